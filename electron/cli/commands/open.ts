@@ -1,0 +1,70 @@
+import { spawn } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { resolve } from 'node:path'
+import type { Command } from 'commander'
+import { connect } from '#shared/client.ts'
+import { OPEN_FOLDER_SWITCH } from '#shared/shell-bridge.ts'
+import { dataFolder } from '../../discovery/data-folder.ts'
+import { ensureHost } from '../../discovery/ensure-host.ts'
+import { browserAddress } from '../../discovery/host-address.ts'
+import { appRoot } from '../../discovery/installation.ts'
+import { print } from '../output.ts'
+
+/** `coppice [DIR]`: the window, or where there can be none, the same page in a browser. */
+export async function open(this: Command, dir?: string): Promise<void> {
+  if (dir && !existsSync(dir))
+    this.error(`error: '${dir}' is neither a command nor a folder. See \`coppice --help\`.`)
+  const folder = dir && resolve(dir)
+  const host = await ensureHost(dataFolder(), appRoot)
+  const { client, closed, close } = await connect(host)
+  try {
+    if (folder) await client.repositories.add({ path: folder })
+    const obstacle = await runWindow(folder)
+    if (!obstacle) return
+    const url = browserAddress(host) + (folder ? `&folder=${encodeURIComponent(folder)}` : '')
+    const text = `${obstacle}\nOpen Coppice in a browser instead: ${url}\nPress Ctrl+C when you are done. Agents that are working carry on.`
+    print({ json: { url }, text }, this.opts().json === true)
+    await closed
+  } finally {
+    close()
+  }
+}
+
+/** Resolves when the window has closed, or with the reason that it could not open. */
+async function runWindow(folder?: string): Promise<string | undefined> {
+  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+    return 'There is no display, so the window cannot open.'
+  }
+  const electron = findElectron()
+  if (!electron)
+    return 'The Electron binary is not installed and could not be downloaded, so the window cannot open.'
+  // Chromium refuses to run as root with its sandbox on.
+  const switches = [
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+    ...(folder ? [`${OPEN_FOLDER_SWITCH}${folder}`] : []),
+  ]
+  const window = spawn(electron, [appRoot, ...switches], {
+    stdio: ['ignore', 'ignore', 'pipe'],
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
+  })
+  let lastWords = ''
+  window.stderr.on('data', (data) => {
+    lastWords = `${data}`.trim()
+  })
+  return new Promise((done) => {
+    window.once('error', (error) => done(`The window could not open: ${error.message}`))
+    window.once('exit', (code) =>
+      done(code === 0 ? undefined : `The window could not run. Electron said: ${lastWords || 'nothing'}`),
+    )
+  })
+}
+
+function findElectron(): string | undefined {
+  try {
+    // Outside Electron, the package exports the binary's path, and downloads the binary on first use.
+    return createRequire(import.meta.url)('electron')
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,37 @@
+import { resolve } from 'node:path'
+import { Command } from 'commander'
+import { withHost } from '../action.ts'
+import { follow } from '../follow.ts'
+
+interface Options {
+  repo?: string
+  base?: string
+  model?: string
+  trust?: boolean
+  detach?: boolean
+}
+
+export const run = new Command('run')
+  .description('start a session and follow it until it stops or needs you')
+  .argument('<task>')
+  .option('--repo <dir>', 'the repository (default: the one you are in)')
+  .option('--base <ref>', 'what to branch from (default: the current branch)')
+  .option('--model <provider/id>', 'the model (default: coppice.defaultModel)')
+  .option('--trust', 'trust the repository')
+  .option('--detach', 'return without following')
+  .action(
+    withHost<Options>(async (invocation) => {
+      const { client, args, options } = invocation
+      const { id: repositoryId } = await client.repositories.add({ path: resolve(options.repo ?? '.') })
+      if (options.trust) await client.repositories.setTrust({ repositoryId, trusted: true })
+      return follow(
+        invocation,
+        await client.sessions.start({
+          repositoryId,
+          task: args[0] ?? '',
+          base: options.base,
+          model: options.model,
+        }),
+      )
+    }),
+  )

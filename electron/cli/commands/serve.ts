@@ -1,0 +1,36 @@
+import { Command } from 'commander'
+import { connect } from '#shared/client.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import type { HostAddress } from '#shared/shell-bridge.ts'
+import { dataFolder } from '../../discovery/data-folder.ts'
+import { browserAddress, findRunningHost } from '../../discovery/host-address.ts'
+import { wholeNumber } from '../action.ts'
+import { print } from '../output.ts'
+
+export const serve = new Command('serve')
+  .description('run the host in the foreground and print its browser address')
+  .option('--port <n>', 'the port on 127.0.0.1 (default: any free one)', wholeNumber(0, 65535))
+  .action(async function ({ port }: { port?: number }) {
+    const announce = (address: HostAddress) => {
+      const url = browserAddress(address)
+      print({ json: { url }, text: `Coppice is at ${url}` }, this.optsWithGlobals().json === true)
+    }
+    const running = await findRunningHost(dataFolder())
+    if (running) {
+      if (port && port !== running.port) {
+        throw new CoppiceError(
+          'host-running',
+          `A host is already running on port ${running.port}. Stop it with \`coppice shutdown\`, or leave out --port.`,
+        )
+      }
+      // While connected, this keeps that host from leaving for want of clients.
+      const { closed } = await connect(running)
+      announce(running)
+      return closed
+    }
+    const { startHost } = await import('../../host/start-host.ts')
+    const host = await startHost({ home: dataFolder(), port })
+    announce(host.address)
+    await host.stopped
+    process.exit()
+  })

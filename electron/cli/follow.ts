@@ -1,0 +1,72 @@
+import { disconnected } from '#shared/client.ts'
+import type { LoggedEvent } from '#shared/events.ts'
+import { isActive, reduceSession, type Session } from '#shared/session.ts'
+import { toolVerbs } from '#shared/wording.ts'
+import type { Invocation } from './action.ts'
+import {
+  describeSession,
+  exitStatus,
+  indent,
+  inert,
+  type Outcome,
+  printFailure,
+  sessionJson,
+} from './output.ts'
+
+const SHOWN_OUTPUT_LINES = 10
+
+/** Prints a session's progress until it stops or needs the user. With `--detach`, returns at once. */
+export async function follow(
+  { client, json, options }: Invocation<{ detach?: boolean }>,
+  start: Session,
+): Promise<Outcome | undefined> {
+  if (options.detach) return describeSession(start)
+  const narrate = narrator(json ? process.stderr : process.stdout)
+  const settled = (session: Session) => !isActive(session) || session.status === 'needs-input'
+  let session = start
+  try {
+    for await (const events of await client.sessions.events({ id: start.id, after: start.seq })) {
+      for (const event of events) {
+        narrate(event)
+        session = reduceSession(session, event)
+      }
+      if (settled(session)) break
+    }
+  } catch {
+    throw disconnected()
+  }
+  if (!settled(session)) throw disconnected()
+  if (session.status === 'needs-input') return { ...describeSession(session), status: exitStatus.waiting }
+  if (session.status === 'review') return describeSession(session)
+  const problem = session.problem ?? {
+    code: 'interrupted',
+    message: 'The turn was stopped before it finished.',
+  }
+  printFailure(
+    { ...problem, message: `${problem.message} Go on with \`coppice retry ${session.id}\`.` },
+    json,
+    { session: sessionJson(session) },
+  )
+  return undefined
+}
+
+function narrator(stream: NodeJS.WriteStream): (event: LoggedEvent) => void {
+  let midLine = false
+  const write = (text: string) => {
+    stream.write(inert(text))
+    midLine = !text.endsWith('\n')
+  }
+  const line = (text: string) => write(`${midLine ? '\n' : ''}${text}\n`)
+  return (event) => {
+    if (event.type === 'text.streamed') write(event.text)
+    else if (event.type === 'turn.ended' || event.type === 'approval.requested') line('')
+    else if (event.type === 'tool.started')
+      line(`> ${toolVerbs[event.summary.kind].doing} ${event.summary.subject}`)
+    else if (event.type === 'tool.finished' && (event.result.command || !event.result.ok)) {
+      const { output, note } = event.result
+      line(
+        indent([...output.trimEnd().split('\n').slice(-SHOWN_OUTPUT_LINES), note].filter(Boolean).join('\n')),
+      )
+    }
+  }
+}

@@ -1,0 +1,52 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander'
+import { toProblem } from '#shared/problem.ts'
+import manifest from '../../package.json' with { type: 'json' }
+import { approve, deny } from './commands/answer.ts'
+import { changes } from './commands/changes.ts'
+import { checkpoints } from './commands/checkpoints.ts'
+import { accept, reject } from './commands/decide.ts'
+import { doctor } from './commands/doctor.ts'
+import { list } from './commands/list.ts'
+import { open } from './commands/open.ts'
+import { pr } from './commands/pr.ts'
+import { redo } from './commands/redo.ts'
+import { restore } from './commands/restore.ts'
+import { retry } from './commands/retry.ts'
+import { run } from './commands/run.ts'
+import { send } from './commands/send.ts'
+import { serve } from './commands/serve.ts'
+import { show } from './commands/show.ts'
+import { shutdown } from './commands/shutdown.ts'
+import { stop } from './commands/stop.ts'
+import { exitStatus, printFailure } from './output.ts'
+
+const program = new Command('coppice')
+  .description('Run coding agents in parallel, each in its own git worktree and sandbox.')
+  .version(manifest.version)
+  .argument('[dir]', 'open the window on this repository')
+  .option('--json', 'print one JSON value, with progress on standard error')
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride()
+  .action(open)
+
+const sessionCommands = [run, send, retry, approve, deny, stop, list, show]
+const reviewCommands = [changes, accept, reject, checkpoints, restore, redo, pr]
+for (const command of [...sessionCommands, ...reviewCommands, doctor, serve, shutdown]) {
+  program.addCommand(command.copyInheritedSettings(program))
+}
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', () => process.exit())
+
+try {
+  await program.parseAsync()
+} catch (error) {
+  const json = program.opts().json === true
+  if (!(error instanceof CommanderError)) {
+    printFailure(toProblem(error), json)
+  } else if (error.exitCode !== 0) {
+    if (json) printFailure({ code: 'usage', message: error.message }, true)
+    process.exitCode = exitStatus.usage
+  }
+}

@@ -1,0 +1,112 @@
+import { stripVTControlCharacters } from 'node:util'
+import type { RestoreStep } from '#shared/checkpoint.ts'
+import type { Problem } from '#shared/problem.ts'
+import type { FileChange } from '#shared/review.ts'
+import type { Session } from '#shared/session.ts'
+import { describeRequest } from '#shared/wording.ts'
+import { count } from '#shared/words.ts'
+
+export const exitStatus = { ok: 0, failed: 1, usage: 2, waiting: 3 } as const
+
+/** What a command came to: one value for scripts, and the same in words. */
+export interface Outcome {
+  json: unknown
+  text: string
+  status?: number
+}
+
+/** Agents' text must not be able to move the cursor, and so hide part of a command that awaits approval. */
+export function inert(text: string): string {
+  return stripVTControlCharacters(text)
+    .replaceAll('\r\n', '\n')
+    .replace(/[^\P{Cc}\n\t]/gu, '\uFFFD')
+}
+
+export function print({ json, text, status = exitStatus.ok }: Outcome, asJson: boolean): void {
+  if (asJson) process.stdout.write(`${JSON.stringify(json, null, 2)}\n`)
+  else if (text) process.stdout.write(`${inert(text)}\n`)
+  process.exitCode = status
+}
+
+export function printFailure(problem: Problem, asJson: boolean, extra: object = {}): void {
+  if (asJson) print({ json: { error: problem, ...extra }, text: '' }, true)
+  else
+    process.stderr.write(
+      `${inert(problem.message)}\n${problem.detail ? `\n${indent(inert(problem.detail))}\n` : ''}`,
+    )
+  process.exitCode = exitStatus.failed
+}
+
+export function indent(text: string): string {
+  return text.trimEnd().replace(/^/gm, '    ')
+}
+
+export function table(rows: string[][]): string {
+  const widths =
+    rows[0]?.map((_, column) =>
+      rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+    ) ?? []
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n')
+}
+
+/** The fields that scripts may rely on. The rest of a session's state is the host's own business. */
+export function sessionJson(session: Session) {
+  const { id, title, status, branch, worktree, model, baseRef: base, approvals, problem } = session
+  const pullRequest = session.pullRequest && {
+    url: session.pullRequest.url,
+    number: session.pullRequest.number,
+  }
+  return { id, title, status, branch, worktree, base, model, approvals, problem, pullRequest }
+}
+
+export function describeSession(session: Session): Outcome {
+  const { id, changes, problem, pullRequest, approvals } = session
+  const rows = [
+    ['Session', `${id}  ${session.title}`],
+    ['Status', session.status],
+    ['Branch', `${session.branch}, from ${session.baseRef}`],
+    ['Worktree', session.worktree],
+  ]
+  if (changes?.files)
+    rows.push(['Changes', `${count(changes.files, 'file')}, +${changes.added} -${changes.removed}`])
+  if (pullRequest) rows.push(['Pull request', pullRequest.url])
+  const paragraphs = [table(rows)]
+  if (approvals[0]) {
+    const { request, reason } = approvals[0]
+    const { action, subject } = describeRequest(request)
+    const shown = request.kind === 'write' ? `${subject}\n${request.diff}` : subject
+    paragraphs.push(
+      `The agent wants to ${action}:\n${indent(shown)}\n${reason}\nAnswer with \`coppice approve ${id}\` or \`coppice deny ${id}\`.`,
+    )
+  }
+  if (problem) paragraphs.push(problem.message)
+  if (session.status === 'failed' || session.status === 'interrupted')
+    paragraphs.push(`Go on with \`coppice retry ${id}\`.`)
+  return { json: sessionJson(session), text: paragraphs.join('\n\n') }
+}
+
+export function describeChanges(files: FileChange[]): Outcome {
+  const rows = files.map(({ status, path, oldPath, added, removed, pendingHunks }) => [
+    status,
+    oldPath ? `${oldPath} -> ${path}` : path,
+    `+${added} -${removed}`,
+    pendingHunks > 0 ? count(pendingHunks, 'pending hunk') : 'accepted',
+  ])
+  return { json: files.map(({ revision: _revision, ...file }) => file), text: table(rows) || 'No changes.' }
+}
+
+export function describeSteps(steps: RestoreStep[]): Outcome {
+  const rows = steps.map(({ action, path }) => [
+    action,
+    path,
+    action === 'keep' ? '(no checkpoint covers it)' : '',
+  ])
+  return { json: steps, text: table(rows) || 'No file differs.' }
+}

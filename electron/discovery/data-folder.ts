@@ -1,0 +1,6 @@
+import { resolve } from 'node:path'
+import envPaths from 'env-paths'
+
+export function dataFolder(): string {
+  return resolve(process.env.COPPICE_HOME || envPaths('coppice', { suffix: '' }).data)
+}

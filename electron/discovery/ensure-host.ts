@@ -1,0 +1,53 @@
+import { spawn } from 'node:child_process'
+import { mkdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { CoppiceError, type Problem } from '#shared/problem.ts'
+import { findRunningHost, type RunningHost } from './host-address.ts'
+
+/** What a starting host tells the process that launched it. */
+export type StartReport = { ready: true } | { ready: false; problem: Problem }
+
+const ATTEMPTS = 40
+
+/** Finds the host for a data folder, or starts one that will outlive this process. */
+export async function ensureHost(home: string, appRoot: string): Promise<RunningHost> {
+  let problem: Problem = {
+    code: 'host-failed',
+    message: `The Coppice host does not answer. See ${join(home, 'logs')}.`,
+  }
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const running = await findRunningHost(home)
+    if (running) return running
+    const report = await launch(home, appRoot)
+    if (report.ready) continue
+    problem = report.problem
+    if (problem.code !== 'host-running') break
+    // Another host holds the folder but does not answer: it is just starting or just leaving.
+    await sleep(250)
+  }
+  throw new CoppiceError(problem.code, problem.message, problem.detail)
+}
+
+async function launch(home: string, appRoot: string): Promise<StartReport> {
+  await mkdir(home, { recursive: true, mode: 0o700 })
+  const node = process.env.COPPICE_NODE || process.execPath
+  const child = spawn(node, [join(appRoot, 'dist/node/host.js')], {
+    cwd: home,
+    detached: true,
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    env: { ...process.env, COPPICE_HOME: home, ELECTRON_RUN_AS_NODE: '1' },
+  })
+  const report = await new Promise<StartReport>((resolve) => {
+    const fail = (cause: string) => {
+      const message = `The Coppice host could not start (${cause}). Run \`coppice serve\` to see why.`
+      resolve({ ready: false, problem: { code: 'host-failed', message } })
+    }
+    child.once('message', (message) => resolve(message as StartReport))
+    child.once('error', (error) => fail(error.message))
+    child.once('close', (code, signal) => fail(`${node} ended with ${signal ?? `status ${code}`}`))
+  })
+  if (child.connected) child.disconnect()
+  child.unref()
+  return report
+}

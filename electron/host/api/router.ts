@@ -1,0 +1,52 @@
+import { ORPCError, ValidationError } from '@orpc/server'
+import { RPCHandler } from '@orpc/server/ws'
+import { CoppiceError } from '#shared/problem.ts'
+import { maskedProblem } from '../secrets/mask.ts'
+import { checkpoints } from './checkpoints.ts'
+import { delivery } from './delivery.ts'
+import { host } from './host.ts'
+import { type ApiContext, api } from './implementer.ts'
+import { models } from './models.ts'
+import { preferences } from './preferences.ts'
+import { repositories } from './repositories.ts'
+import { review } from './review.ts'
+import { sessions } from './sessions.ts'
+
+const router = api.router({
+  host,
+  preferences,
+  repositories,
+  models,
+  sessions,
+  review,
+  checkpoints,
+  delivery,
+})
+
+export function createHandler(isStopping: () => boolean): RPCHandler<ApiContext> {
+  return new RPCHandler(router, {
+    clientInterceptors: [
+      async ({ next, context, path }) => {
+        try {
+          if (isStopping())
+            throw new CoppiceError(
+              'host-stopping',
+              'The Coppice host is shutting down. Try again in a moment.',
+            )
+          return await next()
+        } catch (thrown) {
+          const error = withoutInput(thrown)
+          if (!(error instanceof CoppiceError)) context.logger.error(error, path.join('.'))
+          const { code, message, detail } = maskedProblem(error)
+          throw new ORPCError(code, { message, data: { detail } })
+        }
+      },
+    ],
+  })
+}
+
+/** A validation error carries the input, which may hold a key. Only its first message is kept. */
+function withoutInput(error: unknown): unknown {
+  if (!(error instanceof ORPCError && error.cause instanceof ValidationError)) return error
+  return new CoppiceError('invalid-input', error.cause.issues[0]?.message ?? error.message)
+}

@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { retryTurn, sendMessage, startSession, withdrawMessage } from '../sessions/lifecycle.ts'
+import { api } from './implementer.ts'
+import { wakeups } from './wakeups.ts'
+
+const BOARD_BATCH_MS = 50
+const EVENTS_PER_BATCH = 2000
+
+export const sessions = {
+  start: api.sessions.start.handler(({ context, input }) => startSession(context, input)),
+  get: api.sessions.get.handler(({ context, input }) => context.log.get(input.id)),
+  list: api.sessions.list.handler(({ context }) => context.log.list()),
+  send: api.sessions.send.handler(({ context, input }) =>
+    sendMessage(context, input.id, input.text, input.model),
+  ),
+  withdraw: api.sessions.withdraw.handler(({ context, input }) =>
+    withdrawMessage(context, input.id, input.messageId),
+  ),
+  retry: api.sessions.retry.handler(({ context, input }) => retryTurn(context, input.id, input.model)),
+  answer: api.sessions.answer.handler(({ context, input }) => context.approvals.answer(input)),
+  stop: api.sessions.stop.handler(async ({ context: { log, scheduler }, input }) => {
+    await scheduler.stop(log.get(input.id).id)
+    return log.get(input.id)
+  }),
+
+  watch: api.sessions.watch.handler(async function* ({ context: { log }, signal }) {
+    // A session's state is replaced, never changed, so one that has been sent is known by its identity.
+    const sent = new WeakSet<object>()
+    for await (const _ of wakeups([log], 'appended', signal)) {
+      const changed = log.list().filter((session) => !sent.has(session))
+      for (const session of changed) sent.add(session)
+      yield changed
+      await sleep(BOARD_BATCH_MS)
+    }
+  }),
+
+  events: api.sessions.events.handler(async function* ({ context: { log }, input, signal }) {
+    const { id } = log.get(input.id)
+    let after = input.after
+    for await (const _ of wakeups([log], 'appended', signal, id)) {
+      do {
+        const events = log.events(id, after, EVENTS_PER_BATCH)
+        after = events.at(-1)?.seq ?? after
+        yield events
+      } while (after < log.get(id).seq)
+    }
+  }),
+}

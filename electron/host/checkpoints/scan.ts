@@ -1,0 +1,137 @@
+// Brings the raw index up to date with the disk. `git add` is avoided on purpose: it runs programs that a
+// repository nested in the worktree configures.
+import { access, constants, lstat } from 'node:fs/promises'
+import type { UncoveredPath } from '#shared/review.ts'
+import { ancestorsOf, type BytePath, joinNul, onDisk, splitNul } from '../git/byte-path.ts'
+import type { Git } from '../git/run.ts'
+import { parseRawDiff, SUBMODULE_MODE } from '../git/trees.ts'
+import { rawReader, type WorkspaceTools, writeTree } from './workspace.ts'
+
+export interface Uncovered extends UncoveredPath {
+  /** A folder ends in a slash. */
+  path: BytePath
+}
+
+export interface ScanOptions {
+  head: string
+  /** Whether what is tracked may have changed without any file changing. */
+  headMoved: boolean
+  maxUntrackedBytes: number
+}
+
+export async function scanFirstTime(workspace: WorkspaceTools, baseCommit: string): Promise<string> {
+  const git = rawReader(workspace)
+  await git(['read-tree', baseCommit])
+  // Files that match their blob stay borrowed; the scan stores those that checkout converted.
+  await git(['update-index', '-q', '--ignore-submodules', '--refresh'], { okCodes: [1] })
+  await scan(workspace, { head: baseCommit, headMoved: false, maxUntrackedBytes: Number.POSITIVE_INFINITY })
+  return writeTree(workspace.raw)
+}
+
+/** Returns the paths, other than ignored ones, that the index could not take. */
+export async function scan(workspace: WorkspaceTools, options: ScanOptions): Promise<Uncovered[]> {
+  const git = rawReader(workspace)
+  const [edited, untracked] = await Promise.all([
+    git(['diff-files', '-z', '--raw', '--ignore-submodules=all']).then(({ stdout }) => parseRawDiff(stdout)),
+    list(git, '--others', ...workspace.excludes),
+  ])
+  const gone = edited.filter(({ after }) => !after).map(({ path }) => path)
+  const present = [...edited.filter(({ after }) => after).map(({ path }) => path), ...untracked]
+  if (options.headMoved || [...gone, ...present].some((path) => /(^|\/)\.gitignore$/.test(path))) {
+    const { newlyIgnored, newlyTracked } = await reconcileIgnored(workspace, options.head)
+    const candidates = new Set([...present, ...newlyTracked]).difference(new Set(newlyIgnored))
+    return stage(workspace, [...candidates], [...gone, ...newlyIgnored], options)
+  }
+  return stage(workspace, present, gone, options)
+}
+
+/** The index covers what HEAD tracks plus what is not ignored. Both can change while a file stays the same. */
+async function reconcileIgnored(workspace: WorkspaceTools, head: string) {
+  const git = rawReader(workspace)
+  const [ignored, { stdout }] = await Promise.all([
+    list(git, '--cached', '--ignored', ...workspace.excludes),
+    git(['diff-index', '--cached', '-z', '--raw', head]),
+  ])
+  const fromHead = parseRawDiff(stdout)
+  const notInHead = new Set(fromHead.filter(({ before }) => !before).map(({ path }) => path))
+  const notInIndex = fromHead
+    .filter(({ before, after }) => !after && before?.mode !== SUBMODULE_MODE)
+    .map(({ path }) => path)
+  const reachable = await Promise.all(
+    notInIndex.map((path) => hasRealAncestors(workspace.worktree.path, path)),
+  )
+  return {
+    newlyIgnored: ignored.filter((path) => notInHead.has(path)),
+    newlyTracked: notInIndex.filter((_, index) => reachable[index]),
+  }
+}
+
+async function hasRealAncestors(root: string, path: BytePath): Promise<boolean> {
+  const stats = await Promise.all(
+    ancestorsOf(path).map((folder) => lstat(onDisk(root, folder)).catch(() => undefined)),
+  )
+  return stats.every((folder) => folder?.isDirectory())
+}
+
+async function stage(
+  workspace: WorkspaceTools,
+  candidates: BytePath[],
+  gone: BytePath[],
+  options: ScanOptions,
+) {
+  const kinds = await Promise.all(candidates.map((path) => classify(workspace.worktree.path, path, options)))
+  const tracked = kinds.includes('oversized') ? await trackedPaths(workspace, options.head) : new Set()
+  const [added, removed, uncovered]: [BytePath[], BytePath[], Uncovered[]] = [[], [...gone], []]
+  candidates.forEach((path, index) => {
+    const kind = kinds[index] ?? 'absent'
+    if (kind === 'file' || (kind === 'oversized' && tracked.has(path))) added.push(path)
+    else if (kind === 'absent') removed.push(path)
+    else uncovered.push({ path, reason: kind })
+    if (kind === 'oversized' && !tracked.has(path)) removed.push(path)
+  })
+  await updateIndex(workspace.raw, added, removed)
+  return uncovered
+}
+
+export async function updateIndex(git: Git, added: BytePath[], removed: BytePath[]): Promise<void> {
+  const update = (paths: BytePath[], ...flags: string[]) =>
+    paths.length > 0 && git(['update-index', ...flags, '-z', '--stdin'], { input: joinNul(paths) })
+  await update(removed, '--force-remove')
+  await update(added, '--add', '--remove', '--replace')
+}
+
+async function classify(root: string, path: BytePath, { maxUntrackedBytes }: ScanOptions) {
+  if (path.endsWith('/')) return 'repository'
+  const file = onDisk(root, path)
+  const stats = await lstat(file).catch(() => undefined)
+  if (stats?.isSymbolicLink()) return 'file'
+  if (!stats?.isFile()) return 'absent'
+  if (stats.size > maxUntrackedBytes) return 'oversized'
+  return access(file, constants.R_OK).then(
+    () => 'file' as const,
+    () => 'unreadable' as const,
+  )
+}
+
+async function trackedPaths({ store }: WorkspaceTools, head: string): Promise<Set<BytePath>> {
+  return new Set(splitNul((await store.git(['ls-tree', '-r', '-z', '--name-only', head])).stdout))
+}
+
+export async function listIgnored(workspace: WorkspaceTools): Promise<Uncovered[]> {
+  const paths = await list(
+    rawReader(workspace),
+    '--others',
+    '--ignored',
+    '--directory',
+    ...workspace.excludes,
+  )
+  // Git also lists a folder that merely holds nothing but ignored files. New files there are covered.
+  const parents = new Set(paths.flatMap((path) => ancestorsOf(path.replace(/\/$/, '') as BytePath)))
+  return paths
+    .filter((path) => !(path.endsWith('/') && parents.has(path.slice(0, -1) as BytePath)))
+    .map((path) => ({ path, reason: 'ignored' }))
+}
+
+async function list(git: Git, ...flags: string[]): Promise<BytePath[]> {
+  return splitNul((await git(['ls-files', '-z', ...flags])).stdout)
+}

@@ -1,0 +1,39 @@
+import { CoppiceError } from '#shared/problem.ts'
+import type { Git } from '../../git/run.ts'
+import { credentialsFor, tokenVariables } from './credentials.ts'
+import { type Credential, type Forge, ForgeError, type ForgeSite } from './forge.ts'
+import { openGitea } from './gitea.ts'
+import { openGitHub } from './github.ts'
+
+const openers = { github: openGitHub, gitea: openGitea }
+
+export interface SignedIn {
+  forge: Forge
+  credential: Credential
+  defaultBranch: string
+}
+
+/** Uses the first of the user's credentials that can see the repository. */
+export async function signIn(site: ForgeSite, git: Git): Promise<SignedIn> {
+  const refused: string[] = []
+  for await (const credential of credentialsFor(site, git)) {
+    const forge = await openers[site.kind](site, credential)
+    try {
+      return { forge, credential, defaultBranch: await forge.defaultBranch() }
+    } catch (error) {
+      // Forges answer 404 for a private repository that the token may not see.
+      const wrongToken = error instanceof ForgeError && [401, 403, 404].includes(error.status ?? 0)
+      if (!wrongToken || /rate limit/i.test(error.detail ?? '')) throw error
+      refused.push(credential.source)
+    }
+  }
+  const cause =
+    refused.length > 0
+      ? `${site.host} did not accept the token from ${refused.join(' or ')} for ${site.owner}/${site.repo}.`
+      : `No token for ${site.host} was found.`
+  const login = site.kind === 'github' ? 'run `gh auth login`' : "sign in through git's credential helper"
+  throw new CoppiceError(
+    'forge-token',
+    `${cause} Save one in the Create PR dialog, ${login}, or set ${tokenVariables(site)[0]} and restart Coppice.`,
+  )
+}

@@ -1,0 +1,91 @@
+import { CoppiceError } from '#shared/problem.ts'
+import { createGit, GitError } from '../git/run.ts'
+import { NO_PROMPTS } from './forges/credentials.ts'
+import type { Credential } from './forges/forge.ts'
+import type { Remote } from './remote.ts'
+
+export interface Push {
+  /** The user's checkout: its pre-push hook is theirs, and runs no file of the agent's. */
+  checkout: string
+  remote: Remote
+  branch: string
+  commit: string
+  /** What Coppice last pushed there. A restore may have dropped it from the branch. */
+  previous?: string
+  credential: Credential
+}
+
+const PUSH_TIMEOUT_MS = 10 * 60_000
+const NEEDS_LOGIN =
+  /Authentication failed|could not read (Username|Password)|returned error: 40[13]|Permission to .* denied/i
+const TOKEN_HELPER =
+  '!f() { test "$1" = get && printf "username=%s\\npassword=%s\\n" "$COPPICE_USER" "$COPPICE_TOKEN"; }; f'
+
+/** Pushes that one branch, with the user's own git login, or failing that with the forge's token. */
+export async function pushBranch(push: Push): Promise<void> {
+  const { remote, credential } = push
+  try {
+    await attempt(push, [], {}).catch((error) => {
+      if (!(error instanceof GitError && remote.httpUrl && NEEDS_LOGIN.test(error.output))) throw error
+      // The user's helpers are switched off so that they do not store the token, and ours answers one host only.
+      const helpers = [
+        '-c',
+        'credential.helper=',
+        '-c',
+        `credential.${new URL(remote.httpUrl).origin}.helper=${TOKEN_HELPER}`,
+      ]
+      return attempt(push, helpers, {
+        COPPICE_USER: credential.username ?? 'x-access-token',
+        COPPICE_TOKEN: credential.secret,
+      })
+    })
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error
+    throw new CoppiceError(
+      'push-rejected',
+      `${explain(error, push)} Your work is committed on ${push.branch}.`,
+      error.output,
+    )
+  }
+}
+
+async function attempt(
+  { checkout, remote, branch, commit, previous }: Push,
+  config: string[],
+  env: Record<string, string>,
+) {
+  const git = createGit({
+    cwd: checkout,
+    config: { [`remote.${remote.name}.mirror`]: 'false' },
+    env: { ...NO_PROMPTS, ...env },
+  })
+  const ref = `refs/heads/${branch}`
+  const rewritten =
+    previous &&
+    (await git(['merge-base', '--is-ancestor', previous, commit], { okCodes: [1] })).exitCode === 1
+  const lease = rewritten ? [`--force-with-lease=${ref}:${previous}`] : []
+  const flags = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no', ...lease]
+  await git([...config, 'push', ...flags, '--', remote.name, `${commit}:${ref}`], {
+    signal: AbortSignal.timeout(PUSH_TIMEOUT_MS),
+  })
+}
+
+function explain({ output, reason }: GitError, { remote: { name, host }, branch }: Push): string {
+  if (/\[rejected\] \((fetch first|non-fast-forward|stale info)\)/.test(output)) {
+    return `The push was rejected: ${branch} on ${host} has commits that this session does not. Run \`git pull --no-rebase ${name} ${branch}\` in the worktree, then try again.`
+  }
+  if (output.includes('[remote rejected]')) {
+    const said =
+      /^remote: (?:error: )?\s*(\S.*?)\.?\s*$/m.exec(output)?.[1] ??
+      /\[remote rejected\] \((.*)\)/.exec(output)?.[1]
+    return `${host} rejected the push: ${said}. Meet or change that rule on the server, then try again.`
+  }
+  if (NEEDS_LOGIN.test(output) || /Permission denied|Host key verification/.test(output)) {
+    return `${host} did not let you push. Check that your token or SSH key may write to the repository, then try again.`
+  }
+  if (/unable to access|Could not (resolve|read from)/.test(output))
+    return `Could not reach ${host} to push. Check your network, then try again.`
+  if (reason.startsWith('failed to push some refs'))
+    return "The repository's pre-push hook stopped the push. Mend what it reports, then try again."
+  return `The push failed: ${reason}. See the details, then try again.`
+}

@@ -1,0 +1,82 @@
+import type { Finding } from '#shared/contract/host.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import { count } from '#shared/words.ts'
+import { detectForge } from '../delivery/forges/detect.ts'
+import { signIn } from '../delivery/forges/sign-in.ts'
+import { findRemote } from '../delivery/remote.ts'
+import { createGit } from '../git/run.ts'
+import type { Providers } from '../models/providers.ts'
+import { maskedProblem } from '../secrets/mask.ts'
+import type { Settings } from '../settings/settings.ts'
+import type { DataLayout } from '../store/layout.ts'
+import type { KnownRepository, RepositoryTable } from '../store/repository-table.ts'
+import { checkoutGit, listBranches } from '../worktrees/repositories.ts'
+import type { SandboxHealth } from './sandbox-health.ts'
+
+export interface DoctorContext {
+  layout: DataLayout
+  settings: Settings
+  providers: Providers
+  repositories: RepositoryTable
+  sandboxHealth: SandboxHealth
+}
+
+/** A check returns what it found, or throws with the fix. */
+type Check = [name: string, run: () => Promise<string>]
+
+export function examine(context: DoctorContext): Promise<Finding[]> {
+  const checks: Check[] = [
+    ['git', () => checkGit(context)],
+    ['settings', async () => checkSettings(context)],
+    ['sandbox', () => checkSandbox(context)],
+    ...modelChecks(context),
+    ...context.repositories
+      .list()
+      .filter(({ trusted }) => trusted)
+      .map((repository): Check => [`forge ${repository.name}`, () => checkForge(context, repository)]),
+  ]
+  return Promise.all(
+    checks.map(([name, run]) =>
+      run().then(
+        (detail) => ({ name, ok: true, detail }),
+        (error) => ({ name, ok: false, detail: maskedProblem(error).message }),
+      ),
+    ),
+  )
+}
+
+async function checkGit({ layout }: DoctorContext): Promise<string> {
+  const { text } = await createGit({ cwd: layout.home })(['--version'])
+  const [major = 0, minor = 0] = text.match(/\d+/g)?.map(Number) ?? []
+  if (major > 2 || (major === 2 && minor >= 38)) return text
+  throw new CoppiceError('git-too-old', `This is ${text}. Install git 2.38 or newer.`)
+}
+
+function checkSettings({ settings }: DoctorContext): string {
+  if (settings.problem) throw settings.problem
+  return settings.file
+}
+
+async function checkSandbox({ settings, sandboxHealth }: DoctorContext): Promise<string> {
+  if (settings.get('chat.agent.sandbox.enabled') === 'off')
+    return 'Turned off in settings. Every command asks first.'
+  const problem = await sandboxHealth.check()
+  if (problem) throw new CoppiceError(problem.code, problem.message)
+  return 'A trial sandbox started.'
+}
+
+function modelChecks({ providers }: DoctorContext): Check[] {
+  const connected = providers.list()
+  if (connected.length === 0) return [['models', () => providers.choose()]]
+  return connected.map(({ name, baseUrl }) => [
+    `model ${name}`,
+    async () => `${baseUrl} offers ${count((await providers.models(name)).length, 'model')}.`,
+  ])
+}
+
+async function checkForge({ settings }: DoctorContext, repository: KnownRepository): Promise<string> {
+  const git = checkoutGit(repository)
+  const { remote } = await findRemote(git, (await listBranches(repository)).current)
+  const { credential } = await signIn(await detectForge(remote, settings), git)
+  return `Signed in to ${remote.host} with the token from ${credential.source}.`
+}

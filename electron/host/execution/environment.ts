@@ -1,0 +1,39 @@
+import type { Environment } from '../git/run.ts'
+import type { Settings } from '../settings/settings.ts'
+
+// Listed by what is let through, because no pattern can recognise every secret.
+const EVERYWHERE = [
+  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|DEVELOPER_DIR|SDKROOT)$/,
+  /^(JAVA|ANDROID|CARGO|RUSTUP|VOLTA|PNPM|GEM|MAVEN)_HOME$/,
+  /^(PYENV|RBENV|DOTNET)_ROOT$/,
+  /^(NVM|ASDF|ASDF_DATA|MISE_DATA|SDKMAN)_DIR$/,
+  /^(GOROOT|GOPATH|GEM_PATH|BUN_INSTALL|PYENV_VERSION|RUSTUP_TOOLCHAIN|PKG_CONFIG_PATH)$/,
+  /^(SSL_CERT_FILE|SSL_CERT_DIR|NODE_EXTRA_CA_CERTS|REQUESTS_CA_BUNDLE|CURL_CA_BUNDLE|GIT_SSL_CAINFO|PIP_CERT)$/,
+]
+
+const OUTSIDE_ONLY = [
+  /^(TMPDIR|SSH_AUTH_SOCK|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DOCKER_HOST|XDG_\w+)$/,
+  /^(https?|all|no)_proxy$/i,
+]
+
+// Commands have no terminal and nobody to answer them.
+const UNATTENDED = {
+  TERM: 'dumb',
+  NO_COLOR: '1',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  GIT_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+}
+
+export function commandEnvironment(settings: Settings, place: 'sandbox' | 'outside'): Environment {
+  const patterns = place === 'sandbox' ? EVERYWHERE : [...EVERYWHERE, ...OUTSIDE_ONLY]
+  const secretNames = new Set([
+    ...Object.values(settings.get('coppice.providers')).map(({ apiKeyEnv }) => apiKeyEnv),
+    ...Object.values(settings.get('coppice.forges')).map(({ tokenEnv }) => tokenEnv),
+  ])
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !secretNames.has(name) && patterns.some((pattern) => pattern.test(name)),
+  )
+  return { ...Object.fromEntries(inherited), ...UNATTENDED }
+}

@@ -1,0 +1,64 @@
+// A program. It holds one session's sandbox and network proxy, and hands its own standard streams to the
+// supervisor inside. The sandbox library keeps one policy per process, so each session has a keeper.
+import { spawn } from 'node:child_process'
+import { SandboxManager } from '@anthropic-ai/sandbox-runtime'
+import { messageOf } from '#shared/problem.ts'
+import type { KeeperReport, KeeperRequest } from './protocol.ts'
+
+const waiting = new Map<number, (allow: boolean) => void>()
+let nextId = 0
+
+function askHost({ host, port }: { host: string; port?: number }): Promise<boolean> {
+  const id = nextId++
+  process.send?.({ type: 'network-question', id, host, port } satisfies KeeperReport)
+  return new Promise((resolve) => waiting.set(id, resolve))
+}
+
+const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`
+const literal = (paths: string[]) => paths.map((path) => ({ path, literal: true as const }))
+
+async function open({
+  paths,
+  scratch,
+  argv,
+  env,
+  ripgrep,
+}: Extract<KeeperRequest, { type: 'open' }>): Promise<void> {
+  // The library's name for the TMPDIR that it gives to commands.
+  process.env.CLAUDE_CODE_TMPDIR = scratch
+  await SandboxManager.initialize(
+    {
+      network: { allowedDomains: [], deniedDomains: [], allowLocalBinding: true },
+      filesystem: {
+        denyRead: literal(paths.denyRead),
+        allowRead: literal(paths.allowRead),
+        allowWrite: literal(paths.allowWrite),
+        denyWrite: literal(paths.denyWrite),
+      },
+      ripgrep: { command: ripgrep },
+    },
+    askHost,
+  )
+  const command = await SandboxManager.wrapWithSandbox(`exec ${argv.map(quote).join(' ')}`)
+  // Given its own environment: this process's, which has the user's proxy login, must not show inside.
+  spawn('bash', ['--noprofile', '--norc', '-c', command], { env, stdio: 'inherit' })
+    .once('exit', (code) => leave(code ?? 1))
+    .once('error', fail)
+}
+
+function fail(error: unknown): void {
+  process.stderr.write(`${messageOf(error)}\n`)
+  void leave(1)
+}
+
+async function leave(code: number): Promise<void> {
+  await SandboxManager.reset()
+  process.exit(code)
+}
+
+process.on('disconnect', () => leave(0))
+process.on('message', (request: KeeperRequest) => {
+  if (request.type === 'open') return void open(request).catch(fail)
+  waiting.get(request.id)?.(request.allow)
+  waiting.delete(request.id)
+})

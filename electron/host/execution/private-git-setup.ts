@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs'
+import { copyFile, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { join, relative, resolve, sep } from 'node:path'
+import type { Workspace } from '../checkpoints/workspace.ts'
+import { readConfig, readConfigMatching } from '../git/config.ts'
+import { createGit } from '../git/run.ts'
+import { contains } from '../policy/paths.ts'
+import type { Worktree } from '../worktrees/worktree.ts'
+
+/** The user's settings that decide what a commit holds. The rest, with its URLs and helpers, stays outside. */
+const CARRIED_SETTINGS =
+  '^((user|author|committer)\\.(name|email)|core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode)|filter\\..*)$'
+
+/** The repository's hooks, taken from the user's checkout so that an agent cannot have changed them. */
+export async function hooksOf({ repository }: Worktree): Promise<{ folder: string; readable: string }> {
+  const configured = await readConfig(createGit({ cwd: repository.path }), 'core.hooksPath', 'path')
+  const folder = configured ? resolve(repository.path, configured) : join(repository.commonDir, 'hooks')
+  const inCheckout = contains(repository.path, folder) && !contains(repository.commonDir, folder)
+  // Husky's stubs in .husky/_ call the scripts one level up.
+  const [top = ''] = relative(repository.path, folder).split(sep)
+  return { folder, readable: inCheckout && top.startsWith('.') ? join(repository.path, top) : folder }
+}
+
+/** The object folders that the private git directory borrows. */
+export async function objectFoldersOf({ git, repository }: Worktree): Promise<string[]> {
+  const { text } = await git(['-c', 'core.quotePath=false', 'count-objects', '-v'])
+  const alternates = [...text.matchAll(/^alternate: (.+)$/gm)].map(([, folder]) => folder ?? '')
+  return [join(repository.commonDir, 'objects'), ...alternates]
+}
+
+/** Built aside and then moved into place: once an agent can write there, the host no longer does. */
+export async function createPrivateGit(
+  { worktree, folders }: Workspace,
+  refs: Map<string, string>,
+): Promise<void> {
+  const { git, repository, branch } = worktree
+  const draft = join(folders.state, 'git-draft')
+  await rm(draft, { recursive: true, force: true })
+  await mkdir(join(draft, 'info'), { recursive: true })
+  const privateGit = createGit({ cwd: draft, env: { GIT_DIR: draft } })
+  const format = (await git(['rev-parse', '--show-object-format'])).text
+  await createGit({ cwd: draft, env: { GIT_DEFAULT_REF_FORMAT: 'files' } })([
+    'init',
+    '--bare',
+    '--template=',
+    `--object-format=${format}`,
+  ])
+  const config = {
+    ...(await readConfigMatching(createGit({ cwd: repository.path }), CARRIED_SETTINGS)),
+    'core.bare': 'false',
+    'core.logAllRefUpdates': 'true',
+    'core.hooksPath': (await hooksOf(worktree)).folder,
+    'gc.auto': '0',
+    'maintenance.auto': 'false',
+  }
+  for (const [key, value] of Object.entries(config))
+    await privateGit(['config', '--file', 'config', '--', key, value])
+
+  const defaultExcludes = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore')
+  const excludeFiles = [
+    (await readConfig(git, 'core.excludesFile', 'path')) ?? defaultExcludes,
+    join(repository.commonDir, 'info/exclude'),
+  ]
+  const excludes = await Promise.all(excludeFiles.map((file) => readFile(file, 'utf8').catch(() => '')))
+  await writeFile(join(draft, 'info/exclude'), excludes.join('\n'))
+  await writeFile(join(draft, 'HEAD'), `ref: refs/heads/${branch}\n`)
+  await writeFile(join(draft, 'packed-refs'), [...refs].map(([name, oid]) => `${oid} ${name}\n`).join(''))
+  await writeFile(join(draft, 'objects/info/alternates'), `${join(repository.commonDir, 'objects')}\n`)
+  for (const file of ['shallow', 'info/attributes']) {
+    if (existsSync(join(repository.commonDir, file)))
+      await copyFile(join(repository.commonDir, file), join(draft, file))
+  }
+  await copyFile(join(worktree.gitDir, 'index'), join(draft, 'index'))
+  await rename(draft, folders.privateGit)
+}

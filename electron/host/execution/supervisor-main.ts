@@ -1,0 +1,86 @@
+// A program. It starts a session's commands, inside the sandbox or outside it, and ends them all when its
+// standard input closes, which also happens when the host is killed.
+import { spawn } from 'node:child_process'
+import { constants } from 'node:os'
+import { createInterface } from 'node:readline'
+import type { SupervisorReport, SupervisorRequest } from './protocol.ts'
+
+const KILL_GRACE_MS = 1500
+const DRAIN_GRACE_MS = 200
+
+// Agents clear up with `pkill node`.
+process.title = 'coppice-supervisor'
+delete process.env.ELECTRON_RUN_AS_NODE
+
+/** Process groups by request. One stays here after its command exits, while anything it started lives. */
+const groups = new Map<number, number>()
+
+function report(message: SupervisorReport): void {
+  process.stdout.write(`${JSON.stringify(message)}\n`)
+}
+
+function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-group, signal)
+  } catch {
+    return false
+  }
+}
+
+function start({
+  id,
+  argv: [program, ...args],
+  cwd,
+  env,
+  input,
+}: Extract<SupervisorRequest, { type: 'start' }>): void {
+  const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, detached: true })
+  if (child.pid) groups.set(id, child.pid)
+  let finished = false
+  const finish = (code: number) => {
+    if (!finished) report({ type: 'exit', id, code })
+    finished = true
+  }
+  const forward = (type: 'stdout' | 'stderr', data: Buffer) => {
+    if (!finished) report({ type, id, data: data.toString('base64') })
+  }
+  child.stdout.on('data', (data) => forward('stdout', data))
+  child.stderr.on('data', (data) => forward('stderr', data))
+  child.stdin.on('error', () => {}).end(Buffer.from(input ?? '', 'base64'))
+  child.once('error', (error) => {
+    forward('stderr', Buffer.from(error.message))
+    finish(127)
+  })
+  child.once('exit', (code, signal) => {
+    const status = code ?? 128 + (signal ? constants.signals[signal] : 0)
+    child.once('close', () => finish(status))
+    // After `server &` the pipes never close. The immediate lets what is already in them be read first.
+    setTimeout(() => setImmediate(finish, status), DRAIN_GRACE_MS)
+  })
+}
+
+function kill(id: number): void {
+  const group = groups.get(id)
+  if (group && signalGroup(group, 'SIGTERM')) setTimeout(() => signalGroup(group, 'SIGKILL'), KILL_GRACE_MS)
+}
+
+function leave(): void {
+  for (const group of groups.values()) signalGroup(group, 'SIGKILL')
+  process.exit(0)
+}
+
+// The system reuses the number of a group that has emptied.
+setInterval(() => {
+  for (const [id, group] of groups) if (!signalGroup(group, 0)) groups.delete(id)
+}, 2000)
+
+process.stdout.on('error', leave)
+process.on('SIGTERM', leave)
+createInterface({ input: process.stdin })
+  .on('line', (line) => {
+    const request: SupervisorRequest = JSON.parse(line)
+    if (request.type === 'start') start(request)
+    else kill(request.id)
+  })
+  .on('close', leave)
+report({ type: 'ready' })

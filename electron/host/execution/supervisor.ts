@@ -1,0 +1,132 @@
+import { type ChildProcess, spawn } from 'node:child_process'
+import { join } from 'node:path'
+import { createInterface } from 'node:readline'
+import type { Readable, Writable } from 'node:stream'
+import { CoppiceError } from '#shared/problem.ts'
+import { programsFolder } from '../../discovery/installation.ts'
+import type { Environment, ProcessResult } from '../git/run.ts'
+import { type SupervisorReport, type SupervisorRequest, supervisorReport } from './protocol.ts'
+
+export interface Launch {
+  argv: [string, ...string[]]
+  cwd: string
+  env?: Environment
+  input?: string | Buffer
+}
+
+export interface RunningProcess {
+  /** The exit status. A signal counts as 128 plus its number, as in a shell. */
+  exited: Promise<number>
+  kill(): void
+}
+
+type OutputListener = (data: Buffer, stream: 'stdout' | 'stderr') => void
+
+const KILLED = 137
+const STOP_GRACE_MS = 3000
+
+export const supervisorArgv = [process.execPath, join(programsFolder, 'supervisor.js')]
+
+/** The host's end of a supervisor program. */
+export class Supervisor {
+  /** Rejects, with what the program printed as the detail, if it ends before it is ready. */
+  readonly ready: Promise<void>
+  readonly ended: Promise<void>
+  readonly #child: ChildProcess
+  readonly #running = new Map<number, { onOutput: OutputListener; resolve(code: number): void }>()
+  #nextId = 0
+  #alive = true
+
+  /** `child` leads its own process group, and its standard streams are pipes to the supervisor. */
+  constructor(child: ChildProcess) {
+    this.#child = child
+    const ready = Promise.withResolvers<void>()
+    let printed = ''
+    const note = (text: unknown) => {
+      printed = `${printed}${text}`.slice(-4000)
+    }
+    child.stderr?.on('data', note)
+    child.on('error', note)
+    child.stdin?.on('error', () => {})
+    createInterface({ input: child.stdout as Readable }).on('line', (line) => {
+      const report = parseReport(line)
+      if (report?.type === 'ready') ready.resolve()
+      else if (report?.type === 'exit') this.#finish(report.id, report.code)
+      else if (report) this.#running.get(report.id)?.onOutput(Buffer.from(report.data, 'base64'), report.type)
+    })
+    // A keeper that was killed could not end its own helpers.
+    child.once('exit', () => this.#killGroup())
+    this.ready = ready.promise
+    this.ended = new Promise((resolve) => {
+      child.once('close', () => {
+        this.#alive = false
+        ready.reject(new CoppiceError('supervisor-failed', 'Commands could not be started.', printed.trim()))
+        for (const id of this.#running.keys()) this.#finish(id, KILLED)
+        resolve()
+      })
+    })
+  }
+
+  start({ input, ...launch }: Launch, onOutput: OutputListener): RunningProcess {
+    const id = this.#nextId++
+    const exited = new Promise<number>((resolve) => this.#running.set(id, { onOutput, resolve }))
+    if (this.#alive)
+      this.#send({ type: 'start', id, ...launch, input: Buffer.from(input ?? '').toString('base64') })
+    else this.#finish(id, KILLED)
+    return { exited, kill: () => this.#send({ type: 'kill', id }) }
+  }
+
+  async collect(launch: Launch, signal?: AbortSignal): Promise<ProcessResult> {
+    const chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[] }
+    const running = this.start(launch, (data, stream) => chunks[stream].push(data))
+    signal?.addEventListener('abort', running.kill, { once: true })
+    const exitCode = await running.exited
+    signal?.removeEventListener('abort', running.kill)
+    return { stdout: Buffer.concat(chunks.stdout), stderr: Buffer.concat(chunks.stderr).toString(), exitCode }
+  }
+
+  /** Ends every process that the supervisor started. */
+  async stop(): Promise<void> {
+    if (!this.#alive) return
+    this.#child.stdin?.end()
+    const force = setTimeout(() => this.#killGroup(), STOP_GRACE_MS)
+    await this.ended
+    clearTimeout(force)
+  }
+
+  #send(request: SupervisorRequest): void {
+    ;(this.#child.stdin as Writable).write(`${JSON.stringify(request)}\n`)
+  }
+
+  #finish(id: number, code: number): void {
+    this.#running.get(id)?.resolve(code)
+    this.#running.delete(id)
+  }
+
+  #killGroup(): void {
+    try {
+      if (this.#child.pid) process.kill(-this.#child.pid, 'SIGKILL')
+    } catch {
+      // Nothing was left in it.
+    }
+  }
+}
+
+function parseReport(line: string): SupervisorReport | undefined {
+  try {
+    return supervisorReport.parse(JSON.parse(line))
+  } catch {
+    return undefined
+  }
+}
+
+/** A supervisor with no sandbox around it. */
+export async function startPlainSupervisor(env: Environment): Promise<Supervisor> {
+  const child = spawn(process.execPath, supervisorArgv.slice(1), {
+    env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
+    detached: true,
+  })
+  const supervisor = new Supervisor(child)
+  await supervisor.ready
+  return supervisor
+}

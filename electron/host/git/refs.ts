@@ -1,0 +1,29 @@
+import type { Git } from './run.ts'
+
+export async function resolveCommit(git: Git, revision: string): Promise<string | undefined> {
+  const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]
+  const result = await git(args, { okCodes: [1] })
+  return result.exitCode === 0 ? result.text : undefined
+}
+
+export async function treeOf(git: Git, commit: string): Promise<string> {
+  return (await git(['rev-parse', `${commit}^{tree}`])).text
+}
+
+/** The branch that HEAD names, unless it is detached. */
+export async function currentBranch(git: Git): Promise<string | undefined> {
+  const { text } = await git(['symbolic-ref', '--quiet', 'HEAD'], { okCodes: [1] })
+  return text.replace(/^refs\/heads\//, '') || undefined
+}
+
+/** Full names to object ids, most recently committed first. Symbolic refs are left out. */
+export async function listRefs(git: Git, ...prefixes: string[]): Promise<Map<string, string>> {
+  const format = '--format=%(refname) %(objectname) %(symref)'
+  const { text } = await git(['for-each-ref', '--sort=-committerdate', format, ...prefixes])
+  const refs = new Map<string, string>()
+  for (const line of text.split('\n')) {
+    const [name, oid, target] = line.split(' ')
+    if (name && oid && !target) refs.set(name, oid)
+  }
+  return refs
+}

@@ -1,0 +1,111 @@
+import { spawn } from 'node:child_process'
+import { CoppiceError } from '#shared/problem.ts'
+
+export type Environment = Record<string, string | undefined>
+
+export interface GitOptions {
+  input?: string | Buffer
+  env?: Environment
+  /** Exit statuses besides 0 that are answers rather than failures. */
+  okCodes?: number[]
+  signal?: AbortSignal
+}
+
+export interface ProcessResult {
+  stdout: Buffer
+  stderr: string
+  exitCode: number
+}
+
+export interface GitResult extends ProcessResult {
+  /** Standard output as text, less the final newline. */
+  readonly text: string
+}
+
+export type Git = (args: string[], options?: GitOptions) => Promise<GitResult>
+
+export class GitError extends CoppiceError {
+  /** Git's own last word, without its `fatal:` prefix. */
+  readonly reason: string
+  readonly output: string
+
+  constructor(command: string, { stdout, stderr, exitCode }: ProcessResult) {
+    const lines = stderr.trim().split('\n')
+    const line = lines.find((text) => /^(fatal|error): /.test(text)) ?? lines.at(-1)
+    const reason = line?.replace(/^(fatal|error): /, '').replace(/\.$/, '') || `exit status ${exitCode}`
+    const output = `${stdout.subarray(-20_000)}${stderr}`.trim()
+    super('git-failed', `git ${command} failed: ${reason}.`, output)
+    this.reason = reason
+    this.output = output
+  }
+}
+
+export function checkResult(args: string[], result: ProcessResult, okCodes: number[] = []): GitResult {
+  if (result.exitCode !== 0 && !okCodes.includes(result.exitCode)) throw new GitError(args[0] ?? '', result)
+  return {
+    ...result,
+    get text() {
+      return result.stdout.toString().replace(/\n$/, '')
+    },
+  }
+}
+
+/** Variables that aim git at a repository. A host started from a git hook would otherwise inherit them. */
+export const LOCATION_VARIABLES = [
+  'GIT_DIR',
+  'GIT_COMMON_DIR',
+  'GIT_WORK_TREE',
+  'GIT_INDEX_FILE',
+  'GIT_OBJECT_DIRECTORY',
+  'GIT_ALTERNATE_OBJECT_DIRECTORIES',
+  'GIT_NAMESPACE',
+  'GIT_PREFIX',
+]
+
+const baseEnvironment: Environment = {
+  ...Object.fromEntries(LOCATION_VARIABLES.map((name) => [name, undefined])),
+  GIT_DIFF_OPTS: undefined,
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_OPTIONAL_LOCKS: '0',
+  // Some failures can be told apart only by git's English words.
+  LANGUAGE: 'en',
+}
+
+export interface GitContext {
+  cwd: string
+  env?: Environment
+  config?: Record<string, string>
+}
+
+export function createGit({ cwd, env, config = {} }: GitContext): Git {
+  const configArgs = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`])
+  return async (args, options = {}) => {
+    // With -C rather than cwd, a missing folder is git's error and ENOENT can only mean git itself.
+    const child = spawn('git', ['-C', cwd, ...configArgs, ...args], {
+      env: { ...process.env, ...baseEnvironment, ...env, ...options.env },
+      signal: options.signal,
+    })
+    const stdout: Buffer[] = []
+    const stderr: Buffer[] = []
+    child.stdout.on('data', (chunk) => stdout.push(chunk))
+    child.stderr.on('data', (chunk) => stderr.push(chunk))
+    // Git may exit before reading its input; the exit status then tells why.
+    child.stdin.on('error', () => {}).end(options.input)
+    const exitCode = await new Promise<number>((resolve, reject) => {
+      child.once('close', (code) => resolve(code ?? 128))
+      child.once('error', (error: NodeJS.ErrnoException) =>
+        reject(error.code === 'ENOENT' ? gitMissing() : error),
+      )
+    })
+    const result = { stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString(), exitCode }
+    return checkResult(args, result, options.okCodes)
+  }
+}
+
+export function withEnvironment(git: Git, env: Environment): Git {
+  return (args, options) => git(args, { ...options, env: { ...env, ...options?.env } })
+}
+
+function gitMissing(): CoppiceError {
+  return new CoppiceError('git-missing', 'git was not found. Install git 2.38 or newer, then try again.')
+}

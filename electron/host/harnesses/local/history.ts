@@ -1,0 +1,78 @@
+import type { ReplyPart, SessionEvent, ToolResult } from '#shared/events.ts'
+import type { CallResult, ConversationEntry } from '../../models/conversation.ts'
+
+const NOT_FINISHED =
+  'This call was interrupted and may not have run, or only in part. Check before you repeat it.'
+const MAX_NAMED_PATHS = 20
+
+/** The conversation as `model` is to see it. Every call has a result, however the turn was cut short. */
+export function historyFrom(events: SessionEvent[], model: string): ConversationEntry[] {
+  const entries: ConversationEntry[] = []
+  let unanswered: CallResult[] = []
+  let streamed = ''
+  const rejections = new Map<string, string[]>()
+  for (const event of events) {
+    switch (event.type) {
+      case 'message.sent':
+        entries.push({
+          role: 'user',
+          text: rejectionNote([...rejections.values()].flat()) + event.message.text,
+        })
+        rejections.clear()
+        break
+      case 'text.streamed':
+        streamed += event.text
+        break
+      case 'model.replied': {
+        streamed = ''
+        const parts = replayable(event.parts, event.model === model)
+        if (parts.some(({ type }) => type !== 'reasoning')) entries.push({ role: 'assistant', parts })
+        unanswered = parts.flatMap((part) =>
+          part.type === 'tool-call'
+            ? { callId: part.callId, name: part.name, ok: false, text: NOT_FINISHED }
+            : [],
+        )
+        if (unanswered.length > 0) entries.push({ role: 'tool', results: [...unanswered] })
+        break
+      }
+      case 'tool.finished': {
+        // Calls finish in order. Their ids cannot be relied on: some servers give every call the same one.
+        const call = unanswered.shift()
+        if (call) Object.assign(call, { ok: event.result.ok, text: resultText(event.result) })
+        break
+      }
+      case 'turn.ended':
+        if (event.outcome === 'stopped' && streamed.trim())
+          entries.push({ role: 'assistant', parts: [{ type: 'text', text: streamed }] })
+        streamed = ''
+        break
+      case 'review.decided':
+        if (event.decision.verdict === 'reject') rejections.set(event.decision.id, event.decision.paths)
+        break
+      case 'review.undone':
+        rejections.delete(event.decisionId)
+        break
+    }
+  }
+  // Providers refuse a conversation that ends on the model's own words.
+  return entries.at(-1)?.role === 'assistant' ? [...entries, { role: 'user', text: 'Continue.' }] : entries
+}
+
+/** Reasoning and its signatures mean something only to the model that made them. */
+function replayable(parts: ReplyPart[], sameModel: boolean): ReplyPart[] {
+  const said = parts.filter((part) => part.type !== 'text' || part.text.trim() !== '')
+  return sameModel
+    ? said
+    : said.filter(({ type }) => type !== 'reasoning').map((part) => ({ ...part, providerData: undefined }))
+}
+
+function resultText({ output, note }: ToolResult): string {
+  return note ? `${output.trimEnd()}\n[${note}]`.trimStart() : output
+}
+
+function rejectionNote(rejected: string[]): string {
+  const paths = [...new Set(rejected)]
+  if (paths.length === 0) return ''
+  const more = paths.length > MAX_NAMED_PATHS ? ` and ${paths.length - MAX_NAMED_PATHS} more files` : ''
+  return `[In review, the user rejected changes to ${paths.slice(0, MAX_NAMED_PATHS).join(', ')}${more}. Read a file again before you edit it, and do not put those changes back unless asked.]\n\n`
+}

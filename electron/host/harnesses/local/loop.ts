@@ -1,0 +1,95 @@
+import type { SessionEvent } from '#shared/events.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Providers } from '../../models/providers.ts'
+import type { Reply } from '../../models/request-reply.ts'
+import type { Harness, Turn } from '../harness.ts'
+import { TextBatcher } from '../text-batcher.ts'
+import { type GateContext, passGate } from './gate.ts'
+import { historyFrom } from './history.ts'
+import { instructionsFor } from './instructions.ts'
+
+export interface LocalContext extends GateContext {
+  providers: Providers
+}
+
+export function createLocalHarness(context: LocalContext): Harness {
+  return {
+    runTurn(turn) {
+      const events: SessionEvent[] = [...turn.events]
+      const emit = (event: SessionEvent) => {
+        events.push(event)
+        turn.emit(event)
+      }
+      return loop({ ...turn, emit }, events, context)
+    },
+  }
+}
+
+async function loop(turn: Turn, events: SessionEvent[], context: LocalContext): Promise<void> {
+  for (let steps = 1; ; steps++) {
+    const reply = await streamReply(turn, events, context)
+    turn.emit({ type: 'model.replied', model: turn.session.model, parts: reply.parts, usage: reply.usage })
+    const calls = reply.parts.filter((part) => part.type === 'tool-call')
+    if (calls.length === 0) return requireAnswer(reply)
+    for (const call of calls) {
+      await passGate(call, turn, context)
+      turn.signal.throwIfAborted()
+    }
+    if (steps % context.settings.get('coppice.limits.stepsPerTurn') === 0) {
+      const { outcome } = await turn.ask(
+        { kind: 'continue', steps },
+        'This turn has reached the limit in coppice.limits.stepsPerTurn.',
+      )
+      turn.signal.throwIfAborted()
+      if (outcome !== 'allowed') return
+    }
+  }
+}
+
+async function streamReply(
+  turn: Turn,
+  events: SessionEvent[],
+  { providers, tools, execution }: LocalContext,
+): Promise<Reply> {
+  const { requestReply } = await import('../../models/request-reply.ts')
+  const text = new TextBatcher((batch) => turn.emit({ type: 'text.streamed', text: batch }))
+  const reasoning = new TextBatcher((batch) => turn.emit({ type: 'reasoning.streamed', text: batch }))
+  try {
+    return await requestReply({
+      model: await providers.resolve(turn.session.model),
+      instructions: instructionsFor(turn.session, execution.defaultPlace === 'sandbox'),
+      conversation: historyFrom(events, turn.session.model),
+      tools,
+      signal: turn.signal,
+      onText(kind, delta) {
+        const [current, other] = kind === 'text' ? [text, reasoning] : [reasoning, text]
+        other.flush()
+        current.add(delta)
+      },
+    })
+  } finally {
+    reasoning.flush()
+    text.flush()
+  }
+}
+
+function requireAnswer({ parts, cutShort }: Reply): void {
+  if (cutShort === 'length') {
+    throw new CoppiceError(
+      'model-reply-cut',
+      "The reply was cut at the model's length limit. Retry to let it go on, or choose a model with a larger context.",
+    )
+  }
+  if (cutShort === 'content-filter') {
+    throw new CoppiceError(
+      'model-reply-filtered',
+      "The provider's content filter stopped the reply. Reword the message, or choose another model.",
+    )
+  }
+  if (!parts.some((part) => part.type === 'text' && part.text.trim())) {
+    throw new CoppiceError(
+      'model-reply-empty',
+      'The model ended its turn without an answer. Retry, or choose a model that can call tools.',
+    )
+  }
+}

@@ -1,0 +1,27 @@
+import { maskSecrets } from '../secrets/mask.ts'
+
+const BATCH_MS = 50
+
+/** Gathers streamed text, so that the log takes a few events a second and not one for each token. */
+export class TextBatcher {
+  readonly #deliver: (text: string) => void
+  #text = ''
+  #timer?: NodeJS.Timeout
+
+  constructor(deliver: (text: string) => void) {
+    this.#deliver = deliver
+  }
+
+  add(text: string): void {
+    this.#text += text
+    this.#timer ??= setTimeout(() => this.flush(), BATCH_MS)
+  }
+
+  flush(): void {
+    clearTimeout(this.#timer)
+    const text = this.#text
+    this.#timer = undefined
+    this.#text = ''
+    if (text) this.#deliver(maskSecrets(text))
+  }
+}

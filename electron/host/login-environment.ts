@@ -1,0 +1,21 @@
+import { delimiter } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+
+const PROFILE_TIMEOUT_MS = 15_000
+
+/** An app started from the desktop has none of the PATH entries or keys that the user's shell profile sets. */
+export async function adoptLoginEnvironment(): Promise<void> {
+  // The shell set this only to make Electron's binary act as Node. Git's hooks and helpers must not see it.
+  delete process.env.ELECTRON_RUN_AS_NODE
+  const startedFromTerminal = process.env.TERM !== undefined
+  if (startedFromTerminal) return
+  const { shellEnv } = await import('shell-env')
+  const login = await Promise.race([shellEnv(), sleep(PROFILE_TIMEOUT_MS, undefined, { ref: false })])
+  for (const [name, value] of Object.entries(login ?? {})) process.env[name] ??= value
+  const folders = [process.env.PATH, login?.PATH].flatMap((path) => path?.split(delimiter) ?? [])
+  const fromLogin = new Set(login?.PATH?.split(delimiter))
+  // The profile's order wins, but what the launcher put on PATH on purpose stays in front of it.
+  process.env.PATH = [...new Set([...folders.filter((folder) => !fromLogin.has(folder)), ...fromLogin])].join(
+    delimiter,
+  )
+}

@@ -1,0 +1,46 @@
+import { z } from 'zod'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Endpoint } from './endpoint.ts'
+import { refusal, unreachable } from './failures.ts'
+
+const openAiStyle = z
+  .object({ data: z.array(z.object({ id: z.string() })).nullable() })
+  .transform(({ data }) => (data ?? []).map(({ id }) => id))
+
+const googleStyle = z
+  .object({
+    models: z.array(
+      z.object({ name: z.string(), supportedGenerationMethods: z.array(z.string()).optional() }),
+    ),
+  })
+  .transform(({ models }) =>
+    models
+      .filter((model) => model.supportedGenerationMethods?.includes('generateContent') ?? true)
+      .map(({ name }) => name.replace(/^models\//, '')),
+  )
+
+function requestFor({ kind, apiKey = '' }: Endpoint): { query: string; headers: Record<string, string> } {
+  if (kind === 'anthropic')
+    return { query: '?limit=1000', headers: { 'x-api-key': apiKey, 'anthropic-version': '2023-06-01' } }
+  if (kind === 'google') return { query: '?pageSize=1000', headers: { 'x-goog-api-key': apiKey } }
+  return { query: '', headers: apiKey ? { authorization: `Bearer ${apiKey}` } : {} }
+}
+
+/** Also the cheapest proof that the address and the key are right. */
+export async function listModels(endpoint: Endpoint): Promise<string[]> {
+  const { query, headers } = requestFor(endpoint)
+  const url = `${endpoint.baseUrl}/models`
+  const response = await fetch(url + query, { headers, signal: AbortSignal.timeout(15_000) }).catch(
+    (error) => {
+      throw unreachable(endpoint, error)
+    },
+  )
+  if (!response.ok && response.status !== 404)
+    throw refusal(endpoint, response.status, response.statusText, await response.text())
+  const listed = z.union([openAiStyle, googleStyle]).safeParse(await response.json().catch(() => undefined))
+  if (listed.success) return listed.data
+  throw new CoppiceError(
+    'model-list-missing',
+    `${url} did not answer with a list of models. Check the address: it usually ends in /v1.`,
+  )
+}

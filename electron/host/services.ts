@@ -1,0 +1,55 @@
+import type { DatabaseSync } from 'node:sqlite'
+import { Workspaces } from './checkpoints/workspaces.ts'
+import { Delivery } from './delivery/delivery.ts'
+import { SandboxHealth } from './doctor/sandbox-health.ts'
+import { Execution } from './execution/execution.ts'
+import { createLocalHarness } from './harnesses/local/loop.ts'
+import { Providers } from './models/providers.ts'
+import { Review } from './review/review.ts'
+import { Approvals } from './sessions/approvals.ts'
+import { NetworkRequests } from './sessions/network-requests.ts'
+import { Scheduler } from './sessions/scheduler.ts'
+import { Settings } from './settings/settings.ts'
+import type { DataLayout } from './store/layout.ts'
+import { PreferenceTable } from './store/preference-table.ts'
+import { RepositoryTable } from './store/repository-table.ts'
+import { SessionLog } from './store/session-log.ts'
+import { builtInTools } from './tools/index.ts'
+
+/** Wires the host's parts together. Each part names, as its own type, the few of these that it needs. */
+export function createServices(layout: DataLayout, database: DatabaseSync) {
+  const settings = new Settings(layout.settings)
+  const log = new SessionLog(database)
+  const repositories = new RepositoryTable(database)
+  const providers = new Providers(settings)
+  const workspaces = new Workspaces(layout, log, repositories)
+  const approvals = new Approvals(log)
+  const network = new NetworkRequests(log, settings, approvals)
+  const execution = new Execution(settings, layout.home, (id, destination) =>
+    network.mayReach(id, destination),
+  )
+  const harness = createLocalHarness({
+    tools: builtInTools,
+    providers,
+    execution,
+    settings,
+    dataFolder: layout.home,
+  })
+  return {
+    layout,
+    settings,
+    log,
+    repositories,
+    providers,
+    workspaces,
+    approvals,
+    execution,
+    preferences: new PreferenceTable(database),
+    scheduler: new Scheduler({ log, settings, workspaces, approvals, network, harness }, execution),
+    review: new Review({ log, settings }, workspaces),
+    delivery: new Delivery({ log, settings, repositories, workspaces, execution }),
+    sandboxHealth: new SandboxHealth(layout.home, settings),
+  }
+}
+
+export type Services = ReturnType<typeof createServices>

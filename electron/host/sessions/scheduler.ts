@@ -1,0 +1,72 @@
+import { isActive } from '#shared/session.ts'
+import type { Execution } from '../execution/execution.ts'
+import { Slots } from '../execution/slots.ts'
+import { maskedProblem } from '../secrets/mask.ts'
+import { runTurn, type TurnContext } from './turn.ts'
+
+type StopReason = 'stopped' | 'interrupted'
+
+/** Runs each session's turns one after another, and no more sessions at once than the limit. */
+export class Scheduler {
+  readonly #context: TurnContext
+  readonly #execution: Execution
+  readonly #slots: Slots
+  readonly #running = new Map<string, { controller: AbortController; done: Promise<void> }>()
+
+  constructor(context: TurnContext, execution: Execution) {
+    this.#context = context
+    this.#execution = execution
+    this.#slots = new Slots(() => context.settings.get('coppice.limits.workingSessions'))
+  }
+
+  get busy(): boolean {
+    return this.#running.size > 0
+  }
+
+  /** Marks the turns that a killed host left open. */
+  recover(): void {
+    const { log } = this.#context
+    for (const { id } of log.list().filter(isActive))
+      log.append(id, { type: 'turn.ended', outcome: 'interrupted' })
+  }
+
+  /** Does nothing if the session is already working; it takes its queue in order by itself. */
+  wake(id: string): void {
+    if (this.#running.has(id)) return
+    const controller = new AbortController()
+    this.#context.log.append(id, { type: 'turn.queued' })
+    this.#running.set(id, {
+      controller,
+      done: this.#execution.keepOpen(id, () => this.#work(id, controller.signal)),
+    })
+  }
+
+  /** Resolves once the turn has ended and every process of the session is gone. */
+  async stop(id: string, reason: StopReason = 'stopped'): Promise<void> {
+    const running = this.#running.get(id)
+    running?.controller.abort(reason)
+    await running?.done
+    await this.#execution.close(id)
+  }
+
+  async interruptAll(): Promise<void> {
+    await Promise.all([...this.#running.keys()].map((id) => this.stop(id, 'interrupted')))
+    await this.#execution.closeAll()
+  }
+
+  async #work(id: string, signal: AbortSignal): Promise<void> {
+    const { log } = this.#context
+    try {
+      // The check of the queue and the end of `#running` share a tick, so no message can slip between them.
+      do {
+        await this.#slots.use(signal, () => runTurn(this.#context, id, signal))
+        signal.throwIfAborted()
+      } while (isActive(log.append(id, { type: 'turn.ended', outcome: 'completed' })))
+    } catch (error) {
+      if (signal.aborted) log.append(id, { type: 'turn.ended', outcome: signal.reason as StopReason })
+      else log.append(id, { type: 'turn.ended', outcome: 'failed', problem: maskedProblem(error) })
+    } finally {
+      this.#running.delete(id)
+    }
+  }
+}

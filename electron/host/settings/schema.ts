@@ -1,0 +1,61 @@
+import { z } from 'zod'
+import { httpUrl, providerName, variableName } from '#shared/contract/models.ts'
+import { providerKinds } from '#shared/providers.ts'
+
+const MB = 1024 * 1024
+
+const limit = (value: number, description: string) => z.int().min(1).default(value).describe(description)
+
+const provider = z
+  .object({
+    kind: z.enum(providerKinds),
+    baseUrl: httpUrl.optional().describe('The API root, such as http://127.0.0.1:8080/v1.'),
+    apiKeyEnv: variableName.optional().describe('The environment variable that holds the key.'),
+    keychain: z.boolean().optional().describe('The key is in the system keychain.'),
+    apiKey: z.never('Keys do not belong in this file. Name a variable with "apiKeyEnv" instead.').optional(),
+  })
+  .refine(({ kind, baseUrl }) => kind !== 'openai-compatible' || baseUrl, {
+    error: 'An openai-compatible provider needs a "baseUrl".',
+  })
+
+const forge = z.object({
+  kind: z.enum(['github', 'gitea']).optional(),
+  apiUrl: httpUrl.optional().describe('The API root, such as https://git.example.com/api/v1.'),
+  tokenEnv: variableName.optional().describe('The environment variable that holds the token.'),
+})
+
+const domains = z.array(z.string().min(1)).default([])
+
+/** Unknown keys are let through, so that a file shared with VS Code or a newer Coppice still loads. */
+export const settingsSchema = z.object({
+  'coppice.providers': z.record(providerName, provider).default({}).describe('Model providers by name.'),
+  'coppice.defaultModel': z.string().optional().describe('The model, as PROVIDER/ID, when none is chosen.'),
+  'coppice.forges': z
+    .record(z.string(), forge)
+    .default({})
+    .describe("Forges by the host in the remote's URL, for those that Coppice cannot detect."),
+  'chat.agent.sandbox.enabled': z
+    .enum(['on', 'allowNetwork', 'off'])
+    .default('on')
+    .describe('"allowNetwork" lets commands reach named hosts unasked. With "off", every command asks.'),
+  'chat.agent.allowedNetworkDomains': domains.describe(
+    'Hosts that sandboxed commands reach unasked. *.example.com covers subdomains.',
+  ),
+  'chat.agent.deniedNetworkDomains': domains.describe('Hosts that sandboxed commands never reach.'),
+  'coppice.limits.untrackedFileBytes': limit(50 * MB, 'Larger untracked files are left out of checkpoints.'),
+  'coppice.limits.diffBytes': limit(5 * MB, 'Larger files are reviewed whole, with no text diff.'),
+  'coppice.limits.diffLines': limit(50_000, 'Longer files are not shown as a text diff.'),
+  'coppice.limits.toolResultBytes': limit(50 * 1024, 'How much of a tool result the model is given.'),
+  'coppice.limits.commandOutputBytes': limit(100 * MB, "How much of a command's output is kept."),
+  'coppice.limits.messageBytes': limit(MB, 'The longest message.'),
+  'coppice.limits.workingSessions': limit(20, 'Sessions that work at once. The rest queue.'),
+  'coppice.limits.foregroundCommands': z
+    .int()
+    .min(1)
+    .optional()
+    .describe('Commands that run at once. The rest queue. By default twice the cores, and at least 4.'),
+  'coppice.limits.stepsPerTurn': limit(200, 'Steps in one turn before the agent asks to continue.'),
+})
+
+export type SettingValues = z.infer<typeof settingsSchema>
+export type ProviderSetting = z.infer<typeof provider>

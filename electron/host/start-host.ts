@@ -1,0 +1,81 @@
+import { randomBytes } from 'node:crypto'
+import { mkdir, realpath } from 'node:fs/promises'
+import pino from 'pino'
+import type { HostAddress } from '#shared/shell-bridge.ts'
+import { publishAddress, withdrawAddress } from '../discovery/host-address.ts'
+import { listen } from './api/server.ts'
+import { adoptLoginEnvironment } from './login-environment.ts'
+import { maskSecrets } from './secrets/mask.ts'
+import { createServices } from './services.ts'
+import { openDatabase } from './store/database.ts'
+import { lockFolder } from './store/folder-lock.ts'
+import { dataLayout } from './store/layout.ts'
+
+export interface HostOptions {
+  home: string
+  port?: number
+  /** Stop after this long with no client and no work. Never, when left out. */
+  idleMs?: number
+}
+
+export interface Host {
+  address: HostAddress
+  stopped: Promise<void>
+}
+
+/** Makes this process the host. It stops on `shutdown`, on a signal, or when idle. */
+export async function startHost({ home, port = 0, idleMs }: HostOptions): Promise<Host> {
+  await mkdir(home, { recursive: true, mode: 0o700 })
+  const layout = dataLayout(await realpath(home))
+  const unlock = lockFolder(layout.home)
+  const database = openDatabase(layout.database)
+  const logger = pino(
+    { base: null, hooks: { streamWrite: maskSecrets } },
+    pino.destination({ dest: layout.log, mkdir: true, sync: true }),
+  )
+  // One session's fault must not take down the others.
+  process.on('uncaughtException', (error) => logger.error(error, 'uncaught'))
+  await adoptLoginEnvironment()
+
+  const services = createServices(layout, database)
+  services.scheduler.recover()
+  const stopRequest = Promise.withResolvers<string>()
+  const token = randomBytes(32).toString('base64url')
+  const server = await listen(port, token, {
+    ...services,
+    logger,
+    shutdown: () => stopRequest.resolve('shutdown'),
+  })
+  const address = { port: server.port, token }
+  await publishAddress(layout.home, { ...address, pid: process.pid })
+  logger.info({ port: server.port }, 'started')
+
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+    process.once(signal, () => stopRequest.resolve(signal))
+  if (idleMs) {
+    const inUse = () => server.hasClients() || services.scheduler.busy || services.delivery.busy
+    void idleFor(idleMs, inUse).then(() => stopRequest.resolve('idle'))
+  }
+  const stopped = stopRequest.promise.then(async (reason) => {
+    logger.info({ reason }, 'stopping')
+    server.refuseRequests()
+    await withdrawAddress(layout.home)
+    await services.scheduler.interruptAll()
+    services.settings.close()
+    database.close()
+    unlock()
+    // Last, so that a client that sees its connection close knows that everything has ended.
+    await server.close()
+  })
+  return { address, stopped }
+}
+
+function idleFor(milliseconds: number, inUse: () => boolean): Promise<void> {
+  let lastUsed = performance.now()
+  return new Promise((resolve) => {
+    setInterval(() => {
+      if (inUse()) lastUsed = performance.now()
+      else if (performance.now() - lastUsed >= milliseconds) resolve()
+    }, 1000).unref()
+  })
+}

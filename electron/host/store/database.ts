@@ -1,0 +1,51 @@
+import { DatabaseSync } from 'node:sqlite'
+import { CoppiceError } from '#shared/problem.ts'
+
+/** Append only: the position of each entry, from 1, is the version that users' databases record. */
+const migrations = [
+  `CREATE TABLE repositories (
+     id TEXT PRIMARY KEY,
+     path TEXT NOT NULL,
+     common_dir TEXT NOT NULL UNIQUE,
+     trusted INTEGER NOT NULL
+   ) STRICT;
+   CREATE TABLE sessions (id TEXT PRIMARY KEY, state TEXT NOT NULL) STRICT;
+   CREATE TABLE events (
+     session_id TEXT NOT NULL REFERENCES sessions (id),
+     seq INTEGER NOT NULL,
+     at INTEGER NOT NULL,
+     type TEXT NOT NULL,
+     body TEXT NOT NULL,
+     PRIMARY KEY (session_id, seq)
+   ) STRICT;
+   CREATE INDEX events_by_type ON events (session_id, type, seq);
+   CREATE TABLE preferences (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;`,
+]
+
+export function openDatabase(file: string): DatabaseSync {
+  const database = new DatabaseSync(file)
+  const version = Number(database.prepare('PRAGMA user_version').get()?.user_version)
+  if (version > migrations.length) {
+    database.close()
+    throw new CoppiceError(
+      'data-too-new',
+      `${file} was written by a newer Coppice and has been left untouched. Update Coppice to open it.`,
+    )
+  }
+  database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL')
+  migrations.slice(version).forEach((migration, index) => {
+    transaction(database, () => database.exec(`${migration}; PRAGMA user_version = ${version + index + 1}`))
+  })
+  return database
+}
+
+export function transaction(database: DatabaseSync, work: () => void): void {
+  database.exec('BEGIN IMMEDIATE')
+  try {
+    work()
+    database.exec('COMMIT')
+  } catch (error) {
+    if (database.isTransaction) database.exec('ROLLBACK')
+    throw error
+  }
+}

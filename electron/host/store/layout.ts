@@ -1,0 +1,30 @@
+import { join } from 'node:path'
+
+/** Where everything lives inside the data folder. */
+export function dataLayout(home: string) {
+  return {
+    home,
+    database: join(home, 'coppice.db'),
+    settings: join(home, 'settings.json'),
+    log: join(home, 'logs', 'host.log'),
+    worktree: (repositoryName: string, name: string) => join(home, 'worktrees', repositoryName, name),
+    checkpointStore: (repositoryId: string) => join(home, 'checkpoints', `${repositoryId}.git`),
+    session: (id: string) => sessionLayout(join(home, 'sessions', id)),
+  }
+}
+
+function sessionLayout(root: string) {
+  return {
+    /** Only the host reads or writes here. */
+    state: join(root, 'state'),
+    /** Command output. Agents can read it. */
+    output: join(root, 'output'),
+    /** The sandbox's git directory. Agents can write it, so the host never runs git on it. */
+    privateGit: join(root, 'git'),
+    /** The sandbox's TMPDIR. */
+    scratch: join(root, 'tmp'),
+  }
+}
+
+export type DataLayout = ReturnType<typeof dataLayout>
+export type SessionFolders = ReturnType<typeof sessionLayout>

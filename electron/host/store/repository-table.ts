@@ -1,0 +1,56 @@
+import { EventEmitter } from 'node:events'
+import { basename } from 'node:path'
+import type { DatabaseSync } from 'node:sqlite'
+import type { Repository } from '#shared/contract/repositories.ts'
+import { CoppiceError } from '#shared/problem.ts'
+
+export interface KnownRepository extends Repository {
+  /** The git directory that all of the repository's worktrees share. */
+  commonDir: string
+}
+
+export class RepositoryTable extends EventEmitter<{ changed: [] }> {
+  readonly #database: DatabaseSync
+
+  constructor(database: DatabaseSync) {
+    super()
+    this.setMaxListeners(0)
+    this.#database = database
+  }
+
+  list(): KnownRepository[] {
+    const rows = this.#database.prepare('SELECT * FROM repositories ORDER BY rowid').all()
+    return rows.map((row) => ({
+      id: String(row.id),
+      name: basename(String(row.path)),
+      path: String(row.path),
+      commonDir: String(row.common_dir),
+      trusted: row.trusted === 1,
+    }))
+  }
+
+  get(id: string): KnownRepository {
+    const repository = this.list().find((known) => known.id === id)
+    if (repository) return repository
+    throw new CoppiceError('repository-not-found', 'That repository is no longer in Coppice. Add it again.')
+  }
+
+  insert(id: string, path: string, commonDir: string): KnownRepository {
+    this.#write('INSERT INTO repositories VALUES (?, ?, ?, 0)', id, path, commonDir)
+    return this.get(id)
+  }
+
+  setTrust(id: string, trusted: boolean): KnownRepository {
+    this.#write('UPDATE repositories SET trusted = ? WHERE id = ?', Number(trusted), id)
+    return this.get(id)
+  }
+
+  remove(id: string): void {
+    this.#write('DELETE FROM repositories WHERE id = ?', id)
+  }
+
+  #write(statement: string, ...values: (string | number)[]): void {
+    this.#database.prepare(statement).run(...values)
+    this.emit('changed')
+  }
+}

@@ -1,0 +1,90 @@
+import { EventEmitter } from 'node:events'
+import type { DatabaseSync, StatementSync } from 'node:sqlite'
+import type { EventOf, LoggedEvent, SessionEvent, SessionOrigin } from '#shared/events.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import { openSession, reduceSession, type Session } from '#shared/session.ts'
+import { transaction } from './database.ts'
+
+/** The append-only events of every session, and each session's state, saved in the same transaction. */
+export class SessionLog extends EventEmitter<{ appended: [sessionId: string] }> {
+  readonly #database: DatabaseSync
+  readonly #sessions = new Map<string, Session>()
+  readonly #saveState: StatementSync
+  readonly #saveEvent: StatementSync
+
+  constructor(database: DatabaseSync) {
+    super()
+    this.setMaxListeners(0)
+    this.#database = database
+    this.#saveState = database.prepare(
+      'INSERT INTO sessions VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET state = excluded.state',
+    )
+    this.#saveEvent = database.prepare('INSERT INTO events VALUES (?, ?, ?, ?, ?)')
+    for (const { state } of database.prepare('SELECT state FROM sessions ORDER BY rowid').all()) {
+      const session: Session = JSON.parse(String(state))
+      this.#sessions.set(session.id, session)
+    }
+  }
+
+  list(): Session[] {
+    return [...this.#sessions.values()]
+  }
+
+  get(idOrPrefix: string): Session {
+    const exact = this.#sessions.get(idOrPrefix)
+    if (exact) return exact
+    const [match, ...others] = this.list().filter(({ id }) => id.startsWith(idOrPrefix))
+    if (match && others.length === 0) return match
+    const problem = match
+      ? `More than one session starts with "${idOrPrefix}"`
+      : `There is no session "${idOrPrefix}"`
+    throw new CoppiceError('session-not-found', `${problem}. \`coppice list\` shows their ids.`)
+  }
+
+  create(id: string, origin: SessionOrigin, ...events: SessionEvent[]): Session {
+    const created = { type: 'session.created', ...origin, seq: 1, at: Date.now() } as const
+    return this.#commit(openSession(id, created), [created], events)
+  }
+
+  append(id: string, ...events: SessionEvent[]): Session {
+    return this.#commit(this.get(id), [], events)
+  }
+
+  events(id: string, after = 0, limit = -1): LoggedEvent[] {
+    return this.#select('session_id = ? AND seq > ? ORDER BY seq LIMIT ?', id, after, limit)
+  }
+
+  eventsOfType<Type extends SessionEvent['type']>(
+    id: string,
+    ...types: Type[]
+  ): LoggedEvent<EventOf<Type>>[] {
+    const where = 'session_id = ? AND type IN (SELECT value FROM json_each(?)) ORDER BY seq'
+    return this.#select(where, id, JSON.stringify(types)) as LoggedEvent<EventOf<Type>>[]
+  }
+
+  #select(where: string, ...values: (string | number)[]): LoggedEvent[] {
+    const rows = this.#database
+      .prepare(`SELECT seq, at, type, body FROM events WHERE ${where}`)
+      .all(...values)
+    return rows.map(({ body, ...columns }) => ({ ...columns, ...JSON.parse(String(body)) }))
+  }
+
+  #commit(start: Session, folded: LoggedEvent[], events: SessionEvent[]): Session {
+    let session = start
+    const logged = [...folded]
+    for (const event of events) {
+      const entry = { ...event, seq: session.seq + 1, at: Date.now() }
+      logged.push(entry)
+      session = reduceSession(session, entry)
+    }
+    transaction(this.#database, () => {
+      this.#saveState.run(session.id, JSON.stringify(session))
+      for (const { seq, at, type, ...body } of logged) {
+        this.#saveEvent.run(session.id, seq, at, type, JSON.stringify(body))
+      }
+    })
+    this.#sessions.set(session.id, session)
+    this.emit('appended', session.id)
+    return session
+  }
+}

@@ -1,0 +1,32 @@
+import { readdir } from 'node:fs/promises'
+import { z } from 'zod'
+import { insideFolder, resolvePath } from './files.ts'
+import { Listing } from './listing.ts'
+import { defineTool } from './tool.ts'
+
+export const listDir = defineTool({
+  name: 'list_dir',
+  kind: 'list',
+  description: 'List what is in a folder. The names of folders end in a slash.',
+  input: z.object({ path: z.string().optional().describe("The worktree's root when left out.") }),
+  subject: (input) => input.path || '.',
+  async prepare(input, context) {
+    const path = await resolvePath(context, input.path ?? '.')
+    return {
+      effect: { kind: 'read', path },
+      async run() {
+        const entries = await insideFolder(path, (anchor) => readdir(anchor, { withFileTypes: true }))
+        const listing = new Listing(context.resultLimit)
+        entries
+          .filter(({ name }) => name !== '.git')
+          .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name))
+          .sort()
+          .every((name) => listing.add(name))
+        return listing.result({
+          whenEmpty: 'The folder is empty.',
+          whenCut: 'There are more entries. Use file_search.',
+        })
+      },
+    }
+  },
+})

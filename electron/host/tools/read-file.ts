@@ -1,0 +1,44 @@
+import { constants } from 'node:fs'
+import { z } from 'zod'
+import { count } from '#shared/words.ts'
+import { filePath, readText, resolvePath, withFile } from './files.ts'
+import { Listing } from './listing.ts'
+import { defineTool, ToolError } from './tool.ts'
+
+export const readFile = defineTool({
+  name: 'read_file',
+  kind: 'read',
+  description:
+    'Read a text file, or a range of its lines. A long file is cut, and the result says where to go on from.',
+  input: z.object({
+    filePath,
+    startLine: z.int().min(0).optional().describe('The first line, counting from 1.'),
+    endLine: z.int().min(1).optional().describe('The last line, included.'),
+  }),
+  subject: (input) => input.filePath,
+  async prepare(input, context) {
+    const path = await resolvePath(context, input.filePath)
+    return {
+      effect: { kind: 'read', path },
+      async run() {
+        const text = new TextDecoder().decode(await withFile(path, constants.O_RDONLY, readText))
+        const lines = text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/)
+        const first = input.startLine || 1
+        if (first > Math.max(lines.length, 1))
+          throw new ToolError(`The file has only ${count(lines.length, 'line')}.`)
+        if (first > (input.endLine ?? first)) throw new ToolError('endLine comes before startLine.')
+        const listing = new Listing(context.resultLimit)
+        const longestLine = Math.floor(context.resultLimit / 5)
+        lines
+          .slice(first - 1, input.endLine)
+          .every((line) =>
+            listing.add(line.length > longestLine ? `${line.slice(0, longestLine)} [line cut]` : line),
+          )
+        return listing.result({
+          whenEmpty: 'The file is empty.',
+          whenCut: `Cut at the size limit. The file has ${count(lines.length, 'line')}; go on with startLine ${first + listing.lines.length}.`,
+        })
+      },
+    }
+  },
+})

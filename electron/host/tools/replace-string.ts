@@ -1,0 +1,61 @@
+import { isUtf8 } from 'node:buffer'
+import { constants } from 'node:fs'
+import { z } from 'zod'
+import { diffText, summarizeEdit } from './edit-summary.ts'
+import { filePath, overwrite, readText, resolvePath, withFile } from './files.ts'
+import { defineTool, ToolError } from './tool.ts'
+
+export const replaceString = defineTool({
+  name: 'replace_string_in_file',
+  kind: 'edit',
+  description:
+    'Replace one piece of text in a file. oldString must occur exactly once, so include enough of the lines around it, with their indentation.',
+  input: z.object({ filePath, oldString: z.string().min(1), newString: z.string() }),
+  subject: (input) => input.filePath,
+  async prepare(input, context) {
+    const path = await resolvePath(context, input.filePath)
+    return {
+      effect: { kind: 'write', path, diff: diffText(input.oldString, input.newString).join('\n') },
+      run: () =>
+        withFile(path, constants.O_RDWR, async (file) => {
+          const before = await readText(file)
+          const after = replaceOnce(before, input.oldString, input.newString)
+          await overwrite(file, after)
+          return {
+            ok: true,
+            output: `Edited ${input.filePath}.`,
+            edit: summarizeEdit(`${before}`, `${after}`),
+          }
+        }),
+    }
+  },
+})
+
+/** Works on bytes, so everything outside the match stays as it is. */
+export function replaceOnce(content: Buffer, oldString: string, newString: string): Buffer {
+  if (oldString === newString) throw new ToolError('oldString and newString are the same.')
+  if (!isUtf8(content) && Buffer.byteLength(newString) !== newString.length) {
+    throw new ToolError('The file is not UTF-8, so text outside ASCII cannot be put in it safely.')
+  }
+  // The model reads every line as ending in LF, whatever the file uses.
+  const literal = Buffer.from(oldString)
+    .toString('latin1')
+    .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+  const bytes = content.toString('latin1')
+  const matches = [
+    ...bytes.matchAll(new RegExp(`(?<!\\r(?=\\n))(?=(${literal.replace(/\r?\n/g, '\\r?\\n')}))`, 'g')),
+  ]
+  const [match] = matches
+  if (!match)
+    throw new ToolError('oldString is not in the file. Read the file again and copy the text exactly.')
+  if (matches.length > 1)
+    throw new ToolError(`oldString occurs ${matches.length} times. Add lines around it to pick one.`)
+  const endOfLine = bytes.indexOf('\n', match.index)
+  const usesCrlf = bytes[(endOfLine === -1 ? bytes.lastIndexOf('\n') : endOfLine) - 1] === '\r'
+  const replacement = Buffer.from(usesCrlf ? newString.replace(/\r?\n/g, '\r\n') : newString)
+  return Buffer.concat([
+    content.subarray(0, match.index),
+    replacement,
+    content.subarray(match.index + (match[1]?.length ?? 0)),
+  ])
+}

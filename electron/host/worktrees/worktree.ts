@@ -1,0 +1,57 @@
+import { CoppiceError } from '#shared/problem.ts'
+import { readConfigMatching } from '../git/config.ts'
+import { currentBranch, resolveCommit } from '../git/refs.ts'
+import { createGit, type Git, LOCATION_VARIABLES } from '../git/run.ts'
+import type { KnownRepository } from '../store/repository-table.ts'
+import { checkoutGit, inertConfig } from './repositories.ts'
+
+export interface Worktree {
+  repository: KnownRepository
+  path: string
+  gitDir: string
+  branch: string
+  /** Git on this worktree with the user's conversions and filters, and nothing that its content can supply. */
+  git: Git
+}
+
+export async function openWorktree(place: Omit<Worktree, 'git'>): Promise<Worktree> {
+  const git = createGit({
+    cwd: place.path,
+    env: { GIT_DIR: place.gitDir, GIT_WORK_TREE: place.path, COPPICE_CHECKOUT: place.repository.path },
+    config: { ...inertConfig, ...(await filtersRunFromCheckout(place.repository)) },
+  })
+  return { ...place, git }
+}
+
+/**
+ * Git starts a filter inside the worktree, where `./clean.sh` or `python -m x` would be the agent's code.
+ * Git LFS is left as it is: it loads no code from there, and it looks at the file that it is given.
+ */
+async function filtersRunFromCheckout(repository: KnownRepository): Promise<Record<string, string>> {
+  const filters = await readConfigMatching(checkoutGit(repository), '^filter\\..*\\.(clean|smudge|process)$')
+  const leaveWorktree = `unset ${LOCATION_VARIABLES.join(' ')}; cd "$COPPICE_CHECKOUT" || exit;`
+  return Object.fromEntries(
+    Object.entries(filters)
+      .filter(([, command]) => command && !/^git[- ]lfs /.test(command))
+      .map(([key, command]) => [key, `${leaveWorktree} ${command}`]),
+  )
+}
+
+export async function branchTip({ git, branch }: Worktree): Promise<string> {
+  const tip = await resolveCommit(git, `refs/heads/${branch}`)
+  if (tip) return tip
+  throw new CoppiceError(
+    'branch-missing',
+    `The branch ${branch} was renamed or deleted. Give it its name back to go on.`,
+  )
+}
+
+/** Moves the session's branch and the worktree's index. The files stay as they are. */
+export async function moveBranch(
+  worktree: Worktree,
+  move: { from: string; to: string; why: string },
+): Promise<void> {
+  const { git, branch } = worktree
+  await git(['update-ref', '-m', `coppice: ${move.why}`, `refs/heads/${branch}`, move.to, move.from])
+  if ((await currentBranch(git)) === branch) await git(['read-tree', '--reset', move.to])
+}

@@ -1,0 +1,45 @@
+import { app, type BrowserWindow, dialog, ipcMain } from 'electron'
+import { toProblem } from '#shared/problem.ts'
+import { type HostSearch, OPEN_FOLDER_SWITCH, shellChannels, WINDOW_ORIGIN } from '#shared/shell-bridge.ts'
+import { dataFolder } from '../discovery/data-folder.ts'
+import { ensureHost } from '../discovery/ensure-host.ts'
+import { findRunningHost } from '../discovery/host-address.ts'
+
+/** Held until the page asks for it, since the page may not have loaded yet. */
+let folderToOpen: string | undefined
+
+function handle<Args extends unknown[]>(channel: string, respond: (...args: Args) => unknown): void {
+  ipcMain.handle(channel, ({ senderFrame }, ...args) => {
+    if (!senderFrame?.url.startsWith(`${WINDOW_ORIGIN}/`))
+      throw new Error('Only the Coppice page may call the shell.')
+    return respond(...(args as Args))
+  })
+}
+
+export function serveBridge(): void {
+  handle(shellChannels.findHost, async (start: boolean): Promise<HostSearch> => {
+    try {
+      return {
+        address: await (start ? ensureHost(dataFolder(), app.getAppPath()) : findRunningHost(dataFolder())),
+      }
+    } catch (error) {
+      return { problem: toProblem(error) }
+    }
+  })
+  handle(
+    shellChannels.pickFolder,
+    async () => (await dialog.showOpenDialog({ properties: ['openDirectory'] })).filePaths[0],
+  )
+  handle(shellChannels.openFolder, () => {
+    const folder = folderToOpen
+    folderToOpen = undefined
+    return folder
+  })
+}
+
+export function showFolderFrom(argv: string[], window: BrowserWindow): void {
+  folderToOpen = argv
+    .find((argument) => argument.startsWith(OPEN_FOLDER_SWITCH))
+    ?.slice(OPEN_FOLDER_SWITCH.length)
+  window.webContents.send(shellChannels.openFolder)
+}

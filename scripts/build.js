@@ -1,0 +1,67 @@
+// Builds dist/. Name parts to build only those: node, shell, renderer.
+import { builtinModules } from 'node:module'
+import tailwindcss from '@tailwindcss/vite'
+import react from '@vitejs/plugin-react'
+import { build } from 'vite'
+import { root } from './checkout.js'
+
+const common = { root, configFile: false, logLevel: 'warn', publicDir: false }
+
+const shellBundle = (name) => ({
+  ...common,
+  ssr: { noExternal: true },
+  build: {
+    ssr: `electron/${name}.ts`,
+    outDir: 'dist/shell',
+    emptyOutDir: false,
+    target: 'node18',
+    // A sandboxed preload must be one CommonJS file.
+    rolldownOptions: {
+      external: ['electron', ...builtinModules],
+      output: { format: 'cjs', entryFileNames: `${name}.cjs` },
+    },
+  },
+})
+
+const parts = {
+  node: [
+    {
+      ...common,
+      build: {
+        ssr: true,
+        outDir: 'dist/node',
+        target: 'node22',
+        rolldownOptions: {
+          input: {
+            cli: 'electron/cli/main.ts',
+            host: 'electron/host/main.ts',
+            keeper: 'electron/host/execution/keeper-main.ts',
+            supervisor: 'electron/host/execution/supervisor-main.ts',
+          },
+        },
+      },
+    },
+  ],
+  shell: [shellBundle('main'), shellBundle('preload')],
+  renderer: [
+    {
+      ...common,
+      root: `${root}/renderer`,
+      plugins: [react(), tailwindcss()],
+      build: {
+        outDir: '../dist/renderer',
+        emptyOutDir: true,
+        target: 'chrome114',
+        // The page's policy allows fonts only as files.
+        assetsInlineLimit: 0,
+        chunkSizeWarningLimit: 4000,
+        reportCompressedSize: false,
+      },
+    },
+  ],
+}
+
+const asked = process.argv.slice(2)
+for (const name of asked.length > 0 ? asked : Object.keys(parts)) {
+  for (const config of parts[name]) await build(config)
+}

@@ -1,0 +1,62 @@
+// Makes a fresh clone runnable. This runs before anything is installed, on Node 20, so it imports only Node.
+import { spawnSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { delimiter, dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+export const root = dirname(dirname(fileURLToPath(import.meta.url)))
+
+/** The project's own Node, a dev dependency, which is newer than the one that the machine must have. */
+export const node = join(root, 'node_modules/node/bin', process.platform === 'win32' ? 'node.exe' : 'node')
+
+/** Output goes to standard error, because `npm run -s cli -- … --json` owns standard output. */
+export function runOrExit(what, command, args, options = {}) {
+  console.error(`${what}…`)
+  const { status, error } = spawnSync(command, args, { cwd: root, stdio: ['ignore', 2, 2], ...options })
+  if (status === 0) return
+  console.error(`${what} failed${error ? `: ${error.message}` : ''}.`)
+  process.exit(1)
+}
+
+function whenChanged(stampFile, fingerprint, work) {
+  const stamp = createHash('sha256').update(fingerprint).digest('hex')
+  if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return
+  work()
+  writeFileSync(stampFile, stamp)
+}
+
+export function ensureInstalled() {
+  whenChanged(
+    join(root, 'node_modules/.coppice-installed'),
+    readFileSync(join(root, 'package-lock.json')),
+    () => {
+      const args = ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']
+      runOrExit('Installing dependencies', 'npm', args, { shell: process.platform === 'win32' })
+    },
+  )
+}
+
+export function ensureBuilt() {
+  const sources = ['electron', 'renderer', 'shared'].flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)),
+  )
+  const inputs = [...sources, 'package-lock.json', 'scripts/build.js'].filter(
+    (file) => !file.endsWith('.test.ts'),
+  )
+  const fingerprint = inputs.map((file) => `${file} ${statSync(join(root, file)).mtimeMs}`).join('\n')
+  whenChanged(join(root, 'dist/.built'), fingerprint, () => runOrExit('Building', node, ['scripts/build.js']))
+}
+
+/** The environment without what `npm run` adds. Agents would otherwise get Coppice's own node and tsc. */
+export function userEnvironment() {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_/.test(name)))
+  const addedByNpm = (folder) =>
+    /node-gyp-bin$/.test(folder) ||
+    (/node_modules[\\/]\.bin$/.test(folder) && root.startsWith(dirname(dirname(folder))))
+  env.PATH = (process.env.PATH ?? '')
+    .split(delimiter)
+    .filter((folder) => !addedByNpm(folder))
+    .join(delimiter)
+  return env
+}

@@ -1,0 +1,36 @@
+import { createORPCClient, ORPCError } from '@orpc/client'
+import { RPCLink } from '@orpc/client/websocket'
+import type { ContractRouterClient } from '@orpc/contract'
+import type { contract } from './contract/index.ts'
+import { CoppiceError } from './problem.ts'
+import type { HostAddress } from './shell-bridge.ts'
+
+export type HostClient = ContractRouterClient<typeof contract>
+
+export interface Connection {
+  client: HostClient
+  closed: Promise<void>
+  close(): void
+}
+
+export const disconnected = () =>
+  new CoppiceError(
+    'host-unreachable',
+    'The connection to the Coppice host was lost. Nothing that was saved is gone.',
+  )
+
+/** Calls reject with a `CoppiceError`, whether the host refused them or the connection dropped. */
+export async function connect({ port, token }: HostAddress): Promise<Connection> {
+  const websocket = new WebSocket(`ws://127.0.0.1:${port}/rpc?token=${encodeURIComponent(token)}`)
+  const closed = new Promise<void>((resolve) => websocket.addEventListener('close', () => resolve()))
+  await new Promise((resolve, reject) => {
+    websocket.addEventListener('open', resolve)
+    websocket.addEventListener('error', () => reject(disconnected()))
+  })
+  const translate = (error: unknown): never => {
+    if (error instanceof ORPCError) throw new CoppiceError(error.code, error.message, error.data?.detail)
+    throw websocket.readyState === WebSocket.OPEN ? error : disconnected()
+  }
+  const link = new RPCLink({ websocket, interceptors: [({ next }) => next().catch(translate)] })
+  return { client: createORPCClient(link), closed, close: () => websocket.close() }
+}

@@ -1,0 +1,4 @@
+import { z } from 'zod'
+
+/** A session's id, or a prefix that only one session has. */
+export const ofSession = z.object({ id: z.string().min(1) })

@@ -1,0 +1,10 @@
+import { checkpoints } from './checkpoints.ts'
+import { delivery } from './delivery.ts'
+import { host } from './host.ts'
+import { models } from './models.ts'
+import { preferences } from './preferences.ts'
+import { repositories } from './repositories.ts'
+import { review } from './review.ts'
+import { sessions } from './sessions.ts'
+
+export const contract = { host, preferences, repositories, models, sessions, review, checkpoints, delivery }

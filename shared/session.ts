@@ -1,0 +1,159 @@
+import type {
+  Approval,
+  EventOf,
+  LoggedEvent,
+  Message,
+  PullRequest,
+  SessionOrigin,
+  ToolSummary,
+  TurnOutcome,
+  Usage,
+  WorktreeOrigin,
+} from './events.ts'
+import type { Problem } from './problem.ts'
+import type { ChangeTotals } from './review.ts'
+
+export type SessionStatus =
+  'queued' | 'starting' | 'working' | 'needs-input' | 'review' | 'interrupted' | 'failed'
+
+/** Everything about a session but its conversation: the fold of its events. */
+export interface Session extends SessionOrigin {
+  id: string
+  status: SessionStatus
+  /** The last event folded in. */
+  seq: number
+  createdAt: number
+  statusSince: number
+  origin?: WorktreeOrigin
+  activity?: ToolSummary | 'thinking' | 'writing'
+  queue: Message[]
+  approvals: Approval[]
+  allowedHosts: string[]
+  outcome?: TurnOutcome
+  problem?: Problem
+  usage: Usage
+  acceptedTree?: string
+  changes?: ChangeTotals
+  /** Checkpoints that Redo returns to, the next one last. */
+  redo: string[]
+  pushedCommit?: string
+  pullRequest?: PullRequest
+}
+
+export function isActive({ status }: Session): boolean {
+  return status === 'queued' || status === 'starting' || status === 'working' || status === 'needs-input'
+}
+
+export function openSession(id: string, event: LoggedEvent<EventOf<'session.created'>>): Session {
+  const { type: _type, seq, at, ...origin } = event
+  return {
+    id,
+    ...origin,
+    status: 'queued',
+    seq,
+    createdAt: at,
+    statusSince: at,
+    queue: [],
+    approvals: [],
+    allowedHosts: [],
+    usage: { inputTokens: 0, outputTokens: 0 },
+    redo: [],
+  }
+}
+
+export function reduceSession(session: Session, event: LoggedEvent): Session {
+  const next = { ...session, ...changesFrom(session, event), seq: event.seq }
+  return next.status === session.status ? next : { ...next, statusSince: event.at }
+}
+
+function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
+  switch (event.type) {
+    case 'worktree.ready':
+      return { origin: event.origin, acceptedTree: event.origin.baseTree, status: 'working' }
+    case 'model.changed':
+      return { model: event.model }
+    case 'message.queued':
+      return { queue: [...session.queue, event.message] }
+    case 'message.withdrawn':
+      return { queue: without(session.queue, event.messageId) }
+    case 'message.sent':
+      return { queue: without(session.queue, event.message.id), redo: [] }
+    case 'turn.queued':
+      return { status: 'queued', outcome: undefined, problem: undefined }
+    case 'turn.started':
+      return { status: session.origin ? 'working' : 'starting', activity: 'thinking', outcome: undefined }
+    case 'turn.ended':
+      return {
+        status: statusAfter(event.outcome, session),
+        outcome: event.outcome,
+        problem: event.problem,
+        activity: undefined,
+        approvals: [],
+      }
+    case 'text.streamed':
+      return { activity: 'writing' }
+    case 'reasoning.streamed':
+    case 'tool.finished':
+      return { activity: 'thinking' }
+    case 'tool.started':
+      return { activity: event.summary }
+    case 'model.replied':
+      return {
+        usage: {
+          inputTokens: session.usage.inputTokens + event.usage.inputTokens,
+          outputTokens: session.usage.outputTokens + event.usage.outputTokens,
+        },
+      }
+    case 'approval.requested':
+      return { approvals: [...session.approvals, event.approval], status: 'needs-input' }
+    case 'approval.answered':
+      return afterAnswer(session, event)
+    case 'checkpoint.restored':
+      return {
+        status: isActive(session) ? session.status : 'review',
+        outcome: undefined,
+        problem: undefined,
+        acceptedTree: event.acceptedTree,
+        redo: event.redoId ? [...session.redo, event.redoId] : session.redo.slice(0, -1),
+      }
+    case 'changes.counted':
+      return { changes: event.totals }
+    case 'review.decided':
+      return event.decision.verdict === 'accept' ? { acceptedTree: event.decision.treeAfter } : {}
+    case 'review.undone':
+      return { acceptedTree: event.acceptedTree }
+    case 'branch.pushed':
+      return { pushedCommit: event.commit }
+    case 'pull-request.saved':
+      return { pullRequest: event.pullRequest }
+    default:
+      return {}
+  }
+}
+
+function statusAfter(outcome: TurnOutcome, session: Session): SessionStatus {
+  if (outcome === 'completed') return session.queue.length > 0 ? 'queued' : 'review'
+  return outcome === 'failed' ? 'failed' : 'interrupted'
+}
+
+function afterAnswer(
+  session: Session,
+  { approval, outcome }: EventOf<'approval.answered'>,
+): Partial<Session> {
+  const approvals = without(session.approvals, approval.id)
+  const { request } = approval
+  const granted = outcome === 'allowed' && request.kind === 'network' ? [hostAndPort(request)] : []
+  return {
+    approvals,
+    allowedHosts: [...session.allowedHosts, ...granted],
+    status: session.status === 'needs-input' && approvals.length === 0 ? 'working' : session.status,
+  }
+}
+
+export function hostAndPort({ host, port }: { host: string; port?: number }): string {
+  return port === undefined ? host : `${host}:${port}`
+}
+
+function without<Item extends { id: string }>(items: Item[], id: string): Item[] {
+  return items.filter((item) => item.id !== id)
+}

@@ -1,0 +1,46 @@
+import type { Problem } from './problem.ts'
+
+export interface HostAddress {
+  port: number
+  token: string
+}
+
+export interface HostSearch {
+  address?: HostAddress
+  problem?: Problem
+}
+
+/** What the desktop window gives the page as `window.coppiceShell`. A browser tab has none of it. */
+export interface ShellBridge {
+  /** With `start`, a host is started if none is running. */
+  findHost(start: boolean): Promise<HostSearch>
+  pickFolder(): Promise<string | undefined>
+  /** Reports each folder that `coppice DIR` asks the window to open. Returns the way to stop listening. */
+  onOpenFolder(listener: (folder: string) => void): () => void
+}
+
+export const shellChannels = {
+  findHost: 'coppice:find-host',
+  pickFolder: 'coppice:pick-folder',
+  openFolder: 'coppice:open-folder',
+} as const
+
+export const WINDOW_ORIGIN = 'coppice://app'
+
+// Monaco and Radix position things with inline styles. Scripts get no such allowance.
+export function contentSecurityPolicy(connectTo: string): string {
+  return [
+    "default-src 'none'",
+    "script-src 'self'",
+    "worker-src 'self'",
+    "style-src 'self' 'unsafe-inline'",
+    "font-src 'self'",
+    "img-src 'self' data:",
+    `connect-src ${connectTo}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+  ].join('; ')
+}
+
+export const OPEN_FOLDER_SWITCH = '--open-folder='

@@ -1,0 +1,121 @@
+import type {
+  Approval,
+  ApprovalOutcome,
+  LoggedEvent,
+  PullRequest,
+  ToolResult,
+  ToolSummary,
+  TurnOutcome,
+} from './events.ts'
+import type { Problem } from './problem.ts'
+
+export interface ToolItem {
+  kind: 'tool'
+  key: number
+  callId: string
+  summary: ToolSummary
+  liveOutput: string
+  result?: ToolResult
+}
+
+export type TranscriptItem =
+  | { kind: 'user'; key: number; text: string; checkpointId: string }
+  | { kind: 'text' | 'reasoning'; key: number; text: string; complete: boolean }
+  | ToolItem
+  | { kind: 'approval'; key: number; approval: Approval; outcome: ApprovalOutcome; feedback?: string }
+  | { kind: 'ending'; key: number; outcome: Exclude<TurnOutcome, 'completed'>; problem?: Problem }
+  | { kind: 'pull-request'; key: number; pullRequest: PullRequest }
+
+const LIVE_OUTPUT_CHARACTERS = 20_000
+
+/** Folds events from `currentEvents` into the transcript. Unchanged items keep their identity. */
+export function extendTranscript(transcript: TranscriptItem[], events: LoggedEvent[]): TranscriptItem[] {
+  const items = [...transcript]
+  for (const event of events) fold(items, event)
+  return items
+}
+
+function fold(items: TranscriptItem[], event: LoggedEvent): void {
+  const key = event.seq
+  switch (event.type) {
+    case 'message.sent':
+      items.push({ kind: 'user', key, text: event.message.text, checkpointId: event.checkpointId })
+      break
+    case 'text.streamed':
+      stream(items, 'text', key, event.text)
+      break
+    case 'reasoning.streamed':
+      stream(items, 'reasoning', key, event.text)
+      break
+    case 'model.replied':
+      completeStream(items)
+      break
+    case 'tool.started':
+      items.push({ kind: 'tool', key, callId: event.callId, summary: event.summary, liveOutput: '' })
+      break
+    case 'tool.output':
+      updateTool(items, event.callId, ({ liveOutput }) => ({
+        liveOutput: (liveOutput + event.text).slice(-LIVE_OUTPUT_CHARACTERS),
+      }))
+      break
+    case 'tool.finished':
+      updateTool(items, event.callId, () => ({ result: event.result, liveOutput: '' }))
+      break
+    case 'approval.answered': {
+      const { approval, outcome, feedback } = event
+      // The answer reads best above the call that it let through or held back.
+      const call = items.findLastIndex((item) => item.kind === 'tool' && !item.result)
+      items.splice(call === -1 ? items.length : call, 0, {
+        kind: 'approval',
+        key,
+        approval,
+        outcome,
+        feedback,
+      })
+      break
+    }
+    case 'turn.ended':
+      completeStream(items)
+      if (event.outcome === 'completed') break
+      abandonRunningTools(items)
+      items.push({ kind: 'ending', key, outcome: event.outcome, problem: event.problem })
+      break
+    case 'pull-request.saved':
+      items.push({ kind: 'pull-request', key, pullRequest: event.pullRequest })
+      break
+  }
+}
+
+function stream(items: TranscriptItem[], kind: 'text' | 'reasoning', key: number, text: string): void {
+  const last = items.at(-1)
+  if (last?.kind === kind && !last.complete) {
+    items[items.length - 1] = { ...last, text: last.text + text }
+  } else {
+    completeStream(items)
+    items.push({ kind, key, text, complete: false })
+  }
+}
+
+function completeStream(items: TranscriptItem[]): void {
+  const last = items.at(-1)
+  if (last?.kind === 'text' || last?.kind === 'reasoning')
+    items[items.length - 1] = { ...last, complete: true }
+}
+
+function updateTool(
+  items: TranscriptItem[],
+  callId: string,
+  change: (tool: ToolItem) => Partial<ToolItem>,
+): void {
+  const index = items.findLastIndex((item) => item.kind === 'tool' && item.callId === callId)
+  const tool = items[index]
+  if (tool?.kind === 'tool') items[index] = { ...tool, ...change(tool) }
+}
+
+function abandonRunningTools(items: TranscriptItem[]): void {
+  items.forEach((item, index) => {
+    if (item.kind === 'tool' && !item.result) {
+      items[index] = { ...item, result: { ok: false, output: item.liveOutput, note: 'Did not finish.' } }
+    }
+  })
+}

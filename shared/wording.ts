@@ -1,0 +1,54 @@
+import type { ApprovalRequest, ToolKind } from './events.ts'
+import { hostAndPort, type SessionStatus } from './session.ts'
+
+export const statusLabels: Record<SessionStatus, string> = {
+  queued: 'Queued',
+  starting: 'Starting',
+  working: 'Working',
+  'needs-input': 'Needs you',
+  review: 'Ready to review',
+  interrupted: 'Interrupted',
+  failed: 'Failed',
+}
+
+export const toolVerbs: Record<ToolKind, { doing: string; done: string; failed: string }> = {
+  read: { doing: 'Reading', done: 'Read', failed: 'Could not read' },
+  list: { doing: 'Listing', done: 'Listed', failed: 'Could not list' },
+  search: { doing: 'Searching for', done: 'Searched for', failed: 'Could not search for' },
+  create: { doing: 'Creating', done: 'Created', failed: 'Could not create' },
+  edit: { doing: 'Editing', done: 'Edited', failed: 'Could not edit' },
+  delete: { doing: 'Deleting', done: 'Deleted', failed: 'Could not delete' },
+  command: { doing: 'Running', done: 'Ran', failed: 'Did not run' },
+  other: { doing: 'Calling', done: 'Called', failed: 'Bad call to' },
+}
+
+export interface RequestWording {
+  /** Completes "Wants to …". */
+  action: string
+  subject: string
+  allow: string
+}
+
+export function describeRequest(request: ApprovalRequest): RequestWording {
+  const allow = 'Allow once'
+  switch (request.kind) {
+    case 'command':
+      return { action: 'run a command outside the sandbox', subject: request.command, allow }
+    case 'network':
+      return {
+        action: 'reach a host the sandbox blocks',
+        subject: hostAndPort(request),
+        allow: 'Allow for session',
+      }
+    case 'read':
+      return { action: 'read outside its worktree', subject: request.path, allow }
+    case 'write':
+      return { action: 'change a file outside its worktree', subject: request.path, allow }
+    case 'continue':
+      return {
+        action: 'keep going',
+        subject: `${request.steps} steps so far in this turn`,
+        allow: 'Continue',
+      }
+  }
+}
