@@ -105,7 +105,7 @@ export type SessionEvent =
   | { type: 'changes.counted'; totals: ChangeTotals }
   | { type: 'review.decided'; decision: Decision }
   | { type: 'review.undone'; decisionId: string; acceptedTree: string }
-  | { type: 'branch.pushed'; commit: string }
+  | { type: 'branch.pushed'; commit: string; tree: string }
   | { type: 'pull-request.saved'; pullRequest: PullRequest }
 
 export type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>

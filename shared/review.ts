@@ -15,6 +15,7 @@ export interface ChangeTotals {
   removed: number
   acceptedHunks: number
   pendingHunks: number
+  workingTree: string
   revision: string
 }
 

@@ -4,6 +4,7 @@ import type {
   LoggedEvent,
   Message,
   PullRequest,
+  ReplyPart,
   SessionOrigin,
   ToolSummary,
   TurnOutcome,
@@ -12,6 +13,7 @@ import type {
 } from './events.ts'
 import type { Problem } from './problem.ts'
 import type { ChangeTotals } from './review.ts'
+import { shorten } from './words.ts'
 
 export type SessionStatus =
   'queued' | 'starting' | 'working' | 'needs-input' | 'review' | 'interrupted' | 'failed'
@@ -29,6 +31,8 @@ export interface Session extends SessionOrigin {
   queue: Message[]
   approvals: Approval[]
   allowedHosts: string[]
+  /** How the agent's last reply began. */
+  answer?: string
   outcome?: TurnOutcome
   problem?: Problem
   usage: Usage
@@ -37,6 +41,8 @@ export interface Session extends SessionOrigin {
   /** Checkpoints that Redo returns to, the next one last. */
   redo: string[]
   pushedCommit?: string
+  pushedTree?: string
+  latestCheckpointId?: string
   pullRequest?: PullRequest
 }
 
@@ -99,6 +105,7 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return { activity: event.summary }
     case 'model.replied':
       return {
+        answer: shorten(replyText(event.parts).split('\n\n', 1)[0]?.replace(/[*`#]/g, '') ?? '', 160),
         usage: {
           inputTokens: session.usage.inputTokens + event.usage.inputTokens,
           outputTokens: session.usage.outputTokens + event.usage.outputTokens,
@@ -108,11 +115,14 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return { approvals: [...session.approvals, event.approval], status: 'needs-input' }
     case 'approval.answered':
       return afterAnswer(session, event)
+    case 'checkpoint.created':
+      return { latestCheckpointId: event.checkpoint.id }
     case 'checkpoint.restored':
       return {
         status: isActive(session) ? session.status : 'review',
         outcome: undefined,
         problem: undefined,
+        answer: undefined,
         acceptedTree: event.acceptedTree,
         redo: event.redoId ? [...session.redo, event.redoId] : session.redo.slice(0, -1),
       }
@@ -123,7 +133,7 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
     case 'review.undone':
       return { acceptedTree: event.acceptedTree }
     case 'branch.pushed':
-      return { pushedCommit: event.commit }
+      return { pushedCommit: event.commit, pushedTree: event.tree }
     case 'pull-request.saved':
       return { pullRequest: event.pullRequest }
     default:
@@ -148,6 +158,13 @@ function afterAnswer(
     allowedHosts: [...session.allowedHosts, ...granted],
     status: session.status === 'needs-input' && approvals.length === 0 ? 'working' : session.status,
   }
+}
+
+export function replyText(parts: ReplyPart[]): string {
+  return parts
+    .map((part) => (part.type === 'text' ? part.text : ''))
+    .join('')
+    .trim()
 }
 
 export function hostAndPort({ host, port }: { host: string; port?: number }): string {

@@ -1,15 +1,5 @@
 import type { ApprovalRequest, ToolKind } from './events.ts'
-import { hostAndPort, type SessionStatus } from './session.ts'
-
-export const statusLabels: Record<SessionStatus, string> = {
-  queued: 'Queued',
-  starting: 'Starting',
-  working: 'Working',
-  'needs-input': 'Needs you',
-  review: 'Ready to review',
-  interrupted: 'Interrupted',
-  failed: 'Failed',
-}
+import { hostAndPort } from './session.ts'
 
 export const toolVerbs: Record<ToolKind, { doing: string; done: string; failed: string }> = {
   read: { doing: 'Reading', done: 'Read', failed: 'Could not read' },
@@ -30,6 +20,16 @@ export interface RequestWording {
 }
 
 export function describeRequest(request: ApprovalRequest): RequestWording {
+  const wording = wordingOf(request)
+  // Invisible and direction-changing characters could make a command read as another one.
+  const subject = wording.subject.replace(
+    /[^\P{C}\n\t]/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  )
+  return { ...wording, subject }
+}
+
+function wordingOf(request: ApprovalRequest): RequestWording {
   const allow = 'Allow once'
   switch (request.kind) {
     case 'command':

@@ -2,9 +2,10 @@ import type { PullRequestDraft, Submission } from '#shared/contract/delivery.ts'
 import { currentEvents } from '#shared/current-events.ts'
 import type { PullRequest } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
-import { isActive, type Session } from '#shared/session.ts'
+import { isActive, replyText, type Session } from '#shared/session.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
+import { treeOf } from '../git/refs.ts'
 import { readReview } from '../review/changes.ts'
 import { keychain } from '../secrets/keychain.ts'
 import { rememberSecret } from '../secrets/mask.ts'
@@ -97,7 +98,7 @@ export class Delivery {
       previous: session.pushedCommit,
       credential,
     })
-    log.append(id, { type: 'branch.pushed', commit })
+    log.append(id, { type: 'branch.pushed', commit, tree: await treeOf(git, commit) })
     const fields = { head: branch, base, title, body, draft }
     const open = await forge.findOpenPullRequest(branch)
     const link = await (open ? forge.updatePullRequest(open.number, fields) : forge.createPullRequest(fields))
@@ -120,10 +121,6 @@ export class Delivery {
     const answer = events.findLast(
       (event) => event.type === 'model.replied' && event.parts.every(({ type }) => type !== 'tool-call'),
     )
-    if (answer?.type !== 'model.replied') return ''
-    return answer.parts
-      .map((part) => (part.type === 'text' ? part.text : ''))
-      .join('')
-      .trim()
+    return answer?.type === 'model.replied' ? replyText(answer.parts) : ''
   }
 }

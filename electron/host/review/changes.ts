@@ -48,6 +48,7 @@ export async function readReview({ log, settings }: Records, workspace: Workspac
     removed: sum(summaries, (file) => file.removed),
     pendingHunks: sum(summaries, (file) => file.pendingHunks),
     acceptedHunks: compared.acceptedHunks,
+    workingTree: snapshot.canonicalTree,
     revision,
   }
   if (log.get(workspace.sessionId).changes?.revision !== revision) {

@@ -22,12 +22,16 @@ export async function readFileDiff(
   settings: Settings,
   { summary, pending, shown }: ReviewedFile,
 ): Promise<FileDiff> {
+  const content = await readContent(git, settings, shown)
+  const hunks = pending?.hunks ?? []
+  // Lines that cannot be shown are not offered one by one.
+  const unseen = content.kind === 'opaque' && hunks.some(({ kind }) => kind === 'lines')
   return {
     path: summary.path,
     revision: summary.revision,
     pending: pending !== undefined,
-    hunks: pending?.hunks ?? [],
-    content: await readContent(git, settings, shown),
+    hunks: unseen ? [] : hunks,
+    content,
   }
 }
 

@@ -9,7 +9,15 @@ import { findFile, readFileDiff } from './file-diff.ts'
 const noChanges: Changes = {
   files: [],
   uncovered: [],
-  totals: { files: 0, added: 0, removed: 0, acceptedHunks: 0, pendingHunks: 0, revision: '' },
+  totals: {
+    files: 0,
+    added: 0,
+    removed: 0,
+    acceptedHunks: 0,
+    pendingHunks: 0,
+    workingTree: '',
+    revision: '',
+  },
 }
 
 /** Review by session id, as clients ask for it. */

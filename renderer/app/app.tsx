@@ -1,0 +1,73 @@
+import { SearchX, Unplug } from 'lucide-react'
+import { useEffect } from 'react'
+import { Board } from '../features/board/board.tsx'
+import { SessionView } from '../features/session/session-view.tsx'
+import { SettingsPage } from '../features/settings/settings-page.tsx'
+import { openFolder } from '../features/setup/choose-repository.ts'
+import { useHost } from '../state/host-state.ts'
+import { links, useRoute } from '../state/route.ts'
+import { onOpenFolder } from '../state/shell.ts'
+import { Waiting } from '../ui/button.tsx'
+import { EmptyState } from '../ui/empty-state.tsx'
+import { showFailure, Toasts } from '../ui/toasts.tsx'
+import { Banners, HostProblem } from './banners.tsx'
+import { Dialogs } from './dialogs.tsx'
+import { useShortcuts } from './shortcuts.ts'
+import { Sidebar } from './sidebar.tsx'
+import { StatusBar } from './status-bar.tsx'
+import { TopBar } from './top-bar.tsx'
+
+export function App() {
+  const loaded = useHost(({ overview, sessions }) => overview !== undefined && sessions !== undefined)
+  const failed = useHost(({ problem }) => problem !== undefined)
+  if (loaded) return <Frame />
+  return (
+    <main className="grid h-full place-items-center">
+      {failed ? (
+        <EmptyState icon={Unplug} title="Coppice is not connected">
+          <div className="pt-2 text-left text-ink">
+            <HostProblem />
+          </div>
+        </EmptyState>
+      ) : (
+        <Waiting>Starting Coppice</Waiting>
+      )}
+    </main>
+  )
+}
+
+function Frame() {
+  useShortcuts()
+  useEffect(() => onOpenFolder((folder) => openFolder(folder).catch(showFailure)), [])
+  return (
+    <div className="flex h-full flex-col">
+      <TopBar />
+      <div className="flex min-h-0 flex-1">
+        <Sidebar />
+        <main className="flex min-w-0 flex-1 flex-col">
+          <Banners />
+          <div className="min-h-0 flex-1">
+            <Page />
+          </div>
+        </main>
+      </div>
+      <StatusBar />
+      <Dialogs />
+      <Toasts />
+    </div>
+  )
+}
+
+function Page() {
+  const { link, sessionId } = useRoute()
+  const session = useHost(({ sessions }) => (sessionId ? sessions?.[sessionId] : undefined))
+  if (session) return <SessionView key={session.id} session={session} />
+  if (sessionId) {
+    return (
+      <EmptyState icon={SearchX} title="There is no such session">
+        Pick one from the list on the left.
+      </EmptyState>
+    )
+  }
+  return link === links.settings ? <SettingsPage /> : <Board />
+}

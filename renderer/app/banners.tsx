@@ -1,0 +1,29 @@
+import { startHostAgain } from '../state/connection.ts'
+import { host, useHost, useOverview } from '../state/host-state.ts'
+import { shell } from '../state/shell.ts'
+import { ActionButton } from '../ui/action-button.tsx'
+import { Button } from '../ui/button.tsx'
+import { ProblemNote } from '../ui/problem-note.tsx'
+
+export function HostProblem() {
+  const problem = useHost((state) => state.problem)
+  return (
+    <ProblemNote problem={problem}>
+      {shell && <Button onClick={startHostAgain}>Start it again</Button>}
+    </ProblemNote>
+  )
+}
+
+/** Faults that concern every session. */
+export function Banners() {
+  const { settingsProblem, sandbox } = useOverview()
+  return (
+    <div className="space-y-2 px-6 pt-4 empty:hidden">
+      <HostProblem />
+      <ProblemNote problem={settingsProblem} />
+      <ProblemNote problem={sandbox.problem}>
+        <ActionButton action={async () => host().host.doctor()}>Check again</ActionButton>
+      </ProblemNote>
+    </div>
+  )
+}

@@ -1,0 +1,55 @@
+import { Dialog } from 'radix-ui'
+import { useState } from 'react'
+import { StandingMark, standingOf } from '../features/session/standing.tsx'
+import { currentCommands, describeKeys } from '../state/commands.ts'
+import { closeDialog } from '../state/dialogs.ts'
+import { useSessions } from '../state/host-state.ts'
+import { links, navigate } from '../state/route.ts'
+import { Modal } from '../ui/dialog.tsx'
+import { Menu, MenuGroup, MenuItem } from '../ui/picker.tsx'
+import { PALETTE_KEYS, runCommand } from './shortcuts.ts'
+
+export function Palette() {
+  const [search, setSearch] = useState('')
+  // As they were on opening: an approval that arrives meanwhile must not slide under the Enter key.
+  const [commands] = useState(() => currentCommands().filter(({ keys }) => keys !== PALETTE_KEYS))
+  const sessions = useSessions()
+  const choose = (title: string, run: () => unknown) => {
+    closeDialog()
+    // After the dialog has let go of the focus, which the command may want.
+    setTimeout(() => runCommand({ title, run }))
+  }
+  return (
+    <Modal onClose={closeDialog}>
+      <Dialog.Title className="sr-only">Command palette</Dialog.Title>
+      <Dialog.Description className="sr-only">Type to filter, and press Enter to choose.</Dialog.Description>
+      <Menu label="Search sessions and commands" search={search} onSearch={setSearch}>
+        {sessions.length > 0 && (
+          <MenuGroup heading="Sessions">
+            {sessions.slice(0, search ? undefined : 5).map((session) => (
+              <MenuItem
+                key={session.id}
+                id={session.id}
+                label={session.title}
+                hint={session.branch}
+                icon={<StandingMark standing={standingOf(session)} />}
+                onSelect={() => choose(session.title, () => navigate(links.session(session.id)))}
+              />
+            ))}
+          </MenuGroup>
+        )}
+        <MenuGroup heading="Commands">
+          {commands.map(({ title, keys, run }) => (
+            <MenuItem
+              key={title}
+              id={title}
+              label={title}
+              hint={keys && describeKeys(keys)}
+              onSelect={() => choose(title, run)}
+            />
+          ))}
+        </MenuGroup>
+      </Menu>
+    </Modal>
+  )
+}

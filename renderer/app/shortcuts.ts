@@ -1,0 +1,49 @@
+import { useEffect } from 'react'
+import { focusNewTask } from '../features/composer/task-composer.tsx'
+import { type AppCommand, currentCommands, isMac, useCommands } from '../state/commands.ts'
+import { openDialog } from '../state/dialogs.ts'
+import { links, navigate } from '../state/route.ts'
+import { showFailure } from '../ui/toasts.tsx'
+
+export const PALETTE_KEYS = 'Mod+K'
+
+export async function runCommand(command: AppCommand): Promise<void> {
+  try {
+    await command.run()
+  } catch (error) {
+    showFailure(error)
+  }
+}
+
+function onKeyDown(event: KeyboardEvent): void {
+  if (event.isComposing || event.altKey || event.shiftKey || document.querySelector('[data-modal]')) return
+  const target = event.target as HTMLElement
+  const withModifier = isMac ? event.metaKey : event.ctrlKey
+  // The diff is read-only, so letters pressed in it are commands, though Monaco takes them through a text box.
+  const typing = target.matches('input, textarea:not(.inputarea)')
+  if (typing && event.key === 'Escape' && !target.closest('.monaco-editor')) target.blur()
+  if (!withModifier && (typing || event.ctrlKey || event.metaKey)) return
+  const keys = `${withModifier ? 'Mod+' : ''}${event.key.toUpperCase()}`
+  const command = currentCommands().find((offered) => offered.keys === keys)
+  if (!command) return
+  event.preventDefault()
+  event.stopPropagation()
+  // A held key may move through hunks, but must not decide them unseen.
+  if (!event.repeat || keys === 'J' || keys === 'K') void runCommand(command)
+}
+
+/** Offers the commands that work everywhere, and routes keys to whichever commands are on offer. */
+export function useShortcuts(): void {
+  useCommands([
+    { title: 'New session', keys: 'N', run: focusNewTask },
+    { title: 'Go to the board', keys: 'B', run: () => navigate(links.board) },
+    { title: 'Open settings', keys: 'Mod+,', run: () => navigate(links.settings) },
+    { title: 'Add a repository', run: () => openDialog({ name: 'add-repository' }) },
+    { title: 'Connect a model', run: () => openDialog({ name: 'connect-model' }) },
+    { title: 'Search sessions and commands', keys: PALETTE_KEYS, run: () => openDialog({ name: 'palette' }) },
+  ])
+  useEffect(() => {
+    addEventListener('keydown', onKeyDown, true)
+    return () => removeEventListener('keydown', onKeyDown, true)
+  }, [])
+}

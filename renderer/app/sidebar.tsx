@@ -1,0 +1,77 @@
+import { memo, type ReactNode } from 'react'
+import { type Standing, StandingMark, standingOf } from '../features/session/standing.tsx'
+import { useOverview, useSessions } from '../state/host-state.ts'
+import { links, useRoute } from '../state/route.ts'
+
+export function Sidebar() {
+  const { repositories } = useOverview()
+  const sessions = useSessions()
+  const { link } = useRoute()
+  const waiting = sessions.filter((session) => standingOf(session) === 'needs-you').length
+  return (
+    <nav
+      aria-label="Main"
+      className="w-[200px] shrink-0 overflow-y-auto border-r bg-panel px-2 py-3 xl:w-[220px]"
+    >
+      <Link href={links.board} current={link === links.board}>
+        <span className="flex-1">Board</span>
+        {waiting > 0 && (
+          <span title={`${waiting} waiting for you`} className="text-warn">
+            {waiting}
+          </span>
+        )}
+      </Link>
+      <Link href={links.settings} current={link === links.settings}>
+        Settings
+      </Link>
+      {repositories.map(({ id, name, path }) => {
+        const own = sessions.filter(({ repositoryId }) => repositoryId === id)
+        if (own.length === 0) return null
+        return (
+          <div key={id} className="mt-4">
+            <h2 title={path} className="truncate px-2 pb-1 text-[11px] font-medium text-muted">
+              {name}
+            </h2>
+            {own.map((session) => {
+              const href = links.session(session.id)
+              return (
+                <SessionLink
+                  key={session.id}
+                  href={href}
+                  title={session.title}
+                  standing={standingOf(session)}
+                  current={link === href}
+                />
+              )
+            })}
+          </div>
+        )
+      })}
+    </nav>
+  )
+}
+
+interface LinkProps {
+  href: string
+  current: boolean
+  title?: string
+}
+
+function Link({ current, ...rest }: LinkProps & { children: ReactNode }) {
+  return (
+    <a
+      aria-current={current && 'page'}
+      className="flex h-[30px] items-center gap-2 rounded-md px-2 -outline-offset-2 hover:bg-raised aria-[current=page]:bg-selected"
+      {...rest}
+    />
+  )
+}
+
+const SessionLink = memo(function SessionLink({ standing, ...link }: LinkProps & { standing: Standing }) {
+  return (
+    <Link {...link}>
+      <StandingMark standing={standing} />
+      <span className="truncate">{link.title}</span>
+    </Link>
+  )
+})

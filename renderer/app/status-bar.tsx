@@ -1,0 +1,21 @@
+import { standingOf } from '../features/session/standing.tsx'
+import { useHost, useOverview, useSessions } from '../state/host-state.ts'
+import { links } from '../state/route.ts'
+
+const sandboxWords = { on: 'Sandbox on', allowNetwork: 'Sandbox on, network open', off: 'Sandbox off' }
+
+export function StatusBar() {
+  const { sandbox } = useOverview()
+  const connected = useHost((state) => state.connection !== undefined)
+  const working = useSessions().filter((session) => standingOf(session) === 'working').length
+  const look = sandbox.problem ? 'text-danger' : sandbox.mode === 'on' ? 'text-accent' : 'text-warn'
+  return (
+    <footer className="flex h-[26px] shrink-0 items-center gap-5 border-t px-4 text-xs text-muted">
+      <a href={links.settings} className={look}>
+        {sandbox.problem ? 'Sandbox unavailable' : sandboxWords[sandbox.mode]}
+      </a>
+      <span className="flex-1">{working} working</span>
+      {!connected && <span className="text-danger">Not connected</span>}
+    </footer>
+  )
+}

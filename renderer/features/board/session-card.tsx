@@ -1,0 +1,140 @@
+import { GitPullRequest } from 'lucide-react'
+import { memo, type ReactNode } from 'react'
+import type { ChangeTotals } from '#shared/review.ts'
+import { isActive, type Session } from '#shared/session.ts'
+import { describeRequest } from '#shared/wording.ts'
+import { count } from '#shared/words.ts'
+import { useRepository } from '../../state/host-state.ts'
+import { links, navigate } from '../../state/route.ts'
+import { Age } from '../../ui/age.tsx'
+import { Button } from '../../ui/button.tsx'
+import { classes } from '../../ui/classes.ts'
+import { DiffStat, WithCode } from '../../ui/code.tsx'
+import { ExternalLink } from '../../ui/markdown.tsx'
+import { AnswerButtons, type ApprovalProps } from '../approvals/answer.tsx'
+import { reviewProgress } from '../changes/progress.ts'
+import { Activity } from '../session/activity.tsx'
+import { INTERRUPTED, RecoveryActions } from '../session/recovery.tsx'
+import { standingOf } from '../session/standing.tsx'
+
+/** A request longer than this is answered in the session, where all of it can be read. */
+const LONGEST_ON_CARD = 120
+
+export const SessionCard = memo(function SessionCard({ session }: { session: Session }) {
+  const repository = useRepository(session.repositoryId)
+  const standing = standingOf(session)
+  return (
+    <article
+      aria-label={session.title}
+      className={classes(
+        'relative space-y-2 rounded-xl border bg-card p-3 text-xs [contain-intrinsic-size:auto_110px] [content-visibility:auto]',
+        standing === 'needs-you' ? 'border-warn-line' : 'hover:border-line-strong',
+      )}
+    >
+      <header>
+        <div className="flex items-baseline justify-between gap-2">
+          <h3 className="line-clamp-2 min-w-0 text-sm font-semibold break-words">
+            <a
+              href={links.session(session.id)}
+              className="outline-none after:absolute after:inset-0 after:rounded-[11px] focus-visible:after:ring-2 focus-visible:after:ring-accent focus-visible:after:ring-inset"
+            >
+              {session.title}
+            </a>
+          </h3>
+          <Age since={session.statusSince} />
+        </div>
+        <p className="truncate text-muted">
+          {repository?.name} · {session.branch}
+        </p>
+      </header>
+      <CardBody session={session} />
+      {standing !== 'needs-you' && session.changes?.files ? (
+        <Totals totals={session.changes} reviewing={standing === 'review'} />
+      ) : null}
+    </article>
+  )
+})
+
+function CardBody({ session }: { session: Session }) {
+  const { approvals, pullRequest, problem, outcome } = session
+  if (approvals[0]) return <Request key={approvals[0].id} session={session} approval={approvals[0]} />
+  if (isActive(session)) {
+    return (
+      <>
+        <p className="truncate">
+          <Activity session={session} />
+        </p>
+        <div className="h-[3px] overflow-hidden rounded-full bg-line">
+          {session.status !== 'queued' && (
+            <div className="h-full w-1/3 rounded-full bg-info motion-safe:animate-sweep" />
+          )}
+        </div>
+      </>
+    )
+  }
+  if (problem || outcome === 'interrupted') {
+    return (
+      <>
+        <p className={classes('line-clamp-4 break-words', problem && 'text-danger')}>
+          <WithCode>{problem?.message ?? INTERRUPTED}</WithCode>
+        </p>
+        <Actions>
+          <RecoveryActions session={session} />
+        </Actions>
+      </>
+    )
+  }
+  if (pullRequest) {
+    return (
+      <ExternalLink
+        href={pullRequest.url}
+        className="relative inline-flex items-center gap-1.5 text-info hover:underline"
+      >
+        <GitPullRequest aria-hidden size={13} />#{pullRequest.number} into {pullRequest.base}
+        {standingOf(session) === 'review' && ', with changes to push'}
+      </ExternalLink>
+    )
+  }
+  if (outcome === 'stopped') return <p className="text-muted">Stopped before it finished</p>
+  return <p className="line-clamp-2 break-words">{session.answer || 'Restored to a checkpoint'}</p>
+}
+
+function Request({ session, approval }: ApprovalProps) {
+  const { action, subject } = describeRequest(approval.request)
+  const isSimple =
+    approval.request.kind !== 'write' && subject.length <= LONGEST_ON_CARD && !subject.includes('\n')
+  return (
+    <>
+      <p>Wants to {action}</p>
+      <p className="rounded-md bg-canvas px-2 py-1.5 font-mono break-all">
+        <span className={classes(!isSimple && 'line-clamp-2')}>{subject}</span>
+      </p>
+      <Actions>
+        {isSimple ? (
+          <AnswerButtons session={session} approval={approval} />
+        ) : (
+          <Button variant="primary" onClick={() => navigate(links.session(session.id))}>
+            Review request
+          </Button>
+        )}
+      </Actions>
+    </>
+  )
+}
+
+/** Positioned, so that it sits above the link that covers the card. */
+function Actions({ children }: { children: ReactNode }) {
+  return <div className="relative flex w-fit flex-wrap gap-2">{children}</div>
+}
+
+function Totals({ totals, reviewing }: { totals: ChangeTotals; reviewing: boolean }) {
+  return (
+    <footer className="flex justify-between gap-2 text-muted">
+      <span className="truncate">
+        {count(totals.files, 'file')}
+        {reviewing && ` · ${reviewProgress(totals)}`}
+      </span>
+      <DiffStat {...totals} />
+    </footer>
+  )
+}

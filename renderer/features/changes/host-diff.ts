@@ -1,0 +1,51 @@
+// Monaco would work out a diff of its own, which could differ from the hunks that the buttons act on.
+import { LineRange } from 'monaco-editor/editor/common/core/ranges/lineRange.js'
+import { DetailedLineRangeMapping, RangeMapping } from 'monaco-editor/editor/common/diff/rangeMapping.js'
+import { type editor, Range } from 'monaco-editor/editor.js'
+import type { LinesHunk } from '#shared/review.ts'
+
+/** The host's hunks, by the model of the working side. */
+export const hunksByModel = new WeakMap<editor.ITextModel, LinesHunk[]>()
+
+/** Text whose lines Monaco numbers as git does: a lone CR ends none, and the last one is always ended. */
+export function asGitLines(text: string): string {
+  const lines = text.replace(/\r(?!\n)/g, '␍')
+  return lines === '' || lines.endsWith('\n') ? lines : `${lines}\n`
+}
+
+export const hostDiffAlgorithm = {
+  onDidChange: () => ({ dispose() {} }),
+  async computeDiff(original: editor.ITextModel, modified: editor.ITextModel) {
+    const hunks = original.isDisposed() ? [] : (hunksByModel.get(modified) ?? [])
+    const changes = hunks.map(
+      (hunk) =>
+        new DetailedLineRangeMapping(
+          new LineRange(hunk.before.start, hunk.before.start + hunk.before.count),
+          new LineRange(hunk.after.start, hunk.after.start + hunk.after.count),
+          changedSpans(hunk, original, modified),
+        ),
+    )
+    return { changes, moves: [], identical: changes.length === 0, quitEarly: false }
+  },
+}
+
+/** Where lines pair up one to one, marks the part of each that differs. */
+function changedSpans(
+  { before, after }: LinesHunk,
+  original: editor.ITextModel,
+  modified: editor.ITextModel,
+): RangeMapping[] {
+  if (before.count !== after.count) return []
+  return Array.from({ length: before.count }, (_, offset) => {
+    const [oldLine, newLine] = [before.start + offset, after.start + offset]
+    const [was, is] = [original.getLineContent(oldLine), modified.getLineContent(newLine)]
+    const shortest = Math.min(was.length, is.length)
+    let [head, tail] = [0, 0]
+    while (head < shortest && was[head] === is[head]) head++
+    while (tail < shortest - head && was.at(-1 - tail) === is.at(-1 - tail)) tail++
+    return new RangeMapping(
+      new Range(oldLine, head + 1, oldLine, was.length - tail + 1),
+      new Range(newLine, head + 1, newLine, is.length - tail + 1),
+    )
+  })
+}

@@ -1,0 +1,47 @@
+import { GitBranch } from 'lucide-react'
+import type { Repository } from '#shared/contract/repositories.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { useWindowFocusCount } from '../../state/window-focus.ts'
+import { MenuItem, Picker } from '../../ui/picker.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+
+const MOST_SHOWN = 100
+
+interface BasePickerProps {
+  repository: Repository
+  /** Empty to follow whatever the user's checkout is on. */
+  base: string
+  onChange(base: string): void
+}
+
+export function BasePicker({ repository, base, onChange }: BasePickerProps) {
+  const { data, problem, reload } = useQuery(`${repository.id} ${useWindowFocusCount()}`, (client) =>
+    client.repositories.branches({ repositoryId: repository.id }),
+  )
+  const shown = base || data?.current
+  return (
+    <Picker label="Base branch" icon={GitBranch} shown={`from ${shown ?? '…'}`} onOpen={reload}>
+      {({ search, close }) => (
+        <>
+          <ProblemNote problem={problem} />
+          {data?.names
+            .filter((name) => name.toLowerCase().includes(search.toLowerCase()))
+            .slice(0, MOST_SHOWN)
+            .map((name) => (
+              <MenuItem
+                key={name}
+                id={name}
+                label={name}
+                hint={name === data.current ? 'checked out' : ''}
+                chosen={name === shown}
+                onSelect={() => {
+                  onChange(name)
+                  close()
+                }}
+              />
+            ))}
+        </>
+      )}
+    </Picker>
+  )
+}

@@ -1,0 +1,92 @@
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
+import { type Problem, toProblem } from '#shared/problem.ts'
+import { getPreference, usePreference } from '../../state/preferences.ts'
+import { Button } from '../../ui/button.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+
+interface ComposerProps {
+  label: string
+  placeholder: string
+  draftKey: string
+  submitLabel: string
+  onSubmit(text: string): Promise<unknown>
+  /** Bump it to move the focus here. */
+  focusRequest?: number
+  pickers: ReactNode
+  actions?: ReactNode
+}
+
+export function Composer({
+  label,
+  placeholder,
+  draftKey,
+  submitLabel,
+  onSubmit,
+  focusRequest,
+  pickers,
+  actions,
+}: ComposerProps) {
+  const [draft, setDraft] = usePreference(draftKey)
+  const [problem, setProblem] = useState<Problem>()
+  const box = useRef<HTMLTextAreaElement>(null)
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the box's height follows its text
+  useLayoutEffect(() => {
+    if (!box.current) return
+    box.current.style.height = 'auto'
+    box.current.style.height = `${box.current.scrollHeight}px`
+  }, [draft])
+
+  useLayoutEffect(() => {
+    if (focusRequest !== undefined) box.current?.focus()
+  }, [focusRequest])
+
+  async function submit() {
+    if (!draft.trim()) return box.current?.focus()
+    // Cleared at once, so that the next task can be typed while this one starts.
+    setDraft('')
+    setProblem(undefined)
+    try {
+      await onSubmit(draft)
+    } catch (error) {
+      setDraft([draft, getPreference(draftKey)].filter(Boolean).join('\n\n'))
+      setProblem(toProblem(error))
+    }
+  }
+
+  return (
+    <div className="space-y-2">
+      <div className="rounded-xl border bg-card has-[textarea:focus]:border-accent/60">
+        <textarea
+          ref={box}
+          aria-label={label}
+          placeholder={placeholder}
+          rows={2}
+          value={draft}
+          onChange={(event) => setDraft(event.target.value)}
+          onKeyDown={(event) => {
+            // Safari ends a composition before the Enter that confirms it, and marks that key with 229.
+            if (
+              event.key !== 'Enter' ||
+              event.shiftKey ||
+              event.nativeEvent.isComposing ||
+              event.keyCode === 229
+            )
+              return
+            event.preventDefault()
+            void submit()
+          }}
+          className="block max-h-[35vh] w-full resize-none bg-transparent px-3 pt-3 text-base outline-none"
+        />
+        <div className="flex items-center gap-2 px-3 pt-1 pb-3">
+          <div className="flex min-w-0 flex-1 gap-2">{pickers}</div>
+          {actions}
+          <Button variant="primary" onClick={submit}>
+            {submitLabel}
+          </Button>
+        </div>
+      </div>
+      <ProblemNote problem={problem} />
+    </div>
+  )
+}

@@ -1,0 +1,73 @@
+import { Cpu, Plus } from 'lucide-react'
+import { openDialog } from '../../state/dialogs.ts'
+import { useOverview } from '../../state/host-state.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { Waiting } from '../../ui/button.tsx'
+import { MenuGroup, MenuItem, Picker } from '../../ui/picker.tsx'
+
+interface ModelPickerProps {
+  model?: string
+  onChange(model: string): void
+}
+
+export function ModelPicker({ model, onChange }: ModelPickerProps) {
+  const { providers } = useOverview()
+  return (
+    <Picker label="Model" icon={Cpu} shown={model?.replace(/^[^/]+\//, '') ?? 'Choose a model'}>
+      {({ search, close }) => (
+        <>
+          {providers.map(({ name }) => (
+            <ProviderModels
+              key={name}
+              name={name}
+              search={search}
+              model={model}
+              onChange={(next) => {
+                onChange(next)
+                close()
+              }}
+            />
+          ))}
+          <MenuItem
+            id="connect"
+            label="Connect a model"
+            icon={<Plus size={13} />}
+            onSelect={() => {
+              close()
+              openDialog({ name: 'connect-model' })
+            }}
+          />
+        </>
+      )}
+    </Picker>
+  )
+}
+
+function ProviderModels({
+  name,
+  search,
+  model,
+  onChange,
+}: ModelPickerProps & { name: string; search: string }) {
+  const { data = [], problem, loading } = useQuery(name, (client) => client.models.list({ name }))
+  // Not every model that a provider serves is in its list, so any id can be typed.
+  const typed = /^\S+$/.test(search) && !data.includes(search) ? [search] : []
+  return (
+    <MenuGroup heading={name}>
+      <div className="px-2 text-xs">
+        {loading && <Waiting>Asking for its models</Waiting>}
+        {problem && <p className="text-danger">{problem.message}</p>}
+      </div>
+      {[...data, ...typed].map((id) => (
+        <MenuItem
+          key={id}
+          id={`${name}/${id}`}
+          label={id}
+          hint={typed.includes(id) ? 'as typed' : ''}
+          chosen={`${name}/${id}` === model}
+          onSelect={() => onChange(`${name}/${id}`)}
+        />
+      ))}
+    </MenuGroup>
+  )
+}

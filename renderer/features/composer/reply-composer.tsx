@@ -1,0 +1,48 @@
+import { Square } from 'lucide-react'
+import { useState } from 'react'
+import { isActive, type Session } from '#shared/session.ts'
+import { useCommands } from '../../state/commands.ts'
+import { host } from '../../state/host-state.ts'
+import { usePreference } from '../../state/preferences.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { retry, sessionModelKey } from '../session/recovery.tsx'
+import { Composer } from './composer.tsx'
+import { ModelPicker } from './model-picker.tsx'
+
+export function ReplyComposer({ session }: { session: Session }) {
+  const { id, status } = session
+  const [model, setModel] = usePreference(sessionModelKey(id))
+  const [focusRequest, setFocusRequest] = useState<number>()
+  const working = isActive(session)
+  const stop = async () => host().sessions.stop({ id })
+  useCommands([
+    { title: 'Write a message', keys: 'M', run: () => setFocusRequest(Date.now()) },
+    working && { title: 'Stop the agent', keys: 'Mod+.', run: stop },
+    (status === 'failed' || status === 'interrupted') && {
+      title: 'Retry the turn',
+      run: () => retry(session),
+    },
+  ])
+  return (
+    <Composer
+      label="Message"
+      placeholder={working ? 'Queue a message for when this turn ends…' : 'Reply, or ask for a change…'}
+      draftKey={`draft.session.${id}`}
+      submitLabel={working ? 'Queue' : 'Send'}
+      focusRequest={focusRequest}
+      onSubmit={async (text) => {
+        await host().sessions.send({ id, text, model: model || undefined })
+        setModel('')
+      }}
+      pickers={<ModelPicker model={model || session.model} onChange={setModel} />}
+      actions={
+        working && (
+          <ActionButton action={stop}>
+            <Square aria-hidden size={9} fill="currentColor" />
+            Stop
+          </ActionButton>
+        )
+      }
+    />
+  )
+}

@@ -1,0 +1,14 @@
+import type { Session } from '#shared/session.ts'
+import { toolVerbs } from '#shared/wording.ts'
+
+/** What a working session is doing now, in a line. */
+export function Activity({ session: { status, activity } }: { session: Session }) {
+  if (status === 'queued') return 'Waiting for a free slot'
+  if (status === 'starting') return 'Creating the worktree'
+  if (typeof activity !== 'object') return activity === 'writing' ? 'Writing' : 'Thinking'
+  return (
+    <>
+      {toolVerbs[activity.kind].doing} <code className="text-xs">{activity.subject}</code>
+    </>
+  )
+}

@@ -1,0 +1,34 @@
+import type { Session } from '#shared/session.ts'
+import { openDialog } from '../../state/dialogs.ts'
+import { host } from '../../state/host-state.ts'
+import { getPreference } from '../../state/preferences.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { Button } from '../../ui/button.tsx'
+
+export const INTERRUPTED = 'Coppice stopped while the agent was working. Nothing was lost.'
+
+/** Where the model picked in a session's composer is kept until the next message or retry. */
+export const sessionModelKey = (id: string) => `model.session.${id}`
+
+export function retry({ id }: Session): Promise<Session> {
+  return host().sessions.retry({ id, model: getPreference(sessionModelKey(id)) || undefined })
+}
+
+/** The ways on from a turn that failed, was interrupted or was stopped. */
+export function RecoveryActions({ session }: { session: Session }) {
+  const aboutConnection = /^(model-(key|unreachable|not-found)|provider-)/.test(session.problem?.code ?? '')
+  return (
+    <>
+      <ActionButton action={() => retry(session)}>
+        {session.status === 'failed' ? 'Retry' : 'Resume'}
+      </ActionButton>
+      {aboutConnection && (
+        <Button
+          onClick={() => openDialog({ name: 'connect-model', providerName: session.model.split('/')[0] })}
+        >
+          Edit connection
+        </Button>
+      )}
+    </>
+  )
+}

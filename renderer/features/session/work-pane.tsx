@@ -1,0 +1,57 @@
+import { Tabs } from 'radix-ui'
+import { useState } from 'react'
+import { isActive, type Session } from '#shared/session.ts'
+import { useCommands } from '../../state/commands.ts'
+import { openDialog } from '../../state/dialogs.ts'
+import { Button } from '../../ui/button.tsx'
+import { ExternalLink } from '../../ui/markdown.tsx'
+import { ChangesPanel } from '../changes/changes-panel.tsx'
+import { CheckpointsPanel } from '../checkpoints/checkpoints-panel.tsx'
+
+const tabLook =
+  '-mb-px h-full border-b-2 border-transparent whitespace-nowrap text-muted -outline-offset-2 hover:text-ink data-[state=active]:border-accent data-[state=active]:font-semibold data-[state=active]:text-ink'
+
+export function WorkPane({ session }: { session: Session }) {
+  const [tab, setTab] = useState('changes')
+  const { changes, pullRequest } = session
+  const obstacle = isActive(session)
+    ? 'Wait for the agent, or stop it'
+    : !changes?.files && !pullRequest
+      ? 'There are no changes yet'
+      : undefined
+  const deliver = () => openDialog({ name: 'pull-request', sessionId: session.id })
+  const deliverTitle = pullRequest ? 'Update PR' : 'Create PR'
+  useCommands([
+    { title: 'Show changes', run: () => setTab('changes') },
+    { title: 'Show checkpoints', run: () => setTab('checkpoints') },
+    !obstacle && { title: deliverTitle, run: deliver },
+  ])
+  return (
+    <Tabs.Root value={tab} onValueChange={setTab} className="flex h-full flex-col">
+      <div className="flex h-12 shrink-0 items-center gap-3 border-b px-4">
+        <Tabs.List aria-label="The session's work" className="flex h-full flex-1 gap-5">
+          <Tabs.Trigger value="changes" className={tabLook}>
+            Changes {changes?.files || ''}
+          </Tabs.Trigger>
+          <Tabs.Trigger value="checkpoints" className={tabLook}>
+            Checkpoints
+          </Tabs.Trigger>
+        </Tabs.List>
+        {pullRequest && (
+          <ExternalLink href={pullRequest.url} className="text-xs text-info hover:underline">
+            #{pullRequest.number}
+          </ExternalLink>
+        )}
+        <Button variant="primary" disabled={obstacle !== undefined} title={obstacle} onClick={deliver}>
+          {deliverTitle}
+        </Button>
+      </div>
+      <Tabs.Content value="changes" tabIndex={-1} className="min-h-0 flex-1 outline-none">
+        <ChangesPanel session={session} />
+      </Tabs.Content>
+      <Tabs.Content value="checkpoints" tabIndex={-1} className="min-h-0 flex-1 outline-none">
+        <CheckpointsPanel session={session} />
+      </Tabs.Content>
+    </Tabs.Root>
+  )
+}

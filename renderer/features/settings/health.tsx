@@ -1,0 +1,37 @@
+import { CircleAlert, CircleCheck } from 'lucide-react'
+import { useQuery } from '../../state/use-query.ts'
+import { Button } from '../../ui/button.tsx'
+import { WithCode } from '../../ui/code.tsx'
+import { Entry, Section } from './section.tsx'
+
+/** What `coppice doctor` finds. */
+export function Health({ configuration }: { configuration: string }) {
+  const { data, problem, loading, reload } = useQuery(configuration, (client) => client.host.doctor())
+  const action = (
+    <Button busy={loading} onClick={reload}>
+      Check again
+    </Button>
+  )
+  return (
+    <Section title="Health" action={action}>
+      {!data && (
+        <Entry
+          title={problem ? 'The checks could not run' : 'Checking'}
+          detail={problem?.message ?? 'git, the sandbox, models and forge logins'}
+        />
+      )}
+      {data?.map(({ name, ok, detail }) => {
+        const Icon = ok ? CircleCheck : CircleAlert
+        const icon = (
+          <Icon
+            role="img"
+            aria-label={ok ? 'Fine' : 'Needs fixing'}
+            size={15}
+            className={`mr-1 shrink-0 ${ok ? 'text-accent' : 'text-warn'}`}
+          />
+        )
+        return <Entry key={name} title={name} detail={<WithCode>{detail}</WithCode>} icon={icon} />
+      })}
+    </Section>
+  )
+}

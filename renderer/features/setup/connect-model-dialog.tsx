@@ -1,0 +1,165 @@
+import { useState } from 'react'
+import { CoppiceError } from '#shared/problem.ts'
+import { type Provider, providerDefaults } from '#shared/providers.ts'
+import { count } from '#shared/words.ts'
+import { closeDialog } from '../../state/dialogs.ts'
+import { host, useOverview } from '../../state/host-state.ts'
+import { Button } from '../../ui/button.tsx'
+import { FormDialog } from '../../ui/dialog.tsx'
+import { Field, Segmented } from '../../ui/field.tsx'
+import { Menu, MenuItem } from '../../ui/picker.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { useAction } from '../../ui/use-action.ts'
+import { type Preset, presets } from './presets.ts'
+
+const keySources = { keychain: 'Keychain', environment: 'Environment variable', nowhere: 'No key' }
+
+interface Connected {
+  name: string
+  models: string[]
+}
+
+function fieldsOf({ title, name, kind, baseUrl, needsKey }: Preset) {
+  const from = (needsKey ? 'keychain' : 'nowhere') as keyof typeof keySources
+  return { title, name, kind, baseUrl, from, apiKey: '', variable: providerDefaults[kind].keyVariable ?? '' }
+}
+
+function fieldsOfSaved({ name, kind, baseUrl, key }: Provider): ReturnType<typeof fieldsOf> {
+  return {
+    title: name,
+    name,
+    kind,
+    baseUrl,
+    from: key.from,
+    apiKey: '',
+    variable: key.from === 'environment' ? key.variable : '',
+  }
+}
+
+export function ConnectModelDialog({ providerName }: { providerName?: string }) {
+  const { providers } = useOverview()
+  const saved = providers.find(({ name }) => name === providerName)
+  const [fields, setFields] = useState(saved ? fieldsOfSaved(saved) : fieldsOf(presets[0]))
+  const [connected, setConnected] = useState<Connected>()
+  const { busy, problem, run } = useAction()
+  const { name, kind, baseUrl, from, apiKey, variable } = fields
+  const edit = (change: Partial<typeof fields>) => setFields({ ...fields, ...change })
+
+  async function connect() {
+    if (from === 'keychain' && !apiKey.trim())
+      throw new CoppiceError('invalid-input', 'Paste the key, or choose another place for it.')
+    const key =
+      from === 'keychain' ? { apiKey } : from === 'environment' ? { apiKeyEnv: variable.trim() } : {}
+    const models = await host().models.connect({
+      name: name.trim(),
+      kind,
+      baseUrl: baseUrl.trim() || undefined,
+      ...key,
+    })
+    if (saved) closeDialog()
+    else setConnected({ name: name.trim(), models })
+  }
+
+  if (connected) return <ChooseDefault {...connected} />
+  const { nowhere: _none, ...keyedSources } = keySources
+  return (
+    <FormDialog
+      title={saved ? `Edit ${saved.name}` : 'Connect a model'}
+      description="Anthropic, OpenAI, Google, or any server with an OpenAI-compatible API."
+      onClose={closeDialog}
+      onSubmit={() => run(connect)}
+      actions={
+        <Button type="submit" variant="primary" busy={busy}>
+          Connect
+        </Button>
+      }
+    >
+      {!saved && (
+        <>
+          <Segmented
+            label="Provider"
+            value={fields.title}
+            options={Object.fromEntries(presets.map(({ title }) => [title, title]))}
+            onChange={(title) =>
+              setFields(fieldsOf(presets.find((preset) => preset.title === title) ?? presets[0]))
+            }
+          />
+          <Field
+            label="Name"
+            value={name}
+            onChange={(value) => edit({ name: value })}
+            hint={
+              providers.some((other) => other.name === name) && `This replaces the connection named ${name}.`
+            }
+          />
+        </>
+      )}
+      <Field
+        label="Address"
+        value={baseUrl}
+        placeholder={providerDefaults[kind].baseUrl ?? 'http://127.0.0.1:8080/v1'}
+        onChange={(value) => edit({ baseUrl: value })}
+      />
+      <Segmented
+        label="Where the key is kept"
+        value={from}
+        options={(kind === 'openai-compatible' ? keySources : keyedSources) as typeof keySources}
+        onChange={(value) => edit({ from: value })}
+      />
+      {from === 'keychain' && (
+        <Field
+          label="API key"
+          type="password"
+          value={apiKey}
+          onChange={(value) => edit({ apiKey: value })}
+          hint="Saved in the system keychain. Agents never see it."
+        />
+      )}
+      {from === 'environment' && (
+        <Field
+          label="Variable name"
+          value={variable}
+          onChange={(value) => edit({ variable: value })}
+          hint="Only the name is saved. Agents' commands do not get the variable."
+        />
+      )}
+      <ProblemNote problem={problem} />
+    </FormDialog>
+  )
+}
+
+function ChooseDefault({ name, models }: Connected) {
+  const [search, setSearch] = useState('')
+  const { problem, run } = useAction()
+  const choose = (id: string) =>
+    run(() =>
+      host()
+        .models.setDefault({ model: `${name}/${id}` })
+        .then(closeDialog),
+    )
+  const typed = /^\S+$/.test(search) && !models.includes(search) ? [search] : []
+  return (
+    <FormDialog
+      title={`${name} is connected`}
+      description={`It lists ${count(models.length, 'model')}. Choose the one that new tasks use, or type its id.`}
+      onClose={closeDialog}
+      onSubmit={closeDialog}
+      actions={<Button onClick={closeDialog}>Choose later</Button>}
+    >
+      <div className="rounded-lg border">
+        <Menu label="Search for a model" search={search} onSearch={setSearch}>
+          {[...models, ...typed].map((id) => (
+            <MenuItem
+              key={id}
+              id={id}
+              label={id}
+              hint={typed.includes(id) ? 'as typed' : ''}
+              onSelect={() => choose(id)}
+            />
+          ))}
+        </Menu>
+      </div>
+      <ProblemNote problem={problem} />
+    </FormDialog>
+  )
+}

@@ -1,0 +1,62 @@
+import { Check } from 'lucide-react'
+import { openDialog } from '../../state/dialogs.ts'
+import { useOverview } from '../../state/host-state.ts'
+import { Button } from '../../ui/button.tsx'
+import { classes } from '../../ui/classes.ts'
+import { chooseRepository } from './choose-repository.ts'
+
+export function FirstSteps() {
+  const { repositories, providers } = useOverview()
+  const trusted = repositories.find((repository) => repository.trusted)
+  const untrusted = repositories.at(-1)
+  const steps = [
+    {
+      title: 'Choose a repository',
+      done: trusted?.path,
+      help: 'Any git repository on this machine with at least one commit.',
+      action: untrusted ? `Trust ${untrusted.name}` : 'Add a repository',
+      run: () => (untrusted ? chooseRepository(untrusted) : openDialog({ name: 'add-repository' })),
+    },
+    {
+      title: 'Choose a model',
+      done: providers.map(({ name }) => name).join(', '),
+      help: 'Anthropic, OpenAI, Google, or a server of your own such as Ollama.',
+      action: 'Connect a model',
+      run: () => openDialog({ name: 'connect-model' }),
+    },
+  ]
+  return (
+    <section aria-label="First steps" className="rounded-xl border bg-card p-5">
+      <h2 className="text-[15px] font-semibold">Two steps to your first task</h2>
+      <p className="mt-1 text-muted">
+        Each task gets an agent, a branch and a sandbox of its own. You review what comes back.
+      </p>
+      <ol className="mt-4 divide-y border-t">
+        {steps.map(({ title, done, help, action, run }, index) => (
+          <li key={title} className="flex items-center gap-3 py-3 last:pb-0">
+            <span
+              className={classes(
+                'grid size-6 shrink-0 place-items-center rounded-full text-xs',
+                done ? 'bg-accent text-on-accent' : 'border border-line-strong text-muted',
+              )}
+            >
+              {done ? <Check role="img" aria-label="Done" size={13} strokeWidth={3} /> : index + 1}
+            </span>
+            <div className="min-w-0 flex-1">
+              <p className="font-medium">{title}</p>
+              <p className="truncate text-xs text-muted">{done || help}</p>
+            </div>
+            {!done && (
+              <Button
+                variant={steps.findIndex((step) => !step.done) === index ? 'primary' : 'secondary'}
+                onClick={run}
+              >
+                {action}
+              </Button>
+            )}
+          </li>
+        ))}
+      </ol>
+    </section>
+  )
+}

@@ -1,0 +1,76 @@
+import { useState } from 'react'
+import type { Repository } from '#shared/contract/repositories.ts'
+import { closeDialog } from '../../state/dialogs.ts'
+import { host } from '../../state/host-state.ts'
+import { shell } from '../../state/shell.ts'
+import { Button } from '../../ui/button.tsx'
+import { CodeBlock } from '../../ui/code.tsx'
+import { FormDialog } from '../../ui/dialog.tsx'
+import { Field } from '../../ui/field.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { useAction } from '../../ui/use-action.ts'
+import { chooseRepository, openFolder } from './choose-repository.ts'
+
+export function AddRepositoryDialog() {
+  const [path, setPath] = useState('')
+  const { busy, problem, run } = useAction()
+  async function browse() {
+    const picked = await shell?.pickFolder()
+    if (!picked) return
+    setPath(picked)
+    await openFolder(picked)
+  }
+  return (
+    <FormDialog
+      title="Add a repository"
+      description="Agents work in worktrees of their own. Your checkout, index and stash stay as they are."
+      onClose={closeDialog}
+      onSubmit={() => run(() => openFolder(path))}
+      actions={
+        <Button type="submit" variant="primary" busy={busy}>
+          Add repository
+        </Button>
+      }
+    >
+      <Field
+        label="Folder"
+        placeholder="~/code/my-project"
+        value={path}
+        onChange={setPath}
+        autoFocus
+        beside={shell && <Button onClick={() => run(browse)}>Browse…</Button>}
+      />
+      <ProblemNote problem={problem} />
+    </FormDialog>
+  )
+}
+
+export function TrustDialog({ repository }: { repository: Repository }) {
+  const { busy, problem, run } = useAction()
+  const trust = async () =>
+    chooseRepository(await host().repositories.setTrust({ repositoryId: repository.id, trusted: true }))
+  return (
+    <FormDialog
+      title={`Trust ${repository.name}?`}
+      description="Agents can start only in a repository that you trust."
+      onClose={closeDialog}
+      onSubmit={() => run(trust)}
+      actions={
+        <>
+          <Button onClick={closeDialog}>Not now</Button>
+          <Button type="submit" variant="primary" busy={busy}>
+            Trust repository
+          </Button>
+        </>
+      }
+    >
+      <CodeBlock>{repository.path}</CodeBlock>
+      <ul className="list-disc space-y-1 pl-5">
+        <li>What agents read in it is sent to the model that you choose.</li>
+        <li>Its code, tests and commit hooks run in a sandbox.</li>
+        <li>Its git configuration, filters and pre-push hook run as you, outside the sandbox.</li>
+      </ul>
+      <ProblemNote problem={problem} />
+    </FormDialog>
+  )
+}

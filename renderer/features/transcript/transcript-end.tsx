@@ -1,0 +1,69 @@
+import { isActive, type Session } from '#shared/session.ts'
+import { count } from '#shared/words.ts'
+import { host } from '../../state/host-state.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { Spinner } from '../../ui/button.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { Activity } from '../session/activity.tsx'
+import { INTERRUPTED, RecoveryActions } from '../session/recovery.tsx'
+import { Bubble, Divider } from './transcript-row.tsx'
+
+/** Below the conversation: what is happening now or how the turn ended, then the messages that wait. */
+export function TranscriptEnd({ session }: { session: Session }) {
+  const { id, queue, origin } = session
+  const waiting = queue.map((message, index) => (
+    <div key={message.id} className="space-y-1">
+      <Bubble>{message.text}</Bubble>
+      {(origin || index > 0) && (
+        <p className="flex items-center justify-end gap-1 text-xs text-muted">
+          Queued ·
+          <ActionButton
+            variant="quiet"
+            action={async () => host().sessions.withdraw({ id, messageId: message.id })}
+          >
+            Remove
+          </ActionButton>
+        </p>
+      )}
+    </div>
+  ))
+  // Until the worktree exists, the task itself is still in the queue.
+  return (
+    <>
+      {!origin && waiting}
+      <TurnState session={session} />
+      {origin && waiting}
+    </>
+  )
+}
+
+function TurnState({ session }: { session: Session }) {
+  const { status, problem, outcome, activity, changes } = session
+  if (isActive(session)) {
+    const shownAbove = status === 'needs-input' || typeof activity === 'object'
+    return shownAbove ? null : (
+      <p className="flex items-center gap-1.5 text-muted">
+        <Spinner />
+        <Activity session={session} />
+      </p>
+    )
+  }
+  if (problem) {
+    return (
+      <ProblemNote problem={problem}>
+        <RecoveryActions session={session} />
+      </ProblemNote>
+    )
+  }
+  if (status === 'interrupted') {
+    return (
+      <div className="flex items-center justify-between gap-3 rounded-lg border px-3 py-2">
+        <p className="text-muted">
+          {outcome === 'stopped' ? 'Stopped, with everything it had started.' : INTERRUPTED}
+        </p>
+        <RecoveryActions session={session} />
+      </div>
+    )
+  }
+  return <Divider>{changes?.files ? `${count(changes.files, 'file')} changed` : 'No files changed'}</Divider>
+}

@@ -1,0 +1,138 @@
+import { GitPullRequest, ShieldCheck, ShieldX } from 'lucide-react'
+import { memo, type ReactNode } from 'react'
+import type { ToolItem } from '#shared/transcript.ts'
+import { describeRequest } from '#shared/wording.ts'
+import { count } from '#shared/words.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { Disclosure } from '../../ui/disclosure.tsx'
+import { ExternalLink, Markdown } from '../../ui/markdown.tsx'
+import { restore } from '../checkpoints/rewind.tsx'
+import type { Row } from './rows.ts'
+import { ToolCall } from './tool-call.tsx'
+
+const outcomeWords = {
+  allowed: 'You allowed it to',
+  denied: 'You did not let it',
+  withdrawn: 'It no longer asks to',
+}
+const endingWords = { stopped: 'Stopped', interrupted: 'Interrupted', failed: 'Failed' }
+
+export const TranscriptRow = memo(function TranscriptRow({
+  row,
+  sessionId,
+}: {
+  row: Row
+  sessionId: string
+}) {
+  switch (row.kind) {
+    case 'user':
+      return (
+        <div className="space-y-1.5">
+          <Divider>
+            Checkpoint ·
+            <ActionButton
+              variant="quiet"
+              className="-ml-1 h-6 px-1.5"
+              title="Put the files and the conversation back to before this message"
+              action={() => restore(sessionId, row.checkpointId)}
+            >
+              Restore
+            </ActionButton>
+          </Divider>
+          <Bubble>{row.text}</Bubble>
+        </div>
+      )
+    case 'text':
+      return <Markdown text={row.text} />
+    case 'reasoning':
+      return (
+        <Disclosure summary={row.complete ? 'Thought' : 'Thinking'}>
+          <p className="text-xs break-words whitespace-pre-wrap text-muted">{row.text.trim()}</p>
+        </Disclosure>
+      )
+    case 'tool':
+      return <ToolCall tool={row} />
+    case 'lookups':
+      return (
+        <Disclosure summary={describeLookups(row.tools)}>
+          <div className="space-y-1.5">
+            {row.tools.map((tool) => (
+              <ToolCall key={tool.key} tool={tool} />
+            ))}
+          </div>
+        </Disclosure>
+      )
+    case 'approval': {
+      const { request } = row.approval
+      const { action, subject } = describeRequest(request)
+      const Icon = row.outcome === 'allowed' ? ShieldCheck : ShieldX
+      return (
+        <Note icon={<Icon aria-hidden size={13} />}>
+          {outcomeWords[row.outcome]} {action}
+          {request.kind === 'network' && ` (${subject})`}
+          {row.feedback && `: “${row.feedback}”`}
+        </Note>
+      )
+    }
+    case 'ending':
+      return (
+        <Disclosure summary={endingWords[row.outcome]}>
+          <p className="text-xs break-words text-muted">
+            {row.problem?.message ?? 'The turn ended before the agent had finished.'}
+          </p>
+        </Disclosure>
+      )
+    case 'pull-request':
+      return (
+        <Note icon={<GitPullRequest aria-hidden size={13} />}>
+          Pushed to{' '}
+          <ExternalLink href={row.pullRequest.url} className="text-info underline underline-offset-2">
+            #{row.pullRequest.number} {row.pullRequest.title}
+          </ExternalLink>
+        </Note>
+      )
+  }
+})
+
+function describeLookups(tools: ToolItem[]): string {
+  const phrase = (kind: string, verb: string, noun: string) => {
+    const amount = tools.filter(({ summary }) => summary.kind === kind).length
+    return amount > 0 ? `${verb} ${count(amount, noun)}` : []
+  }
+  const words = [
+    phrase('read', 'read', 'file'),
+    phrase('list', 'listed', 'folder'),
+    phrase('search', 'searched', 'pattern'),
+  ]
+    .flat()
+    .join(', ')
+  return words.charAt(0).toUpperCase() + words.slice(1)
+}
+
+export function Bubble({ children }: { children: ReactNode }) {
+  return (
+    <div className="max-h-96 overflow-y-auto rounded-xl border bg-raised px-3 py-2.5 break-words whitespace-pre-wrap">
+      {children}
+    </div>
+  )
+}
+
+export function Divider({ children }: { children: ReactNode }) {
+  const rule = <span className="flex-1 border-t border-dashed border-line-strong" />
+  return (
+    <div className="flex items-center gap-2 text-xs text-muted">
+      {rule}
+      <span className="flex items-center gap-1">{children}</span>
+      {rule}
+    </div>
+  )
+}
+
+function Note({ icon, children }: { icon: ReactNode; children: ReactNode }) {
+  return (
+    <p className="flex gap-1.5 text-xs text-muted">
+      <span className="mt-0.5 shrink-0">{icon}</span>
+      <span className="min-w-0 break-words">{children}</span>
+    </p>
+  )
+}

@@ -1,0 +1,65 @@
+import { ArrowDown } from 'lucide-react'
+import { useMemo, useState } from 'react'
+import { Virtuoso } from 'react-virtuoso'
+import type { Session } from '#shared/session.ts'
+import { Button, Waiting } from '../../ui/button.tsx'
+import { toRows } from './rows.ts'
+import { TranscriptEnd } from './transcript-end.tsx'
+import { TranscriptRow } from './transcript-row.tsx'
+import { useFollowing } from './use-following.ts'
+import { useTranscript } from './use-transcript.ts'
+
+const column = 'mx-auto max-w-3xl px-4'
+
+const components = {
+  Header: () => <div className="h-2" />,
+  Footer: ({ context }: { context: Session }) => (
+    <div className={`${column} space-y-3 pt-1.5 pb-3`}>
+      <TranscriptEnd session={context} />
+    </div>
+  ),
+}
+
+export function Transcript({ session }: { session: Session }) {
+  const items = useTranscript(session.id)
+  const rows = useMemo(() => {
+    const all = toRows(items ?? [])
+    // How the latest turn ended is told below the list, together with the ways on.
+    return all.at(-1)?.kind === 'ending' && session.outcome ? all.slice(0, -1) : all
+  }, [items, session.outcome])
+  const [scroller, setScroller] = useState<HTMLElement>()
+  const { away, toEnd, onGrowth } = useFollowing(scroller)
+  return (
+    <div className="relative min-h-0 flex-1">
+      {items ? (
+        <Virtuoso
+          role="log"
+          aria-label="Transcript"
+          className="-outline-offset-2"
+          data={rows}
+          context={session}
+          components={components}
+          computeItemKey={(_, row) => row.key}
+          increaseViewportBy={1200}
+          scrollerRef={(element) => element instanceof HTMLElement && setScroller(element)}
+          totalListHeightChanged={onGrowth}
+          itemContent={(_, row) => (
+            <div className={`${column} py-1.5`}>
+              <TranscriptRow row={row} sessionId={session.id} />
+            </div>
+          )}
+        />
+      ) : (
+        <div className="p-4">
+          <Waiting>Loading the conversation</Waiting>
+        </div>
+      )}
+      {away && (
+        <Button className="absolute bottom-2 left-1/2 -translate-x-1/2 shadow-lg" onClick={toEnd}>
+          <ArrowDown aria-hidden size={12} />
+          Latest
+        </Button>
+      )}
+    </div>
+  )
+}

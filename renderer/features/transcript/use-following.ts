@@ -1,0 +1,49 @@
+import { useEffect, useRef, useState } from 'react'
+
+const NEAR_END_PX = 40
+
+/** Keeps a scroller at its end as content grows, but only while the reader has left it there. */
+export function useFollowing(scroller: HTMLElement | undefined) {
+  const following = useRef(true)
+  const [away, setAway] = useState(false)
+
+  function toEnd() {
+    following.current = true
+    setAway(false)
+    scroller?.scrollTo({ top: scroller.scrollHeight })
+  }
+
+  useEffect(() => {
+    if (!scroller) return
+    let lastTop = scroller.scrollTop
+    let lastHeight = scroller.scrollHeight
+    const onScroll = () => {
+      const { scrollTop, scrollHeight, clientHeight } = scroller
+      // Growth also opens a gap below, and re-measured rows move the position. Only a move up means leaving.
+      if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) following.current = true
+      else if (scrollTop < lastTop && scrollHeight >= lastHeight) following.current = false
+      lastTop = scrollTop
+      lastHeight = scrollHeight
+      setAway(!following.current)
+    }
+    // Opening a row is reading it: the view must not jump to the end.
+    const onClick = ({ target }: MouseEvent) => {
+      if (!(target as Element).closest('[aria-expanded=false]')) return
+      following.current = false
+      setTimeout(onScroll, 100)
+    }
+    const resized = new ResizeObserver(
+      () => following.current && scroller.scrollTo({ top: scroller.scrollHeight }),
+    )
+    resized.observe(scroller)
+    scroller.addEventListener('scroll', onScroll)
+    scroller.addEventListener('click', onClick)
+    return () => {
+      resized.disconnect()
+      scroller.removeEventListener('scroll', onScroll)
+      scroller.removeEventListener('click', onClick)
+    }
+  }, [scroller])
+
+  return { away, toEnd, onGrowth: () => requestAnimationFrame(() => following.current && toEnd()) }
+}

@@ -1,0 +1,31 @@
+import { useEffect, useId, useRef } from 'react'
+
+export interface AppCommand {
+  title: string
+  /** A letter, or `Mod+` and a key. A bare letter works only outside text boxes. */
+  keys?: string
+  run(): unknown
+}
+
+const offered = new Map<string, { current: (AppCommand | false | undefined)[] }>()
+
+/** Offers commands in the palette, and by their keys, for as long as the component is on screen. */
+export function useCommands(commands: (AppCommand | false | undefined)[]): void {
+  const id = useId()
+  const latest = useRef(commands)
+  latest.current = commands
+  useEffect(() => {
+    offered.set(id, latest)
+    return () => void offered.delete(id)
+  }, [id])
+}
+
+export function currentCommands(): AppCommand[] {
+  return [...offered.values()].flatMap(({ current }) => current.flatMap((command) => command || []))
+}
+
+export const isMac = navigator.platform.startsWith('Mac')
+
+export function describeKeys(keys: string): string {
+  return keys.replace('Mod+', isMac ? '⌘' : 'Ctrl ')
+}

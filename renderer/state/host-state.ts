@@ -1,0 +1,38 @@
+import { create } from 'zustand'
+import { disconnected, type HostClient } from '#shared/client.ts'
+import type { Overview } from '#shared/contract/host.ts'
+import type { Repository } from '#shared/contract/repositories.ts'
+import type { Problem } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+
+/** The page's copy of what the host knows. It stays on screen while the connection is down. */
+interface HostState {
+  /** Wrapped, because the client is a proxy that turns any property read into a call. */
+  connection?: { client: HostClient }
+  problem?: Problem
+  overview?: Overview
+  sessions?: Record<string, Session>
+}
+
+export const useHost = create<HostState>(() => ({}))
+
+export function host(): HostClient {
+  const { connection } = useHost.getState()
+  if (!connection) throw disconnected()
+  return connection.client
+}
+
+/** For components under the app's frame, which waits for the first overview. */
+export function useOverview(): Overview {
+  return useHost((state) => state.overview) as Overview
+}
+
+export function useRepository(id: string): Repository | undefined {
+  return useHost((state) => state.overview?.repositories.find((repository) => repository.id === id))
+}
+
+/** Newest first. */
+export function useSessions(): Session[] {
+  const sessions = useHost((state) => state.sessions)
+  return Object.values(sessions ?? {}).sort((a, b) => b.createdAt - a.createdAt)
+}

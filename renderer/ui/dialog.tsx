@@ -1,0 +1,61 @@
+import { X } from 'lucide-react'
+import { Dialog as Primitive } from 'radix-ui'
+import type { ReactNode } from 'react'
+import { Button } from './button.tsx'
+
+interface ModalProps {
+  onClose(): void
+  children: ReactNode
+}
+
+export function Modal({ onClose, children }: ModalProps) {
+  return (
+    <Primitive.Root open onOpenChange={(open) => open || onClose()}>
+      <Primitive.Portal>
+        <Primitive.Overlay className="fixed inset-0 z-40 bg-black/45" />
+        <Primitive.Content
+          data-modal
+          // A stray click must not throw away what has been typed.
+          onPointerDownOutside={(event) =>
+            document.querySelector('[data-modal] form') && event.preventDefault()
+          }
+          className="fixed top-[10vh] left-1/2 z-50 max-h-[84vh] w-[560px] max-w-[92vw] -translate-x-1/2 overflow-y-auto rounded-xl border border-line-strong bg-card shadow-2xl outline-none"
+        >
+          {children}
+        </Primitive.Content>
+      </Primitive.Portal>
+    </Primitive.Root>
+  )
+}
+
+interface FormDialogProps extends ModalProps {
+  title: string
+  description: ReactNode
+  actions: ReactNode
+  onSubmit(): void
+}
+
+export function FormDialog({ title, description, actions, onSubmit, onClose, children }: FormDialogProps) {
+  return (
+    <Modal onClose={onClose}>
+      <form
+        className="space-y-4 p-5"
+        noValidate
+        onSubmit={(event) => {
+          event.preventDefault()
+          onSubmit()
+        }}
+      >
+        <header className="pr-8">
+          <Primitive.Title className="text-[15px] font-semibold">{title}</Primitive.Title>
+          <Primitive.Description className="mt-1 break-words text-muted">{description}</Primitive.Description>
+        </header>
+        {children}
+        <footer className="flex items-center justify-end gap-2 pt-1">{actions}</footer>
+        <Button variant="quiet" aria-label="Close" className="absolute top-4 right-3" onClick={onClose}>
+          <X size={14} />
+        </Button>
+      </form>
+    </Modal>
+  )
+}

@@ -1,0 +1,26 @@
+import { ChevronRight } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { classes } from './classes.ts'
+
+/** One line that expands. What it hides is not rendered until then. */
+export function Disclosure({ summary, children }: { summary: ReactNode; children: ReactNode }) {
+  const [open, setOpen] = useState(false)
+  return (
+    <div>
+      <button
+        type="button"
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+        className="flex max-w-full items-center gap-1.5 rounded text-left text-muted hover:text-ink"
+      >
+        <ChevronRight
+          aria-hidden
+          size={12}
+          className={classes('shrink-0 transition-transform', open && 'rotate-90')}
+        />
+        {summary}
+      </button>
+      {open && <div className="mt-1.5 pl-[18px]">{children}</div>}
+    </div>
+  )
+}

@@ -1,0 +1,119 @@
+import { Command } from 'cmdk'
+import { Check, type LucideIcon } from 'lucide-react'
+import { Popover } from 'radix-ui'
+import { type ReactNode, useState } from 'react'
+
+interface PickerProps {
+  label: string
+  icon: LucideIcon
+  shown: string
+  onOpen?(): void
+  /** Mounted only while the picker is open, so it may load its options. */
+  children(menu: { search: string; close(): void }): ReactNode
+}
+
+export function Picker({ label, icon: Icon, shown, onOpen, children }: PickerProps) {
+  const [open, setOpen] = useState(false)
+  const [search, setSearch] = useState('')
+  const toggle = (next: boolean) => {
+    setOpen(next)
+    setSearch('')
+    if (next) onOpen?.()
+  }
+  return (
+    <Popover.Root open={open} onOpenChange={toggle}>
+      <Popover.Trigger
+        aria-label={`${label}: ${shown}`}
+        className="inline-flex h-6 max-w-64 min-w-0 items-center gap-1.5 rounded-full border px-2.5 text-xs text-muted hover:border-line-strong hover:text-ink data-[state=open]:border-line-strong data-[state=open]:text-ink"
+      >
+        <Icon aria-hidden size={12} className="shrink-0" />
+        <span className="truncate">{shown}</span>
+      </Popover.Trigger>
+      <Popover.Portal>
+        <Popover.Content
+          data-modal
+          aria-label={label}
+          align="start"
+          sideOffset={6}
+          collisionPadding={8}
+          className="z-50 w-80 rounded-lg border border-line-strong bg-card shadow-xl"
+        >
+          <Menu label={`Search for a ${label.toLowerCase()}`} search={search} onSearch={setSearch}>
+            {children({ search: search.trim(), close: () => toggle(false) })}
+          </Menu>
+        </Popover.Content>
+      </Popover.Portal>
+    </Popover.Root>
+  )
+}
+
+function matchesEveryWord(_value: string, search: string, keywords: string[] = []): number {
+  const text = keywords.join(' ').toLowerCase()
+  return Number(
+    search
+      .toLowerCase()
+      .split(/\s+/)
+      .every((word) => text.includes(word)),
+  )
+}
+
+export function Menu({
+  label,
+  search,
+  onSearch,
+  children,
+}: {
+  label: string
+  search: string
+  onSearch(search: string): void
+  children: ReactNode
+}) {
+  return (
+    <Command label={label} loop filter={matchesEveryWord}>
+      <Command.Input
+        autoFocus
+        value={search}
+        onValueChange={onSearch}
+        placeholder={label}
+        className="w-full border-b bg-transparent px-3 py-2.5 outline-none"
+      />
+      <Command.List className="max-h-80 overflow-y-auto p-1">
+        <Command.Empty className="px-2 py-3 text-muted">Nothing matches.</Command.Empty>
+        {children}
+      </Command.List>
+    </Command>
+  )
+}
+
+export function MenuGroup({ heading, children }: { heading: string; children: ReactNode }) {
+  return (
+    <Command.Group heading={<span className="block px-2 pt-2 pb-1 text-xs text-muted">{heading}</span>}>
+      {children}
+    </Command.Group>
+  )
+}
+
+interface MenuItemProps {
+  id: string
+  label: string
+  hint?: string
+  icon?: ReactNode
+  chosen?: boolean
+  onSelect(): void
+}
+
+export function MenuItem({ id, label, hint = '', icon, chosen, onSelect }: MenuItemProps) {
+  return (
+    <Command.Item
+      value={id}
+      keywords={[label, hint]}
+      onSelect={onSelect}
+      className="flex h-8 cursor-default items-center gap-2 rounded-md px-2 data-[selected=true]:bg-selected"
+    >
+      {icon}
+      <span className="truncate">{label}</span>
+      <span className="min-w-0 flex-1 truncate text-right text-xs text-muted">{hint}</span>
+      {chosen && <Check aria-hidden size={13} className="shrink-0 text-accent" />}
+    </Command.Item>
+  )
+}

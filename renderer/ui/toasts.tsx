@@ -1,0 +1,60 @@
+import { X } from 'lucide-react'
+import { create } from 'zustand'
+import { toProblem } from '#shared/problem.ts'
+import { Button } from './button.tsx'
+import { classes } from './classes.ts'
+import { WithCode } from './code.tsx'
+
+interface Toast {
+  message: string
+  failed?: boolean
+  action?: { label: string; run(): void }
+}
+
+const SHOWN_MS = 8000
+
+const useToast = create<{ toast?: Toast }>(() => ({}))
+const dismiss = () => useToast.setState({ toast: undefined })
+
+/** One at a time. A failure stays until it is dismissed. */
+export function showToast(toast: Toast): void {
+  useToast.setState({ toast })
+  if (!toast.failed) setTimeout(() => useToast.getState().toast === toast && dismiss(), SHOWN_MS)
+}
+
+export function showFailure(error: unknown): void {
+  showToast({ message: toProblem(error).message, failed: true })
+}
+
+export function Toasts() {
+  const toast = useToast((state) => state.toast)
+  return (
+    <div role="status" className="fixed right-4 bottom-10 z-30">
+      {toast && (
+        <div
+          className={classes(
+            'flex max-w-lg items-center gap-2 rounded-lg border py-1.5 pr-1.5 pl-3 shadow-xl',
+            toast.failed ? 'border-danger-line bg-danger-wash' : 'border-line-strong bg-card',
+          )}
+        >
+          <p className="mr-1 min-w-0 break-words">
+            <WithCode>{toast.message}</WithCode>
+          </p>
+          {toast.action && (
+            <Button
+              onClick={() => {
+                dismiss()
+                toast.action?.run()
+              }}
+            >
+              {toast.action.label}
+            </Button>
+          )}
+          <Button variant="quiet" aria-label="Dismiss" onClick={dismiss}>
+            <X size={13} />
+          </Button>
+        </div>
+      )}
+    </div>
+  )
+}
