@@ -101,8 +101,10 @@ export class Delivery {
     log.append(id, { type: 'branch.pushed', commit, tree: await treeOf(git, commit) })
     const fields = { head: branch, base, title, body, draft }
     const open = await forge.findOpenPullRequest(branch)
-    const link = await (open ? forge.updatePullRequest(open.number, fields) : forge.createPullRequest(fields))
-    const pullRequest = { ...link, title, body, base }
+    const { url, number } = await (open
+      ? forge.updatePullRequest(open.number, { ...fields, draft: open.draft })
+      : forge.createPullRequest(fields))
+    const pullRequest = { url, number, title, body, base }
     log.append(id, { type: 'pull-request.saved', pullRequest })
     await workspace.exclusive(() => readReview(this.#context, workspace))
     return pullRequest

@@ -75,9 +75,11 @@ function explain({ output, reason }: GitError, { remote: { name, host }, branch 
     return `The push was rejected: ${branch} on ${host} has commits that this session does not. Run \`git pull --no-rebase ${name} ${branch}\` in the worktree, then try again.`
   }
   if (output.includes('[remote rejected]')) {
-    const said =
-      /^remote: (?:error: )?\s*(\S.*?)\.?\s*$/m.exec(output)?.[1] ??
-      /\[remote rejected\] \((.*)\)/.exec(output)?.[1]
+    const fromServer = [
+      ...output.matchAll(/^remote:(?: error:)?(.*)$/gm),
+      ...output.matchAll(/\[remote rejected\] \((.*)\)/g),
+    ]
+    const said = fromServer.map(([, words = '']) => words.trim().replace(/\.$/, '')).find(Boolean)
     return `${host} rejected the push: ${said}. Meet or change that rule on the server, then try again.`
   }
   if (NEEDS_LOGIN.test(output) || /Permission denied|Host key verification/.test(output)) {

@@ -24,6 +24,8 @@ const UNATTENDED = {
   GIT_PAGER: 'cat',
   GIT_EDITOR: 'true',
   GIT_TERMINAL_PROMPT: '0',
+  // Or a plain `npm test` would ask to reach the registry.
+  npm_config_update_notifier: 'false',
 }
 
 export function commandEnvironment(settings: Settings, place: 'sandbox' | 'outside'): Environment {

@@ -26,20 +26,26 @@ async function open({
 }: Extract<KeeperRequest, { type: 'open' }>): Promise<void> {
   // The library's name for the TMPDIR that it gives to commands.
   process.env.CLAUDE_CODE_TMPDIR = scratch
+  const filesystem = (alsoReadable: string[]) => ({
+    denyRead: literal(paths.denyRead),
+    allowRead: literal([...paths.allowRead, ...alsoReadable]),
+    allowWrite: literal(paths.allowWrite),
+    denyWrite: literal(paths.denyWrite),
+  })
+  const network = { allowedDomains: [], deniedDomains: [], allowLocalBinding: true }
   await SandboxManager.initialize(
-    {
-      network: { allowedDomains: [], deniedDomains: [], allowLocalBinding: true },
-      filesystem: {
-        denyRead: literal(paths.denyRead),
-        allowRead: literal(paths.allowRead),
-        allowWrite: literal(paths.allowWrite),
-        denyWrite: literal(paths.denyWrite),
-      },
-      ripgrep: { command: ripgrep },
-    },
+    { network, filesystem: filesystem([]), ripgrep: { command: ripgrep } },
     askHost,
   )
-  const command = await SandboxManager.wrapWithSandbox(`exec ${argv.map(quote).join(' ')}`)
+  // The way to the proxy is a socket in /tmp, which the sandbox would otherwise hide.
+  const sockets = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()]
+  const command = await SandboxManager.wrapWithSandbox(
+    `exec ${argv.map(quote).join(' ')}`,
+    undefined,
+    { filesystem: filesystem(sockets.filter((path) => path !== undefined)) },
+    undefined,
+    { commandId: 'coppice' },
+  )
   // Given its own environment: this process's, which has the user's proxy login, must not show inside.
   spawn('bash', ['--noprofile', '--norc', '-c', command], { env, stdio: 'inherit' })
     .once('exit', (code) => leave(code ?? 1))

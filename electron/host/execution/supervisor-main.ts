@@ -47,16 +47,18 @@ function start({
   child.stdout.on('data', (data) => forward('stdout', data))
   child.stderr.on('data', (data) => forward('stderr', data))
   child.stdin.on('error', () => {}).end(Buffer.from(input ?? '', 'base64'))
-  child.once('error', (error) => {
-    forward('stderr', Buffer.from(error.message))
-    finish(127)
-  })
+  child.once('error', (error) => refuse(id, error))
   child.once('exit', (code, signal) => {
     const status = code ?? 128 + (signal ? constants.signals[signal] : 0)
     child.once('close', () => finish(status))
     // After `server &` the pipes never close. The immediate lets what is already in them be read first.
     setTimeout(() => setImmediate(finish, status), DRAIN_GRACE_MS)
   })
+}
+
+function refuse(id: number, error: unknown): void {
+  report({ type: 'stderr', id, data: Buffer.from(`It could not be started. ${error}`).toString('base64') })
+  report({ type: 'exit', id, code: 127 })
 }
 
 function kill(id: number): void {
@@ -79,8 +81,13 @@ process.on('SIGTERM', leave)
 createInterface({ input: process.stdin })
   .on('line', (line) => {
     const request: SupervisorRequest = JSON.parse(line)
-    if (request.type === 'start') start(request)
-    else kill(request.id)
+    if (request.type === 'kill') return kill(request.id)
+    try {
+      start(request)
+    } catch (error) {
+      // Such as a command that is too long for the system.
+      refuse(request.id, error)
+    }
   })
   .on('close', leave)
 report({ type: 'ready' })

@@ -38,7 +38,7 @@ export async function listModels(endpoint: Endpoint): Promise<string[]> {
   if (!response.ok && response.status !== 404)
     throw refusal(endpoint, response.status, response.statusText, await response.text())
   const listed = z.union([openAiStyle, googleStyle]).safeParse(await response.json().catch(() => undefined))
-  if (listed.success) return listed.data
+  if (response.ok && listed.success) return listed.data
   throw new CoppiceError(
     'model-list-missing',
     `${url} did not answer with a list of models. Check the address: it usually ends in /v1.`,

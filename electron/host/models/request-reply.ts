@@ -18,6 +18,8 @@ import type { ModelChoice } from './providers.ts'
 // The SDK would print advice to the host's standard output.
 globalThis.AI_SDK_LOG_WARNINGS = false
 
+const NORMAL_ENDINGS = ['stop', 'tool-calls', 'length', 'content-filter']
+
 export interface ReplyRequest {
   model: ModelChoice
   instructions: string
@@ -61,8 +63,9 @@ export async function requestReply(request: ReplyRequest): Promise<Reply> {
     request.signal.throwIfAborted()
     const { content, usage, finishReason, rawFinishReason } = await result.finalStep
     // A stream that closes cleanly halfway is told from a whole one only by its missing finish reason.
-    if (finishReason === 'error' || (finishReason === 'other' && !rawFinishReason))
+    if (finishReason === 'error' || (!rawFinishReason && !NORMAL_ENDINGS.includes(finishReason))) {
       throw new Error(rawFinishReason ?? 'The stream ended with no finish reason.')
+    }
     return {
       parts: content.flatMap((part): ReplyPart[] => {
         if (part.type === 'text' || part.type === 'reasoning')

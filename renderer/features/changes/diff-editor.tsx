@@ -1,8 +1,8 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ReactNode, use, useEffect, useRef, useState } from 'react'
 import type { FileDiff, Hunk } from '#shared/review.ts'
-import { asGitLines, hostDiffAlgorithm, hunksByModel } from './host-diff.ts'
+import { asGitLines, hunksByModel } from './host-diff.ts'
 import { HUNK_BAR_PX } from './hunk-bar.tsx'
-import { editor, languageOf } from './monaco.ts'
+import { colourNow, editor, loadLanguageOf } from './monaco.ts'
 
 interface DiffEditorProps {
   diff: FileDiff
@@ -13,8 +13,6 @@ interface DiffEditorProps {
 }
 
 const options: editor.IStandaloneDiffEditorConstructionOptions = {
-  // Monaco takes a provider here, though its types list only the names of its own algorithms.
-  diffAlgorithm: hostDiffAlgorithm as unknown as 'advanced',
   readOnly: true,
   automaticLayout: true,
   fontFamily: '"JetBrains Mono Variable", monospace',
@@ -24,7 +22,8 @@ const options: editor.IStandaloneDiffEditorConstructionOptions = {
   hideUnchangedRegions: { enabled: true, contextLineCount: 3, minimumLineCount: 4 },
   scrollbar: { verticalScrollbarSize: 8, horizontalScrollbarSize: 8, useShadows: false },
   guides: { indentation: false },
-  bracketPairColorization: { enabled: false },
+  lineDecorationsWidth: 22,
+  matchBrackets: 'never',
   useInlineViewWhenSpaceIsLimited: false,
   scrollBeyondLastLine: false,
   renderFinalNewline: 'off',
@@ -37,28 +36,27 @@ const options: editor.IStandaloneDiffEditorConstructionOptions = {
   lineNumbersMinChars: 4,
   unusualLineTerminators: 'off',
   tabFocusMode: true,
-  originalAriaLabel: 'Before',
-  modifiedAriaLabel: 'After',
 }
+
+// Monaco forgets these whenever its options are updated.
+const labels = { originalAriaLabel: 'Before', modifiedAriaLabel: 'After' }
 
 /** Monaco leaves a gap above each hunk, and the hunk's bar is laid over that gap, across both sides. */
 export default function DiffEditor({ diff, content, sideBySide, currentHunk, renderBar }: DiffEditorProps) {
+  const language = use(loadLanguageOf(diff.path))
   const container = useRef<HTMLDivElement>(null)
   const [view, setView] = useState<editor.IStandaloneDiffEditor>()
   const [barTops, setBarTops] = useState<Record<number, number>>({})
 
-  useEffect(() => {
-    const created = editor.createDiffEditor(container.current as HTMLElement, options)
-    setView(created)
-    return () => created.dispose()
-  }, [])
+  useEffect(() => setView(editor.createDiffEditor(container.current as HTMLElement, options)), [])
 
-  useEffect(() => view?.updateOptions({ renderSideBySide: sideBySide }), [view, sideBySide])
+  useEffect(() => view?.updateOptions({ ...labels, renderSideBySide: sideBySide }), [view, sideBySide])
 
   useEffect(() => {
     if (!view) return
-    const model = (text: string) => editor.createModel(asGitLines(text), languageOf(diff.path))
+    const model = (text: string) => editor.createModel(asGitLines(text), language)
     const [original, modified] = [model(content.before), model(content.after)]
+    colourNow(original)
     hunksByModel.set(modified, content.changed)
     view.setModel({ original, modified })
     setBarTops({})
@@ -87,7 +85,7 @@ export default function DiffEditor({ diff, content, sideBySide, currentHunk, ren
       original.dispose()
       modified.dispose()
     }
-  }, [view, diff, content])
+  }, [view, diff, content, language])
 
   useEffect(() => {
     const hunk = diff.hunks[currentHunk]
@@ -105,6 +103,9 @@ export default function DiffEditor({ diff, content, sideBySide, currentHunk, ren
     const updated = view.onDidUpdateDiff(() => requestAnimationFrame(reveal))
     return () => updated.dispose()
   }, [view, diff, currentHunk])
+
+  // Last, because the clean-ups above still use the editor.
+  useEffect(() => () => view?.dispose(), [view])
 
   return (
     <div className="relative h-full overflow-clip">

@@ -13,7 +13,7 @@ export function asGitLines(text: string): string {
   return lines === '' || lines.endsWith('\n') ? lines : `${lines}\n`
 }
 
-export const hostDiffAlgorithm = {
+export const hostDiffProvider = {
   onDidChange: () => ({ dispose() {} }),
   async computeDiff(original: editor.ITextModel, modified: editor.ITextModel) {
     const hunks = original.isDisposed() ? [] : (hunksByModel.get(modified) ?? [])

@@ -13,3 +13,7 @@ declare module 'monaco-editor/editor/common/core/ranges/lineRange.js' {
     constructor(start: number, endExclusive: number)
   }
 }
+
+declare module 'monaco-editor/editor/standalone/browser/standaloneServices.js' {
+  export const StandaloneServices: { initialize(overrides: Record<string, object>): void }
+}

@@ -3,15 +3,43 @@ import 'monaco-editor/features/codicon/register.js'
 import 'monaco-editor/features/diffEditor/register.js'
 import 'monaco-editor/features/find/register.js'
 import 'monaco-editor/features/unicodeHighlighter/register.js'
-import 'monaco-editor/languages/register.all.js'
+import 'monaco-editor/languages/definitions/register.all.js'
 import EditorWorker from 'monaco-editor/editor/editor.worker.js?worker'
+import './monaco.css'
+import { StandaloneServices } from 'monaco-editor/editor/standalone/browser/standaloneServices.js'
 import { editor, languages } from 'monaco-editor/editor.js'
+import { hostDiffProvider } from './host-diff.ts'
 
 export { editor }
 
+// Before anything else uses Monaco, which fixes its services on first use.
+StandaloneServices.initialize({ diffProviderFactoryService: { createDiffProvider: () => hostDiffProvider } })
+
 Object.assign(self, { MonacoEnvironment: { getWorker: () => new EditorWorker() } })
 
-export function languageOf(path: string): string {
+const loading = new Map<string, Promise<string>>()
+
+/** Monaco colours removed lines only once, so the language's rules must be there before the diff is. */
+export function loadLanguageOf(path: string): Promise<string> {
+  const language = languageOf(path)
+  const loaded =
+    loading.get(language) ??
+    editor.colorize('', language, {}).then(
+      () => language,
+      () => 'plaintext',
+    )
+  loading.set(language, loaded)
+  return loaded
+}
+
+const MOST_LINES_COLOURED_AT_ONCE = 3000
+
+export function colourNow(model: editor.ITextModel): void {
+  const { tokenization } = model as unknown as { tokenization: { forceTokenization(line: number): void } }
+  tokenization.forceTokenization(Math.min(model.getLineCount(), MOST_LINES_COLOURED_AT_ONCE))
+}
+
+function languageOf(path: string): string {
   const name = path.slice(path.lastIndexOf('/') + 1)
   // Monaco colours JSON only through a language server, and JavaScript's rules do as well for a diff.
   if (/\.jsonc?$/.test(name)) return 'javascript'
@@ -38,6 +66,7 @@ function applyTheme(): void {
     inherit: true,
     rules: [
       { token: '', foreground: token('ink') },
+      { token: 'delimiter', foreground: token('ink') },
       { token: 'comment', foreground: token('muted') },
       ...Object.entries(syntax).map(([name, foreground]) => ({ token: name, foreground })),
     ],
@@ -47,6 +76,10 @@ function applyTheme(): void {
       'editorLineNumber.foreground': token('muted'),
       'editorLineNumber.activeForeground': token('muted'),
       'editorWidget.background': token('card'),
+      ...Object.fromEntries(
+        [1, 2, 3].map((depth) => [`editorBracketHighlight.foreground${depth}`, token('ink')]),
+      ),
+      'editorBracketHighlight.unexpectedBracket.foreground': token('ink'),
       focusBorder: '#00000000',
       'scrollbar.shadow': '#00000000',
       'diffEditor.insertedLineBackground': token('added-wash'),

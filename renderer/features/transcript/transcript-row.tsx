@@ -32,7 +32,7 @@ export const TranscriptRow = memo(function TranscriptRow({
             Checkpoint ·
             <ActionButton
               variant="quiet"
-              className="-ml-1 h-6 px-1.5"
+              className="-mx-2 enabled:text-ink"
               title="Put the files and the conversation back to before this message"
               action={() => restore(sessionId, row.checkpointId)}
             >

@@ -28,6 +28,7 @@ export interface PullRequestFields {
 export interface PullRequestLink {
   url: string
   number: number
+  draft: boolean
 }
 
 /** One repository on a forge, as one user. Calls reject with a `ForgeError`. */

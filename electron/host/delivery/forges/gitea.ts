@@ -12,11 +12,12 @@ import {
 const pullRequest = z.object({
   html_url: z.string(),
   number: z.number(),
+  draft: z.boolean().default(false),
   head: z.object({ ref: z.string(), repo_id: z.number() }),
   base: z.object({ repo_id: z.number() }),
 })
 
-const link = ({ html_url, number }: z.infer<typeof pullRequest>) => ({ url: html_url, number })
+const link = ({ html_url, number, draft }: z.infer<typeof pullRequest>) => ({ url: html_url, number, draft })
 
 /** Gitea has no draft flag. It goes by the title. */
 const titleOf = ({ title, draft }: PullRequestFields) =>

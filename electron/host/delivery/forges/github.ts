@@ -1,7 +1,16 @@
 import { messageOf } from '#shared/problem.ts'
-import { type Credential, type Forge, ForgeError, type ForgeSite, REQUEST_TIMEOUT_MS } from './forge.ts'
+import {
+  type Credential,
+  type Forge,
+  ForgeError,
+  type ForgeSite,
+  type PullRequestLink,
+  REQUEST_TIMEOUT_MS,
+} from './forge.ts'
 
-const link = ({ html_url, number }: { html_url: string; number: number }) => ({ url: html_url, number })
+function link(pull: { html_url: string; number: number; draft?: boolean }): PullRequestLink {
+  return { url: pull.html_url, number: pull.number, draft: pull.draft ?? false }
+}
 
 export async function openGitHub(site: ForgeSite, { secret }: Credential): Promise<Forge> {
   const { Octokit } = await import('@octokit/core')

@@ -1,0 +1,165 @@
+import { existsSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { test } from './support/fixtures.ts'
+import { create, edit, held, run, say, together } from './support/scripted-model.ts'
+import { read, until, write } from './support/world.ts'
+
+test('restore takes back shell edits, commits, review and conversation, and redo returns them (C1, C2)', async ({
+  world,
+}) => {
+  const repository = world.repository({
+    'a.txt': 'one\r\n',
+    'b.txt': 'b\n',
+    'c.txt': 'c\n',
+    '.gitattributes': '* text=auto eol=crlf\n',
+  })
+  const { id, worktree, branch } = await world.session(repository, [
+    edit('a.txt', 'one', 'two'),
+    say('First answer'),
+  ])
+  await world.reply(id, [
+    run(
+      "printf 'mixed\\nends\\r\\n' >> a.txt; mkdir d; mv b.txt d/b.txt; rm c.txt; git add -A; git commit -qm Second",
+    ),
+    say('Second answer'),
+  ])
+  await world.json('accept', id)
+  write(worktree, { 'hand.txt': 'by hand\n' })
+  const state = async () => [
+    read(worktree, 'a.txt'),
+    readdirSync(worktree).sort(),
+    world.git(repository, 'log', '--format=%s', branch),
+    await world.json('changes', id),
+  ]
+  const latest = await state()
+
+  const checkpoints = await world.json('checkpoints', id)
+  expect(checkpoints.map(({ label }) => label)).toEqual([
+    'Before “Task 1”',
+    'Edited a.txt',
+    'Before “Message 2”',
+    expect.stringMatching(/^Ran printf/),
+  ])
+  const steps = [
+    { path: 'a.txt', action: 'rewrite' },
+    { path: 'b.txt', action: 'create' },
+    { path: 'c.txt', action: 'create' },
+    { path: 'd/b.txt', action: 'delete' },
+    { path: 'hand.txt', action: 'delete' },
+  ]
+  expect(await world.json('restore', id, checkpoints[2].id, '--preview')).toEqual(steps)
+  expect(await state()).toEqual(latest)
+  expect(await world.json('restore', id, checkpoints[2].id)).toEqual(steps)
+  expect(await state()).toEqual([
+    'two\r\n',
+    ['.git', '.gitattributes', 'a.txt', 'b.txt', 'c.txt'],
+    'Start',
+    [expect.objectContaining({ path: 'a.txt', pendingHunks: 1 })],
+  ])
+
+  await world.stopHost('SIGKILL')
+  world.git(repository, 'reflog', 'expire', '--expire=now', '--all')
+  world.git(repository, 'gc', '-q', '--prune=now')
+  await world.json('redo', id)
+  expect(await state()).toEqual(latest)
+  await world.reply(id, [])
+  expect(world.model.said('assistant')).toContain('Second answer')
+
+  await world.json('restore', id, checkpoints[2].id)
+  await world.reply(id, [run('git log --format=%s; git status --short')])
+  expect(world.model.said('user')).toEqual(['Task 1', 'Message 4'])
+  expect(world.model.results().at(-1)).toBe('Start\n M a.txt\n[Exit status 0.]')
+  expect((await world.attempt('redo', id)).json.error.code).toBe('nothing-to-redo')
+})
+
+test('restores stack, and each redo undoes one', async ({ world }) => {
+  const { id, worktree } = await world.session(world.repository(), [
+    create('n', '1'),
+    create('n', '2'),
+    create('n', '3'),
+  ])
+  const [, one, two] = await world.json('checkpoints', id)
+  const after = async (...command) => (await world.json(...command)) && read(worktree, 'n')
+  expect([
+    await after('restore', id, two.id),
+    await after('restore', id, one.id),
+    await after('redo', id),
+    await after('redo', id),
+  ]).toEqual(['2', '1', '2', '3'])
+})
+
+test('restoring to the middle of a reply leaves no call without a result', async ({ world }) => {
+  const { id } = await world.session(world.repository(), [together(create('a', 'a'), create('b', 'b'))])
+  await world.json('restore', id, (await world.json('checkpoints', id))[1].id)
+  await world.reply(id, [])
+  expect(world.model.results()).toEqual(['Created a.', expect.stringMatching(/^This call was interrupted/)])
+})
+
+test('restore stops a working agent first, but a wrong id does not', async ({ world }) => {
+  const { id, worktree } = await world.session(
+    world.repository(),
+    [run('while true; do date > clock; sleep 0.01; done')],
+    { detach: true },
+  )
+  await until('the command to start', () => existsSync(join(worktree, 'clock')))
+  expect((await world.attempt('restore', id, 'nonsense')).json.error.code).toBe('checkpoint-not-found')
+  expect((await world.json('show', id)).status).toBe('working')
+  await world.json('restore', id, (await world.json('checkpoints', id))[0].id)
+  expect([await world.json('changes', id), (await world.json('show', id)).status]).toEqual([[], 'review'])
+  expect(world.processes().filter((line) => line.includes('clock'))).toEqual([])
+})
+
+test('restore leaves alone whatever no checkpoint could bring back (C3)', async ({ world }) => {
+  world.settings({ 'coppice.limits.untrackedFileBytes': 1000 })
+  const repository = world.repository({ '.gitignore': '*.log\n.env\n', cache: 'a file\n' })
+  const { id, worktree } = await world.session(repository, [
+    run('echo secret > .env; echo small > data; mkdir logs; echo l > logs/a.log'),
+  ])
+  await world.reply(id, [
+    run(
+      "echo '*.log' > .gitignore; seq 2000 > data; rm cache; mkdir cache; echo c > cache/x.log; echo new > logs/new.txt",
+    ),
+  ])
+  const { client } = await world.api()
+  expect((await client.review.changes({ id })).uncovered).toEqual([{ path: 'data', reason: 'oversized' }])
+  const target = (await world.json('checkpoints', id)).find(({ label }) => label.includes('Message 2'))
+  expect(await world.json('restore', id, target.id)).toEqual([
+    { path: '.env', action: 'keep' },
+    { path: '.gitignore', action: 'rewrite' },
+    { path: 'cache', action: 'keep' },
+    { path: 'data', action: 'keep' },
+    { path: 'logs/new.txt', action: 'delete' },
+  ])
+  expect([read(worktree, '.env'), read(worktree, 'cache/x.log'), read(worktree, 'data').length]).toEqual([
+    'secret\n',
+    'c\n',
+    8893,
+  ])
+  expect((await world.attempt('reject', id, 'cache')).json.error.code).toBe('file-in-the-way')
+})
+
+test('restore does not write through a link that has replaced a folder', async ({ world }) => {
+  write(world.home, { 'outside/file.txt': 'outside\n' })
+  const { id, worktree } = await world.session(world.repository({ 'dir/file.txt': 'inside\n' }), [
+    run(`rm -r dir; ln -s ${world.home}/outside dir`),
+  ])
+  await world.json('restore', id, (await world.json('checkpoints', id))[0].id)
+  expect([read(worktree, 'dir/file.txt'), read(world.home, 'outside/file.txt')]).toEqual([
+    'inside\n',
+    'outside\n',
+  ])
+})
+
+test('a hand edit made while the agent thinks is checkpointed when the turn ends', async ({ world }) => {
+  const answer = held(say('Done.'))
+  const { id, worktree } = await world.session(world.repository(), [answer], { detach: true })
+  await answer.reached
+  write(worktree, { 'hand.txt': 'by hand\n' })
+  answer.release()
+  await world.settled(id)
+  expect((await world.json('checkpoints', id)).map(({ label }) => label)).toEqual([
+    'Before “Task 1”',
+    'End of turn',
+  ])
+})

@@ -1,0 +1,95 @@
+import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { chownSync, copyFileSync, mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { giteaProgram } from '../../scripts/test-tools.js'
+import { freePort } from './loopback.ts'
+import { until, write } from './world.ts'
+
+const NOBODY = 65534
+
+export async function startGitea() {
+  const folder = mkdtempSync(join(tmpdir(), 'coppice-gitea-'))
+  const port = await freePort()
+  const url = `http://127.0.0.1:${port}`
+  write(folder, {
+    'app.ini': `[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = ${port}
+ROOT_URL = ${url}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+PATH = ${folder}/gitea.db
+[security]
+INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2_v1
+[cron.update_checker]
+ENABLED = false
+[actions]
+ENABLED = false
+`,
+  })
+  // Gitea refuses to run as root, and another user may not be able to reach the checkout.
+  const program = join(folder, 'gitea')
+  copyFileSync(giteaProgram(), program)
+  const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {}
+  if (user.uid) for (const path of [folder, join(folder, 'app.ini')]) chownSync(path, NOBODY, NOBODY)
+  const options = {
+    ...user,
+    cwd: folder,
+    env: { HOME: folder, GITEA_WORK_DIR: folder, PATH: '/usr/local/bin:/usr/bin:/bin' },
+  }
+  const config = ['-c', join(folder, 'app.ini')]
+  const gitea = (command) =>
+    execFileSync(program, [...config, ...command.split(' ')], { ...options, encoding: 'utf8' })
+  const password = 'dummy-gitea-password'
+  gitea('migrate')
+  gitea(
+    `admin user create --admin --username dev --password ${password} --email dev@example.test --must-change-password=false`,
+  )
+  const token = gitea('admin user generate-access-token -u dev -t tests --scopes all --raw').trim()
+  const server = spawn(program, [...config, 'web'], { ...options, stdio: 'ignore' })
+  await until('Gitea', () =>
+    fetch(`${url}/api/healthz`).then(
+      ({ ok }) => ok,
+      () => false,
+    ),
+  )
+
+  async function api(path, body, method = body ? 'POST' : 'GET') {
+    const headers = { authorization: `token ${token}`, 'content-type': 'application/json' }
+    const response = await fetch(`${url}/api/v1${path}`, {
+      method,
+      headers,
+      body: body && JSON.stringify(body),
+    })
+    if (!response.ok) throw new Error(`Gitea: ${method} ${path}: ${response.status} ${await response.text()}`)
+    return response.status === 204 ? undefined : response.json()
+  }
+  const login = ['-c', `http.extraHeader=Authorization: token ${token}`]
+  let repositories = 0
+
+  return {
+    url,
+    token,
+    password,
+    api,
+    login,
+    /** Makes a private repository, and pushes every branch of `checkout` to it as `origin`. */
+    async publish(world, checkout, name = `project-${++repositories}`) {
+      await api('/user/repos', { name, private: true, default_branch: 'main' })
+      world.git(checkout, 'remote', 'add', 'origin', `${url}/dev/${name}.git`)
+      world.git(checkout, ...login, 'push', '-q', 'origin', '--all')
+      await until('Gitea to see the push', async () => !(await api(`/repos/dev/${name}`)).empty)
+      return `/repos/dev/${name}`
+    },
+    async stop() {
+      server.kill('SIGKILL')
+      await once(server, 'exit')
+      rmSync(folder, { recursive: true, force: true, maxRetries: 5 })
+    },
+  }
+}

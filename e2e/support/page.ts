@@ -1,0 +1,75 @@
+import AxeBuilder from '@axe-core/playwright'
+import { test as base, expect } from '@playwright/test'
+import { startGitea } from './gitea.ts'
+import { World } from './world.ts'
+
+export const test = base.extend({
+  connected: [true, { option: true }],
+  world: async ({ connected }, use) => {
+    const world = await World.create({ connected })
+    await use(world)
+    await world.dispose()
+  },
+  gitea: [
+    // biome-ignore lint/correctness/noEmptyPattern: the runner reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const gitea = await startGitea()
+      await use(gitea)
+      await gitea.stop()
+    },
+    { scope: 'worker' },
+  ],
+  /** Fails the test if any page throws, logs an error, or asks for anything off this machine. */
+  context: async ({ context }, use) => {
+    const faults = []
+    context.on('weberror', (error) => faults.push(error.error().stack))
+    context.on(
+      'console',
+      (message) =>
+        message.type() === 'error' && !message.text().includes('WebSocket') && faults.push(message.text()),
+    )
+    context.on(
+      'request',
+      (request) =>
+        /^(http:\/\/127\.0\.0\.1:|data:|blob:)/.test(request.url()) ||
+        faults.push(`requested ${request.url()}`),
+    )
+    await use(context)
+    expect(faults).toEqual([])
+  },
+})
+
+/** Opens the page of the world's host, starting the host as any command does. */
+export async function openCoppice(page, world, session) {
+  await world.json('list')
+  const { port, token } = world.host()
+  await page.goto(`http://127.0.0.1:${port}/#token=${token}`)
+  if (session) await openSession(page, session.title)
+}
+
+export const button = (scope, name) => scope.getByRole('button', { name, exact: typeof name === 'string' })
+export const column = (page, name) => page.getByRole('region', { name, exact: true })
+export const card = (scope, title) => scope.getByRole('article', { name: title })
+export const transcript = (page) => page.getByRole('log', { name: 'Transcript' })
+export const hunk = (page, name) => page.getByRole('group', { name, exact: true })
+export const changedFile = (page, name) =>
+  page.getByRole('group', { name: 'Changed files' }).getByRole('button', { name })
+
+export async function openSession(page, title) {
+  await page.getByRole('navigation').getByRole('link', { name: title }).click()
+  await expect(page.getByRole('heading', { level: 1, name: title })).toBeVisible()
+}
+
+export async function type(page, label, text) {
+  const box = page.getByRole('textbox', { name: label, exact: true })
+  await box.fill(text)
+  await box.press('Enter')
+}
+
+export async function expectAccessible(page) {
+  const { violations } = await new AxeBuilder({ page }).analyze()
+  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
+  expect(
+    serious.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html.slice(0, 200)).join(' | ')}`),
+  ).toEqual([])
+}

@@ -1,0 +1,83 @@
+import { LLMock } from '@copilotkit/aimock'
+
+export const call = (name, input) => ({
+  toolCalls: [{ name, arguments: typeof input === 'string' ? input : JSON.stringify(input) }],
+})
+export const say = (content) => ({ content })
+export const run = (command, options) => call('run_in_terminal', { command, ...options })
+export const runOutside = (command, explanation) =>
+  run(command, { requestUnsandboxedExecution: true, explanation })
+export const create = (filePath, content) => call('create_file', { filePath, content })
+export const edit = (filePath, oldString, newString) =>
+  call('replace_string_in_file', { filePath, oldString, newString })
+export const together = (...steps) => ({ toolCalls: steps.flatMap((step) => step.toolCalls) })
+
+/** A step that the model holds back until the test releases it. */
+export function held(step) {
+  const [reached, released] = [Promise.withResolvers(), Promise.withResolvers()]
+  const respond = async () => {
+    reached.resolve()
+    await released.promise
+    return step
+  }
+  return Object.assign(respond, { reached: reached.promise, release: released.resolve })
+}
+
+const textOf = ({ content }) =>
+  Array.isArray(content) ? content.map((part) => part.text).join('') : (content ?? '')
+
+/** A model server that speaks every provider's wire format, and answers each message with its scripted steps. */
+export class ScriptedModel {
+  scripts = new Map()
+  /** Each request, as Chat Completions would spell it. */
+  requests = []
+  server = new LLMock({ port: 0, host: '127.0.0.1', logLevel: 'silent' })
+
+  get url() {
+    return this.server.url
+  }
+
+  start() {
+    this.server.on({ predicate: () => true }, (request) => this.#respond(request))
+    return this.server.start()
+  }
+
+  stop() {
+    for (const steps of this.scripts.values()) for (const step of steps) step.release?.()
+    return this.server.stop()
+  }
+
+  /** Past its last step, the model says "Done." */
+  script(message, steps) {
+    this.scripts.set(message, steps)
+  }
+
+  /** What the model was told that its calls did, in the latest request. */
+  results() {
+    return this.requests
+      .at(-1)
+      .messages.filter(({ role }) => role === 'tool')
+      .map(textOf)
+  }
+
+  said(role) {
+    return this.requests
+      .at(-1)
+      .messages.filter((message) => message.role === role)
+      .map(textOf)
+  }
+
+  #respond(request) {
+    this.requests.push(request)
+    const scriptFor = (message) =>
+      message.role === 'user' && [...this.scripts].find(([text]) => textOf(message).endsWith(text))?.[1]
+    const start = request.messages.findLastIndex(scriptFor)
+    // Some wire formats spell one reply as several messages in a row.
+    const replies = request.messages
+      .slice(start)
+      .filter(({ role }, index, all) => role === 'assistant' && all[index - 1].role !== 'assistant')
+    const step =
+      (start === -1 ? undefined : scriptFor(request.messages[start])[replies.length]) ?? say('Done.')
+    return typeof step === 'function' ? step(request) : step
+  }
+}

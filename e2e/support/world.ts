@@ -1,0 +1,214 @@
+import { execFileSync, spawn } from 'node:child_process'
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
+import { tmpdir } from 'node:os'
+import { delimiter, dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { connect } from '#shared/client.ts'
+import { ScriptedModel } from './scripted-model.ts'
+
+export const root = fileURLToPath(new URL('../..', import.meta.url))
+export const MODEL_KEY = 'dummy-model-key-0123456789'
+
+/** Where system programs are, without anything that the person running the tests has added. */
+const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/sbin', '/opt/homebrew/bin']
+
+export function write(folder, files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true })
+    writeFileSync(join(folder, path), content, { mode: String(content).startsWith('#!') ? 0o755 : 0o644 })
+  }
+}
+
+export const read = (...path) => readFileSync(join(...path), 'utf8')
+
+export async function until(what, check) {
+  for (const deadline = Date.now() + 60_000; Date.now() < deadline; ) {
+    const value = await check()
+    if (value) return value
+    await new Promise((resolve) => setTimeout(resolve, 25))
+  }
+  throw new Error(`Gave up waiting for ${what}.`)
+}
+
+export function runProgram(program, args, options) {
+  const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], ...options })
+  const result = { stdout: '', stderr: '' }
+  for (const stream of ['stdout', 'stderr']) {
+    child[stream].setEncoding('utf8').on('data', (text) => {
+      result[stream] += text
+    })
+  }
+  const done = new Promise((resolve, reject) =>
+    child.on('error', reject).on('close', (status) => resolve({ ...result, status })),
+  )
+  return Object.assign(done, { child, result })
+}
+
+/** A user with an empty home folder, an environment made from nothing, and a scripted model. */
+export class World {
+  folder = realpathSync(mkdtempSync(join(tmpdir(), 'coppice-test-')))
+  home = join(this.folder, 'home')
+  data = join(this.home, '.local/share/coppice')
+  model = new ScriptedModel()
+  env = {
+    HOME: this.home,
+    COPPICE_HOME: this.data,
+    PATH: [dirname(process.execPath), ...SYSTEM_PATH].join(delimiter),
+    LANG: 'C.UTF-8',
+    TERM: 'dumb',
+    GIT_CONFIG_NOSYSTEM: '1',
+    MODEL_KEY,
+  }
+  #settings = {}
+  #cleanups = []
+  #connection
+
+  static async create({ connected = true } = {}) {
+    const world = new World()
+    write(world.home, {
+      '.gitconfig': '[user]\nname = Test User\nemail = user@example.test\n[init]\ndefaultBranch = main\n',
+    })
+    await world.model.start()
+    if (connected) {
+      world.settings({
+        'coppice.providers': {
+          mock: { kind: 'openai-compatible', baseUrl: `${world.model.url}/v1`, apiKeyEnv: 'MODEL_KEY' },
+        },
+        'coppice.defaultModel': 'mock/scripted',
+      })
+    }
+    return world
+  }
+
+  settings(values) {
+    write(this.data, { 'settings.json': JSON.stringify(Object.assign(this.#settings, values), null, 2) })
+  }
+
+  git(cwd, ...args) {
+    return execFileSync('git', args, { cwd, env: this.env, encoding: 'utf8', stdio: 'pipe' }).replace(
+      /\n$/,
+      '',
+    )
+  }
+
+  repository(files = { 'README.md': '# Project\n' }, name = 'project') {
+    const path = join(this.home, 'code', name)
+    mkdirSync(path, { recursive: true })
+    this.git(path, 'init', '-q')
+    this.commit(path, files, 'Start')
+    return path
+  }
+
+  commit(path, files, message) {
+    write(path, files)
+    this.git(path, 'add', '-A')
+    this.git(path, 'commit', '-qm', message)
+    return this.git(path, 'rev-parse', 'HEAD')
+  }
+
+  cli(...args) {
+    return runProgram(process.execPath, [join(root, 'dist/node/cli.js'), ...args], {
+      env: this.env,
+      cwd: this.home,
+    })
+  }
+
+  /** The exit status and the JSON of a command. */
+  async attempt(...args) {
+    const { status, stdout } = await this.cli(...args, '--json')
+    return { status, json: JSON.parse(stdout) }
+  }
+
+  /** The JSON of a command that must succeed. */
+  async json(...args) {
+    const { status, json } = await this.attempt(...args)
+    if (status !== 0)
+      throw new Error(`coppice ${args.join(' ')} ended with ${status}: ${JSON.stringify(json)}`)
+    return json
+  }
+
+  host() {
+    return JSON.parse(read(this.data, 'host.json'))
+  }
+
+  /** The contract, as the window uses it. Wrapped, because the client is a proxy. */
+  async api() {
+    if (!this.#connection) {
+      await this.json('list')
+      this.#connection = await connect(this.host())
+    }
+    return this.#connection
+  }
+
+  /** Starts a session whose agent takes `steps`, and waits until it stops or needs the user. */
+  async session(repository, steps, options = {}) {
+    const { client } = await this.api()
+    const task = options.task ?? `Task ${this.model.scripts.size + 1}`
+    this.model.script(task, steps)
+    const { id: repositoryId } = await client.repositories.add({ path: repository })
+    await client.repositories.setTrust({ repositoryId, trusted: true })
+    const { id } = await client.sessions.start({ repositoryId, ...options, task })
+    return options.detach ? client.sessions.get({ id }) : this.settled(id)
+  }
+
+  async reply(id, steps) {
+    const { client } = await this.api()
+    const text = `Message ${this.model.scripts.size + 1}`
+    this.model.script(text, steps)
+    await client.sessions.send({ id, text })
+    return this.settled(id)
+  }
+
+  async answer(id, allow, feedback) {
+    await (await this.api()).client.sessions.answer({ id, allow, feedback })
+    return this.settled(id)
+  }
+
+  async settled(id) {
+    const { client } = await this.api()
+    return until('the session to settle', async () => {
+      const session = await client.sessions.get({ id })
+      return !['queued', 'starting', 'working'].includes(session.status) && session
+    })
+  }
+
+  async stopHost(signal) {
+    const connection = this.#connection
+    this.#connection = undefined
+    if (signal) process.kill(this.host().pid, signal)
+    else await this.cli('shutdown')
+    await connection?.closed
+  }
+
+  /** Command lines of the live processes that this world's programs started. */
+  processes() {
+    return readdirSync('/proc').flatMap((pid) => {
+      try {
+        return read('/proc', pid, 'environ').includes(`HOME=${this.home}\0`)
+          ? read('/proc', pid, 'cmdline').replaceAll('\0', ' ')
+          : []
+      } catch {
+        return []
+      }
+    })
+  }
+
+  onDispose(cleanup) {
+    this.#cleanups.push(cleanup)
+  }
+
+  async dispose() {
+    await this.stopHost()
+    for (const cleanup of this.#cleanups.reverse()) await cleanup()
+    await this.model.stop()
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 })
+  }
+}

@@ -1,0 +1,14 @@
+// `npm run test:live`: a real model through llama.cpp's server. It downloads both, so it is not part of CI.
+import { ensureBuilt, ensureInstalled, node, runOrExit } from './checkout.js'
+import { ensureSystemPackages } from './test-tools.js'
+
+ensureInstalled()
+ensureSystemPackages()
+ensureBuilt()
+runOrExit('Testing with a real model', node, [
+  'node_modules/vitest/vitest.mjs',
+  'run',
+  '--config',
+  'e2e/live/vitest.config.ts',
+  ...process.argv.slice(2),
+])

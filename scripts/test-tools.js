@@ -1,0 +1,98 @@
+// Finds or installs the real programs that the tests run against. Imports only Node.
+import { spawnSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { delimiter, dirname, join } from 'node:path'
+import { root, runOrExit } from './checkout.js'
+
+export const cache = join(root, '.cache')
+
+export function findProgram(...names) {
+  const folders = (process.env.PATH ?? '').split(delimiter)
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path))
+}
+
+export const chromiumProgram = () =>
+  process.env.COPPICE_TEST_CHROMIUM ?? findProgram('chromium', 'chromium-browser', 'google-chrome')
+
+const hasLibrary = (name) => spawnSync('/sbin/ldconfig', ['-p'], { encoding: 'utf8' }).stdout?.includes(name)
+
+/** Debian's name for each package, and how to tell that it is there. */
+const systemPackages = {
+  bubblewrap: () => findProgram('bwrap'),
+  socat: () => findProgram('socat'),
+  curl: () => findProgram('curl'),
+  chromium: chromiumProgram,
+  xvfb: () => findProgram('Xvfb'),
+  'libgtk-3-0': () => hasLibrary('libgtk-3.so'),
+  gh: () => findProgram('gh'),
+  dbus: () => findProgram('dbus-daemon'),
+  'gnome-keyring': () => findProgram('gnome-keyring-daemon'),
+  'openssh-client': () => findProgram('ssh-keygen'),
+}
+
+export function ensureSystemPackages() {
+  if (process.platform !== 'linux') {
+    console.error(
+      'The tests need Linux, for its sandbox, its keychain and /proc. Run them in a Debian virtual machine.',
+    )
+    process.exit(1)
+  }
+  const missing = Object.keys(systemPackages).filter((name) => !systemPackages[name]())
+  if (missing.length === 0) return
+  const install = `apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends ${missing.join(' ')}`
+  const isRoot = process.getuid() === 0
+  if (findProgram('apt-get') && (isRoot || spawnSync('sudo', ['-n', 'true']).status === 0)) {
+    const [program, ...args] = [...(isRoot ? [] : ['sudo', '-n']), 'sh', '-c', install]
+    return runOrExit(`Installing ${missing.join(', ')}`, program, args)
+  }
+  console.error(
+    `The tests need some system packages. Install them, or your system's equivalents, then try again:\n\n    sudo sh -c '${install}'\n`,
+  )
+  process.exit(1)
+}
+
+/** Installs a program from conda-forge into the cache, if micromamba is there to do it. */
+export function installFromConda(spec, prefix) {
+  if (!findProgram('micromamba')) return false
+  runOrExit(`Installing ${spec}`, 'micromamba', [
+    'create',
+    '-y',
+    '-q',
+    '-p',
+    prefix,
+    '-c',
+    'conda-forge',
+    spec,
+  ])
+  return true
+}
+
+const GITEA_VERSION = '1.25.5'
+const cachedGitea = join(cache, 'gitea/bin/gitea')
+
+export const giteaProgram = () => findProgram('gitea') ?? cachedGitea
+
+export async function ensureGitea() {
+  if (existsSync(giteaProgram()) || installFromConda(`gitea=${GITEA_VERSION}`, join(cache, 'gitea'))) return
+  const url = `https://dl.gitea.com/gitea/${GITEA_VERSION}/gitea-${GITEA_VERSION}-linux-${process.arch === 'x64' ? 'amd64' : process.arch}`
+  console.error('Downloading Gitea…')
+  try {
+    const [program, checksum] = await Promise.all([download(url), download(`${url}.sha256`)])
+    if (!checksum.toString().startsWith(createHash('sha256').update(program).digest('hex')))
+      throw new Error('its checksum is wrong')
+    mkdirSync(dirname(cachedGitea), { recursive: true })
+    writeFileSync(cachedGitea, program, { mode: 0o755 })
+  } catch (error) {
+    console.error(
+      `Gitea could not be downloaded (${error.message}). Put gitea or micromamba on PATH, then try again.`,
+    )
+    process.exit(1)
+  }
+}
+
+async function download(url) {
+  const response = await fetch(url)
+  if (!response.ok) throw new Error(`status ${response.status}`)
+  return Buffer.from(await response.arrayBuffer())
+}
