@@ -48,7 +48,7 @@ describe('the Local loop', () => {
       [call('read_file', { filePath: 'image.png' }), 'binary'],
       [call('read_file', { filePath: 'twice.txt', startLine: 3 }), 'only 2 lines'],
       [call('read_file', { filePath: 'nul\0byte' }), 'null bytes'],
-      [edit('twice.txt', 'x', 'y'), 'occurs 2 times'],
+      [edit('twice.txt', 'x', 'y'), 'more than once'],
       [create('twice.txt/under', ''), 'not a directory'],
       [call('delete_file', { filePath: 'dir' }), 'directory'],
       [call('grep_search', { query: '(', isRegexp: true }), 'unclosed group'],

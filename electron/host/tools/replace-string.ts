@@ -38,24 +38,22 @@ export function replaceOnce(content: Buffer, oldString: string, newString: strin
     throw new ToolError('The file is not UTF-8, so text outside ASCII cannot be put in it safely.')
   }
   // The model reads every line as ending in LF, whatever the file uses.
-  const literal = Buffer.from(oldString)
-    .toString('latin1')
-    .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
   const bytes = content.toString('latin1')
-  const matches = [
-    ...bytes.matchAll(new RegExp(`(?<!\\r(?=\\n))(?=(${literal.replace(/\r?\n/g, '\\r?\\n')}))`, 'g')),
-  ]
-  const [match] = matches
-  if (!match)
-    throw new ToolError('oldString is not in the file. Read the file again and copy the text exactly.')
-  if (matches.length > 1)
-    throw new ToolError(`oldString occurs ${matches.length} times. Add lines around it to pick one.`)
-  const endOfLine = bytes.indexOf('\n', match.index)
+  const text = bytes.replaceAll('\r\n', '\n')
+  const wanted = Buffer.from(oldString).toString('latin1').replaceAll('\r\n', '\n')
+  const found = text.indexOf(wanted)
+  if (found === -1) throw new ToolError('oldString is not in the file. Read the file again and copy the text exactly.')
+  if (text.includes(wanted, found + 1)) throw new ToolError('oldString occurs more than once. Add lines around it to pick one.')
+  const start = advance(bytes, 0, found)
+  const endOfLine = bytes.indexOf('\n', start)
   const usesCrlf = bytes[(endOfLine === -1 ? bytes.lastIndexOf('\n') : endOfLine) - 1] === '\r'
   const replacement = Buffer.from(usesCrlf ? newString.replace(/\r?\n/g, '\r\n') : newString)
-  return Buffer.concat([
-    content.subarray(0, match.index),
-    replacement,
-    content.subarray(match.index + (match[1]?.length ?? 0)),
-  ])
+  return Buffer.concat([content.subarray(0, start), replacement, content.subarray(advance(bytes, start, wanted.length))])
+}
+
+/** Moves on by `characters`, counting CRLF as one. */
+function advance(bytes: string, from: number, characters: number): number {
+  let offset = from
+  for (let step = 0; step < characters; step++) offset += bytes.startsWith('\r\n', offset) ? 2 : 1
+  return offset
 }

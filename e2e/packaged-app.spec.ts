@@ -1,0 +1,102 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { _electron, expect } from '@playwright/test'
+import { findRuntime, NO_RUNTIME, packageApp, startDisplay } from './support/packaged-app.ts'
+import { button, card, column, hunk, openSession, test, transcript, type } from './support/page.ts'
+import { held } from './support/scripted-model.ts'
+import * as storefront from './support/storefront.ts'
+import { read, write } from './support/world.ts'
+
+const { retryTask, noticeTask } = storefront
+
+test.use({ connected: false })
+
+test('the main job in the packaged app', async ({ world, gitea }) => {
+  const runtime = findRuntime()
+  test.skip(!runtime, NO_RUNTIME)
+  const { executablePath, hostEnvironment } = packageApp(runtime, join(world.folder, 'release'))
+  const display = await startDisplay()
+  world.onDispose(display.stop)
+  const repository = world.repository(storefront.files, 'storefront')
+  const api = await gitea.publish(world, repository)
+  write(world.home, { NOTICE: 'All rights reserved.\n' })
+  const faults = []
+  async function launch(...args) {
+    const env = { ...world.env, ...hostEnvironment, DISPLAY: display.name, GITEA_TOKEN: gitea.token }
+    const app = await _electron.launch({
+      executablePath,
+      env,
+      args: ['--no-sandbox', '--disable-gpu', ...args],
+    })
+    const window = app.process()
+    world.onDispose(() => window.kill('SIGKILL'))
+    const page = await app.firstWindow()
+    page.on('pageerror', (error) => faults.push(error.stack))
+    return { page, close: () => Promise.all([app.waitForEvent('close'), page.close()]) }
+  }
+
+  let { page, close } = await launch(`--open-folder=${repository}`)
+  await button(page, 'Trust repository').click()
+  expect(await page.evaluate(() => [location.origin, typeof require, typeof process])).toEqual([
+    'coppice://app',
+    'undefined',
+    'undefined',
+  ])
+  await button(page, 'Connect a model').click()
+  await page.getByRole('radio', { name: 'Other' }).click()
+  await page.getByLabel('Address').fill(`${world.model.url}/v1`)
+  await button(page, 'Connect').click()
+  await page.getByRole('option').first().click()
+
+  const firstStep = held(retryTask.steps[0])
+  world.model.script(retryTask.text, [firstStep, ...retryTask.steps.slice(1)])
+  world.model.script(noticeTask.text, noticeTask.steps)
+  await type(page, 'New task', retryTask.text)
+  await type(page, 'New task', noticeTask.text)
+  await expect(card(column(page, 'Needs you'), noticeTask.title)).toBeVisible()
+  await expect(card(column(page, 'Working'), retryTask.title)).toBeVisible()
+
+  await close()
+  firstStep.release()
+  const sessionOf = async ({ title }) => (await world.json('list')).find((session) => session.title === title)
+  await expect.poll(async () => (await sessionOf(retryTask)).status).toBe('review')
+  expect(world.processes()).toContainEqual(expect.stringContaining('resources/app/dist/node/host.js'))
+  ;({ page, close } = await launch())
+  await button(card(page, noticeTask.title), 'Allow once').click()
+  await expect(column(page, 'Ready to review').getByRole('article')).toHaveCount(2)
+
+  await openSession(page, retryTask.title)
+  const { worktree } = await sessionOf(retryTask)
+  await expect(button(transcript(page), /npm test.*sandboxed.*exit 0/)).toBeVisible()
+  await expect(page.locator('.monaco-diff-editor')).toContainText('const asked = retryAfter')
+  await button(hunk(page, 'Line 33'), 'Reject').click()
+  await expect(page.getByText('4 hunks to review')).toBeVisible()
+  await button(transcript(page), 'Restore').click()
+  await expect(page.getByRole('heading', { name: 'No changes' })).toBeVisible()
+  expect([read(worktree, 'src/http/client.js'), existsSync(join(worktree, 'test'))]).toEqual([
+    storefront.client,
+    false,
+  ])
+  await button(page, 'Redo').click()
+  await button(page, 'Accept all').click()
+  await expect(page.getByText('all reviewed')).toBeVisible()
+
+  await button(page, 'Create PR').click()
+  await button(page.getByRole('dialog'), 'Create pull request').click()
+  await expect(page.getByRole('dialog').getByRole('link')).toHaveAttribute('href', /\/pulls\/1$/)
+  const changed = await gitea.api(`${api}/pulls/1/files`)
+  expect(changed.map(({ filename, additions }) => `${filename} +${additions}`)).toEqual([
+    'src/http/client.js +5',
+    'src/http/retry-after.js +5',
+    'test/retry-after.test.js +8',
+  ])
+  await button(page, 'Done').click()
+
+  await world.stopHost('SIGKILL')
+  await button(page, 'Start it again').click()
+  await expect(page.getByText('Not connected')).toBeHidden()
+  await type(page, 'Message', 'Still there?')
+  await expect(transcript(page).getByText('Done.')).toBeVisible()
+  await close()
+  expect(faults).toEqual([])
+})

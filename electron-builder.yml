@@ -1,0 +1,20 @@
+appId: dev.coppice.app
+productName: Coppice
+directories:
+  output: release
+  buildResources: assets
+files:
+  - dist/**
+  - assets/icon.png
+  - "!**/node_modules/**/{docs,skills}/**"
+# The host and its helpers are plain Node programs, and the sandbox mounts and runs some of these files.
+asar: false
+npmRebuild: false
+icon: assets/icon.png
+publish: null
+linux:
+  target: dir
+  category: Development
+mac:
+  target: dir
+  category: public.app-category.developer-tools

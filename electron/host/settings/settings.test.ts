@@ -1,0 +1,82 @@
+import { lstatSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { z } from 'zod'
+import { settingsSchema } from './schema.ts'
+import { Settings } from './settings.ts'
+
+function open(content) {
+  const folder = mkdtempSync(join(tmpdir(), 'coppice-settings-'))
+  writeFileSync(join(folder, 'real.json'), content)
+  symlinkSync('real.json', join(folder, 'settings.json'))
+  const settings = new Settings(join(folder, 'settings.json'))
+  onTestFinished(() => {
+    settings.close()
+    rmSync(folder, { recursive: true })
+  })
+  return settings
+}
+
+const clean = '{\n  "coppice.defaultModel": "local/模型"\n}\n'
+
+test.for([
+  ['a byte order mark', `\uFEFF${clean}`],
+  ['CRLF', clean.replaceAll('\n', '\r\n')],
+  ['comments and a trailing comma', `// Mine\n${clean.replace('型"', '型", /* for now */')}`],
+  ["other programs' keys", clean.replace('{', '{ "editor.fontSize": 14,')],
+])('a file with %s reads like a clean one', ([, content]) => {
+  const settings = open(content)
+  expect([settings.get('coppice.defaultModel'), settings.problem]).toEqual(['local/模型', undefined])
+})
+
+test.for([
+  ['{\n  "a": 1\n  "b": 2\n}', 'line 3: Comma expected.'],
+  [
+    '{\n\n  "coppice.limits.stepsPerTurn": "9"\n}',
+    'line 3: coppice.limits.stepsPerTurn: Invalid input: expected number',
+  ],
+  [
+    '{ "coppice.providers": {\n"a": { "kind": "openai-compatible" } } }',
+    'line 2: coppice.providers > a: An openai-compatible provider needs a "baseUrl".',
+  ],
+  [
+    '{ "coppice.providers": { "a": { "kind": "openai",\n"apiKey": "x" } } }',
+    'line 2: coppice.providers > a > apiKey: Keys do not belong in this file.',
+  ],
+  [Buffer.from(`\uFEFF${clean}`, 'utf16le'), 'UTF-8'],
+])(
+  'a bad file keeps the last good values, points at the line, and is not overwritten: %#',
+  ([content, message]) => {
+    const settings = open(clean)
+    writeFileSync(settings.file, content)
+    expect([settings.get('coppice.defaultModel'), settings.problem.message]).toEqual([
+      'local/模型',
+      expect.stringContaining(message),
+    ])
+    expect(() => settings.update(['coppice.defaultModel'], 'a/b')).toThrow(message)
+    expect(readFileSync(settings.file)).toEqual(Buffer.from(content))
+  },
+)
+
+test('an update keeps comments, and a file that is a link stays one', () => {
+  const settings = open(`// Mine\n${clean}`)
+  settings.update(['coppice.defaultModel'], 'a/b')
+  expect(readFileSync(settings.file, 'utf8')).toBe('// Mine\n{\n  "coppice.defaultModel": "a/b"\n}\n')
+  expect([lstatSync(settings.file).isSymbolicLink(), settings.get('coppice.defaultModel')]).toEqual([
+    true,
+    'a/b',
+  ])
+})
+
+// To write the file anew: npx vitest run settings --update
+test('the published schema is current', async () => {
+  const schema = {
+    ...z.toJSONSchema(settingsSchema, { io: 'input', target: 'draft-7' }),
+    title: 'Coppice settings',
+    allowTrailingCommas: true,
+  }
+  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(
+    '../../../docs/settings.schema.json',
+  )
+})

@@ -1,0 +1,27 @@
+import { execFileSync } from 'node:child_process'
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { nameFor, titleFor } from './naming.ts'
+
+test.for([
+  ['Honour Retry-After. The client hammers the provider.', 'Honour Retry-After', 'honour-retry-after'],
+  ['\r\n# Upgrade to v2.1\r\nDetails', 'Upgrade to v2.1', 'upgrade-to-v2-1'],
+  ['ログイン画面を直す', 'ログイン画面を直す', 'ログイン画面を直す'],
+  ['../..; $(x) --', '../..; $(x) --', 'x'],
+  ['🙂', '🙂', 'task'],
+])('%j', ([task, title, name]) => {
+  expect([titleFor(task), nameFor(titleFor(task), [])]).toEqual([title, name])
+})
+
+test('a name steps around branches that differ only in case, or that nest under it', () => {
+  expect(nameFor('Fix', ['coppice/FIX', 'coppice/fix-2/part'])).toBe('fix-3')
+})
+
+test('any task gives a branch that git accepts and a folder name that fits', () => {
+  const property = fc.property(fc.string({ unit: 'binary', maxLength: 200, size: 'max' }), (task) => {
+    const name = nameFor(titleFor(task), [])
+    execFileSync('git', ['check-ref-format', `refs/heads/coppice/${name}`])
+    expect(Buffer.byteLength(name)).toBeLessThan(200)
+  })
+  fc.assert(property, { seed: 7, numRuns: 100 })
+})
