@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { _electron, expect } from '@playwright/test'
@@ -32,7 +33,7 @@ test('the main job in the packaged app', async ({ world, gitea }) => {
     world.onDispose(() => window.kill('SIGKILL'))
     const page = await app.firstWindow()
     page.on('pageerror', (error) => faults.push(error.stack))
-    return { page, close: () => Promise.all([app.waitForEvent('close'), page.close()]) }
+    return { page, close: () => Promise.all([once(window, 'exit'), page.close()]) }
   }
 
   let { page, close } = await launch(`--open-folder=${repository}`)

@@ -179,7 +179,7 @@ test('any mix of decisions leaves exactly the accepted lines', async ({ world })
     accept: fc.boolean(),
     order: fc.nat(),
   })
-  const cases = fc.sample(
+  const cases = await fc.sample(
     fc.record({
       slots: fc.array(slot, { minLength: 2, maxLength: 5 }),
       ending: fc.constantFrom(...endings),

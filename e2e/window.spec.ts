@@ -167,7 +167,7 @@ test('bad input names its cause in the window, loses nothing, and can be retried
   await expect(hunk(page, 'Line 1')).toBeVisible()
 
   await world.stopHost()
-  await expect(page.getByRole('alert')).toContainText('coppice serve')
+  await expect(page.getByRole('main').getByRole('alert')).toContainText('coppice serve')
   await type(page, 'Message', 'Not lost')
   await expect(page.getByRole('textbox', { name: 'Message' })).toHaveValue('Not lost')
 })

@@ -25,6 +25,7 @@ export async function startGitHub(world, checkout) {
   const shown = (shape, { number, title, body, draft, head, base }) => ({
     ...shape,
     labels: [],
+    requested_teams: [],
     number,
     title,
     body,
@@ -37,7 +38,12 @@ export async function startGitHub(world, checkout) {
   const operations = {
     'repos/get': () => [
       200,
-      { ...example('full-repository-default-response'), default_branch: 'main', language: null },
+      {
+        ...example('full-repository-default-response'),
+        default_branch: 'main',
+        language: null,
+        source: undefined,
+      },
     ],
     'pulls/list': ({ query }) => [
       200,

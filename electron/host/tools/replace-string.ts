@@ -42,13 +42,19 @@ export function replaceOnce(content: Buffer, oldString: string, newString: strin
   const text = bytes.replaceAll('\r\n', '\n')
   const wanted = Buffer.from(oldString).toString('latin1').replaceAll('\r\n', '\n')
   const found = text.indexOf(wanted)
-  if (found === -1) throw new ToolError('oldString is not in the file. Read the file again and copy the text exactly.')
-  if (text.includes(wanted, found + 1)) throw new ToolError('oldString occurs more than once. Add lines around it to pick one.')
+  if (found === -1)
+    throw new ToolError('oldString is not in the file. Read the file again and copy the text exactly.')
+  if (text.includes(wanted, found + 1))
+    throw new ToolError('oldString occurs more than once. Add lines around it to pick one.')
   const start = advance(bytes, 0, found)
   const endOfLine = bytes.indexOf('\n', start)
   const usesCrlf = bytes[(endOfLine === -1 ? bytes.lastIndexOf('\n') : endOfLine) - 1] === '\r'
   const replacement = Buffer.from(usesCrlf ? newString.replace(/\r?\n/g, '\r\n') : newString)
-  return Buffer.concat([content.subarray(0, start), replacement, content.subarray(advance(bytes, start, wanted.length))])
+  return Buffer.concat([
+    content.subarray(0, start),
+    replacement,
+    content.subarray(advance(bytes, start, wanted.length)),
+  ])
 }
 
 /** Moves on by `characters`, counting CRLF as one. */

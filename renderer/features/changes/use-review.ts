@@ -57,7 +57,7 @@ export function useReview({ id, changes: totals }: Session) {
 
   async function decide(verdict: Verdict, scope: Scope) {
     // A key pressed again before the view has caught up was not meant for the hunk that comes next.
-    if (deciding.current || changes.loading || loaded.loading) return
+    if (deciding.current || (scope.path && (changes.loading || loaded.loading))) return
     deciding.current = true
     try {
       const result = await host().review.decide({ id, verdict, ...scope })
