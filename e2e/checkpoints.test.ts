@@ -40,13 +40,14 @@ test('restore takes back shell edits, commits, review and conversation, and redo
     'Edited a.txt',
     'Before “Message 2”',
     expect.stringMatching(/^Ran printf/),
+    'You changed hand.txt',
   ])
   const steps = [
-    { path: 'a.txt', action: 'rewrite' },
-    { path: 'b.txt', action: 'create' },
-    { path: 'c.txt', action: 'create' },
-    { path: 'd/b.txt', action: 'delete' },
-    { path: 'hand.txt', action: 'delete' },
+    { path: 'a.txt', action: 'rewrite', by: ['agent'] },
+    { path: 'b.txt', action: 'create', by: ['agent'] },
+    { path: 'c.txt', action: 'create', by: ['agent'] },
+    { path: 'd/b.txt', action: 'delete', by: ['agent'] },
+    { path: 'hand.txt', action: 'delete', by: ['user'] },
   ]
   expect(await world.json('restore', id, checkpoints[2].id, '--preview')).toEqual(steps)
   expect(await state()).toEqual(latest)
@@ -59,8 +60,7 @@ test('restore takes back shell edits, commits, review and conversation, and redo
   ])
 
   await world.stopHost('SIGKILL')
-  world.git(repository, 'reflog', 'expire', '--expire=now', '--all')
-  world.git(repository, 'gc', '-q', '--prune=now')
+  world.collectGarbage(repository)
   await world.json('redo', id)
   expect(await state()).toEqual(latest)
   await world.reply(id, [])
@@ -125,11 +125,11 @@ test('restore leaves alone whatever no checkpoint could bring back (C3)', async 
   expect((await client.review.changes({ id })).uncovered).toEqual([{ path: 'data', reason: 'oversized' }])
   const target = (await world.json('checkpoints', id)).find(({ label }) => label.includes('Message 2'))
   expect(await world.json('restore', id, target.id)).toEqual([
-    { path: '.env', action: 'keep' },
-    { path: '.gitignore', action: 'rewrite' },
-    { path: 'cache', action: 'keep' },
-    { path: 'data', action: 'keep' },
-    { path: 'logs/new.txt', action: 'delete' },
+    { path: '.env', action: 'keep', by: [] },
+    { path: '.gitignore', action: 'rewrite', by: ['agent'] },
+    { path: 'cache', action: 'keep', by: [] },
+    { path: 'data', action: 'keep', by: [] },
+    { path: 'logs/new.txt', action: 'delete', by: ['agent'] },
   ])
   expect([read(worktree, '.env'), read(worktree, 'cache/x.log'), read(worktree, 'data').length]).toEqual([
     'secret\n',
@@ -160,6 +160,89 @@ test('a hand edit made while the agent thinks is checkpointed when the turn ends
   await world.settled(id)
   expect((await world.json('checkpoints', id)).map(({ label }) => label)).toEqual([
     'Before “Task 1”',
-    'End of turn',
+    'You changed hand.txt',
   ])
+})
+
+test('a large untracked binary that changes every turn is listed as not covered, and takes no room (C3)', async ({
+  world,
+}) => {
+  const change = [run('head -c 60000000 /dev/urandom > model.bin; date +%N > note.txt')]
+  const { id } = await world.session(world.repository(), change)
+  await world.reply(id, change)
+  await world.reply(id, change)
+  const { client } = await world.api()
+  const [{ id: checkpointId }] = await world.json('checkpoints', id)
+  expect(await client.checkpoints.preview({ id, checkpointId })).toEqual({
+    steps: [{ path: 'note.txt', action: 'delete', by: ['agent'] }],
+    uncovered: [{ path: 'model.bin', reason: 'oversized' }],
+    commits: [],
+  })
+  expect((await world.json('disk')).repositories[0].bytes).toBeLessThan(1_000_000)
+})
+
+test('the files and the conversation can each be restored alone, and the agent is told', async ({
+  world,
+}) => {
+  const { id, worktree } = await world.session(world.repository(), [create('n', '1'), say('One')])
+  await world.reply(id, [run('printf 2 > n; git add n; git commit -qm Two'), say('Two')])
+  const target = (await world.json('checkpoints', id))[2].id
+  const { stdout } = await world.cli('restore', id, target, '--preview')
+  expect(stdout).toMatch(
+    /rewrite +n +Agent\n\n1 commit would leave the branch: Two\.\nEffects outside the worktree stay/,
+  )
+
+  await world.json('restore', id, target, '--only', 'files')
+  await world.reply(id, [])
+  expect([read(worktree, 'n'), world.model.said('assistant')]).toEqual(['1', expect.arrayContaining(['Two'])])
+  expect(world.model.said('user').at(-1)).toMatch(/^\[The user restored the files .* which changed n\./)
+
+  await world.json('restore', id, (await world.json('checkpoints', id))[0].id, '--only', 'conversation')
+  await world.reply(id, [])
+  expect([read(worktree, 'n'), world.model.said('user')]).toEqual([
+    '1',
+    [expect.stringMatching(/^\[The user rewound .*: n\.\]\n\nMessage 4$/)],
+  ])
+})
+
+test('an earlier message is edited and sent again from its checkpoint', async ({ world }) => {
+  const { id, worktree } = await world.session(world.repository(), [create('a', 'a')])
+  await world.reply(id, [create('wrong', 'x')])
+  const { client } = await world.api()
+  const checkpointId = (await world.json('checkpoints', id))[2].id
+  await expect(
+    client.checkpoints.resend({ id, checkpointId, text: 'x'.repeat(2 ** 20 + 1) }),
+  ).rejects.toMatchObject({ code: 'message-too-long' })
+  expect(existsSync(join(worktree, 'wrong'))).toBe(true)
+  world.model.script('Better', [create('right', 'x')])
+  await client.checkpoints.resend({ id, checkpointId, text: 'Better' })
+  expect([(await world.settled(id)).turn, world.model.said('user')]).toEqual([2, ['Task 1', 'Better']])
+  expect(readdirSync(worktree).sort()).toEqual(['.git', 'README.md', 'a', 'right'])
+})
+
+test('a fork has the files, commits, review and conversation of its checkpoint, and outlives its parent', async ({
+  world,
+}) => {
+  const repository = world.repository()
+  const parent = await world.session(repository, [
+    run('echo a > a; git add a; git commit -qm A; echo b > b'),
+    say('First'),
+  ])
+  await world.json('accept', parent.id, 'a')
+  await world.reply(parent.id, [create('later', 'x'), say('Second')])
+  const fork = await world.json('fork', parent.id, (await world.json('checkpoints', parent.id))[2].id)
+  expect(fork).toMatchObject({ status: 'review', branch: 'coppice/task-1-fork', title: 'Task 1 (fork)' })
+  expect(await world.json('changes', parent.id)).toHaveLength(3)
+  await world.json('delete', parent.id, '--force')
+  world.collectGarbage(repository)
+
+  expect(await world.json('changes', fork.id)).toMatchObject([
+    { path: 'a', pendingHunks: 0 },
+    { path: 'b', pendingHunks: 1 },
+  ])
+  await world.reply(fork.id, [run('git log --format=%s; git status --short')])
+  expect(world.model.results().at(-1)).toBe('A\nStart\n?? b\n[Exit status 0.]')
+  expect(world.model.said('assistant').filter(Boolean)).toEqual(['First'])
+  await world.json('restore', fork.id, (await world.json('checkpoints', fork.id))[0].id)
+  expect(readdirSync(fork.worktree).sort()).toEqual(['.git', 'README.md'])
 })

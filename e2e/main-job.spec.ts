@@ -169,6 +169,7 @@ test('the main job, from an empty window to a pull request', async ({ page, cont
     const state = () => ['CHANGELOG.md', 'src/legacy.js'].map((path) => existsSync(join(worktree, path)))
     const restoreLast = async () => {
       await button(transcript(page), 'Restore').last().click()
+      await button(dialog, 'Restore').click()
       await expect(page.getByText('3 files changed')).toBeVisible()
       await expect(transcript(page)).not.toContainText('changelog')
       expect(state()).toEqual([false, true])

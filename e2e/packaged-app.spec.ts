@@ -3,7 +3,17 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { _electron, expect } from '@playwright/test'
 import { findRuntime, NO_RUNTIME, packageApp, startDisplay } from './support/packaged-app.ts'
-import { button, card, column, hunk, openSession, test, transcript, type } from './support/page.ts'
+import {
+  button,
+  card,
+  changedFile,
+  column,
+  hunk,
+  openSession,
+  test,
+  transcript,
+  type,
+} from './support/page.ts'
 import { held } from './support/scripted-model.ts'
 import * as storefront from './support/storefront.ts'
 import { read, write } from './support/world.ts'
@@ -73,6 +83,7 @@ test('the main job in the packaged app', async ({ world, gitea }) => {
   await button(hunk(page, 'Line 33'), 'Reject').click()
   await expect(page.getByText('4 hunks to review')).toBeVisible()
   await button(transcript(page), 'Restore').click()
+  await button(page.getByRole('dialog'), 'Restore').click()
   await expect(page.getByRole('heading', { name: 'No changes' })).toBeVisible()
   expect([read(worktree, 'src/http/client.js'), existsSync(join(worktree, 'test'))]).toEqual([
     storefront.client,
@@ -82,11 +93,15 @@ test('the main job in the packaged app', async ({ world, gitea }) => {
   await button(page, 'Accept all').click()
   await expect(page.getByText('all reviewed')).toBeVisible()
 
+  write(worktree, { 'NOTES.md': 'By hand.\n' })
+  await expect(changedFile(page, 'NOTES.md')).toBeVisible()
+
   await button(page, 'Create PR').click()
   await button(page.getByRole('dialog'), 'Create pull request').click()
   await expect(page.getByRole('dialog').getByRole('link')).toHaveAttribute('href', /\/pulls\/1$/)
   const changed = await gitea.api(`${api}/pulls/1/files`)
   expect(changed.map(({ filename, additions }) => `${filename} +${additions}`)).toEqual([
+    'NOTES.md +1',
     'src/http/client.js +5',
     'src/http/retry-after.js +5',
     'test/retry-after.test.js +8',

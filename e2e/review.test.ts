@@ -1,13 +1,12 @@
-import { existsSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, readlinkSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { expect } from 'vitest'
 import { test } from './support/fixtures.ts'
+import { numbered } from './support/numbered.ts'
 import { create, edit, run } from './support/scripted-model.ts'
 import { read, write } from './support/world.ts'
 
-const numbered = (changes = {}, ending = '\n') =>
-  Array.from({ length: 30 }, (_, index) => `${changes[index + 1] ?? `line ${index + 1}`}${ending}`).join('')
 const threeEdits = [
   edit('a.txt', 'line 3\n', 'three\n'),
   edit('a.txt', 'line 15', 'fifteen'),
@@ -53,7 +52,7 @@ test('every kind of change is listed, and rejecting them all gives the base back
   expect(summary(await world.json('changes', id))).toEqual([
     'modified a.txt +1 -1 1',
     'added blob.bin +0 -0 1',
-    'added caf\uFFFD +1 -0 1',
+    'added caf\\xe9 +1 -0 1',
     'added dir +1 -0 1',
     'deleted dir/in.txt +0 -1 1',
     'added empty +0 -0 1',
@@ -142,7 +141,7 @@ test('a decision on content that has since changed, or that does not exist, is r
     await client.review.diff({ id, path: 'a.txt' }),
     await client.review.changes({ id }),
   ]
-  write(worktree, { 'a.txt': numbered({ 1: 'newer' }) })
+  await world.reply(id, [create('a.txt', numbered({ 1: 'newer' }))])
   const refusal = (request) =>
     client.review.decide({ id, verdict: 'reject', ...request }).catch(({ code }) => code)
   expect(await refusal({ path: 'a.txt', hunk: 1, revision })).toBe('review-outdated')
@@ -150,13 +149,6 @@ test('a decision on content that has since changed, or that does not exist, is r
   expect(await refusal({ path: 'a.txt', hunk: 2 })).toBe('hunk-not-found')
   expect(await refusal({ path: 'b.txt' })).toBe('file-not-changed')
   expect(read(worktree, 'a.txt')).toBe(numbered({ 1: 'newer' }))
-})
-
-test('the agent is told what was rejected', async ({ world }) => {
-  const { id } = await world.session(world.repository(), [create('unwanted.txt', 'x\n')])
-  await world.json('reject', id)
-  await world.reply(id, [])
-  expect(world.model.said('user').at(-1)).toMatch(/^\[In review, the user rejected changes to unwanted.txt\./)
 })
 
 test('a file past a limit names it, and is decided whole', async ({ world }) => {
@@ -202,15 +194,17 @@ test('any mix of decisions leaves exactly the accepted lines', async ({ world })
   }
   const { id, worktree } = await world.session(
     world.repository(Object.fromEntries(cases.map((one, index) => [`f${index}`, content(one, () => false)]))),
-    [],
+    [
+      run(
+        cases
+          .map((one, index) => `echo ${content(one, () => true).toString('base64')} | base64 -d > f${index}`)
+          .join('\n'),
+      ),
+    ],
   )
   const { client } = await world.api()
   for (const [index, one] of cases.entries()) {
     const path = `f${index}`
-    writeFileSync(
-      join(worktree, path),
-      content(one, () => true),
-    )
     const pending = one.slots.filter(({ change }) => change !== 'keep')
     for (const next of pending.toSorted((a, b) => a.order - b.order)) {
       await client.review.decide({

@@ -25,6 +25,7 @@ const systemPackages = {
   chromium: chromiumProgram,
   xvfb: () => findProgram('Xvfb'),
   'libgtk-3-0': () => hasLibrary('libgtk-3.so'),
+  'git-lfs': () => findProgram('git-lfs'),
   gh: () => findProgram('gh'),
   dbus: () => findProgram('dbus-daemon'),
   'gnome-keyring': () => findProgram('gnome-keyring-daemon'),

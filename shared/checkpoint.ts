@@ -1,24 +1,60 @@
-export interface Checkpoint {
-  id: string
-  label: string
-  /** `safety` ones are taken just before Coppice itself rewrites files. */
-  kind: 'message' | 'step' | 'safety'
+import type { Author } from './author.ts'
+import type { UncoveredPath } from './review.ts'
+
+/** A worktree and its review at one moment. The trees are in the checkpoint store. */
+export interface Files {
   rawTree: string
   canonicalTree: string
   acceptedTree: string
   head: string
+  baseCommit: string
+  baseTree: string
+}
+
+/** What a checkpoint changed: who did it, and the trees as they were before. */
+export interface CheckpointChange {
+  by: Author | 'reject' | 'undo'
+  rawTree: string
+  canonicalTree: string
+  /** `canonicalTree` carried onto the new base, if the base moved. */
+  rebasedTree?: string
+}
+
+export interface Checkpoint {
+  id: string
+  label: string
+  /** A `step` holds a change. A `safety` one marks the moment before a restore or an archive. */
+  kind: 'message' | 'step' | 'safety'
+  turn: number
+  files: Files
+  change?: CheckpointChange
   /** A blob in the checkpoint store that lists the paths this checkpoint does not cover. */
   uncoveredBlob: string
 }
 
-export interface CheckpointEntry extends Pick<Checkpoint, 'id' | 'label' | 'kind'> {
+export interface CheckpointEntry extends Pick<Checkpoint, 'id' | 'label' | 'kind' | 'turn'> {
   createdAt: string
   /** False for a checkpoint in a part of the conversation that a restore has set aside. */
   current: boolean
+  by?: CheckpointChange['by']
+  changedFiles: number
 }
+
+export const restoreParts = ['both', 'files', 'conversation'] as const
+
+export type RestorePart = (typeof restoreParts)[number]
 
 export interface RestoreStep {
   path: string
   /** `keep` marks a file that differs but is left alone, because no checkpoint could bring it back. */
   action: 'create' | 'rewrite' | 'delete' | 'keep'
+  /** Whose changes this takes back. */
+  by: Author[]
+}
+
+export interface RestorePlan {
+  steps: RestoreStep[]
+  uncovered: UncoveredPath[]
+  /** Subjects of the commits that leave the branch. */
+  commits: string[]
 }

@@ -10,7 +10,7 @@ export function currentEvents(events: LoggedEvent[]): LoggedEvent[] {
   for (const event of events.toReversed()) {
     if (event.type === 'checkpoint.created' && event.checkpoint.id === skippingTo) skippingTo = undefined
     if (skippingTo) continue
-    if (event.type === 'checkpoint.restored') skippingTo = event.checkpointId
+    if (event.type === 'checkpoint.restored' && event.part !== 'files') skippingTo = event.checkpointId
     else kept.push(event)
   }
   return kept.reverse()

@@ -1,7 +1,8 @@
 // These shapes are stored in users' databases. Add to them; a change to an existing one needs a migration.
-import type { Checkpoint } from './checkpoint.ts'
+import type { Checkpoint, Files, RestorePart } from './checkpoint.ts'
 import type { Problem } from './problem.ts'
-import type { ChangeTotals, Decision } from './review.ts'
+import type { ChangeTotals, Decision, ReviewComment } from './review.ts'
+import type { Progress, Readiness, Seed } from './worktree.ts'
 
 export interface Message {
   id: string
@@ -72,21 +73,45 @@ export interface SessionOrigin {
   baseRef: string
   baseCommit: string
   model: string
+  /** Given to commands as `PORT`. */
+  port: number
+  seed?: Seed
 }
 
-/** Known once the worktree exists. */
+/** The files as first checked out, in both forms. A file that still has those bytes is never converted again. */
 export interface WorktreeOrigin {
-  gitDir: string
-  /** The files as first checked out, before git's conversions. */
   rawTree: string
   baseTree: string
 }
 
+export interface Redo {
+  checkpointId: string
+  part: RestorePart
+}
+
+/** Something that happened around the agent, for it to be told with its next message or tool result. */
+export interface Note {
+  /** A later note with the same key replaces one that has not been told yet. */
+  key: string
+  text: string
+  /** If the earlier one has not been told yet, neither is. */
+  retracts?: boolean
+}
+
 export type SessionEvent =
   | ({ type: 'session.created' } & SessionOrigin)
-  | { type: 'worktree.ready'; origin: WorktreeOrigin }
+  | { type: 'session.forked'; title: string; origin: WorktreeOrigin; files: Files; turn: number }
+  | { type: 'session.archived'; kept: string[] }
+  | { type: 'session.unarchived' }
+  | { type: 'worktree.progressed'; progress: Progress }
+  | { type: 'worktree.created'; gitDir: string; origin: WorktreeOrigin; files: Files }
+  | { type: 'worktree.seeded' }
+  | { type: 'worktree.prepared'; readiness?: Readiness }
+  | { type: 'worktree.checked'; displacement?: Problem }
+  | { type: 'worktree.placed'; worktree: string; gitDir?: string; files?: Files }
+  | { type: 'agent.noted'; note: Note }
   | { type: 'model.changed'; model: string }
-  | { type: 'message.queued'; message: Message }
+  | { type: 'message.queued'; message: Message; first?: boolean }
   | { type: 'message.withdrawn'; messageId: string }
   | { type: 'message.sent'; message: Message; checkpointId: string }
   | { type: 'turn.queued' }
@@ -101,10 +126,19 @@ export type SessionEvent =
   | { type: 'approval.requested'; approval: Approval }
   | { type: 'approval.answered'; approval: Approval; outcome: ApprovalOutcome; feedback?: string }
   | { type: 'checkpoint.created'; checkpoint: Checkpoint }
-  | { type: 'checkpoint.restored'; checkpointId: string; acceptedTree: string; redoId?: string }
+  | {
+      type: 'checkpoint.restored'
+      checkpointId: string
+      part: RestorePart
+      files: Files
+      turn: number
+      redoId?: string
+    }
   | { type: 'changes.counted'; totals: ChangeTotals }
   | { type: 'review.decided'; decision: Decision }
   | { type: 'review.undone'; decisionId: string; acceptedTree: string }
+  | { type: 'comment.saved'; comment: ReviewComment }
+  | { type: 'comment.removed'; commentId: string }
   | { type: 'branch.pushed'; commit: string; tree: string }
   | { type: 'pull-request.saved'; pullRequest: PullRequest }
 

@@ -1,10 +1,18 @@
+import type { Attribution } from './author.ts'
+
+/** What is compared. Checkpoints are named by id; with no `from`, it is what the `to` checkpoint changed. */
+export type Scope = 'session' | 'unreviewed' | 'turn' | { from?: string; to: string }
+
 export interface FileChange {
   path: string
   oldPath?: string
   status: 'added' | 'modified' | 'deleted' | 'renamed'
   added: number
   removed: number
+  /** Those that can be decided in this scope. */
   pendingHunks: number
+  /** A lockfile or generated code. */
+  generated?: boolean
   /** Names the content that this entry describes. A decision on other content is refused. */
   revision: string
 }
@@ -21,11 +29,12 @@ export interface ChangeTotals {
 
 export interface UncoveredPath {
   path: string
-  reason: 'ignored' | 'oversized' | 'unreadable' | 'repository'
+  reason: 'ignored' | 'oversized' | 'unreadable' | 'repository' | 'submodule'
 }
 
 export interface Changes {
   files: FileChange[]
+  /** Of the whole session, whatever the scope. */
   totals: ChangeTotals
   /** Paths that review and checkpoints cannot see, apart from ignored ones. */
   uncovered: UncoveredPath[]
@@ -51,15 +60,37 @@ export interface FileHunk {
 
 export type Hunk = LinesHunk | FileHunk
 
+export type ShownHunk = Hunk & {
+  by: Attribution[]
+  /** `part` is a piece of a pending hunk that the scope does not show whole; `past` is between checkpoints. */
+  state: 'pending' | 'accepted' | 'part' | 'past'
+  /** A pending hunk's place among those that the scope offers in its file, from 1. */
+  number?: number
+}
+
+export interface TextContent {
+  kind: 'text'
+  before: string
+  after: string
+  changed: LinesHunk[]
+  /** Names `after` for a save. Absent when the text cannot be edited here. */
+  version?: string
+}
+
+/** Each side is a data URL, or absent where there is no file. */
+export interface ImageContent {
+  kind: 'image'
+  before?: string
+  after?: string
+}
+
 export interface FileDiff {
   path: string
   revision: string
-  /** False once everything in the file is accepted; the diff is then against the base. */
-  pending: boolean
-  hunks: Hunk[]
-  content:
-    | { kind: 'text'; before: string; after: string; changed: LinesHunk[] }
-    | { kind: 'opaque'; reason: string }
+  hunks: ShownHunk[]
+  /** Pending hunks overlap accepted ones, so the left side is what was accepted and not the base. */
+  againstAccepted: boolean
+  content: TextContent | ImageContent | { kind: 'opaque'; reason: string }
 }
 
 export type Verdict = 'accept' | 'reject'
@@ -68,7 +99,15 @@ export type Verdict = 'accept' | 'reject'
 export interface Decision {
   id: string
   verdict: Verdict
-  paths: string[]
   treeBefore: string
   treeAfter: string
+}
+
+export interface ReviewComment {
+  id: string
+  path: string
+  lines: LineRange
+  /** The lines as they read when the comment was made, since their numbers may move. */
+  quote: string
+  text: string
 }

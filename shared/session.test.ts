@@ -10,7 +10,10 @@ const message = (id) => ({ id, text: id })
 const checkpoint = (id) => ({ type: 'checkpoint.created', checkpoint: { id } })
 const sent = (id) => ({ type: 'message.sent', message: message(id), checkpointId: `before ${id}` })
 const restored = (checkpointId) => ({ type: 'checkpoint.restored', checkpointId })
-const working = [{ type: 'turn.started' }, { type: 'worktree.ready', origin: { baseTree: 'base' } }]
+const working = [
+  { type: 'turn.started' },
+  { type: 'worktree.prepared', readiness: { done: [], missing: [] } },
+]
 
 test('a session needs the user until its last approval is answered', () => {
   const [first, second] = ['a', 'b'].map((id) => ({ id, request: { kind: 'network', host: id, port: 443 } }))

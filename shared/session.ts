@@ -9,24 +9,22 @@ import type {
   ToolSummary,
   TurnOutcome,
   Usage,
-  WorktreeOrigin,
 } from './events.ts'
 import type { Problem } from './problem.ts'
-import type { ChangeTotals } from './review.ts'
+import { type SessionWork, workChangesFrom } from './session-work.ts'
 import { shorten } from './words.ts'
 
 export type SessionStatus =
-  'queued' | 'starting' | 'working' | 'needs-input' | 'review' | 'interrupted' | 'failed'
+  'queued' | 'starting' | 'working' | 'needs-input' | 'review' | 'interrupted' | 'failed' | 'archived'
 
 /** Everything about a session but its conversation: the fold of its events. */
-export interface Session extends SessionOrigin {
+export interface Session extends SessionOrigin, SessionWork {
   id: string
   status: SessionStatus
   /** The last event folded in. */
   seq: number
   createdAt: number
   statusSince: number
-  origin?: WorktreeOrigin
   activity?: ToolSummary | 'thinking' | 'writing'
   queue: Message[]
   approvals: Approval[]
@@ -36,13 +34,8 @@ export interface Session extends SessionOrigin {
   outcome?: TurnOutcome
   problem?: Problem
   usage: Usage
-  acceptedTree?: string
-  changes?: ChangeTotals
-  /** Checkpoints that Redo returns to, the next one last. */
-  redo: string[]
   pushedCommit?: string
   pushedTree?: string
-  latestCheckpointId?: string
   pullRequest?: PullRequest
 }
 
@@ -63,31 +56,49 @@ export function openSession(id: string, event: LoggedEvent<EventOf<'session.crea
     approvals: [],
     allowedHosts: [],
     usage: { inputTokens: 0, outputTokens: 0 },
+    turn: 0,
     redo: [],
+    comments: [],
+    kept: [],
   }
 }
 
 export function reduceSession(session: Session, event: LoggedEvent): Session {
-  const next = { ...session, ...changesFrom(session, event), seq: event.seq }
+  const next = {
+    ...session,
+    ...changesFrom(session, event),
+    ...workChangesFrom(session, event),
+    seq: event.seq,
+  }
   return next.status === session.status ? next : { ...next, statusSince: event.at }
 }
 
 function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
   switch (event.type) {
-    case 'worktree.ready':
-      return { origin: event.origin, acceptedTree: event.origin.baseTree, status: 'working' }
+    case 'session.forked':
+      return { usage: { inputTokens: 0, outputTokens: 0 }, activity: undefined }
+    case 'session.archived':
+      return { status: 'archived', outcome: undefined, problem: undefined }
+    case 'session.unarchived':
+      return { status: 'review' }
+    case 'worktree.seeded':
+      return { seed: undefined }
+    case 'worktree.prepared':
+      return session.status === 'starting' ? { status: 'working' } : {}
+    case 'worktree.placed':
+      return { worktree: event.worktree }
     case 'model.changed':
       return { model: event.model }
     case 'message.queued':
-      return { queue: [...session.queue, event.message] }
+      return { queue: event.first ? [event.message, ...session.queue] : [...session.queue, event.message] }
     case 'message.withdrawn':
       return { queue: without(session.queue, event.messageId) }
     case 'message.sent':
-      return { queue: without(session.queue, event.message.id), redo: [] }
+      return { queue: without(session.queue, event.message.id) }
     case 'turn.queued':
       return { status: 'queued', outcome: undefined, problem: undefined }
     case 'turn.started':
-      return { status: session.origin ? 'working' : 'starting', activity: 'thinking', outcome: undefined }
+      return { status: workingStatus(session), activity: 'thinking', outcome: undefined }
     case 'turn.ended':
       return {
         status: statusAfter(event.outcome, session),
@@ -115,23 +126,10 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return { approvals: [...session.approvals, event.approval], status: 'needs-input' }
     case 'approval.answered':
       return afterAnswer(session, event)
-    case 'checkpoint.created':
-      return { latestCheckpointId: event.checkpoint.id }
     case 'checkpoint.restored':
-      return {
-        status: isActive(session) ? session.status : 'review',
-        outcome: undefined,
-        problem: undefined,
-        answer: undefined,
-        acceptedTree: event.acceptedTree,
-        redo: event.redoId ? [...session.redo, event.redoId] : session.redo.slice(0, -1),
-      }
-    case 'changes.counted':
-      return { changes: event.totals }
-    case 'review.decided':
-      return event.decision.verdict === 'accept' ? { acceptedTree: event.decision.treeAfter } : {}
-    case 'review.undone':
-      return { acceptedTree: event.acceptedTree }
+      return event.part === 'files'
+        ? {}
+        : { status: 'review', outcome: undefined, problem: undefined, answer: undefined }
     case 'branch.pushed':
       return { pushedCommit: event.commit, pushedTree: event.tree }
     case 'pull-request.saved':
@@ -140,6 +138,8 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return {}
   }
 }
+
+const workingStatus = ({ readiness }: Session): SessionStatus => (readiness ? 'working' : 'starting')
 
 function statusAfter(outcome: TurnOutcome, session: Session): SessionStatus {
   if (outcome === 'completed') return session.queue.length > 0 ? 'queued' : 'review'
@@ -156,7 +156,8 @@ function afterAnswer(
   return {
     approvals,
     allowedHosts: [...session.allowedHosts, ...granted],
-    status: session.status === 'needs-input' && approvals.length === 0 ? 'working' : session.status,
+    status:
+      session.status === 'needs-input' && approvals.length === 0 ? workingStatus(session) : session.status,
   }
 }
 

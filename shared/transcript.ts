@@ -25,6 +25,7 @@ export type TranscriptItem =
   | { kind: 'approval'; key: number; approval: Approval; outcome: ApprovalOutcome; feedback?: string }
   | { kind: 'ending'; key: number; outcome: Exclude<TurnOutcome, 'completed'>; problem?: Problem }
   | { kind: 'pull-request'; key: number; pullRequest: PullRequest }
+  | { kind: 'milestone'; key: number; text: string }
 
 const LIVE_OUTPUT_CHARACTERS = 20_000
 
@@ -79,6 +80,12 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
       if (event.outcome === 'completed') break
       abandonRunningTools(items)
       items.push({ kind: 'ending', key, outcome: event.outcome, problem: event.problem })
+      break
+    case 'session.forked':
+      items.push({ kind: 'milestone', key, text: `Forked from “${event.title}”` })
+      break
+    case 'checkpoint.restored':
+      items.push({ kind: 'milestone', key, text: 'Files restored to a checkpoint' })
       break
     case 'pull-request.saved':
       items.push({ kind: 'pull-request', key, pullRequest: event.pullRequest })

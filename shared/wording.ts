@@ -1,4 +1,5 @@
 import type { ApprovalRequest, ToolKind } from './events.ts'
+import type { LineRange, UncoveredPath } from './review.ts'
 import { hostAndPort } from './session.ts'
 
 export const toolVerbs: Record<ToolKind, { doing: string; done: string; failed: string }> = {
@@ -51,4 +52,19 @@ function wordingOf(request: ApprovalRequest): RequestWording {
         allow: 'Continue',
       }
   }
+}
+
+export const uncoveredReasons: Record<UncoveredPath['reason'], string> = {
+  oversized: 'too large',
+  unreadable: 'cannot be read',
+  repository: 'a repository of its own',
+  submodule: 'a submodule',
+  ignored: 'ignored',
+}
+
+export const OUTSIDE_EFFECTS_STAY =
+  'Effects outside the worktree stay: pushes, databases, installed packages and anything sent over the network.'
+
+export function describeLines({ start, count }: LineRange): string {
+  return count > 1 ? `Lines ${start}–${start + count - 1}` : `Line ${start}`
 }

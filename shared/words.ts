@@ -14,3 +14,16 @@ export function shorten(text: string, limit: number): string {
   const lastSpace = cut.lastIndexOf(' ')
   return `${lastSpace > limit / 2 ? cut.slice(0, lastSpace) : cut}…`
 }
+
+const conjunction = new Intl.ListFormat('en-GB')
+
+/** Such as "a, b and 3 more". */
+export function listed(names: string[], most = 5): string {
+  const rest = names.length - most
+  return conjunction.format(rest > 0 ? [...names.slice(0, most), `${rest} more`] : names)
+}
+
+export function size(bytes: number): string {
+  const power = Math.min(3, Math.max(1, Math.floor(Math.log2(bytes) / 10)))
+  return `${Number((bytes / 1024 ** power).toFixed(power > 1 ? 1 : 0))} ${['', 'KB', 'MB', 'GB'][power]}`
+}

@@ -73,3 +73,17 @@ export async function expectAccessible(page) {
     serious.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html.slice(0, 200)).join(' | ')}`),
   ).toEqual([])
 }
+
+export async function choose(page, picker, option) {
+  await button(page, new RegExp(`^${picker}:`)).click()
+  await page.getByRole('option', { name: option }).first().click()
+}
+
+export async function sessionAction(page, name) {
+  await button(page, 'Session actions').click()
+  await page.getByRole('menuitem', { name }).click()
+}
+
+/** A line on the working side of the diff. */
+export const workingLine = (page, text) =>
+  page.locator('.editor.modified .lines-content > .view-lines .view-line').filter({ hasText: text })

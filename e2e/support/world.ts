@@ -159,6 +159,17 @@ export class World {
     return options.detach ? client.sessions.get({ id }) : this.settled(id)
   }
 
+  /** Sets up Git LFS as a user does. */
+  installLfs() {
+    this.git(this.home, 'lfs', 'install', '--skip-repo')
+  }
+
+  /** Expires every reflog and deletes whatever no ref reaches. */
+  collectGarbage(repository) {
+    this.git(repository, 'reflog', 'expire', '--expire=now', '--all')
+    this.git(repository, 'gc', '-q', '--prune=now')
+  }
+
   async reply(id, steps) {
     const { client } = await this.api()
     const text = `Message ${this.model.scripts.size + 1}`

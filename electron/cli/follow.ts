@@ -20,7 +20,7 @@ export async function follow(
   { client, json, options }: Invocation<{ detach?: boolean }>,
   start: Session,
 ): Promise<Outcome | undefined> {
-  if (options.detach) return describeSession(start)
+  if (options.detach || !isActive(start)) return describeSession(start)
   const narrate = narrator(json ? process.stderr : process.stdout)
   const settled = (session: Session) => !isActive(session) || session.status === 'needs-input'
   let session = start
@@ -37,7 +37,7 @@ export async function follow(
   }
   if (!settled(session)) throw disconnected()
   if (session.status === 'needs-input') return { ...describeSession(session), status: exitStatus.waiting }
-  if (session.status === 'review') return describeSession(session)
+  if (session.status === 'review' || session.status === 'archived') return describeSession(session)
   const problem = session.problem ?? {
     code: 'interrupted',
     message: 'The turn was stopped before it finished.',
@@ -60,6 +60,8 @@ function narrator(stream: NodeJS.WriteStream): (event: LoggedEvent) => void {
   return (event) => {
     if (event.type === 'text.streamed') write(event.text)
     else if (event.type === 'turn.ended' || event.type === 'approval.requested') line('')
+    else if (event.type === 'worktree.progressed')
+      line(event.progress.detail ? indent(event.progress.detail) : `> ${event.progress.label}`)
     else if (event.type === 'tool.started')
       line(`> ${toolVerbs[event.summary.kind].doing} ${event.summary.subject}`)
     else if (event.type === 'tool.finished' && (event.result.command || !event.result.ok)) {

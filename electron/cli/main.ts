@@ -3,13 +3,18 @@ import { Command, CommanderError } from 'commander'
 import { toProblem } from '#shared/problem.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { approve, deny } from './commands/answer.ts'
+import { archive, unarchive } from './commands/archive.ts'
 import { changes } from './commands/changes.ts'
 import { checkpoints } from './commands/checkpoints.ts'
-import { accept, reject } from './commands/decide.ts'
+import { accept, reject, undo } from './commands/decide.ts'
+import { remove } from './commands/delete.ts'
+import { disk } from './commands/disk.ts'
 import { doctor } from './commands/doctor.ts'
+import { fork } from './commands/fork.ts'
 import { list } from './commands/list.ts'
 import { open } from './commands/open.ts'
 import { pr } from './commands/pr.ts'
+import { recover } from './commands/recover.ts'
 import { redo } from './commands/redo.ts'
 import { restore } from './commands/restore.ts'
 import { retry } from './commands/retry.ts'
@@ -19,6 +24,7 @@ import { serve } from './commands/serve.ts'
 import { show } from './commands/show.ts'
 import { shutdown } from './commands/shutdown.ts'
 import { stop } from './commands/stop.ts'
+import { url } from './commands/url.ts'
 import { exitStatus, printFailure } from './output.ts'
 
 const program = new Command('coppice')
@@ -31,8 +37,9 @@ const program = new Command('coppice')
   .action(open)
 
 const sessionCommands = [run, send, retry, approve, deny, stop, list, show]
-const reviewCommands = [changes, accept, reject, checkpoints, restore, redo, pr]
-for (const command of [...sessionCommands, ...reviewCommands, doctor, serve, shutdown]) {
+const reviewCommands = [changes, accept, reject, undo, checkpoints, restore, redo, fork, pr]
+const worktreeCommands = [url, archive, unarchive, remove, recover, disk]
+for (const command of [...sessionCommands, ...reviewCommands, ...worktreeCommands, doctor, serve, shutdown]) {
   program.addCommand(command.copyInheritedSettings(program))
 }
 

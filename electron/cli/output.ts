@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util'
+import { authorNames } from '#shared/author.ts'
 import type { RestoreStep } from '#shared/checkpoint.ts'
 import type { Problem } from '#shared/problem.ts'
 import type { FileChange } from '#shared/review.ts'
@@ -58,16 +59,31 @@ export function table(rows: string[][]): string {
 
 /** The fields that scripts may rely on. The rest of a session's state is the host's own business. */
 export function sessionJson(session: Session) {
-  const { id, title, status, branch, worktree, model, baseRef: base, approvals, problem } = session
+  const { id, title, status, branch, worktree, model, baseRef: base, approvals, port, readiness } = session
+  const problem = session.displacement ?? session.problem
   const pullRequest = session.pullRequest && {
     url: session.pullRequest.url,
     number: session.pullRequest.number,
   }
-  return { id, title, status, branch, worktree, base, model, approvals, problem, pullRequest }
+  return {
+    id,
+    title,
+    status,
+    branch,
+    worktree,
+    base,
+    model,
+    port,
+    approvals,
+    problem,
+    pullRequest,
+    missing: readiness?.missing ?? [],
+  }
 }
 
 export function describeSession(session: Session): Outcome {
-  const { id, changes, problem, pullRequest, approvals } = session
+  const { id, changes, pullRequest, approvals, readiness } = session
+  const problem = session.displacement ?? session.problem
   const rows = [
     ['Session', `${id}  ${session.title}`],
     ['Status', session.status],
@@ -77,7 +93,12 @@ export function describeSession(session: Session): Outcome {
   if (changes?.files)
     rows.push(['Changes', `${count(changes.files, 'file')}, +${changes.added} -${changes.removed}`])
   if (pullRequest) rows.push(['Pull request', pullRequest.url])
+  for (const { subject, reason } of readiness?.missing ?? []) rows.push(['Missing', `${subject}: ${reason}`])
   const paragraphs = [table(rows)]
+  if (readiness?.missing.some(({ copyable }) => copyable))
+    paragraphs.push(
+      'To have ignored files copied, list them under "git.worktreeIncludeFiles" in settings.json, or press Copy in the window.',
+    )
   if (approvals[0]) {
     const { request, reason } = approvals[0]
     const { action, subject } = describeRequest(request)
@@ -92,21 +113,21 @@ export function describeSession(session: Session): Outcome {
   return { json: sessionJson(session), text: paragraphs.join('\n\n') }
 }
 
-export function describeChanges(files: FileChange[]): Outcome {
+export function describeChanges(files: FileChange[], reviewed = true): Outcome {
   const rows = files.map(({ status, path, oldPath, added, removed, pendingHunks }) => [
     status,
     oldPath ? `${oldPath} -> ${path}` : path,
     `+${added} -${removed}`,
-    pendingHunks > 0 ? count(pendingHunks, 'pending hunk') : 'accepted',
+    pendingHunks > 0 ? count(pendingHunks, 'pending hunk') : reviewed ? 'accepted' : '',
   ])
   return { json: files.map(({ revision: _revision, ...file }) => file), text: table(rows) || 'No changes.' }
 }
 
 export function describeSteps(steps: RestoreStep[]): Outcome {
-  const rows = steps.map(({ action, path }) => [
+  const rows = steps.map(({ action, path, by }) => [
     action,
     path,
-    action === 'keep' ? '(no checkpoint covers it)' : '',
+    action === 'keep' ? '(no checkpoint covers it)' : by.map((author) => authorNames[author]).join(', '),
   ])
   return { json: steps, text: table(rows) || 'No file differs.' }
 }

@@ -8,6 +8,7 @@ import { Providers } from './models/providers.ts'
 import { Review } from './review/review.ts'
 import { Approvals } from './sessions/approvals.ts'
 import { NetworkRequests } from './sessions/network-requests.ts'
+import { Preparation } from './sessions/preparation.ts'
 import { Scheduler } from './sessions/scheduler.ts'
 import { Settings } from './settings/settings.ts'
 import type { DataLayout } from './store/layout.ts'
@@ -25,9 +26,22 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
   const workspaces = new Workspaces(layout, log, repositories)
   const approvals = new Approvals(log)
   const network = new NetworkRequests(log, settings, approvals)
-  const execution = new Execution(settings, layout.home, (id, destination) =>
-    network.mayReach(id, destination),
-  )
+  const review = new Review({ log, settings }, workspaces)
+  const execution = new Execution(settings, layout.home, {
+    mayReach: (id, destination) => network.mayReach(id, destination),
+    // Recorded now, so that edits from here on are known to be the user's. If it fails, they count as unknown.
+    closed: (id) => review.refresh(id).catch(() => {}),
+  })
+  const preparation = new Preparation({
+    log,
+    settings,
+    layout,
+    repositories,
+    workspaces,
+    execution,
+    approvals,
+    network,
+  })
   const harness = createLocalHarness({
     tools: builtInTools,
     providers,
@@ -45,8 +59,9 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     approvals,
     execution,
     preferences: new PreferenceTable(database),
-    scheduler: new Scheduler({ log, settings, workspaces, approvals, network, harness }, execution),
-    review: new Review({ log, settings }, workspaces),
+    scheduler: new Scheduler({ log, settings, preparation, approvals, network, harness }, execution),
+    review,
+    preparation,
     delivery: new Delivery({ log, settings, repositories, workspaces, execution }),
     sandboxHealth: new SandboxHealth(layout.home, settings),
   }

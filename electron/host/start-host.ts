@@ -7,6 +7,7 @@ import { listen } from './api/server.ts'
 import { adoptLoginEnvironment } from './login-environment.ts'
 import { maskSecrets } from './secrets/mask.ts'
 import { createServices } from './services.ts'
+import { finishInterruptedArchives } from './sessions/archive.ts'
 import { openDatabase } from './store/database.ts'
 import { lockFolder } from './store/folder-lock.ts'
 import { dataLayout } from './store/layout.ts'
@@ -39,6 +40,8 @@ export async function startHost({ home, port = 0, idleMs }: HostOptions): Promis
 
   const services = createServices(layout, database)
   services.scheduler.recover()
+  services.workspaces.checkAll()
+  void finishInterruptedArchives(services)
   const stopRequest = Promise.withResolvers<string>()
   const token = randomBytes(32).toString('base64url')
   const server = await listen(port, token, {

@@ -4,6 +4,7 @@ import { Board } from '../features/board/board.tsx'
 import { SessionView } from '../features/session/session-view.tsx'
 import { SettingsPage } from '../features/settings/settings-page.tsx'
 import { openFolder } from '../features/setup/choose-repository.ts'
+import { WorktreesPage } from '../features/worktrees/worktrees-page.tsx'
 import { useHost } from '../state/host-state.ts'
 import { links, useRoute } from '../state/route.ts'
 import { onOpenFolder } from '../state/shell.ts'
@@ -69,5 +70,6 @@ function Page() {
       </EmptyState>
     )
   }
+  if (link === links.worktrees) return <WorktreesPage />
   return link === links.settings ? <SettingsPage /> : <Board />
 }

@@ -1,6 +1,11 @@
+import { RestoreDialog } from '../features/checkpoints/restore-dialog.tsx'
 import { PullRequestDialog } from '../features/delivery/pull-request-dialog.tsx'
 import { ConnectModelDialog } from '../features/setup/connect-model-dialog.tsx'
 import { AddRepositoryDialog, TrustDialog } from '../features/setup/repository-dialogs.tsx'
+import { ArchiveDialog } from '../features/worktrees/archive.tsx'
+import { DeleteDialog } from '../features/worktrees/delete-dialog.tsx'
+import { LocateDialog } from '../features/worktrees/recover.tsx'
+import { WorktreeSettingsDialog } from '../features/worktrees/settings-dialog.tsx'
 import { useDialog } from '../state/dialogs.ts'
 import { useHost } from '../state/host-state.ts'
 import { Palette } from './palette.tsx'
@@ -8,7 +13,7 @@ import { Palette } from './palette.tsx'
 export function Dialogs() {
   const dialog = useDialog((state) => state.dialog)
   const session = useHost(({ sessions }) =>
-    dialog?.name === 'pull-request' ? sessions?.[dialog.sessionId] : undefined,
+    dialog && 'sessionId' in dialog ? sessions?.[dialog.sessionId] : undefined,
   )
   switch (dialog?.name) {
     case 'palette':
@@ -21,6 +26,20 @@ export function Dialogs() {
       return <ConnectModelDialog providerName={dialog.providerName} />
     case 'pull-request':
       return session && <PullRequestDialog session={session} />
+    case 'restore':
+      return (
+        session && (
+          <RestoreDialog session={session} checkpointId={dialog.checkpointId} message={dialog.message} />
+        )
+      )
+    case 'archive':
+      return session && <ArchiveDialog session={session} plan={dialog.plan} />
+    case 'delete':
+      return session && <DeleteDialog session={session} />
+    case 'locate':
+      return session && <LocateDialog session={session} />
+    case 'worktree-settings':
+      return <WorktreeSettingsDialog repository={dialog.repository} />
     default:
       return null
   }

@@ -19,9 +19,9 @@ function onKeyDown(event: KeyboardEvent): void {
   if (event.isComposing || event.altKey || event.shiftKey || document.querySelector('[data-modal]')) return
   const target = event.target as HTMLElement
   const withModifier = isMac ? event.metaKey : event.ctrlKey
-  // The diff is read-only, so letters pressed in it are commands, though Monaco takes them through a text box.
-  const typing = target.matches('input, textarea:not(.inputarea)')
-  if (typing && event.key === 'Escape' && !target.closest('.monaco-editor')) target.blur()
+  // Letters pressed in a read-only side of the diff are commands, though Monaco takes them through a text box.
+  const typing = target.matches('input, textarea:not(.inputarea), [data-editable] .editor.modified *')
+  if (typing && event.key === 'Escape' && !target.closest('.find-widget')) target.blur()
   if (!withModifier && (typing || event.ctrlKey || event.metaKey)) return
   const keys = `${withModifier ? 'Mod+' : ''}${event.key.toUpperCase()}`
   const command = currentCommands().find((offered) => offered.keys === keys)
@@ -37,6 +37,7 @@ export function useShortcuts(): void {
   useCommands([
     { title: 'New session', keys: 'N', run: focusNewTask },
     { title: 'Go to the board', keys: 'B', run: () => navigate(links.board) },
+    { title: 'Show worktrees, archived sessions and disk use', run: () => navigate(links.worktrees) },
     { title: 'Open settings', keys: 'Mod+,', run: () => navigate(links.settings) },
     { title: 'Add a repository', run: () => openDialog({ name: 'add-repository' }) },
     { title: 'Connect a model', run: () => openDialog({ name: 'connect-model' }) },

@@ -6,6 +6,7 @@ import { links, useRoute } from '../state/route.ts'
 export function Sidebar() {
   const { repositories } = useOverview()
   const sessions = useSessions()
+  const archived = useSessions({ archived: true }).length
   const { link } = useRoute()
   const waiting = sessions.filter((session) => standingOf(session) === 'needs-you').length
   return (
@@ -20,6 +21,10 @@ export function Sidebar() {
             {waiting}
           </span>
         )}
+      </Link>
+      <Link href={links.worktrees} current={link === links.worktrees}>
+        <span className="flex-1">Worktrees</span>
+        {archived > 0 && <span className="text-xs text-muted">{archived} archived</span>}
       </Link>
       <Link href={links.settings} current={link === links.settings}>
         Settings

@@ -1,5 +1,6 @@
 import { connect, type HostClient } from '#shared/client.ts'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
 import type { HostAddress } from '#shared/shell-bridge.ts'
 import { useHost } from './host-state.ts'
 import { loadPreferences } from './preferences.ts'
@@ -53,8 +54,10 @@ async function mirrorOverview(client: HostClient): Promise<void> {
 }
 
 async function mirrorSessions(client: HostClient): Promise<void> {
-  for await (const changed of await client.sessions.watch()) {
-    const byId = Object.fromEntries(changed.map((session) => [session.id, session]))
-    useHost.setState(({ sessions }) => ({ sessions: { ...sessions, ...byId } }))
+  let sessions: Record<string, Session> = {}
+  for await (const { changed, deleted } of await client.sessions.watch()) {
+    sessions = { ...sessions, ...Object.fromEntries(changed.map((session) => [session.id, session])) }
+    for (const id of deleted) delete sessions[id]
+    useHost.setState({ sessions })
   }
 }

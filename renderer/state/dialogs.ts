@@ -1,12 +1,17 @@
 import { create } from 'zustand'
 import type { Repository } from '#shared/contract/repositories.ts'
+import type { ArchivePlan } from '#shared/worktree.ts'
 
 export type OpenDialog =
   | { name: 'palette' }
   | { name: 'add-repository' }
   | { name: 'trust'; repository: Repository }
   | { name: 'connect-model'; providerName?: string }
-  | { name: 'pull-request'; sessionId: string }
+  | { name: 'worktree-settings'; repository: Repository }
+  | { name: 'pull-request' | 'delete' | 'locate'; sessionId: string }
+  | { name: 'archive'; sessionId: string; plan: ArchivePlan }
+  /** With `message`, it is edited and sent again from the checkpoint. */
+  | { name: 'restore'; sessionId: string; checkpointId: string; message?: string }
 
 export const useDialog = create<{ dialog?: OpenDialog }>(() => ({}))
 

@@ -32,7 +32,9 @@ export function useRepository(id: string): Repository | undefined {
 }
 
 /** Newest first. */
-export function useSessions(): Session[] {
+export function useSessions({ archived = false } = {}): Session[] {
   const sessions = useHost((state) => state.sessions)
-  return Object.values(sessions ?? {}).sort((a, b) => b.createdAt - a.createdAt)
+  return Object.values(sessions ?? {})
+    .filter(({ status }) => archived === (status === 'archived'))
+    .sort((a, b) => b.createdAt - a.createdAt)
 }

@@ -1,6 +1,11 @@
 import { useSyncExternalStore } from 'react'
 
-export const links = { board: '#/', settings: '#/settings', session: (id: string) => `#/sessions/${id}` }
+export const links = {
+  board: '#/',
+  settings: '#/settings',
+  worktrees: '#/worktrees',
+  session: (id: string) => `#/sessions/${id}`,
+}
 
 export function navigate(link: string): void {
   location.hash = link
@@ -14,5 +19,8 @@ function subscribe(listener: () => void): () => void {
 export function useRoute(): { link: string; sessionId?: string } {
   const hash = useSyncExternalStore(subscribe, () => location.hash)
   const sessionId = /^#\/sessions\/(\w+)$/.exec(hash)?.[1]
-  return { link: sessionId || hash === links.settings ? hash : links.board, sessionId }
+  return {
+    link: sessionId || hash === links.settings || hash === links.worktrees ? hash : links.board,
+    sessionId,
+  }
 }

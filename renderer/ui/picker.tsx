@@ -3,6 +3,11 @@ import { Check, type LucideIcon } from 'lucide-react'
 import { Popover } from 'radix-ui'
 import { type ReactNode, useState } from 'react'
 
+import { classes } from './classes.ts'
+
+export const pillLook =
+  'inline-flex h-6 max-w-64 min-w-0 items-center gap-1.5 rounded-full border px-2.5 text-xs text-muted hover:border-line-strong hover:text-ink'
+
 interface PickerProps {
   label: string
   icon: LucideIcon
@@ -24,7 +29,7 @@ export function Picker({ label, icon: Icon, shown, onOpen, children }: PickerPro
     <Popover.Root open={open} onOpenChange={toggle}>
       <Popover.Trigger
         aria-label={`${label}: ${shown}`}
-        className="inline-flex h-6 max-w-64 min-w-0 items-center gap-1.5 rounded-full border px-2.5 text-xs text-muted hover:border-line-strong hover:text-ink data-[state=open]:border-line-strong data-[state=open]:text-ink"
+        className={classes(pillLook, 'data-[state=open]:border-line-strong data-[state=open]:text-ink')}
       >
         <Icon aria-hidden size={12} className="shrink-0" />
         <span className="truncate">{shown}</span>

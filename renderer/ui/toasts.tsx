@@ -14,12 +14,12 @@ interface Toast {
 const SHOWN_MS = 8000
 
 const useToast = create<{ toast?: Toast }>(() => ({}))
-const dismiss = () => useToast.setState({ toast: undefined })
+export const dismissToast = () => useToast.setState({ toast: undefined })
 
 /** One at a time. A failure stays until it is dismissed. */
 export function showToast(toast: Toast): void {
   useToast.setState({ toast })
-  if (!toast.failed) setTimeout(() => useToast.getState().toast === toast && dismiss(), SHOWN_MS)
+  if (!toast.failed) setTimeout(() => useToast.getState().toast === toast && dismissToast(), SHOWN_MS)
 }
 
 export function showFailure(error: unknown): void {
@@ -43,14 +43,14 @@ export function Toasts() {
           {toast.action && (
             <Button
               onClick={() => {
-                dismiss()
+                dismissToast()
                 toast.action?.run()
               }}
             >
               {toast.action.label}
             </Button>
           )}
-          <Button variant="quiet" aria-label="Dismiss" onClick={dismiss}>
+          <Button variant="quiet" aria-label="Dismiss" onClick={dismissToast}>
             <X size={13} />
           </Button>
         </div>

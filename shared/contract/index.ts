@@ -6,5 +6,16 @@ import { preferences } from './preferences.ts'
 import { repositories } from './repositories.ts'
 import { review } from './review.ts'
 import { sessions } from './sessions.ts'
+import { worktrees } from './worktrees.ts'
 
-export const contract = { host, preferences, repositories, models, sessions, review, checkpoints, delivery }
+export const contract = {
+  host,
+  preferences,
+  repositories,
+  models,
+  sessions,
+  worktrees,
+  review,
+  checkpoints,
+  delivery,
+}

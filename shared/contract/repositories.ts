@@ -1,5 +1,6 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import type { WorktreeSettings } from '../worktree.ts'
 
 export interface Repository {
   id: string
@@ -17,11 +18,24 @@ export interface Branches {
 
 const ofRepository = z.object({ repositoryId: z.string() })
 
+const folder = z.string().trim().min(1, 'Enter a folder.')
+
+const worktreeSettings = z.object({
+  branchPattern: z.string(),
+  includeFiles: z.array(z.string()),
+  setupCommand: z.string(),
+})
+
 export const repositories = {
   /** Adds the repository that holds `path`, untrusted, or returns it if it is already known. */
-  add: oc.input(z.object({ path: z.string().trim().min(1, 'Enter a folder.') })).output(type<Repository>()),
+  add: oc.input(z.object({ path: folder })).output(type<Repository>()),
   setTrust: oc.input(ofRepository.extend({ trusted: z.boolean() })).output(type<Repository>()),
   /** Forgets a repository that has no sessions. Its files are not touched. */
   remove: oc.input(ofRepository).output(type<void>()),
+  /** Points a repository that was moved, or cloned again, at its new folder, and mends its sessions' worktrees. */
+  relocate: oc.input(ofRepository.extend({ path: folder })).output(type<Repository>()),
+  worktreeSettings: oc.input(ofRepository).output(type<WorktreeSettings>()),
+  /** Saved in the user's settings. The repository's own files are not touched. */
+  setWorktreeSettings: oc.input(ofRepository.extend(worktreeSettings.shape)).output(type<void>()),
   branches: oc.input(ofRepository).output(type<Branches>()),
 }

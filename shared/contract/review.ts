@@ -1,9 +1,27 @@
-import { oc, type } from '@orpc/contract'
+import { eventIterator, oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import type { Problem } from '../problem.ts'
 import type { Changes, FileDiff } from '../review.ts'
 import { ofSession } from './common.ts'
 
-const decisionRequest = ofSession.extend({
+const inScope = ofSession.extend({
+  scope: z
+    .union([
+      z.enum(['session', 'unreviewed', 'turn']),
+      z.object({ from: z.string().optional(), to: z.string() }),
+    ])
+    .default('session'),
+})
+
+const diffRequest = inScope.extend({
+  path: z.string(),
+  /** Compare with the base even where that splits or hides pending hunks. */
+  fromBase: z.boolean().optional(),
+})
+
+export type DiffRequest = z.infer<typeof diffRequest>
+
+const decisionRequest = inScope.extend({
   verdict: z.enum(['accept', 'reject']),
   /** Every file when left out. */
   path: z.string().optional(),
@@ -11,6 +29,8 @@ const decisionRequest = ofSession.extend({
   hunk: z.int().min(1).optional(),
   /** The revision of the file, or of the totals, that the user was looking at. */
   revision: z.string().optional(),
+  /** A reject of more than one hunk is refused, naming them, if it meets changes of unknown author and this is unset. */
+  unknown: z.enum(['reject', 'keep']).optional(),
 })
 
 export type DecisionRequest = z.infer<typeof decisionRequest>
@@ -21,9 +41,39 @@ export interface DecisionResult {
   decisionId?: string
 }
 
+const edit = ofSession.extend({
+  path: z.string(),
+  text: z.string(),
+  /** The version that was edited. Changes made to the file since are merged in. */
+  version: z.string().regex(/^[0-9a-f]{40,64}$/),
+})
+
+export type Edit = z.infer<typeof edit>
+
+const comment = ofSession.extend({
+  /** Replaces that comment. */
+  commentId: z.string().optional(),
+  path: z.string(),
+  lines: z.object({ start: z.int().min(1), count: z.int().min(0) }),
+  quote: z.string().max(10_000),
+  text: z
+    .string()
+    .trim()
+    .min(1, 'The comment is empty.')
+    .max(10_000, 'A comment has at most 10,000 characters.'),
+})
+
+export type CommentRequest = z.infer<typeof comment>
+
 export const review = {
-  changes: oc.input(ofSession).output(type<Changes>()),
-  diff: oc.input(ofSession.extend({ path: z.string() })).output(type<FileDiff>()),
+  changes: oc.input(inScope).output(type<Changes>()),
+  diff: oc.input(diffRequest).output(type<FileDiff>()),
+  /** While this is open, the session's totals follow the disk. It yields why they cannot, if they cannot. */
+  follow: oc.input(ofSession).output(eventIterator(type<{ problem?: Problem }>())),
   decide: oc.input(decisionRequest).output(type<DecisionResult>()),
-  undo: oc.input(ofSession.extend({ decisionId: z.string() })).output(type<Changes>()),
+  /** The latest decision that still stands, when none is named. */
+  undo: oc.input(ofSession.extend({ decisionId: z.string().optional() })).output(type<Changes>()),
+  save: oc.input(edit).output(type<void>()),
+  comment: oc.input(comment).output(type<void>()),
+  removeComment: oc.input(ofSession.extend({ commentId: z.string() })).output(type<void>()),
 }

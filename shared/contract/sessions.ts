@@ -2,15 +2,15 @@ import { eventIterator, oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { LoggedEvent } from '../events.ts'
 import type { Session } from '../session.ts'
-import { ofSession } from './common.ts'
-
-const message = z.string().regex(/\S/, 'The message is empty.')
+import { message, ofSession } from './common.ts'
 
 const newSession = z.object({
   repositoryId: z.string(),
   task: message,
   base: z.string().min(1).optional(),
   model: z.string().optional(),
+  /** Start with the uncommitted changes of the user's checkout, or of the session whose branch is the base. */
+  carry: z.boolean().optional(),
 })
 
 export type NewSession = z.infer<typeof newSession>
@@ -24,18 +24,26 @@ const answer = ofSession.extend({
 
 export type Answer = z.infer<typeof answer>
 
+const reply = ofSession.extend({
+  /** May be empty if there are comments. */
+  text: z.string(),
+  model: z.string().optional(),
+})
+
+export type Reply = z.infer<typeof reply>
+
 const session = type<Session>()
 
 export const sessions = {
   start: oc.input(newSession).output(session),
   get: oc.input(ofSession).output(session),
   list: oc.output(type<Session[]>()),
-  /** Every session, then those that changed. */
-  watch: oc.output(eventIterator(type<Session[]>())),
+  /** Every session, then those that changed and the ids of those that were deleted. */
+  watch: oc.output(eventIterator(type<{ changed: Session[]; deleted: string[] }>())),
   /** The events after `after`, then new ones as they come. The first batch may be empty. */
   events: oc.input(ofSession.extend({ after: z.int().min(0) })).output(eventIterator(type<LoggedEvent[]>())),
-  /** Starts a turn, or queues the message behind the one that is running. */
-  send: oc.input(ofSession.extend({ text: message, model: z.string().optional() })).output(session),
+  /** Starts a turn, or queues the message behind the one that is running. Unsent review comments go with it. */
+  send: oc.input(reply).output(session),
   withdraw: oc.input(ofSession.extend({ messageId: z.string() })).output(session),
   /** Carries on a turn that failed or was interrupted. */
   retry: oc.input(ofSession.extend({ model: z.string().optional() })).output(session),

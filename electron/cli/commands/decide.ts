@@ -1,5 +1,6 @@
 import { isAbsolute, normalize, relative } from 'node:path'
-import { Command } from 'commander'
+import { Command, Option } from 'commander'
+import { CoppiceError } from '#shared/problem.ts'
 import type { Verdict } from '#shared/review.ts'
 import { wholeNumber, withHost } from '../action.ts'
 import { describeChanges } from '../output.ts'
@@ -15,15 +16,33 @@ function decideCommand(verdict: Verdict): Command {
         command.error('error: --hunk needs the path of a file')
     })
     .action(
-      withHost<{ hunk?: number }>(async ({ client, id, args: [, typed], options }) => {
-        const { worktree } = await client.sessions.get({ id })
-        const path = typed && (isAbsolute(typed) ? relative(worktree, typed) : normalize(typed))
-        return describeChanges(
-          (await client.review.decide({ id, verdict, path, hunk: options.hunk })).changes.files,
-        )
-      }),
+      withHost<{ hunk?: number; unknown?: 'reject' | 'keep' }>(
+        async ({ client, id, args: [, typed], options }) => {
+          const { worktree } = await client.sessions.get({ id })
+          const path = typed && (isAbsolute(typed) ? relative(worktree, typed) : normalize(typed))
+          const { changes } = await client.review.decide({ id, verdict, path, ...options }).catch((error) => {
+            if (error.code !== 'unknown-author') throw error
+            throw new CoppiceError(
+              error.code,
+              `${error.message} Add --unknown keep or --unknown reject.`,
+              error.detail,
+            )
+          })
+          return describeChanges(changes.files)
+        },
+      ),
     )
 }
 
 export const accept = decideCommand('accept')
-export const reject = decideCommand('reject')
+export const reject = decideCommand('reject').addOption(
+  new Option('--unknown <what>', 'what to do with changes whose author is not known').choices([
+    'keep',
+    'reject',
+  ]),
+)
+
+export const undo = new Command('undo')
+  .description('undo the last accept or reject')
+  .argument('<id>')
+  .action(withHost(async ({ client, id }) => describeChanges((await client.review.undo({ id })).files)))

@@ -8,6 +8,7 @@ interface Options {
   base?: string
   model?: string
   trust?: boolean
+  carry?: boolean
   detach?: boolean
 }
 
@@ -17,6 +18,10 @@ export const run = new Command('run')
   .option('--repo <dir>', 'the repository (default: the one you are in)')
   .option('--base <ref>', 'what to branch from (default: the current branch)')
   .option('--model <provider/id>', 'the model (default: coppice.defaultModel)')
+  .option(
+    '--carry',
+    'start with the uncommitted changes of your checkout, or of the session that owns --base',
+  )
   .option('--trust', 'trust the repository')
   .option('--detach', 'return without following')
   .action(
@@ -31,6 +36,7 @@ export const run = new Command('run')
           task: args[0] ?? '',
           base: options.base,
           model: options.model,
+          carry: options.carry,
         }),
       )
     }),

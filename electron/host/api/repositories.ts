@@ -1,3 +1,5 @@
+import { relocateRepository } from '../sessions/recover.ts'
+import { setWorktreeSettings, worktreeSettings } from '../settings/worktree-settings.ts'
 import { addRepository, listBranches, removeRepository } from '../worktrees/repositories.ts'
 import { api } from './implementer.ts'
 
@@ -10,6 +12,15 @@ export const repositories = {
   ),
   remove: remove.handler(({ context, input }) =>
     removeRepository(context.repositories, context.log, input.repositoryId),
+  ),
+  relocate: api.repositories.relocate.handler(({ context, input }) =>
+    relocateRepository(context, input.repositoryId, input.path),
+  ),
+  worktreeSettings: api.repositories.worktreeSettings.handler(({ context, input }) =>
+    worktreeSettings(context.settings, context.repositories.get(input.repositoryId)),
+  ),
+  setWorktreeSettings: api.repositories.setWorktreeSettings.handler(({ context, input }) =>
+    setWorktreeSettings(context.settings, context.repositories.get(input.repositoryId), input),
   ),
   branches: branches.handler(({ context, input }) =>
     listBranches(context.repositories.get(input.repositoryId)),

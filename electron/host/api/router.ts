@@ -11,6 +11,7 @@ import { preferences } from './preferences.ts'
 import { repositories } from './repositories.ts'
 import { review } from './review.ts'
 import { sessions } from './sessions.ts'
+import { worktrees } from './worktrees.ts'
 
 const router = api.router({
   host,
@@ -18,6 +19,7 @@ const router = api.router({
   repositories,
   models,
   sessions,
+  worktrees,
   review,
   checkpoints,
   delivery,

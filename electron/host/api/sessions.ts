@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { retryTurn, sendMessage, startSession, withdrawMessage } from '../sessions/lifecycle.ts'
+import { retryTurn, sendMessage, withdrawMessage } from '../sessions/lifecycle.ts'
+import { startSession } from '../sessions/start.ts'
 import { api } from './implementer.ts'
 import { wakeups } from './wakeups.ts'
 
@@ -10,9 +11,7 @@ export const sessions = {
   start: api.sessions.start.handler(({ context, input }) => startSession(context, input)),
   get: api.sessions.get.handler(({ context, input }) => context.log.get(input.id)),
   list: api.sessions.list.handler(({ context }) => context.log.list()),
-  send: api.sessions.send.handler(({ context, input }) =>
-    sendMessage(context, input.id, input.text, input.model),
-  ),
+  send: api.sessions.send.handler(({ context, input }) => sendMessage(context, input)),
   withdraw: api.sessions.withdraw.handler(({ context, input }) =>
     withdrawMessage(context, input.id, input.messageId),
   ),
@@ -25,11 +24,14 @@ export const sessions = {
 
   watch: api.sessions.watch.handler(async function* ({ context: { log }, signal }) {
     // A session's state is replaced, never changed, so one that has been sent is known by its identity.
-    const sent = new WeakSet<object>()
+    let sent = new Map<string, object>()
     for await (const _ of wakeups([log], 'appended', signal)) {
-      const changed = log.list().filter((session) => !sent.has(session))
-      for (const session of changed) sent.add(session)
-      yield changed
+      const [earlier, all] = [sent, log.list()]
+      sent = new Map(all.map((session) => [session.id, session]))
+      yield {
+        changed: all.filter((session) => earlier.get(session.id) !== session),
+        deleted: [...earlier.keys()].filter((id) => !sent.has(id)),
+      }
       await sleep(BOARD_BATCH_MS)
     }
   }),

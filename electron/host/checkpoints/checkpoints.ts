@@ -1,66 +1,71 @@
-import type { Checkpoint, CheckpointEntry } from '#shared/checkpoint.ts'
-import { currentEvents } from '#shared/current-events.ts'
+import type { Checkpoint, Files } from '#shared/checkpoint.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import { listIgnored } from '../git/ignored.ts'
 import { writeBlob } from '../git/trees.ts'
 import type { Settings } from '../settings/settings.ts'
 import { newId } from '../store/ids.ts'
 import type { SessionLog } from '../store/session-log.ts'
-import { pinCommit } from './pins.ts'
-import { listIgnored } from './scan.ts'
+import { pinCommits } from './pins.ts'
+import type { Uncovered } from './scan.ts'
 import type { Snapshot } from './snapshot.ts'
-import type { Workspace } from './workspace.ts'
+import { rawReader, type Trees, type Workspace } from './workspace.ts'
 
 export interface Records {
   log: SessionLog
   settings: Settings
 }
 
-export function acceptedTreeOf(log: SessionLog, workspace: Workspace): string {
-  return log.get(workspace.sessionId).acceptedTree ?? workspace.origin.baseTree
+/** As last recorded. Any session that has had a worktree has them. */
+export function filesOf(log: SessionLog, { sessionId }: Trees): Files {
+  return log.get(sessionId).files as Files
 }
 
+export async function allUncovered(workspace: Workspace, snapshot: Snapshot): Promise<Uncovered[]> {
+  const ignored = await listIgnored(rawReader(workspace), workspace.excludes)
+  return [...snapshot.uncovered, ...ignored.map((path) => ({ path, reason: 'ignored' as const }))]
+}
+
+/** Writes all that a checkpoint needs, but does not log it. */
+export async function buildCheckpoint(
+  log: SessionLog,
+  workspace: Workspace,
+  snapshot: Snapshot,
+  about: Pick<Checkpoint, 'kind' | 'label' | 'files' | 'change'>,
+): Promise<Checkpoint> {
+  const { sessionId, worktree, store } = workspace
+  const [uncovered] = await Promise.all([
+    allUncovered(workspace, snapshot),
+    about.files.head !== filesOf(log, workspace).head &&
+      pinCommits(worktree.git, sessionId, [about.files.head]),
+  ])
+  const uncoveredBlob = await writeBlob(store.own, JSON.stringify(uncovered))
+  return { id: newId(), ...about, turn: log.get(sessionId).turn, uncoveredBlob }
+}
+
+/** Marks a moment. `snapshot` must have been recorded. */
 export async function saveCheckpoint(
   log: SessionLog,
   workspace: Workspace,
   snapshot: Snapshot,
-  about: Pick<Checkpoint, 'kind' | 'label'>,
+  about: { kind: 'message' | 'safety'; label: string },
 ): Promise<Checkpoint> {
-  const { rawTree, canonicalTree, head } = snapshot
-  const [ignored] = await Promise.all([listIgnored(workspace), pinCommit(workspace, head)])
-  const uncoveredBlob = await writeBlob(
-    workspace.store.own,
-    JSON.stringify([...snapshot.uncovered, ...ignored]),
-  )
-  const acceptedTree = acceptedTreeOf(log, workspace)
-  const checkpoint = { id: newId(), ...about, rawTree, canonicalTree, acceptedTree, head, uncoveredBlob }
+  const checkpoint = await buildCheckpoint(log, workspace, snapshot, {
+    ...about,
+    files: filesOf(log, workspace),
+  })
   log.append(workspace.sessionId, { type: 'checkpoint.created', checkpoint })
   return checkpoint
 }
 
-/** Saves one only if the files or the branch differ from the latest checkpoint. */
-export async function saveCheckpointIfChanged(...args: Parameters<typeof saveCheckpoint>): Promise<void> {
-  const [log, { sessionId }, { rawTree, head }] = args
-  const last = log.eventsOfType(sessionId, 'checkpoint.created').at(-1)?.checkpoint
-  if (last?.rawTree !== rawTree || last.head !== head) await saveCheckpoint(...args)
+export function allCheckpoints(log: SessionLog, sessionId: string): Checkpoint[] {
+  return log.eventsOfType(sessionId, 'checkpoint.created').map(({ checkpoint }) => checkpoint)
 }
 
 export function findCheckpoint(log: SessionLog, sessionId: string, checkpointId: string): Checkpoint {
-  const found = log
-    .eventsOfType(sessionId, 'checkpoint.created')
-    .find(({ checkpoint }) => checkpoint.id === checkpointId)
-  if (found) return found.checkpoint
+  const found = allCheckpoints(log, sessionId).find(({ id }) => id === checkpointId)
+  if (found) return found
   throw new CoppiceError(
     'checkpoint-not-found',
     `This session has no checkpoint "${checkpointId}". \`coppice checkpoints ${sessionId}\` lists them.`,
   )
-}
-
-export function listCheckpoints(log: SessionLog, idOrPrefix: string): CheckpointEntry[] {
-  const events = log.eventsOfType(log.get(idOrPrefix).id, 'checkpoint.created', 'checkpoint.restored')
-  const current = new Set(currentEvents(events))
-  return events.flatMap((event) => {
-    if (event.type !== 'checkpoint.created') return []
-    const { id, label, kind } = event.checkpoint
-    return { id, label, kind, createdAt: new Date(event.at).toISOString(), current: current.has(event) }
-  })
 }

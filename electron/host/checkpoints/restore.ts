@@ -1,47 +1,142 @@
-import type { Checkpoint, RestoreStep } from '#shared/checkpoint.ts'
-import { diffTrees, readBlob } from '../git/trees.ts'
+import type { Author } from '#shared/author.ts'
+import type { Checkpoint, Files, RestorePart, RestorePlan, RestoreStep } from '#shared/checkpoint.ts'
+import type { SessionEvent } from '#shared/events.ts'
+import { displayPath } from '../git/byte-path.ts'
+import { resolveCommit } from '../git/refs.ts'
+import { diffTrees, readBlob, sameEntry, type TreeChange } from '../git/trees.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
-import { type Records, saveCheckpoint } from './checkpoints.ts'
+import { allCheckpoints, allUncovered, filesOf, type Records, saveCheckpoint } from './checkpoints.ts'
+import { authorOf, lineage, readTransitions } from './history.ts'
+import { namePaths } from './notes.ts'
+import { settle } from './record.ts'
 import type { Uncovered } from './scan.ts'
 import { type Snapshot, takeSnapshot } from './snapshot.ts'
 import type { Workspace } from './workspace.ts'
-import { describePlan, planWrites, type WritePlan, writeFiles } from './write-files.ts'
+import { planWrites, type WritePlan, writeFiles } from './write-files.ts'
 
-async function planRestore(workspace: Workspace, now: Snapshot, target: Checkpoint): Promise<WritePlan> {
+async function planRestore({ log }: Records, workspace: Workspace, now: Snapshot, target: Checkpoint) {
   const { git } = workspace.store
   const uncoveredThen: Uncovered[] = JSON.parse((await readBlob(git, target.uncoveredBlob)).toString())
-  const changes = await diffTrees(git, now.rawTree, target.rawTree)
-  return planWrites(workspace, changes, [...now.uncovered, ...uncoveredThen])
+  const changes = await diffTrees(git, now.rawTree, target.files.rawTree)
+  const writes = await planWrites(workspace, changes, [...now.uncovered, ...uncoveredThen])
+  const steps = await describeWrites(workspace, allCheckpoints(log, workspace.sessionId), target, writes)
+  return { writes, steps, uncoveredThen }
+}
+
+async function describeWrites(
+  { store }: Workspace,
+  all: Checkpoint[],
+  target: Checkpoint,
+  { changes, kept }: WritePlan,
+): Promise<RestoreStep[]> {
+  const since = await readTransitions(
+    store,
+    all.slice(all.findIndex(({ id }) => id === target.id) + 1),
+    'rawTree',
+  )
+  const authorsOf = ({ path, before: now, after: then }: TreeChange) => {
+    const authors = new Set<Author | undefined>()
+    for (const [transition, change] of lineage(since, path, now)) {
+      authors.add(authorOf(transition))
+      if (sameEntry(change.before, then)) break
+    }
+    return [...authors].filter((author) => author !== undefined).sort()
+  }
+  const steps: RestoreStep[] = [
+    ...changes.map((change) => ({
+      path: displayPath(change.path),
+      action: !change.before
+        ? ('create' as const)
+        : change.after
+          ? ('rewrite' as const)
+          : ('delete' as const),
+      by: authorsOf(change),
+    })),
+    ...kept.map(({ path }) => ({ path: displayPath(path), action: 'keep' as const, by: [] })),
+  ]
+  return steps.sort((a, b) => (a.path < b.path ? -1 : 1))
 }
 
 export function previewRestore(
-  { settings }: Records,
+  records: Records,
   workspace: Workspace,
   target: Checkpoint,
-): Promise<RestoreStep[]> {
-  return workspace.exclusive(async () =>
-    describePlan(await planRestore(workspace, await takeSnapshot(workspace, settings), target)),
-  )
+): Promise<RestorePlan> {
+  return workspace.exclusive(async () => {
+    const now = await settle(records, workspace)
+    const { steps, uncoveredThen } = await planRestore(records, workspace, now, target)
+    const reasons = new Map(
+      [...uncoveredThen, ...(await allUncovered(workspace, now))].map(({ path, reason }) => [path, reason]),
+    )
+    const range = [
+      now.head,
+      `^${await headFor(workspace, now, target)}`,
+      `^${filesOf(records.log, workspace).baseCommit}`,
+    ]
+    const { text } = await workspace.store.git(['log', '--format=%s', ...range, '--'])
+    return {
+      steps,
+      uncovered: [...reasons].map(([path, reason]) => ({ path: displayPath(path), reason })),
+      commits: text.split('\n').filter(Boolean),
+    }
+  })
+}
+
+/** A repository that was cloned again lacks the commits that were never pushed. */
+async function headFor({ worktree }: Workspace, now: Snapshot, { files }: Checkpoint): Promise<string> {
+  return (await resolveCommit(worktree.git, files.head)) ?? now.head
 }
 
 /** Call inside `workspace.exclusive`, with the agent stopped. */
 export async function restoreCheckpoint(
-  { log, settings }: Records,
+  records: Records,
   workspace: Workspace,
   target: Checkpoint,
-  purpose: 'restore' | 'redo',
+  { purpose, part }: { purpose: 'restore' | 'redo'; part: RestorePart },
 ): Promise<RestoreStep[]> {
-  const now = await takeSnapshot(workspace, settings)
-  const plan = await planRestore(workspace, now, target)
+  const { log } = records
+  const now = await settle(records, workspace)
+  const { writes, steps } = await planRestore(records, workspace, now, target)
   const safety = await saveCheckpoint(log, workspace, now, { kind: 'safety', label: `Before ${purpose}` })
-  await writeFiles(workspace, plan.changes, 'raw')
-  if (now.head !== target.head)
-    await moveBranch(workspace.worktree, { from: now.head, to: target.head, why: purpose })
-  log.append(workspace.sessionId, {
-    type: 'checkpoint.restored',
-    checkpointId: target.id,
-    acceptedTree: target.acceptedTree,
-    redoId: purpose === 'restore' ? safety.id : undefined,
-  })
-  return describePlan(plan)
+  const files =
+    part === 'conversation' ? safety.files : await putBack(records, workspace, writes, now, target)
+  const redoId = purpose === 'restore' ? safety.id : undefined
+  const turn = (part === 'files' ? safety : target).turn
+  log.append(
+    workspace.sessionId,
+    { type: 'checkpoint.restored', checkpointId: target.id, part, files, turn, redoId },
+    ...mismatchNote(part, steps, target),
+  )
+  workspace.writers.trustAgain()
+  return part === 'conversation' ? [] : steps
+}
+
+async function putBack(
+  { settings }: Records,
+  workspace: Workspace,
+  writes: WritePlan,
+  now: Snapshot,
+  target: Checkpoint,
+): Promise<Files> {
+  const leave = workspace.writers.begin({ by: 'unknown', label: 'Part of a restore' })
+  try {
+    await writeFiles(workspace, writes.changes, 'raw')
+    const to = await headFor(workspace, now, target)
+    if (to !== now.head) await moveBranch(workspace.worktree, { from: now.head, to, why: 'restore' })
+    const { rawTree, canonicalTree, head } = await takeSnapshot(workspace, settings)
+    return { ...target.files, rawTree, canonicalTree, head }
+  } finally {
+    leave()
+  }
+}
+
+/** With only one part restored, the files are no longer what the conversation says they are. */
+function mismatchNote(part: RestorePart, steps: RestoreStep[], { label }: Checkpoint): SessionEvent[] {
+  if (part === 'both' || steps.length === 0) return []
+  const paths = namePaths(steps.map(({ path }) => path))
+  const text =
+    part === 'files'
+      ? `The user restored the files to the checkpoint "${label}", which changed ${paths}. Do not put those changes back unless asked.`
+      : `The user rewound the conversation but not the files. Read these again before you rely on them: ${paths}.`
+  return [{ type: 'agent.noted', note: { key: `restored ${part}`, text } }]
 }

@@ -19,12 +19,12 @@ export interface ScanOptions {
   maxUntrackedBytes: number
 }
 
-export async function scanFirstTime(workspace: WorkspaceTools, baseCommit: string): Promise<string> {
+export async function scanFirstTime(workspace: WorkspaceTools, commit: string): Promise<string> {
   const git = rawReader(workspace)
-  await git(['read-tree', baseCommit])
+  await git(['read-tree', commit])
   // Files that match their blob stay borrowed; the scan stores those that checkout converted.
   await git(['update-index', '-q', '--ignore-submodules', '--refresh'], { okCodes: [1] })
-  await scan(workspace, { head: baseCommit, headMoved: false, maxUntrackedBytes: Number.POSITIVE_INFINITY })
+  await scan(workspace, { head: commit, headMoved: false, maxUntrackedBytes: Number.POSITIVE_INFINITY })
   return writeTree(workspace.raw)
 }
 
@@ -66,7 +66,7 @@ async function reconcileIgnored(workspace: WorkspaceTools, head: string) {
   }
 }
 
-async function hasRealAncestors(root: string, path: BytePath): Promise<boolean> {
+export async function hasRealAncestors(root: string, path: BytePath): Promise<boolean> {
   const stats = await Promise.all(
     ancestorsOf(path).map((folder) => lstat(onDisk(root, folder)).catch(() => undefined)),
   )
@@ -115,21 +115,6 @@ async function classify(root: string, path: BytePath, { maxUntrackedBytes }: Sca
 
 async function trackedPaths({ store }: WorkspaceTools, head: string): Promise<Set<BytePath>> {
   return new Set(splitNul((await store.git(['ls-tree', '-r', '-z', '--name-only', head])).stdout))
-}
-
-export async function listIgnored(workspace: WorkspaceTools): Promise<Uncovered[]> {
-  const paths = await list(
-    rawReader(workspace),
-    '--others',
-    '--ignored',
-    '--directory',
-    ...workspace.excludes,
-  )
-  // Git also lists a folder that merely holds nothing but ignored files. New files there are covered.
-  const parents = new Set(paths.flatMap((path) => ancestorsOf(path.replace(/\/$/, '') as BytePath)))
-  return paths
-    .filter((path) => !(path.endsWith('/') && parents.has(path.slice(0, -1) as BytePath)))
-    .map((path) => ({ path, reason: 'ignored' }))
 }
 
 async function list(git: Git, ...flags: string[]): Promise<BytePath[]> {

@@ -13,6 +13,7 @@ export interface CheckpointStore {
   git: Git
   /** Makes another git write its objects here. */
   objectEnvironment: Record<string, string>
+  path: string
 }
 
 const isolation = {
@@ -23,20 +24,22 @@ const isolation = {
   GIT_ATTR_NOSYSTEM: '1',
 }
 
-export async function openStore(
-  path: string,
-  repository: KnownRepository,
-  cwd: string,
-): Promise<CheckpointStore> {
+/** Git on the store at `path`, over the files in `workTree` if there is one. */
+export function storeGit(path: string, workTree?: string): Git {
+  return createGit({
+    cwd: workTree ?? path,
+    env: { ...isolation, GIT_DIR: path, GIT_WORK_TREE: workTree },
+    config: { 'core.attributesFile': '/dev/null' },
+  })
+}
+
+export async function openStore(path: string, repository: KnownRepository): Promise<CheckpointStore> {
   if (!existsSync(path)) await createStore(path, repository)
   // Quoted, because the variable is a list and a path may contain its separator.
   const borrowed = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(repository.commonDir, 'objects')) }
-  const own = createGit({
-    cwd,
-    env: { ...isolation, GIT_DIR: path },
-    config: { 'core.attributesFile': '/dev/null' },
-  })
+  const own = storeGit(path)
   return {
+    path,
     own,
     git: withEnvironment(own, borrowed),
     objectEnvironment: { ...borrowed, GIT_OBJECT_DIRECTORY: join(path, 'objects') },

@@ -1,63 +1,64 @@
 import { existsSync } from 'node:fs'
-import { mkdir, rm } from 'node:fs/promises'
+import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import pLimit from 'p-limit'
 import type { WorktreeOrigin } from '#shared/events.ts'
 import { readConfig } from '../git/config.ts'
 import { type Git, withEnvironment } from '../git/run.ts'
 import { stageChanges, type TreeChange } from '../git/trees.ts'
 import { newId } from '../store/ids.ts'
-import type { DataLayout, SessionFolders } from '../store/layout.ts'
+import type { SessionFolders } from '../store/layout.ts'
 import type { Worktree } from '../worktrees/worktree.ts'
-import { type CheckpointStore, openStore } from './store.ts'
+import { type CheckpointStore, storeGit } from './store.ts'
+import { Writers } from './writers.ts'
 
-/** A session's worktree together with the means to snapshot it. */
-export interface Workspace {
+/** What it takes to work on a session's trees. An archived session still has this. */
+export interface Trees {
   sessionId: string
-  worktree: Worktree
-  origin: WorktreeOrigin
   folders: SessionFolders
   store: CheckpointStore
+  /** Snapshots, decisions and restores take turns. */
+  exclusive<Result>(work: () => Promise<Result>): Promise<Result>
+}
+
+/** A session's worktree together with the means to snapshot it. */
+export interface Workspace extends Trees {
+  worktree: Worktree
+  origin: WorktreeOrigin
+  /** Given to commands as `PORT`. */
+  port: number
+  writers: Writers
   /** Git over the files as they are on disk, with its own index and no conversions. */
   raw: Git
   /** The user's conversions and filters, writing objects to the store. Always give it an index. */
   converting: Git
   /** Arguments that make `raw` ignore what the user's git ignores. */
   excludes: string[]
-  /** Snapshots, decisions and restores take turns. */
-  exclusive<Result>(work: () => Promise<Result>): Promise<Result>
 }
 
-export type WorkspaceTools = Omit<Workspace, 'origin'>
+export type WorkspaceTools = Omit<Workspace, 'origin' | 'port'>
 
-export async function openWorkspace(
-  layout: DataLayout,
-  sessionId: string,
-  worktree: Worktree,
-): Promise<WorkspaceTools> {
+export const rawIndexOf = ({ state }: SessionFolders) => join(state, 'raw.index')
+
+export async function openWorkspace(trees: Trees, worktree: Worktree): Promise<WorkspaceTools> {
   const { repository, path } = worktree
-  const folders = layout.session(sessionId)
-  await mkdir(folders.state, { recursive: true })
-  const index = join(folders.state, 'raw.index')
+  const { store, folders } = trees
+  const index = rawIndexOf(folders)
   // Only this host writes the index, so a lock here is left from one that was killed.
   await rm(`${index}.lock`, { force: true })
-  const store = await openStore(layout.checkpointStore(repository.id), repository, path)
   const excludeFiles = [
     await readConfig(worktree.git, 'core.excludesFile', 'path'),
     join(repository.commonDir, 'info/exclude'),
   ]
   return {
-    sessionId,
+    ...trees,
     worktree,
-    folders,
-    store,
-    raw: withEnvironment(store.own, { GIT_WORK_TREE: path, GIT_INDEX_FILE: index }),
+    writers: new Writers(join(folders.state, 'unattended')),
+    raw: withEnvironment(storeGit(store.path, path), { GIT_INDEX_FILE: index }),
     converting: withEnvironment(worktree.git, store.objectEnvironment),
     excludes: [
       '--exclude-standard',
       ...excludeFiles.flatMap((file) => (file && existsSync(file) ? `--exclude-from=${file}` : [])),
     ],
-    exclusive: pLimit(1),
   }
 }
 
@@ -68,7 +69,7 @@ export function rawReader({ raw, store }: WorkspaceTools): Git {
 
 /** Lends an empty index. `bind` ties a git to it. */
 export async function withScratchIndex<Result>(
-  { folders }: WorkspaceTools,
+  { folders }: Pick<Trees, 'folders'>,
   work: (bind: (git: Git) => Git) => Promise<Result>,
 ): Promise<Result> {
   const file = join(folders.state, `${newId()}.index`)
@@ -83,11 +84,12 @@ export async function writeTree(git: Git): Promise<string> {
   return (await git(['write-tree', '--missing-ok'])).text
 }
 
-export function editTree(workspace: Workspace, tree: string, changes: TreeChange[]): Promise<string> {
-  return withScratchIndex(workspace, async (bind) => {
-    const git = bind(workspace.store.git)
+export async function editTree(trees: Trees, tree: string, changes: TreeChange[]): Promise<string> {
+  if (changes.length === 0) return tree
+  return withScratchIndex(trees, async (bind) => {
+    const git = bind(trees.store.git)
     await git(['read-tree', tree])
     await stageChanges(git, changes)
-    return writeTree(bind(workspace.store.own))
+    return writeTree(bind(trees.store.own))
   })
 }

@@ -1,20 +1,24 @@
-import { existsSync } from 'node:fs'
+import { mkdir } from 'node:fs/promises'
+import pLimit, { type LimitFunction } from 'p-limit'
 import { CoppiceError } from '#shared/problem.ts'
-import { treeOf } from '../git/refs.ts'
+import type { Session } from '#shared/session.ts'
 import type { DataLayout } from '../store/layout.ts'
 import type { RepositoryTable } from '../store/repository-table.ts'
 import type { SessionLog } from '../store/session-log.ts'
-import { createWorktree } from '../worktrees/create.ts'
+import { findDisplacement } from '../worktrees/displacement.ts'
 import { openWorktree } from '../worktrees/worktree.ts'
-import { pinCommit } from './pins.ts'
-import { scanFirstTime } from './scan.ts'
-import { openWorkspace, type Workspace } from './workspace.ts'
+import { Gate } from './gate.ts'
+import { openStore } from './store.ts'
+import { openWorkspace, type Trees, type Workspace } from './workspace.ts'
 
 /** Opens each session's workspace once, so that everything that touches it shares one lock. */
 export class Workspaces {
   readonly #layout: DataLayout
   readonly #log: SessionLog
   readonly #repositories: RepositoryTable
+  readonly #locks = new Map<string, LimitFunction>()
+  readonly #gates = new Map<string, Gate>()
+  readonly #trees = new Map<string, Promise<Trees>>()
   readonly #opened = new Map<string, Promise<Workspace>>()
 
   constructor(layout: DataLayout, log: SessionLog, repositories: RepositoryTable) {
@@ -23,47 +27,85 @@ export class Workspaces {
     this.#repositories = repositories
   }
 
-  /** Creates the worktree unless the session has one. */
-  async prepare(id: string): Promise<Workspace> {
-    const session = this.#log.get(id)
-    if (!session.origin) {
-      const worktree = await createWorktree(this.#repositories.get(session.repositoryId), session)
-      const tools = await openWorkspace(this.#layout, id, worktree)
-      await pinCommit(tools, session.baseCommit)
-      const rawTree = await scanFirstTime(tools, session.baseCommit)
-      const origin = {
-        gitDir: worktree.gitDir,
-        rawTree,
-        baseTree: await treeOf(worktree.git, session.baseCommit),
-      }
-      this.#opened.set(id, Promise.resolve({ ...tools, origin }))
-      this.#log.append(id, { type: 'worktree.ready', origin })
-    }
-    return this.open(id)
+  /** Guards a repository's checkpoint store: sessions use it together, and pruning has it alone. */
+  gateOf(repositoryId: string): Gate {
+    return remember(this.#gates, repositoryId, () => new Gate())
+  }
+
+  /** `repositoryId` is needed only for a session that is not in the log yet. */
+  trees(sessionId: string, repositoryId = this.#log.get(sessionId).repositoryId): Promise<Trees> {
+    return rememberSuccess(this.#trees, sessionId, async () => {
+      const folders = this.#layout.session(sessionId)
+      await mkdir(folders.state, { recursive: true })
+      const gate = this.gateOf(repositoryId)
+      const store = await gate.together(() =>
+        openStore(this.#layout.checkpointStore(repositoryId), this.#repositories.get(repositoryId)),
+      )
+      const lock = remember(this.#locks, sessionId, () => pLimit(1))
+      return { sessionId, folders, store, exclusive: (work) => lock(() => gate.together(work)) }
+    })
   }
 
   async open(idOrPrefix: string): Promise<Workspace> {
-    const { id, origin, repositoryId, worktree: path, branch } = this.#log.get(idOrPrefix)
-    if (!origin)
+    const session = this.#log.get(idOrPrefix)
+    const { id, origin, gitDir, repositoryId, worktree: path, branch, port } = session
+    requireUnarchived(session)
+    if (!origin || !gitDir)
       throw new CoppiceError(
         'worktree-not-ready',
         'This session has no worktree yet. Wait for it to start, or retry it.',
       )
-    const repository = this.#repositories.get(repositoryId)
-    const missing = [repository.path, origin.gitDir, path].find((folder) => !existsSync(folder))
-    if (missing)
-      throw new CoppiceError(
-        'worktree-missing',
-        `${missing} was moved or removed. Put it back to go on with this session.`,
-      )
-    let workspace = this.#opened.get(id)
-    if (!workspace) {
-      workspace = openWorktree({ repository, path, gitDir: origin.gitDir, branch })
-        .then((worktree) => openWorkspace(this.#layout, id, worktree))
-        .then((tools) => ({ ...tools, origin }))
-      workspace.catch(() => this.#opened.delete(id))
-      this.#opened.set(id, workspace)
-    }
-    return workspace
+    const displacement = this.check(session)
+    if (displacement) throw new CoppiceError(displacement.code, displacement.message)
+    return rememberSuccess(this.#opened, id, async () => {
+      const worktree = await openWorktree({
+        repository: this.#repositories.get(repositoryId),
+        path,
+        gitDir,
+        branch,
+      })
+      return { ...(await openWorkspace(await this.trees(id), worktree)), origin, port }
+    })
   }
+
+  /** Notes on the session whether its worktree and repository are where they were left. */
+  check(session: Session) {
+    const displacement = findDisplacement(this.#repositories.get(session.repositoryId), session)
+    if (displacement?.code !== session.displacement?.code)
+      this.#log.append(session.id, { type: 'worktree.checked', displacement })
+    return displacement
+  }
+
+  checkAll(): void {
+    for (const session of this.#log.list()) this.check(session)
+  }
+
+  /** After the worktree or the repository has been moved or removed. */
+  forget(id: string): void {
+    this.#opened.delete(id)
+    this.#trees.delete(id)
+  }
+}
+
+export function requireUnarchived({ status, id }: Session): void {
+  if (status === 'archived')
+    throw new CoppiceError(
+      'session-archived',
+      `This session is archived. Bring it back first, with Unarchive or \`coppice unarchive ${id}\`.`,
+    )
+}
+
+function remember<Value>(known: Map<string, Value>, key: string, make: () => Value): Value {
+  const value = known.get(key) ?? make()
+  known.set(key, value)
+  return value
+}
+
+function rememberSuccess<Value>(known: Map<string, Promise<Value>>, key: string, make: () => Promise<Value>) {
+  return remember(known, key, () =>
+    make().catch((error) => {
+      known.delete(key)
+      throw error
+    }),
+  )
 }

@@ -1,9 +1,9 @@
-import { lstat, readdir, rmdir, unlink } from 'node:fs/promises'
-import type { RestoreStep } from '#shared/checkpoint.ts'
-import { ancestorsOf, type BytePath, displayPath, onDisk } from '../git/byte-path.ts'
-import { SUBMODULE_MODE, stageChanges, type TreeChange } from '../git/trees.ts'
+import { constants, lstat, open, readdir, rmdir, unlink } from 'node:fs/promises'
+import { ancestorsOf, type BytePath, onDisk } from '../git/byte-path.ts'
+import { isRegularFile, isSubmoduleChange, stageChanges, type TreeChange } from '../git/trees.ts'
+import { insideFolderOf } from '../worktrees/anchored.ts'
 import type { Uncovered } from './scan.ts'
-import { rawReader, type Workspace, withScratchIndex } from './workspace.ts'
+import { rawReader, type WorkspaceTools, withScratchIndex } from './workspace.ts'
 
 export interface WritePlan {
   /** From the files as they are to the files as they should be, with no renames. */
@@ -13,7 +13,7 @@ export interface WritePlan {
 }
 
 export async function planWrites(
-  workspace: Workspace,
+  workspace: WorkspaceTools,
   wanted: TreeChange[],
   uncovered: Uncovered[],
 ): Promise<WritePlan> {
@@ -21,9 +21,7 @@ export async function planWrites(
   const guarded = new Set<string>(uncovered.map(({ path }) => path))
   const isGuarded = (path: BytePath) =>
     guarded.has(path) || ancestorsOf(path).some((folder) => guarded.has(`${folder}/`))
-  const files = wanted.filter(
-    ({ before, after }) => before?.mode !== SUBMODULE_MODE && after?.mode !== SUBMODULE_MODE,
-  )
+  const files = wanted.filter((change) => !isSubmoduleChange(change))
   const deleted = new Set(
     files.filter(({ path, after }) => !after && !isGuarded(path)).map(({ path }) => path),
   )
@@ -55,7 +53,7 @@ async function holdsSurvivor(root: string, path: BytePath, deleted: Set<BytePath
 
 /** `form` says which kind of tree the new entries come from. Git converts canonical ones as a checkout would. */
 export async function writeFiles(
-  workspace: Workspace,
+  workspace: WorkspaceTools,
   changes: TreeChange[],
   form: 'raw' | 'canonical',
 ): Promise<void> {
@@ -63,29 +61,35 @@ export async function writeFiles(
   for (const { path, after } of changes) if (!after) await deleteFile(root, path)
   const written = changes.filter(({ after }) => after)
   if (written.length === 0) return
+  const permissions = await Promise.all(written.map((change) => permissionsToKeep(root, change)))
   await withScratchIndex(workspace, async (bind) => {
     const git = bind(form === 'raw' ? rawReader(workspace) : workspace.converting)
     await stageChanges(git, written)
     await git(['checkout-index', '--all', '--force'])
   })
+  for (const { path, mode } of permissions.flat()) {
+    await insideFolderOf(root, path, async (entry) => {
+      const file = await open(entry, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
+      await file.chmod(mode).finally(() => file.close())
+    })
+  }
+}
+
+/** Git knows only whether a file is executable, and would make a private one readable by all. */
+async function permissionsToKeep(root: string, { path, before, after }: TreeChange) {
+  if (!before || !after || !isRegularFile(before) || !isRegularFile(after)) return []
+  const stats = await lstat(onDisk(root, path)).catch(() => undefined)
+  if (!stats?.isFile()) return []
+  const plain = stats.mode & 0o666
+  const executable = after.mode === '100755' ? (plain & 0o444) >> 2 : 0
+  return [{ path, mode: before.mode === after.mode ? stats.mode & 0o777 : plain | executable }]
 }
 
 async function deleteFile(root: string, path: BytePath): Promise<void> {
-  await unlink(onDisk(root, path))
+  await insideFolderOf(root, path, unlink)
   try {
     for (const folder of ancestorsOf(path).reverse()) await rmdir(onDisk(root, folder))
   } catch {
     // The folder still holds something, and so do those above it.
   }
-}
-
-export function describePlan({ changes, kept }: WritePlan): RestoreStep[] {
-  const steps: RestoreStep[] = [
-    ...changes.map(({ path, before, after }) => ({
-      path: displayPath(path),
-      action: !before ? ('create' as const) : after ? ('rewrite' as const) : ('delete' as const),
-    })),
-    ...kept.map(({ path }) => ({ path: displayPath(path), action: 'keep' as const })),
-  ]
-  return steps.sort((a, b) => (a.path < b.path ? -1 : 1))
 }

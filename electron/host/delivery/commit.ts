@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs'
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
-import { takeSnapshot } from '../checkpoints/snapshot.ts'
+import type { Records } from '../checkpoints/checkpoints.ts'
+import { beginStep, settle, writeAs } from '../checkpoints/record.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Execution } from '../execution/execution.ts'
 import type { Place } from '../execution/places.ts'
@@ -11,11 +12,9 @@ import { readConfig } from '../git/config.ts'
 import { treeOf } from '../git/refs.ts'
 import { createGit, GitError } from '../git/run.ts'
 import { copyObjects } from '../git/trees.ts'
-import type { Settings } from '../settings/settings.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
 
-export interface CommitContext {
-  settings: Settings
+export interface CommitContext extends Records {
   execution: Execution
 }
 
@@ -36,21 +35,29 @@ export async function commitWorkingFiles(
   if (COMMIT_HOOKS.some((hook) => existsSync(join(hooks, hook)))) {
     message = await context.execution.keepOpen(workspace.sessionId, async () => {
       const place = await context.execution.place(workspace, context.execution.defaultPlace)
-      return runCommitHooks(place, workspace, { hooks, tree: staged.tree, message })
+      const end = await workspace.exclusive(() =>
+        beginStep(context, workspace, { by: 'script', label: 'Commit hooks' }),
+      )
+      return runCommitHooks(place, workspace, { hooks, tree: staged.tree, message }).finally(() =>
+        workspace.exclusive(end),
+      )
     })
     // A hook may have reformatted files.
     staged = await stage(context, workspace)
   }
   const commit = await createCommit(workspace, staged, message)
-  await workspace.exclusive(() =>
-    moveBranch(worktree, { from: staged.head, to: commit, why: 'commit for the pull request' }),
-  )
+  await workspace.exclusive(async () => {
+    await settle(context, workspace)
+    await writeAs(context, workspace, { by: 'user', label: 'Committed for the pull request' }, () =>
+      moveBranch(worktree, { from: staged.head, to: commit, why: 'commit for the pull request' }),
+    )
+  })
   return commit
 }
 
-function stage({ settings }: CommitContext, workspace: Workspace) {
+function stage(context: CommitContext, workspace: Workspace) {
   return workspace.exclusive(async () => {
-    const { canonicalTree: tree, head } = await takeSnapshot(workspace, settings)
+    const { canonicalTree: tree, head } = await settle(context, workspace)
     const headTree = await treeOf(workspace.worktree.git, head)
     if (tree !== headTree) await copyObjects(workspace.store.git, workspace.worktree.git, tree, headTree)
     return { tree, head, changed: tree !== headTree }

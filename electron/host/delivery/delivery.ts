@@ -3,10 +3,10 @@ import { currentEvents } from '#shared/current-events.ts'
 import type { PullRequest } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { isActive, replyText, type Session } from '#shared/session.ts'
-import type { Records } from '../checkpoints/checkpoints.ts'
+import { settle } from '../checkpoints/record.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
 import { treeOf } from '../git/refs.ts'
-import { readReview } from '../review/changes.ts'
+import { readReview } from '../review/state.ts'
 import { keychain } from '../secrets/keychain.ts'
 import { rememberSecret } from '../secrets/mask.ts'
 import type { RepositoryTable } from '../store/repository-table.ts'
@@ -18,7 +18,7 @@ import { signIn } from './forges/sign-in.ts'
 import { pushBranch } from './push.ts'
 import { findRemote } from './remote.ts'
 
-export interface DeliveryContext extends Records, CommitContext {
+export interface DeliveryContext extends CommitContext {
   repositories: RepositoryTable
   workspaces: Workspaces
 }
@@ -76,8 +76,12 @@ export class Delivery {
     const { repository, git, remote } = await this.#remoteOf(session)
     requireTrust(repository)
     const workspace = await workspaces.open(id)
-    const { snapshot } = await workspace.exclusive(() => readReview(this.#context, workspace))
-    if (snapshot.canonicalTree === workspace.origin.baseTree && !session.pushedCommit) {
+    const review = () =>
+      workspace.exclusive(async () =>
+        readReview(this.#context, workspace, await settle(this.#context, workspace)),
+      )
+    const { files } = await review()
+    if (files.canonicalTree === files.baseTree && !session.pushedCommit) {
       throw new CoppiceError(
         'no-changes',
         'This session has no changes, so there is nothing to put in a pull request.',
@@ -106,7 +110,7 @@ export class Delivery {
       : forge.createPullRequest(fields))
     const pullRequest = { url, number, title, body, base }
     log.append(id, { type: 'pull-request.saved', pullRequest })
-    await workspace.exclusive(() => readReview(this.#context, workspace))
+    await review()
     return pullRequest
   }
 

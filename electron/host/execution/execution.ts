@@ -1,13 +1,19 @@
 import { availableParallelism } from 'node:os'
+import { CoppiceError } from '#shared/problem.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Settings } from '../settings/settings.ts'
 import { type CommandOutcome, type CommandRequest, runCommand } from './command.ts'
+import { forwardPort } from './forward.ts'
 import { type Place, type PlaceName, placeOpeners } from './places.ts'
 import { PrivateGit } from './private-git.ts'
 import type { Destination } from './sandbox.ts'
 import { Slots } from './slots.ts'
 
-export type NetworkJudge = (sessionId: string, destination: Destination) => Promise<boolean>
+export interface SessionHooks {
+  mayReach(sessionId: string, destination: Destination): Promise<boolean>
+  /** Called once the session's last process has gone. */
+  closed(sessionId: string): Promise<void>
+}
 
 const IDLE_MS = 10 * 60_000
 
@@ -15,15 +21,15 @@ const IDLE_MS = 10 * 60_000
 export class Execution {
   readonly #settings: Settings
   readonly #dataFolder: string
-  readonly #mayReach: NetworkJudge
+  readonly #hooks: SessionHooks
   readonly #foreground: Slots
   readonly #places = new Map<string, Map<PlaceName, Promise<Place>>>()
   readonly #idleTimers = new Map<string, NodeJS.Timeout>()
 
-  constructor(settings: Settings, dataFolder: string, mayReach: NetworkJudge) {
+  constructor(settings: Settings, dataFolder: string, hooks: SessionHooks) {
     this.#settings = settings
     this.#dataFolder = dataFolder
-    this.#mayReach = mayReach
+    this.#hooks = hooks
     this.#foreground = new Slots(
       () => settings.get('coppice.limits.foregroundCommands') ?? Math.max(4, 2 * availableParallelism()),
     )
@@ -53,7 +59,12 @@ export class Execution {
       workspace,
       settings: this.#settings,
       dataFolder: this.#dataFolder,
-      mayReach: (destination) => this.#mayReach(sessionId, destination),
+      mayReach: (destination) => this.#hooks.mayReach(sessionId, destination),
+    }).then((place) => {
+      const probe = () => place.supervisor.hasProcesses()
+      workspace.writers.probes.add(probe)
+      void place.supervisor.ended.then(() => workspace.writers.probes.delete(probe))
+      return place
     })
     places.set(name, opening)
     const forget = () => places.delete(name)
@@ -77,6 +88,23 @@ export class Execution {
     const places = [...(this.#places.get(sessionId)?.values() ?? [])]
     this.#places.delete(sessionId)
     await Promise.allSettled(places.map(async (place) => (await place).supervisor.stop()))
+    if (places.length > 0) await this.#hooks.closed(sessionId)
+  }
+
+  /** Where the user reaches what the session serves on its port. */
+  async serverUrl({ sessionId, port }: Workspace): Promise<string> {
+    for (const [name, opening] of this.#places.get(sessionId) ?? []) {
+      const { supervisor } = await opening
+      const connection = await supervisor.connect(port)
+      if (!connection) continue
+      connection.destroy()
+      const apart = name === 'sandbox' && process.platform === 'linux'
+      return apart ? `http://127.0.0.1:${await forwardPort(supervisor, port)}/` : `http://localhost:${port}/`
+    }
+    throw new CoppiceError(
+      'nothing-served',
+      `Nothing in this session listens on its port, ${port}. Ask the agent to start the server on $PORT.`,
+    )
   }
 
   async closeAll(): Promise<void> {

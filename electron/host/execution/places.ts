@@ -44,13 +44,14 @@ async function openSandbox({ workspace, settings, dataFolder, mayReach }: PlaceC
   await mkdir(folders.output, { recursive: true })
   const linked = process.platform === 'linux'
   const wrapperFolder = join(folders.state, 'bin')
-  const env = commandEnvironment(settings, 'sandbox')
+  const env = { ...commandEnvironment(settings, 'sandbox'), PORT: `${workspace.port}` }
   const supervisor = await startSandbox({
     dataFolder,
     scratch: folders.scratch,
     hidden: [worktree.repository.path, worktree.repository.commonDir],
     readable: [
       ...(await objectFoldersOf(worktree)),
+      join(worktree.repository.commonDir, 'lfs/objects'),
       (await hooksOf(worktree)).readable,
       folders.output,
       wrapperFolder,
@@ -76,7 +77,10 @@ async function openSandbox({ workspace, settings, dataFolder, mayReach }: PlaceC
 }
 
 async function openOutside({ workspace, settings }: PlaceContext): Promise<Place> {
-  const supervisor = await startPlainSupervisor(commandEnvironment(settings, 'outside'))
+  const supervisor = await startPlainSupervisor({
+    ...commandEnvironment(settings, 'outside'),
+    PORT: `${workspace.port}`,
+  })
   const nothing = async () => {}
   const git = supervisedGit(supervisor, workspace.worktree.path, workspace.worktree.gitDir)
   return { supervisor, git, beforeCommand: nothing, afterCommand: nothing }

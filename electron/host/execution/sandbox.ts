@@ -41,7 +41,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Supervisor>
     type: 'open',
     paths: sandboxPaths({ ...options, writable: [...options.writable, options.scratch] }),
     scratch: options.scratch,
-    argv: supervisorArgv,
+    argv: [...supervisorArgv, '--sandboxed'],
     env: { ...options.env, ELECTRON_RUN_AS_NODE: '1' },
     ripgrep: rgPath,
   })

@@ -1,8 +1,10 @@
 // A program. It starts a session's commands, inside the sandbox or outside it, and ends them all when its
 // standard input closes, which also happens when the host is killed.
 import { spawn } from 'node:child_process'
+import { connect, type Socket } from 'node:net'
 import { constants } from 'node:os'
 import { createInterface } from 'node:readline'
+import { liveProcesses } from './census.ts'
 import type { SupervisorReport, SupervisorRequest } from './protocol.ts'
 
 const KILL_GRACE_MS = 1500
@@ -14,6 +16,32 @@ delete process.env.ELECTRON_RUN_AS_NODE
 
 /** Process groups by request. One stays here after its command exits, while anything it started lives. */
 const groups = new Map<number, number>()
+
+const sockets = new Map<number, Socket>()
+
+// A Linux sandbox has its own processes, so there even one that has left its group is seen.
+const isolated = process.platform === 'linux' && process.argv.includes('--sandboxed')
+const residents = new Set(isolated ? liveProcesses().map(({ pid }) => pid) : [])
+
+function anyLeftBehind(): boolean {
+  if (isolated) return liveProcesses().some(({ pid }) => !residents.has(pid))
+  const alive = [...groups.values()].filter((group) => signalGroup(group, 0))
+  return (
+    alive.length > 0 &&
+    (process.platform !== 'linux' || liveProcesses().some(({ group }) => alive.includes(group)))
+  )
+}
+
+function relay(id: number, port: number): void {
+  const socket = connect({ port, host: 'localhost' }, () => report({ type: 'connected', id }))
+  sockets.set(id, socket)
+  socket.on('data', (data) => report({ type: 'stdout', id, data: Buffer.from(data).toString('base64') }))
+  socket.on('error', () => {})
+  socket.on('close', () => {
+    sockets.delete(id)
+    report({ type: 'exit', id, code: 0 })
+  })
+}
 
 function report(message: SupervisorReport): void {
   process.stdout.write(`${JSON.stringify(message)}\n`)
@@ -62,6 +90,7 @@ function refuse(id: number, error: unknown): void {
 }
 
 function kill(id: number): void {
+  sockets.get(id)?.destroy()
   const group = groups.get(id)
   if (group && signalGroup(group, 'SIGTERM')) setTimeout(() => signalGroup(group, 'SIGKILL'), KILL_GRACE_MS)
 }
@@ -81,12 +110,17 @@ process.on('SIGTERM', leave)
 createInterface({ input: process.stdin })
   .on('line', (line) => {
     const request: SupervisorRequest = JSON.parse(line)
-    if (request.type === 'kill') return kill(request.id)
+    const { id } = request
+    if (request.type === 'kill') return kill(id)
+    if (request.type === 'census') return report({ type: 'exit', id, code: Number(anyLeftBehind()) })
+    if (request.type === 'connect') return relay(id, request.port)
+    if (request.type === 'write')
+      return request.data ? sockets.get(id)?.write(request.data, 'base64') : sockets.get(id)?.end()
     try {
       start(request)
     } catch (error) {
       // Such as a command that is too long for the system.
-      refuse(request.id, error)
+      refuse(id, error)
     }
   })
   .on('close', leave)

@@ -1,10 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
-import type { Readable, Writable } from 'node:stream'
+import { Duplex, type Readable, type Writable } from 'node:stream'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { CoppiceError } from '#shared/problem.ts'
 import { programsFolder } from '../../discovery/installation.ts'
-import type { Environment, ProcessResult } from '../git/run.ts'
+import { type Environment, killGroup, type ProcessResult } from '../git/run.ts'
 import { type SupervisorReport, type SupervisorRequest, supervisorReport } from './protocol.ts'
 
 export interface Launch {
@@ -24,6 +25,7 @@ type OutputListener = (data: Buffer, stream: 'stdout' | 'stderr') => void
 
 const KILLED = 137
 const STOP_GRACE_MS = 3000
+const CENSUS_WAIT_MS = 5000
 
 export const supervisorArgv = [process.execPath, join(programsFolder, 'supervisor.js')]
 
@@ -33,7 +35,10 @@ export class Supervisor {
   readonly ready: Promise<void>
   readonly ended: Promise<void>
   readonly #child: ChildProcess
-  readonly #running = new Map<number, { onOutput: OutputListener; resolve(code: number): void }>()
+  readonly #running = new Map<
+    number,
+    { onOutput: OutputListener; onConnected?(): void; resolve(code: number): void }
+  >()
   #nextId = 0
   #alive = true
 
@@ -52,10 +57,11 @@ export class Supervisor {
       const report = parseReport(line)
       if (report?.type === 'ready') ready.resolve()
       else if (report?.type === 'exit') this.#finish(report.id, report.code)
+      else if (report?.type === 'connected') this.#running.get(report.id)?.onConnected?.()
       else if (report) this.#running.get(report.id)?.onOutput(Buffer.from(report.data, 'base64'), report.type)
     })
     // A keeper that was killed could not end its own helpers.
-    child.once('exit', () => this.#killGroup())
+    child.once('exit', () => killGroup(this.#child.pid))
     this.ready = ready.promise
     this.ended = new Promise((resolve) => {
       child.once('close', () => {
@@ -69,11 +75,49 @@ export class Supervisor {
 
   start({ input, ...launch }: Launch, onOutput: OutputListener): RunningProcess {
     const id = this.#nextId++
-    const exited = new Promise<number>((resolve) => this.#running.set(id, { onOutput, resolve }))
-    if (this.#alive)
-      this.#send({ type: 'start', id, ...launch, input: Buffer.from(input ?? '').toString('base64') })
-    else this.#finish(id, KILLED)
+    const exited = this.#request(
+      { type: 'start', id, ...launch, input: Buffer.from(input ?? '').toString('base64') },
+      onOutput,
+    )
     return { exited, kill: () => this.#send({ type: 'kill', id }) }
+  }
+
+  /** Whether a command has left a process behind. One that does not answer is taken to have. */
+  async hasProcesses(): Promise<boolean> {
+    const answer = this.#request({ type: 'census', id: this.#nextId++ }, () => {})
+    return (await Promise.race([answer, sleep(CENSUS_WAIT_MS, 1, { ref: false })])) === 1
+  }
+
+  /** A connection to a port where the supervisor is. Undefined if nothing listens there. */
+  connect(port: number): Promise<Duplex | undefined> {
+    const id = this.#nextId++
+    const tell = (request: SupervisorRequest, done: () => void) => {
+      this.#send(request)
+      done()
+    }
+    const stream = new Duplex({
+      read() {},
+      write: (data: Buffer, _encoding, done) =>
+        tell({ type: 'write', id, data: data.toString('base64') }, done),
+      final: (done) => tell({ type: 'write', id }, done),
+      destroy: (_error, done) => tell({ type: 'kill', id }, () => done(null)),
+    })
+    return new Promise((resolve) => {
+      void this.#request(
+        { type: 'connect', id, port },
+        (data) => stream.push(data),
+        () => resolve(stream),
+      ).then(() => {
+        stream.push(null)
+        resolve(undefined)
+      })
+    })
+  }
+
+  #request(request: SupervisorRequest, onOutput: OutputListener, onConnected?: () => void): Promise<number> {
+    if (!this.#alive) return Promise.resolve(KILLED)
+    this.#send(request)
+    return new Promise((resolve) => this.#running.set(request.id, { onOutput, onConnected, resolve }))
   }
 
   async collect(launch: Launch, signal?: AbortSignal): Promise<ProcessResult> {
@@ -89,7 +133,7 @@ export class Supervisor {
   async stop(): Promise<void> {
     if (!this.#alive) return
     this.#child.stdin?.end()
-    const force = setTimeout(() => this.#killGroup(), STOP_GRACE_MS)
+    const force = setTimeout(() => killGroup(this.#child.pid), STOP_GRACE_MS)
     await this.ended
     clearTimeout(force)
   }
@@ -101,14 +145,6 @@ export class Supervisor {
   #finish(id: number, code: number): void {
     this.#running.get(id)?.resolve(code)
     this.#running.delete(id)
-  }
-
-  #killGroup(): void {
-    try {
-      if (this.#child.pid) process.kill(-this.#child.pid, 'SIGKILL')
-    } catch {
-      // Nothing was left in it.
-    }
   }
 }
 

@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer'
+
 /** A path as git holds it, one character per byte, so that a name that is not UTF-8 survives the trip. */
 export type BytePath = string & { readonly brand: 'BytePath' }
 
@@ -9,8 +11,16 @@ export function joinNul(fields: string[]): Buffer {
   return Buffer.from(fields.map((field) => `${field}\0`).join(''), 'latin1')
 }
 
+/** Bytes that are not UTF-8 are spelled out, so that two such names stay apart. */
 export function displayPath(path: BytePath): string {
-  return Buffer.from(path, 'latin1').toString()
+  const bytes = Buffer.from(path, 'latin1')
+  return isUtf8(bytes)
+    ? bytes.toString()
+    : path.replace(/[\x80-\xff]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16)}`)
+}
+
+export function toBytePath(text: string): BytePath {
+  return Buffer.from(text).toString('latin1') as BytePath
 }
 
 /** The path to give `node:fs`. */

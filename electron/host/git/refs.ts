@@ -27,3 +27,10 @@ export async function listRefs(git: Git, ...prefixes: string[]): Promise<Map<str
   }
   return refs
 }
+
+/** False too when either commit is not in the repository. */
+export async function isAncestor(git: Git, ancestor: string, descendant: string): Promise<boolean> {
+  return (
+    (await git(['merge-base', '--is-ancestor', ancestor, descendant], { okCodes: [1, 128] })).exitCode === 0
+  )
+}

@@ -9,6 +9,8 @@ export interface GitOptions {
   /** Exit statuses besides 0 that are answers rather than failures. */
   okCodes?: number[]
   signal?: AbortSignal
+  /** Given what it prints, as it comes. */
+  onProgress?(text: string): void
 }
 
 export interface ProcessResult {
@@ -84,11 +86,17 @@ export function createGit({ cwd, env, config = {} }: GitContext): Git {
     const child = spawn('git', ['-C', cwd, ...configArgs, ...args], {
       env: { ...process.env, ...baseEnvironment, ...env, ...options.env },
       signal: options.signal,
+      // In a group of its own, so that giving up also ends the helper that is waiting on the network.
+      detached: options.signal !== undefined,
     })
+    child.once('error', () => options.signal?.aborted && killGroup(child.pid))
     const stdout: Buffer[] = []
     const stderr: Buffer[] = []
     child.stdout.on('data', (chunk) => stdout.push(chunk))
     child.stderr.on('data', (chunk) => stderr.push(chunk))
+    if (options.onProgress)
+      for (const stream of [child.stdout, child.stderr])
+        stream.on('data', (chunk) => options.onProgress?.(`${chunk}`))
     // Git may exit before reading its input; the exit status then tells why.
     child.stdin.on('error', () => {}).end(options.input)
     const exitCode = await new Promise<number>((resolve, reject) => {
@@ -108,4 +116,12 @@ export function withEnvironment(git: Git, env: Environment): Git {
 
 function gitMissing(): CoppiceError {
   return new CoppiceError('git-missing', 'git was not found. Install git 2.38 or newer, then try again.')
+}
+
+export function killGroup(leader: number | undefined): void {
+  try {
+    if (leader) process.kill(-leader, 'SIGKILL')
+  } catch {
+    // Nothing was left in it.
+  }
 }

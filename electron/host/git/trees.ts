@@ -33,6 +33,32 @@ export async function diffTrees(
   return parseRawDiff((await git(['diff-tree', '-r', '-z', '--raw', ...flags, from, to])).stdout)
 }
 
+/** `diffTrees` for many pairs, each written as `FROM TO`, from one run of git. */
+export async function diffTreePairs(git: Git, pairs: string[], ...flags: string[]): Promise<TreeChange[][]> {
+  if (pairs.length === 0) return []
+  const input = pairs.map((pair) => `${pair}\n`).join('')
+  const { stdout } = await git(['diff-tree', '--stdin', '-r', '-z', '--raw', ...flags], { input })
+  // Git repeats each line of input ahead of its changes.
+  let end = 0
+  return pairs.map((pair, index) => {
+    const start = end + pair.length + 1
+    end = index === pairs.length - 1 ? stdout.length : stdout.indexOf(`${pairs[index + 1]}\n`, start)
+    return parseRawDiff(stdout.subarray(start, end))
+  })
+}
+
+export async function listEntries(git: Git, tree: string): Promise<Entry[]> {
+  return splitNul((await git(['ls-tree', '-r', '-z', '--full-tree', tree])).stdout).map((line) => {
+    const tab = line.indexOf('\t')
+    const [mode = '', , oid = ''] = line.slice(0, tab).split(' ')
+    return { path: line.slice(tab + 1) as BytePath, mode, oid }
+  })
+}
+
+export function isSubmoduleChange({ before, after }: TreeChange): boolean {
+  return before?.mode === SUBMODULE_MODE || after?.mode === SUBMODULE_MODE
+}
+
 export function parseRawDiff(output: Buffer): TreeChange[] {
   const fields = splitNul(output).values()
   const nextPath = () => fields.next().value as BytePath

@@ -12,14 +12,16 @@ export interface Turn {
   session: Session
   workspace: Workspace
   signal: AbortSignal
-  /** The conversation as it stood when the turn began, ending in the message to answer. */
-  events: LoggedEvent[]
+  /** The conversation as it now stands, with what has happened around the agent. */
+  events(): LoggedEvent[]
   emit(event: SessionEvent): void
   ask(request: ApprovalRequest, reason: string): Promise<UserAnswer>
   /** Hosts that the sandbox has refused since the last call. */
   takeBlockedHosts(): string[]
-  /** Checkpoints the files if they have changed. */
-  stepFinished(label: string): Promise<void>
+  /** Changes to the files from now until `endStep` are the agent's. */
+  beginStep(label: string): Promise<void>
+  /** Checkpoints the step, if one has begun and it changed anything. */
+  endStep(): Promise<void>
 }
 
 /** Turns a message into events. It returns when the agent has answered, and throws when it cannot go on. */

@@ -5,16 +5,18 @@ const BATCH_MS = 50
 /** Gathers streamed text, so that the log takes a few events a second and not one for each token. */
 export class TextBatcher {
   readonly #deliver: (text: string) => void
+  readonly #batchMs: number
   #text = ''
   #timer?: NodeJS.Timeout
 
-  constructor(deliver: (text: string) => void) {
+  constructor(deliver: (text: string) => void, batchMs = BATCH_MS) {
+    this.#batchMs = batchMs
     this.#deliver = deliver
   }
 
   add(text: string): void {
     this.#text += text
-    this.#timer ??= setTimeout(() => this.flush(), BATCH_MS)
+    this.#timer ??= setTimeout(() => this.flush(), this.#batchMs)
   }
 
   flush(): void {

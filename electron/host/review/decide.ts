@@ -1,166 +1,105 @@
-import type { DecisionRequest, DecisionResult } from '#shared/contract/review.ts'
+// Call everything here inside `workspace.exclusive`, with the files settled.
+import type { DecisionRequest } from '#shared/contract/review.ts'
+import type { SessionEvent } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
-import type { Changes, Hunk } from '#shared/review.ts'
-import { count } from '#shared/words.ts'
-import { type Records, saveCheckpointIfChanged } from '../checkpoints/checkpoints.ts'
-import { takeSnapshot } from '../checkpoints/snapshot.ts'
+import type { Decision } from '#shared/review.ts'
+import { listed } from '#shared/words.ts'
+import { namePaths, rejectionNote } from '../checkpoints/notes.ts'
 import { editTree, type Workspace } from '../checkpoints/workspace.ts'
-import { planWrites, writeFiles } from '../checkpoints/write-files.ts'
 import { displayPath } from '../git/byte-path.ts'
-import { diffTrees, readBlob, reversed, type TreeChange, writeBlob } from '../git/trees.ts'
+import { diffTrees, type TreeChange } from '../git/trees.ts'
 import { newId } from '../store/ids.ts'
-import { type ComparedFile, type ReviewState, readReview } from './changes.ts'
-import { findFile } from './file-diff.ts'
-import { spliceLines } from './hunks.ts'
+import { rewriteFiles, writeChanges } from './rewrite.ts'
+import { selectMoves } from './selection.ts'
+import type { ReviewState } from './state.ts'
 
-export function decide(
-  records: Records,
+const pathsOf = (changes: TreeChange[]) => changes.map(({ path }) => displayPath(path))
+
+/** Returns the decision's id, unless nothing was pending. */
+export async function decide(
+  state: ReviewState,
   workspace: Workspace,
   request: DecisionRequest,
-): Promise<DecisionResult> {
-  return workspace.exclusive(async () => {
-    const state = await readReview(records, workspace)
-    const moves = await selectMoves(workspace, state, request)
-    if (moves.length === 0) return { changes: state.changes }
-    const trees =
-      request.verdict === 'accept'
-        ? { treeBefore: state.acceptedTree, treeAfter: await editTree(workspace, state.acceptedTree, moves) }
-        : await reject(records, workspace, state, moves, request.hunk !== undefined)
-    const decision = {
-      id: newId(),
-      verdict: request.verdict,
-      paths: moves.map(({ path }) => displayPath(path)),
-      ...trees,
-    }
-    records.log.append(workspace.sessionId, { type: 'review.decided', decision })
-    return { changes: (await readReview(records, workspace)).changes, decisionId: decision.id }
-  })
+): Promise<string | undefined> {
+  const moves = await selectMoves(state, request)
+  if (moves.length === 0) return undefined
+  const { acceptedTree, rawTree, canonicalTree } = state.files
+  const decided = { id: newId(), verdict: request.verdict }
+  if (request.verdict === 'accept') {
+    const treeAfter = await editTree(workspace, acceptedTree, moves)
+    state.log.append(workspace.sessionId, {
+      type: 'review.decided',
+      decision: { ...decided, treeBefore: acceptedTree, treeAfter },
+    })
+  } else {
+    const after = await rewriteFiles(state, workspace, moves, {
+      by: 'reject',
+      label: `You rejected changes to ${listed(pathsOf(moves), 2)}`,
+    })
+    state.log.append(
+      workspace.sessionId,
+      { type: 'review.decided', decision: { ...decided, treeBefore: rawTree, treeAfter: after.rawTree } },
+      {
+        type: 'agent.noted',
+        note: await rejectionNote(workspace, decided.id, canonicalTree, after.canonicalTree),
+      },
+    )
+  }
+  return decided.id
 }
 
-/** An accept moves the accepted tree toward the working one; a reject moves the other way. */
-async function selectMoves(
-  workspace: Workspace,
+export async function undoDecision(
   state: ReviewState,
-  request: DecisionRequest,
-): Promise<TreeChange[]> {
-  const file = request.path === undefined ? undefined : findFile(state, request.path)
-  if (request.revision && request.revision !== (file?.summary ?? state.changes.totals).revision) {
+  workspace: Workspace,
+  decisionId?: string,
+): Promise<void> {
+  const { sessionId, store } = workspace
+  const { id, verdict, treeBefore, treeAfter } = findDecision(state, decisionId)
+  let { acceptedTree } = state.files
+  const [changes, since] = await Promise.all([
+    diffTrees(store.git, treeAfter, treeBefore),
+    diffTrees(store.git, treeAfter, verdict === 'accept' ? acceptedTree : state.files.rawTree),
+  ])
+  const touched = new Set(since.map(({ path }) => path))
+  const moved = changes.find(({ path }) => touched.has(path))
+  if (moved) {
     throw new CoppiceError(
       'review-outdated',
-      `${request.path ?? 'The files'} changed since you looked. Review the new diff, then decide.`,
+      `${displayPath(moved.path)} has changed since that ${verdict}. To go back to before it, restore a checkpoint.`,
     )
   }
-  const toward = (change: TreeChange) => (request.verdict === 'accept' ? change : reversed(change))
-  if (request.hunk === undefined)
-    return (file ? [file] : state.files).flatMap(({ pending }) => (pending ? toward(pending) : []))
-  if (!file) throw new CoppiceError('hunk-not-found', 'Name the file that the hunk is in.')
-  const hunk = file.pending?.hunks[request.hunk - 1]
-  if (!file.pending || !hunk) {
-    const pendingHunks = count(file.summary.pendingHunks, 'pending hunk')
-    throw new CoppiceError(
-      'hunk-not-found',
-      `${request.path} has ${pendingHunks}, so there is no hunk ${request.hunk}.`,
+  const events: SessionEvent[] = []
+  if (verdict === 'accept') acceptedTree = await editTree(workspace, acceptedTree, changes)
+  else {
+    await writeChanges(
+      state,
+      workspace,
+      { raw: changes },
+      { by: 'undo', label: `You undid rejecting ${listed(pathsOf(changes), 2)}` },
     )
+    const text = `The user undid their rejection, so your changes to ${namePaths(pathsOf(changes))} are back.`
+    events.push({ type: 'agent.noted', note: { key: id, text, retracts: true } })
   }
-  const oriented =
-    hunk.kind === 'lines' && request.verdict === 'reject'
-      ? { ...hunk, before: hunk.after, after: hunk.before }
-      : hunk
-  return [await narrowToHunk(workspace, toward(file.pending), oriented, file.pending)]
+  state.log.append(sessionId, { type: 'review.undone', decisionId: id, acceptedTree }, ...events)
 }
 
-async function narrowToHunk(
-  { store }: Workspace,
-  move: TreeChange,
-  hunk: Hunk,
-  file: ComparedFile,
-): Promise<TreeChange> {
-  const { before, after } = move
-  if (!before || !after) return move
-  if (hunk.kind === 'file') {
-    // Beside line hunks, the file hunk stands for the name and mode alone.
-    return file.hunks.length > 1 ? { ...move, after: { ...after, oid: before.oid } } : move
+/** A restore of the files puts the review back too, so no decision from before one still stands. */
+function findDecision({ log, trees }: ReviewState, id?: string): Decision {
+  const standing = new Map<string, Decision>()
+  for (const event of log.eventsOfType(
+    trees.sessionId,
+    'review.decided',
+    'review.undone',
+    'checkpoint.restored',
+  )) {
+    if (event.type === 'review.decided') standing.set(event.decision.id, event.decision)
+    else if (event.type === 'review.undone') standing.delete(event.decisionId)
+    else if (event.part !== 'conversation') standing.clear()
   }
-  const [target, source] = await Promise.all([
-    readBlob(store.git, before.oid),
-    readBlob(store.git, after.oid),
-  ])
-  const oid = await writeBlob(store.own, spliceLines(target, hunk.before, source, hunk.after))
-  return { path: before.path, before, after: { ...before, oid } }
-}
-
-async function reject(
-  records: Records,
-  workspace: Workspace,
-  { snapshot }: ReviewState,
-  moves: TreeChange[],
-  partly: boolean,
-) {
-  const { git } = workspace.store
-  const changes = await diffTrees(
-    git,
-    snapshot.canonicalTree,
-    await editTree(workspace, snapshot.canonicalTree, moves),
+  const decision = id ? standing.get(id) : [...standing.values()].at(-1)
+  if (decision) return decision
+  throw new CoppiceError(
+    'decision-not-found',
+    'There is no accept or reject to undo. Earlier states are among the checkpoints.',
   )
-  // Converting a file that git had no need to convert would change line endings outside the hunk.
-  const converted = new Set(
-    (await diffTrees(git, snapshot.rawTree, snapshot.canonicalTree)).map(({ path }) => path),
-  )
-  const verbatim = partly && moves.every(({ before }) => before && !converted.has(before.path))
-  await rewrite(records, workspace, changes, verbatim ? 'raw' : 'canonical', 'Before reject')
-  return {
-    treeBefore: snapshot.rawTree,
-    treeAfter: (await takeSnapshot(workspace, records.settings)).rawTree,
-  }
-}
-
-async function rewrite(
-  { log, settings }: Records,
-  workspace: Workspace,
-  changes: TreeChange[],
-  form: 'raw' | 'canonical',
-  label: string,
-) {
-  const snapshot = await takeSnapshot(workspace, settings)
-  const plan = await planWrites(workspace, changes, snapshot.uncovered)
-  if (plan.kept[0]) {
-    throw new CoppiceError(
-      'file-in-the-way',
-      `Nothing was changed: ${displayPath(plan.kept[0].path)} holds something that no checkpoint covers. Move it away, then try again.`,
-    )
-  }
-  await saveCheckpointIfChanged(log, workspace, snapshot, { kind: 'safety', label })
-  await writeFiles(workspace, plan.changes, form)
-}
-
-export function undoDecision(records: Records, workspace: Workspace, decisionId: string): Promise<Changes> {
-  return workspace.exclusive(async () => {
-    const { sessionId, store } = workspace
-    const decision = records.log
-      .eventsOfType(sessionId, 'review.decided')
-      .find((event) => event.decision.id === decisionId)?.decision
-    if (!decision) throw new CoppiceError('decision-not-found', 'This session has no such decision to undo.')
-    const state = await readReview(records, workspace)
-    const accepting = decision.verdict === 'accept'
-    const changes = await diffTrees(store.git, decision.treeAfter, decision.treeBefore)
-    const since = await diffTrees(
-      store.git,
-      decision.treeAfter,
-      accepting ? state.acceptedTree : state.snapshot.rawTree,
-    )
-    const touched = new Set(since.map(({ path }) => path))
-    const moved = changes.find(({ path }) => touched.has(path))
-    if (moved) {
-      throw new CoppiceError(
-        'review-outdated',
-        `${displayPath(moved.path)} has changed since. Undo the later decisions first, or restore a checkpoint.`,
-      )
-    }
-    if (!accepting) await rewrite(records, workspace, changes, 'raw', 'Before undo')
-    const acceptedTree = accepting
-      ? await editTree(workspace, state.acceptedTree, changes)
-      : state.acceptedTree
-    records.log.append(sessionId, { type: 'review.undone', decisionId, acceptedTree })
-    return (await readReview(records, workspace)).changes
-  })
 }

@@ -1,63 +1,61 @@
-import { CoppiceError } from '#shared/problem.ts'
-import type { FileDiff } from '#shared/review.ts'
-import { count, megabytes } from '#shared/words.ts'
-import type { Git } from '../git/run.ts'
-import { blobSize, type Entry, readBlob } from '../git/trees.ts'
-import type { Settings } from '../settings/settings.ts'
-import type { ComparedFile, ReviewedFile, ReviewState } from './changes.ts'
-
-export function findFile({ files }: ReviewState, path: string): ReviewedFile {
-  const file =
-    files.find(({ summary }) => summary.path === path) ??
-    files.find(({ summary }) => summary.oldPath === path)
-  if (file) return file
-  throw new CoppiceError(
-    'file-not-changed',
-    `${path} has no changes in this session. Give its path from the worktree's root.`,
-  )
-}
+import type { DiffRequest } from '#shared/contract/review.ts'
+import type { FileDiff, Hunk, ShownHunk } from '#shared/review.ts'
+import { readTransitions } from '../checkpoints/history.ts'
+import { attribute } from './attribution.ts'
+import { readContent } from './content.ts'
+import { hunksOf, isWhole, overlapTest } from './hunks.ts'
+import { filesInScope, findFile, type ScopedFile } from './scope.ts'
+import type { ReviewState } from './state.ts'
 
 export async function readFileDiff(
-  git: Git,
-  settings: Settings,
-  { summary, pending, shown }: ReviewedFile,
+  state: ReviewState,
+  { scope, path, fromBase }: DiffRequest,
 ): Promise<FileDiff> {
-  const content = await readContent(git, settings, shown)
-  const hunks = pending?.hunks ?? []
+  const found = findFile(await filesInScope(state, scope), path)
+  const isPast = typeof scope === 'object'
+  // A button must act on exactly the lines that are shown under it.
+  const hidesSome = found.twins.filter(Boolean).length < found.offered.length
+  const againstAccepted = hidesSome && !fromBase
+  const file =
+    againstAccepted && found.pending ? { ...found, shown: found.pending, twins: found.offered } : found
+  const all = state.moments()
+  const moments = isPast
+    ? all.slice(0, all.findIndex((moment) => 'id' in moment && moment.id === scope.to) + 1)
+    : all
+  const content = await readContent(state, file.shown, { editable: !isPast, moments: all })
   // Lines that cannot be shown are not offered one by one.
-  const unseen = content.kind === 'opaque' && hunks.some(({ kind }) => kind === 'lines')
+  const hunks =
+    content.kind === 'text' || isWhole(file.shown)
+      ? hunksOf(file.shown)
+      : hunksOf(file.shown).filter(({ kind }) => kind === 'file')
+  const authors = await attribute(
+    state,
+    await readTransitions(state.trees.store, moments, 'canonicalTree'),
+    file.shown,
+    hunks,
+  )
+  const standing = standingsOf(file)
   return {
-    path: summary.path,
-    revision: summary.revision,
-    pending: pending !== undefined,
-    hunks: unseen ? [] : hunks,
+    path: file.summary.path,
+    revision: file.summary.revision,
+    againstAccepted,
+    hunks: hunks.map((hunk, index) => ({
+      ...hunk,
+      by: authors[index] ?? [],
+      ...(isPast ? { state: 'past' as const } : standing(hunk, index)),
+    })),
     content,
   }
 }
 
-async function readContent(
-  git: Git,
-  settings: Settings,
-  { before, after, lines }: ComparedFile,
-): Promise<FileDiff['content']> {
-  const opaque = (reason: string) => ({ kind: 'opaque', reason }) as const
-  const maxBytes = settings.get('coppice.limits.diffBytes')
-  const size = Math.max(
-    ...(await Promise.all([before, after].map((entry) => (entry ? blobSize(git, entry.oid) : 0)))),
-  )
-  if (size > maxBytes)
-    return opaque(
-      `At ${megabytes(size)}, this file is past the ${megabytes(maxBytes)} limit for a text diff.`,
-    )
-  if (!lines) {
-    const changedType = before && after && before.mode.slice(0, 2) !== after.mode.slice(0, 2)
-    return opaque(changedType ? 'Changed between a file and a symbolic link.' : 'This is a binary file.')
+function standingsOf({ pending, twins, offered }: ScopedFile) {
+  const keyOf = (hunk: Hunk) => (hunk.kind === 'file' ? 0 : hunk.after.start)
+  const numbers = new Map(offered.map((hunk, index) => [keyOf(hunk), index + 1]))
+  const isPendingAt = overlapTest(pending?.lines?.map(({ after }) => after) ?? [])
+  return (hunk: Hunk, index: number): Pick<ShownHunk, 'state' | 'number'> => {
+    const twin = twins[index]
+    if (twin) return { state: 'pending', number: numbers.get(keyOf(twin)) }
+    const touched = pending && (isWhole(pending) || hunk.kind === 'file' || isPendingAt(hunk.after))
+    return { state: touched ? 'part' : 'accepted' }
   }
-  const text = async (entry?: Entry) => (entry ? (await readBlob(git, entry.oid)).toString() : '')
-  const texts = await Promise.all([text(before), text(after)])
-  const maxLines = settings.get('coppice.limits.diffLines')
-  if (texts.some((content) => content.split('\n', maxLines + 2).length > maxLines + 1)) {
-    return opaque(`This file is past the limit of ${count(maxLines, 'line')} for a text diff.`)
-  }
-  return { kind: 'text', before: texts[0], after: texts[1], changed: lines }
 }

@@ -1,10 +1,19 @@
-import type { DecisionRequest, DecisionResult } from '#shared/contract/review.ts'
-import type { Changes, FileDiff } from '#shared/review.ts'
+import type { DecisionRequest, DecisionResult, DiffRequest, Edit } from '#shared/contract/review.ts'
+import type { Problem } from '#shared/problem.ts'
+import type { Changes, FileDiff, Scope } from '#shared/review.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
+import { look, settle } from '../checkpoints/record.ts'
+import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
-import { type ReviewState, readReview } from './changes.ts'
+import { displayPath } from '../git/byte-path.ts'
+import { maskedProblem } from '../secrets/mask.ts'
 import { decide, undoDecision } from './decide.ts'
-import { findFile, readFileDiff } from './file-diff.ts'
+import { saveEdit } from './edit.ts'
+import { readFileDiff } from './file-diff.ts'
+import { followDisk } from './follow.ts'
+import { findGenerated } from './generated.ts'
+import { filesInScope } from './scope.ts'
+import { type ReviewState, readRecordedReview, readReview } from './state.ts'
 
 const noChanges: Changes = {
   files: [],
@@ -30,25 +39,98 @@ export class Review {
     this.#workspaces = workspaces
   }
 
-  async changes(id: string): Promise<Changes> {
-    return this.#records.log.get(id).origin ? (await this.#read(id)).changes : noChanges
+  async changes(id: string, scope: Scope): Promise<Changes> {
+    return this.#records.log.get(id).files ? this.#read(id, (state) => listChanges(state, scope)) : noChanges
   }
 
-  async diff(id: string, path: string): Promise<FileDiff> {
-    const { store } = await this.#workspaces.open(id)
-    return readFileDiff(store.git, this.#records.settings, findFile(await this.#read(id), path))
+  diff(request: DiffRequest): Promise<FileDiff> {
+    return this.#read(request.id, (state) => readFileDiff(state, request))
+  }
+
+  /** Brings the session's checkpoints and totals up to date with the disk. */
+  refresh(id: string): Promise<void> {
+    return this.#read(id, async () => {})
+  }
+
+  async *follow(id: string, signal?: AbortSignal): AsyncGenerator<{ problem?: Problem }> {
+    try {
+      for await (const _ of followDisk(await this.#workspaces.open(id), signal)) {
+        // A look can fail on a file that vanishes under it. That change brings another look.
+        yield await this.refresh(id).then(
+          () => ({}),
+          (error) => ({ problem: maskedProblem(error) }),
+        )
+      }
+    } catch (error) {
+      yield { problem: maskedProblem(error) }
+    }
   }
 
   async decide(request: DecisionRequest): Promise<DecisionResult> {
-    return decide(this.#records, await this.#workspaces.open(request.id), request)
+    const { result, changes } = await this.#change(request.id, request.scope, (state, workspace) =>
+      decide(state, workspace, request),
+    )
+    return { changes, decisionId: result }
   }
 
-  async undo(id: string, decisionId: string): Promise<Changes> {
-    return undoDecision(this.#records, await this.#workspaces.open(id), decisionId)
+  async undo(id: string, decisionId?: string): Promise<Changes> {
+    return (
+      await this.#change(id, 'session', (state, workspace) => undoDecision(state, workspace, decisionId))
+    ).changes
   }
 
-  async #read(id: string): Promise<ReviewState> {
+  async save(edit: Edit): Promise<void> {
+    await this.#change(edit.id, 'session', (state, workspace) => saveEdit(state, workspace, edit))
+  }
+
+  async #read<Result>(idOrPrefix: string, use: (state: ReviewState) => Promise<Result>): Promise<Result> {
+    const records = this.#records
+    const { id, files, gitDir } = records.log.get(idOrPrefix)
+    if (files && !gitDir) {
+      const trees = await this.#workspaces.trees(id)
+      return trees.exclusive(async () => use(await readRecordedReview(records, trees)))
+    }
     const workspace = await this.#workspaces.open(id)
-    return workspace.exclusive(() => readReview(this.#records, workspace))
+    return workspace.exclusive(async () =>
+      use(await readReview(records, workspace, await look(records, workspace))),
+    )
+  }
+
+  async #change<Result>(
+    id: string,
+    scope: Scope,
+    work: (state: ReviewState, workspace: Workspace) => Promise<Result>,
+  ) {
+    const records = this.#records
+    const workspace = await this.#workspaces.open(id)
+    return workspace.exclusive(async () => {
+      const result = await work(
+        await readReview(records, workspace, await settle(records, workspace)),
+        workspace,
+      )
+      return {
+        result,
+        changes: await listChanges(
+          await readReview(records, workspace, await look(records, workspace)),
+          scope,
+        ),
+      }
+    })
+  }
+}
+
+async function listChanges(state: ReviewState, scope: Scope): Promise<Changes> {
+  const files = await filesInScope(state, scope)
+  const generated = await findGenerated(
+    state.trees,
+    state.files.baseTree,
+    files.map(({ shown }) => shown.path),
+  )
+  return {
+    files: files.map(({ summary, shown }) =>
+      generated.get(shown.path) ? { ...summary, generated: true } : summary,
+    ),
+    totals: state.totals,
+    uncovered: state.uncovered.map(({ path, reason }) => ({ path: displayPath(path), reason })),
   }
 }

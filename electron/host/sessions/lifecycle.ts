@@ -1,62 +1,43 @@
-import type { NewSession } from '#shared/contract/sessions.ts'
-import type { SessionEvent } from '#shared/events.ts'
+import type { Reply } from '#shared/contract/sessions.ts'
+import type { EventOf, SessionEvent } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { isActive, type Session } from '#shared/session.ts'
 import { megabytes } from '#shared/words.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
-import { listRefs } from '../git/refs.ts'
+import { requireUnarchived } from '../checkpoints/workspaces.ts'
 import type { Providers } from '../models/providers.ts'
+import { withComments } from '../review/comments.ts'
 import { newId } from '../store/ids.ts'
-import type { DataLayout } from '../store/layout.ts'
 import type { RepositoryTable } from '../store/repository-table.ts'
-import { BRANCH_PREFIX, nameFor, titleFor } from '../worktrees/naming.ts'
-import { checkoutGit, requireTrust, resolveBase } from '../worktrees/repositories.ts'
+import { requireTrust } from '../worktrees/repositories.ts'
 import type { Scheduler } from './scheduler.ts'
 
 export interface LifecycleContext extends Records {
-  layout: DataLayout
   repositories: RepositoryTable
   providers: Providers
   scheduler: Scheduler
 }
 
-export async function startSession(context: LifecycleContext, request: NewSession): Promise<Session> {
-  const { log, layout } = context
-  const queued = queueMessage(context, request.task)
-  const repository = context.repositories.get(request.repositoryId)
-  requireTrust(repository)
-  const model = await context.providers.choose(request.model)
-  const base = await resolveBase(repository, request.base)
-  const refs = await listRefs(
-    checkoutGit(repository),
-    `refs/heads/${BRANCH_PREFIX}`,
-    `refs/remotes/*/${BRANCH_PREFIX}*`,
-  )
-  // Nothing is awaited from here on, so two sessions started together cannot take the same name.
-  const taken = [
-    ...[...refs.keys()].map((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '')),
-    ...log.list().flatMap(({ repositoryId, branch }) => (repositoryId === repository.id ? branch : [])),
-  ]
-  const id = newId()
-  const title = titleFor(request.task)
-  const name = nameFor(title, taken)
-  const worktree = layout.worktree(repository.name, `${name}-${id.slice(0, 6)}`)
-  log.create(
-    id,
-    { title, repositoryId: repository.id, branch: BRANCH_PREFIX + name, worktree, model, ...base },
-    queued,
-  )
-  context.scheduler.wake(id)
-  return log.get(id)
+export function sendMessage(context: LifecycleContext, { id, text, model }: Reply): Promise<Session> {
+  const session = context.log.get(id)
+  const sent = session.comments.map(({ id: commentId }) => ({ type: 'comment.removed' as const, commentId }))
+  return resume(context, session, model, queueMessage(context, withComments(text, session.comments)), ...sent)
 }
 
-export function sendMessage(
-  context: LifecycleContext,
-  id: string,
-  text: string,
-  model?: string,
-): Promise<Session> {
-  return resume(context, context.log.get(id), model, queueMessage(context, text))
+/** Has the worktree prepared again, with no message for the agent. */
+export function prepareAgain(context: LifecycleContext, id: string): Promise<Session> {
+  const session = context.log.get(id)
+  if (isActive(session))
+    throw new CoppiceError(
+      'session-working',
+      'The agent is still working. Wait for it or stop it, then try again.',
+    )
+  return resume(
+    context,
+    session,
+    undefined,
+    ...(session.readiness ? [{ type: 'worktree.prepared' as const }] : []),
+  )
 }
 
 export async function retryTurn(context: LifecycleContext, id: string, model?: string): Promise<Session> {
@@ -76,7 +57,7 @@ export function withdrawMessage({ log }: Records, id: string, messageId: string)
   const session = log.get(id)
   const position = session.queue.findIndex((message) => message.id === messageId)
   // A turn that is waiting to start would be left with nothing to answer.
-  const isNext = position === 0 && (!session.origin || session.status === 'queued')
+  const isNext = position === 0 && (!session.readiness || session.status === 'queued')
   if (position === -1 || isNext)
     throw new CoppiceError(
       'message-not-queued',
@@ -85,7 +66,7 @@ export function withdrawMessage({ log }: Records, id: string, messageId: string)
   return log.append(id, { type: 'message.withdrawn', messageId })
 }
 
-async function resume(
+export async function resume(
   context: LifecycleContext,
   session: Session,
   model: string | undefined,
@@ -95,12 +76,14 @@ async function resume(
   requireTrust(context.repositories.get(session.repositoryId))
   if (model && model !== session.model)
     events.unshift({ type: 'model.changed', model: await context.providers.choose(model) })
+  requireUnarchived(log.get(session.id))
   log.append(session.id, ...events)
   context.scheduler.wake(session.id)
   return log.get(session.id)
 }
 
-function queueMessage({ settings }: Records, text: string): SessionEvent {
+export function queueMessage({ settings }: Records, text: string): EventOf<'message.queued'> {
+  if (!text.trim()) throw new CoppiceError('invalid-input', 'The message is empty.')
   const limit = settings.get('coppice.limits.messageBytes')
   if (Buffer.byteLength(text) > limit) {
     throw new CoppiceError(

@@ -13,6 +13,10 @@ export class Scheduler {
   readonly #slots: Slots
   readonly #running = new Map<string, { controller: AbortController; done: Promise<void> }>()
 
+  /** The last piece of work that needs each session stopped. */
+  readonly #holds = new Map<string, Promise<unknown>>()
+  readonly #woken = new Set<string>()
+
   constructor(context: TurnContext, execution: Execution) {
     this.#context = context
     this.#execution = execution
@@ -20,7 +24,7 @@ export class Scheduler {
   }
 
   get busy(): boolean {
-    return this.#running.size > 0
+    return this.#running.size + this.#holds.size > 0
   }
 
   /** Marks the turns that a killed host left open. */
@@ -32,6 +36,7 @@ export class Scheduler {
 
   /** Does nothing if the session is already working; it takes its queue in order by itself. */
   wake(id: string): void {
+    if (this.#holds.has(id)) return void this.#woken.add(id)
     if (this.#running.has(id)) return
     const controller = new AbortController()
     this.#context.log.append(id, { type: 'turn.queued' })
@@ -49,7 +54,26 @@ export class Scheduler {
     await this.#execution.close(id)
   }
 
+  /** Stops the session and does `work`. A message that arrives meanwhile waits in the queue. */
+  whileStopped<Result>(id: string, work: () => Promise<Result>): Promise<Result> {
+    const done = Promise.allSettled([this.#holds.get(id)])
+      .then(() => this.stop(id))
+      .then(work)
+    const hold = Promise.allSettled([done]).then(() => {
+      if (this.#holds.get(id) !== hold) return
+      this.#holds.delete(id)
+      if (
+        this.#woken.delete(id) &&
+        this.#context.log.list().some((session) => session.id === id && session.status !== 'archived')
+      )
+        this.wake(id)
+    })
+    this.#holds.set(id, hold)
+    return hold.then(() => done)
+  }
+
   async interruptAll(): Promise<void> {
+    await Promise.all(this.#holds.values())
     await Promise.all([...this.#running.keys()].map((id) => this.stop(id, 'interrupted')))
     await this.#execution.closeAll()
   }

@@ -1,69 +1,94 @@
 import { currentEvents } from '#shared/current-events.ts'
-import type { Message } from '#shared/events.ts'
+import type { LoggedEvent, Message } from '#shared/events.ts'
 import { shorten } from '#shared/words.ts'
-import { type Records, saveCheckpoint, saveCheckpointIfChanged } from '../checkpoints/checkpoints.ts'
+import { type Records, saveCheckpoint } from '../checkpoints/checkpoints.ts'
+import { beginStep, settle } from '../checkpoints/record.ts'
+import type { Snapshot } from '../checkpoints/snapshot.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
-import type { Workspaces } from '../checkpoints/workspaces.ts'
 import type { Harness } from '../harnesses/harness.ts'
-import { readReview } from '../review/changes.ts'
+import { readReview } from '../review/state.ts'
+import type { SessionLog } from '../store/session-log.ts'
 import type { Approvals } from './approvals.ts'
 import type { NetworkRequests } from './network-requests.ts'
+import type { Preparation } from './preparation.ts'
 
 export interface TurnContext extends Records {
-  workspaces: Workspaces
+  preparation: Preparation
   approvals: Approvals
   network: NetworkRequests
   harness: Harness
 }
 
-/** One turn: the worktree, a checkpoint, the next queued message if there is one, and the agent's work on it. */
+/**
+ * One turn: the worktree, a checkpoint, the next queued message if there is one, and the agent's work on it.
+ * A fork or an unarchived session that has no message gets only the worktree.
+ */
 export async function runTurn(context: TurnContext, id: string, stop: AbortSignal): Promise<void> {
   const { log, approvals, network } = context
-  log.append(id, { type: 'turn.started' })
-  const workspace = await context.workspaces.prepare(id)
-  stop.throwIfAborted()
-  await sendNextMessage(context, workspace)
+  const wasPrepared = log.append(id, { type: 'turn.started' }).readiness !== undefined
   const over = new AbortController()
   const signal = AbortSignal.any([stop, over.signal])
   network.askDuring(id, signal)
+  const workspace = await context.preparation.prepare(id, signal).catch((error) => {
+    over.abort()
+    throw error
+  })
+  let endStep: (() => Promise<Snapshot>) | undefined
+  const record = () =>
+    workspace.exclusive(async () => {
+      const ending = endStep?.() ?? settle(context, workspace)
+      endStep = undefined
+      await readReview(context, workspace, await ending)
+    })
   try {
+    stop.throwIfAborted()
+    if (!(await sendNextMessage(context, workspace)) && !wasPrepared) return
     await context.harness.runTurn({
       session: log.get(id),
       workspace,
       signal,
-      events: currentEvents(log.events(id)),
+      events: conversationReader(log, id),
       emit: (event) => log.append(id, event),
       ask: (request, reason) => approvals.ask(id, request, reason, signal),
       takeBlockedHosts: () => network.takeBlocked(id),
-      stepFinished: (label) => checkpointStep(context, workspace, label),
+      async beginStep(label) {
+        endStep = await workspace.exclusive(() => beginStep(context, workspace, { by: 'agent', label }))
+      },
+      endStep: async () => endStep && record(),
     })
   } finally {
     over.abort()
-    await checkpointStep(context, workspace, 'End of turn')
+    await record()
   }
 }
 
-function sendNextMessage(context: TurnContext, workspace: Workspace): Promise<void> {
+/** No restore happens during a turn, so after the first read new events only add to the conversation. */
+function conversationReader(log: SessionLog, id: string): () => LoggedEvent[] {
+  let events = currentEvents(log.events(id))
+  let read = log.get(id).seq
+  return () => {
+    events = events.concat(log.events(id, read))
+    read = log.get(id).seq
+    return events
+  }
+}
+
+function sendNextMessage(context: TurnContext, workspace: Workspace): Promise<boolean> {
   const { log } = context
   return workspace.exclusive(async () => {
-    const { snapshot } = await readReview(context, workspace)
+    const snapshot = await settle(context, workspace)
+    await readReview(context, workspace, snapshot)
     const [message] = log.get(workspace.sessionId).queue
-    if (!message) return
+    if (!message) return false
     const checkpoint = await saveCheckpoint(log, workspace, snapshot, {
       kind: 'message',
       label: labelBefore(message),
     })
     log.append(workspace.sessionId, { type: 'message.sent', message, checkpointId: checkpoint.id })
+    return true
   })
 }
 
 function labelBefore({ text }: Message): string {
   return `Before “${shorten(text.trim().replace(/\s+/g, ' '), 60)}”`
-}
-
-function checkpointStep(context: TurnContext, workspace: Workspace, label: string): Promise<void> {
-  return workspace.exclusive(async () => {
-    const { snapshot } = await readReview(context, workspace)
-    await saveCheckpointIfChanged(context.log, workspace, snapshot, { kind: 'step', label })
-  })
 }

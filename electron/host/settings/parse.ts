@@ -5,11 +5,11 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser'
-import { type SettingValues, settingsSchema } from './schema.ts'
+import type { z } from 'zod'
 
-export type Parsed = { values: SettingValues } | { line: number; fault: string }
+export type Parsed<Values> = { values: Values } | { line: number; fault: string }
 
-export function parseSettings(text: string): Parsed {
+export function parseSettings<Values>(text: string, schema: z.ZodType<Values>): Parsed<Values> {
   const lineAt = (offset: number) => text.slice(0, offset).split('\n').length
   const errors: ParseError[] = []
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
@@ -20,7 +20,7 @@ export function parseSettings(text: string): Parsed {
     )
     return { line: lineAt(errors[0].offset), fault: `${words}.` }
   }
-  const result = settingsSchema.safeParse(root ? getNodeValue(root) : {})
+  const result = schema.safeParse(root ? getNodeValue(root) : {})
   if (result.success) return { values: result.data }
   const issue = result.error.issues[0]
   const path = (issue?.path ?? []) as (string | number)[]

@@ -26,6 +26,29 @@ const forge = z.object({
 
 const domains = z.array(z.string().min(1)).default([])
 
+const USABLE_BRANCH = /^(?![-/.])(?!.*(\.\.|\/[/.]|\.lock(\/|$)))[^\s~^:?*[\\{}\p{Cc}]+(?<![/.])$/u
+
+/** These may also be set for one repository, here or in its own .vscode/settings.json. */
+export const worktreeSchema = z.object({
+  'coppice.branchPattern': z
+    .string()
+    .refine((pattern) => USABLE_BRANCH.test(pattern.replace(/\{(name|user|date|id)\}/g, 'x')), {
+      error: 'A branch pattern is a valid branch name, which may hold {name}, {user}, {date} and {id}.',
+    })
+    .optional()
+    .describe('How branches are named, with {name}, {user}, {date} and {id}. By default coppice/{name}.'),
+  'git.worktreeIncludeFiles': z
+    .array(z.string().min(1))
+    .optional()
+    .describe('Globs of ignored files and folders to copy from your checkout into each worktree.'),
+  'coppice.setupCommand': z
+    .string()
+    .optional()
+    .describe('Run in the sandbox of each new worktree, before the agent starts.'),
+})
+
+const program = z.tuple([z.string().min(1)], z.string()).optional()
+
 /** Unknown keys are let through, so that a file shared with VS Code or a newer Coppice still loads. */
 export const settingsSchema = z.object({
   'coppice.providers': z.record(providerName, provider).default({}).describe('Model providers by name.'),
@@ -34,6 +57,15 @@ export const settingsSchema = z.object({
     .record(z.string(), forge)
     .default({})
     .describe("Forges by the host in the remote's URL, for those that Coppice cannot detect."),
+  ...worktreeSchema.shape,
+  'coppice.repositories': z
+    .record(z.string(), worktreeSchema)
+    .default({})
+    .describe("Worktree settings by the repository's folder."),
+  'coppice.openWith': z
+    .object({ editor: program, terminal: program, files: program })
+    .default({})
+    .describe('Programs that open a worktree, each as a list of arguments. {path} stands for its folder.'),
   'chat.agent.sandbox.enabled': z
     .enum(['on', 'allowNetwork', 'off'])
     .default('on')
@@ -45,6 +77,8 @@ export const settingsSchema = z.object({
   'coppice.limits.untrackedFileBytes': limit(50 * MB, 'Larger untracked files are left out of checkpoints.'),
   'coppice.limits.diffBytes': limit(5 * MB, 'Larger files are reviewed whole, with no text diff.'),
   'coppice.limits.diffLines': limit(50_000, 'Longer files are not shown as a text diff.'),
+  'coppice.limits.diffHunks': limit(2000, 'Files with more hunks are not shown as a text diff.'),
+  'coppice.limits.archiveBytes': limit(50 * MB, 'How much of the ignored files an archive keeps.'),
   'coppice.limits.toolResultBytes': limit(50 * 1024, 'How much of a tool result the model is given.'),
   'coppice.limits.commandOutputBytes': limit(100 * MB, "How much of a command's output is kept."),
   'coppice.limits.messageBytes': limit(MB, 'The longest message.'),

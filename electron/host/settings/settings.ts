@@ -65,7 +65,7 @@ export class Settings extends EventEmitter<{ changed: [] }> {
     const stamp = `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`
     if (stamp === this.#stamp) return
     this.#stamp = stamp
-    const parsed = parseSettings(this.#read())
+    const parsed = parseSettings(this.#read(), settingsSchema)
     if ('values' in parsed) {
       this.#values = parsed.values
       this.#problem = undefined

@@ -6,7 +6,7 @@ const migrations = [
   `CREATE TABLE repositories (
      id TEXT PRIMARY KEY,
      path TEXT NOT NULL,
-     common_dir TEXT NOT NULL UNIQUE,
+     common_dir TEXT NOT NULL,
      trusted INTEGER NOT NULL
    ) STRICT;
    CREATE TABLE sessions (id TEXT PRIMARY KEY, state TEXT NOT NULL) STRICT;

@@ -15,6 +15,7 @@ export function dataLayout(home: string) {
 
 function sessionLayout(root: string) {
   return {
+    root,
     /** Only the host reads or writes here. */
     state: join(root, 'state'),
     /** Command output. Agents can read it. */

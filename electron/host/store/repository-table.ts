@@ -45,6 +45,11 @@ export class RepositoryTable extends EventEmitter<{ changed: [] }> {
     return this.get(id)
   }
 
+  move(id: string, path: string, commonDir: string): KnownRepository {
+    this.#write('UPDATE repositories SET path = ?, common_dir = ? WHERE id = ?', path, commonDir, id)
+    return this.get(id)
+  }
+
   remove(id: string): void {
     this.#write('DELETE FROM repositories WHERE id = ?', id)
   }

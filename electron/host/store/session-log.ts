@@ -41,13 +41,23 @@ export class SessionLog extends EventEmitter<{ appended: [sessionId: string] }> 
     throw new CoppiceError('session-not-found', `${problem}. \`coppice list\` shows their ids.`)
   }
 
-  create(id: string, origin: SessionOrigin, ...events: SessionEvent[]): Session {
+  create(id: string, origin: SessionOrigin, events: SessionEvent[]): Session {
     const created = { type: 'session.created', ...origin, seq: 1, at: Date.now() } as const
     return this.#commit(openSession(id, created), [created], events)
   }
 
   append(id: string, ...events: SessionEvent[]): Session {
     return this.#commit(this.get(id), [], events)
+  }
+
+  /** The one way that events leave the log. */
+  remove(id: string): void {
+    transaction(this.#database, () => {
+      this.#database.prepare('DELETE FROM events WHERE session_id = ?').run(id)
+      this.#database.prepare('DELETE FROM sessions WHERE id = ?').run(id)
+    })
+    this.#sessions.delete(id)
+    this.emit('appended', id)
   }
 
   events(id: string, after = 0, limit = -1): LoggedEvent[] {

@@ -1,9 +1,12 @@
+import { isUtf8 } from 'node:buffer'
 import { constants } from 'node:fs'
 import { dirname } from 'node:path'
 import { z } from 'zod'
+import { keepByteOrderMark, keepEndings } from '../git/lines.ts'
+import { makeFolders } from '../worktrees/anchored.ts'
 import { diffText, summarizeEdit } from './edit-summary.ts'
-import { filePath, makeFolders, overwrite, resolvePath, withFile } from './files.ts'
-import { defineTool } from './tool.ts'
+import { filePath, overwrite, readText, resolvePath, withFile } from './files.ts'
+import { defineTool, ToolError } from './tool.ts'
 
 export const createFile = defineTool({
   name: 'create_file',
@@ -19,12 +22,24 @@ export const createFile = defineTool({
       async run() {
         await makeFolders(dirname(path))
         return withFile(path, constants.O_RDWR | constants.O_CREAT, async (file) => {
-          const before = await file.readFile('utf8')
-          await overwrite(file, Buffer.from(input.content))
-          const output = `${before === '' ? 'Created' : 'Replaced'} ${input.filePath}.`
-          return { ok: true, output, edit: summarizeEdit(before, input.content) }
+          const before = await readText(file)
+          const after = respell(before, input.content)
+          await overwrite(file, after)
+          const output = `${before.length === 0 ? 'Created' : 'Replaced'} ${input.filePath}.`
+          return { ok: true, output, edit: summarizeEdit(`${before}`, `${after}`) }
         })
       },
     }
   },
 })
+
+/** The model reads every line as ending in LF. Only content that has a CR of its own is taken as it is. */
+function respell(before: Buffer, content: string): Buffer {
+  if (!isUtf8(before)) {
+    throw new ToolError(
+      'The file is not UTF-8, so writing it whole would change its encoding. Use replace_string_in_file.',
+    )
+  }
+  const wanted = keepByteOrderMark(before, Buffer.from(content))
+  return content.includes('\r') ? wanted : keepEndings(before, wanted)
+}

@@ -1,7 +1,8 @@
 import { unlink } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { z } from 'zod'
-import { filePath, insideFolder, resolveEntry } from './files.ts'
+import { insideFolder } from '../worktrees/anchored.ts'
+import { filePath, resolveEntry } from './files.ts'
 import { defineTool } from './tool.ts'
 
 export const deleteFile = defineTool({

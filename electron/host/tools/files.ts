@@ -1,7 +1,9 @@
-import { constants, type FileHandle, mkdir, open, readlink, realpath } from 'node:fs/promises'
+import { constants, type FileHandle, open, readlink, realpath } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import { z } from 'zod'
 import { megabytes } from '#shared/words.ts'
+import { insideFolder } from '../worktrees/anchored.ts'
+import { isLfsPointer } from '../worktrees/lfs.ts'
 import { type ToolContext, ToolError } from './tool.ts'
 
 const MAX_LINKS = 40
@@ -30,32 +32,6 @@ async function followLinks(path: string, depth: number): Promise<string> {
   return target === undefined ? entry : followLinks(resolve(folder, target), depth + 1)
 }
 
-/**
- * Holds a resolved folder open during `work`, which gets a path that leads to it and nowhere else. Without
- * this, a command still running in the sandbox could swap a folder for a link after the path was judged.
- */
-export async function insideFolder<Result>(
-  folder: string,
-  work: (anchor: string) => Promise<Result>,
-): Promise<Result> {
-  const handle = await open(folder, constants.O_RDONLY | constants.O_DIRECTORY)
-  try {
-    // Only Linux can name an open folder. Elsewhere the check narrows the gap but does not close it.
-    const anchor = process.platform === 'linux' ? `/proc/self/fd/${handle.fd}` : folder
-    if ((await realpath(anchor)) !== folder)
-      throw new ToolError('The path changed while it was being opened.')
-    return await work(anchor)
-  } finally {
-    await handle.close()
-  }
-}
-
-export async function makeFolders(folder: string): Promise<void> {
-  if (await realpath(folder).catch(() => undefined)) return
-  await makeFolders(dirname(folder))
-  await insideFolder(dirname(folder), (anchor) => mkdir(join(anchor, basename(folder))))
-}
-
 export function withFile<Result>(
   path: string,
   flags: number,
@@ -73,6 +49,11 @@ export function withFile<Result>(
           `The file is past the ${megabytes(MAX_FILE_BYTES)} limit of the file tools. Use a command.`,
         )
       }
+      if (flags & constants.O_RDWR && stats.nlink > 1) {
+        throw new ToolError(
+          'The file has other hard links, which would change with it. Delete it, then create it.',
+        )
+      }
       return await work(file)
     } finally {
       await file.close()
@@ -84,6 +65,10 @@ export async function readText(file: FileHandle): Promise<Buffer> {
   const content = await file.readFile()
   if (content.includes(0))
     throw new ToolError('The file is binary or UTF-16, not UTF-8 text. Use a command for it.')
+  if (isLfsPointer(content))
+    throw new ToolError(
+      'The file is only a Git LFS pointer: its content has not been fetched. Ask the user to fetch it.',
+    )
   return content
 }
 

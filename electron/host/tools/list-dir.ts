@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises'
 import { z } from 'zod'
-import { insideFolder, resolvePath } from './files.ts'
+import { insideFolder } from '../worktrees/anchored.ts'
+import { resolvePath } from './files.ts'
 import { Listing } from './listing.ts'
 import { defineTool } from './tool.ts'
 

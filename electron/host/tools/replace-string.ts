@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { constants } from 'node:fs'
 import { z } from 'zod'
+import { keepEndings } from '../git/lines.ts'
 import { diffText, summarizeEdit } from './edit-summary.ts'
 import { filePath, overwrite, readText, resolvePath, withFile } from './files.ts'
 import { defineTool, ToolError } from './tool.ts'
@@ -49,12 +50,19 @@ export function replaceOnce(content: Buffer, oldString: string, newString: strin
   const start = advance(bytes, 0, found)
   const endOfLine = bytes.indexOf('\n', start)
   const usesCrlf = bytes[(endOfLine === -1 ? bytes.lastIndexOf('\n') : endOfLine) - 1] === '\r'
-  const replacement = Buffer.from(usesCrlf ? newString.replace(/\r?\n/g, '\r\n') : newString)
-  return Buffer.concat([
-    content.subarray(0, start),
-    replacement,
-    content.subarray(advance(bytes, start, wanted.length)),
-  ])
+  const end = advance(bytes, start, wanted.length)
+  // In Shift JIS, GBK and Big5, the second byte of a character can look like a letter.
+  if (!isUtf8(content) && (content[start - 1] ?? 0) >= 0x80 && (content[start] ?? 0) >= 0x40) {
+    throw new ToolError(
+      'The file is not UTF-8, and oldString may begin inside a character. Begin it at a space or a new line.',
+    )
+  }
+  const replacement = keepEndings(
+    content.subarray(start, end),
+    Buffer.from(newString),
+    usesCrlf ? '\r\n' : '\n',
+  )
+  return Buffer.concat([content.subarray(0, start), replacement, content.subarray(end)])
 }
 
 /** Moves on by `characters`, counting CRLF as one. */

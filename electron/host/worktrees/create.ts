@@ -17,11 +17,15 @@ const oneAtATime = pLimit(1)
 export async function createWorktree(repository: KnownRepository, session: Session): Promise<Worktree> {
   const { worktree: path, branch } = session
   try {
-    if (!existsSync(join(path, '.git'))) await oneAtATime(() => register(repository, session))
+    if (!existsSync(join(path, '.git'))) {
+      await ensureBranch(repository, branch, [session.files?.head, session.baseCommit])
+      await register(repository, path, branch)
+    }
     // No agent has been here yet, so the worktree's own .git file can still be believed.
     const gitDir = (await checkoutGit({ path })(['rev-parse', '--absolute-git-dir'])).text
     const worktree = await openWorktree({ repository, path, gitDir, branch })
-    await worktree.git(['read-tree', '--reset', '-u', 'HEAD'])
+    // Git LFS files are filled afterwards, with progress and a way to skip them.
+    await worktree.git(['read-tree', '--reset', '-u', 'HEAD'], { env: { GIT_LFS_SKIP_SMUDGE: '1' } })
     return worktree
   } catch (error) {
     const cause = error instanceof GitError ? error.reason : messageOf(error)
@@ -33,21 +37,32 @@ export async function createWorktree(repository: KnownRepository, session: Sessi
   }
 }
 
-async function register(
+/** Makes the branch unless it is there, at the first of `starts` that the repository has. */
+export async function ensureBranch(
   repository: KnownRepository,
-  { worktree, branch, baseCommit }: Session,
+  branch: string,
+  starts: (string | undefined)[],
 ): Promise<void> {
   const git = checkoutGit(repository)
-  await mkdir(dirname(worktree), { recursive: true })
-  if (!(await resolveCommit(git, `refs/heads/${branch}`)))
-    await git(['branch', '--no-track', branch, baseCommit])
-  await git(['worktree', 'add', '--no-checkout', worktree, branch])
+  if (await resolveCommit(git, `refs/heads/${branch}`)) return
+  const found = await Promise.all(starts.map((start) => start && resolveCommit(git, start)))
+  await git(['branch', '--no-track', '--create-reflog', branch, found.find(Boolean) ?? starts.at(-1) ?? ''])
+}
+
+/** Tells git of a worktree at `path`, and puts nothing there but the `.git` file. */
+export function register(repository: KnownRepository, path: string, branch: string): Promise<void> {
+  return oneAtATime(async () => {
+    await mkdir(dirname(path), { recursive: true })
+    await checkoutGit(repository)(['worktree', 'add', '--no-checkout', path, branch])
+  })
 }
 
 function fixFor(cause: string, path: string): string {
-  if (cause.includes("'refs/heads/coppice' exists")) {
-    return 'A branch named "coppice" is in the way of branches under coppice/. Rename it, then retry.'
-  }
+  const obstacle = /'refs\/heads\/([^']+)' exists/.exec(cause)?.[1]
+  if (obstacle)
+    return `A branch named "${obstacle}" is in the way of branches under ${obstacle}/. Rename it, then retry.`
+  if (/already (checked out|used by)/.test(cause))
+    return 'Switch that checkout to another branch, then retry.'
   if (/ENOSPC|No space left/.test(cause)) return 'Free some disk space, then retry.'
   if (/filter/.test(cause)) return 'Install or repair the git filter that this repository uses, then retry.'
   return `Check that the repository is still in place and that ${dirname(path)} is a folder you can write to, then retry.`

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { nameFor, titleFor } from './naming.ts'
+import { branchFor, slugOf, titleFor } from './naming.ts'
 
 test.for([
   ['Honour Retry-After. The client hammers the provider.', 'Honour Retry-After', 'honour-retry-after'],
@@ -10,18 +10,20 @@ test.for([
   ['../..; $(x) --', '../..; $(x) --', 'x'],
   ['🙂', '🙂', 'task'],
 ])('%j', ([task, title, name]) => {
-  expect([titleFor(task), nameFor(titleFor(task), [])]).toEqual([title, name])
+  expect([titleFor(task), slugOf(titleFor(task), 'task')]).toEqual([title, name])
 })
 
 test('a name steps around branches that differ only in case, or that nest under it', () => {
-  expect(nameFor('Fix', ['coppice/FIX', 'coppice/fix-2/part'])).toBe('fix-3')
+  expect(branchFor('coppice/{name}', { name: 'fix' }, ['coppice/FIX', 'coppice/fix-2/part'])).toBe(
+    'coppice/fix-3',
+  )
 })
 
-test('any task gives a branch that git accepts and a folder name that fits', () => {
+test('any task gives a branch that git accepts and a folder name that fits', async () => {
   const property = fc.property(fc.string({ unit: 'binary', maxLength: 200, size: 'max' }), (task) => {
-    const name = nameFor(titleFor(task), [])
+    const name = slugOf(titleFor(task), 'task')
     execFileSync('git', ['check-ref-format', `refs/heads/coppice/${name}`])
     expect(Buffer.byteLength(name)).toBeLessThan(200)
   })
-  fc.assert(property, { seed: 7, numRuns: 100 })
+  await fc.assert(property, { seed: 7, numRuns: 100 })
 })

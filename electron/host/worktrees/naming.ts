@@ -1,19 +1,27 @@
 import { shorten } from '#shared/words.ts'
 
-export const BRANCH_PREFIX = 'coppice/'
-
 export function titleFor(task: string): string {
   const firstLine = task.trim().split('\n', 1)[0] ?? ''
   const sentence = firstLine.split(/(?<=\S{3}[.!?])\s+(?=\p{Lu})/u, 1)[0] ?? ''
   return shorten(sentence.replace(/[\s\p{Cc}]+/gu, ' ').replace(/^#+ |\.? ?$/g, ''), 72) || 'Untitled task'
 }
 
-/** A name that is safe in a ref and a path, and that no branch in `taken` has or nests under. */
-export function nameFor(title: string, taken: string[]): string {
-  const words = title.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? []
-  const slug = shorten(words.slice(0, 6).join(' '), 40).replace('…', '').trim().replaceAll(' ', '-') || 'task'
-  const used = new Set(taken.map((branch) => branch.toLowerCase().split('/', 2).join('/')))
-  let name = slug
-  for (let suffix = 2; used.has(BRANCH_PREFIX + name); suffix++) name = `${slug}-${suffix}`
-  return name
+/** Words that are safe in a ref and a path. */
+export function slugOf(text: string, otherwise: string): string {
+  const words = text.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? []
+  return shorten(words.slice(0, 6).join(' '), 40).replace('…', '').trim().replaceAll(' ', '-') || otherwise
+}
+
+/** The pattern filled in, and numbered if a branch in `taken` has that name or nests under it. */
+export function branchFor(
+  pattern: string,
+  values: Record<'name' | 'user' | 'date' | 'id', string>,
+  taken: string[],
+): string {
+  const wanted = pattern.replace(/\{(\w+)\}/g, (_, key: keyof typeof values) => values[key])
+  const used = taken.map((branch) => `${branch.toLowerCase()}/`)
+  let branch = wanted
+  for (let suffix = 2; used.some((other) => other.startsWith(`${branch.toLowerCase()}/`)); suffix++)
+    branch = `${wanted}-${suffix}`
+  return branch
 }

@@ -19,6 +19,7 @@ export const inertConfig = {
   'core.safecrlf': 'false',
   'submodule.recurse': 'false',
   'gc.auto': '0',
+  'core.useReplaceRefs': 'false',
 }
 
 /** Git in the user's checkout, for reading and for refs. */
@@ -27,6 +28,11 @@ export function checkoutGit({ path }: { path: string }): Git {
 }
 
 export async function addRepository(table: RepositoryTable, typedPath: string): Promise<KnownRepository> {
+  const { path, commonDir } = await locateRepository(typedPath)
+  return table.list().find((known) => known.commonDir === commonDir) ?? table.insert(newId(), path, commonDir)
+}
+
+export async function requireFolder(typedPath: string): Promise<string> {
   const folder = typedPath.replace(/^~(?=\/|$)/, homedir())
   if (!isAbsolute(folder)) {
     throw new CoppiceError('folder-not-found', `"${typedPath}" is not a full path. Start it with / or ~/.`)
@@ -34,13 +40,18 @@ export async function addRepository(table: RepositoryTable, typedPath: string): 
   if (!(await stat(folder).catch(() => undefined))?.isDirectory()) {
     throw new CoppiceError('folder-not-found', `There is no folder at ${folder}. Check the path.`)
   }
+  return folder
+}
+
+export async function locateRepository(typedPath: string): Promise<{ path: string; commonDir: string }> {
+  const folder = await requireFolder(typedPath)
   const git = checkoutGit({ path: folder })
   const locate = async (flag: string) =>
     realpath((await git(['rev-parse', '--path-format=absolute', flag])).text)
   const path = await locate('--show-toplevel').catch((error) => explainNotARepository(folder, error))
   const commonDir = await locate('--git-common-dir')
   await requireCommits(git, path)
-  return table.list().find((known) => known.commonDir === commonDir) ?? table.insert(newId(), path, commonDir)
+  return { path, commonDir }
 }
 
 function explainNotARepository(folder: string, error: unknown): never {
@@ -86,6 +97,11 @@ export function requireTrust(repository: KnownRepository): void {
     'repository-untrusted',
     `${repository.path} is not trusted yet. Trust it in Settings, or pass --trust to \`coppice run\`.`,
   )
+}
+
+export async function mainRemote(git: Git): Promise<string | undefined> {
+  const remotes = (await git(['remote'])).text.split('\n')
+  return remotes.find((name) => name === 'origin') ?? (remotes[0] || undefined)
 }
 
 export async function listBranches(repository: KnownRepository): Promise<Branches> {

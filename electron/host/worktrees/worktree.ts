@@ -14,11 +14,14 @@ export interface Worktree {
   git: Git
 }
 
+// A worktree's .lfsconfig could name any server, so Git LFS gets only what is already on this machine.
+const OFFLINE_LFS = { 'lfs.url': 'file:///dev/null', 'lfs.skipDownloadErrors': 'true' }
+
 export async function openWorktree(place: Omit<Worktree, 'git'>): Promise<Worktree> {
   const git = createGit({
     cwd: place.path,
     env: { GIT_DIR: place.gitDir, GIT_WORK_TREE: place.path, COPPICE_CHECKOUT: place.repository.path },
-    config: { ...inertConfig, ...(await filtersRunFromCheckout(place.repository)) },
+    config: { ...inertConfig, ...OFFLINE_LFS, ...(await filtersRunFromCheckout(place.repository)) },
   })
   return { ...place, git }
 }
@@ -42,7 +45,7 @@ export async function branchTip({ git, branch }: Worktree): Promise<string> {
   if (tip) return tip
   throw new CoppiceError(
     'branch-missing',
-    `The branch ${branch} was renamed or deleted. Give it its name back to go on.`,
+    `The branch ${branch} was renamed or deleted. Recover the worktree to make it again.`,
   )
 }
 

@@ -16,6 +16,7 @@ import { reviewProgress } from '../changes/progress.ts'
 import { Activity } from '../session/activity.tsx'
 import { INTERRUPTED, RecoveryActions } from '../session/recovery.tsx'
 import { standingOf } from '../session/standing.tsx'
+import { displacementHeadlines, RecoverButtons } from '../worktrees/recover.tsx'
 
 /** A request longer than this is answered in the session, where all of it can be read. */
 const LONGEST_ON_CARD = 120
@@ -56,7 +57,7 @@ export const SessionCard = memo(function SessionCard({ session }: { session: Ses
 })
 
 function CardBody({ session }: { session: Session }) {
-  const { approvals, pullRequest, problem, outcome } = session
+  const { approvals, pullRequest, problem, outcome, displacement } = session
   if (approvals[0]) return <Request key={approvals[0].id} session={session} approval={approvals[0]} />
   if (isActive(session)) {
     return (
@@ -69,6 +70,16 @@ function CardBody({ session }: { session: Session }) {
             <div className="h-full w-1/3 rounded-full bg-info motion-safe:animate-sweep" />
           )}
         </div>
+      </>
+    )
+  }
+  if (displacement) {
+    return (
+      <>
+        <p className="text-danger">{displacementHeadlines[displacement.code]}</p>
+        <Actions>
+          <RecoverButtons session={session} problem={displacement} />
+        </Actions>
       </>
     )
   }
@@ -96,7 +107,7 @@ function CardBody({ session }: { session: Session }) {
     )
   }
   if (outcome === 'stopped') return <p className="text-muted">Stopped before it finished</p>
-  return <p className="line-clamp-2 break-words">{session.answer || 'Restored to a checkpoint'}</p>
+  return <p className="line-clamp-2 break-words">{session.answer || 'Waiting for a message'}</p>
 }
 
 function Request({ session, approval }: ApprovalProps) {

@@ -1,106 +1,186 @@
 import { FileDiff } from 'lucide-react'
-import type { UncoveredPath } from '#shared/review.ts'
+import { useRef } from 'react'
+import type { Problem } from '#shared/problem.ts'
+import type { Scope, UncoveredPath } from '#shared/review.ts'
 import { isActive, type Session } from '#shared/session.ts'
-import { count } from '#shared/words.ts'
+import { uncoveredReasons } from '#shared/wording.ts'
+import { listed } from '#shared/words.ts'
 import { useCommands } from '../../state/commands.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { Button, Waiting } from '../../ui/button.tsx'
+import { classes } from '../../ui/classes.ts'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
-import { Segmented } from '../../ui/field.tsx'
+import { inputLook, Segmented } from '../../ui/field.tsx'
+import { Caution, PathList } from '../../ui/notice.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
+import { CommentForm } from '../comments/comment-form.tsx'
+import { isDisplacement, RecoverButtons } from '../worktrees/recover.tsx'
 import { FileList } from './file-list.tsx'
 import { FileView } from './file-view.tsx'
 import { reviewProgress } from './progress.ts'
-import { useReview } from './use-review.ts'
+import { RangePickers, ScopePicker } from './scope-picker.tsx'
+import { UnknownAuthorDialog } from './unknown-author-dialog.tsx'
+import { type ChangesView, useChanges } from './use-changes.ts'
+import { useDecisions } from './use-decisions.ts'
+import { useFileEdit } from './use-file-edit.ts'
 
-export function ChangesPanel({ session }: { session: Session }) {
-  const review = useReview(session)
-  const { changes, file, problem } = review
+export function ChangesPanel({ session, watchProblem }: { session: Session; watchProblem?: Problem }) {
+  const view = useChanges(session)
+  const { scope, changes, files, file } = view
+  const isPast = typeof scope === 'object'
+  const edit = useFileEdit(session.id, view.diff, !isPast && session.gitDir !== undefined)
+  const decisions = useDecisions(session, view, edit.text !== undefined)
   const [layout, setLayout] = usePreference('layout.diff')
   const sideBySide = layout === 'split'
+  const filterBox = useRef<HTMLInputElement>(null)
   useCommands([
     {
       title: sideBySide ? 'Show diffs inline' : 'Show diffs side by side',
       run: () => setLayout(sideBySide ? 'inline' : 'split'),
     },
+    file && { title: 'Filter the changed files', keys: 'F', run: () => filterBox.current?.select() },
   ])
-  if (!changes) {
-    return (
-      <div className="p-4">
-        {problem ? (
-          <ProblemNote problem={problem}>
-            <Button onClick={review.reload}>Try again</Button>
-          </ProblemNote>
-        ) : (
-          <Waiting>Looking at the files</Waiting>
-        )}
-      </div>
-    )
-  }
-  const undecidable = changes.totals.pendingHunks === 0 || review.catchingUp
+  const hasFiles = changes !== undefined && changes.files.length > 0
+  const undecidable = !decisions.canDecideAll || view.catchingUp
   return (
     <div className="flex h-full flex-col">
-      {file && (
-        <div className="flex flex-wrap items-center gap-2 px-4 py-2.5">
+      <div className="flex flex-wrap items-center gap-2 px-4 pt-2.5 pb-2">
+        <ScopePicker session={session} scope={scope} />
+        <p className="flex-1 text-xs whitespace-nowrap text-muted first-letter:uppercase">
+          {!isPast && changes?.totals.files ? reviewProgress(changes.totals) : null}
+        </p>
+        {hasFiles && !isPast && (
+          <div className="flex gap-2">
+            <Button disabled={undecidable} onClick={() => decisions.decideAll('reject')}>
+              Reject all
+            </Button>
+            <Button disabled={undecidable} onClick={() => decisions.decideAll('accept')}>
+              Accept all
+            </Button>
+          </div>
+        )}
+      </div>
+      {isPast && <RangePickers session={session} range={scope} />}
+      {hasFiles && (
+        <div className="flex gap-2 px-4 pb-2">
+          <input
+            ref={filterBox}
+            aria-label="Filter files"
+            placeholder="Filter files"
+            value={view.filter}
+            onChange={(event) => view.setFilter(event.target.value)}
+            onKeyDown={(event) => event.key === 'Enter' && event.currentTarget.blur()}
+            className={classes(inputLook, 'h-[26px] text-xs')}
+          />
           <Segmented
             label="Diff layout"
             value={sideBySide ? 'split' : 'inline'}
             options={{ inline: 'Inline', split: 'Side by side' }}
             onChange={setLayout}
           />
-          <p className="flex-1 text-xs whitespace-nowrap text-muted first-letter:uppercase">
-            {reviewProgress(changes.totals)}
-          </p>
-          <Button disabled={undecidable} onClick={() => review.decideAll('reject')}>
-            Reject all
-          </Button>
-          <Button disabled={undecidable} onClick={() => review.decideAll('accept')}>
-            Accept all
-          </Button>
         </div>
       )}
-      {changes.uncovered.length > 0 && <Uncovered paths={changes.uncovered} />}
+      <div className="space-y-1.5 px-4 pb-2 empty:hidden">
+        {watchProblem && changes && <Caution>{watchProblem.message}</Caution>}
+        {changes && changes.uncovered.length > 0 && <Uncovered paths={changes.uncovered} />}
+      </div>
       {file ? (
         <>
-          <FileList files={changes.files} selected={file.path} onSelect={review.select} />
-          <FileView review={review} file={file} sideBySide={sideBySide} />
+          <FileList
+            files={files}
+            selected={file.path}
+            marksAccepted={scope === 'session'}
+            onSelect={view.select}
+          />
+          <FileView
+            key={file.path}
+            session={session}
+            view={view}
+            file={file}
+            decisions={decisions}
+            edit={edit}
+            sideBySide={sideBySide}
+          />
         </>
       ) : (
-        <EmptyState icon={FileDiff} title="No changes">
-          {isActive(session)
-            ? 'Edits show here as the agent makes them.'
-            : `The files match ${session.baseRef}. Send a message to ask for a change.`}
-        </EmptyState>
+        <div className="min-h-0 flex-1">
+          <NoFile session={session} view={view} />
+        </div>
+      )}
+      <CommentForm sessionId={session.id} />
+      {decisions.doubtfulPaths && (
+        <UnknownAuthorDialog paths={decisions.doubtfulPaths} onAnswer={decisions.settleDoubt} />
       )}
     </div>
   )
 }
 
-const reasons = {
-  oversized: 'too large',
-  unreadable: 'cannot be read',
-  repository: 'a repository of its own',
-  ignored: 'ignored',
+function NoFile({
+  session,
+  view: { changes, problem, reload, scope },
+}: {
+  session: Session
+  view: ChangesView
+}) {
+  if (changes) {
+    const [title, advice] =
+      changes.files.length > 0
+        ? ['No file matches', 'Clear the filter to see them all.']
+        : whenEmpty(session, scope)
+    return (
+      <EmptyState icon={FileDiff} title={title}>
+        {advice}
+      </EmptyState>
+    )
+  }
+  return (
+    <div className="px-4 py-2">
+      {problem ? (
+        <ProblemNote problem={problem}>
+          {isDisplacement(problem) ? (
+            <RecoverButtons session={session} problem={problem} onDone={reload} />
+          ) : (
+            <Button onClick={reload}>Try again</Button>
+          )}
+        </ProblemNote>
+      ) : (
+        <Waiting>Looking at the files</Waiting>
+      )}
+    </div>
+  )
+}
+
+function whenEmpty(session: Session, scope: Scope): [string, string] {
+  if (typeof scope === 'object')
+    return ['No difference', 'These two checkpoints hold the same files. Pick others above.']
+  if (isActive(session)) return ['No changes', 'Edits show here as the agent makes them.']
+  if (scope === 'session' || !session.changes?.files)
+    return ['No changes', `The files match ${session.baseRef}. Send a message to ask for a change.`]
+  return [
+    scope === 'turn' ? 'The last turn changed nothing' : 'Nothing left to review',
+    'Choose Whole session above to see all of the work.',
+  ]
 }
 
 function Uncovered({ paths }: { paths: UncoveredPath[] }) {
   return (
-    <div className="mx-4 my-1.5 rounded-md bg-warn-wash px-2.5 py-1.5 text-xs">
+    <div className="rounded-md bg-warn-wash px-2.5 py-1.5 text-xs">
       <Disclosure
         summary={
-          <span className="text-warn">
-            Left out of review, checkpoints and the pull request: {count(paths.length, 'path')}
+          <span className="truncate text-warn">
+            Not in review, checkpoints or the pull request:{' '}
+            {listed(
+              paths.map(({ path }) => path),
+              2,
+            )}
           </span>
         }
       >
-        <ul className="max-h-32 overflow-y-auto">
-          {paths.map(({ path, reason }) => (
-            <li key={path}>
-              <code>{path}</code> <span className="text-muted">{reasons[reason]}</span>
-            </li>
-          ))}
-        </ul>
+        <PathList
+          label="Not covered"
+          rows={paths.map(({ path, reason }) => ({ path, note: uncoveredReasons[reason] }))}
+        />
       </Disclosure>
     </div>
   )

@@ -1,19 +1,22 @@
-import { type ReactNode, use, useEffect, useRef, useState } from 'react'
-import type { FileDiff, Hunk } from '#shared/review.ts'
+import { use, useEffect, useRef, useState } from 'react'
+import type { LineRange, TextContent } from '#shared/review.ts'
 import { asGitLines, hunksByModel } from './host-diff.ts'
-import { HUNK_BAR_PX } from './hunk-bar.tsx'
+import { type Inset, Insets } from './insets.tsx'
 import { colourNow, editor, loadLanguageOf } from './monaco.ts'
+import type { FileEdit } from './use-file-edit.ts'
 
 interface DiffEditorProps {
-  diff: FileDiff
-  content: Extract<FileDiff['content'], { kind: 'text' }>
+  path: string
+  content: TextContent
+  edit: FileEdit
   sideBySide: boolean
-  currentHunk: number
-  renderBar(hunk: Hunk, index: number): ReactNode
+  insets: Inset[]
+  /** Kept in sight whenever it changes. */
+  currentLine?: number
+  onSelect(lines?: LineRange): void
 }
 
 const options: editor.IStandaloneDiffEditorConstructionOptions = {
-  readOnly: true,
   automaticLayout: true,
   fontFamily: '"JetBrains Mono Variable", monospace',
   fontSize: 12,
@@ -35,96 +38,114 @@ const options: editor.IStandaloneDiffEditorConstructionOptions = {
   glyphMargin: false,
   lineNumbersMinChars: 4,
   unusualLineTerminators: 'off',
-  tabFocusMode: true,
+  dragAndDrop: false,
 }
 
 // Monaco forgets these whenever its options are updated.
 const labels = { originalAriaLabel: 'Before', modifiedAriaLabel: 'After' }
 
-/** Monaco leaves a gap above each hunk, and the hunk's bar is laid over that gap, across both sides. */
-export default function DiffEditor({ diff, content, sideBySide, currentHunk, renderBar }: DiffEditorProps) {
-  const language = use(loadLanguageOf(diff.path))
+export default function DiffEditor(props: DiffEditorProps) {
+  const { path, content, edit, sideBySide, insets, currentLine } = props
+  const language = use(loadLanguageOf(path))
   const container = useRef<HTMLDivElement>(null)
   const [view, setView] = useState<editor.IStandaloneDiffEditor>()
-  const [barTops, setBarTops] = useState<Record<number, number>>({})
+  const [model, setModel] = useState<editor.ITextModel>()
+  const latest = useRef(props)
+  latest.current = props
+  const readingPlace = useRef<editor.IDiffEditorViewState>(null)
+  const editing = edit.text !== undefined
 
   useEffect(() => setView(editor.createDiffEditor(container.current as HTMLElement, options)), [])
 
-  useEffect(() => view?.updateOptions({ ...labels, renderSideBySide: sideBySide }), [view, sideBySide])
+  // Tab passes through the diff until the user is writing in it.
+  useEffect(
+    () =>
+      view?.updateOptions({
+        ...labels,
+        renderSideBySide: sideBySide,
+        readOnly: !edit.editable,
+        tabFocusMode: !editing,
+      }),
+    [view, sideBySide, edit.editable, editing],
+  )
 
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a discard puts the file's own text back
   useEffect(() => {
     if (!view) return
-    const model = (text: string) => editor.createModel(asGitLines(text), language)
-    const [original, modified] = [model(content.before), model(content.after)]
-    colourNow(original)
-    hunksByModel.set(modified, content.changed)
-    view.setModel({ original, modified })
-    setBarTops({})
-    // Monaco reports every gap on each frame, those out of sight as far above the top.
-    const visible: Record<number, number> = {}
-    view.getModifiedEditor().changeViewZones((zones) => {
-      diff.hunks.forEach((hunk, index) => {
-        if (hunk.kind !== 'lines') return
-        const onDomNodeTop = (top: number) => {
-          if (top === visible[index] || (top < -HUNK_BAR_PX && !(index in visible))) return
-          if (top < -HUNK_BAR_PX) delete visible[index]
-          else visible[index] = top
-          setBarTops({ ...visible })
-        }
-        zones.addZone({
-          afterLineNumber: hunk.after.start - 1,
-          ordinal: 0,
-          heightInPx: HUNK_BAR_PX,
-          domNode: document.createElement('div'),
-          onDomNodeTop,
-        })
-      })
+    const original = editor.createModel(asGitLines(content.before), language)
+    const modified = editor.createModel(asGitLines(content.after), language)
+    const unedited = modified.getValue()
+    const draft = latest.current.edit.text
+    if (draft === undefined) hunksByModel.set(modified, content.changed)
+    else modified.setValue(draft)
+    modified.onDidChangeContent(() => {
+      const text = modified.getValue()
+      if (text === unedited) hunksByModel.set(modified, content.changed)
+      else hunksByModel.delete(modified)
+      latest.current.edit.change(text === unedited ? undefined : text)
     })
+    colourNow(original)
+    view.setModel({ original, modified })
+    if (readingPlace.current) view.restoreViewState(readingPlace.current)
+    setModel(modified)
     return () => {
+      readingPlace.current = view.saveViewState()
       view.setModel(null)
       original.dispose()
       modified.dispose()
     }
-  }, [view, diff, content, language])
+  }, [view, content, language, edit.discards])
 
   useEffect(() => {
-    const hunk = diff.hunks[currentHunk]
-    if (!view || hunk?.kind !== 'lines') return
-    const reveal = () =>
-      view
-        .getModifiedEditor()
-        .revealLinesInCenterIfOutsideViewport(
-          Math.max(1, hunk.after.start - 1),
-          hunk.after.start,
-          editor.ScrollType.Immediate,
+    const working = view?.getModifiedEditor()
+    const listeners = [
+      working?.onDidChangeCursorSelection(({ selection }) => {
+        const { startLineNumber: start, endLineNumber: end, endColumn } = selection
+        latest.current.onSelect(
+          selection.isEmpty() ? undefined : { start, count: end - start + (endColumn === 1 ? 0 : 1) },
         )
+      }),
+      // Lines picked by their numbers are for commenting on, so the next key is a command and not typing.
+      working?.onMouseUp(({ target }) => {
+        if (target.type === editor.MouseTargetType.GUTTER_LINE_NUMBERS)
+          (document.activeElement as HTMLElement).blur()
+      }),
+    ]
+    return () => listeners.forEach((listener) => void listener?.dispose())
+  }, [view])
+
+  useEffect(() => {
+    const working = view?.getModifiedEditor()
+    if (!view || !working || !currentLine || working.hasTextFocus()) return
+    working.setPosition({ lineNumber: currentLine, column: 1 })
+    const reveal = () =>
+      working.revealLinesInCenterIfOutsideViewport(
+        Math.max(1, currentLine - 1),
+        currentLine,
+        editor.ScrollType.Immediate,
+      )
     reveal()
     // Folding, which comes with the diff, moves the lines.
-    const updated = view.onDidUpdateDiff(() => requestAnimationFrame(reveal))
-    return () => updated.dispose()
-  }, [view, diff, currentHunk])
+    const frame = { id: requestAnimationFrame(reveal) }
+    const updated = view.onDidUpdateDiff(() => {
+      if (view.getLineChanges() === null) return
+      updated.dispose()
+      frame.id = requestAnimationFrame(reveal)
+    })
+    if (view.getLineChanges() !== null) updated.dispose()
+    return () => {
+      cancelAnimationFrame(frame.id)
+      updated.dispose()
+    }
+  }, [view, currentLine])
 
   // Last, because the clean-ups above still use the editor.
   useEffect(() => () => view?.dispose(), [view])
 
   return (
-    <div className="relative h-full overflow-clip">
+    <div data-editable={edit.editable || undefined} className="relative h-full overflow-clip">
       <div ref={container} className="h-full" />
-      {diff.hunks.map(
-        (hunk, index) =>
-          index in barTops && (
-            <div
-              key={hunk.kind === 'lines' ? hunk.before.start : 0}
-              style={{ top: barTops[index] }}
-              className="absolute inset-x-0 z-10"
-              onWheel={({ deltaY }) =>
-                view?.getModifiedEditor().setScrollTop(view.getModifiedEditor().getScrollTop() + deltaY)
-              }
-            >
-              {renderBar(hunk, index)}
-            </div>
-          ),
-      )}
+      {view && model && <Insets view={view.getModifiedEditor()} model={model} insets={insets} />}
     </div>
   )
 }

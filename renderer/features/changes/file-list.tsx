@@ -1,11 +1,15 @@
-import { useEffect, useRef } from 'react'
+import { ChevronRight } from 'lucide-react'
+import { useEffect, useMemo, useRef, useState } from 'react'
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso'
 import type { FileChange } from '#shared/review.ts'
+import { count } from '#shared/words.ts'
 import { classes } from '../../ui/classes.ts'
 import { DiffStat } from '../../ui/code.tsx'
+import { treeRows } from './file-tree.ts'
 
-const ROW_PX = 26
-const MOST_ROWS = 7.5
+const ROW_PX = 24
+const INDENT_PX = 14
+const MOST_ROWS = 8.5
 
 const marks = {
   added: { letter: 'A', look: 'text-accent' },
@@ -15,54 +19,81 @@ const marks = {
 }
 
 interface FileListProps {
+  /** In tree order. */
   files: FileChange[]
   selected: string
+  /** Whether a file with nothing pending has been accepted, which a narrower scope cannot tell. */
+  marksAccepted: boolean
   onSelect(path: string): void
 }
 
-export function FileList({ files, selected, onSelect }: FileListProps) {
+export function FileList({ files, selected, marksAccepted, onSelect }: FileListProps) {
   const list = useRef<VirtuosoHandle>(null)
-  const index = files.findIndex(({ path }) => path === selected)
-  useEffect(() => list.current?.scrollIntoView({ index }), [index])
+  const [closed, setClosed] = useState(new Set<string>())
+  const rows = useMemo(() => treeRows(files, closed), [files, closed])
+  const index = rows.findIndex(({ path }) => path === selected)
+  const toggle = (folder: string) =>
+    setClosed(new Set(closed.has(folder) ? [...closed].filter((one) => one !== folder) : [...closed, folder]))
+  useEffect(
+    () => setClosed((folders) => new Set([...folders].filter((folder) => !selected.startsWith(folder)))),
+    [selected],
+  )
+  useEffect(() => void (index !== -1 && list.current?.scrollIntoView({ index })), [index])
   return (
     <Virtuoso
       ref={list}
       role="group"
       aria-label="Changed files"
       tabIndex={-1}
-      className="mb-2 shrink-0"
-      style={{ height: Math.min(files.length, MOST_ROWS) * ROW_PX }}
+      className="mb-2 max-h-[28vh] shrink-0"
+      style={{ height: Math.min(rows.length, MOST_ROWS) * ROW_PX }}
       fixedItemHeight={ROW_PX}
-      data={files}
-      computeItemKey={(_, file) => file.path}
-      itemContent={(_, file) => {
-        const slash = file.path.lastIndexOf('/')
-        return (
-          <div className="px-2">
-            <button
-              type="button"
-              title={file.path}
-              aria-current={file.path === selected}
-              onClick={() => onSelect(file.path)}
-              style={{ height: ROW_PX }}
-              className="flex w-full items-center gap-2 rounded-md px-2 text-left text-xs -outline-offset-2 hover:bg-panel aria-[current=true]:bg-selected"
-            >
-              <span
-                role="img"
-                aria-label={file.status}
-                className={classes('font-mono', marks[file.status].look)}
-              >
-                {marks[file.status].letter}
-              </span>{' '}
-              <span className="truncate text-[12.5px]">{file.path.slice(slash + 1)}</span>{' '}
-              <span className="min-w-0 flex-1 truncate text-muted">
-                {file.path.slice(0, Math.max(slash, 0))}
-              </span>
-              {file.pendingHunks === 0 && <span className="text-muted">accepted</span>} <DiffStat {...file} />
-            </button>
-          </div>
-        )
-      }}
+      data={rows}
+      computeItemKey={(_, row) => row.path}
+      itemContent={(_, row) => (
+        <div className="px-2">
+          <button
+            type="button"
+            title={row.path}
+            aria-current={row.path === selected}
+            aria-expanded={row.file ? undefined : !closed.has(row.path)}
+            onClick={() => (row.file ? onSelect(row.path) : toggle(row.path))}
+            style={{ height: ROW_PX, paddingLeft: 8 + row.depth * INDENT_PX }}
+            className="flex w-full items-center gap-2 rounded-md pr-2 text-left text-xs -outline-offset-2 hover:bg-panel aria-[current=true]:bg-selected"
+          >
+            {row.file ? (
+              <FileRow name={row.name} file={row.file} marksAccepted={marksAccepted} />
+            ) : (
+              <>
+                <ChevronRight
+                  aria-hidden
+                  size={12}
+                  className={classes('-mx-0.5 shrink-0 text-muted', !closed.has(row.path) && 'rotate-90')}
+                />
+                <span className="min-w-0 flex-1 truncate text-muted">{row.name}</span>{' '}
+                <span className="shrink-0 text-muted">{count(row.files, 'file')}</span>{' '}
+                {closed.has(row.path) && <DiffStat {...row} />}
+              </>
+            )}
+          </button>
+        </div>
+      )}
     />
+  )
+}
+
+function FileRow({ name, file, marksAccepted }: { name: string; file: FileChange; marksAccepted: boolean }) {
+  const { letter, look } = marks[file.status]
+  const notes = [file.generated && 'generated', marksAccepted && file.pendingHunks === 0 && 'accepted']
+  return (
+    <>
+      <span role="img" aria-label={file.status} className={classes('w-2 shrink-0 font-mono', look)}>
+        {letter}
+      </span>{' '}
+      <span className={classes('min-w-0 flex-1 truncate text-[12.5px]', file.generated && 'text-muted')}>
+        {name}
+      </span>{' '}
+      <span className="shrink-0 text-muted">{notes.filter(Boolean).join(' · ')}</span> <DiffStat {...file} />
+    </>
   )
 }

@@ -1,39 +1,102 @@
-import { Check, FileQuestionMark } from 'lucide-react'
-import { lazy, Suspense } from 'react'
-import type { FileChange, Hunk } from '#shared/review.ts'
+import { Check, FileCog, FileQuestionMark } from 'lucide-react'
+import { lazy, Suspense, useMemo, useState } from 'react'
+import type { FileChange, LineRange, ShownHunk } from '#shared/review.ts'
+import type { Session } from '#shared/session.ts'
+import { describeKeys, useCommands } from '../../state/commands.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
 import { Button, Waiting } from '../../ui/button.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
-import { HunkBar } from './hunk-bar.tsx'
-import type { Review } from './use-review.ts'
+import { useCommentDraft } from '../comments/comment-form.tsx'
+import { COMMENT_STRIP_PX, CommentStrip, placeOf, quoteOf } from '../comments/comment-strip.tsx'
+import { HUNK_BAR_PX, HunkBar } from './hunk-bar.tsx'
+import { ImageDiff } from './image-diff.tsx'
+import type { Inset } from './insets.tsx'
+import type { ChangesView } from './use-changes.ts'
+import type { Decisions } from './use-decisions.ts'
+import type { FileEdit } from './use-file-edit.ts'
 
 const DiffEditor = lazy(() => import('./diff-editor.tsx'))
 
-export function FileView({
-  review,
-  file,
-  sideBySide,
-}: {
-  review: Review
+interface FileViewProps {
+  session: Session
+  view: ChangesView
   file: FileChange
+  decisions: Decisions
+  edit: FileEdit
   sideBySide: boolean
-}) {
-  const { diff, diffProblem, catchingUp } = review
+}
+
+const WHOLE_FILE = { start: 1, count: 0 }
+
+export function FileView({ session, view, file, decisions, edit, sideBySide }: FileViewProps) {
+  const { diff, diffProblem, catchingUp } = view
+  const text = diff?.content.kind === 'text' ? diff.content : undefined
+  const editing = edit.text !== undefined
+  const [selection, setSelection] = useState<LineRange>()
+  const [draft, setDraft] = useCommentDraft(session.id)
+  const comments = useMemo(
+    () =>
+      session.comments.flatMap((one) =>
+        text && one.path === file.path && one.lines.count > 0 ? { one, lines: placeOf(one, text.after) } : [],
+      ),
+    [session.comments, text, file.path],
+  )
+
+  function comment(lines: LineRange) {
+    const quote = quoteOf(edit.text ?? text?.after ?? '', lines)
+    setDraft({
+      id: session.id,
+      path: file.path,
+      lines,
+      quote,
+      text: draft?.commentId ? '' : (draft?.text ?? ''),
+    })
+  }
+  const linesOf = (hunk?: ShownHunk) =>
+    hunk?.kind === 'lines' ? { start: hunk.after.start, count: hunk.after.count || 1 } : WHOLE_FILE
+  const commentHere = () => comment(selection ?? linesOf(view.hunk))
+  useCommands([{ title: 'Comment on this hunk, or on the selected lines', keys: 'C', run: commentHere }])
+
+  const bar = (hunk: ShownHunk) => (
+    <HunkBar
+      hunk={hunk}
+      current={hunk === view.hunk}
+      disabled={catchingUp || !decisions.canDecideFile}
+      onDecide={(verdict) => decisions.decideHunk(verdict, hunk)}
+      onComment={() => comment(linesOf(hunk))}
+    />
+  )
+  const insets: Inset[] = [
+    ...comments.map(({ one, lines }) => ({
+      key: one.id,
+      afterLine: lines.start + lines.count - 1,
+      height: COMMENT_STRIP_PX,
+      render: () => (
+        <CommentStrip
+          comment={one}
+          lines={lines}
+          onEdit={() => setDraft({ ...one, id: session.id, commentId: one.id })}
+        />
+      ),
+    })),
+    ...(diff?.hunks ?? []).flatMap((hunk) =>
+      hunk.kind === 'lines'
+        ? {
+            key: `line ${hunk.after.start}`,
+            afterLine: hunk.after.start - 1,
+            height: HUNK_BAR_PX,
+            render: () => bar(hunk),
+          }
+        : [],
+    ),
+  ]
+  const [first] = diff?.hunks ?? []
   const loading = (
     <div className="p-4">
       <Waiting>Loading the diff</Waiting>
     </div>
   )
-  const bar = (hunk: Hunk, index: number) => (
-    <HunkBar
-      hunk={hunk}
-      current={index === review.hunk}
-      disabled={catchingUp}
-      onDecide={(verdict) => review.decideHunk(verdict, index)}
-    />
-  )
-  const [first] = diff?.hunks ?? []
-  const showsLines = diff?.content.kind === 'text' && diff.content.changed.length > 0
   return (
     <section aria-label={`Diff of ${file.path}`} className="flex min-h-0 flex-1 flex-col">
       <header className="flex h-9 shrink-0 items-center gap-1 border-y pr-3 pl-4 text-xs">
@@ -41,38 +104,50 @@ export function FileView({
           {file.oldPath && <span className="text-muted">{file.oldPath} → </span>}
           {file.path}
         </h2>
-        {file.pendingHunks > 0 ? (
-          <>
-            <Button variant="quiet" disabled={catchingUp} onClick={() => review.decideFile('reject')}>
-              Reject file
-            </Button>
-            <Button variant="quiet" disabled={catchingUp} onClick={() => review.decideFile('accept')}>
-              Accept file
-            </Button>
-          </>
+        {editing ? (
+          <EditActions edit={edit} />
         ) : (
-          <span className="flex items-center gap-1 text-accent">
-            <Check aria-hidden size={13} />
-            Accepted
-          </span>
+          <>
+            {selection && <Button onClick={commentHere}>Comment on selection</Button>}
+            <FileActions view={view} file={file} decisions={decisions} />
+          </>
         )}
       </header>
-      {first?.kind === 'file' && <div className="-mt-px shrink-0">{bar(first, 0)}</div>}
+      {(diff?.againstAccepted || view.fromBase) && (
+        <p className="flex shrink-0 items-center justify-between gap-2 border-b pr-3 pl-4 text-xs text-muted">
+          {view.fromBase
+            ? 'Compared with the base.'
+            : 'Compared with what is accepted, since pending hunks change that.'}
+          <Button variant="quiet" onClick={() => view.setFromBase(!view.fromBase)}>
+            {view.fromBase ? 'Show pending hunks' : 'Compare with the base'}
+          </Button>
+        </p>
+      )}
+      {first?.kind === 'file' && <div className="-mt-px shrink-0">{bar(first)}</div>}
       <div className="min-h-0 flex-1">
-        {diffProblem && !catchingUp ? (
+        {view.folded ? (
+          <EmptyState icon={FileCog} title="Generated file">
+            <p>Lockfiles and generated code stay folded until you ask.</p>
+            <Button onClick={view.unfold}>Show the diff</Button>
+          </EmptyState>
+        ) : diffProblem && !catchingUp ? (
           <div className="p-4">
             <ProblemNote problem={diffProblem} />
           </div>
         ) : !diff ? (
           loading
-        ) : diff.content.kind === 'text' && showsLines ? (
+        ) : diff.content.kind === 'image' ? (
+          <ImageDiff content={diff.content} />
+        ) : text && (text.changed.length > 0 || editing) ? (
           <Suspense fallback={loading}>
             <DiffEditor
-              diff={diff}
-              content={diff.content}
+              path={diff.path}
+              content={text}
+              edit={edit}
               sideBySide={sideBySide}
-              currentHunk={review.hunk}
-              renderBar={bar}
+              insets={editing ? [] : insets}
+              currentLine={view.hunk?.kind === 'lines' ? view.hunk.after.start : undefined}
+              onSelect={setSelection}
             />
           </Suspense>
         ) : (
@@ -82,5 +157,41 @@ export function FileView({
         )}
       </div>
     </section>
+  )
+}
+
+function EditActions({ edit }: { edit: FileEdit }) {
+  return (
+    <>
+      <span className="px-1 text-warn">Unsaved</span>
+      <Button variant="quiet" onClick={edit.discard}>
+        Discard
+      </Button>
+      <ActionButton variant="primary" title={describeKeys('Mod+S')} action={edit.save}>
+        Save
+      </ActionButton>
+    </>
+  )
+}
+
+function FileActions({ view, file, decisions }: Pick<FileViewProps, 'view' | 'file' | 'decisions'>) {
+  if (decisions.canDecideFile) {
+    return (['reject', 'accept'] as const).map((verdict) => (
+      <Button
+        key={verdict}
+        variant="quiet"
+        disabled={view.catchingUp}
+        onClick={() => decisions.decideFile(verdict)}
+      >
+        {verdict === 'accept' ? 'Accept' : 'Reject'} file
+      </Button>
+    ))
+  }
+  if (file.pendingHunks > 0 || view.scope !== 'session') return null
+  return (
+    <span className="flex items-center gap-1 text-accent">
+      <Check aria-hidden size={13} />
+      Accepted
+    </span>
   )
 }

@@ -2,9 +2,10 @@
 import { LineRange } from 'monaco-editor/editor/common/core/ranges/lineRange.js'
 import { DetailedLineRangeMapping, RangeMapping } from 'monaco-editor/editor/common/diff/rangeMapping.js'
 import { type editor, Range } from 'monaco-editor/editor.js'
+import { commonEnds, diffLineLists } from '#shared/line-diff.ts'
 import type { LinesHunk } from '#shared/review.ts'
 
-/** The host's hunks, by the model of the working side. */
+/** The host's hunks, by the model of the working side. One that the user is editing has none. */
 export const hunksByModel = new WeakMap<editor.ITextModel, LinesHunk[]>()
 
 /** Text whose lines Monaco numbers as git does: a lone CR ends none, and the last one is always ended. */
@@ -16,7 +17,9 @@ export function asGitLines(text: string): string {
 export const hostDiffProvider = {
   onDidChange: () => ({ dispose() {} }),
   async computeDiff(original: editor.ITextModel, modified: editor.ITextModel) {
-    const hunks = original.isDisposed() ? [] : (hunksByModel.get(modified) ?? [])
+    const hunks = original.isDisposed()
+      ? []
+      : (hunksByModel.get(modified) ?? diffLineLists(original.getLinesContent(), modified.getLinesContent()))
     const changes = hunks.map(
       (hunk) =>
         new DetailedLineRangeMapping(
@@ -39,10 +42,7 @@ function changedSpans(
   return Array.from({ length: before.count }, (_, offset) => {
     const [oldLine, newLine] = [before.start + offset, after.start + offset]
     const [was, is] = [original.getLineContent(oldLine), modified.getLineContent(newLine)]
-    const shortest = Math.min(was.length, is.length)
-    let [head, tail] = [0, 0]
-    while (head < shortest && was[head] === is[head]) head++
-    while (tail < shortest - head && was.at(-1 - tail) === is.at(-1 - tail)) tail++
+    const { head, tail } = commonEnds(was, is)
     return new RangeMapping(
       new Range(oldLine, head + 1, oldLine, was.length - tail + 1),
       new Range(newLine, head + 1, newLine, is.length - tail + 1),

@@ -1,32 +1,37 @@
-import type { Hunk, Verdict } from '#shared/review.ts'
+import { MessageSquarePlus } from 'lucide-react'
+import { describeAuthors } from '#shared/author.ts'
+import type { ShownHunk, Verdict } from '#shared/review.ts'
+import { describeLines } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
 import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 
 export const HUNK_BAR_PX = 36
 
-function describe(hunk: Hunk): string {
+function describe(hunk: ShownHunk): string {
   if (hunk.kind === 'file') return hunk.description
-  const { start, count: lines } = hunk.after
-  if (lines === 0) return `${count(hunk.before.count, 'line')} removed at line ${start}`
-  return lines === 1 ? `Line ${start}` : `Lines ${start}–${start + lines - 1}`
+  return hunk.after.count === 0
+    ? `${count(hunk.before.count, 'line')} removed at line ${hunk.after.start}`
+    : describeLines(hunk.after)
 }
 
 interface HunkBarProps {
-  hunk: Hunk
-  /** The one that the A and R keys act on. */
+  hunk: ShownHunk
+  /** The one that the keys act on. */
   current: boolean
   disabled: boolean
   onDecide(verdict: Verdict): void
+  onComment(): void
 }
 
-export function HunkBar({ hunk, current, disabled, onDecide }: HunkBarProps) {
+export function HunkBar({ hunk, current, disabled, onDecide, onComment }: HunkBarProps) {
   const key = (letter: string) =>
     current && (
       <kbd aria-hidden className="font-sans font-normal">
         {letter}
       </kbd>
     )
+  const authors = describeAuthors(hunk.by)
   return (
     <fieldset
       aria-label={describe(hunk)}
@@ -37,20 +42,36 @@ export function HunkBar({ hunk, current, disabled, onDecide }: HunkBarProps) {
         current && 'shadow-[inset_2px_0_var(--accent)]',
       )}
     >
-      <span className={classes('min-w-0 flex-1 truncate font-mono', current ? 'text-ink' : 'text-muted')}>
-        {describe(hunk)}
+      <span title={`${describe(hunk)} · ${authors}`} className="min-w-0 flex-1 truncate text-muted">
+        <span className={classes('mr-2 font-mono', current && 'text-ink')}>{describe(hunk)}</span>{' '}
+        <span className={classes(hunk.by.some(({ author }) => author === 'unknown') && 'text-warn')}>
+          {authors}
+        </span>
       </span>
-      <Button disabled={disabled} className="text-ink" onClick={() => onDecide('reject')}>
-        Reject {key('R')}
+      {hunk.state === 'accepted' && <span className="text-accent">Accepted</span>}
+      {hunk.state === 'part' && (
+        <span title="Choose Unreviewed only to decide it" className="text-muted">
+          Part of a pending hunk
+        </span>
+      )}
+      <Button variant="quiet" aria-label="Comment" title="Comment (C)" className="-mx-1" onClick={onComment}>
+        <MessageSquarePlus size={13} />
       </Button>
-      <Button
-        disabled={disabled}
-        variant={current ? 'primary' : 'secondary'}
-        className={classes(!current && 'text-ink')}
-        onClick={() => onDecide('accept')}
-      >
-        Accept {key('A')}
-      </Button>
+      {hunk.state === 'pending' && (
+        <>
+          <Button disabled={disabled} className="text-ink" onClick={() => onDecide('reject')}>
+            Reject {key('R')}
+          </Button>
+          <Button
+            disabled={disabled}
+            variant={current ? 'primary' : 'secondary'}
+            className={classes(!current && 'text-ink')}
+            onClick={() => onDecide('accept')}
+          >
+            Accept {key('A')}
+          </Button>
+        </>
+      )}
     </fieldset>
   )
 }

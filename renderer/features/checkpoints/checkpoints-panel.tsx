@@ -1,22 +1,44 @@
-import { History, MessageSquare, PencilLine, ShieldCheck } from 'lucide-react'
+import {
+  Bot,
+  CircleHelp,
+  History,
+  MessageSquare,
+  ShieldCheck,
+  SquareTerminal,
+  Undo2,
+  User,
+  X,
+} from 'lucide-react'
 import { Virtuoso } from 'react-virtuoso'
+import type { CheckpointEntry } from '#shared/checkpoint.ts'
 import type { Session } from '#shared/session.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { count } from '#shared/words.ts'
+import { openDialog } from '../../state/dialogs.ts'
+import { showChanges } from '../../state/work-view.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Age } from '../../ui/age.tsx'
+import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
-import { restore } from './rewind.tsx'
+import { fork } from './rewind.tsx'
+import { useCheckpoints } from './use-checkpoints.ts'
 
-const icons = { message: MessageSquare, step: PencilLine, safety: ShieldCheck }
+const icons = {
+  message: MessageSquare,
+  safety: ShieldCheck,
+  step: Bot,
+  agent: Bot,
+  user: User,
+  script: SquareTerminal,
+  unknown: CircleHelp,
+  reject: X,
+  undo: Undo2,
+}
 
 export function CheckpointsPanel({ session }: { session: Session }) {
-  const { id, latestCheckpointId, redo } = session
-  const { data, problem } = useQuery(`${latestCheckpointId} ${redo.length}`, (client) =>
-    client.checkpoints.list({ id }),
-  )
-  if (!latestCheckpointId) {
+  const { data, problem } = useCheckpoints(session)
+  if (!session.latestCheckpointId) {
     return (
       <EmptyState icon={History} title="No checkpoints yet">
         One is taken before each message, and after each step that changes files.
@@ -27,47 +49,98 @@ export function CheckpointsPanel({ session }: { session: Session }) {
     <div className="flex h-full flex-col">
       <div className="space-y-2 px-4 py-3">
         <p className="text-xs text-muted">
-          Restoring stops the agent and puts back the files, the branch and the conversation. Redo undoes it.
+          Every change to the files is here, whoever made it. Open a step's files to see its diff.
         </p>
         <ProblemNote problem={problem} />
       </div>
-      <Virtuoso
-        role="list"
-        aria-label="Checkpoints"
-        className="flex-1 -outline-offset-2"
-        data={data ?? []}
-        computeItemKey={(_, checkpoint) => checkpoint.id}
-        itemContent={(_, { id: checkpointId, kind, label, createdAt, current }) => {
-          const Icon = icons[kind]
-          return (
-            // biome-ignore lint/a11y/useSemanticElements: the virtual list puts its own elements around each row
-            <div
-              role="listitem"
-              className={classes(
-                'mx-2 flex h-9 items-center gap-2.5 rounded-md pr-1 hover:bg-panel',
-                kind === 'message' ? 'pl-2' : 'pl-7',
-              )}
-            >
-              <Icon aria-hidden size={13} className="shrink-0 text-muted" />
-              <span
-                title={label}
-                className={classes(
-                  'min-w-0 flex-1 truncate',
-                  !current && 'text-muted',
-                  kind === 'message' && 'font-medium',
-                )}
-              >
-                {label}
-              </span>
-              {!current && <span className="shrink-0 text-xs text-muted">set aside</span>}
-              <Age since={Date.parse(createdAt)} />
-              <ActionButton aria-label={`Restore: ${label}`} action={() => restore(id, checkpointId)}>
-                Restore
-              </ActionButton>
-            </div>
-          )
-        }}
+      {data && (
+        <Virtuoso
+          role="list"
+          aria-label="Checkpoints"
+          className="flex-1 -outline-offset-2"
+          data={data}
+          initialTopMostItemIndex={{ index: data.length - 1, align: 'end' }}
+          followOutput
+          computeItemKey={(_, checkpoint) => checkpoint.id}
+          itemContent={(index, checkpoint) => (
+            <Row session={session} checkpoint={checkpoint} ends={[index === 0, index === data.length - 1]} />
+          )}
+        />
+      )}
+    </div>
+  )
+}
+
+function Row({
+  session,
+  checkpoint,
+  ends: [first, last],
+}: {
+  session: Session
+  checkpoint: CheckpointEntry
+  ends: [boolean, boolean]
+}) {
+  const { id: checkpointId, kind, by, label, createdAt, current, changedFiles } = checkpoint
+  const Icon = icons[by ?? kind]
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: the virtual list puts its own elements around each row
+    <div
+      role="listitem"
+      className="relative mx-2 flex h-9 items-center gap-2 rounded-md pr-1 pl-2 hover:bg-panel"
+    >
+      <span
+        className={classes(
+          'absolute left-[18px] border-l border-line-strong',
+          first ? 'top-1/2' : 'top-0',
+          last ? 'bottom-1/2' : 'bottom-0',
+          !current && 'border-dashed',
+        )}
       />
+      <span
+        className={classes(
+          'relative grid size-[21px] shrink-0 place-items-center rounded-full border bg-card',
+          kind === 'message' ? 'border-accent text-accent' : 'border-line-strong text-muted',
+        )}
+      >
+        <Icon aria-hidden size={11} />
+      </span>
+      <span
+        title={label}
+        className={classes(
+          'min-w-0 flex-1 truncate',
+          !current && 'text-muted',
+          kind === 'message' && 'font-medium',
+        )}
+      >
+        {label}
+      </span>
+      {!current && <span className="shrink-0 text-xs text-muted">set aside</span>}
+      {changedFiles > 0 && (
+        <Button
+          variant="quiet"
+          aria-label={`Show the diff: ${label}`}
+          className="enabled:text-info"
+          onClick={() => showChanges(session.id, { to: checkpointId })}
+        >
+          {count(changedFiles, 'file')}
+        </Button>
+      )}
+      <Age since={Date.parse(createdAt)} />
+      <ActionButton
+        variant="quiet"
+        aria-label={`Fork: ${label}`}
+        title="Start a new session from here"
+        action={() => fork(session.id, checkpointId)}
+      >
+        Fork
+      </ActionButton>
+      <Button
+        aria-label={`Restore: ${label}`}
+        disabled={!session.gitDir}
+        onClick={() => openDialog({ name: 'restore', sessionId: session.id, checkpointId })}
+      >
+        Restore
+      </Button>
     </div>
   )
 }

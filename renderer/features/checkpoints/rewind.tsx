@@ -1,35 +1,44 @@
 import { History } from 'lucide-react'
-import type { RestoreStep } from '#shared/checkpoint.ts'
+import type { RestorePart, RestoreStep } from '#shared/checkpoint.ts'
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { useCommands } from '../../state/commands.ts'
 import { host } from '../../state/host-state.ts'
+import { setPreference } from '../../state/preferences.ts'
+import { links, navigate } from '../../state/route.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { showToast } from '../../ui/toasts.tsx'
 
-function report(what: string, steps: RestoreStep[]): void {
+const partNames = { both: 'Files and conversation', files: 'Files', conversation: 'Conversation' }
+
+export function reportRestore(verb: string, part: RestorePart, steps: RestoreStep[]): void {
   const kept = steps.filter(({ action }) => action === 'keep')
+  const what = [
+    part !== 'files' && 'the conversation',
+    part !== 'conversation' && count(steps.length - kept.length, 'file'),
+  ]
   const leftAlone = kept[0]
     ? ` Left ${kept.length === 1 ? kept[0].path : count(kept.length, 'file')} alone, which no checkpoint covers.`
     : ''
-  showToast({
-    message: `${what} the conversation and ${count(steps.length - kept.length, 'file')}.${leftAlone}`,
-  })
+  showToast({ message: `${verb} ${what.filter(Boolean).join(' and ')}.${leftAlone}` })
 }
 
-export async function restore(id: string, checkpointId: string): Promise<void> {
-  report('Restored', await host().checkpoints.restore({ id, checkpointId }))
+/** `message` is the one that followed the checkpoint. It waits in the fork's composer. */
+export async function fork(id: string, checkpointId: string, message?: string): Promise<void> {
+  const forked = await host().checkpoints.fork({ id, checkpointId })
+  if (message) setPreference(`draft.session.${forked.id}`, message)
+  navigate(links.session(forked.id))
 }
 
-export function RedoBar({ session }: { session: Session }) {
-  const canRedo = session.redo.length > 0
-  const redo = async () => report('Brought back', await host().checkpoints.redo({ id: session.id }))
-  useCommands([canRedo && { title: 'Redo: undo the last restore', run: redo }])
-  if (!canRedo) return null
+export function RedoBar({ session: { id, redo: stack, gitDir } }: { session: Session }) {
+  const part = gitDir ? stack.at(-1)?.part : undefined
+  const redo = async () => part && reportRestore('Brought back', part, await host().checkpoints.redo({ id }))
+  useCommands([part && { title: 'Redo: undo the last restore', run: redo }])
+  if (!part) return null
   return (
     <div className="flex items-center gap-2 rounded-lg border bg-card py-1.5 pr-1.5 pl-3 text-xs">
       <History aria-hidden size={13} className="shrink-0 text-muted" />
-      <p className="flex-1">Restored to a checkpoint. Effects outside the worktree were not undone.</p>
+      <p className="flex-1">{partNames[part]} restored to a checkpoint.</p>
       <ActionButton action={redo}>Redo</ActionButton>
     </div>
   )

@@ -1,5 +1,6 @@
 import { GitBranch } from 'lucide-react'
 import type { Repository } from '#shared/contract/repositories.ts'
+import { useSessions } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { useWindowFocusCount } from '../../state/window-focus.ts'
 import { MenuItem, Picker } from '../../ui/picker.tsx'
@@ -18,6 +19,11 @@ export function BasePicker({ repository, base, onChange }: BasePickerProps) {
   const { data, problem, reload } = useQuery(`${repository.id} ${useWindowFocusCount()}`, (client) =>
     client.repositories.branches({ repositoryId: repository.id }),
   )
+  const titles = new Map(
+    useSessions().flatMap(({ repositoryId, branch, title }) =>
+      repositoryId === repository.id ? [[branch, title]] : [],
+    ),
+  )
   const shown = base || data?.current
   return (
     <Picker label="Base branch" icon={GitBranch} shown={`from ${shown ?? '…'}`} onOpen={reload}>
@@ -32,7 +38,7 @@ export function BasePicker({ repository, base, onChange }: BasePickerProps) {
                 key={name}
                 id={name}
                 label={name}
-                hint={name === data.current ? 'checked out' : ''}
+                hint={name === data.current ? 'checked out' : titles.get(name)}
                 chosen={name === shown}
                 onSelect={() => {
                   onChange(name)

@@ -2,6 +2,7 @@ import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
 import { type Problem, toProblem } from '#shared/problem.ts'
 import { getPreference, usePreference } from '../../state/preferences.ts'
 import { Button } from '../../ui/button.tsx'
+import { isSubmitKey } from '../../ui/keys.ts'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 
 interface ComposerProps {
@@ -14,6 +15,8 @@ interface ComposerProps {
   focusRequest?: number
   pickers: ReactNode
   actions?: ReactNode
+  /** Shown above the text and sent with it, so that the text may be empty. */
+  attached?: ReactNode
 }
 
 export function Composer({
@@ -25,6 +28,7 @@ export function Composer({
   focusRequest,
   pickers,
   actions,
+  attached,
 }: ComposerProps) {
   const [draft, setDraft] = usePreference(draftKey)
   const [problem, setProblem] = useState<Problem>()
@@ -42,7 +46,7 @@ export function Composer({
   }, [focusRequest])
 
   async function submit() {
-    if (!draft.trim()) return box.current?.focus()
+    if (!draft.trim() && !attached) return box.current?.focus()
     // Cleared at once, so that the next task can be typed while this one starts.
     setDraft('')
     setProblem(undefined)
@@ -57,6 +61,7 @@ export function Composer({
   return (
     <div className="space-y-2">
       <div className="rounded-xl border bg-card has-[textarea:focus]:border-accent/60">
+        {attached}
         <textarea
           ref={box}
           aria-label={label}
@@ -65,14 +70,7 @@ export function Composer({
           value={draft}
           onChange={(event) => setDraft(event.target.value)}
           onKeyDown={(event) => {
-            // Safari ends a composition before the Enter that confirms it, and marks that key with 229.
-            if (
-              event.key !== 'Enter' ||
-              event.shiftKey ||
-              event.nativeEvent.isComposing ||
-              event.keyCode === 229
-            )
-              return
+            if (!isSubmitKey(event)) return
             event.preventDefault()
             void submit()
           }}

@@ -5,6 +5,7 @@ import { useCommands } from '../../state/commands.ts'
 import { host } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
+import { UnsentComments } from '../comments/unsent-comments.tsx'
 import { retry, sessionModelKey } from '../session/recovery.tsx'
 import { Composer } from './composer.tsx'
 import { ModelPicker } from './model-picker.tsx'
@@ -17,6 +18,10 @@ export function ReplyComposer({ session }: { session: Session }) {
   const stop = async () => host().sessions.stop({ id })
   useCommands([
     { title: 'Write a message', keys: 'M', run: () => setFocusRequest(Date.now()) },
+    session.comments.length > 0 && {
+      title: 'Send the comments to the agent',
+      run: () => host().sessions.send({ id, text: '' }),
+    },
     working && { title: 'Stop the agent', keys: 'Mod+.', run: stop },
     (status === 'failed' || status === 'interrupted') && {
       title: 'Retry the turn',
@@ -34,6 +39,7 @@ export function ReplyComposer({ session }: { session: Session }) {
         await host().sessions.send({ id, text, model: model || undefined })
         setModel('')
       }}
+      attached={session.comments.length > 0 && <UnsentComments session={session} />}
       pickers={<ModelPicker model={model || session.model} onChange={setModel} />}
       actions={
         working && (

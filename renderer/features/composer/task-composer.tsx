@@ -1,8 +1,11 @@
+import { Square, SquareCheck } from 'lucide-react'
 import { create } from 'zustand'
 import type { Repository } from '#shared/contract/repositories.ts'
 import { host, useOverview } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { links, navigate } from '../../state/route.ts'
+import { classes } from '../../ui/classes.ts'
+import { pillLook } from '../../ui/picker.tsx'
 import { CHOSEN_REPOSITORY } from '../setup/choose-repository.ts'
 import { BasePicker } from './base-picker.tsx'
 import { Composer } from './composer.tsx'
@@ -23,6 +26,7 @@ export function TaskComposer() {
   const trusted = repositories.filter((known) => known.trusted)
   const repository = (trusted.find(({ id }) => id === chosenId) ?? trusted[0]) as Repository
   const [base, setBase] = usePreference(`base.${repository.id}`)
+  const [carry, setCarry] = usePreference(`carry.${repository.id}`)
   const [chosenModel, setModel] = usePreference(`model.${repository.id}`)
   const model = providers.some(({ name }) => chosenModel.startsWith(`${name}/`)) ? chosenModel : defaultModel
   return (
@@ -33,12 +37,32 @@ export function TaskComposer() {
       submitLabel="Start"
       focusRequest={useFocusRequest()}
       onSubmit={async (task) =>
-        host().sessions.start({ repositoryId: repository.id, task, base: base || undefined, model })
+        host().sessions.start({
+          repositoryId: repository.id,
+          task,
+          base: base || undefined,
+          model,
+          carry: carry !== '',
+        })
       }
       pickers={
         <>
           <RepositoryPicker repository={repository} />
           <BasePicker repository={repository} base={base} onChange={setBase} />
+          <button
+            type="button"
+            aria-pressed={carry !== ''}
+            title="Start with the uncommitted changes of your checkout, or of the session whose branch is the base"
+            onClick={() => setCarry(carry ? '' : 'on')}
+            className={classes(pillLook, 'aria-pressed:border-accent/60 aria-pressed:text-ink')}
+          >
+            {carry ? (
+              <SquareCheck aria-hidden size={12} className="shrink-0 text-accent" />
+            ) : (
+              <Square aria-hidden size={12} className="shrink-0" />
+            )}
+            <span className="truncate">With uncommitted changes</span>
+          </button>
           <ModelPicker model={model} onChange={setModel} />
         </>
       }

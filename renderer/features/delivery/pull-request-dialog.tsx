@@ -12,6 +12,7 @@ import { Button, Waiting } from '../../ui/button.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Checkbox, Field } from '../../ui/field.tsx'
 import { ExternalLink } from '../../ui/markdown.tsx'
+import { Caution } from '../../ui/notice.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
 
@@ -87,9 +88,7 @@ function Form({
         onChange={(value) => edit({ base: value })}
       />
       {changes?.pendingHunks ? (
-        <p className="rounded-md bg-warn-wash px-2.5 py-1.5 text-xs text-warn">
-          This includes {count(changes.pendingHunks, 'hunk')} that you have not reviewed.
-        </p>
+        <Caution>This includes {count(changes.pendingHunks, 'hunk')} that you have not reviewed.</Caution>
       ) : null}
       <ProblemNote problem={problem} />
       {(problem?.code === 'forge-token' || token) && (

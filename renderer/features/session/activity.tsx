@@ -2,9 +2,9 @@ import type { Session } from '#shared/session.ts'
 import { toolVerbs } from '#shared/wording.ts'
 
 /** What a working session is doing now, in a line. */
-export function Activity({ session: { status, activity } }: { session: Session }) {
+export function Activity({ session: { status, activity, preparing } }: { session: Session }) {
   if (status === 'queued') return 'Waiting for a free slot'
-  if (status === 'starting') return 'Creating the worktree'
+  if (status === 'starting') return preparing?.label ?? 'Creating the worktree'
   if (typeof activity !== 'object') return activity === 'writing' ? 'Writing' : 'Thinking'
   return (
     <>

@@ -1,23 +1,17 @@
-import { Copy } from 'lucide-react'
 import type { Session } from '#shared/session.ts'
-import { useCommands } from '../../state/commands.ts'
-import { Button } from '../../ui/button.tsx'
-import { showToast } from '../../ui/toasts.tsx'
 import { ApprovalDialog } from '../approvals/approval-dialog.tsx'
 import { RedoBar } from '../checkpoints/rewind.tsx'
 import { ReplyComposer } from '../composer/reply-composer.tsx'
 import { Transcript } from '../transcript/transcript.tsx'
+import { ArchivedBar } from '../worktrees/archive.tsx'
+import { ReadinessLine } from '../worktrees/readiness.tsx'
+import { SessionMenu } from '../worktrees/session-menu.tsx'
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 })
 
 export function ConversationPane({ session }: { session: Session }) {
   const { inputTokens, outputTokens } = session.usage
   const [approval] = session.approvals
-  async function copyPath() {
-    await navigator.clipboard.writeText(session.worktree)
-    showToast({ message: `Copied ${session.worktree}` })
-  }
-  useCommands([{ title: "Copy the worktree's path", run: copyPath }])
   return (
     <section aria-label="Conversation" className="flex h-full flex-col">
       <header className="flex h-12 shrink-0 items-center gap-2 border-b pr-2 pl-4">
@@ -38,20 +32,18 @@ export function ConversationPane({ session }: { session: Session }) {
             {compact.format(inputTokens + outputTokens)} tokens
           </span>
         )}
-        <Button
-          variant="quiet"
-          aria-label="Copy the worktree's path"
-          title="Copy the worktree's path"
-          onClick={copyPath}
-        >
-          <Copy size={13} />
-        </Button>
+        <SessionMenu session={session} />
       </header>
+      <ReadinessLine session={session} />
       <Transcript session={session} />
       <div className="mx-auto w-full max-w-3xl shrink-0 space-y-2 px-3 pt-1 pb-3">
         <RedoBar session={session} />
         {approval && <ApprovalDialog key={approval.id} session={session} approval={approval} />}
-        <ReplyComposer session={session} />
+        {session.status === 'archived' ? (
+          <ArchivedBar session={session} />
+        ) : (
+          <ReplyComposer session={session} />
+        )}
       </div>
     </section>
   )

@@ -4,6 +4,7 @@ import { host } from '../../state/host-state.ts'
 import { getPreference } from '../../state/preferences.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
+import { RecoverButtons } from '../worktrees/recover.tsx'
 
 export const INTERRUPTED = 'Coppice stopped while the agent was working. Nothing was lost.'
 
@@ -17,8 +18,11 @@ export function retry({ id }: Session): Promise<Session> {
 /** The ways on from a turn that failed, was interrupted or was stopped. */
 export function RecoveryActions({ session }: { session: Session }) {
   const aboutConnection = /^(model-(key|unreachable|not-found)|provider-)/.test(session.problem?.code ?? '')
+  const displacement =
+    session.displacement ?? (session.problem?.code === 'branch-missing' ? session.problem : undefined)
   return (
     <>
+      {displacement && <RecoverButtons session={session} problem={displacement} />}
       <ActionButton action={() => retry(session)}>
         {session.status === 'failed' ? 'Retry' : 'Resume'}
       </ActionButton>

@@ -12,7 +12,12 @@ export const standings = {
 export type Standing = keyof typeof standings
 
 export function standingOf(session: Session): Standing {
-  if (session.status === 'needs-input' || session.status === 'failed' || session.outcome === 'interrupted')
+  if (
+    session.displacement ||
+    session.status === 'needs-input' ||
+    session.status === 'failed' ||
+    session.outcome === 'interrupted'
+  )
     return 'needs-you'
   if (isActive(session)) return 'working'
   return session.pullRequest && session.pushedTree === session.changes?.workingTree

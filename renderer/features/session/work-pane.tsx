@@ -1,24 +1,29 @@
 import { Tabs } from 'radix-ui'
-import { useState } from 'react'
 import { isActive, type Session } from '#shared/session.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
+import { setWorkView, useWorkView } from '../../state/work-view.ts'
 import { Button } from '../../ui/button.tsx'
 import { ExternalLink } from '../../ui/markdown.tsx'
 import { ChangesPanel } from '../changes/changes-panel.tsx'
+import { useFollowingDisk } from '../changes/use-following-disk.ts'
 import { CheckpointsPanel } from '../checkpoints/checkpoints-panel.tsx'
 
 const tabLook =
   '-mb-px h-full border-b-2 border-transparent whitespace-nowrap text-muted -outline-offset-2 hover:text-ink data-[state=active]:border-accent data-[state=active]:font-semibold data-[state=active]:text-ink'
 
 export function WorkPane({ session }: { session: Session }) {
-  const [tab, setTab] = useState('changes')
+  const { tab } = useWorkView(session.id)
+  const setTab = (next: string) => setWorkView(session.id, { tab: next })
+  const watchProblem = useFollowingDisk(session)
   const { changes, pullRequest } = session
   const obstacle = isActive(session)
     ? 'Wait for the agent, or stop it'
-    : !changes?.files && !pullRequest
-      ? 'There are no changes yet'
-      : undefined
+    : session.status === 'archived'
+      ? 'Unarchive the session first'
+      : !changes?.files && !pullRequest
+        ? 'There are no changes yet'
+        : undefined
   const deliver = () => openDialog({ name: 'pull-request', sessionId: session.id })
   const deliverTitle = pullRequest ? 'Update PR' : 'Create PR'
   useCommands([
@@ -47,7 +52,7 @@ export function WorkPane({ session }: { session: Session }) {
         </Button>
       </div>
       <Tabs.Content value="changes" tabIndex={-1} className="min-h-0 flex-1 outline-none">
-        <ChangesPanel session={session} />
+        <ChangesPanel session={session} watchProblem={watchProblem} />
       </Tabs.Content>
       <Tabs.Content value="checkpoints" tabIndex={-1} className="min-h-0 flex-1 outline-none">
         <CheckpointsPanel session={session} />

@@ -26,7 +26,7 @@ export function Entry({
   icon,
   children,
 }: {
-  title: string
+  title: ReactNode
   detail: ReactNode
   icon?: ReactNode
   children?: ReactNode
@@ -35,7 +35,7 @@ export function Entry({
     <li className="flex items-center gap-2 px-3.5 py-2.5">
       {icon}
       <div className="min-w-0 flex-1">
-        <p className="font-medium">{title}</p>
+        <p className="font-medium break-words">{title}</p>
         <p className="text-xs break-words text-muted">{detail}</p>
       </div>
       {children}

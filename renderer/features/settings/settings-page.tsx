@@ -75,6 +75,9 @@ export function SettingsPage() {
                 title={repository.name}
                 detail={`${repository.path} · ${repository.trusted ? 'trusted' : 'not trusted'}`}
               >
+                <Button onClick={() => openDialog({ name: 'worktree-settings', repository })}>
+                  Worktrees
+                </Button>
                 {repository.trusted ? (
                   <ActionButton
                     action={async () => host().repositories.setTrust({ repositoryId, trusted: false })}

@@ -6,15 +6,17 @@ import { Spinner } from '../../ui/button.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Activity } from '../session/activity.tsx'
 import { INTERRUPTED, RecoveryActions } from '../session/recovery.tsx'
+import { Preparing } from '../worktrees/readiness.tsx'
 import { Bubble, Divider } from './transcript-row.tsx'
 
 /** Below the conversation: what is happening now or how the turn ended, then the messages that wait. */
 export function TranscriptEnd({ session }: { session: Session }) {
-  const { id, queue, origin } = session
+  const { id, queue } = session
+  const ready = session.readiness !== undefined
   const waiting = queue.map((message, index) => (
     <div key={message.id} className="space-y-1">
       <Bubble>{message.text}</Bubble>
-      {(origin || index > 0) && (
+      {(ready || index > 0) && (
         <p className="flex items-center justify-end gap-1 text-xs text-muted">
           Queued ·
           <ActionButton
@@ -27,18 +29,19 @@ export function TranscriptEnd({ session }: { session: Session }) {
       )}
     </div>
   ))
-  // Until the worktree exists, the task itself is still in the queue.
+  // Until the worktree is ready, the task itself is still in the queue.
   return (
     <>
-      {!origin && waiting}
+      {!ready && waiting}
       <TurnState session={session} />
-      {origin && waiting}
+      {ready && waiting}
     </>
   )
 }
 
 function TurnState({ session }: { session: Session }) {
   const { status, problem, outcome, activity, changes } = session
+  if (session.preparing) return <Preparing id={session.id} progress={session.preparing} />
   if (isActive(session)) {
     const shownAbove = status === 'needs-input' || typeof activity === 'object'
     return shownAbove ? null : (

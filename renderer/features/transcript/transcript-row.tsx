@@ -3,10 +3,12 @@ import { memo, type ReactNode } from 'react'
 import type { ToolItem } from '#shared/transcript.ts'
 import { describeRequest } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
+import { openDialog } from '../../state/dialogs.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
+import { Button } from '../../ui/button.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { ExternalLink, Markdown } from '../../ui/markdown.tsx'
-import { restore } from '../checkpoints/rewind.tsx'
+import { fork } from '../checkpoints/rewind.tsx'
 import type { Row } from './rows.ts'
 import { ToolCall } from './tool-call.tsx'
 
@@ -28,17 +30,7 @@ export const TranscriptRow = memo(function TranscriptRow({
     case 'user':
       return (
         <div className="space-y-1.5">
-          <Divider>
-            Checkpoint ·
-            <ActionButton
-              variant="quiet"
-              className="-mx-2 enabled:text-ink"
-              title="Put the files and the conversation back to before this message"
-              action={() => restore(sessionId, row.checkpointId)}
-            >
-              Restore
-            </ActionButton>
-          </Divider>
+          <CheckpointDivider sessionId={sessionId} checkpointId={row.checkpointId} message={row.text} />
           <Bubble>{row.text}</Bubble>
         </div>
       )
@@ -82,6 +74,8 @@ export const TranscriptRow = memo(function TranscriptRow({
           </p>
         </Disclosure>
       )
+    case 'milestone':
+      return <Divider>{row.text}</Divider>
     case 'pull-request':
       return (
         <Note icon={<GitPullRequest aria-hidden size={13} />}>
@@ -93,6 +87,36 @@ export const TranscriptRow = memo(function TranscriptRow({
       )
   }
 })
+
+function CheckpointDivider({ message, ...at }: { sessionId: string; checkpointId: string; message: string }) {
+  const look = { variant: 'quiet', className: '-mx-1.5 enabled:text-ink' } as const
+  return (
+    <Divider>
+      Checkpoint ·
+      <Button
+        {...look}
+        title="Go back to before this message"
+        onClick={() => openDialog({ name: 'restore', ...at })}
+      >
+        Restore
+      </Button>
+      <Button
+        {...look}
+        title="Change this message and send it again"
+        onClick={() => openDialog({ name: 'restore', ...at, message })}
+      >
+        Edit
+      </Button>
+      <ActionButton
+        {...look}
+        title="Start a new session from before this message"
+        action={() => fork(at.sessionId, at.checkpointId, message)}
+      >
+        Fork
+      </ActionButton>
+    </Divider>
+  )
+}
 
 function describeLookups(tools: ToolItem[]): string {
   const phrase = (kind: string, verb: string, noun: string) => {
@@ -122,7 +146,7 @@ export function Divider({ children }: { children: ReactNode }) {
   return (
     <div className="flex items-center gap-2 text-xs text-muted">
       {rule}
-      <span className="flex items-center gap-1">{children}</span>
+      <span className="flex min-w-0 items-center gap-1">{children}</span>
       {rule}
     </div>
   )

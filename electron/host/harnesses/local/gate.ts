@@ -37,7 +37,6 @@ export async function passGate(call: ToolCall, turn: Turn, context: GateContext)
   if ('fault' in checked) return finish({ ok: false, output: checked.fault })
 
   const live = liveOutput(callId, turn)
-  let effect: Effect | undefined
   try {
     const prepared = await checked.tool.prepare(checked.input, {
       workspace: turn.workspace,
@@ -47,7 +46,8 @@ export async function passGate(call: ToolCall, turn: Turn, context: GateContext)
       onOutput: (text) => live.add(text),
     })
     await authorize(prepared.effect, turn, context.dataFolder)
-    effect = prepared.effect
+    if (prepared.effect.kind !== 'read')
+      await turn.beginStep(`${toolVerbs[summary.kind].done} ${shorten(summary.subject, 80)}`)
     const result = await prepared.run().finally(() => live.flush())
     finish(withBlockedHosts(result, turn.takeBlockedHosts()))
   } catch (error) {
@@ -56,8 +56,7 @@ export async function passGate(call: ToolCall, turn: Turn, context: GateContext)
     // Such as a sandbox that cannot start: the user has to act, and the model cannot.
     if (error instanceof CoppiceError) throw error
   }
-  if (effect && effect.kind !== 'read')
-    await turn.stepFinished(`${toolVerbs[summary.kind].done} ${shorten(summary.subject, 80)}`)
+  await turn.endStep()
 }
 
 function validate(

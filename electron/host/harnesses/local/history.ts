@@ -1,24 +1,23 @@
 import type { ReplyPart, SessionEvent, ToolResult } from '#shared/events.ts'
 import type { CallResult, ConversationEntry } from '../../models/conversation.ts'
+import { UntoldNotes } from '../notes.ts'
 
 const NOT_FINISHED =
   'This call was interrupted and may not have run, or only in part. Check before you repeat it.'
-const MAX_NAMED_PATHS = 20
 
 /** The conversation as `model` is to see it. Every call has a result, however the turn was cut short. */
 export function historyFrom(events: SessionEvent[], model: string): ConversationEntry[] {
   const entries: ConversationEntry[] = []
   let unanswered: CallResult[] = []
   let streamed = ''
-  const rejections = new Map<string, string[]>()
+  const notes = new UntoldNotes()
   for (const event of events) {
     switch (event.type) {
       case 'message.sent':
         entries.push({
           role: 'user',
-          text: rejectionNote([...rejections.values()].flat()) + event.message.text,
+          text: notes.take() + event.message.text,
         })
-        rejections.clear()
         break
       case 'text.streamed':
         streamed += event.text
@@ -38,7 +37,7 @@ export function historyFrom(events: SessionEvent[], model: string): Conversation
       case 'tool.finished': {
         // Calls finish in order. Their ids cannot be relied on: some servers give every call the same one.
         const call = unanswered.shift()
-        if (call) Object.assign(call, { ok: event.result.ok, text: resultText(event.result) })
+        if (call) Object.assign(call, { ok: event.result.ok, text: notes.take() + resultText(event.result) })
         break
       }
       case 'turn.ended':
@@ -46,11 +45,8 @@ export function historyFrom(events: SessionEvent[], model: string): Conversation
           entries.push({ role: 'assistant', parts: [{ type: 'text', text: streamed }] })
         streamed = ''
         break
-      case 'review.decided':
-        if (event.decision.verdict === 'reject') rejections.set(event.decision.id, event.decision.paths)
-        break
-      case 'review.undone':
-        rejections.delete(event.decisionId)
+      case 'agent.noted':
+        notes.add(event.note)
         break
     }
   }
@@ -68,11 +64,4 @@ function replayable(parts: ReplyPart[], sameModel: boolean): ReplyPart[] {
 
 function resultText({ output, note }: ToolResult): string {
   return note ? `${output.trimEnd()}\n[${note}]`.trimStart() : output
-}
-
-function rejectionNote(rejected: string[]): string {
-  const paths = [...new Set(rejected)]
-  if (paths.length === 0) return ''
-  const more = paths.length > MAX_NAMED_PATHS ? ` and ${paths.length - MAX_NAMED_PATHS} more files` : ''
-  return `[In review, the user rejected changes to ${paths.slice(0, MAX_NAMED_PATHS).join(', ')}${more}. Read a file again before you edit it, and do not put those changes back unless asked.]\n\n`
 }

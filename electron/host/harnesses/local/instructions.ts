@@ -5,12 +5,18 @@ const sandboxOn = `Commands run in a sandbox. They can write to the worktree and
 const sandboxOff =
   'The sandbox is off, so the user approves each command. Use the file tools wherever they will do.'
 
-export function instructionsFor({ worktree, branch, baseRef }: Session, sandboxed: boolean): string {
+export function instructionsFor(
+  { worktree, branch, baseRef, port, readiness }: Session,
+  sandboxed: boolean,
+): string {
+  const missing = readiness?.missing.map(({ subject }) => subject).join(', ')
   return `You are a coding agent in Coppice. You work on one task in a git worktree of your own, while the user may be busy elsewhere.
 
 Worktree: ${worktree}
 Branch: ${branch}, from ${baseRef}
 Platform: ${process.platform}
+Port for a server that the user can open: $PORT, which is ${port}
+Missing from the worktree: ${missing || 'nothing known'}
 
 Understand first: search and read the code before you change it, and follow the conventions that you find, including any AGENTS.md. Make the smallest change that does the whole task. Then check it with the project's own tests or build. The worktree is a fresh checkout, so dependencies may need installing.
 

@@ -1,4 +1,3 @@
-import type { SessionEvent } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Providers } from '../../models/providers.ts'
 import type { Reply } from '../../models/request-reply.ts'
@@ -13,21 +12,12 @@ export interface LocalContext extends GateContext {
 }
 
 export function createLocalHarness(context: LocalContext): Harness {
-  return {
-    runTurn(turn) {
-      const events: SessionEvent[] = [...turn.events]
-      const emit = (event: SessionEvent) => {
-        events.push(event)
-        turn.emit(event)
-      }
-      return loop({ ...turn, emit }, events, context)
-    },
-  }
+  return { runTurn: (turn) => loop(turn, context) }
 }
 
-async function loop(turn: Turn, events: SessionEvent[], context: LocalContext): Promise<void> {
+async function loop(turn: Turn, context: LocalContext): Promise<void> {
   for (let steps = 1; ; steps++) {
-    const reply = await streamReply(turn, events, context)
+    const reply = await streamReply(turn, context)
     turn.emit({ type: 'model.replied', model: turn.session.model, parts: reply.parts, usage: reply.usage })
     const calls = reply.parts.filter((part) => part.type === 'tool-call')
     if (calls.length === 0) return requireAnswer(reply)
@@ -46,11 +36,7 @@ async function loop(turn: Turn, events: SessionEvent[], context: LocalContext): 
   }
 }
 
-async function streamReply(
-  turn: Turn,
-  events: SessionEvent[],
-  { providers, tools, execution }: LocalContext,
-): Promise<Reply> {
+async function streamReply(turn: Turn, { providers, tools, execution }: LocalContext): Promise<Reply> {
   const { requestReply } = await import('../../models/request-reply.ts')
   const text = new TextBatcher((batch) => turn.emit({ type: 'text.streamed', text: batch }))
   const reasoning = new TextBatcher((batch) => turn.emit({ type: 'reasoning.streamed', text: batch }))
@@ -58,7 +44,7 @@ async function streamReply(
     return await requestReply({
       model: await providers.resolve(turn.session.model),
       instructions: instructionsFor(turn.session, execution.defaultPlace === 'sandbox'),
-      conversation: historyFrom(events, turn.session.model),
+      conversation: historyFrom(turn.events(), turn.session.model),
       tools,
       signal: turn.signal,
       onText(kind, delta) {

@@ -1,0 +1,21 @@
+import { resolve } from 'node:path'
+import { Command } from 'commander'
+import { withHost } from '../action.ts'
+import { follow } from '../follow.ts'
+
+export const recover = new Command('recover')
+  .description('mend a session whose worktree, branch or repository was moved or removed')
+  .argument('<id>')
+  .option('--repo <dir>', 'where the repository, or a new clone of it, is now')
+  .option('--worktree <dir>', 'where the worktree is now (default: make it again from the last checkpoint)')
+  .action(
+    withHost<{ repo?: string; worktree?: string; detach?: boolean }>(async (invocation) => {
+      const { client, id, options } = invocation
+      const { repositoryId } = await client.sessions.get({ id })
+      if (options.repo) await client.repositories.relocate({ repositoryId, path: resolve(options.repo) })
+      return follow(
+        invocation,
+        await client.worktrees.recover({ id, path: options.worktree && resolve(options.worktree) }),
+      )
+    }),
+  )

@@ -1,0 +1,31 @@
+import { archive, previewArchive, unarchive } from '../sessions/archive.ts'
+import { deleteSession, hasUnmergedWork } from '../sessions/delete.ts'
+import { prepareAgain } from '../sessions/lifecycle.ts'
+import { recoverWorktree } from '../sessions/recover.ts'
+import { measureDiskUse } from '../worktrees/disk-use.ts'
+import { openWith } from '../worktrees/open-with.ts'
+import { api } from './implementer.ts'
+
+const calls = api.worktrees
+
+export const worktrees = {
+  skip: calls.skip.handler(({ context, input }) => context.preparation.skip(input.id)),
+  prepare: calls.prepare.handler(({ context, input }) => prepareAgain(context, input.id)),
+  copy: calls.copy.handler(({ context, input }) =>
+    context.preparation.copy(input.id, input.path, input.always),
+  ),
+  open: calls.open.handler(async ({ context, input }) =>
+    openWith(context.settings, input.with, (await context.workspaces.open(input.id)).worktree.path),
+  ),
+  serverUrl: calls.serverUrl.handler(async ({ context, input }) =>
+    context.execution.serverUrl(await context.workspaces.open(input.id)),
+  ),
+  previewArchive: calls.previewArchive.handler(({ context, input }) => previewArchive(context, input.id)),
+  archive: calls.archive.handler(({ context, input }) => archive(context, input.id, input.force)),
+  unarchive: calls.unarchive.handler(({ context, input }) => unarchive(context, input.id)),
+  hasUnmergedWork: calls.hasUnmergedWork.handler(({ context, input }) => hasUnmergedWork(context, input.id)),
+  delete: calls.delete.handler(({ context, input }) => deleteSession(context, input.id, input.force)),
+  check: calls.check.handler(({ context }) => context.workspaces.checkAll()),
+  recover: calls.recover.handler(({ context, input }) => recoverWorktree(context, input.id, input.path)),
+  diskUse: calls.diskUse.handler(({ context }) => measureDiskUse(context.layout, context.log.list())),
+}

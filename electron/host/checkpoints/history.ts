@@ -1,0 +1,106 @@
+import type { Checkpoint, CheckpointChange } from '#shared/checkpoint.ts'
+import type { BytePath } from '../git/byte-path.ts'
+import { diffTreePairs, type Entry, sameEntry, type TreeChange } from '../git/trees.ts'
+import type { CheckpointStore } from './store.ts'
+
+/** A checkpoint, or the files as they are now if they are ahead of the last one. */
+export type Moment = Pick<Checkpoint, 'turn' | 'change'> & {
+  files: Pick<Checkpoint['files'], 'rawTree' | 'canonicalTree'>
+}
+
+export interface Transition {
+  moment: Moment
+  /** `base` is what a move of the base brought in. */
+  by: CheckpointChange['by'] | 'base'
+  from: string
+  to: string
+  changes: Map<BytePath, TreeChange>
+}
+
+const remembered = new WeakMap<CheckpointStore, Map<string, Transition['changes']>>()
+
+/** What each moment changed, oldest first. Renames are found among canonical trees only. */
+export async function readTransitions(
+  store: CheckpointStore,
+  moments: Moment[],
+  form: 'rawTree' | 'canonicalTree',
+): Promise<Transition[]> {
+  const steps = moments.flatMap((moment): Omit<Transition, 'changes'>[] => {
+    const { change, files } = moment
+    if (!change) return []
+    const whole = { moment, by: change.by, from: change[form], to: files[form] }
+    const rebased = form === 'canonicalTree' && change.rebasedTree
+    return rebased
+      ? [
+          { ...whole, by: 'base', to: rebased },
+          { ...whole, from: rebased },
+        ]
+      : [whole]
+  })
+  const known = remembered.get(store) ?? new Map<string, Transition['changes']>()
+  remembered.set(store, known)
+  const pairOf = ({ from, to }: { from: string; to: string }) => `${from} ${to}`
+  const missing = [...new Set(steps.map(pairOf))].filter((pair) => !known.has(`${form} ${pair}`))
+  const diffs = await diffTreePairs(store.git, missing, ...(form === 'rawTree' ? [] : ['-M']))
+  diffs.forEach((changes, index) => {
+    known.set(`${form} ${missing[index]}`, new Map(changes.map((change) => [change.path, change])))
+  })
+  return steps.map((step) => ({ ...step, changes: known.get(`${form} ${pairOf(step)}`) ?? new Map() }))
+}
+
+/**
+ * The changes that led to a file's being `entry`, or absent, newest first. Following content rather than time
+ * steps over whatever a restore or an undo took back.
+ */
+export function* lineage(
+  transitions: Transition[],
+  path: BytePath,
+  entry: Entry | undefined,
+): Generator<[Transition, TreeChange]> {
+  let [wantedPath, wanted, end] = [path, entry, transitions.length]
+  const gives = ({ changes }: Transition) =>
+    changes.has(wantedPath) && sameEntry(changes.get(wantedPath)?.after, wanted)
+  for (;;) {
+    const earlier = transitions.slice(0, end)
+    const written = earlier.findLastIndex((one) => one.by !== 'reject' && one.by !== 'undo' && gives(one))
+    end = written === -1 ? earlier.findLastIndex((one) => one.by === 'reject' && gives(one)) : written
+    const transition = transitions[end]
+    const change = transition?.changes.get(wantedPath)
+    if (!transition || !change) return
+    yield [transition, change]
+    wanted = change.before
+    wantedPath = change.before?.path ?? wantedPath
+  }
+}
+
+export function authorOf({ by }: Transition) {
+  return by === 'reject' || by === 'undo' || by === 'base' ? undefined : by
+}
+
+/**
+ * Finds the bytes that a file had on disk when git would have committed it as a given entry. With
+ * `sinceHandEdit`, it looks no further back than the user's last edit to the file, which may have respelled it.
+ */
+export async function rawFormFinder(store: CheckpointStore, moments: Moment[]) {
+  const plain = moments.map((moment) => ({
+    ...moment,
+    change: moment.change && { ...moment.change, rebasedTree: undefined },
+  }))
+  const [raw, canonical] = await Promise.all([
+    readTransitions(store, plain, 'rawTree'),
+    readTransitions(store, plain, 'canonicalTree'),
+  ])
+  const sides = canonical.map(
+    ({ changes }) => new Map([...changes.values()].map(({ before }) => [before?.path, before])),
+  )
+  return (entry: Entry, { sinceHandEdit = false } = {}): Entry | undefined => {
+    for (let index = raw.length - 1; index >= 0; index--) {
+      const onDisk = raw[index]?.changes.get(entry.path)
+      if (!onDisk) continue
+      if (sameEntry(canonical[index]?.changes.get(entry.path)?.after, entry)) return onDisk.after
+      if (sinceHandEdit && raw[index]?.by === 'user') break
+      if (sameEntry(sides[index]?.get(entry.path), entry)) return onDisk.before
+    }
+    return undefined
+  }
+}

@@ -1,0 +1,109 @@
+// Turns what is on disk into checkpoints with authors. Call everything here inside `workspace.exclusive`.
+import type { Files } from '#shared/checkpoint.ts'
+import type { SessionEvent } from '#shared/events.ts'
+import { listed } from '#shared/words.ts'
+import { displayPath } from '../git/byte-path.ts'
+import { diffTrees } from '../git/trees.ts'
+import { findBase } from './base.ts'
+import { carryChanges } from './carry.ts'
+import { buildCheckpoint, filesOf, type Records } from './checkpoints.ts'
+import { handEditNote } from './notes.ts'
+import { type Snapshot, takeSnapshot } from './snapshot.ts'
+import type { Workspace } from './workspace.ts'
+import type { Step } from './writers.ts'
+
+/** Records whatever has changed. */
+export function settle(records: Records, workspace: Workspace): Promise<Snapshot> {
+  return observe(records, workspace, true)
+}
+
+/** As `settle`, but leaves a process that is still writing to finish, so that looking makes no flood of checkpoints. */
+export function look(records: Records, workspace: Workspace): Promise<Snapshot> {
+  return observe(records, workspace, false)
+}
+
+/** Starts a step, whose changes are recorded as its own by the function that this returns. */
+export async function beginStep(
+  records: Records,
+  workspace: Workspace,
+  step: Step,
+): Promise<() => Promise<Snapshot>> {
+  await settle(records, workspace)
+  return continueWith(records, workspace, step)
+}
+
+/** Has Coppice itself write to files that have just been settled. */
+export async function writeAs(
+  records: Records,
+  workspace: Workspace,
+  step: Step,
+  write: () => Promise<void>,
+): Promise<Snapshot> {
+  const end = continueWith(records, workspace, step)
+  await write().catch(async (error) => {
+    await end()
+    throw error
+  })
+  return end()
+}
+
+function continueWith(records: Records, workspace: Workspace, step: Step): () => Promise<Snapshot> {
+  const { writers } = workspace
+  const leave = writers.begin(step)
+  return async () => {
+    const quiet = await writers.areQuiet()
+    const snapshot = await takeSnapshot(workspace, records.settings)
+      .then((taken) => record(records, workspace, taken))
+      .finally(leave)
+    if (quiet) writers.trustAgain()
+    return snapshot
+  }
+}
+
+async function observe(records: Records, workspace: Workspace, always: boolean): Promise<Snapshot> {
+  const { writers } = workspace
+  const quiet = !writers.step && (await writers.areQuiet())
+  const snapshot = await takeSnapshot(workspace, records.settings)
+  if (always || quiet || snapshot.head !== filesOf(records.log, workspace).head)
+    await record(records, workspace, snapshot)
+  if (quiet) writers.trustAgain()
+  return snapshot
+}
+
+async function record(records: Records, workspace: Workspace, snapshot: Snapshot): Promise<Snapshot> {
+  const { log, settings } = records
+  const { sessionId, writers } = workspace
+  const { rawTree, canonicalTree, head } = snapshot
+  const last = filesOf(log, workspace)
+  if (rawTree === last.rawTree && canonicalTree === last.canonicalTree && head === last.head) return snapshot
+  const { baseRef, beforeHandEdits } = log.get(sessionId)
+  const base = await findBase(workspace.worktree, baseRef, last, head)
+  const rebased = (files: Files, tree: 'acceptedTree' | 'canonicalTree') =>
+    carryChanges(workspace, settings, { from: files.baseTree, to: files[tree], onto: base.baseTree })
+
+  const by = writers.suspect
+  // A run of hand edits counts as one, so a save caught halfway, or a stash and its pop, accepts nothing.
+  const start = by === 'user' ? (beforeHandEdits ?? last) : last
+  let acceptedTree = await rebased(start, 'acceptedTree')
+  const events: SessionEvent[] = []
+  if (by === 'user') {
+    const from = await rebased(start, 'canonicalTree')
+    acceptedTree = await carryChanges(workspace, settings, { from, to: canonicalTree, onto: acceptedTree })
+    events.push({ type: 'agent.noted', note: await handEditNote(workspace, from, canonicalTree) })
+  }
+  const rebasedTree = base.baseTree === last.baseTree ? undefined : await rebased(last, 'canonicalTree')
+  const checkpoint = await buildCheckpoint(log, workspace, snapshot, {
+    kind: 'step',
+    label: writers.step?.label ?? (await describe(workspace, last, snapshot)),
+    files: { rawTree, canonicalTree, acceptedTree, head, ...base },
+    change: { by, rawTree: last.rawTree, canonicalTree: last.canonicalTree, rebasedTree },
+  })
+  log.append(sessionId, ...events, { type: 'checkpoint.created', checkpoint })
+  return snapshot
+}
+
+async function describe({ store, writers }: Workspace, last: Files, { rawTree }: Snapshot): Promise<string> {
+  const paths = (await diffTrees(store.git, last.rawTree, rawTree)).map(({ path }) => displayPath(path))
+  if (paths.length === 0) return 'The branch moved'
+  return `${writers.suspect === 'user' ? 'You' : 'Something'} changed ${listed(paths, 2)}`
+}

@@ -1,0 +1,56 @@
+import type { LinesHunk } from '#shared/review.ts'
+import { linesIn } from '../git/lines.ts'
+
+/** A file's lines, and how they differ from the common version. */
+export interface Version {
+  lines: string[]
+  hunks: LinesHunk[]
+}
+
+/**
+ * A three-way merge that never conflicts: `other`, with every line that `edit` wrote and none that it removed.
+ * Git's merge would also count changes to neighbouring lines as a conflict, and those are the usual case here.
+ */
+export function weave(common: string[], edit: Version, other: Version): string[] {
+  const removed = new Uint8Array(common.length)
+  const written = new Map<number, string[]>()
+  for (const { before, after } of edit.hunks) {
+    removed.fill(1, before.start - 1, before.start - 1 + before.count)
+    written.set(before.start - 1, linesIn(edit.lines, after))
+  }
+
+  // What each common line is in `other`, and the runs of its lines that pair with none.
+  const paired: (string | undefined)[] = [...common]
+  const unpaired = new Map<number, string[]>()
+  for (const { before, after } of other.hunks) {
+    const [start, end] = [before.start - 1, before.start - 1 + before.count]
+    const lines = linesIn(other.lines, after)
+    for (let line = start; line < end; line++)
+      paired[line] = before.count === after.count ? lines[line - start] : undefined
+    const overwritten =
+      end > start ? removed.subarray(start, end).every(Boolean) : removed[start - 1] && removed[start]
+    if (before.count !== after.count && !overwritten) unpaired.set(start, lines)
+  }
+
+  const pieces: string[][] = []
+  for (let line = 0; line <= common.length; line++) {
+    const [ours, theirs] = [written.get(line), unpaired.get(line)]
+    // Lines put in above a run that stands for replaced lines stay above it.
+    if (ours && theirs)
+      pieces.push(
+        paired[line] === undefined && line < common.length && !removed[line]
+          ? once(ours, theirs)
+          : once(theirs, ours),
+      )
+    else pieces.push(ours ?? theirs ?? [])
+    const kept = paired[line]
+    if (kept !== undefined && !removed[line]) pieces.push([kept])
+  }
+  return pieces.flat()
+}
+
+/** Both runs, unless one holds the other, as when the user types back lines that the agent removed. */
+function once(first: string[], second: string[]): string[] {
+  const holds = (outer: string[], inner: string[]) => `\n${outer.join('')}`.includes(`\n${inner.join('')}`)
+  return holds(first, second) ? first : holds(second, first) ? second : [...first, ...second]
+}

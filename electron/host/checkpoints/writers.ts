@@ -1,0 +1,49 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs'
+import type { CheckpointChange } from '#shared/checkpoint.ts'
+
+export interface Step {
+  by: CheckpointChange['by']
+  label: string
+}
+
+/**
+ * Knows who may have changed a worktree since it was last recorded. A change during a step is that step's.
+ * Any other is the user's, unless one of the session's processes was alive and could have made it.
+ */
+export class Writers {
+  /** Each says whether a place where the session's commands run still has a process. */
+  readonly probes = new Set<() => Promise<boolean>>()
+  /** A file, so that a host that is killed mid-step does not take the step's changes for the user's. */
+  readonly #marker: string
+  readonly #steps = new Set<Step>()
+
+  constructor(marker: string) {
+    this.#marker = marker
+  }
+
+  get step(): Step | undefined {
+    return [...this.#steps].at(-1)
+  }
+
+  get suspect(): Step['by'] {
+    return this.step?.by ?? (existsSync(this.#marker) ? 'unknown' : 'user')
+  }
+
+  /** Returns the way to end the step. Steps nest: the user may reject a hunk while a command runs. */
+  begin(step: Step): () => void {
+    writeFileSync(this.#marker, '')
+    this.#steps.add(step)
+    return () => this.#steps.delete(step)
+  }
+
+  /** Whether the session has no process left that could write. */
+  async areQuiet(): Promise<boolean> {
+    if (!existsSync(this.#marker)) return true
+    return !(await Promise.all([...this.probes].map((probe) => probe()))).includes(true)
+  }
+
+  /** Call once what was written before `areQuiet` said yes has been recorded. */
+  trustAgain(): void {
+    if (!this.step) rmSync(this.#marker, { force: true })
+  }
+}

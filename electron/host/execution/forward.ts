@@ -1,0 +1,28 @@
+import { once } from 'node:events'
+import { type AddressInfo, createServer } from 'node:net'
+import { pipeline } from 'node:stream'
+import type { Supervisor } from './supervisor.ts'
+
+const forwarded = new WeakMap<Supervisor, Promise<number>>()
+
+/** A Linux sandbox has a network of its own. This lets the user reach one of its ports until the sandbox ends. */
+export function forwardPort(sandbox: Supervisor, port: number): Promise<number> {
+  const listening = forwarded.get(sandbox) ?? listen(sandbox, port)
+  forwarded.set(sandbox, listening)
+  return listening
+}
+
+async function listen(sandbox: Supervisor, port: number): Promise<number> {
+  const server = createServer({ allowHalfOpen: true }, async (socket) => {
+    socket.on('error', () => {})
+    const inside = await sandbox.connect(port)
+    if (inside) pipeline(socket, inside, socket, () => inside.destroy())
+    else socket.destroy()
+  })
+  // The same number where it is free, so that addresses which the server prints are right.
+  await once(server.listen(port, '127.0.0.1'), 'listening').catch(() =>
+    once(server.listen(0, '127.0.0.1'), 'listening'),
+  )
+  void sandbox.ended.then(() => server.close())
+  return (server.address() as AddressInfo).port
+}

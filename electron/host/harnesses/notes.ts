@@ -1,0 +1,23 @@
+import type { Note } from '#shared/events.ts'
+
+const MOST_CHARACTERS = 20_000
+
+/** Gathers notes until there is a message or a tool result to tell them with. */
+export class UntoldNotes {
+  readonly #texts = new Map<string, string>()
+
+  add({ key, text, retracts }: Note): void {
+    if (!this.#texts.delete(key) || !retracts) this.#texts.set(key, text)
+  }
+
+  /** A preface, or nothing. Past the limit, a note keeps only its first line, which names the files. */
+  take(): string {
+    let room = MOST_CHARACTERS
+    const told = [...this.#texts.values()].map((text) => {
+      room -= text.length
+      return `[${room < 0 ? text.split('\n', 1)[0] : text}]\n\n`
+    })
+    this.#texts.clear()
+    return told.join('')
+  }
+}

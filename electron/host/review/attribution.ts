@@ -1,0 +1,97 @@
+import type { Attribution } from '#shared/author.ts'
+import type { Hunk, LinesHunk } from '#shared/review.ts'
+import type { ComparedFile } from '../checkpoints/comparisons.ts'
+import { authorOf, lineage, type Transition } from '../checkpoints/history.ts'
+import { sameEntry, type TreeChange } from '../git/trees.ts'
+import { isWhole } from './hunks.ts'
+import type { ReviewState } from './state.ts'
+
+/** A line of a hunk, or the gap before a line where it removed some, followed back through the file's versions. */
+interface Trace {
+  line: number
+  /** For a gap, how many removed lines are still unaccounted for. */
+  removed?: number
+  /** The gap lies beside the hunk's own new lines, so only an outright removal there belongs to it. */
+  beside?: boolean
+  makers: Set<Transition>
+}
+
+/** Who made each of a file's hunks, and in which turn. */
+export async function attribute(
+  state: ReviewState,
+  transitions: Transition[],
+  file: ComparedFile,
+  hunks: Hunk[],
+): Promise<Attribution[][]> {
+  const steps: [Transition, TreeChange][] = []
+  for (const step of lineage(transitions, file.path, file.after)) {
+    steps.push(step)
+    if (sameEntry(step[1].before, file.before)) break
+  }
+  const makers = hunks.map((hunk) => new Set(hunk.kind === 'file' ? makersOfFileHunk(file, steps) : []))
+  let traces = hunks.flatMap((hunk, index) =>
+    hunk.kind === 'lines' ? tracesOf(hunk, makers[index] as Set<Transition>) : [],
+  )
+  for (const [transition, { path }] of steps) {
+    if (traces.length === 0) break
+    const lines = (await state.compare(transition.from, transition.to)).find(
+      (one) => one.path === path,
+    )?.lines
+    if (!lines) for (const trace of traces) trace.makers.add(transition)
+    traces = lines ? stepBack(traces, lines, transition) : []
+  }
+  // Two diffs can place the same removal a line apart. The file's latest author is then the best that is known.
+  const latest = steps
+    .map(([transition]) => transition)
+    .filter(authorOf)
+    .slice(0, 1)
+  return makers.map((found) => summarize(found.size > 0 ? [...found] : latest))
+}
+
+function makersOfFileHunk(file: ComparedFile, steps: [Transition, TreeChange][]): Transition[] {
+  const relevant = !file.after
+    ? steps.slice(0, 1)
+    : isWhole(file)
+      ? steps
+      : steps.filter(([, { before, after }]) => before?.path !== after?.path || before?.mode !== after?.mode)
+  return relevant.map(([transition]) => transition)
+}
+
+function tracesOf({ before, after }: LinesHunk, makers: Set<Transition>): Trace[] {
+  const lines = Array.from({ length: after.count }, (_, offset) => ({ line: after.start + offset, makers }))
+  if (before.count === 0) return lines
+  const gap = (line: number) => ({ line, removed: before.count, beside: after.count > 0, makers })
+  return after.count === 0 ? [gap(after.start)] : [gap(after.start), ...lines, gap(after.start + after.count)]
+}
+
+/** Credits `transition` with the traces that its hunks explain, and renumbers the rest as they were before it. */
+function stepBack(traces: Trace[], hunks: LinesHunk[], transition: Transition): Trace[] {
+  const remaining: Trace[] = []
+  let [next, shift] = [0, 0]
+  for (const trace of traces.toSorted((a, b) => a.line - b.line || Number(!a.removed) - Number(!b.removed))) {
+    // A gap at a hunk's end still touches it; a line there does not.
+    const isPassed = ({ after }: LinesHunk) =>
+      after.start + after.count + (trace.removed ? 1 : 0) <= trace.line
+    for (let passed = hunks[next]; passed && isPassed(passed); passed = hunks[++next])
+      shift += passed.before.count - passed.after.count
+    const hunk = hunks[next]
+    if (!hunk || hunk.after.start > trace.line) remaining.push({ ...trace, line: trace.line + shift })
+    else if (!trace.removed) trace.makers.add(transition)
+    else {
+      const explained = trace.beside && hunk.after.count > 0 ? 0 : hunk.before.count
+      if (explained > 0) trace.makers.add(transition)
+      const line = hunk.before.start + (trace.line > hunk.after.start ? hunk.before.count : 0)
+      if (trace.removed > explained) remaining.push({ ...trace, line, removed: trace.removed - explained })
+    }
+  }
+  return remaining
+}
+
+function summarize(transitions: Transition[]): Attribution[] {
+  const found = new Map<string, Attribution>()
+  for (const transition of transitions) {
+    const [author, { turn }] = [authorOf(transition), transition.moment]
+    if (author) found.set(`${author} ${turn}`, { author, turn })
+  }
+  return [...found.values()].sort((a, b) => a.turn - b.turn || a.author.localeCompare(b.author))
+}

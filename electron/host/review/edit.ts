@@ -1,0 +1,49 @@
+import type { Edit } from '#shared/contract/review.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import { carryChanges } from '../checkpoints/carry.ts'
+import { editTree, type Workspace } from '../checkpoints/workspace.ts'
+import { displayPath } from '../git/byte-path.ts'
+import { keepByteOrderMark, keepEndings } from '../git/lines.ts'
+import { diffTrees, isRegularFile, listEntries, readBlob, writeBlob } from '../git/trees.ts'
+import { isEditable } from './content.ts'
+import { rewriteFiles } from './rewrite.ts'
+import type { ReviewState } from './state.ts'
+
+/** Saves the user's edit of a file. Call inside `workspace.exclusive`, with the files settled. */
+export async function saveEdit(
+  state: ReviewState,
+  workspace: Workspace,
+  { path, text, version }: Edit,
+): Promise<void> {
+  const { store } = workspace
+  const working = state.files.canonicalTree
+  const entry = (await listEntries(store.git, working)).find((one) => displayPath(one.path) === path)
+  if (!entry || !isRegularFile(entry)) {
+    throw new CoppiceError(
+      'file-gone',
+      `${path} has been moved or deleted since you began, so your edit was not saved. Its text is still in the editor.`,
+    )
+  }
+  const original = await readBlob(store.git, version)
+  if (!isEditable(original))
+    throw new CoppiceError(
+      'not-editable',
+      `${path} is not plain UTF-8 text, so it cannot be edited here. Use your editor.`,
+    )
+  // The editor always ends the last line.
+  const ended = original.length === 0 || original.at(-1) === 0x0a
+  const wanted = keepEndings(
+    original,
+    keepByteOrderMark(original, Buffer.from(ended ? text : text.replace(/\r?\n$/, ''))),
+  )
+  const withFileAs = (oid: string) =>
+    editTree(workspace, working, [{ path: entry.path, after: { ...entry, oid } }])
+  const [from, to] = await Promise.all([withFileAs(version), writeBlob(store.own, wanted).then(withFileAs)])
+  const moves = await diffTrees(
+    store.git,
+    working,
+    await carryChanges(workspace, state.settings, { from, to, onto: working }),
+  )
+  if (moves.length > 0)
+    await rewriteFiles(state, workspace, moves, { by: 'user', label: `You changed ${path}` })
+}

@@ -1,0 +1,119 @@
+import { existsSync } from 'node:fs'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import { listed, megabytes } from '#shared/words.ts'
+import type { ArchivePlan } from '#shared/worktree.ts'
+import { allUncovered, saveCheckpoint } from '../checkpoints/checkpoints.ts'
+import { settle } from '../checkpoints/record.ts'
+import type { Snapshot } from '../checkpoints/snapshot.ts'
+import type { Workspace } from '../checkpoints/workspace.ts'
+import { readReview } from '../review/state.ts'
+import { chooseKept, keptFolderOf, moveKept } from '../worktrees/kept-files.ts'
+import { removeFolder, removeWorktree } from '../worktrees/remove.ts'
+import { requireTrust } from '../worktrees/repositories.ts'
+import type { StartContext } from './start.ts'
+
+/** A folder that is there but cannot be opened may hold unrecorded work, so opening it is left to refuse. */
+export async function openIfPresent(
+  { log, workspaces }: StartContext,
+  id: string,
+): Promise<Workspace | undefined> {
+  const { gitDir, worktree } = log.get(id)
+  return gitDir && existsSync(worktree) ? workspaces.open(id) : undefined
+}
+
+async function planArchive({ settings }: StartContext, workspace: Workspace, snapshot: Snapshot) {
+  return chooseKept(
+    workspace.worktree.path,
+    await allUncovered(workspace, snapshot),
+    settings.get('coppice.limits.archiveBytes'),
+  )
+}
+
+export async function previewArchive(context: StartContext, id: string): Promise<ArchivePlan> {
+  const workspace = await openIfPresent(context, id)
+  if (!workspace) return { dropped: [] }
+  const { dropped } = await workspace.exclusive(async () =>
+    planArchive(context, workspace, await settle(context, workspace)),
+  )
+  return { dropped }
+}
+
+function requireNoLoss({ settings }: StartContext, { dropped }: ArchivePlan): void {
+  const lost = dropped.filter(({ dependencies }) => !dependencies).map(({ path }) => path)
+  if (lost.length === 0) return
+  const limit = megabytes(settings.get('coppice.limits.archiveBytes'))
+  throw new CoppiceError(
+    'archive-would-lose',
+    `An archive keeps ${limit} of ignored files, so ${listed(lost)} would be deleted for good. Move out what you need, or archive with --force.`,
+  )
+}
+
+export async function archive(
+  context: StartContext,
+  idOrPrefix: string,
+  force = false,
+): Promise<ArchivePlan & { session: Session }> {
+  const { log, scheduler } = context
+  const { id } = log.get(idOrPrefix)
+  // Asked first too, so that a refusal does not stop the agent.
+  if (!force) requireNoLoss(context, await previewArchive(context, id))
+  return scheduler.whileStopped(id, async () => {
+    const workspace = await openIfPresent(context, id)
+    const plan = await workspace?.exclusive(async () => {
+      const snapshot = await settle(context, workspace)
+      const chosen = await planArchive(context, workspace, snapshot)
+      if (!force) requireNoLoss(context, chosen)
+      await readReview(context, workspace, snapshot)
+      await saveCheckpoint(log, workspace, snapshot, { kind: 'safety', label: 'Before archive' })
+      await shelve(context, id, chosen.kept)
+      return chosen
+    })
+    if (!plan) await shelve(context, id, [])
+    return { session: log.get(id), dropped: plan?.dropped ?? [] }
+  })
+}
+
+async function shelve(context: StartContext, id: string, kept: string[]): Promise<void> {
+  const { log } = context
+  // Logged before anything is moved, so that a host that is killed from here on finishes the job.
+  await freeFolder(
+    context,
+    log.append(id, { type: 'session.archived', kept: [...new Set([...log.get(id).kept, ...kept])] }),
+  )
+}
+
+async function freeFolder(
+  { repositories, workspaces, layout }: StartContext,
+  { id, repositoryId, worktree, kept }: Session,
+): Promise<void> {
+  workspaces.forget(id)
+  await moveKept(worktree, keptFolderOf(worktree), kept)
+  await removeWorktree(repositories.get(repositoryId), worktree)
+  await removeFolder(layout.session(id).scratch)
+}
+
+export async function finishInterruptedArchives(context: StartContext): Promise<void> {
+  const unfinished = context.log
+    .list()
+    .filter(({ status, worktree }) => status === 'archived' && existsSync(worktree))
+  await Promise.allSettled(
+    unfinished.map((session) =>
+      context.scheduler.whileStopped(session.id, () => freeFolder(context, session)),
+    ),
+  )
+}
+
+export async function unarchive(context: StartContext, idOrPrefix: string): Promise<Session> {
+  const { log, scheduler } = context
+  const { id, repositoryId, status } = log.get(idOrPrefix)
+  if (status !== 'archived') throw new CoppiceError('not-archived', 'This session is not archived.')
+  requireTrust(context.repositories.get(repositoryId))
+  await scheduler.whileStopped(id, async () => {
+    if (log.get(id).status !== 'archived') return
+    await freeFolder(context, log.get(id))
+    log.append(id, { type: 'session.unarchived' })
+    scheduler.wake(id)
+  })
+  return log.get(id)
+}

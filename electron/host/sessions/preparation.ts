@@ -1,0 +1,186 @@
+import { mkdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { stripVTControlCharacters } from 'node:util'
+import picomatch from 'picomatch'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import { shorten } from '#shared/words.ts'
+import type { Readiness } from '#shared/worktree.ts'
+import { adoptWorktree } from '../checkpoints/adopt.ts'
+import { beginStep } from '../checkpoints/record.ts'
+import { plantSeed } from '../checkpoints/seed.ts'
+import type { Workspace } from '../checkpoints/workspace.ts'
+import type { Workspaces } from '../checkpoints/workspaces.ts'
+import { TextBatcher } from '../harnesses/text-batcher.ts'
+import { setWorktreeSettings, worktreeSettings } from '../settings/worktree-settings.ts'
+import type { DataLayout } from '../store/layout.ts'
+import type { RepositoryTable } from '../store/repository-table.ts'
+import { createWorktree } from '../worktrees/create.ts'
+import type { Furnishing } from '../worktrees/furnishing.ts'
+import { copyIgnored, copyIncluded, findLacking, ignoredInCheckout } from '../worktrees/ignored-files.ts'
+import { keptFolderOf, moveKept } from '../worktrees/kept-files.ts'
+import { fillLfs } from '../worktrees/lfs.ts'
+import { removeFolder } from '../worktrees/remove.ts'
+import { fillSubmodules } from '../worktrees/submodules.ts'
+import { runSetupCommand, type SetupContext } from './setup-command.ts'
+
+export interface PreparationContext extends SetupContext {
+  layout: DataLayout
+  repositories: RepositoryTable
+  workspaces: Workspaces
+}
+
+const PROGRESS_MS = 250
+
+/** Takes a session from having no worktree to having one that its project can run in. */
+export class Preparation {
+  readonly #context: PreparationContext
+  readonly #skips = new Map<string, AbortController>()
+
+  constructor(context: PreparationContext) {
+    this.#context = context
+  }
+
+  /** Safe to call again after a failure: it carries on from whatever was done. */
+  async prepare(id: string, stop: AbortSignal): Promise<Workspace> {
+    const context = this.#context
+    const { log, workspaces } = context
+    const session = log.get(id)
+    if (session.readiness) return workspaces.open(id)
+    const parts: Readiness[] = []
+    const step = async (work: (step: Furnishing) => Promise<Readiness>) => {
+      parts.push(await this.#step(id, stop, work))
+      stop.throwIfAborted()
+    }
+
+    if (!session.gitDir) {
+      const displacement = workspaces.check(session)
+      if (displacement) throw new CoppiceError(displacement.code, displacement.message)
+      const worktree = await createWorktree(context.repositories.get(session.repositoryId), session)
+      await step((furnishing) => fillLfs(worktree, furnishing))
+      await adoptWorktree(context, await workspaces.trees(id), worktree, session)
+    }
+    const workspace = await workspaces.open(id)
+    const { worktree } = workspace
+    if (session.gitDir)
+      await step((furnishing) =>
+        this.#asScript(workspace, 'Filled Git LFS files', () => fillLfs(worktree, furnishing)),
+      )
+    if (session.seed) await plantSeed(context, workspace, session.seed)
+    await moveKept(keptFolderOf(worktree.path), worktree.path, session.kept)
+    await removeFolder(keptFolderOf(worktree.path))
+
+    const { includeFiles, setupCommand, fault } = worktreeSettings(context.settings, worktree.repository)
+    const ignored = await ignoredInCheckout(worktree)
+    await step((furnishing) => copyIncluded(worktree, ignored, includeFiles, furnishing))
+    await step((furnishing) => fillSubmodules(worktree, furnishing))
+    if (setupCommand.trim()) {
+      await step((furnishing) =>
+        this.#asScript(workspace, 'Ran the setup command', () =>
+          runSetupCommand(context, workspace, setupCommand, furnishing),
+        ),
+      )
+    }
+    const missing = parts.flatMap((part) => part.missing)
+    if (fault)
+      missing.push({ kind: 'settings', subject: 'the settings in .vscode/settings.json', reason: fault })
+    const unexplained = (await findLacking(worktree, ignored)).filter(
+      ({ subject }) => !missing.some((lack) => lack.subject === subject),
+    )
+    log.append(id, {
+      type: 'worktree.prepared',
+      readiness: { done: parts.flatMap((part) => part.done), missing: [...missing, ...unexplained] },
+    })
+    return workspace
+  }
+
+  skip(id: string): void {
+    this.#skips.get(this.#context.log.get(id).id)?.abort()
+  }
+
+  async copy(idOrPrefix: string, path: string, always = false): Promise<Session> {
+    const { log, settings, workspaces } = this.#context
+    const { worktree, sessionId: id, folders } = await workspaces.open(idOrPrefix)
+    const found = (await ignoredInCheckout(worktree)).find(
+      (ignored) => ignored === path || ignored === `${path}/`,
+    )
+    if (!found) throw new CoppiceError('not-ignored', `Your checkout has no ignored file or folder ${path}.`)
+    const { done, missing } = await copyIgnored(worktree, [found], {
+      signal: new AbortController().signal,
+      staging: folders.state,
+      report() {},
+      output() {},
+    })
+    if (missing[0])
+      throw new CoppiceError('copy-failed', `${path} was not copied. ${missing[0].reason}`, missing[0].detail)
+    const { includeFiles } = worktreeSettings(settings, worktree.repository)
+    const pattern = picomatch.scan(path).isGlob ? path.replace(/[^\w/.-]/g, '\\$&') : path
+    if (always)
+      setWorktreeSettings(settings, worktree.repository, {
+        includeFiles: [...new Set([...includeFiles, pattern])],
+      })
+    const { readiness } = log.get(id)
+    if (!readiness) return log.get(id)
+    return log.append(
+      id,
+      {
+        type: 'worktree.prepared',
+        readiness: {
+          done: [...readiness.done, ...done],
+          missing: readiness.missing.filter(({ subject }) => subject !== path),
+        },
+      },
+      {
+        type: 'agent.noted',
+        note: { key: `copied ${path}`, text: `The user has copied ${path} into the worktree.` },
+      },
+    )
+  }
+
+  async #step(
+    id: string,
+    stop: AbortSignal,
+    work: (step: Furnishing) => Promise<Readiness>,
+  ): Promise<Readiness> {
+    const { log, layout } = this.#context
+    const staging = join(layout.session(id).state, 'staging')
+    await removeFolder(staging)
+    await mkdir(staging, { recursive: true })
+    const skip = new AbortController()
+    this.#skips.set(id, skip)
+    let label = ''
+    const show = (detail?: string) =>
+      log.append(id, { type: 'worktree.progressed', progress: { label, detail } })
+    const output = new TextBatcher((text) => show(lastLineOf(text)), PROGRESS_MS)
+    try {
+      return await work({
+        signal: AbortSignal.any([stop, skip.signal]),
+        staging,
+        output: (text) => output.add(text),
+        report(latest) {
+          output.flush()
+          label = latest
+          show()
+        },
+      })
+    } finally {
+      output.flush()
+      this.#skips.delete(id)
+    }
+  }
+
+  async #asScript(workspace: Workspace, label: string, work: () => Promise<Readiness>): Promise<Readiness> {
+    const end = await workspace.exclusive(() => beginStep(this.#context, workspace, { by: 'script', label }))
+    return work().finally(() => workspace.exclusive(end))
+  }
+}
+
+function lastLineOf(text: string): string {
+  return shorten(
+    stripVTControlCharacters(text.slice(-4000))
+      .trim()
+      .split(/[\r\n]/)
+      .at(-1) ?? '',
+    200,
+  )
+}

@@ -1,0 +1,142 @@
+import type { NewSession } from '#shared/contract/sessions.ts'
+import { currentEvents } from '#shared/current-events.ts'
+import type { SessionEvent, SessionOrigin } from '#shared/events.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import type { Seed } from '#shared/worktree.ts'
+import { findCheckpoint } from '../checkpoints/checkpoints.ts'
+import { listPins, pinCommits } from '../checkpoints/pins.ts'
+import { seedFromCheckout, seedFromSession } from '../checkpoints/seed.ts'
+import type { Trees } from '../checkpoints/workspace.ts'
+import type { Workspaces } from '../checkpoints/workspaces.ts'
+import { readConfig } from '../git/config.ts'
+import { listRefs, resolveCommit } from '../git/refs.ts'
+import { worktreeSettings } from '../settings/worktree-settings.ts'
+import { newId } from '../store/ids.ts'
+import type { DataLayout } from '../store/layout.ts'
+import type { KnownRepository } from '../store/repository-table.ts'
+import { branchFor, slugOf, titleFor } from '../worktrees/naming.ts'
+import { freePort } from '../worktrees/ports.ts'
+import { checkoutGit, requireTrust, resolveBase } from '../worktrees/repositories.ts'
+import { type LifecycleContext, queueMessage } from './lifecycle.ts'
+
+export interface StartContext extends LifecycleContext {
+  layout: DataLayout
+  workspaces: Workspaces
+}
+
+type Base = Pick<SessionOrigin, 'baseRef' | 'baseCommit'>
+
+export async function startSession(context: StartContext, request: NewSession): Promise<Session> {
+  const queued = queueMessage(context, request.task)
+  const repository = context.repositories.get(request.repositoryId)
+  requireTrust(repository)
+  const model = await context.providers.choose(request.model)
+  const base = await resolveBase(repository, request.base)
+  const takeSeed = request.carry ? await seedSource(context, repository, base) : undefined
+  const id = newId()
+  const about = { title: titleFor(request.task), model, ...base }
+  if (!takeSeed) return launch(context, repository, id, about, [queued])
+  const trees = await context.workspaces.trees(id, repository.id)
+  return trees.exclusive(async () =>
+    launch(context, repository, id, { ...about, seed: await takeSeed(trees) }, [queued]),
+  )
+}
+
+async function seedSource(
+  context: StartContext,
+  repository: KnownRepository,
+  { baseRef, baseCommit }: Base,
+): Promise<(trees: Trees) => Promise<Seed | undefined>> {
+  const source = context.log
+    .list()
+    .find(
+      ({ repositoryId, branch, gitDir }) => repositoryId === repository.id && branch === baseRef && gitDir,
+    )
+  if (source) return async () => seedFromSession(context, await context.workspaces.open(source.id))
+  if (baseCommit === (await resolveCommit(checkoutGit(repository), 'HEAD')))
+    return (trees) => seedFromCheckout(trees, repository)
+  throw new CoppiceError(
+    'carry-mismatch',
+    `Your uncommitted changes were not made on ${baseRef}, so they cannot be carried there. Start from the branch that you have checked out, or leave them behind.`,
+  )
+}
+
+// Approvals are left out, because a grant stays with the session that was given it.
+const INHERITED: SessionEvent['type'][] = [
+  'message.sent',
+  'text.streamed',
+  'reasoning.streamed',
+  'model.replied',
+  'tool.started',
+  'tool.finished',
+  'turn.ended',
+  'checkpoint.created',
+  'agent.noted',
+]
+
+export async function forkSession(
+  context: StartContext,
+  idOrPrefix: string,
+  checkpointId: string,
+): Promise<Session> {
+  const { log } = context
+  const parent = log.get(idOrPrefix)
+  const { files, turn } = findCheckpoint(log, parent.id, checkpointId)
+  const repository = context.repositories.get(parent.repositoryId)
+  requireTrust(repository)
+  const all = log.events(parent.id)
+  const end = all.findIndex(
+    (event) => event.type === 'checkpoint.created' && event.checkpoint.id === checkpointId,
+  )
+  const inherited = currentEvents(all.slice(0, end + 1)).filter(({ type }) => INHERITED.includes(type))
+  const id = newId()
+  const git = checkoutGit(repository)
+  await pinCommits(git, id, await listPins(git, parent.id))
+  const { title, model, baseRef, baseCommit, origin } = parent
+  const text = `This session is a fork, with a worktree of its own. Paths under ${parent.worktree} no longer apply.`
+  return launch(
+    context,
+    repository,
+    id,
+    { title: `${title.replace(/ \(fork\)$/, '')} (fork)`, model, baseRef, baseCommit },
+    [
+      ...inherited,
+      { type: 'session.forked', title, origin: origin ?? files, files, turn },
+      { type: 'agent.noted', note: { key: 'forked', text } },
+    ],
+  )
+}
+
+async function launch(
+  { log, layout, settings, scheduler }: StartContext,
+  repository: KnownRepository,
+  id: string,
+  about: Omit<SessionOrigin, 'repositoryId' | 'branch' | 'worktree' | 'port'>,
+  events: SessionEvent[],
+): Promise<Session> {
+  const git = checkoutGit(repository)
+  const [refs, email, port] = await Promise.all([
+    listRefs(git, 'refs/heads', 'refs/remotes'),
+    readConfig(git, 'user.email'),
+    freePort(log.list().map((session) => session.port)),
+  ])
+  // Nothing is awaited from here on, so two sessions started together cannot take the same name.
+  const taken = [
+    ...[...refs.keys()].map((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '')),
+    ...log.list().flatMap(({ repositoryId, branch }) => (repositoryId === repository.id ? branch : [])),
+  ]
+  const name = slugOf(about.title, 'task')
+  // Swedish writes the local date as YYYY-MM-DD.
+  const values = {
+    name,
+    id,
+    user: slugOf(email?.split('@')[0] ?? '', 'user'),
+    date: new Date().toLocaleDateString('sv'),
+  }
+  const branch = branchFor(worktreeSettings(settings, repository).branchPattern, values, taken)
+  const worktree = layout.worktree(repository.name, `${name}-${id.slice(0, 6)}`)
+  log.create(id, { ...about, repositoryId: repository.id, branch, worktree, port }, events)
+  scheduler.wake(id)
+  return log.get(id)
+}

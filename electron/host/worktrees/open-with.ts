@@ -1,0 +1,68 @@
+import { spawn } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { delimiter, isAbsolute, join } from 'node:path'
+import { CoppiceError } from '#shared/problem.ts'
+import type { WorktreeOpener } from '#shared/worktree.ts'
+import type { Settings } from '../settings/settings.ts'
+
+const nouns = { editor: 'editor', terminal: 'terminal', files: 'file manager' }
+const EDITORS = ['code', 'cursor', 'zed', 'codium', 'code-insiders', 'subl', 'idea']
+const TERMINALS = [
+  'x-terminal-emulator',
+  'ptyxis',
+  'gnome-terminal',
+  'konsole',
+  'xfce4-terminal',
+  'kitty',
+  'alacritty',
+  'xterm',
+]
+/** Long enough for a program to say that it cannot start, such as for want of a display. */
+const COMPLAINT_MS = 1000
+
+function usualPrograms(opener: WorktreeOpener): string[][] {
+  const isMac = process.platform === 'darwin'
+  if (opener === 'editor') return EDITORS.map((editor) => [editor, '{path}'])
+  if (opener === 'files') return [[isMac ? 'open' : 'xdg-open', '{path}']]
+  // These start in their working folder.
+  return isMac
+    ? [['open', '-a', 'Terminal', '{path}']]
+    : [process.env.TERMINAL ?? [], ...TERMINALS].flat().map((terminal) => [terminal])
+}
+
+/** A relative folder on PATH would be looked up in the worktree, among the agent's files. */
+function locate(program: string): string | undefined {
+  const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute)
+  return (isAbsolute(program) ? [program] : folders.map((folder) => join(folder, program))).find((path) =>
+    existsSync(path),
+  )
+}
+
+export async function openWith(settings: Settings, opener: WorktreeOpener, folder: string): Promise<void> {
+  const configured = settings.get('coppice.openWith')[opener]
+  const fix = `Name one under "coppice.openWith" > "${opener}" in settings.json.`
+  const [name = '', ...args] =
+    configured ?? usualPrograms(opener).find(([program = '']) => locate(program)) ?? []
+  const program = name && locate(name)
+  if (!program)
+    throw new CoppiceError(
+      'program-not-found',
+      `${name ? `${name} was not found` : `No ${nouns[opener]} was found`}. ${fix}`,
+    )
+  const child = spawn(
+    program,
+    args.map((arg) => arg.replaceAll('{path}', () => folder)),
+    {
+      cwd: folder,
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
+      detached: true,
+      stdio: 'ignore',
+    },
+  )
+  child.unref()
+  const failed = await new Promise((resolve) => {
+    child.once('error', resolve).once('exit', resolve)
+    setTimeout(resolve, COMPLAINT_MS)
+  })
+  if (failed) throw new CoppiceError('program-failed', `${name} could not open the worktree. ${fix}`)
+}

@@ -1,0 +1,100 @@
+import { useMemo, useState } from 'react'
+import type { FileChange } from '#shared/review.ts'
+import type { Session } from '#shared/session.ts'
+import { useCommands } from '../../state/commands.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { useWindowFocusCount } from '../../state/window-focus.ts'
+import { setWorkView, useWorkView } from '../../state/work-view.ts'
+import { byTreeOrder, matchesFilter } from './file-tree.ts'
+
+export const isPending = (file: FileChange) => file.pendingHunks > 0
+
+/** The changes in scope, and the file and hunk that the user is on. */
+export function useChanges({ id, changes: totals, turn, gitDir, displacement }: Session) {
+  const { scope, cursor } = useWorkView(id)
+  const scopeKey = JSON.stringify(scope)
+  const listed = useQuery(
+    `${scopeKey} ${totals?.revision} ${turn} ${gitDir} ${displacement?.code} ${useWindowFocusCount()}`,
+    async (client) => ({ ...(await client.review.changes({ id, scope })), scopeKey }),
+  )
+  const changes = listed.data?.scopeKey === scopeKey ? listed.data : undefined
+  const [filter, setFilter] = useState('')
+  const files = useMemo(
+    () =>
+      (changes?.files ?? [])
+        .filter((one) => matchesFilter(one, filter))
+        .sort((a, b) => byTreeOrder(a.path, b.path)),
+    [changes, filter],
+  )
+  const file =
+    files.find(({ path }) => path === cursor.path) ??
+    files.find((one) => isPending(one) && !one.generated) ??
+    files.find(isPending) ??
+    files[0]
+
+  const [unfolded, setUnfolded] = useState<string[]>([])
+  const [fromBaseFor, setFromBaseFor] = useState<string>()
+  const folded = file?.generated === true && !unfolded.includes(file.path)
+  const fromBase = fromBaseFor === file?.path
+  const loaded = useQuery(
+    `${scopeKey} ${file?.path} ${file?.revision} ${folded} ${fromBase}`,
+    async (client) =>
+      file && !folded ? client.review.diff({ id, scope, path: file.path, fromBase }) : undefined,
+  )
+  const diff = loaded.data?.path === file?.path ? loaded.data : undefined
+
+  // While anything is pending, the keys go only to what is.
+  const anyPending = files.some(isPending)
+  const stops = useMemo(
+    () => diff?.hunks.filter(({ state }) => !anyPending || state === 'pending') ?? [],
+    [diff, anyPending],
+  )
+  const index = Math.max(0, Math.min(file?.path === cursor.path ? cursor.hunk : 0, stops.length - 1))
+  const select = (path: string, hunk = 0) => setWorkView(id, { cursor: { path, hunk } })
+
+  /** The nearest file to stop at, going round from `from`. */
+  function neighbour(among: FileChange[], from: string, direction: 1 | -1): FileChange | undefined {
+    const ordered = among
+      .filter((one) => matchesFilter(one, filter) && (!anyPending || isPending(one)))
+      .sort((a, b) => direction * byTreeOrder(a.path, b.path))
+    return ordered.find(({ path }) => direction * byTreeOrder(path, from) > 0) ?? ordered[0]
+  }
+
+  function move(direction: 1 | -1) {
+    if (!file) return
+    if (stops[index + direction]) return select(file.path, index + direction)
+    const next = neighbour(files, file.path, direction)
+    if (next) select(next.path, direction === 1 ? 0 : Number.MAX_SAFE_INTEGER)
+  }
+
+  const unfold = () => file && setUnfolded([...unfolded, file.path])
+  useCommands([
+    file && { title: 'Next hunk', keys: 'J', run: () => move(1) },
+    file && { title: 'Previous hunk', keys: 'K', run: () => move(-1) },
+    folded && { title: "Show this generated file's diff", run: unfold },
+  ])
+
+  return {
+    scope,
+    changes,
+    files,
+    problem: listed.problem,
+    reload: listed.reload,
+    catchingUp: listed.loading || loaded.loading,
+    filter,
+    setFilter,
+    file,
+    folded,
+    unfold,
+    fromBase,
+    setFromBase: (on: boolean) => setFromBaseFor(on ? file?.path : undefined),
+    diff,
+    diffProblem: loaded.problem,
+    stops,
+    hunk: stops[index],
+    select,
+    neighbour,
+  }
+}
+
+export type ChangesView = ReturnType<typeof useChanges>

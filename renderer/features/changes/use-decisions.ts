@@ -1,0 +1,92 @@
+import { useRef, useState } from 'react'
+import type { DecisionRequest } from '#shared/contract/review.ts'
+import { toProblem } from '#shared/problem.ts'
+import type { ShownHunk, Verdict } from '#shared/review.ts'
+import type { Session } from '#shared/session.ts'
+import { useCommands } from '../../state/commands.ts'
+import { host } from '../../state/host-state.ts'
+import { showFailure, showToast } from '../../ui/toasts.tsx'
+import { type ChangesView, isPending } from './use-changes.ts'
+
+type Reach = Pick<DecisionRequest, 'path' | 'hunk' | 'revision' | 'unknown'>
+
+/** Accepting, rejecting, and undoing either. */
+export function useDecisions({ id, gitDir }: Session, view: ChangesView, editing: boolean) {
+  const { scope, changes, file, diff, hunk, stops } = view
+  const deciding = useRef(false)
+  const [doubt, setDoubt] = useState<{ paths: string[]; reach: Reach }>()
+
+  async function undo(decisionId?: string) {
+    await host().review.undo({ id, decisionId })
+    showToast({ message: 'Undone.' })
+  }
+
+  async function decide(verdict: Verdict, reach: Reach, stay = 0) {
+    // A key pressed again before the view has caught up was not meant for the hunk that comes next.
+    if (deciding.current || (reach.path && !reach.unknown && view.catchingUp)) return
+    deciding.current = true
+    try {
+      const { decisionId, changes: left } = await host().review.decide({ id, scope, verdict, ...reach })
+      if (!decisionId) return
+      const { path } = reach
+      if (path) {
+        const next = left.files.some((one) => one.path === path && isPending(one))
+          ? undefined
+          : view.neighbour(left.files, path, 1)
+        view.select(next?.path ?? path, next ? 0 : stay)
+      }
+      showToast({
+        message: `${verdict === 'accept' ? 'Accepted' : 'Rejected'} ${reach.hunk ? `a hunk in ${path}` : (path ?? 'the pending changes')}.`,
+        action: { label: 'Undo', run: () => undo(decisionId).catch(showFailure) },
+      })
+    } catch (error) {
+      const { code, detail = '' } = toProblem(error)
+      if (code === 'unknown-author') setDoubt({ paths: detail.split('\n'), reach })
+      else showFailure(error)
+    } finally {
+      deciding.current = false
+      view.reload()
+    }
+  }
+
+  const decideHunk = (verdict: Verdict, one: ShownHunk) =>
+    decide(verdict, { path: diff?.path, hunk: one.number, revision: diff?.revision }, stops.indexOf(one))
+  const decideFile = (verdict: Verdict) =>
+    decide(verdict, { path: file?.path, revision: (diff ?? file)?.revision })
+  const decideAll = (verdict: Verdict) => decide(verdict, { revision: changes?.totals.revision })
+  // A file whose lines are not shown is decided whole.
+  const decideHere = (verdict: Verdict) => (hunk?.number ? decideHunk(verdict, hunk) : decideFile(verdict))
+
+  const canDecideAll = gitDir !== undefined && changes?.files.some(isPending) === true
+  const canDecideFile = gitDir !== undefined && file !== undefined && isPending(file) && !editing
+  const here =
+    canDecideFile && (hunk?.number || view.folded || (diff && diff.content.kind !== 'text'))
+      ? hunk
+        ? 'this hunk'
+        : 'this whole file'
+      : undefined
+  useCommands([
+    here && { title: `Accept ${here}`, keys: 'A', run: () => decideHere('accept') },
+    here && { title: `Reject ${here}`, keys: 'R', run: () => decideHere('reject') },
+    canDecideFile && { title: 'Accept this file', run: () => decideFile('accept') },
+    canDecideFile && { title: 'Reject this file', run: () => decideFile('reject') },
+    canDecideAll && { title: 'Accept all changes', run: () => decideAll('accept') },
+    canDecideAll && { title: 'Reject all changes', run: () => decideAll('reject') },
+    gitDir !== undefined && { title: 'Undo the last accept or reject', keys: 'U', run: () => undo() },
+  ])
+
+  return {
+    canDecideAll,
+    canDecideFile,
+    decideHunk,
+    decideFile,
+    decideAll,
+    doubtfulPaths: doubt?.paths,
+    settleDoubt(unknown?: Reach['unknown']) {
+      setDoubt(undefined)
+      if (doubt && unknown) void decide('reject', { ...doubt.reach, unknown })
+    },
+  }
+}
+
+export type Decisions = ReturnType<typeof useDecisions>

@@ -1,0 +1,43 @@
+import { MessageSquare, X } from 'lucide-react'
+import type { Session } from '#shared/session.ts'
+import { count } from '#shared/words.ts'
+import { host } from '../../state/host-state.ts'
+import { showChanges } from '../../state/work-view.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+
+/** In the composer: the comments that go with the next message. */
+export function UnsentComments({ session: { id, comments } }: { session: Session }) {
+  return (
+    <section aria-label="Unsent comments" className="border-b py-1.5 pr-1.5 pl-3 text-xs">
+      <h2 className="flex h-6 items-center gap-1.5 font-medium">
+        <MessageSquare aria-hidden size={12} className="text-info" />
+        {count(comments.length, 'comment')} to send
+      </h2>
+      <ul className="max-h-28 overflow-y-auto">
+        {comments.map(({ id: commentId, path, lines, text }) => (
+          <li key={commentId} className="flex items-center">
+            <button
+              type="button"
+              title={text}
+              onClick={() => showChanges(id, 'session', path)}
+              className="min-w-0 flex-1 truncate rounded text-left -outline-offset-2"
+            >
+              <code className="text-muted">
+                {path.slice(path.lastIndexOf('/') + 1)}
+                {lines.count > 0 && `:${lines.start}`}
+              </code>{' '}
+              {text}
+            </button>
+            <ActionButton
+              variant="quiet"
+              aria-label={`Remove the comment: ${text}`}
+              action={async () => host().review.removeComment({ id, commentId })}
+            >
+              <X size={12} />
+            </ActionButton>
+          </li>
+        ))}
+      </ul>
+    </section>
+  )
+}

@@ -1,0 +1,60 @@
+import type { Session } from '#shared/session.ts'
+import { closeDialog } from '../../state/dialogs.ts'
+import { host } from '../../state/host-state.ts'
+import { links, navigate, useRoute } from '../../state/route.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { Button, Waiting } from '../../ui/button.tsx'
+import { FormDialog } from '../../ui/dialog.tsx'
+import { Caution } from '../../ui/notice.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { showFailure, showToast } from '../../ui/toasts.tsx'
+import { useAction } from '../../ui/use-action.ts'
+import { archive } from './archive.tsx'
+
+export function DeleteDialog({ session }: { session: Session }) {
+  const { id, title, branch, baseRef, status } = session
+  const isShown = useRoute().sessionId === id
+  const check = useQuery(id, (client) => client.worktrees.hasUnmergedWork({ id }))
+  // Work that cannot be looked at may be anything.
+  const unmerged = check.data ?? check.problem !== undefined
+  const { busy, problem, run } = useAction(check.reload)
+  const submit = () =>
+    run(async () => {
+      await host().worktrees.delete({ id, force: unmerged })
+      closeDialog()
+      if (isShown) navigate(links.board)
+      showToast({ message: `Deleted “${title}”.` })
+    })
+  function archiveInstead() {
+    closeDialog()
+    archive(session).catch(showFailure)
+  }
+  return (
+    <FormDialog
+      title={`Delete “${title}”?`}
+      description={`This removes its worktree, the local branch ${branch}, its checkpoints and its conversation. It cannot be undone.`}
+      onClose={closeDialog}
+      onSubmit={submit}
+      actions={
+        <>
+          <Button autoFocus onClick={closeDialog}>
+            Cancel
+          </Button>
+          {unmerged && status !== 'archived' && <Button onClick={archiveInstead}>Archive instead</Button>}
+          <Button type="submit" variant="danger" busy={busy} disabled={check.loading}>
+            {unmerged ? 'Delete unmerged work' : 'Delete'}
+          </Button>
+        </>
+      }
+    >
+      {check.loading ? (
+        <Waiting>Looking for unmerged work</Waiting>
+      ) : unmerged ? (
+        <Caution>This session has work that is not in {baseRef}.</Caution>
+      ) : (
+        <p className="text-xs text-muted">It has no work that {baseRef} lacks.</p>
+      )}
+      <ProblemNote problem={problem} />
+    </FormDialog>
+  )
+}

@@ -1,0 +1,50 @@
+import { isActive, type Session } from '#shared/session.ts'
+import type { WorktreeOpener } from '#shared/worktree.ts'
+import { useCommands } from '../../state/commands.ts'
+import { openDialog } from '../../state/dialogs.ts'
+import { host, useRepository } from '../../state/host-state.ts'
+import { ActionMenu, type MenuAction } from '../../ui/action-menu.tsx'
+import { showToast } from '../../ui/toasts.tsx'
+import { archive, unarchive } from './archive.tsx'
+
+export function SessionMenu({ session }: { session: Session }) {
+  const { id, gitDir, worktree, port, status } = session
+  const repository = useRepository(session.repositoryId)
+  const opener = (title: string, program: WorktreeOpener) => ({
+    title,
+    run: () => host().worktrees.open({ id, with: program }),
+  })
+  async function copyPath() {
+    await navigator.clipboard.writeText(worktree)
+    showToast({ message: `Copied ${worktree}` })
+  }
+  const openers: MenuAction[] = [
+    opener('Open in editor', 'editor'),
+    opener('Open in terminal', 'terminal'),
+    opener('Open in file manager', 'files'),
+    {
+      title: `Open the server on port ${port}`,
+      run: async () => window.open(await host().worktrees.serverUrl({ id }), '_blank', 'noreferrer'),
+    },
+    { title: "Copy the worktree's path", run: copyPath },
+  ]
+  const groups: MenuAction[][] = [
+    gitDir ? openers : [],
+    [
+      ...(repository
+        ? [{ title: 'Worktree settings…', run: () => openDialog({ name: 'worktree-settings', repository }) }]
+        : []),
+      ...(gitDir && !isActive(session)
+        ? [{ title: 'Prepare the worktree again', run: () => host().worktrees.prepare({ id }) }]
+        : []),
+    ],
+    [
+      status === 'archived'
+        ? { title: 'Unarchive', run: () => unarchive(id) }
+        : { title: 'Archive', run: () => archive(session) },
+      { title: 'Delete…', run: () => openDialog({ name: 'delete', sessionId: id }) },
+    ],
+  ]
+  useCommands(groups.flat())
+  return <ActionMenu label="Session actions" groups={groups} />
+}

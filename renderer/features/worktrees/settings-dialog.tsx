@@ -1,0 +1,76 @@
+import { useState } from 'react'
+import type { Repository } from '#shared/contract/repositories.ts'
+import { closeDialog } from '../../state/dialogs.ts'
+import { host } from '../../state/host-state.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { Button, Waiting } from '../../ui/button.tsx'
+import { FormDialog } from '../../ui/dialog.tsx'
+import { Field } from '../../ui/field.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { useAction } from '../../ui/use-action.ts'
+
+export function WorktreeSettingsDialog({
+  repository: { id: repositoryId, name },
+}: {
+  repository: Repository
+}) {
+  const saved = useQuery(repositoryId, (client) => client.repositories.worktreeSettings({ repositoryId }))
+  const [edits, setEdits] = useState<
+    Partial<Record<'branchPattern' | 'includeFiles' | 'setupCommand', string>>
+  >({})
+  const values = saved.data && { ...saved.data, includeFiles: saved.data.includeFiles.join('\n'), ...edits }
+  const { busy, problem, run } = useAction()
+  const submit = () =>
+    run(async () => {
+      if (!values) return
+      const includeFiles = values.includeFiles.split('\n').flatMap((line) => line.trim() || [])
+      await host().repositories.setWorktreeSettings({ repositoryId, ...values, includeFiles })
+      closeDialog()
+    })
+  const field = (key: keyof typeof edits) => ({
+    value: values?.[key] ?? '',
+    onChange: (value: string) => setEdits({ ...edits, [key]: value }),
+    className: 'font-mono text-xs',
+  })
+  return (
+    <FormDialog
+      title={`Worktrees of ${name}`}
+      description="How each new session's worktree is prepared. This is saved in your settings, not in the repository."
+      onClose={closeDialog}
+      onSubmit={submit}
+      actions={
+        <>
+          <Button onClick={closeDialog}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={busy}>
+            Save
+          </Button>
+        </>
+      }
+    >
+      {values ? (
+        <>
+          <Field
+            label="Ignored files and folders to copy"
+            rows={3}
+            {...field('includeFiles')}
+            hint="One pattern a line, such as .env or node_modules. The agent can read what is copied."
+          />
+          <Field
+            label="Setup command"
+            placeholder="npm ci"
+            {...field('setupCommand')}
+            hint="Runs in the sandbox before the agent starts."
+          />
+          <Field
+            label="Branch name"
+            {...field('branchPattern')}
+            hint="May hold {name}, {user}, {date} and {id}."
+          />
+        </>
+      ) : (
+        !saved.problem && <Waiting>Reading the settings</Waiting>
+      )}
+      <ProblemNote problem={problem ?? saved.problem} />
+    </FormDialog>
+  )
+}

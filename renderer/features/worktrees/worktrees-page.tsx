@@ -1,0 +1,95 @@
+import type { Session } from '#shared/session.ts'
+import { size } from '#shared/words.ts'
+import { openDialog } from '../../state/dialogs.ts'
+import { useOverview, useSessions } from '../../state/host-state.ts'
+import { links } from '../../state/route.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { Button, Waiting } from '../../ui/button.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { Entry, Section } from '../settings/section.tsx'
+import { archive, unarchive } from './archive.tsx'
+
+export function WorktreesPage() {
+  const { repositories } = useOverview()
+  const sessions = [...useSessions(), ...useSessions({ archived: true })]
+  const { data, problem, loading } = useQuery(
+    sessions.map(({ id, readiness }) => `${id} ${readiness !== undefined}`).join(),
+    (client) => client.worktrees.diskUse(),
+  )
+  const bytes = new Map(
+    [...(data?.sessions ?? []), ...(data?.repositories ?? [])].map((use) => [use.id, use.bytes]),
+  )
+  return (
+    <div className="h-full overflow-y-auto">
+      <div className="mx-auto max-w-3xl space-y-7 px-6 py-6">
+        <header className="space-y-1">
+          <h1 className="text-lg font-semibold">Worktrees</h1>
+          {loading ? (
+            <Waiting>Measuring disk use</Waiting>
+          ) : (
+            <p className="text-muted">
+              {sessions.length > 0
+                ? `${size([...bytes.values()].reduce((total, one) => total + one, 0))} in all. Archiving a session frees its folder and keeps its work.`
+                : 'Each session gets a worktree. Start one from the board.'}
+            </p>
+          )}
+        </header>
+        <ProblemNote problem={problem} />
+        {repositories.map((repository) => (
+          <Section
+            key={repository.id}
+            title={repository.name}
+            action={
+              <Button onClick={() => openDialog({ name: 'worktree-settings', repository })}>
+                Worktree settings
+              </Button>
+            }
+          >
+            {sessions.map(
+              (session) =>
+                session.repositoryId === repository.id && (
+                  <SessionEntry key={session.id} session={session} bytes={bytes.get(session.id)} />
+                ),
+            )}
+            <Entry
+              title="Checkpoints"
+              detail="Shared by this repository's sessions. Deleting a session frees its part."
+            >
+              <Size bytes={bytes.get(repository.id) ?? (data && 0)} />
+            </Entry>
+          </Section>
+        ))}
+      </div>
+    </div>
+  )
+}
+
+function Size({ bytes }: { bytes?: number }) {
+  return (
+    <span className="shrink-0 px-2 text-xs text-muted tabular-nums">
+      {bytes === undefined ? '…' : size(bytes)}
+    </span>
+  )
+}
+
+function SessionEntry({ session, bytes }: { session: Session; bytes?: number }) {
+  const { id, title, branch, status } = session
+  const archived = status === 'archived'
+  return (
+    <Entry
+      title={
+        <a href={links.session(id)} className="hover:underline">
+          {title}
+        </a>
+      }
+      detail={archived ? `${branch} · archived` : branch}
+    >
+      <Size bytes={bytes} />
+      <ActionButton className="w-24" action={() => (archived ? unarchive(id) : archive(session))}>
+        {archived ? 'Unarchive' : 'Archive'}
+      </ActionButton>
+      <Button onClick={() => openDialog({ name: 'delete', sessionId: id })}>Delete…</Button>
+    </Entry>
+  )
+}

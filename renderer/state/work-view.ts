@@ -1,0 +1,24 @@
+import { create } from 'zustand'
+import type { Scope } from '#shared/review.ts'
+
+/** What a session's right-hand pane shows. It lasts while the page is open. */
+interface WorkView {
+  tab: string
+  scope: Scope
+  /** The file and hunk that the keys act on. */
+  cursor: { path: string; hunk: number }
+}
+
+const initial: WorkView = { tab: 'changes', scope: 'session', cursor: { path: '', hunk: 0 } }
+
+const useViews = create<Record<string, WorkView>>(() => ({}))
+
+export const useWorkView = (sessionId: string) => useViews((views) => views[sessionId] ?? initial)
+
+export function setWorkView(sessionId: string, change: Partial<WorkView>): void {
+  useViews.setState((views) => ({ [sessionId]: { ...(views[sessionId] ?? initial), ...change } }))
+}
+
+export function showChanges(sessionId: string, scope: Scope, path = ''): void {
+  setWorkView(sessionId, { tab: 'changes', scope, cursor: { path, hunk: 0 } })
+}

@@ -1,0 +1,34 @@
+import { oc, type } from '@orpc/contract'
+import { z } from 'zod'
+import type { Session } from '../session.ts'
+import { type ArchivePlan, type DiskUse, worktreeOpeners } from '../worktree.ts'
+import { ofSession } from './common.ts'
+
+const session = type<Session>()
+const forced = ofSession.extend({ force: z.boolean().optional() })
+
+export const worktrees = {
+  /** Gives up on the step of preparation that is under way. */
+  skip: oc.input(ofSession).output(type<void>()),
+  /** Tries again whatever the worktree lacks, and runs the setup command again. */
+  prepare: oc.input(ofSession).output(session),
+  /** Copies an ignored file or folder from the user's checkout. With `always`, into later worktrees too. */
+  copy: oc.input(ofSession.extend({ path: z.string(), always: z.boolean().optional() })).output(session),
+  open: oc.input(ofSession.extend({ with: z.enum(worktreeOpeners) })).output(type<void>()),
+  /** The address at which the user reaches what the session serves on its `PORT`. */
+  serverUrl: oc.input(ofSession).output(type<string>()),
+  previewArchive: oc.input(ofSession).output(type<ArchivePlan>()),
+  /** Without `force`, refuses to drop anything but dependencies. */
+  archive: oc.input(forced).output(type<ArchivePlan & { session: Session }>()),
+  unarchive: oc.input(ofSession).output(session),
+  hasUnmergedWork: oc.input(ofSession).output(type<boolean>()),
+  /** Removes the worktree, the branch and all of the session's data. Without `force`, refuses unmerged work. */
+  delete: oc.input(forced).output(type<void>()),
+  /** Looks for worktrees and repositories that are not where they were left. */
+  check: oc.output(type<void>()),
+  /** Mends a worktree's link to git, takes it up at `path`, or makes it again from the last checkpoint. */
+  recover: oc
+    .input(ofSession.extend({ path: z.string().trim().min(1, 'Enter a folder.').optional() }))
+    .output(session),
+  diskUse: oc.output(type<DiskUse>()),
+}

@@ -1,0 +1,50 @@
+/** Uncommitted work for a new worktree to start with. */
+export interface Seed {
+  /** A raw tree in the checkpoint store, laid over the checked-out files. */
+  tree: string
+  /** As git holds them, one character per byte. */
+  deleted: string[]
+}
+
+/** Something that the user's checkout has and a session's worktree does not. */
+export interface Lack {
+  kind: 'ignored' | 'submodule' | 'lfs' | 'setup' | 'settings'
+  /** A path, or a few words. */
+  subject: string
+  reason: string
+  detail?: string
+  /** Whether it can be copied from the checkout as it is. */
+  copyable?: boolean
+}
+
+export interface Readiness {
+  /** What was done, such as "copied .env". */
+  done: string[]
+  missing: Lack[]
+}
+
+export interface Progress {
+  label: string
+  detail?: string
+}
+
+export interface WorktreeSettings {
+  branchPattern: string
+  includeFiles: string[]
+  setupCommand: string
+}
+
+export interface ArchivePlan {
+  /** Ignored files and folders that are too large to keep. Dependencies can be installed again. */
+  dropped: { path: string; dependencies: boolean }[]
+}
+
+export interface DiskUse {
+  sessions: { id: string; bytes: number }[]
+  /** Checkpoints, which a repository's sessions share. */
+  repositories: { id: string; bytes: number }[]
+}
+
+export const worktreeOpeners = ['editor', 'terminal', 'files'] as const
+
+export type WorktreeOpener = (typeof worktreeOpeners)[number]
