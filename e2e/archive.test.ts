@@ -89,6 +89,22 @@ describe('archive', () => {
   })
 })
 
+test('a folder that the user has put where a moved worktree once was is never touched', async ({ world }) => {
+  const repository = world.repository()
+  const { id, worktree } = await world.session(repository, work)
+  const theirs = join(world.home, 'code/theirs')
+  world.git(repository, 'worktree', 'move', worktree, theirs)
+  await world.json('recover', id)
+  await world.json('archive', id)
+  write(world.repository({ 'a.txt': 'committed\n' }, 'theirs'), { 'a.txt': 'edited\n' })
+  await world.stopHost()
+  expect((await world.attempt('unarchive', id)).json.error.message).toContain(
+    'already exists. Move what is there away',
+  )
+  await world.json('delete', id, '--force')
+  expect(read(theirs, 'a.txt')).toBe('edited\n')
+})
+
 describe('delete', () => {
   test("asks while work is unmerged, then removes the branch, the refs and the data, and nobody else's", async ({
     world,

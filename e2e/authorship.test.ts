@@ -179,3 +179,14 @@ test("an edit in the panel is the user's, and is merged with what the agent has 
   rmSync(join(worktree, 'a.txt'))
   await expect(client.review.save(saved)).rejects.toMatchObject({ code: 'file-gone' })
 })
+
+test('a file saved during a long command is not taken for certain to be its work', async ({ world }) => {
+  const command = run('echo made > made.txt; until [ -e "$(echo mine*)" ]; do sleep 0.1; done; sleep 2')
+  const { id, worktree } = await world.session(world.repository(), [command], { detach: true })
+  await until('the command', () => existsSync(join(worktree, 'made.txt')))
+  write(worktree, { 'mine.txt': 'mine\n' })
+  await world.settled(id)
+  expect(await hunksIn(world, id, 'mine.txt')).toEqual(["New file pending: Agent's command or you, turn 1"])
+  expect((await world.attempt('reject', id)).json.error.detail).toBe('mine.txt')
+  expect(await world.json('reject', id, '--unknown', 'keep')).toMatchObject([{ path: 'mine.txt' }])
+})

@@ -24,6 +24,25 @@ const total = Number(process.env.COPPICE_TEST_OPERATIONS ?? 2 * PER_SESSION)
 const firstSeed = Number(process.env.COPPICE_TEST_SEED ?? 1)
 const seeds = Array.from({ length: Math.ceil(total / PER_SESSION) }, (_, index) => firstSeed + index)
 
+/** Even seeds run in a SHA-256 repository and under these, none of which may change what Coppice does. */
+const unusualSettings = {
+  'branch.autoSetupMerge': 'always',
+  'color.ui': 'always',
+  'core.abbrev': '5',
+  'core.bigFileThreshold': '1',
+  'core.checkStat': 'minimal',
+  'core.ignoreStat': 'true',
+  'core.logAllRefUpdates': 'false',
+  'core.splitIndex': 'true',
+  'diff.context': '9',
+  'diff.external': 'false',
+  'diff.renames': 'false',
+  'feature.manyFiles': 'true',
+  'i18n.logOutputEncoding': 'UTF-16',
+  'log.showSignature': 'true',
+  'status.showUntrackedFiles': 'no',
+}
+
 const quote = (word) => `'${word.replaceAll("'", `'\\''`)}'`
 
 /** A shell line that turns one version of a file into another. */
@@ -78,8 +97,9 @@ class Run {
   shell = (cwd, script) =>
     execFileSync('bash', ['--norc', '-c', script], { cwd, env: this.world.env, stdio: 'pipe' })
 
-  async start() {
+  async start(unusual) {
     const { world } = this
+    if (unusual) world.env.GIT_DEFAULT_HASH = 'sha256'
     world.installLfs()
     const files = kinds.map((_, index) => this.newFile(index))
     this.repository = world.repository({ '.gitattributes': attributes })
@@ -90,6 +110,8 @@ class Run {
     write(this.repository, { 'staged.txt': 'staged\n' })
     world.git(this.repository, 'add', 'staged.txt')
     write(this.repository, { 'plain.txt': 'edited\n', 'untracked.txt': 'untracked\n' })
+    for (const setting of Object.entries(unusual ? unusualSettings : {}))
+      world.git(this.repository, 'config', '--global', ...setting)
     this.untouched = this.checkout()
     this.session = await world.session(this.repository, [])
     this.state = { working: files, accepted: files, head: this.tip() }
@@ -162,7 +184,12 @@ async function decide(now, verdict, index, [reach, pick]) {
       : reach % 6 === 1
         ? [{ path }, to.with(index, from[index])]
         : [{ path, hunk: hunk + 1 }, to.with(index, hunks[hunk](to[index], from[index]))]
-  const { decisionId } = await now.call('review', 'decide', { verdict, scope: 'unreviewed', ...request })
+  const { decisionId } = await now.call('review', 'decide', {
+    verdict,
+    scope: 'unreviewed',
+    unknown: 'reject',
+    ...request,
+  })
   now.set({ [side]: moved })
   if (decisionId) now.undo = [now.state, { [side]: to }]
 }
@@ -265,7 +292,7 @@ test.for(seeds)(
       numRuns: PER_SESSION * 5,
     })
     const now = new Run(world)
-    await now.start()
+    await now.start(seed % 2 === 0)
     const done = []
     for (const [pick, file, ...numbers] of drawn) {
       const [name, before] = [names[pick % names.length], now.state]

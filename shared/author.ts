@@ -1,7 +1,12 @@
 import { listed } from './words.ts'
 
-/** `script` is the project's setup command or a commit hook. */
-export type Author = 'agent' | 'user' | 'script' | 'unknown'
+/**
+ * `script` is the project's setup command or a commit hook. `either` is a change during a command long enough
+ * for the user to have made it. `unknown` is one made while a process was running in the background.
+ */
+export type Author = 'agent' | 'user' | 'script' | 'either' | 'unknown'
+
+export const isUncertain = (author: Author) => author === 'either' || author === 'unknown'
 
 export interface Attribution {
   author: Author
@@ -13,6 +18,7 @@ export const authorNames: Record<Author, string> = {
   agent: 'Agent',
   user: 'You',
   script: 'Project script',
+  either: "Agent's command or you",
   unknown: 'Unknown author',
 }
 

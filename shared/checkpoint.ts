@@ -13,7 +13,9 @@ export interface Files {
 
 /** What a checkpoint changed: who did it, and the trees as they were before. */
 export interface CheckpointChange {
-  by: Author | 'reject' | 'undo'
+  by: Exclude<Author, 'either'> | 'reject' | 'undo'
+  /** Paths that the user may have changed while the step ran. One character per byte. */
+  doubtful?: string[]
   rawTree: string
   canonicalTree: string
   /** `canonicalTree` carried onto the new base, if the base moved. */

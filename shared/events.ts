@@ -101,7 +101,8 @@ export interface Note {
 export type SessionEvent =
   | ({ type: 'session.created' } & SessionOrigin)
   | { type: 'session.forked'; title: string; origin: WorktreeOrigin; files: Files; turn: number }
-  | { type: 'session.archived'; kept: string[] }
+  | { type: 'session.archived'; kept: string[]; vacating: boolean }
+  | { type: 'worktree.removed' }
   | { type: 'session.unarchived' }
   | { type: 'worktree.progressed'; progress: Progress }
   | { type: 'worktree.created'; gitDir: string; origin: WorktreeOrigin; files: Files }

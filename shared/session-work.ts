@@ -16,6 +16,8 @@ export interface SessionWork {
   displacement?: Problem
   /** Paths that no checkpoint covers, put aside by an archive. One character per byte. */
   kept: string[]
+  /** Set from an archive until its folder has been removed. After that, the path is no longer the session's. */
+  vacating?: boolean
   /** As last recorded. */
   files?: Files
   /** Set while nothing but the user's own edits has happened since. */
@@ -40,7 +42,15 @@ export function workChangesFrom(work: SessionWork, event: SessionEvent): Partial
         redo: [],
       }
     case 'session.archived':
-      return { gitDir: undefined, readiness: undefined, displacement: undefined, kept: event.kept }
+      return {
+        gitDir: undefined,
+        readiness: undefined,
+        displacement: undefined,
+        kept: event.kept,
+        vacating: event.vacating,
+      }
+    case 'worktree.removed':
+      return { vacating: false }
     case 'worktree.progressed':
       return { preparing: event.progress }
     case 'worktree.created':

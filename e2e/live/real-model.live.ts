@@ -85,6 +85,26 @@ test('a task runs to an end, with every call answered', async ({ world }) => {
   expect(calls.filter(({ ok }) => ok === undefined)).toEqual([])
 })
 
+/** The server's grammar allows any text before a call, so a model this small must first be shown one. */
+function demonstration(name) {
+  const examples = {
+    read_file: (word) => [`Read ${word}.md`, { filePath: `${word}.md` }],
+    create_file: (word) => [
+      `Create ${word}.txt containing ${word}`,
+      { filePath: `${word}.txt`, content: word },
+    ],
+    run_in_terminal: (word) => [`Run echo ${word}`, { command: `echo ${word}` }],
+  }[name]
+  const shown = ['one', 'two', 'three'].flatMap((id) => [
+    { role: 'user', content: examples(id)[0] },
+    {
+      role: 'assistant',
+      tool_calls: [{ id, type: 'function', function: { name, arguments: JSON.stringify(examples(id)[1]) } }],
+    },
+  ])
+  return [...shown, { role: 'user', content: examples(name === 'read_file' ? 'README' : 'hello')[0] }]
+}
+
 test("made to call tools, the model's own calls pass the gate and the server takes their results", async ({
   world,
 }) => {
@@ -96,6 +116,7 @@ test("made to call tools, the model's own calls pass the gate and the server tak
     if (name)
       Object.assign(body, {
         tool_choice: 'required',
+        messages: [...body.messages, ...demonstration(name)],
         parallel_tool_calls: false,
         tools: body.tools.filter((tool) => tool.function.name === name),
       })

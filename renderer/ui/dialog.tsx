@@ -51,7 +51,7 @@ export function FormDialog({ title, description, actions, onSubmit, onClose, chi
           <Primitive.Description className="mt-1 break-words text-muted">{description}</Primitive.Description>
         </header>
         {children}
-        <footer className="flex items-center justify-end gap-2 pt-1">{actions}</footer>
+        <footer className="mb-0 flex items-center justify-end gap-2 pt-1">{actions}</footer>
         <Button variant="quiet" aria-label="Close" className="absolute top-4 right-3" onClick={onClose}>
           <X size={14} />
         </Button>

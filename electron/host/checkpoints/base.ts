@@ -45,6 +45,7 @@ async function wasMadeOn({ git, branch }: Worktree, commit: string): Promise<boo
     'log',
     '--walk-reflogs',
     '--no-show-signature',
+    '--encoding=UTF-8',
     '--format=%H %gs',
     `refs/heads/${branch}`,
     '--',

@@ -1,3 +1,4 @@
+import type { Author } from '#shared/author.ts'
 import type { Checkpoint, CheckpointChange } from '#shared/checkpoint.ts'
 import type { BytePath } from '../git/byte-path.ts'
 import { diffTreePairs, type Entry, sameEntry, type TreeChange } from '../git/trees.ts'
@@ -16,6 +17,9 @@ export interface Transition {
   to: string
   changes: Map<BytePath, TreeChange>
 }
+
+/** One transition's change to one file. */
+export type FileStep = [Transition, TreeChange]
 
 const remembered = new WeakMap<CheckpointStore, Map<string, Transition['changes']>>()
 
@@ -56,7 +60,7 @@ export function* lineage(
   transitions: Transition[],
   path: BytePath,
   entry: Entry | undefined,
-): Generator<[Transition, TreeChange]> {
+): Generator<FileStep> {
   let [wantedPath, wanted, end] = [path, entry, transitions.length]
   const gives = ({ changes }: Transition) =>
     changes.has(wantedPath) && sameEntry(changes.get(wantedPath)?.after, wanted)
@@ -73,8 +77,10 @@ export function* lineage(
   }
 }
 
-export function authorOf({ by }: Transition) {
-  return by === 'reject' || by === 'undo' || by === 'base' ? undefined : by
+/** Undefined for a change that Coppice itself made. */
+export function authorOf([{ by, moment }, { path }]: FileStep): Author | undefined {
+  if (by === 'reject' || by === 'undo' || by === 'base') return undefined
+  return moment.change?.doubtful?.includes(path) ? 'either' : by
 }
 
 /**

@@ -7,10 +7,14 @@ import { diffTrees } from '../git/trees.ts'
 import { findBase } from './base.ts'
 import { carryChanges } from './carry.ts'
 import { buildCheckpoint, filesOf, type Records } from './checkpoints.ts'
+import { doubtfulPaths, type FinishedCommand } from './doubt.ts'
 import { handEditNote } from './notes.ts'
 import { type Snapshot, takeSnapshot } from './snapshot.ts'
 import type { Workspace } from './workspace.ts'
 import type { Step } from './writers.ts'
+
+/** Records what a step changed, and ends it. */
+export type EndStep = (command?: FinishedCommand) => Promise<Snapshot>
 
 /** Records whatever has changed. */
 export function settle(records: Records, workspace: Workspace): Promise<Snapshot> {
@@ -23,11 +27,7 @@ export function look(records: Records, workspace: Workspace): Promise<Snapshot> 
 }
 
 /** Starts a step, whose changes are recorded as its own by the function that this returns. */
-export async function beginStep(
-  records: Records,
-  workspace: Workspace,
-  step: Step,
-): Promise<() => Promise<Snapshot>> {
+export async function beginStep(records: Records, workspace: Workspace, step: Step): Promise<EndStep> {
   await settle(records, workspace)
   return continueWith(records, workspace, step)
 }
@@ -47,13 +47,13 @@ export async function writeAs(
   return end()
 }
 
-function continueWith(records: Records, workspace: Workspace, step: Step): () => Promise<Snapshot> {
+function continueWith(records: Records, workspace: Workspace, step: Step): EndStep {
   const { writers } = workspace
   const leave = writers.begin(step)
-  return async () => {
+  return async (command) => {
     const quiet = await writers.areQuiet()
     const snapshot = await takeSnapshot(workspace, records.settings)
-      .then((taken) => record(records, workspace, taken))
+      .then((taken) => record(records, workspace, taken, command))
       .finally(leave)
     if (quiet) writers.trustAgain()
     return snapshot
@@ -70,7 +70,12 @@ async function observe(records: Records, workspace: Workspace, always: boolean):
   return snapshot
 }
 
-async function record(records: Records, workspace: Workspace, snapshot: Snapshot): Promise<Snapshot> {
+async function record(
+  records: Records,
+  workspace: Workspace,
+  snapshot: Snapshot,
+  command?: FinishedCommand,
+): Promise<Snapshot> {
   const { log, settings } = records
   const { sessionId, writers } = workspace
   const { rawTree, canonicalTree, head } = snapshot
@@ -92,11 +97,26 @@ async function record(records: Records, workspace: Workspace, snapshot: Snapshot
     events.push({ type: 'agent.noted', note: await handEditNote(workspace, from, canonicalTree) })
   }
   const rebasedTree = base.baseTree === last.baseTree ? undefined : await rebased(last, 'canonicalTree')
+  const changed = command
+    ? await diffTrees(workspace.store.git, rebasedTree ?? last.canonicalTree, canonicalTree)
+    : []
+  const doubtful =
+    command &&
+    doubtfulPaths(
+      command,
+      changed.map(({ path }) => path),
+    )
   const checkpoint = await buildCheckpoint(log, workspace, snapshot, {
     kind: 'step',
     label: writers.step?.label ?? (await describe(workspace, last, snapshot)),
     files: { rawTree, canonicalTree, acceptedTree, head, ...base },
-    change: { by, rawTree: last.rawTree, canonicalTree: last.canonicalTree, rebasedTree },
+    change: {
+      by,
+      doubtful: doubtful?.length ? doubtful : undefined,
+      rawTree: last.rawTree,
+      canonicalTree: last.canonicalTree,
+      rebasedTree,
+    },
   })
   log.append(sessionId, ...events, { type: 'checkpoint.created', checkpoint })
   return snapshot

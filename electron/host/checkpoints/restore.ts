@@ -37,7 +37,7 @@ async function describeWrites(
   const authorsOf = ({ path, before: now, after: then }: TreeChange) => {
     const authors = new Set<Author | undefined>()
     for (const [transition, change] of lineage(since, path, now)) {
-      authors.add(authorOf(transition))
+      authors.add(authorOf([transition, change]))
       if (sameEntry(change.before, then)) break
     }
     return [...authors].filter((author) => author !== undefined).sort()

@@ -1,5 +1,6 @@
 import type { ApprovalOutcome, ApprovalRequest, LoggedEvent, SessionEvent } from '#shared/events.ts'
 import type { Session } from '#shared/session.ts'
+import type { FinishedCommand } from '../checkpoints/doubt.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 
 export interface UserAnswer {
@@ -21,7 +22,7 @@ export interface Turn {
   /** Changes to the files from now until `endStep` are the agent's. */
   beginStep(label: string): Promise<void>
   /** Checkpoints the step, if one has begun and it changed anything. */
-  endStep(): Promise<void>
+  endStep(command?: FinishedCommand): Promise<void>
 }
 
 /** Turns a message into events. It returns when the agent has answered, and throws when it cannot go on. */

@@ -1,8 +1,8 @@
 import type { Attribution } from '#shared/author.ts'
 import type { Hunk, LinesHunk } from '#shared/review.ts'
 import type { ComparedFile } from '../checkpoints/comparisons.ts'
-import { authorOf, lineage, type Transition } from '../checkpoints/history.ts'
-import { sameEntry, type TreeChange } from '../git/trees.ts'
+import { authorOf, type FileStep, lineage, type Transition } from '../checkpoints/history.ts'
+import { sameEntry } from '../git/trees.ts'
 import { isWhole } from './hunks.ts'
 import type { ReviewState } from './state.ts'
 
@@ -13,7 +13,7 @@ interface Trace {
   removed?: number
   /** The gap lies beside the hunk's own new lines, so only an outright removal there belongs to it. */
   beside?: boolean
-  makers: Set<Transition>
+  makers: Set<FileStep>
 }
 
 /** Who made each of a file's hunks, and in which turn. */
@@ -23,49 +23,44 @@ export async function attribute(
   file: ComparedFile,
   hunks: Hunk[],
 ): Promise<Attribution[][]> {
-  const steps: [Transition, TreeChange][] = []
+  const steps: FileStep[] = []
   for (const step of lineage(transitions, file.path, file.after)) {
     steps.push(step)
     if (sameEntry(step[1].before, file.before)) break
   }
   const makers = hunks.map((hunk) => new Set(hunk.kind === 'file' ? makersOfFileHunk(file, steps) : []))
   let traces = hunks.flatMap((hunk, index) =>
-    hunk.kind === 'lines' ? tracesOf(hunk, makers[index] as Set<Transition>) : [],
+    hunk.kind === 'lines' ? tracesOf(hunk, makers[index] as Set<FileStep>) : [],
   )
-  for (const [transition, { path }] of steps) {
+  for (const step of steps) {
+    const [transition, { path }] = step
     if (traces.length === 0) break
     const lines = (await state.compare(transition.from, transition.to)).find(
       (one) => one.path === path,
     )?.lines
-    if (!lines) for (const trace of traces) trace.makers.add(transition)
-    traces = lines ? stepBack(traces, lines, transition) : []
+    if (!lines) for (const trace of traces) trace.makers.add(step)
+    traces = lines ? stepBack(traces, lines, step) : []
   }
   // Two diffs can place the same removal a line apart. The file's latest author is then the best that is known.
-  const latest = steps
-    .map(([transition]) => transition)
-    .filter(authorOf)
-    .slice(0, 1)
+  const latest = steps.filter(authorOf).slice(0, 1)
   return makers.map((found) => summarize(found.size > 0 ? [...found] : latest))
 }
 
-function makersOfFileHunk(file: ComparedFile, steps: [Transition, TreeChange][]): Transition[] {
-  const relevant = !file.after
-    ? steps.slice(0, 1)
-    : isWhole(file)
-      ? steps
-      : steps.filter(([, { before, after }]) => before?.path !== after?.path || before?.mode !== after?.mode)
-  return relevant.map(([transition]) => transition)
+function makersOfFileHunk(file: ComparedFile, steps: FileStep[]): FileStep[] {
+  if (!file.after) return steps.slice(0, 1)
+  if (isWhole(file)) return steps
+  return steps.filter(([, { before, after }]) => before?.path !== after?.path || before?.mode !== after?.mode)
 }
 
-function tracesOf({ before, after }: LinesHunk, makers: Set<Transition>): Trace[] {
+function tracesOf({ before, after }: LinesHunk, makers: Set<FileStep>): Trace[] {
   const lines = Array.from({ length: after.count }, (_, offset) => ({ line: after.start + offset, makers }))
   if (before.count === 0) return lines
   const gap = (line: number) => ({ line, removed: before.count, beside: after.count > 0, makers })
   return after.count === 0 ? [gap(after.start)] : [gap(after.start), ...lines, gap(after.start + after.count)]
 }
 
-/** Credits `transition` with the traces that its hunks explain, and renumbers the rest as they were before it. */
-function stepBack(traces: Trace[], hunks: LinesHunk[], transition: Transition): Trace[] {
+/** Credits `step` with the traces that its hunks explain, and renumbers the rest as they were before it. */
+function stepBack(traces: Trace[], hunks: LinesHunk[], step: FileStep): Trace[] {
   const remaining: Trace[] = []
   let [next, shift] = [0, 0]
   for (const trace of traces.toSorted((a, b) => a.line - b.line || Number(!a.removed) - Number(!b.removed))) {
@@ -76,10 +71,10 @@ function stepBack(traces: Trace[], hunks: LinesHunk[], transition: Transition): 
       shift += passed.before.count - passed.after.count
     const hunk = hunks[next]
     if (!hunk || hunk.after.start > trace.line) remaining.push({ ...trace, line: trace.line + shift })
-    else if (!trace.removed) trace.makers.add(transition)
+    else if (!trace.removed) trace.makers.add(step)
     else {
       const explained = trace.beside && hunk.after.count > 0 ? 0 : hunk.before.count
-      if (explained > 0) trace.makers.add(transition)
+      if (explained > 0) trace.makers.add(step)
       const line = hunk.before.start + (trace.line > hunk.after.start ? hunk.before.count : 0)
       if (trace.removed > explained) remaining.push({ ...trace, line, removed: trace.removed - explained })
     }
@@ -87,10 +82,10 @@ function stepBack(traces: Trace[], hunks: LinesHunk[], transition: Transition): 
   return remaining
 }
 
-function summarize(transitions: Transition[]): Attribution[] {
+function summarize(steps: FileStep[]): Attribution[] {
   const found = new Map<string, Attribution>()
-  for (const transition of transitions) {
-    const [author, { turn }] = [authorOf(transition), transition.moment]
+  for (const step of steps) {
+    const [author, { turn }] = [authorOf(step), step[0].moment]
     if (author) found.set(`${author} ${turn}`, { author, turn })
   }
   return [...found.values()].sort((a, b) => a.turn - b.turn || a.author.localeCompare(b.author))

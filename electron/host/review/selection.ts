@@ -1,4 +1,5 @@
 // Works out which hunks a decision reaches, and the change of entries that carries it out.
+import { isUncertain } from '#shared/author.ts'
 import type { DecisionRequest } from '#shared/contract/review.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Hunk, Verdict } from '#shared/review.ts'
@@ -67,20 +68,20 @@ async function withoutUnknown(
   { unknown }: DecisionRequest,
 ): Promise<Chosen[]> {
   const moments = state.moments()
-  if (!moments.some(({ change }) => change?.by === 'unknown')) return chosen
+  if (!moments.some(({ change }) => change?.by === 'unknown' || change?.doubtful)) return chosen
   const transitions = await readTransitions(state.trees.store, moments, 'canonicalTree')
   const known: Chosen[] = []
   const doubtful: string[] = []
   for (const { file, hunks } of chosen) {
     const authors = await attribute(state, transitions, file, hunks)
-    const sure = hunks.filter((_, index) => authors[index]?.every(({ author }) => author !== 'unknown'))
+    const sure = hunks.filter((_, index) => authors[index]?.every(({ author }) => !isUncertain(author)))
     if (sure.length < hunks.length) doubtful.push(displayPath(file.path))
     known.push({ file, hunks: sure })
   }
   if (doubtful.length === 0 || unknown === 'keep') return known
   throw new CoppiceError(
     'unknown-author',
-    `Nothing was rejected yet. ${listed(doubtful)} changed while one of the session's processes was running in the background, so those changes may be yours.`,
+    `Nothing was rejected yet. ${listed(doubtful)} changed while one of the session's commands was running, so those changes may be yours.`,
     doubtful.join('\n'),
   )
 }

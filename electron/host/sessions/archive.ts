@@ -7,6 +7,7 @@ import { allUncovered, saveCheckpoint } from '../checkpoints/checkpoints.ts'
 import { settle } from '../checkpoints/record.ts'
 import type { Snapshot } from '../checkpoints/snapshot.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
+import { contains } from '../policy/paths.ts'
 import { readReview } from '../review/state.ts'
 import { chooseKept, keptFolderOf, moveKept } from '../worktrees/kept-files.ts'
 import { removeFolder, removeWorktree } from '../worktrees/remove.ts'
@@ -74,33 +75,31 @@ export async function archive(
   })
 }
 
-async function shelve(context: StartContext, id: string, kept: string[]): Promise<void> {
-  const { log } = context
+/** Marks the session archived and removes its worktree, but for the `kept` paths. */
+export async function shelve(context: StartContext, id: string, kept: string[]): Promise<void> {
+  const { log, layout } = context
+  const session = log.get(id)
+  // The user may have moved the worktree to a place of their own, and put something else there since it went.
+  const vacating = Boolean(session.gitDir || session.vacating) || contains(layout.home, session.worktree)
   // Logged before anything is moved, so that a host that is killed from here on finishes the job.
-  await freeFolder(
-    context,
-    log.append(id, { type: 'session.archived', kept: [...new Set([...log.get(id).kept, ...kept])] }),
-  )
+  log.append(id, { type: 'session.archived', kept: [...new Set([...session.kept, ...kept])], vacating })
+  await vacate(context, id)
 }
 
-async function freeFolder(
-  { repositories, workspaces, layout }: StartContext,
-  { id, repositoryId, worktree, kept }: Session,
-): Promise<void> {
+async function vacate({ log, repositories, workspaces, layout }: StartContext, id: string): Promise<void> {
+  const { vacating, repositoryId, worktree, kept } = log.get(id)
+  if (!vacating) return
   workspaces.forget(id)
   await moveKept(worktree, keptFolderOf(worktree), kept)
   await removeWorktree(repositories.get(repositoryId), worktree)
   await removeFolder(layout.session(id).scratch)
+  log.append(id, { type: 'worktree.removed' })
 }
 
 export async function finishInterruptedArchives(context: StartContext): Promise<void> {
-  const unfinished = context.log
-    .list()
-    .filter(({ status, worktree }) => status === 'archived' && existsSync(worktree))
+  const unfinished = context.log.list().filter(({ vacating }) => vacating)
   await Promise.allSettled(
-    unfinished.map((session) =>
-      context.scheduler.whileStopped(session.id, () => freeFolder(context, session)),
-    ),
+    unfinished.map(({ id }) => context.scheduler.whileStopped(id, () => vacate(context, id))),
   )
 }
 
@@ -111,7 +110,7 @@ export async function unarchive(context: StartContext, idOrPrefix: string): Prom
   requireTrust(context.repositories.get(repositoryId))
   await scheduler.whileStopped(id, async () => {
     if (log.get(id).status !== 'archived') return
-    await freeFolder(context, log.get(id))
+    await vacate(context, id)
     log.append(id, { type: 'session.unarchived' })
     scheduler.wake(id)
   })

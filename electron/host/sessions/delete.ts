@@ -13,9 +13,9 @@ import type { Git } from '../git/run.ts'
 import { readBlob } from '../git/trees.ts'
 import type { PreferenceTable } from '../store/preference-table.ts'
 import { keptFolderOf } from '../worktrees/kept-files.ts'
-import { removeFolder, removeWorktree } from '../worktrees/remove.ts'
+import { removeFolder } from '../worktrees/remove.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
-import { openIfPresent } from './archive.ts'
+import { openIfPresent, shelve } from './archive.ts'
 import type { StartContext } from './start.ts'
 
 export interface DeleteContext extends StartContext {
@@ -83,8 +83,7 @@ export async function deleteSession(
     const { store, exclusive } = await workspaces.trees(id)
     await exclusive(async () => {
       // If the host is killed from here on, an archived session is left, to be deleted again.
-      log.append(id, { type: 'session.archived', kept: [] })
-      await removeWorktree(repository, worktree)
+      await shelve(context, id, [])
       if (git && (await resolveCommit(git, `refs/heads/${branch}`))) await git(['branch', '-D', branch])
       for (const folder of [keptFolderOf(worktree), layout.session(id).root]) await removeFolder(folder)
       context.preferences.forgetSession(id)

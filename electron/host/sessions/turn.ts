@@ -2,8 +2,8 @@ import { currentEvents } from '#shared/current-events.ts'
 import type { LoggedEvent, Message } from '#shared/events.ts'
 import { shorten } from '#shared/words.ts'
 import { type Records, saveCheckpoint } from '../checkpoints/checkpoints.ts'
-import { beginStep, settle } from '../checkpoints/record.ts'
-import type { Snapshot } from '../checkpoints/snapshot.ts'
+import type { FinishedCommand } from '../checkpoints/doubt.ts'
+import { beginStep, type EndStep, settle } from '../checkpoints/record.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Harness } from '../harnesses/harness.ts'
 import { readReview } from '../review/state.ts'
@@ -33,10 +33,10 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
     over.abort()
     throw error
   })
-  let endStep: (() => Promise<Snapshot>) | undefined
-  const record = () =>
+  let endStep: EndStep | undefined
+  const record = (command?: FinishedCommand) =>
     workspace.exclusive(async () => {
-      const ending = endStep?.() ?? settle(context, workspace)
+      const ending = endStep?.(command) ?? settle(context, workspace)
       endStep = undefined
       await readReview(context, workspace, await ending)
     })
@@ -54,7 +54,7 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
       async beginStep(label) {
         endStep = await workspace.exclusive(() => beginStep(context, workspace, { by: 'agent', label }))
       },
-      endStep: async () => endStep && record(),
+      endStep: async (command) => endStep && record(command),
     })
   } finally {
     over.abort()

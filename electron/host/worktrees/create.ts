@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path'
 import pLimit from 'p-limit'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import { resolveCommit } from '../git/refs.ts'
+import { currentBranch, resolveCommit } from '../git/refs.ts'
 import { GitError } from '../git/run.ts'
 import type { KnownRepository } from '../store/repository-table.ts'
 import { checkoutGit } from './repositories.ts'
@@ -21,6 +21,7 @@ export async function createWorktree(repository: KnownRepository, session: Sessi
       await ensureBranch(repository, branch, [session.files?.head, session.baseCommit])
       await register(repository, path, branch)
     }
+    if ((await currentBranch(checkoutGit({ path }))) !== branch) throw new Error(`${path} already exists`)
     // No agent has been here yet, so the worktree's own .git file can still be believed.
     const gitDir = (await checkoutGit({ path })(['rev-parse', '--absolute-git-dir'])).text
     const worktree = await openWorktree({ repository, path, gitDir, branch })
@@ -63,6 +64,7 @@ function fixFor(cause: string, path: string): string {
     return `A branch named "${obstacle}" is in the way of branches under ${obstacle}/. Rename it, then retry.`
   if (/already (checked out|used by)/.test(cause))
     return 'Switch that checkout to another branch, then retry.'
+  if (cause.endsWith('already exists')) return 'Move what is there away, then retry.'
   if (/ENOSPC|No space left/.test(cause)) return 'Free some disk space, then retry.'
   if (/filter/.test(cause)) return 'Install or repair the git filter that this repository uses, then retry.'
   return `Check that the repository is still in place and that ${dirname(path)} is a folder you can write to, then retry.`

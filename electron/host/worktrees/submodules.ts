@@ -67,12 +67,12 @@ async function build(
   const isLocal =
     existsSync(join(checkout, '.git')) && (await resolveCommit(checkoutGit({ path: checkout }), commit))
   if (!isLocal && declared.update === 'none') return false
-  const source = isLocal ? checkout : declared.url
-  if (!source)
+  if (!declared.url)
     throw new Error(
-      'Your checkout neither has it nor says where it comes from. Check it out there, then try again.',
+      'The .gitmodules in your checkout does not list it. Check out a branch that does, then try again.',
     )
 
+  const source = isLocal ? checkout : declared.url
   await mkdir(folder, { recursive: true })
   const git = checkoutGit({ path: folder })
   await git(['init', '-q', '--template=', `--object-format=${commit.length > 40 ? 'sha256' : 'sha1'}`])
@@ -85,16 +85,13 @@ async function build(
       onProgress: step.output,
     },
   )
-  await git(['checkout', '-q', '--detach', commit], { signal: step.signal })
+  // The remote is named for Git LFS alone, and not saved, since its address may hold a login.
+  await git(['-c', `remote.origin.url=${source}`, 'checkout', '-q', '--detach', commit], {
+    signal: step.signal,
+  })
   for (const nested of await submodulesOf(git, commit)) {
     const name = displayPath(nested.path)
-    await build(
-      { checkout, url: declared.url ?? checkout, trusted: folder },
-      name,
-      nested.oid,
-      join(folder, name),
-      step,
-    )
+    await build({ checkout, url: declared.url, trusted: folder }, name, nested.oid, join(folder, name), step)
   }
   return true
 }

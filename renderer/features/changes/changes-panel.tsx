@@ -45,9 +45,9 @@ export function ChangesPanel({ session, watchProblem }: { session: Session; watc
   const undecidable = !decisions.canDecideAll || view.catchingUp
   return (
     <div className="flex h-full flex-col">
-      <div className="flex flex-wrap items-center gap-2 px-4 pt-2.5 pb-2">
+      <div className="flex items-center gap-2 px-4 pt-2.5 pb-2">
         <ScopePicker session={session} scope={scope} />
-        <p className="flex-1 text-xs whitespace-nowrap text-muted first-letter:uppercase">
+        <p className="min-w-0 flex-1 truncate text-xs text-muted first-letter:uppercase">
           {!isPast && changes?.totals.files ? reviewProgress(changes.totals) : null}
         </p>
         {hasFiles && !isPast && (

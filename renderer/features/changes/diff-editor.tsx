@@ -22,7 +22,6 @@ const options: editor.IStandaloneDiffEditorConstructionOptions = {
   fontSize: 12,
   lineHeight: 19,
   minimap: { enabled: false },
-  hideUnchangedRegions: { enabled: true, contextLineCount: 3, minimumLineCount: 4 },
   scrollbar: { verticalScrollbarSize: 8, horizontalScrollbarSize: 8, useShadows: false },
   guides: { indentation: false },
   lineDecorationsWidth: 22,
@@ -44,8 +43,25 @@ const options: editor.IStandaloneDiffEditorConstructionOptions = {
 // Monaco forgets these whenever its options are updated.
 const labels = { originalAriaLabel: 'Before', modifiedAriaLabel: 'After' }
 
+// Monaco builds every fold, and inline every removed line, at once. Side by side it builds only what is in sight.
+const MOST_REMOVED_LINES_INLINE = 2000
+const MOST_HUNKS_FOLDED = 150
+const LINES_UNDER_BAR_PX = 120
+
+/** The bar lies above the hunk's removed lines, which may be many, so showing the line itself is not enough. */
+function revealBarAbove(working: editor.ICodeEditor, line: number): void {
+  const top = line > 1 ? working.getBottomForLineNumber(line - 1) : 0
+  const { height } = working.getLayoutInfo()
+  const offset = top - working.getScrollTop()
+  if (offset < 0 || offset > height - LINES_UNDER_BAR_PX)
+    working.setScrollTop(top - height / 4, editor.ScrollType.Immediate)
+}
+
 export default function DiffEditor(props: DiffEditorProps) {
-  const { path, content, edit, sideBySide, insets, currentLine } = props
+  const { path, content, edit, insets, currentLine } = props
+  const removed = content.changed.reduce((total, { before }) => total + before.count, 0)
+  const folding = content.changed.length <= MOST_HUNKS_FOLDED
+  const sideBySide = props.sideBySide || !folding || removed > MOST_REMOVED_LINES_INLINE
   const language = use(loadLanguageOf(path))
   const container = useRef<HTMLDivElement>(null)
   const [view, setView] = useState<editor.IStandaloneDiffEditor>()
@@ -63,10 +79,11 @@ export default function DiffEditor(props: DiffEditorProps) {
       view?.updateOptions({
         ...labels,
         renderSideBySide: sideBySide,
+        hideUnchangedRegions: { enabled: folding, contextLineCount: 3, minimumLineCount: 4 },
         readOnly: !edit.editable,
         tabFocusMode: !editing,
       }),
-    [view, sideBySide, edit.editable, editing],
+    [view, sideBySide, folding, edit.editable, editing],
   )
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: a discard puts the file's own text back
@@ -118,12 +135,7 @@ export default function DiffEditor(props: DiffEditorProps) {
     const working = view?.getModifiedEditor()
     if (!view || !working || !currentLine || working.hasTextFocus()) return
     working.setPosition({ lineNumber: currentLine, column: 1 })
-    const reveal = () =>
-      working.revealLinesInCenterIfOutsideViewport(
-        Math.max(1, currentLine - 1),
-        currentLine,
-        editor.ScrollType.Immediate,
-      )
+    const reveal = () => revealBarAbove(working, currentLine)
     reveal()
     // Folding, which comes with the diff, moves the lines.
     const frame = { id: requestAnimationFrame(reveal) }

@@ -45,7 +45,7 @@ export function FileList({ files, selected, marksAccepted, onSelect }: FileListP
       role="group"
       aria-label="Changed files"
       tabIndex={-1}
-      className="mb-2 max-h-[28vh] shrink-0"
+      className="mb-2 max-h-[max(72px,calc(100vh-640px))] shrink-0"
       style={{ height: Math.min(rows.length, MOST_ROWS) * ROW_PX }}
       fixedItemHeight={ROW_PX}
       data={rows}

@@ -32,13 +32,15 @@ export const hostDiffProvider = {
   },
 }
 
+const MOST_PAIRED_LINES = 200
+
 /** Where lines pair up one to one, marks the part of each that differs. */
 function changedSpans(
   { before, after }: LinesHunk,
   original: editor.ITextModel,
   modified: editor.ITextModel,
 ): RangeMapping[] {
-  if (before.count !== after.count) return []
+  if (before.count !== after.count || before.count > MOST_PAIRED_LINES) return []
   return Array.from({ length: before.count }, (_, offset) => {
     const [oldLine, newLine] = [before.start + offset, after.start + offset]
     const [was, is] = [original.getLineContent(oldLine), modified.getLineContent(newLine)]

@@ -1,5 +1,5 @@
 import { MessageSquarePlus } from 'lucide-react'
-import { describeAuthors } from '#shared/author.ts'
+import { describeAuthors, isUncertain } from '#shared/author.ts'
 import type { ShownHunk, Verdict } from '#shared/review.ts'
 import { describeLines } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
@@ -44,7 +44,7 @@ export function HunkBar({ hunk, current, disabled, onDecide, onComment }: HunkBa
     >
       <span title={`${describe(hunk)} · ${authors}`} className="min-w-0 flex-1 truncate text-muted">
         <span className={classes('mr-2 font-mono', current && 'text-ink')}>{describe(hunk)}</span>{' '}
-        <span className={classes(hunk.by.some(({ author }) => author === 'unknown') && 'text-warn')}>
+        <span className={classes(hunk.by.some(({ author }) => isUncertain(author)) && 'text-warn')}>
           {authors}
         </span>
       </span>

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { authorNames } from '#shared/author.ts'
+import { type Author, authorNames, isUncertain } from '#shared/author.ts'
 import type { RestorePart, RestorePlan } from '#shared/checkpoint.ts'
 import { isActive, type Session } from '#shared/session.ts'
 import { OUTSIDE_EFFECTS_STAY, uncoveredReasons } from '#shared/wording.ts'
@@ -103,9 +103,9 @@ export function RestoreDialog({
 }
 
 function Preview({ plan: { steps, uncovered, commits }, pushed }: { plan: RestorePlan; pushed: boolean }) {
-  const pathsBy = (author: 'user' | 'unknown') =>
-    steps.flatMap(({ path, by }) => (by.includes(author) ? path : []))
-  const [yours, unknown] = [pathsBy('user'), pathsBy('unknown')]
+  const pathsBy = (test: (author: Author) => boolean) =>
+    steps.flatMap(({ path, by }) => (by.some(test) ? path : []))
+  const [yours, unknown] = [pathsBy((author) => author === 'user'), pathsBy(isUncertain)]
   return (
     <div className="space-y-2 text-xs">
       {yours.length > 0 && <Caution>This takes back your own edits to {listed(yours, 3)}.</Caution>}

@@ -52,9 +52,7 @@ export function CommentForm({ sessionId }: { sessionId: string }) {
       />
       <ProblemNote problem={problem} />
       <div className="flex items-center gap-2">
-        <p className="flex-1 text-xs text-muted">
-          Comments go to the agent together, with your next message.
-        </p>
+        <p className="min-w-0 flex-1 truncate text-xs text-muted">Sent with your next message.</p>
         <Button onClick={() => setComment()}>Cancel</Button>
         <Button variant="primary" busy={busy} onClick={submit}>
           {commentId ? 'Save comment' : 'Add comment'}

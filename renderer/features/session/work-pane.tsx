@@ -36,7 +36,7 @@ export function WorkPane({ session }: { session: Session }) {
       <div className="flex h-12 shrink-0 items-center gap-3 border-b px-4">
         <Tabs.List aria-label="The session's work" className="flex h-full flex-1 gap-5">
           <Tabs.Trigger value="changes" className={tabLook}>
-            Changes {changes?.files || ''}
+            Changes {changes?.files ? changes.files.toLocaleString('en-US') : ''}
           </Tabs.Trigger>
           <Tabs.Trigger value="checkpoints" className={tabLook}>
             Checkpoints

@@ -37,6 +37,7 @@ export async function passGate(call: ToolCall, turn: Turn, context: GateContext)
   if ('fault' in checked) return finish({ ok: false, output: checked.fault })
 
   const live = liveOutput(callId, turn)
+  let ran: ToolResult['command']
   try {
     const prepared = await checked.tool.prepare(checked.input, {
       workspace: turn.workspace,
@@ -49,6 +50,7 @@ export async function passGate(call: ToolCall, turn: Turn, context: GateContext)
     if (prepared.effect.kind !== 'read')
       await turn.beginStep(`${toolVerbs[summary.kind].done} ${shorten(summary.subject, 80)}`)
     const result = await prepared.run().finally(() => live.flush())
+    ran = result.command
     finish(withBlockedHosts(result, turn.takeBlockedHosts()))
   } catch (error) {
     turn.signal.throwIfAborted()
@@ -56,7 +58,7 @@ export async function passGate(call: ToolCall, turn: Turn, context: GateContext)
     // Such as a sandbox that cannot start: the user has to act, and the model cannot.
     if (error instanceof CoppiceError) throw error
   }
-  await turn.endStep()
+  await turn.endStep(ran && { text: summary.subject, durationMs: ran.durationMs })
 }
 
 function validate(

@@ -1,0 +1,10 @@
+import { expect, test } from 'vitest'
+import { doubtfulPaths } from './doubt.ts'
+
+test("only a few files that a long command did not name may be the user's", () => {
+  const doubted = (text, durationMs, changed) => doubtfulPaths({ text, durationMs }, changed)
+  const many = Array.from({ length: 11 }, (_, index) => `${index}.txt`)
+  expect(doubted('make', 1999, ['a.txt'])).toEqual([])
+  expect(doubted('make >out/data.txt', 2000, ['a.txt', 'out/data.txt'])).toEqual(['a.txt'])
+  expect([doubted('make', 9000, many), doubted('make', 9000, many.slice(1))]).toEqual([[], many.slice(1)])
+})
