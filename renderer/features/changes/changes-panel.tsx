@@ -34,14 +34,14 @@ export function ChangesPanel({ session, watchProblem }: { session: Session; watc
   const [layout, setLayout] = usePreference('layout.diff')
   const sideBySide = layout === 'split'
   const filterBox = useRef<HTMLInputElement>(null)
+  const hasFiles = changes !== undefined && changes.files.length > 0
   useCommands([
     {
       title: sideBySide ? 'Show diffs inline' : 'Show diffs side by side',
       run: () => setLayout(sideBySide ? 'inline' : 'split'),
     },
-    file && { title: 'Filter the changed files', keys: 'F', run: () => filterBox.current?.select() },
+    hasFiles && { title: 'Filter the changed files', keys: 'F', run: () => filterBox.current?.select() },
   ])
-  const hasFiles = changes !== undefined && changes.files.length > 0
   const undecidable = !decisions.canDecideAll || view.catchingUp
   return (
     <div className="flex h-full flex-col">
