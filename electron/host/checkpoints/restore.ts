@@ -1,6 +1,7 @@
 import type { Author } from '#shared/author.ts'
 import type { Checkpoint, Files, RestorePart, RestorePlan, RestoreStep } from '#shared/checkpoint.ts'
 import type { SessionEvent } from '#shared/events.ts'
+import type { UncoveredPath } from '#shared/review.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { resolveCommit } from '../git/refs.ts'
 import { diffTrees, readBlob, sameEntry, type TreeChange } from '../git/trees.ts'
@@ -76,11 +77,17 @@ export function previewRestore(
     const { text } = await workspace.store.git(['log', '--format=%s', ...range, '--'])
     return {
       steps,
-      uncovered: [...reasons].map(([path, reason]) => ({ path: displayPath(path), reason })),
+      uncovered: [...reasons]
+        .map(([path, reason]) => ({ path: displayPath(path), reason }))
+        .sort((a, b) => rankOf(a) - rankOf(b)),
       commits: text.split('\n').filter(Boolean),
     }
   })
 }
+
+/** Caches deep in the tree would otherwise bury what matters. */
+const rankOf = ({ path, reason }: UncoveredPath) =>
+  reason === 'ignored' ? path.slice(0, -1).split('/').length : 0
 
 /** A repository that was cloned again lacks the commits that were never pushed. */
 async function headFor({ worktree }: Workspace, now: Snapshot, { files }: Checkpoint): Promise<string> {
