@@ -259,3 +259,44 @@ test('the restore preview warns of a hand edit, and redo, resend and fork each g
   await expect(transcript(page)).toContainText(/First answer.*Forked from “Task 1”/)
   await expect(hunk(page, 'Line 9')).toContainText('You')
 })
+
+test('the file being typed in stays, whatever the agent adds or takes back, and a bulk reject keeps to the filter', async ({
+  page,
+  world,
+}) => {
+  const session = await world.session(world.repository({ 'm.txt': numbered() }), [
+    edit('m.txt', 'line 3\n', 'three\n'),
+  ])
+  await openCoppice(page, world, session)
+  await workingLine(page, /^line.4$/).click()
+  await page.keyboard.press('End')
+  await world.reply(session.id, [create('a.txt', 'a\n'), create('z.txt', 'z\n')])
+  await expect(changedFile(page, 'z.txt')).toBeVisible()
+  await page.keyboard.type(' are')
+  await world.reply(session.id, [run('git checkout m.txt')])
+  await expect(changedFile(page, 'm.txt')).toHaveText(/m.txt unsaved\s*$/)
+  await expect(button(transcript(page), /git checkout/)).toBeVisible()
+  await page.keyboard.type(' rare')
+  await page.keyboard.press('Control+s')
+  await expect(changedFile(page, 'm.txt')).toContainText('accepted')
+  expect(read(session.worktree, 'm.txt')).toBe(numbered({ 4: 'line 4 are rare' }))
+
+  await page.getByLabel('Filter files').fill('z.')
+  await button(page, 'Reject shown').click()
+  await expect(page.getByRole('heading', { name: 'No file matches' })).toBeVisible()
+  expect(await world.json('changes', session.id)).toMatchObject([
+    { path: 'a.txt', pendingHunks: 1 },
+    { path: 'm.txt' },
+  ])
+})
+
+test('redo warns of work done since the restore', async ({ page, world }) => {
+  const session = await world.session(world.repository(), [create('a.txt', 'a\n')])
+  await world.json('restore', session.id, (await world.json('checkpoints', session.id))[0].id)
+  write(session.worktree, { 'mine.txt': 'mine\n' })
+  await openCoppice(page, world, session)
+  await button(page, 'Redo').click()
+  await expect(page.getByRole('dialog')).toContainText('This takes back your own edits to mine.txt')
+  await button(page.getByRole('dialog'), 'Redo').click()
+  await expect(rows(page)).toHaveText([/a.txt/])
+})

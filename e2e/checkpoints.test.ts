@@ -246,3 +246,11 @@ test('a fork has the files, commits, review and conversation of its checkpoint, 
   await world.json('restore', fork.id, (await world.json('checkpoints', fork.id))[0].id)
   expect(readdirSync(fork.worktree).sort()).toEqual(['.git', 'README.md'])
 })
+
+test('a fork names what its checkpoint did not cover', async ({ world }) => {
+  const { id } = await world.session(world.repository({ '.gitignore': '.env\n*.log\n' }), [
+    run('touch .env a.log a'),
+  ])
+  const { missing } = await world.json('fork', id, (await world.json('checkpoints', id)).at(-1).id)
+  expect(missing).toMatchObject([{ kind: 'uncovered', subject: '.env' }])
+})

@@ -219,3 +219,16 @@ test('any mix of decisions leaves exactly the accepted lines', async ({ world })
   }
   expect((await client.review.changes({ id })).totals.pendingHunks).toBe(0)
 })
+
+test('a decision is undone after an edit elsewhere in the file, but not over one', async ({ world }) => {
+  const { id, worktree } = await world.session(
+    world.repository({ 'a.txt': numbered() }),
+    threeEdits.slice(0, 2),
+  )
+  await world.json('reject', id, 'a.txt', '--hunk', '2')
+  await world.json('reject', id)
+  write(worktree, { 'a.txt': numbered({ 15: 'mine' }) })
+  await world.json('undo', id)
+  expect((await world.attempt('undo', id)).json.error.code).toBe('review-outdated')
+  expect(read(worktree, 'a.txt')).toBe(numbered({ 3: 'three', 15: 'mine' }))
+})

@@ -18,7 +18,13 @@ export interface CheckpointChange {
   doubtful?: string[]
   rawTree: string
   canonicalTree: string
-  /** `canonicalTree` carried onto the new base, if the base moved. */
+  /** Paths that were there already, and only came to be covered. */
+  revealed?: string[]
+  /** Made in the middle of a rebase or the like. */
+  midOperation?: boolean
+  /** If this ended such an operation, the canonical tree from before it. */
+  operationStart?: string
+  /** That tree, or else `canonicalTree`, carried onto the base as it now is. Only when that means something. */
   rebasedTree?: string
 }
 

@@ -36,6 +36,8 @@ export interface Changes {
   files: FileChange[]
   /** Of the whole session, whatever the scope. */
   totals: ChangeTotals
+  /** Why nothing can be decided just now, such as an unfinished rebase. */
+  interruption?: string
   /** Paths that review and checkpoints cannot see, apart from ignored ones. */
   uncovered: UncoveredPath[]
 }

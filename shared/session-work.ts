@@ -22,6 +22,8 @@ export interface SessionWork {
   files?: Files
   /** Set while nothing but the user's own edits has happened since. */
   beforeHandEdits?: Files
+  /** Set while the files are in the middle of a rebase or the like. */
+  beforeOperation?: Files
   turn: number
   latestCheckpointId?: string
   /** The next one last. */
@@ -73,7 +75,12 @@ export function workChangesFrom(work: SessionWork, event: SessionEvent): Partial
     case 'checkpoint.created': {
       const { id, files, change } = event.checkpoint
       const beforeHandEdits = change?.by === 'user' ? (work.beforeHandEdits ?? work.files) : undefined
-      return { latestCheckpointId: id, files, beforeHandEdits }
+      const beforeOperation = change
+        ? change.midOperation
+          ? (work.beforeOperation ?? work.files)
+          : undefined
+        : work.beforeOperation
+      return { latestCheckpointId: id, files, beforeHandEdits, beforeOperation }
     }
     case 'checkpoint.restored':
       return afterRestore(work, event)
@@ -108,6 +115,7 @@ function afterRestore(
     files,
     turn,
     beforeHandEdits: undefined,
+    beforeOperation: undefined,
     redo: redoId ? [...redo, { checkpointId: redoId, part }] : redo.slice(0, -1),
   }
 }

@@ -8,7 +8,7 @@ export interface Seed {
 
 /** Something that the user's checkout has and a session's worktree does not. */
 export interface Lack {
-  kind: 'ignored' | 'submodule' | 'lfs' | 'setup' | 'settings'
+  kind: 'ignored' | 'uncovered' | 'submodule' | 'lfs' | 'setup' | 'settings'
   /** A path, or a few words. */
   subject: string
   reason: string

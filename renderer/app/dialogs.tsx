@@ -1,4 +1,4 @@
-import { RestoreDialog } from '../features/checkpoints/restore-dialog.tsx'
+import { RedoDialog, RestoreDialog } from '../features/checkpoints/restore-dialog.tsx'
 import { PullRequestDialog } from '../features/delivery/pull-request-dialog.tsx'
 import { ConnectModelDialog } from '../features/setup/connect-model-dialog.tsx'
 import { AddRepositoryDialog, TrustDialog } from '../features/setup/repository-dialogs.tsx'
@@ -32,6 +32,8 @@ export function Dialogs() {
           <RestoreDialog session={session} checkpointId={dialog.checkpointId} message={dialog.message} />
         )
       )
+    case 'redo':
+      return session && <RedoDialog session={session} plan={dialog.plan} />
     case 'archive':
       return session && <ArchiveDialog session={session} plan={dialog.plan} />
     case 'delete':

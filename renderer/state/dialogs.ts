@@ -1,4 +1,5 @@
 import { create } from 'zustand'
+import type { RestorePlan } from '#shared/checkpoint.ts'
 import type { Repository } from '#shared/contract/repositories.ts'
 import type { ArchivePlan } from '#shared/worktree.ts'
 
@@ -10,6 +11,7 @@ export type OpenDialog =
   | { name: 'worktree-settings'; repository: Repository }
   | { name: 'pull-request' | 'delete' | 'locate'; sessionId: string }
   | { name: 'archive'; sessionId: string; plan: ArchivePlan }
+  | { name: 'redo'; sessionId: string; plan: RestorePlan }
   /** With `message`, it is edited and sent again from the checkpoint. */
   | { name: 'restore'; sessionId: string; checkpointId: string; message?: string }
 

@@ -1,4 +1,5 @@
 import { create } from 'zustand'
+import { useShallow } from 'zustand/react/shallow'
 import type { HostClient } from '#shared/client.ts'
 import { useHost } from './host-state.ts'
 
@@ -41,6 +42,17 @@ export function setPreference(key: string, value: string): void {
   unsaved.add(key)
   const { connection } = useHost.getState()
   if (connection) void save(connection.client)
+}
+
+/** The rest of each key that starts with `prefix` and has a value. */
+export function usePreferenceKeys(prefix: string): string[] {
+  return usePreferences(
+    useShallow((values) =>
+      Object.keys(values).flatMap((key) =>
+        key.startsWith(prefix) && values[key] ? key.slice(prefix.length) : [],
+      ),
+    ),
+  )
 }
 
 /** A string that outlives the window. It is empty until set. */

@@ -17,6 +17,8 @@ const diffRequest = inScope.extend({
   path: z.string(),
   /** Compare with the base even where that splits or hides pending hunks. */
   fromBase: z.boolean().optional(),
+  /** For a file with an unsaved edit: give its text even if it has no changes, or is gone. */
+  evenUnchanged: z.boolean().optional(),
 })
 
 export type DiffRequest = z.infer<typeof diffRequest>
@@ -25,6 +27,8 @@ const decisionRequest = inScope.extend({
   verdict: z.enum(['accept', 'reject']),
   /** Every file when left out. */
   path: z.string().optional(),
+  /** With no `path`, only these files. */
+  paths: z.array(z.string()).optional(),
   /** The file's Nth pending hunk, from 1. All of them when left out. */
   hunk: z.int().min(1).optional(),
   /** The revision of the file, or of the totals, that the user was looking at. */
@@ -39,6 +43,11 @@ export interface DecisionResult {
   changes: Changes
   /** Absent when nothing was pending. */
   decisionId?: string
+}
+
+export interface FollowedDisk extends Pick<Changes, 'interruption'> {
+  /** Why the disk cannot be followed. */
+  problem?: Problem
 }
 
 const edit = ofSession.extend({
@@ -68,8 +77,8 @@ export type CommentRequest = z.infer<typeof comment>
 export const review = {
   changes: oc.input(inScope).output(type<Changes>()),
   diff: oc.input(diffRequest).output(type<FileDiff>()),
-  /** While this is open, the session's totals follow the disk. It yields why they cannot, if they cannot. */
-  follow: oc.input(ofSession).output(eventIterator(type<{ problem?: Problem }>())),
+  /** While this is open, the session's totals follow the disk. */
+  follow: oc.input(ofSession).output(eventIterator(type<FollowedDisk>())),
   decide: oc.input(decisionRequest).output(type<DecisionResult>()),
   /** The latest decision that still stands, when none is named. */
   undo: oc.input(ofSession.extend({ decisionId: z.string().optional() })).output(type<Changes>()),

@@ -1,7 +1,7 @@
 import type { Checkpoint, Files } from '#shared/checkpoint.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { listIgnored } from '../git/ignored.ts'
-import { writeBlob } from '../git/trees.ts'
+import { readBlob, writeBlob } from '../git/trees.ts'
 import type { Settings } from '../settings/settings.ts'
 import { newId } from '../store/ids.ts'
 import type { SessionLog } from '../store/session-log.ts'
@@ -59,6 +59,10 @@ export async function saveCheckpoint(
 
 export function allCheckpoints(log: SessionLog, sessionId: string): Checkpoint[] {
   return log.eventsOfType(sessionId, 'checkpoint.created').map(({ checkpoint }) => checkpoint)
+}
+
+export async function uncoveredBy({ store }: Trees, checkpoint?: Checkpoint): Promise<Uncovered[]> {
+  return checkpoint ? JSON.parse((await readBlob(store.git, checkpoint.uncoveredBlob)).toString()) : []
 }
 
 export function findCheckpoint(log: SessionLog, sessionId: string, checkpointId: string): Checkpoint {

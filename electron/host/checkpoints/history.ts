@@ -36,7 +36,7 @@ export async function readTransitions(
     const rebased = form === 'canonicalTree' && change.rebasedTree
     return rebased
       ? [
-          { ...whole, by: 'base', to: rebased },
+          { ...whole, by: 'base', from: change.operationStart ?? whole.from, to: rebased },
           { ...whole, from: rebased },
         ]
       : [whole]
@@ -53,8 +53,8 @@ export async function readTransitions(
 }
 
 /**
- * The changes that led to a file's being `entry`, or absent, newest first. Following content rather than time
- * steps over whatever a restore or an undo took back.
+ * The changes that led to a file's being `entry`, or absent, newest first. Content belongs to whoever first wrote
+ * it, which steps over whatever a restore, an undo or a stash took back and brought again.
  */
 export function* lineage(
   transitions: Transition[],
@@ -62,16 +62,17 @@ export function* lineage(
   entry: Entry | undefined,
 ): Generator<FileStep> {
   let [wantedPath, wanted, end] = [path, entry, transitions.length]
-  const gives = ({ changes }: Transition) =>
-    changes.has(wantedPath) && sameEntry(changes.get(wantedPath)?.after, wanted)
+  const isOwnWork = ({ by, moment }: Transition) =>
+    by !== 'reject' && by !== 'undo' && !moment.change?.midOperation
   for (;;) {
-    const earlier = transitions.slice(0, end)
-    const written = earlier.findLastIndex((one) => one.by !== 'reject' && one.by !== 'undo' && gives(one))
-    end = written === -1 ? earlier.findLastIndex((one) => one.by === 'reject' && gives(one)) : written
-    const transition = transitions[end]
+    const giving = transitions
+      .slice(0, end)
+      .filter(({ changes }) => changes.has(wantedPath) && sameEntry(changes.get(wantedPath)?.after, wanted))
+    const transition = (wanted ? giving.find(isOwnWork) : giving.findLast(isOwnWork)) ?? giving.at(-1)
     const change = transition?.changes.get(wantedPath)
     if (!transition || !change) return
     yield [transition, change]
+    end = transitions.indexOf(transition)
     wanted = change.before
     wantedPath = change.before?.path ?? wantedPath
   }
@@ -79,6 +80,7 @@ export function* lineage(
 
 /** Undefined for a change that Coppice itself made. */
 export function authorOf([{ by, moment }, { path }]: FileStep): Author | undefined {
+  if (by !== 'base' && moment.change?.revealed?.includes(path)) return 'unknown'
   if (by === 'reject' || by === 'undo' || by === 'base') return undefined
   return moment.change?.doubtful?.includes(path) ? 'either' : by
 }

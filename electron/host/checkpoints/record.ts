@@ -2,12 +2,14 @@
 import type { Files } from '#shared/checkpoint.ts'
 import type { SessionEvent } from '#shared/events.ts'
 import { listed } from '#shared/words.ts'
-import { displayPath } from '../git/byte-path.ts'
+import { type BytePath, displayPath } from '../git/byte-path.ts'
 import { diffTrees } from '../git/trees.ts'
 import { findBase } from './base.ts'
 import { carryChanges } from './carry.ts'
 import { buildCheckpoint, filesOf, type Records } from './checkpoints.ts'
+import { findCoverageChanges, withoutHidden } from './coverage.ts'
 import { doubtfulPaths, type FinishedCommand } from './doubt.ts'
+import { unfinishedOperation } from './interruption.ts'
 import { handEditNote } from './notes.ts'
 import { type Snapshot, takeSnapshot } from './snapshot.ts'
 import type { Workspace } from './workspace.ts'
@@ -77,44 +79,48 @@ async function record(
   command?: FinishedCommand,
 ): Promise<Snapshot> {
   const { log, settings } = records
-  const { sessionId, writers } = workspace
+  const { sessionId, writers, store } = workspace
   const { rawTree, canonicalTree, head } = snapshot
   const last = filesOf(log, workspace)
   if (rawTree === last.rawTree && canonicalTree === last.canonicalTree && head === last.head) return snapshot
-  const { baseRef, beforeHandEdits } = log.get(sessionId)
+  const { baseRef, beforeHandEdits, beforeOperation } = log.get(sessionId)
   const base = await findBase(workspace.worktree, baseRef, last, head)
   const rebased = (files: Files, tree: 'acceptedTree' | 'canonicalTree') =>
     carryChanges(workspace, settings, { from: files.baseTree, to: files[tree], onto: base.baseTree })
+  const operation = unfinishedOperation(workspace)
+  // Halfway through the user's own rebase, the files are not what they wrote.
+  const by = operation?.kind === 'operation' && !writers.step ? 'unknown' : writers.suspect
+  const ended = operation ? undefined : beforeOperation
+  const rebasedTree =
+    ended || base.baseTree !== last.baseTree ? await rebased(ended ?? last, 'canonicalTree') : undefined
+  const changes = await diffTrees(store.git, rebasedTree ?? last.canonicalTree, canonicalTree, '-M')
+  const coverage = await findCoverageChanges(workspace, changes, head !== last.head)
 
-  const by = writers.suspect
-  // A run of hand edits counts as one, so a save caught halfway, or a stash and its pop, accepts nothing.
-  const start = by === 'user' ? (beforeHandEdits ?? last) : last
-  let acceptedTree = await rebased(start, 'acceptedTree')
   const events: SessionEvent[] = []
+  // A run of hand edits counts as one, so a save caught halfway, or a stash and its pop, accepts nothing.
+  const start = by === 'user' ? (ended ?? beforeHandEdits ?? last) : last
+  let acceptedTree = await rebased(start, 'acceptedTree')
   if (by === 'user') {
     const from = await rebased(start, 'canonicalTree')
     acceptedTree = await carryChanges(workspace, settings, { from, to: canonicalTree, onto: acceptedTree })
     events.push({ type: 'agent.noted', note: await handEditNote(workspace, from, canonicalTree) })
+  } else if (coverage.hidden.length > 0) {
+    acceptedTree = await withoutHidden(workspace, base.baseTree, acceptedTree, coverage.hidden)
   }
-  const rebasedTree = base.baseTree === last.baseTree ? undefined : await rebased(last, 'canonicalTree')
-  const changed = command
-    ? await diffTrees(workspace.store.git, rebasedTree ?? last.canonicalTree, canonicalTree)
-    : []
-  const doubtful =
-    command &&
-    doubtfulPaths(
-      command,
-      changed.map(({ path }) => path),
-    )
+  const paths = changes.map(({ path }) => path)
+  const unlessEmpty = (some?: string[]) => (some?.length ? some : undefined)
   const checkpoint = await buildCheckpoint(log, workspace, snapshot, {
     kind: 'step',
-    label: writers.step?.label ?? (await describe(workspace, last, snapshot)),
+    label: writers.step?.label ?? describe(by, paths, head !== last.head),
     files: { rawTree, canonicalTree, acceptedTree, head, ...base },
     change: {
       by,
-      doubtful: doubtful?.length ? doubtful : undefined,
       rawTree: last.rawTree,
       canonicalTree: last.canonicalTree,
+      doubtful: unlessEmpty(command && doubtfulPaths(command, paths)),
+      revealed: unlessEmpty(by === 'user' ? [] : coverage.revealed),
+      midOperation: operation && true,
+      operationStart: ended?.canonicalTree,
       rebasedTree,
     },
   })
@@ -122,8 +128,7 @@ async function record(
   return snapshot
 }
 
-async function describe({ store, writers }: Workspace, last: Files, { rawTree }: Snapshot): Promise<string> {
-  const paths = (await diffTrees(store.git, last.rawTree, rawTree)).map(({ path }) => displayPath(path))
-  if (paths.length === 0) return 'The branch moved'
-  return `${writers.suspect === 'user' ? 'You' : 'Something'} changed ${listed(paths, 2)}`
+function describe(by: Step['by'], paths: BytePath[], headMoved: boolean): string {
+  if (paths.length === 0 && headMoved) return 'The branch moved'
+  return `${by === 'user' ? 'You' : 'Something'} changed ${listed(paths.map(displayPath), 2) || 'what git does not show, such as line endings'}`
 }

@@ -4,20 +4,26 @@ import type { SessionEvent } from '#shared/events.ts'
 import type { UncoveredPath } from '#shared/review.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { resolveCommit } from '../git/refs.ts'
-import { diffTrees, readBlob, sameEntry, type TreeChange } from '../git/trees.ts'
+import { diffTrees, sameEntry, type TreeChange } from '../git/trees.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
-import { allCheckpoints, allUncovered, filesOf, type Records, saveCheckpoint } from './checkpoints.ts'
+import {
+  allCheckpoints,
+  allUncovered,
+  filesOf,
+  type Records,
+  saveCheckpoint,
+  uncoveredBy,
+} from './checkpoints.ts'
 import { authorOf, lineage, readTransitions } from './history.ts'
 import { namePaths } from './notes.ts'
 import { settle } from './record.ts'
-import type { Uncovered } from './scan.ts'
 import { type Snapshot, takeSnapshot } from './snapshot.ts'
 import type { Workspace } from './workspace.ts'
 import { planWrites, type WritePlan, writeFiles } from './write-files.ts'
 
 async function planRestore({ log }: Records, workspace: Workspace, now: Snapshot, target: Checkpoint) {
   const { git } = workspace.store
-  const uncoveredThen: Uncovered[] = JSON.parse((await readBlob(git, target.uncoveredBlob)).toString())
+  const uncoveredThen = await uncoveredBy(workspace, target)
   const changes = await diffTrees(git, now.rawTree, target.files.rawTree)
   const writes = await planWrites(workspace, changes, [...now.uncovered, ...uncoveredThen])
   const steps = await describeWrites(workspace, allCheckpoints(log, workspace.sessionId), target, writes)

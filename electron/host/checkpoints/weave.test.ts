@@ -30,6 +30,23 @@ test.for([
   expect(merge(lines(accepted), lines(working), lines(edited))).toEqual(lines(expected))
 })
 
+test.for([
+  ['a line below the pending last one', 'a\n', 'a\nagent', 'a\nagent\nmine', 'a\nmine'],
+  ['only the last newline', 'a\n', 'a\nagent', 'a\nagent\n', 'a\n'],
+  ['the last newline of a settled line', 'a\nb', 'A\nb', 'A\nb\n', 'a\nb\n'],
+  ['a line elsewhere, with the loss of the newline pending', 'a\nb\n', 'a\nb', 'mine\nb', 'mine\nb\n'],
+  [
+    'a line below pending ones, in a file that never ended',
+    'a',
+    'a\nagent\n',
+    'a\nagent\nmine\n',
+    'a\nmine\n',
+  ],
+])('with no last newline, adding %s', ([, ...texts]) => {
+  const [accepted, working, edited, expected] = texts.map((text) => text.split(/(?<=\n)/))
+  expect(merge(accepted, working, edited)).toEqual(expected)
+})
+
 test("any edit keeps the user's lines and the untouched ones, in order, and takes in none of the agent's", async () => {
   const fate = fc.constantFrom('keep', 'keep', 'remove', 'replace', 'insert')
   const change = (before, fates, name) =>

@@ -1,4 +1,5 @@
-import type { LinesHunk } from '#shared/review.ts'
+import { diffLineLists } from '#shared/line-diff.ts'
+import type { LineRange, LinesHunk } from '#shared/review.ts'
 import { linesIn } from '../git/lines.ts'
 
 /** A file's lines, and how they differ from the common version. */
@@ -12,6 +13,44 @@ export interface Version {
  * Git's merge would also count changes to neighbouring lines as a conflict, and those are the usual case here.
  */
 export function weave(common: string[], edit: Version, other: Version): string[] {
+  // To git, giving the last line its newline rewrites it. That must not make the line the editor's own.
+  const base = withEnding(common)
+  const [ours, theirs] = [edit, other].map((version) => withLastHunkRedone(base, version)) as [
+    Version,
+    Version,
+  ]
+  const lines = weaveEnded(base, ours, theirs)
+  const lastHunk = ours.hunks.at(-1)?.after
+  const wroteLast = lastHunk && lastHunk.count > 0 && lastHunk.start + lastHunk.count > ours.lines.length
+  const decidesEnd =
+    lines.at(-1) === ours.lines.at(-1) && (wroteLast || isEnded(edit.lines) !== isEnded(common))
+  const last = lines.pop()
+  if (last === undefined) return []
+  return [...lines, isEnded((decidesEnd ? edit : other).lines) ? last : last.replace(/\r?\n$/, '')]
+}
+
+const isEnded = (lines: string[]) => lines.at(-1)?.endsWith('\n') ?? true
+
+function withEnding(lines: string[]): string[] {
+  return isEnded(lines)
+    ? lines
+    : lines.with(-1, lines.at(-1) + (lines.at(-2)?.endsWith('\r\n') ? '\r\n' : '\n'))
+}
+
+function withLastHunkRedone(base: string[], version: Version): Version {
+  const lines = withEnding(version.lines)
+  const last = version.hunks.at(-1)
+  if (!last) return { lines, hunks: [] }
+  const within = (range: LineRange, outer: LineRange) => ({ ...range, start: range.start + outer.start - 1 })
+  const redone = diffLineLists(linesIn(base, last.before), linesIn(lines, last.after)).map((hunk) => ({
+    ...hunk,
+    before: within(hunk.before, last.before),
+    after: within(hunk.after, last.after),
+  }))
+  return { lines, hunks: [...version.hunks.slice(0, -1), ...redone] }
+}
+
+function weaveEnded(common: string[], edit: Version, other: Version): string[] {
   const removed = new Uint8Array(common.length)
   const written = new Map<number, string[]>()
   for (const { before, after } of edit.hunks) {

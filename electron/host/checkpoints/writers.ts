@@ -1,4 +1,4 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import type { CheckpointChange } from '#shared/checkpoint.ts'
 
 export interface Step {
@@ -17,6 +17,9 @@ export class Writers {
   readonly #marker: string
   readonly #steps = new Set<Step>()
 
+  /** By the file system's clock, which is coarser than the process's. */
+  stepBeganAt = 0
+
   constructor(marker: string) {
     this.#marker = marker
   }
@@ -32,6 +35,7 @@ export class Writers {
   /** Returns the way to end the step. Steps nest: the user may reject a hunk while a command runs. */
   begin(step: Step): () => void {
     writeFileSync(this.#marker, '')
+    if (!this.step) this.stepBeganAt = statSync(this.#marker).ctimeMs
     this.#steps.add(step)
     return () => this.#steps.delete(step)
   }

@@ -3,6 +3,7 @@ import { currentEvents } from '#shared/current-events.ts'
 import type { PullRequest } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { isActive, replyText, type Session } from '#shared/session.ts'
+import { requireUninterrupted } from '../checkpoints/interruption.ts'
 import { settle } from '../checkpoints/record.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
 import { treeOf } from '../git/refs.ts'
@@ -76,6 +77,7 @@ export class Delivery {
     const { repository, git, remote } = await this.#remoteOf(session)
     requireTrust(repository)
     const workspace = await workspaces.open(id)
+    await requireUninterrupted(workspace)
     const review = () =>
       workspace.exclusive(async () =>
         readReview(this.#context, workspace, await settle(this.#context, workspace)),

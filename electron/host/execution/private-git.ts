@@ -1,14 +1,30 @@
 import { existsSync } from 'node:fs'
-import { readFile, rename, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
+import { readdir, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises'
+import { join, relative } from 'node:path'
+import { OPERATION_FILES } from '../checkpoints/interruption.ts'
+import { unstageInSandbox } from '../checkpoints/unstage.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { listRefs } from '../git/refs.ts'
 import type { Git } from '../git/run.ts'
 import { copyObjects } from '../git/trees.ts'
+import type { SessionFolders } from '../store/layout.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
 import { createPrivateGit } from './private-git-setup.ts'
 
 const SHARED_REFS = ['refs/heads', 'refs/remotes', 'refs/tags']
+
+const syncFileOf = ({ state }: SessionFolders) => join(state, 'synced-refs.json')
+
+/** Whether the agent has a stash or a branch that exists only in its sandbox. Told by the names of the reflogs. */
+export async function hasPrivateRefs(folders: SessionFolders, branch: string): Promise<boolean> {
+  const logs = join(folders.privateGit, 'logs/refs')
+  if ((await realpath(logs).catch(() => undefined)) !== logs) return false
+  const shared = new Map(JSON.parse(await readFile(syncFileOf(folders), 'utf8')))
+  return (await readdir(logs, { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => `refs/${relative(logs, join(parentPath, name))}`)
+    .some((ref) => ref !== `refs/heads/${branch}` && !shared.has(ref))
+}
 
 /**
  * Keeps the sandbox's git directory and the real one in step. The `git` that its methods take runs inside
@@ -24,7 +40,7 @@ export class PrivateGit {
   constructor(workspace: Workspace) {
     this.#workspace = workspace
     this.#branchRef = `refs/heads/${workspace.worktree.branch}`
-    this.#syncFile = join(workspace.folders.state, 'synced-refs.json')
+    this.#syncFile = syncFileOf(workspace.folders)
   }
 
   async prepare(): Promise<void> {
@@ -38,6 +54,7 @@ export class PrivateGit {
 
   /** Before a command: shows the sandbox every ref that has moved outside it. */
   async refresh(git: Git): Promise<void> {
+    await unstageInSandbox(this.#workspace, git)
     const real = await listRefs(this.#workspace.worktree.git, ...SHARED_REFS)
     const deleted = [...this.#synced.keys()].filter((name) => !real.has(name))
     const moved = [...real].filter(([name, oid]) => this.#synced.get(name) !== oid)
@@ -68,10 +85,13 @@ export class PrivateGit {
     await this.#remember(this.#synced.set(this.#branchRef, to))
   }
 
-  /** Makes the next refresh drop whatever git was in the middle of, and start again from the real branch. */
+  /** Drops whatever git was in the middle of, and has the next refresh start again from the real branch. */
   async forgetBranch(): Promise<void> {
     if (!existsSync(this.#workspace.folders.privateGit)) return
     await this.prepare()
+    // No sandbox is running, and removing follows no link.
+    for (const file of Object.keys(OPERATION_FILES))
+      await rm(join(this.#workspace.folders.privateGit, file), { recursive: true, force: true })
     this.#synced.delete(this.#branchRef)
     await this.#remember(this.#synced)
   }

@@ -43,7 +43,10 @@ export async function attribute(
   }
   // Two diffs can place the same removal a line apart. The file's latest author is then the best that is known.
   const latest = steps.filter(authorOf).slice(0, 1)
-  return makers.map((found) => summarize(found.size > 0 ? [...found] : latest))
+  return makers.map((found) => {
+    const authors = summarize(found.size > 0 ? [...found] : latest)
+    return authors.length > 0 ? authors : [{ author: 'unknown', turn: 0 }]
+  })
 }
 
 function makersOfFileHunk(file: ComparedFile, steps: FileStep[]): FileStep[] {

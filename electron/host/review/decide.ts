@@ -4,11 +4,14 @@ import type { SessionEvent } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Decision } from '#shared/review.ts'
 import { listed } from '#shared/words.ts'
+import { carryChanges } from '../checkpoints/carry.ts'
+import type { ComparedFile } from '../checkpoints/comparisons.ts'
 import { namePaths, rejectionNote } from '../checkpoints/notes.ts'
 import { editTree, type Workspace } from '../checkpoints/workspace.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { diffTrees, type TreeChange } from '../git/trees.ts'
 import { newId } from '../store/ids.ts'
+import { isWhole, overlapTest } from './hunks.ts'
 import { rewriteFiles, writeChanges } from './rewrite.ts'
 import { selectMoves } from './selection.ts'
 import type { ReviewState } from './state.ts'
@@ -32,16 +35,25 @@ export async function decide(
       decision: { ...decided, treeBefore: acceptedTree, treeAfter },
     })
   } else {
-    const after = await rewriteFiles(state, workspace, moves, {
+    const left = await rewriteFiles(state, workspace, moves, {
       by: 'reject',
       label: `You rejected changes to ${listed(pathsOf(moves), 2)}`,
     })
+    // Rejecting an ignore rule also changes which other files a snapshot holds. Undo must not act on those.
+    const moved = new Set(moves.flatMap(({ before, after }) => [before?.path, after?.path]))
+    const written = (await diffTrees(workspace.store.git, rawTree, left.rawTree)).filter(({ path }) =>
+      moved.has(path),
+    )
+    const [treeAfter, rejected] = await Promise.all([
+      editTree(workspace, rawTree, written),
+      editTree(workspace, canonicalTree, moves),
+    ])
     state.log.append(
       workspace.sessionId,
-      { type: 'review.decided', decision: { ...decided, treeBefore: rawTree, treeAfter: after.rawTree } },
+      { type: 'review.decided', decision: { ...decided, treeBefore: rawTree, treeAfter } },
       {
         type: 'agent.noted',
-        note: await rejectionNote(workspace, decided.id, canonicalTree, after.canonicalTree),
+        note: await rejectionNote(workspace, decided.id, canonicalTree, rejected),
       },
     )
   }
@@ -56,20 +68,18 @@ export async function undoDecision(
   const { sessionId, store } = workspace
   const { id, verdict, treeBefore, treeAfter } = findDecision(state, decisionId)
   let { acceptedTree } = state.files
-  const [changes, since] = await Promise.all([
-    diffTrees(store.git, treeAfter, treeBefore),
-    diffTrees(store.git, treeAfter, verdict === 'accept' ? acceptedTree : state.files.rawTree),
-  ])
-  const touched = new Set(since.map(({ path }) => path))
-  const moved = changes.find(({ path }) => touched.has(path))
+  const now = verdict === 'accept' ? acceptedTree : state.files.rawTree
+  const moved = findClash(await state.compare(treeAfter, treeBefore), await state.compare(treeAfter, now))
   if (moved) {
     throw new CoppiceError(
       'review-outdated',
-      `${displayPath(moved.path)} has changed since that ${verdict}. To go back to before it, restore a checkpoint.`,
+      `Those lines of ${displayPath(moved.path)} have changed since that ${verdict}. To go back to before it, restore a checkpoint.`,
     )
   }
+  const undone = await carryChanges(workspace, state.settings, { from: treeAfter, to: treeBefore, onto: now })
+  const changes = await diffTrees(store.git, now, undone)
   const events: SessionEvent[] = []
-  if (verdict === 'accept') acceptedTree = await editTree(workspace, acceptedTree, changes)
+  if (verdict === 'accept') acceptedTree = undone
   else {
     await writeChanges(
       state,
@@ -81,6 +91,20 @@ export async function undoDecision(
     events.push({ type: 'agent.noted', note: { key: id, text, retracts: true } })
   }
   state.log.append(sessionId, { type: 'review.undone', decisionId: id, acceptedTree }, ...events)
+}
+
+/** Both lists lead from the same tree. */
+function findClash(undoing: ComparedFile[], since: ComparedFile[]): ComparedFile | undefined {
+  const byPath = new Map(
+    since.flatMap((file) => [[file.path, file] as const, [file.before?.path, file] as const]),
+  )
+  return undoing.find((file) => {
+    const later = byPath.get(file.before?.path ?? file.path) ?? byPath.get(file.path)
+    if (!later) return false
+    if (isWhole(file) || isWhole(later) || later.before?.path !== file.before?.path) return true
+    const meets = overlapTest(later.lines?.map(({ before }) => before) ?? [])
+    return file.lines?.some(({ before }) => meets(before))
+  })
 }
 
 /** A restore of the files puts the review back too, so no decision from before one still stands. */

@@ -4,10 +4,19 @@ import { carryChanges } from '../checkpoints/carry.ts'
 import { editTree, type Workspace } from '../checkpoints/workspace.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { keepByteOrderMark, keepEndings } from '../git/lines.ts'
-import { diffTrees, isRegularFile, listEntries, readBlob, writeBlob } from '../git/trees.ts'
+import { diffTrees, type Entry, isRegularFile, listEntries, readBlob, writeBlob } from '../git/trees.ts'
 import { isEditable } from './content.ts'
 import { rewriteFiles } from './rewrite.ts'
 import type { ReviewState } from './state.ts'
+
+export async function findWorkingEntry(
+  { trees, files }: ReviewState,
+  path: string,
+): Promise<Entry | undefined> {
+  return (await listEntries(trees.store.git, files.canonicalTree)).find(
+    (entry) => displayPath(entry.path) === path,
+  )
+}
 
 /** Saves the user's edit of a file. Call inside `workspace.exclusive`, with the files settled. */
 export async function saveEdit(
@@ -17,7 +26,7 @@ export async function saveEdit(
 ): Promise<void> {
   const { store } = workspace
   const working = state.files.canonicalTree
-  const entry = (await listEntries(store.git, working)).find((one) => displayPath(one.path) === path)
+  const entry = await findWorkingEntry(state, path)
   if (!entry || !isRegularFile(entry)) {
     throw new CoppiceError(
       'file-gone',

@@ -1,17 +1,21 @@
 import type { DiffRequest } from '#shared/contract/review.ts'
 import type { FileDiff, Hunk, ShownHunk } from '#shared/review.ts'
 import { readTransitions } from '../checkpoints/history.ts'
+import { toBytePath } from '../git/byte-path.ts'
 import { attribute } from './attribution.ts'
 import { readContent } from './content.ts'
+import { findWorkingEntry } from './edit.ts'
 import { hunksOf, isWhole, overlapTest } from './hunks.ts'
 import { filesInScope, findFile, type ScopedFile } from './scope.ts'
 import type { ReviewState } from './state.ts'
 
 export async function readFileDiff(
   state: ReviewState,
-  { scope, path, fromBase }: DiffRequest,
+  { scope, path, fromBase, evenUnchanged }: DiffRequest,
 ): Promise<FileDiff> {
-  const found = findFile(await filesInScope(state, scope), path)
+  const files = await filesInScope(state, scope)
+  if (evenUnchanged && !files.some(({ summary }) => summary.path === path)) return readUnchanged(state, path)
+  const found = findFile(files, path)
   const isPast = typeof scope === 'object'
   // A button must act on exactly the lines that are shown under it.
   const hidesSome = found.twins.filter(Boolean).length < found.offered.length
@@ -45,6 +49,18 @@ export async function readFileDiff(
       ...(isPast ? { state: 'past' as const } : standing(hunk, index)),
     })),
     content,
+  }
+}
+
+async function readUnchanged(state: ReviewState, path: string): Promise<FileDiff> {
+  const entry = await findWorkingEntry(state, path)
+  const file = { path: toBytePath(path), before: entry, after: entry, lines: [] }
+  return {
+    path,
+    revision: '',
+    againstAccepted: false,
+    hunks: [],
+    content: await readContent(state, file, { editable: true, moments: [] }),
   }
 }
 

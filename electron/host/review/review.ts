@@ -1,7 +1,13 @@
-import type { DecisionRequest, DecisionResult, DiffRequest, Edit } from '#shared/contract/review.ts'
-import type { Problem } from '#shared/problem.ts'
+import type {
+  DecisionRequest,
+  DecisionResult,
+  DiffRequest,
+  Edit,
+  FollowedDisk,
+} from '#shared/contract/review.ts'
 import type { Changes, FileDiff, Scope } from '#shared/review.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
+import { findInterruption, type Interruption, requireUninterrupted } from '../checkpoints/interruption.ts'
 import { look, settle } from '../checkpoints/record.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
@@ -52,14 +58,13 @@ export class Review {
     return this.#read(id, async () => {})
   }
 
-  async *follow(id: string, signal?: AbortSignal): AsyncGenerator<{ problem?: Problem }> {
+  async *follow(id: string, signal?: AbortSignal): AsyncGenerator<FollowedDisk> {
     try {
       for await (const _ of followDisk(await this.#workspaces.open(id), signal)) {
         // A look can fail on a file that vanishes under it. That change brings another look.
-        yield await this.refresh(id).then(
-          () => ({}),
-          (error) => ({ problem: maskedProblem(error) }),
-        )
+        yield await this.#read(id, async ({ interruption }) => ({ interruption })).catch((error) => ({
+          problem: maskedProblem(error),
+        }))
       }
     } catch (error) {
       yield { problem: maskedProblem(error) }
@@ -80,30 +85,36 @@ export class Review {
   }
 
   async save(edit: Edit): Promise<void> {
-    await this.#change(edit.id, 'session', (state, workspace) => saveEdit(state, workspace, edit))
+    // The user may well be resolving the agent's conflicts.
+    await this.#change(edit.id, 'session', (state, workspace) => saveEdit(state, workspace, edit), 'sandbox')
   }
 
   async #read<Result>(idOrPrefix: string, use: (state: ReviewState) => Promise<Result>): Promise<Result> {
     const records = this.#records
     const { id, files, gitDir } = records.log.get(idOrPrefix)
-    if (files && !gitDir) {
-      const trees = await this.#workspaces.trees(id)
-      return trees.exclusive(async () => use(await readRecordedReview(records, trees)))
-    }
-    const workspace = await this.#workspaces.open(id)
-    return workspace.exclusive(async () =>
-      use(await readReview(records, workspace, await look(records, workspace))),
-    )
+    const workspace = files && !gitDir ? undefined : await this.#workspaces.open(id)
+    const trees = workspace ?? (await this.#workspaces.trees(id))
+    return trees.exclusive(async () => {
+      const interruption = workspace && (await findInterruption(workspace))
+      // What the user does with git in the worktree is taken in as one change, once they have finished.
+      const paused = !workspace || (interruption && interruption.kind !== 'sandbox')
+      const state = await (paused
+        ? readRecordedReview(records, trees)
+        : readReview(records, workspace, await look(records, workspace)))
+      return use({ ...state, interruption: interruption?.message })
+    })
   }
 
   async #change<Result>(
     id: string,
     scope: Scope,
     work: (state: ReviewState, workspace: Workspace) => Promise<Result>,
+    ...tolerated: Interruption['kind'][]
   ) {
     const records = this.#records
     const workspace = await this.#workspaces.open(id)
     return workspace.exclusive(async () => {
+      await requireUninterrupted(workspace, ...tolerated)
       const result = await work(
         await readReview(records, workspace, await settle(records, workspace)),
         workspace,
@@ -131,6 +142,7 @@ async function listChanges(state: ReviewState, scope: Scope): Promise<Changes> {
       generated.get(shown.path) ? { ...summary, generated: true } : summary,
     ),
     totals: state.totals,
+    interruption: state.interruption,
     uncovered: state.uncovered.map(({ path, reason }) => ({ path: displayPath(path), reason })),
   }
 }

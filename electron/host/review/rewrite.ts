@@ -3,6 +3,7 @@ import { CoppiceError } from '#shared/problem.ts'
 import { rawFormFinder } from '../checkpoints/history.ts'
 import { writeAs } from '../checkpoints/record.ts'
 import type { Snapshot } from '../checkpoints/snapshot.ts'
+import { unstage } from '../checkpoints/unstage.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { planWrites, writeFiles } from '../checkpoints/write-files.ts'
 import type { Step } from '../checkpoints/writers.ts'
@@ -37,7 +38,12 @@ export async function rewriteFiles(
       (before && onDisk && (await respell(workspace, before, onDisk, after)))
     ;(bytes ? raw : canonical).push({ path: after.path, before: stays, after: bytes ?? after })
   }
-  return writeChanges(state, workspace, { raw, canonical }, step)
+  // A deleted file that is on disk again, ignored, stays pending and does not hold back the others.
+  const returning = new Set(moves.flatMap(({ path, before }) => (before ? [] : path)))
+  const { kept } = await planWrites(workspace, [...raw, ...canonical], state.uncovered)
+  const skipped = new Set(kept.length < moves.length ? kept.filter(({ path }) => returning.has(path)) : [])
+  const wanted = (changes: TreeChange[]) => changes.filter((change) => !skipped.has(change))
+  return writeChanges(state, workspace, { raw: wanted(raw), canonical: wanted(canonical) }, step)
 }
 
 /** `wanted`, spelled as the file now is on disk. Undefined where only git's filters can do that. */
@@ -77,5 +83,9 @@ export async function writeChanges(
   return writeAs(state, workspace, step, async () => {
     await writeFiles(workspace, raw, 'raw')
     await writeFiles(workspace, canonical, 'canonical')
+    await unstage(
+      workspace,
+      [...raw, ...canonical].map(({ path }) => path),
+    )
   })
 }

@@ -28,11 +28,11 @@ export async function selectMoves(state: ReviewState, request: DecisionRequest):
       `${request.path ?? 'The files'} changed since you looked. Review the new diff, then decide.`,
     )
   }
+  const named = request.paths && new Set(request.paths)
+  const reached = file ? [file] : files.filter(({ summary }) => named?.has(summary.path) ?? true)
   let chosen = request.hunk
     ? [chooseHunk(file, request.hunk)]
-    : (file ? [file] : files).flatMap(({ pending, offered }) =>
-        pending ? { file: pending, hunks: offered } : [],
-      )
+    : reached.flatMap(({ pending, offered }) => (pending ? { file: pending, hunks: offered } : []))
   if (request.verdict === 'reject') {
     chosen = withoutSubmodules(chosen)
     if (!request.hunk && request.unknown !== 'reject') chosen = await withoutUnknown(state, chosen, request)
@@ -67,21 +67,22 @@ async function withoutUnknown(
   chosen: Chosen[],
   { unknown }: DecisionRequest,
 ): Promise<Chosen[]> {
-  const moments = state.moments()
-  if (!moments.some(({ change }) => change?.by === 'unknown' || change?.doubtful)) return chosen
-  const transitions = await readTransitions(state.trees.store, moments, 'canonicalTree')
+  const transitions = await readTransitions(state.trees.store, state.moments(), 'canonicalTree')
   const known: Chosen[] = []
   const doubtful: string[] = []
   for (const { file, hunks } of chosen) {
     const authors = await attribute(state, transitions, file, hunks)
-    const sure = hunks.filter((_, index) => authors[index]?.every(({ author }) => !isUncertain(author)))
+    // The user's own work is pending only by some detour, such as having been ignored for a while.
+    const sure = hunks.filter((_, index) =>
+      authors[index]?.every(({ author }) => author !== 'user' && !isUncertain(author)),
+    )
     if (sure.length < hunks.length) doubtful.push(displayPath(file.path))
     known.push({ file, hunks: sure })
   }
   if (doubtful.length === 0 || unknown === 'keep') return known
   throw new CoppiceError(
     'unknown-author',
-    `Nothing was rejected yet. ${listed(doubtful)} changed while one of the session's commands was running, so those changes may be yours.`,
+    `Nothing was rejected yet. Some changes to ${listed(doubtful)} may be yours.`,
     doubtful.join('\n'),
   )
 }

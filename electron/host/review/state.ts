@@ -14,6 +14,7 @@ export interface ReviewState extends Records {
   files: Files
   uncovered: Uncovered[]
   totals: ChangeTotals
+  interruption?: string
   compare(from: string, to: string): Promise<ComparedFile[]>
   moments(): Moment[]
 }

@@ -4,6 +4,7 @@ import type { Session } from '#shared/session.ts'
 import { listed, megabytes } from '#shared/words.ts'
 import type { ArchivePlan } from '#shared/worktree.ts'
 import { allUncovered, saveCheckpoint } from '../checkpoints/checkpoints.ts'
+import { requireUninterrupted } from '../checkpoints/interruption.ts'
 import { settle } from '../checkpoints/record.ts'
 import type { Snapshot } from '../checkpoints/snapshot.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
@@ -15,12 +16,12 @@ import { requireTrust } from '../worktrees/repositories.ts'
 import type { StartContext } from './start.ts'
 
 /** A folder that is there but cannot be opened may hold unrecorded work, so opening it is left to refuse. */
-export async function openIfPresent(
-  { log, workspaces }: StartContext,
-  id: string,
-): Promise<Workspace | undefined> {
+async function openIfPresent({ log, workspaces }: StartContext, id: string): Promise<Workspace | undefined> {
   const { gitDir, worktree } = log.get(id)
-  return gitDir && existsSync(worktree) ? workspaces.open(id) : undefined
+  if (!gitDir || !existsSync(worktree)) return undefined
+  const workspace = await workspaces.open(id)
+  await requireUninterrupted(workspace, 'sandbox')
+  return workspace
 }
 
 async function planArchive({ settings }: StartContext, workspace: Workspace, snapshot: Snapshot) {

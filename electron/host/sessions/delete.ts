@@ -3,19 +3,19 @@ import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { tipsOfBase } from '../checkpoints/base.ts'
 import { carryChanges } from '../checkpoints/carry.ts'
-import { allCheckpoints, filesOf } from '../checkpoints/checkpoints.ts'
+import { allCheckpoints, filesOf, uncoveredBy } from '../checkpoints/checkpoints.ts'
+import { findInterruption } from '../checkpoints/interruption.ts'
 import { removePins } from '../checkpoints/pins.ts'
 import { pruneStore } from '../checkpoints/prune.ts'
 import { settle } from '../checkpoints/record.ts'
-import type { Uncovered } from '../checkpoints/scan.ts'
+import { hasPrivateRefs } from '../execution/private-git.ts'
 import { isAncestor, resolveCommit, treeOf } from '../git/refs.ts'
 import type { Git } from '../git/run.ts'
-import { readBlob } from '../git/trees.ts'
 import type { PreferenceTable } from '../store/preference-table.ts'
 import { keptFolderOf } from '../worktrees/kept-files.ts'
 import { removeFolder } from '../worktrees/remove.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
-import { openIfPresent, shelve } from './archive.ts'
+import { shelve } from './archive.ts'
 import type { StartContext } from './start.ts'
 
 export interface DeleteContext extends StartContext {
@@ -32,12 +32,14 @@ export async function hasUnmergedWork(context: StartContext, idOrPrefix: string)
   if (workspaces.check(session) && existsSync(session.worktree)) return true
   const repository = context.repositories.get(session.repositoryId)
   if (!existsSync(repository.path)) return true
-  const [workspace, trees] = await Promise.all([openIfPresent(context, id), workspaces.trees(id)])
+  const trees = await workspaces.trees(id)
+  const workspace = session.gitDir && existsSync(session.worktree) ? await workspaces.open(id) : undefined
+  if ((workspace && (await findInterruption(workspace))) || (await hasPrivateRefs(trees.folders, branch)))
+    return true
   return trees.exclusive(async () => {
-    const last = allCheckpoints(log, id).at(-1)
-    const uncovered: Uncovered[] = workspace
+    const uncovered = workspace
       ? (await settle(context, workspace)).uncovered
-      : JSON.parse(last ? `${await readBlob(trees.store.git, last.uncoveredBlob)}` : '[]')
+      : await uncoveredBy(trees, allCheckpoints(log, id).at(-1))
     if (uncovered.some(({ reason }) => reason !== 'ignored' && reason !== 'submodule')) return true
 
     const git = checkoutGit(repository)

@@ -7,17 +7,25 @@ import type { Session } from '#shared/session.ts'
 import { shorten } from '#shared/words.ts'
 import type { Readiness } from '#shared/worktree.ts'
 import { adoptWorktree } from '../checkpoints/adopt.ts'
+import { allCheckpoints, uncoveredBy } from '../checkpoints/checkpoints.ts'
 import { beginStep } from '../checkpoints/record.ts'
 import { plantSeed } from '../checkpoints/seed.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
+import { displayPath } from '../git/byte-path.ts'
 import { TextBatcher } from '../harnesses/text-batcher.ts'
 import { setWorktreeSettings, worktreeSettings } from '../settings/worktree-settings.ts'
 import type { DataLayout } from '../store/layout.ts'
 import type { RepositoryTable } from '../store/repository-table.ts'
 import { createWorktree } from '../worktrees/create.ts'
 import type { Furnishing } from '../worktrees/furnishing.ts'
-import { copyIgnored, copyIncluded, findLacking, ignoredInCheckout } from '../worktrees/ignored-files.ts'
+import {
+  copyIgnored,
+  copyIncluded,
+  findLacking,
+  findLeftBehind,
+  ignoredInCheckout,
+} from '../worktrees/ignored-files.ts'
 import { keptFolderOf, moveKept } from '../worktrees/kept-files.ts'
 import { fillLfs } from '../worktrees/lfs.ts'
 import { removeFolder } from '../worktrees/remove.ts'
@@ -47,6 +55,7 @@ export class Preparation {
     const { log, workspaces } = context
     const session = log.get(id)
     if (session.readiness) return workspaces.open(id)
+    const startedFrom = allCheckpoints(log, id).at(-1)
     const parts: Readiness[] = []
     const step = async (work: (step: Furnishing) => Promise<Readiness>) => {
       parts.push(await this.#step(id, stop, work))
@@ -84,12 +93,17 @@ export class Preparation {
     const missing = parts.flatMap((part) => part.missing)
     if (fault)
       missing.push({ kind: 'settings', subject: 'the settings in .vscode/settings.json', reason: fault })
-    const unexplained = (await findLacking(worktree, ignored)).filter(
-      ({ subject }) => !missing.some((lack) => lack.subject === subject),
+    const left = session.gitDir ? [] : await uncoveredBy(workspace, startedFrom)
+    const leftBehind = await findLeftBehind(
+      worktree,
+      left.map(({ path, reason }) => ({ path: displayPath(path), reason })),
     )
+    for (const lack of [...(await findLacking(worktree, ignored)), ...leftBehind]) {
+      if (!missing.some(({ subject }) => subject === lack.subject)) missing.push(lack)
+    }
     log.append(id, {
       type: 'worktree.prepared',
-      readiness: { done: parts.flatMap((part) => part.done), missing: [...missing, ...unexplained] },
+      readiness: { done: parts.flatMap((part) => part.done), missing },
     })
     return workspace
   }

@@ -3,6 +3,7 @@ import type { Redo } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { findCheckpoint } from '../checkpoints/checkpoints.ts'
+import { requireUninterrupted } from '../checkpoints/interruption.ts'
 import { look } from '../checkpoints/record.ts'
 import { previewRestore, restoreCheckpoint } from '../checkpoints/restore.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
@@ -22,6 +23,7 @@ export async function preview(
   checkpointId: string,
 ): Promise<RestorePlan> {
   const workspace = await context.workspaces.open(id)
+  await requireUninterrupted(workspace, 'sandbox')
   return previewRestore(context, workspace, findCheckpoint(context.log, workspace.sessionId, checkpointId))
 }
 
@@ -57,6 +59,7 @@ async function rewind(context: RewindContext, id: string, purpose: 'restore' | '
   const checkpoint = () => findCheckpoint(context.log, workspace.sessionId, target().checkpointId)
   // A wrong id must not stop the agent.
   checkpoint()
+  await requireUninterrupted(workspace, 'sandbox')
   return context.scheduler.whileStopped(workspace.sessionId, () =>
     workspace.exclusive(async () => {
       const { part } = target()

@@ -3,6 +3,7 @@ import type { LoggedEvent, Message } from '#shared/events.ts'
 import { shorten } from '#shared/words.ts'
 import { type Records, saveCheckpoint } from '../checkpoints/checkpoints.ts'
 import type { FinishedCommand } from '../checkpoints/doubt.ts'
+import { requireUninterrupted } from '../checkpoints/interruption.ts'
 import { beginStep, type EndStep, settle } from '../checkpoints/record.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Harness } from '../harnesses/harness.ts'
@@ -29,7 +30,12 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
   const over = new AbortController()
   const signal = AbortSignal.any([stop, over.signal])
   network.askDuring(id, signal)
-  const workspace = await context.preparation.prepare(id, signal).catch((error) => {
+  const open = async () => {
+    const prepared = await context.preparation.prepare(id, signal)
+    await requireUninterrupted(prepared, 'sandbox', 'operation')
+    return prepared
+  }
+  const workspace = await open().catch((error) => {
     over.abort()
     throw error
   })

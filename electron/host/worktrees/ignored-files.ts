@@ -2,6 +2,8 @@
 import { constants, cp, glob, lstat, mkdtemp, rename, rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import picomatch from 'picomatch'
+import type { UncoveredPath } from '#shared/review.ts'
+import { uncoveredReasons } from '#shared/wording.ts'
 import { listed } from '#shared/words.ts'
 import type { Lack, Readiness } from '#shared/worktree.ts'
 import { displayPath } from '../git/byte-path.ts'
@@ -99,17 +101,34 @@ export async function copyIgnored(worktree: Worktree, paths: string[], step: Fur
   return { done: copied.length > 0 ? [`copied ${listed(copied, 3)}`] : [], missing }
 }
 
-/** What a project commonly needs in order to run, and this worktree has not got. */
+/** Whether a project commonly needs this ignored path in order to run. */
+function isNeeded(path: string): boolean {
+  // An agent program's own local settings say nothing about running the project.
+  return path.endsWith('/')
+    ? isDependencyFolder(path)
+    : LOCAL_SETTINGS.test(basename(path)) && !/^\.(claude|vscode)\//.test(path)
+}
+
+/** What mattered among the paths that a checkpoint did not cover, and a worktree made from it has not got. */
+export async function findLeftBehind(worktree: Worktree, uncovered: UncoveredPath[]): Promise<Lack[]> {
+  const lacking: Lack[] = []
+  for (const { path, reason } of uncovered) {
+    if ((reason === 'ignored' && !isNeeded(path)) || (await exists(join(worktree.path, path)))) continue
+    lacking.push({
+      kind: 'uncovered',
+      subject: path.replace(/\/$/, ''),
+      reason: `The earlier worktree had it, but checkpoints do not cover it: ${uncoveredReasons[reason]}.`,
+    })
+  }
+  return lacking.slice(0, MOST_NAMED)
+}
+
+/** What the user's checkout has for running the project, and this worktree has not got. */
 export async function findLacking(worktree: Worktree, ignored: string[]): Promise<Lack[]> {
   const lacking: Lack[] = []
   for (const path of ignored) {
     const subject = path.replace(/\/$/, '')
-    const isFolder = path !== subject
-    // An agent program's own local settings say nothing about running the project.
-    const needed = isFolder
-      ? isDependencyFolder(subject)
-      : LOCAL_SETTINGS.test(basename(subject)) && !/^\.(claude|vscode)\//.test(path)
-    if (!needed || (await exists(join(worktree.path, subject)))) continue
+    if (!isNeeded(path) || (await exists(join(worktree.path, subject)))) continue
     lacking.push(
       VIRTUAL_ENVIRONMENT.test(basename(subject))
         ? {

@@ -1,6 +1,6 @@
 import { FileDiff } from 'lucide-react'
 import { useRef } from 'react'
-import type { Problem } from '#shared/problem.ts'
+import type { FollowedDisk } from '#shared/contract/review.ts'
 import type { Scope, UncoveredPath } from '#shared/review.ts'
 import { isActive, type Session } from '#shared/session.ts'
 import { uncoveredReasons } from '#shared/wording.ts'
@@ -9,6 +9,7 @@ import { useCommands } from '../../state/commands.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { Button, Waiting } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
+import { WithCode } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { inputLook, Segmented } from '../../ui/field.tsx'
@@ -25,8 +26,9 @@ import { type ChangesView, useChanges } from './use-changes.ts'
 import { useDecisions } from './use-decisions.ts'
 import { useFileEdit } from './use-file-edit.ts'
 
-export function ChangesPanel({ session, watchProblem }: { session: Session; watchProblem?: Problem }) {
-  const view = useChanges(session)
+export function ChangesPanel({ session, disk }: { session: Session; disk: FollowedDisk }) {
+  const view = useChanges(session, disk.interruption)
+  const watchProblem = disk.problem
   const { scope, changes, files, file } = view
   const isPast = typeof scope === 'object'
   const edit = useFileEdit(session.id, view.diff, !isPast && session.gitDir !== undefined)
@@ -53,10 +55,10 @@ export function ChangesPanel({ session, watchProblem }: { session: Session; watc
         {hasFiles && !isPast && (
           <div className="flex gap-2">
             <Button disabled={undecidable} onClick={() => decisions.decideAll('reject')}>
-              Reject all
+              Reject {decisions.bulkName}
             </Button>
             <Button disabled={undecidable} onClick={() => decisions.decideAll('accept')}>
-              Accept all
+              Accept {decisions.bulkName}
             </Button>
           </div>
         )}
@@ -82,6 +84,11 @@ export function ChangesPanel({ session, watchProblem }: { session: Session; watc
         </div>
       )}
       <div className="space-y-1.5 px-4 pb-2 empty:hidden">
+        {changes?.interruption && (
+          <Caution>
+            <WithCode>{changes.interruption}</WithCode>
+          </Caution>
+        )}
         {watchProblem && changes && <Caution>{watchProblem.message}</Caution>}
         {changes && changes.uncovered.length > 0 && <Uncovered paths={changes.uncovered} />}
       </div>
@@ -90,6 +97,7 @@ export function ChangesPanel({ session, watchProblem }: { session: Session; watc
           <FileList
             files={files}
             selected={file.path}
+            unsaved={view.unsaved}
             marksAccepted={scope === 'session'}
             onSelect={view.select}
           />

@@ -22,12 +22,13 @@ interface FileListProps {
   /** In tree order. */
   files: FileChange[]
   selected: string
+  unsaved: string[]
   /** Whether a file with nothing pending has been accepted, which a narrower scope cannot tell. */
   marksAccepted: boolean
   onSelect(path: string): void
 }
 
-export function FileList({ files, selected, marksAccepted, onSelect }: FileListProps) {
+export function FileList({ files, selected, unsaved, marksAccepted, onSelect }: FileListProps) {
   const list = useRef<VirtuosoHandle>(null)
   const [closed, setClosed] = useState(new Set<string>())
   const rows = useMemo(() => treeRows(files, closed), [files, closed])
@@ -62,7 +63,17 @@ export function FileList({ files, selected, marksAccepted, onSelect }: FileListP
             className="flex w-full items-center gap-2 rounded-md pr-2 text-left text-xs -outline-offset-2 hover:bg-panel aria-[current=true]:bg-selected"
           >
             {row.file ? (
-              <FileRow name={row.name} file={row.file} marksAccepted={marksAccepted} />
+              <FileRow
+                name={row.name}
+                file={row.file}
+                note={
+                  unsaved.includes(row.path)
+                    ? 'unsaved'
+                    : marksAccepted && row.file.pendingHunks === 0
+                      ? 'accepted'
+                      : undefined
+                }
+              />
             ) : (
               <>
                 <ChevronRight
@@ -82,9 +93,9 @@ export function FileList({ files, selected, marksAccepted, onSelect }: FileListP
   )
 }
 
-function FileRow({ name, file, marksAccepted }: { name: string; file: FileChange; marksAccepted: boolean }) {
+function FileRow({ name, file, note }: { name: string; file: FileChange; note?: 'unsaved' | 'accepted' }) {
   const { letter, look } = marks[file.status]
-  const notes = [file.generated && 'generated', marksAccepted && file.pendingHunks === 0 && 'accepted']
+  const notes = [file.generated && 'generated', note]
   return (
     <>
       <span role="img" aria-label={file.status} className={classes('w-2 shrink-0 font-mono', look)}>
@@ -93,7 +104,10 @@ function FileRow({ name, file, marksAccepted }: { name: string; file: FileChange
       <span className={classes('min-w-0 flex-1 truncate text-[12.5px]', file.generated && 'text-muted')}>
         {name}
       </span>{' '}
-      <span className="shrink-0 text-muted">{notes.filter(Boolean).join(' · ')}</span> <DiffStat {...file} />
+      <span className={classes('shrink-0', note === 'unsaved' ? 'text-warn' : 'text-muted')}>
+        {notes.filter(Boolean).join(' · ')}
+      </span>{' '}
+      <DiffStat {...file} />
     </>
   )
 }

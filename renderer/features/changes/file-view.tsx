@@ -3,6 +3,7 @@ import { lazy, Suspense, useMemo, useState } from 'react'
 import type { FileChange, LineRange, ShownHunk } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { describeKeys, useCommands } from '../../state/commands.ts'
+import { showChanges } from '../../state/work-view.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button, Waiting } from '../../ui/button.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
@@ -65,6 +66,7 @@ export function FileView({ session, view, file, decisions, edit, sideBySide }: F
       disabled={catchingUp || !decisions.canDecideFile}
       onDecide={(verdict) => decisions.decideHunk(verdict, hunk)}
       onComment={() => comment(linesOf(hunk))}
+      onShowWhole={() => showChanges(session.id, 'unreviewed', file.path)}
     />
   )
   const insets: Inset[] = [

@@ -22,9 +22,10 @@ interface HunkBarProps {
   disabled: boolean
   onDecide(verdict: Verdict): void
   onComment(): void
+  onShowWhole(): void
 }
 
-export function HunkBar({ hunk, current, disabled, onDecide, onComment }: HunkBarProps) {
+export function HunkBar({ hunk, current, disabled, onDecide, onComment, onShowWhole }: HunkBarProps) {
   const key = (letter: string) =>
     current && (
       <kbd aria-hidden className="font-sans font-normal">
@@ -50,9 +51,9 @@ export function HunkBar({ hunk, current, disabled, onDecide, onComment }: HunkBa
       </span>
       {hunk.state === 'accepted' && <span className="text-accent">Accepted</span>}
       {hunk.state === 'part' && (
-        <span title="Choose Unreviewed only to decide it" className="text-muted">
-          Part of a pending hunk
-        </span>
+        <Button title="These lines are part of a larger pending hunk" onClick={onShowWhole}>
+          Show the whole hunk
+        </Button>
       )}
       <Button variant="quiet" aria-label="Comment" title="Comment (C)" className="-mx-1" onClick={onComment}>
         <MessageSquarePlus size={13} />

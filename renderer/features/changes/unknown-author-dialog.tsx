@@ -12,7 +12,7 @@ export function UnknownAuthorDialog({
   return (
     <FormDialog
       title="Some of these changes may be yours"
-      description="They appeared while one of the session's commands was running, so their author is not known."
+      description="They appeared while a command was running, or had been ignored until now, so they may not be the agent's."
       onClose={() => onAnswer()}
       onSubmit={() => onAnswer('keep')}
       actions={

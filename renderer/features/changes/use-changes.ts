@@ -1,45 +1,74 @@
-import { useMemo, useState } from 'react'
+import { useEffect, useMemo, useState } from 'react'
 import type { FileChange } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { useCommands } from '../../state/commands.ts'
+import { usePreferenceKeys } from '../../state/preferences.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { useWindowFocusCount } from '../../state/window-focus.ts'
 import { setWorkView, useWorkView } from '../../state/work-view.ts'
 import { byTreeOrder, matchesFilter } from './file-tree.ts'
+import { editDraftsOf } from './use-file-edit.ts'
 
 export const isPending = (file: FileChange) => file.pendingHunks > 0
 
 /** The changes in scope, and the file and hunk that the user is on. */
-export function useChanges({ id, changes: totals, turn, gitDir, displacement }: Session) {
+export function useChanges(
+  { id, changes: totals, turn, status, gitDir, displacement }: Session,
+  interruption?: string,
+) {
   const { scope, cursor } = useWorkView(id)
   const scopeKey = JSON.stringify(scope)
   const listed = useQuery(
-    `${scopeKey} ${totals?.revision} ${turn} ${gitDir} ${displacement?.code} ${useWindowFocusCount()}`,
+    `${scopeKey} ${totals?.revision} ${turn} ${gitDir} ${displacement?.code} ${interruption} ${status} ${useWindowFocusCount()}`,
     async (client) => ({ ...(await client.review.changes({ id, scope })), scopeKey }),
   )
   const changes = listed.data?.scopeKey === scopeKey ? listed.data : undefined
   const [filter, setFilter] = useState('')
-  const files = useMemo(
-    () =>
-      (changes?.files ?? [])
-        .filter((one) => matchesFilter(one, filter))
-        .sort((a, b) => byTreeOrder(a.path, b.path)),
-    [changes, filter],
-  )
+  const unsaved = usePreferenceKeys(editDraftsOf(id))
+  const files = useMemo(() => {
+    // A file with an unsaved edit stays listed, whatever becomes of its changes.
+    const unlisted =
+      changes && typeof scope === 'string'
+        ? unsaved.filter((path) => !changes.files.some((one) => one.path === path))
+        : []
+    const blank = {
+      status: 'modified',
+      added: 0,
+      removed: 0,
+      pendingHunks: 0,
+      revision: changes?.totals.revision ?? '',
+    } as const
+    const all: FileChange[] = [...(changes?.files ?? []), ...unlisted.map((path) => ({ path, ...blank }))]
+    return all.filter((one) => matchesFilter(one, filter)).sort((a, b) => byTreeOrder(a.path, b.path))
+  }, [changes, filter, unsaved, scope])
   const file =
     files.find(({ path }) => path === cursor.path) ??
     files.find((one) => isPending(one) && !one.generated) ??
     files.find(isPending) ??
     files[0]
 
+  // Once a file is shown, one that the agent adds above it must not take its place under the user's keys.
+  useEffect(() => {
+    if (file && file.path !== cursor.path && !listed.loading)
+      setWorkView(id, { cursor: { path: file.path, hunk: 0 } })
+  }, [id, file, cursor.path, listed.loading])
+
   const [unfolded, setUnfolded] = useState<string[]>([])
   const [fromBaseFor, setFromBaseFor] = useState<string>()
-  const folded = file?.generated === true && !unfolded.includes(file.path)
+  const folded = file?.generated === true && ![...unfolded, ...unsaved].includes(file.path)
   const fromBase = fromBaseFor === file?.path
   const loaded = useQuery(
     `${scopeKey} ${file?.path} ${file?.revision} ${folded} ${fromBase}`,
     async (client) =>
-      file && !folded ? client.review.diff({ id, scope, path: file.path, fromBase }) : undefined,
+      file && !folded
+        ? client.review.diff({
+            id,
+            scope,
+            path: file.path,
+            fromBase,
+            evenUnchanged: unsaved.includes(file.path),
+          })
+        : undefined,
   )
   const diff = loaded.data?.path === file?.path ? loaded.data : undefined
 
@@ -78,6 +107,7 @@ export function useChanges({ id, changes: totals, turn, gitDir, displacement }: 
     scope,
     changes,
     files,
+    unsaved,
     problem: listed.problem,
     reload: listed.reload,
     catchingUp: listed.loading || loaded.loading,

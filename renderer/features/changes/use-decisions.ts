@@ -8,7 +8,7 @@ import { host } from '../../state/host-state.ts'
 import { showFailure, showToast } from '../../ui/toasts.tsx'
 import { type ChangesView, isPending } from './use-changes.ts'
 
-type Reach = Pick<DecisionRequest, 'path' | 'hunk' | 'revision' | 'unknown'>
+type Reach = Pick<DecisionRequest, 'path' | 'paths' | 'hunk' | 'revision' | 'unknown'>
 
 /** Accepting, rejecting, and undoing either. */
 export function useDecisions({ id, gitDir }: Session, view: ChangesView, editing: boolean) {
@@ -35,8 +35,12 @@ export function useDecisions({ id, gitDir }: Session, view: ChangesView, editing
           : view.neighbour(left.files, path, 1)
         view.select(next?.path ?? path, next ? 0 : stay)
       }
+      const mixed = scope === 'turn' && !path && !reach.paths && verdict === 'reject' && left.files.length > 0
+      const rest = mixed
+        ? ' The rest of this turn is accepted, or mixed with earlier changes. Restore its checkpoint to take all of it back.'
+        : ''
       showToast({
-        message: `${verdict === 'accept' ? 'Accepted' : 'Rejected'} ${reach.hunk ? `a hunk in ${path}` : (path ?? 'the pending changes')}.`,
+        message: `${verdict === 'accept' ? 'Accepted' : 'Rejected'} ${reach.hunk ? `a hunk in ${path}` : (path ?? 'the pending changes')}.${rest}`,
         action: { label: 'Undo', run: () => undo(decisionId).catch(showFailure) },
       })
     } catch (error) {
@@ -53,12 +57,18 @@ export function useDecisions({ id, gitDir }: Session, view: ChangesView, editing
     decide(verdict, { path: diff?.path, hunk: one.number, revision: diff?.revision }, stops.indexOf(one))
   const decideFile = (verdict: Verdict) =>
     decide(verdict, { path: file?.path, revision: (diff ?? file)?.revision })
-  const decideAll = (verdict: Verdict) => decide(verdict, { revision: changes?.totals.revision })
+  const decideAll = (verdict: Verdict) =>
+    decide(verdict, {
+      paths: view.filter ? view.files.map(({ path }) => path) : undefined,
+      revision: changes?.totals.revision,
+    })
   // A file whose lines are not shown is decided whole.
   const decideHere = (verdict: Verdict) => (hunk?.number ? decideHunk(verdict, hunk) : decideFile(verdict))
 
-  const canDecideAll = gitDir !== undefined && changes?.files.some(isPending) === true
-  const canDecideFile = gitDir !== undefined && file !== undefined && isPending(file) && !editing
+  const bulkName = view.filter ? 'shown' : 'all'
+  const open = gitDir !== undefined && !changes?.interruption
+  const canDecideAll = open && view.files.some(isPending)
+  const canDecideFile = open && file !== undefined && isPending(file) && !editing
   const here =
     canDecideFile && (hunk?.number || view.folded || (diff && diff.content.kind !== 'text'))
       ? hunk
@@ -70,12 +80,13 @@ export function useDecisions({ id, gitDir }: Session, view: ChangesView, editing
     here && { title: `Reject ${here}`, keys: 'R', run: () => decideHere('reject') },
     canDecideFile && { title: 'Accept this file', run: () => decideFile('accept') },
     canDecideFile && { title: 'Reject this file', run: () => decideFile('reject') },
-    canDecideAll && { title: 'Accept all changes', run: () => decideAll('accept') },
-    canDecideAll && { title: 'Reject all changes', run: () => decideAll('reject') },
+    canDecideAll && { title: `Accept ${bulkName} changes`, run: () => decideAll('accept') },
+    canDecideAll && { title: `Reject ${bulkName} changes`, run: () => decideAll('reject') },
     gitDir !== undefined && { title: 'Undo the last accept or reject', keys: 'U', run: () => undo() },
   ])
 
   return {
+    bulkName,
     canDecideAll,
     canDecideFile,
     decideHunk,

@@ -11,9 +11,11 @@ interface Draft {
   text: string
 }
 
+export const editDraftsOf = (sessionId: string) => `draft.edit.${sessionId}.`
+
 /** The user's unsaved edit of the shown file. It is kept, like any draft, until it is saved or discarded. */
 export function useFileEdit(id: string, diff: FileDiff | undefined, allowed: boolean) {
-  const key = `draft.edit.${id}.${diff?.path}`
+  const key = editDraftsOf(id) + diff?.path
   const [saved, keep] = usePreference(key)
   const [discards, setDiscards] = useState(0)
   const version = allowed && diff?.content.kind === 'text' ? diff.content.version : undefined

@@ -1,18 +1,12 @@
 import { useEffect, useState } from 'react'
-import type { Problem } from '#shared/problem.ts'
+import type { FollowedDisk } from '#shared/contract/review.ts'
 import type { Session } from '#shared/session.ts'
 import { useHost } from '../../state/host-state.ts'
 
-/** Has the host watch the worktree while the session is on screen. Returns why it cannot, if it cannot. */
-export function useFollowingDisk({
-  id,
-  gitDir,
-  readiness,
-  displacement,
-  worktree,
-}: Session): Problem | undefined {
+/** Has the host watch the worktree while the session is on screen. */
+export function useFollowingDisk({ id, gitDir, readiness, displacement, worktree }: Session): FollowedDisk {
   const connection = useHost((state) => state.connection)
-  const [problem, setProblem] = useState<Problem>()
+  const [latest, setLatest] = useState<FollowedDisk>({})
   // Not during preparation, so that folders which it fills are known to be ignored.
   const watched = gitDir && readiness && !displacement ? worktree : undefined
   useEffect(() => {
@@ -20,11 +14,11 @@ export function useFollowingDisk({
     const leaving = new AbortController()
     const follow = async () => {
       for await (const update of await connection.client.review.follow({ id }, { signal: leaving.signal }))
-        setProblem(update.problem)
+        setLatest((last) => (JSON.stringify(last) === JSON.stringify(update) ? last : update))
     }
     // It ends only by leaving or by losing the connection, which the frame reports.
     follow().catch(() => {})
     return () => leaving.abort()
   }, [connection, id, watched])
-  return watched ? problem : undefined
+  return watched ? latest : {}
 }

@@ -3,6 +3,7 @@ import type { RestorePart, RestoreStep } from '#shared/checkpoint.ts'
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { useCommands } from '../../state/commands.ts'
+import { openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
 import { setPreference } from '../../state/preferences.ts'
 import { links, navigate } from '../../state/route.ts'
@@ -30,16 +31,27 @@ export async function fork(id: string, checkpointId: string, message?: string): 
   navigate(links.session(forked.id))
 }
 
-export function RedoBar({ session: { id, redo: stack, gitDir } }: { session: Session }) {
-  const part = gitDir ? stack.at(-1)?.part : undefined
-  const redo = async () => part && reportRestore('Brought back', part, await host().checkpoints.redo({ id }))
-  useCommands([part && { title: 'Redo: undo the last restore', run: redo }])
-  if (!part) return null
+export async function redo({ id, redo: stack }: Session): Promise<void> {
+  reportRestore('Brought back', stack.at(-1)?.part ?? 'both', await host().checkpoints.redo({ id }))
+}
+
+export function RedoBar({ session }: { session: Session }) {
+  const target = session.gitDir ? session.redo.at(-1) : undefined
+  /** Asks only if it would take back something that was done since the restore. */
+  async function redoOrAsk() {
+    if (!target) return
+    const plan = await host().checkpoints.preview({ id: session.id, checkpointId: target.checkpointId })
+    if (target.part !== 'conversation' && plan.steps.some(({ by }) => by.length > 0))
+      openDialog({ name: 'redo', sessionId: session.id, plan })
+    else await redo(session)
+  }
+  useCommands([target && { title: 'Redo: undo the last restore', run: redoOrAsk }])
+  if (!target) return null
   return (
     <div className="flex items-center gap-2 rounded-lg border bg-card py-1.5 pr-1.5 pl-3 text-xs">
       <History aria-hidden size={13} className="shrink-0 text-muted" />
-      <p className="flex-1">{partNames[part]} restored to a checkpoint.</p>
-      <ActionButton action={redo}>Redo</ActionButton>
+      <p className="flex-1">{partNames[target.part]} restored to a checkpoint.</p>
+      <ActionButton action={redoOrAsk}>Redo</ActionButton>
     </div>
   )
 }

@@ -15,7 +15,7 @@ const tabLook =
 export function WorkPane({ session }: { session: Session }) {
   const { tab } = useWorkView(session.id)
   const setTab = (next: string) => setWorkView(session.id, { tab: next })
-  const watchProblem = useFollowingDisk(session)
+  const disk = useFollowingDisk(session)
   const { changes, pullRequest } = session
   const obstacle = isActive(session)
     ? 'Wait for the agent, or stop it'
@@ -52,7 +52,7 @@ export function WorkPane({ session }: { session: Session }) {
         </Button>
       </div>
       <Tabs.Content value="changes" tabIndex={-1} className="min-h-0 flex-1 outline-none">
-        <ChangesPanel session={session} watchProblem={watchProblem} />
+        <ChangesPanel session={session} disk={disk} />
       </Tabs.Content>
       <Tabs.Content value="checkpoints" tabIndex={-1} className="min-h-0 flex-1 outline-none">
         <CheckpointsPanel session={session} />

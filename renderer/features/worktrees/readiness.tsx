@@ -103,7 +103,7 @@ function Missing({
             title={isActive(session) ? 'Wait for the agent, or stop it' : undefined}
             action={async () => host().worktrees.prepare({ id })}
           >
-            Try again
+            {kind === 'uncovered' ? 'Check again' : 'Try again'}
           </ActionButton>
         )}
         {needsSettings && repository && (
