@@ -43,7 +43,7 @@ test('scopes, the tree and its filter, authors, and edits made elsewhere', async
   await expectAccessible(page)
 
   await page.getByRole('tab', { name: 'Checkpoints' }).click()
-  await button(page, 'Show the diff: Created docs/b.md').click()
+  await button(page, '1 file: Created docs/b.md').click()
   await expect(rows(page)).toHaveText([/docs/, /b.md/])
 
   await choose(page, 'Scope', 'Whole session')
@@ -67,7 +67,7 @@ test("the working side is edited and saved, survives a reload and an agent's edi
   await workingLine(page, /^line.4$/).click()
   await page.keyboard.press('End')
   await page.keyboard.type(' are ours')
-  await expect(page.getByText('Unsaved')).toBeVisible()
+  await expect(page.getByText('Unsaved', { exact: true })).toBeVisible()
   await button(page, 'Discard').click()
   await expect(hunk(page, 'Line 3')).toBeVisible()
   await workingLine(page, /^line.5$/).click()
@@ -208,9 +208,13 @@ test('a huge lockfile change, a 5 MB line and 2,500 new files leave input live, 
   await open('wide.js')
   await expect(workingLine(page, 'xxxx')).toBeVisible()
   await expect(box).toHaveValue('live live ')
+  await button(page, 'Reject shown').click()
+  await expect(page.getByRole('heading', { name: 'No file matches' })).toBeVisible()
+  await page.getByLabel('Filter files').fill('')
+  await expect(hunk(page, 'New file')).toBeVisible()
   await button(page, 'Reject all').click()
   await expect(page.getByRole('heading', { name: 'No changes' })).toBeVisible()
-  expect([asked, existsSync(join(session.worktree, 'many'))]).toEqual([
+  expect([[...new Set(asked)], existsSync(join(session.worktree, 'many'))]).toEqual([
     ['many/1.txt', 'yarn.lock', 'wide.js'],
     false,
   ])

@@ -1,5 +1,5 @@
 // Works out which hunks a decision reaches, and the change of entries that carries it out.
-import { isUncertain } from '#shared/author.ts'
+import { type Attribution, isUncertain } from '#shared/author.ts'
 import type { DecisionRequest } from '#shared/contract/review.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Hunk, Verdict } from '#shared/review.ts'
@@ -72,10 +72,10 @@ async function withoutUnknown(
   const doubtful: string[] = []
   for (const { file, hunks } of chosen) {
     const authors = await attribute(state, transitions, file, hunks)
-    // The user's own work is pending only by some detour, such as having been ignored for a while.
-    const sure = hunks.filter((_, index) =>
-      authors[index]?.every(({ author }) => author !== 'user' && !isUncertain(author)),
-    )
+    // A file that the user created is pending only by some detour, such as having been ignored for a while.
+    const mayBeTheirs = ({ author }: Attribution) =>
+      isUncertain(author) || (author === 'user' && !file.before)
+    const sure = hunks.filter((_, index) => !authors[index]?.some(mayBeTheirs))
     if (sure.length < hunks.length) doubtful.push(displayPath(file.path))
     known.push({ file, hunks: sure })
   }

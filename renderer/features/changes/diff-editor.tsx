@@ -137,18 +137,25 @@ export default function DiffEditor(props: DiffEditorProps) {
     working.setPosition({ lineNumber: currentLine, column: 1 })
     const reveal = () => revealBarAbove(working, currentLine)
     reveal()
-    // Folding, which comes with the diff, moves the lines.
-    const frame = { id: requestAnimationFrame(reveal) }
-    const updated = view.onDidUpdateDiff(() => {
-      if (view.getLineChanges() === null) return
-      updated.dispose()
-      frame.id = requestAnimationFrame(reveal)
-    })
-    if (view.getLineChanges() !== null) updated.dispose()
-    return () => {
-      cancelAnimationFrame(frame.id)
-      updated.dispose()
+    // Folds and bars arrive later and move the lines, so the hunk is held in sight until the user takes over.
+    let frame = 0
+    const again = () => {
+      cancelAnimationFrame(frame)
+      frame = requestAnimationFrame(reveal)
     }
+    const listeners = [working.onDidContentSizeChange(again), working.onDidLayoutChange(again)]
+    const holding = new AbortController()
+    const letGo = () => {
+      holding.abort()
+      cancelAnimationFrame(frame)
+      for (const listener of listeners) listener.dispose()
+    }
+    for (const input of ['wheel', 'pointerdown', 'focusin'])
+      container.current?.parentElement?.addEventListener(input, letGo, {
+        capture: true,
+        signal: holding.signal,
+      })
+    return letGo
   }, [view, currentLine])
 
   // Last, because the clean-ups above still use the editor.

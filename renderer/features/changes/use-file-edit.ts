@@ -21,11 +21,15 @@ export function useFileEdit(id: string, diff: FileDiff | undefined, allowed: boo
   const version = allowed && diff?.content.kind === 'text' ? diff.content.version : undefined
   const draft: Draft | undefined = saved && allowed ? JSON.parse(saved) : undefined
 
+  const editable = version !== undefined || draft !== undefined
+
   async function save() {
-    if (!draft || !diff) return
-    await host().review.save({ id, path: diff.path, ...draft })
+    // Read afresh: the last key may be newer than the last render.
+    const latest = getPreference(key)
+    if (!latest || !diff) return
+    await host().review.save({ id, path: diff.path, ...(JSON.parse(latest) as Draft) })
     // What was typed meanwhile stays a draft.
-    if (getPreference(key) === saved) keep('')
+    if (getPreference(key) === latest) keep('')
     showToast({ message: `Saved ${diff.path}. No reject removes your edit.` })
   }
 
@@ -35,11 +39,11 @@ export function useFileEdit(id: string, diff: FileDiff | undefined, allowed: boo
   }
 
   useCommands([
-    draft && { title: 'Save my edit', keys: 'Mod+S', run: save },
+    editable && { title: 'Save my edit', keys: 'Mod+S', run: save },
     draft && { title: 'Discard my edit', run: discard },
   ])
   return {
-    editable: version !== undefined || draft !== undefined,
+    editable,
     text: draft?.text,
     discards,
     /** Undefined when the text is the file's own again. */

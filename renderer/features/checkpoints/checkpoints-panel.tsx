@@ -118,7 +118,7 @@ function Row({
       {changedFiles > 0 && (
         <Button
           variant="quiet"
-          aria-label={`Show the diff: ${label}`}
+          aria-label={`${count(changedFiles, 'file')}: ${label}`}
           className="enabled:text-info"
           onClick={() => showChanges(session.id, { to: checkpointId })}
         >
