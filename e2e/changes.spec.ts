@@ -282,8 +282,10 @@ test('the file being typed in stays, whatever the agent adds or takes back, and 
   await expect(button(transcript(page), /git checkout/)).toBeVisible()
   await page.keyboard.type(' rare')
   await page.keyboard.press('Control+s')
-  await expect(changedFile(page, 'm.txt')).toContainText('accepted')
-  expect(read(session.worktree, 'm.txt')).toBe(numbered({ 4: 'line 4 are rare' }))
+  await expect(hunk(page, 'Line 4')).toContainText('You')
+  await page.keyboard.type(' ears')
+  await page.keyboard.press('Control+s')
+  await expect.poll(() => read(session.worktree, 'm.txt')).toBe(numbered({ 4: 'line 4 are rare ears' }))
 
   await page.getByLabel('Filter files').fill('z.')
   await button(page, 'Reject shown').click()

@@ -82,7 +82,8 @@ export const review = {
   decide: oc.input(decisionRequest).output(type<DecisionResult>()),
   /** The latest decision that still stands, when none is named. */
   undo: oc.input(ofSession.extend({ decisionId: z.string().optional() })).output(type<Changes>()),
-  save: oc.input(edit).output(type<void>()),
+  /** Returns the version that names the saved text, for a later save to start from. */
+  save: oc.input(edit).output(type<string>()),
   comment: oc.input(comment).output(type<void>()),
   removeComment: oc.input(ofSession.extend({ commentId: z.string() })).output(type<void>()),
 }

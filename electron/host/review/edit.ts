@@ -23,7 +23,7 @@ export async function saveEdit(
   state: ReviewState,
   workspace: Workspace,
   { path, text, version }: Edit,
-): Promise<void> {
+): Promise<string> {
   const { store } = workspace
   const working = state.files.canonicalTree
   const entry = await findWorkingEntry(state, path)
@@ -47,7 +47,8 @@ export async function saveEdit(
   )
   const withFileAs = (oid: string) =>
     editTree(workspace, working, [{ path: entry.path, after: { ...entry, oid } }])
-  const [from, to] = await Promise.all([withFileAs(version), writeBlob(store.own, wanted).then(withFileAs)])
+  const saved = await writeBlob(store.own, wanted)
+  const [from, to] = await Promise.all([withFileAs(version), withFileAs(saved)])
   const moves = await diffTrees(
     store.git,
     working,
@@ -55,4 +56,5 @@ export async function saveEdit(
   )
   if (moves.length > 0)
     await rewriteFiles(state, workspace, moves, { by: 'user', label: `You changed ${path}` })
+  return saved
 }

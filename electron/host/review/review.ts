@@ -84,9 +84,10 @@ export class Review {
     ).changes
   }
 
-  async save(edit: Edit): Promise<void> {
+  async save(edit: Edit): Promise<string> {
+    const save = (state: ReviewState, workspace: Workspace) => saveEdit(state, workspace, edit)
     // The user may well be resolving the agent's conflicts.
-    await this.#change(edit.id, 'session', (state, workspace) => saveEdit(state, workspace, edit), 'sandbox')
+    return (await this.#change(edit.id, 'session', save, 'sandbox')).result
   }
 
   async #read<Result>(idOrPrefix: string, use: (state: ReviewState) => Promise<Result>): Promise<Result> {

@@ -1,4 +1,4 @@
-import { use, useEffect, useRef, useState } from 'react'
+import { use, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import type { LineRange, TextContent } from '#shared/review.ts'
 import { asGitLines, hunksByModel } from './host-diff.ts'
 import { type Inset, Insets } from './insets.tsx'
@@ -14,6 +14,8 @@ interface DiffEditorProps {
   /** Kept in sight whenever it changes. */
   currentLine?: number
   onSelect(lines?: LineRange): void
+  /** The working side has taken the keyboard, or let it go. */
+  onCaret(present: boolean): void
 }
 
 const options: editor.IStandaloneDiffEditorConstructionOptions = {
@@ -58,7 +60,12 @@ function revealBarAbove(working: editor.ICodeEditor, line: number): void {
 }
 
 export default function DiffEditor(props: DiffEditorProps) {
-  const { path, content, edit, insets, currentLine } = props
+  const { path, edit, insets, currentLine } = props
+  const editing = edit.text !== undefined
+  // The text is never swapped under the user's hands. What changes meanwhile is merged when they save.
+  const shown = useRef(props.content)
+  if (!edit.isAheadOfDiff) shown.current = props.content
+  const content = shown.current
   const removed = content.changed.reduce((total, { before }) => total + before.count, 0)
   const folding = content.changed.length <= MOST_HUNKS_FOLDED
   const sideBySide = props.sideBySide || !folding || removed > MOST_REMOVED_LINES_INLINE
@@ -68,8 +75,7 @@ export default function DiffEditor(props: DiffEditorProps) {
   const [model, setModel] = useState<editor.ITextModel>()
   const latest = useRef(props)
   latest.current = props
-  const readingPlace = useRef<editor.IDiffEditorViewState>(null)
-  const editing = edit.text !== undefined
+  const left = useRef<{ place: editor.IDiffEditorViewState | null; focused: boolean }>(undefined)
 
   useEffect(() => setView(editor.createDiffEditor(container.current as HTMLElement, options)), [])
 
@@ -87,7 +93,7 @@ export default function DiffEditor(props: DiffEditorProps) {
   )
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: a discard puts the file's own text back
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!view) return
     const original = editor.createModel(asGitLines(content.before), language)
     const modified = editor.createModel(asGitLines(content.after), language)
@@ -103,10 +109,12 @@ export default function DiffEditor(props: DiffEditorProps) {
     })
     colourNow(original)
     view.setModel({ original, modified })
-    if (readingPlace.current) view.restoreViewState(readingPlace.current)
+    if (left.current?.place) view.restoreViewState(left.current.place)
+    // A new model loses the focus, and the user's next letters would be taken for commands.
+    if (left.current?.focused) view.getModifiedEditor().focus()
     setModel(modified)
     return () => {
-      readingPlace.current = view.saveViewState()
+      left.current = { place: view.saveViewState(), focused: view.getModifiedEditor().hasTextFocus() }
       view.setModel(null)
       original.dispose()
       modified.dispose()
@@ -122,13 +130,18 @@ export default function DiffEditor(props: DiffEditorProps) {
           selection.isEmpty() ? undefined : { start, count: end - start + (endColumn === 1 ? 0 : 1) },
         )
       }),
+      working?.onDidFocusEditorText(() => latest.current.onCaret(true)),
+      working?.onDidBlurEditorText(() => latest.current.onCaret(false)),
       // Lines picked by their numbers are for commenting on, so the next key is a command and not typing.
       working?.onMouseUp(({ target }) => {
         if (target.type === editor.MouseTargetType.GUTTER_LINE_NUMBERS)
           (document.activeElement as HTMLElement).blur()
       }),
     ]
-    return () => listeners.forEach((listener) => void listener?.dispose())
+    return () => {
+      for (const listener of listeners) listener?.dispose()
+      latest.current.onCaret(false)
+    }
   }, [view])
 
   useEffect(() => {

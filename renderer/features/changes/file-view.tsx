@@ -140,7 +140,7 @@ export function FileView({ session, view, file, decisions, edit, sideBySide }: F
           loading
         ) : diff.content.kind === 'image' ? (
           <ImageDiff content={diff.content} />
-        ) : text && (text.changed.length > 0 || editing) ? (
+        ) : text && (text.changed.length > 0 || editing || view.typingIn === file.path) ? (
           <Suspense fallback={loading}>
             <DiffEditor
               path={diff.path}
@@ -150,6 +150,7 @@ export function FileView({ session, view, file, decisions, edit, sideBySide }: F
               insets={editing ? [] : insets}
               currentLine={view.hunk?.kind === 'lines' ? view.hunk.after.start : undefined}
               onSelect={setSelection}
+              onCaret={(present) => view.setTypingIn(present && edit.editable ? file.path : undefined)}
             />
           </Suspense>
         ) : (

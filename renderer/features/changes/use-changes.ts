@@ -25,11 +25,13 @@ export function useChanges(
   const changes = listed.data?.scopeKey === scopeKey ? listed.data : undefined
   const [filter, setFilter] = useState('')
   const unsaved = usePreferenceKeys(editDraftsOf(id))
+  const [typingIn, setTypingIn] = useState<string>()
+  const held = useMemo(() => [...new Set([...unsaved, typingIn ?? []].flat())], [unsaved, typingIn])
   const files = useMemo(() => {
-    // A file with an unsaved edit stays listed, whatever becomes of its changes.
+    // A file that has the caret or an unsaved edit stays listed, whatever becomes of its changes.
     const unlisted =
       changes && typeof scope === 'string'
-        ? unsaved.filter((path) => !changes.files.some((one) => one.path === path))
+        ? held.filter((path) => !changes.files.some((one) => one.path === path))
         : []
     const blank = {
       status: 'modified',
@@ -40,7 +42,7 @@ export function useChanges(
     } as const
     const all: FileChange[] = [...(changes?.files ?? []), ...unlisted.map((path) => ({ path, ...blank }))]
     return all.filter((one) => matchesFilter(one, filter)).sort((a, b) => byTreeOrder(a.path, b.path))
-  }, [changes, filter, unsaved, scope])
+  }, [changes, filter, held, scope])
   const file =
     files.find(({ path }) => path === cursor.path) ??
     files.find((one) => isPending(one) && !one.generated) ??
@@ -66,7 +68,7 @@ export function useChanges(
             scope,
             path: file.path,
             fromBase,
-            evenUnchanged: unsaved.includes(file.path),
+            evenUnchanged: held.includes(file.path),
           })
         : undefined,
   )
@@ -108,6 +110,8 @@ export function useChanges(
     changes,
     files,
     unsaved,
+    typingIn,
+    setTypingIn,
     problem: listed.problem,
     reload: listed.reload,
     catchingUp: listed.loading || loaded.loading,

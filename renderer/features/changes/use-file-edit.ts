@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useRef, useState } from 'react'
 import type { FileDiff } from '#shared/review.ts'
 import { useCommands } from '../../state/commands.ts'
 import { host } from '../../state/host-state.ts'
@@ -6,30 +6,35 @@ import { getPreference, usePreference } from '../../state/preferences.ts'
 import { showToast } from '../../ui/toasts.tsx'
 
 interface Draft {
-  /** The file as it was when the user began. */
+  /** The file as it was when the user began, or last saved. */
   version: string
   text: string
 }
 
 export const editDraftsOf = (sessionId: string) => `draft.edit.${sessionId}.`
 
+const parse = (stored: string): Draft | undefined => (stored ? JSON.parse(stored) : undefined)
+
 /** The user's unsaved edit of the shown file. It is kept, like any draft, until it is saved or discarded. */
 export function useFileEdit(id: string, diff: FileDiff | undefined, allowed: boolean) {
   const key = editDraftsOf(id) + diff?.path
-  const [saved, keep] = usePreference(key)
+  const [stored, keep] = usePreference(key)
   const [discards, setDiscards] = useState(0)
-  const version = allowed && diff?.content.kind === 'text' ? diff.content.version : undefined
-  const draft: Draft | undefined = saved && allowed ? JSON.parse(saved) : undefined
-
-  const editable = version !== undefined || draft !== undefined
+  // Typing can go on after a save, before the diff has been loaded again.
+  const savedFrom = useRef<{ diff: FileDiff; version: string }>(undefined)
+  const draft = allowed ? parse(stored) : undefined
+  const shownVersion = allowed && diff?.content.kind === 'text' ? diff.content.version : undefined
+  const editable = shownVersion !== undefined || draft !== undefined
+  // The last key may be newer than the last render.
+  const latest = () => parse(getPreference(key))
 
   async function save() {
-    // Read afresh: the last key may be newer than the last render.
-    const latest = getPreference(key)
-    if (!latest || !diff) return
-    await host().review.save({ id, path: diff.path, ...(JSON.parse(latest) as Draft) })
-    // What was typed meanwhile stays a draft.
-    if (getPreference(key) === latest) keep('')
+    const sent = latest()
+    if (!sent || !diff) return
+    const version = await host().review.save({ id, path: diff.path, ...sent })
+    savedFrom.current = { diff, version }
+    const { text } = latest() ?? sent
+    keep(text === sent.text ? '' : JSON.stringify({ version, text }))
     showToast({ message: `Saved ${diff.path}. No reject removes your edit.` })
   }
 
@@ -38,20 +43,19 @@ export function useFileEdit(id: string, diff: FileDiff | undefined, allowed: boo
     setDiscards(discards + 1)
   }
 
+  /** With undefined, the text is the file's own again. */
+  function change(text?: string) {
+    const version =
+      latest()?.version ?? (savedFrom.current?.diff === diff ? savedFrom.current?.version : shownVersion)
+    keep(text === undefined ? '' : JSON.stringify({ version, text }))
+  }
+
   useCommands([
     editable && { title: 'Save my edit', keys: 'Mod+S', run: save },
     draft && { title: 'Discard my edit', run: discard },
   ])
-  return {
-    editable,
-    text: draft?.text,
-    discards,
-    /** Undefined when the text is the file's own again. */
-    change: (text?: string) =>
-      keep(text === undefined ? '' : JSON.stringify({ version: draft?.version ?? version, text })),
-    save,
-    discard,
-  }
+  const isAheadOfDiff = draft !== undefined || (diff !== undefined && savedFrom.current?.diff === diff)
+  return { editable, isAheadOfDiff, text: draft?.text, discards, change, save, discard }
 }
 
 export type FileEdit = ReturnType<typeof useFileEdit>
