@@ -6,7 +6,7 @@ export default defineConfig({
   testMatch: '*.spec.ts',
   outputDir: 'test-results/playwright',
   forbidOnly: true,
-  workers: 1,
+  workers: 2,
   // Generous, because they only catch a hang. No test measures speed.
   timeout: 300_000,
   expect: { timeout: 30_000 },

@@ -31,7 +31,7 @@ export function ChangesPanel({ session, disk }: { session: Session; disk: Follow
   const watchProblem = disk.problem
   const { scope, changes, files, file } = view
   const isPast = typeof scope === 'object'
-  const edit = useFileEdit(session.id, view.diff, !isPast && session.gitDir !== undefined)
+  const edit = useFileEdit(session.id, view, !isPast && session.gitDir !== undefined)
   const decisions = useDecisions(session, view, edit.text !== undefined)
   const [layout, setLayout] = usePreference('layout.diff')
   const sideBySide = layout === 'split'

@@ -2,7 +2,7 @@ import { use, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import type { LineRange, TextContent } from '#shared/review.ts'
 import { asGitLines, hunksByModel } from './host-diff.ts'
 import { type Inset, Insets } from './insets.tsx'
-import { colourNow, editor, loadLanguageOf } from './monaco.ts'
+import { colourNow, editor, loadLanguageOf, useThemeChanges } from './monaco.ts'
 import type { FileEdit } from './use-file-edit.ts'
 
 interface DiffEditorProps {
@@ -70,6 +70,7 @@ export default function DiffEditor(props: DiffEditorProps) {
   const folding = content.changed.length <= MOST_HUNKS_FOLDED
   const sideBySide = props.sideBySide || !folding || removed > MOST_REMOVED_LINES_INLINE
   const language = use(loadLanguageOf(path))
+  const themeChanges = useThemeChanges()
   const container = useRef<HTMLDivElement>(null)
   const [view, setView] = useState<editor.IStandaloneDiffEditor>()
   const [model, setModel] = useState<editor.ITextModel>()
@@ -92,7 +93,7 @@ export default function DiffEditor(props: DiffEditorProps) {
     [view, sideBySide, folding, edit.editable, editing],
   )
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a discard puts the file's own text back
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a discard or a new theme also builds the diff again
   useLayoutEffect(() => {
     if (!view) return
     const original = editor.createModel(asGitLines(content.before), language)
@@ -119,7 +120,7 @@ export default function DiffEditor(props: DiffEditorProps) {
       original.dispose()
       modified.dispose()
     }
-  }, [view, content, language, edit.discards])
+  }, [view, content, language, edit.discards, themeChanges])
 
   useEffect(() => {
     const working = view?.getModifiedEditor()

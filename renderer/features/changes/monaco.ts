@@ -10,6 +10,7 @@ import EditorWorker from 'monaco-editor/editor/editor.worker.js?worker'
 import './monaco.css'
 import { StandaloneServices } from 'monaco-editor/editor/standalone/browser/standaloneServices.js'
 import { editor, languages } from 'monaco-editor/editor.js'
+import { create } from 'zustand'
 import { hostDiffProvider } from './host-diff.ts'
 
 export { editor }
@@ -101,3 +102,7 @@ function applyTheme(): void {
 applyTheme()
 darkScheme.addEventListener('change', applyTheme)
 void document.fonts.load('12px "JetBrains Mono Variable"').then(() => editor.remeasureFonts())
+
+/** Goes up after each change of theme. Removed lines keep the old colours until the diff is built again. */
+export const useThemeChanges = create(() => 0)
+darkScheme.addEventListener('change', () => useThemeChanges.setState((count) => count + 1, true))

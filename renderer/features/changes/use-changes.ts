@@ -59,8 +59,9 @@ export function useChanges(
   const [fromBaseFor, setFromBaseFor] = useState<string>()
   const folded = file?.generated === true && ![...unfolded, ...unsaved].includes(file.path)
   const fromBase = fromBaseFor === file?.path
+  // The end of a draft is in the key, so that the first diff to finish loading after a save has the saved text.
   const loaded = useQuery(
-    `${scopeKey} ${file?.path} ${file?.revision} ${folded} ${fromBase}`,
+    `${scopeKey} ${file?.path} ${file?.revision} ${folded} ${fromBase} ${unsaved.join()}`,
     async (client) =>
       file && !folded
         ? client.review.diff({
@@ -123,6 +124,7 @@ export function useChanges(
     fromBase,
     setFromBase: (on: boolean) => setFromBaseFor(on ? file?.path : undefined),
     diff,
+    diffLoading: loaded.loading,
     diffProblem: loaded.problem,
     stops,
     hunk: stops[index],

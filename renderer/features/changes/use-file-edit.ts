@@ -16,13 +16,18 @@ export const editDraftsOf = (sessionId: string) => `draft.edit.${sessionId}.`
 const parse = (stored: string): Draft | undefined => (stored ? JSON.parse(stored) : undefined)
 
 /** The user's unsaved edit of the shown file. It is kept, like any draft, until it is saved or discarded. */
-export function useFileEdit(id: string, diff: FileDiff | undefined, allowed: boolean) {
+export function useFileEdit(
+  id: string,
+  { diff, diffLoading }: { diff?: FileDiff; diffLoading: boolean },
+  allowed: boolean,
+) {
   const key = editDraftsOf(id) + diff?.path
   const [stored, keep] = usePreference(key)
   const [discards, setDiscards] = useState(0)
   // Typing can go on after a save, before the diff has been loaded again.
-  const savedFrom = useRef<{ diff: FileDiff; version: string }>(undefined)
+  const justSaved = useRef<{ key: string; version: string }>(undefined)
   const draft = allowed ? parse(stored) : undefined
+  if (justSaved.current?.key !== key || !(draft || diffLoading)) justSaved.current = undefined
   const shownVersion = allowed && diff?.content.kind === 'text' ? diff.content.version : undefined
   const editable = shownVersion !== undefined || draft !== undefined
   // The last key may be newer than the last render.
@@ -32,21 +37,21 @@ export function useFileEdit(id: string, diff: FileDiff | undefined, allowed: boo
     const sent = latest()
     if (!sent || !diff) return
     const version = await host().review.save({ id, path: diff.path, ...sent })
-    savedFrom.current = { diff, version }
+    justSaved.current = { key, version }
     const { text } = latest() ?? sent
     keep(text === sent.text ? '' : JSON.stringify({ version, text }))
     showToast({ message: `Saved ${diff.path}. No reject removes your edit.` })
   }
 
   function discard() {
+    justSaved.current = undefined
     keep('')
     setDiscards(discards + 1)
   }
 
   /** With undefined, the text is the file's own again. */
   function change(text?: string) {
-    const version =
-      latest()?.version ?? (savedFrom.current?.diff === diff ? savedFrom.current?.version : shownVersion)
+    const version = latest()?.version ?? justSaved.current?.version ?? shownVersion
     keep(text === undefined ? '' : JSON.stringify({ version, text }))
   }
 
@@ -54,7 +59,7 @@ export function useFileEdit(id: string, diff: FileDiff | undefined, allowed: boo
     editable && { title: 'Save my edit', keys: 'Mod+S', run: save },
     draft && { title: 'Discard my edit', run: discard },
   ])
-  const isAheadOfDiff = draft !== undefined || (diff !== undefined && savedFrom.current?.diff === diff)
+  const isAheadOfDiff = draft !== undefined || justSaved.current !== undefined
   return { editable, isAheadOfDiff, text: draft?.text, discards, change, save, discard }
 }
 
