@@ -20,7 +20,7 @@ export const test = base.extend({
     { scope: 'worker' },
   ],
   /** Fails the test if any page throws, logs an error, or asks for anything off this machine. */
-  context: async ({ context }, use) => {
+  context: async ({ context, world: _outlivesThePages }, use) => {
     const faults = []
     context.on('weberror', (error) => faults.push(error.error().stack))
     context.on(
@@ -35,6 +35,8 @@ export const test = base.extend({
         faults.push(`requested ${request.url()}`),
     )
     await use(context)
+    // Closed while the host is still up, or a font that is still loading would count as a fault.
+    await Promise.all(context.pages().map((page) => page.close()))
     expect(faults).toEqual([])
   },
 })
