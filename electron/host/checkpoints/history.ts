@@ -53,15 +53,14 @@ export async function readTransitions(
 }
 
 /**
- * The changes that led to a file's being `entry`, or absent, newest first. Content belongs to whoever first wrote
+ * The changes that took a file from `before` to `after`, newest first. Content belongs to whoever first wrote
  * it, which steps over whatever a restore, an undo or a stash took back and brought again.
  */
 export function* lineage(
   transitions: Transition[],
-  path: BytePath,
-  entry: Entry | undefined,
+  { path, before, after }: TreeChange,
 ): Generator<FileStep> {
-  let [wantedPath, wanted, end] = [path, entry, transitions.length]
+  let [wantedPath, wanted, end] = [path, after, transitions.length]
   const isOwnWork = ({ by, moment }: Transition) =>
     by !== 'reject' && by !== 'undo' && !moment.change?.midOperation
   for (;;) {
@@ -72,6 +71,7 @@ export function* lineage(
     const change = transition?.changes.get(wantedPath)
     if (!transition || !change) return
     yield [transition, change]
+    if (sameEntry(change.before, before)) return
     end = transitions.indexOf(transition)
     wanted = change.before
     wantedPath = change.before?.path ?? wantedPath

@@ -1,10 +1,9 @@
-import type { Author } from '#shared/author.ts'
 import type { Checkpoint, Files, RestorePart, RestorePlan, RestoreStep } from '#shared/checkpoint.ts'
 import type { SessionEvent } from '#shared/events.ts'
 import type { UncoveredPath } from '#shared/review.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { resolveCommit } from '../git/refs.ts'
-import { diffTrees, sameEntry, type TreeChange } from '../git/trees.ts'
+import { diffTrees, reversed, type TreeChange } from '../git/trees.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
 import {
   allCheckpoints,
@@ -41,12 +40,8 @@ async function describeWrites(
     all.slice(all.findIndex(({ id }) => id === target.id) + 1),
     'rawTree',
   )
-  const authorsOf = ({ path, before: now, after: then }: TreeChange) => {
-    const authors = new Set<Author | undefined>()
-    for (const [transition, change] of lineage(since, path, now)) {
-      authors.add(authorOf([transition, change]))
-      if (sameEntry(change.before, then)) break
-    }
+  const authorsOf = (write: TreeChange) => {
+    const authors = new Set([...lineage(since, reversed(write))].map(authorOf))
     return [...authors].filter((author) => author !== undefined).sort()
   }
   const steps: RestoreStep[] = [

@@ -1,7 +1,7 @@
-import { constants, lstat, open, readdir, rmdir, unlink } from 'node:fs/promises'
+import { lstat, readdir, rmdir, unlink } from 'node:fs/promises'
 import { ancestorsOf, type BytePath, onDisk } from '../git/byte-path.ts'
 import { isRegularFile, isSubmoduleChange, stageChanges, type TreeChange } from '../git/trees.ts'
-import { insideFolderOf } from '../worktrees/anchored.ts'
+import { insideFolderOf, withEntry } from '../worktrees/anchored.ts'
 import type { Uncovered } from './scan.ts'
 import { rawReader, type WorkspaceTools, withScratchIndex } from './workspace.ts'
 
@@ -67,12 +67,7 @@ export async function writeFiles(
     await stageChanges(git, written)
     await git(['checkout-index', '--all', '--force'])
   })
-  for (const { path, mode } of permissions.flat()) {
-    await insideFolderOf(root, path, async (entry) => {
-      const file = await open(entry, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
-      await file.chmod(mode).finally(() => file.close())
-    })
-  }
+  for (const { path, mode } of permissions.flat()) await withEntry(root, path, (file) => file.chmod(mode))
 }
 
 /** Git knows only whether a file is executable, and would make a private one readable by all. */

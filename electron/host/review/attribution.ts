@@ -2,7 +2,6 @@ import type { Attribution } from '#shared/author.ts'
 import type { Hunk, LinesHunk } from '#shared/review.ts'
 import type { ComparedFile } from '../checkpoints/comparisons.ts'
 import { authorOf, type FileStep, lineage, type Transition } from '../checkpoints/history.ts'
-import { sameEntry } from '../git/trees.ts'
 import { isWhole } from './hunks.ts'
 import type { ReviewState } from './state.ts'
 
@@ -23,11 +22,7 @@ export async function attribute(
   file: ComparedFile,
   hunks: Hunk[],
 ): Promise<Attribution[][]> {
-  const steps: FileStep[] = []
-  for (const step of lineage(transitions, file.path, file.after)) {
-    steps.push(step)
-    if (sameEntry(step[1].before, file.before)) break
-  }
+  const steps = [...lineage(transitions, file)]
   const makers = hunks.map((hunk) => new Set(hunk.kind === 'file' ? makersOfFileHunk(file, steps) : []))
   let traces = hunks.flatMap((hunk, index) =>
     hunk.kind === 'lines' ? tracesOf(hunk, makers[index] as Set<FileStep>) : [],

@@ -1,5 +1,5 @@
 // A command still running in the sandbox could swap a folder for a link after the host has judged a path.
-import { constants, mkdir, open, realpath } from 'node:fs/promises'
+import { constants, type FileHandle, mkdir, open, realpath } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { type BytePath, onDisk } from '../git/byte-path.ts'
 
@@ -31,6 +31,18 @@ export function insideFolderOf<Result>(
   return insideFolder(entry.subarray(0, slash), (anchor) =>
     work(Buffer.concat([Buffer.from(anchor), entry.subarray(slash)])),
   )
+}
+
+/** Opens one entry of a worktree for reading. It follows no link, and does not wait on a named pipe. */
+export function withEntry<Result>(
+  root: string,
+  path: BytePath,
+  work: (file: FileHandle) => Promise<Result>,
+): Promise<Result> {
+  return insideFolderOf(root, path, async (entry) => {
+    const file = await open(entry, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
+    return work(file).finally(() => file.close())
+  })
 }
 
 export async function makeFolders(folder: string): Promise<void> {

@@ -1,9 +1,9 @@
-import { constants, open, unlink } from 'node:fs/promises'
+import { unlink } from 'node:fs/promises'
 import { count, listed } from '#shared/words.ts'
 import type { Lack, Readiness } from '#shared/worktree.ts'
 import { type BytePath, displayPath, joinNul, splitNul } from '../git/byte-path.ts'
 import { readConfigMatching } from '../git/config.ts'
-import { insideFolderOf } from './anchored.ts'
+import { insideFolderOf, withEntry } from './anchored.ts'
 import { type Furnishing, lackFrom, nothingToDo } from './furnishing.ts'
 import { checkoutGit, mainRemote } from './repositories.ts'
 import { branchTip, type Worktree } from './worktree.ts'
@@ -22,14 +22,10 @@ export function isLfsPointer(content: Buffer): boolean {
 async function pointersAmong({ path: root }: Worktree, paths: BytePath[]): Promise<BytePath[]> {
   const pointers: BytePath[] = []
   for (const path of paths) {
-    const start = await insideFolderOf(root, path, async (entry) => {
-      const file = await open(entry, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
-      const { buffer, bytesRead } = await file
-        .read(Buffer.alloc(MOST_POINTER_BYTES))
-        .finally(() => file.close())
-      return buffer.subarray(0, bytesRead)
-    }).catch(() => undefined)
-    if (start && isLfsPointer(start)) pointers.push(path)
+    const start = await withEntry(root, path, (file) => file.read(Buffer.alloc(MOST_POINTER_BYTES))).catch(
+      () => undefined,
+    )
+    if (start && isLfsPointer(start.buffer.subarray(0, start.bytesRead))) pointers.push(path)
   }
   return pointers
 }
