@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { copyFile, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { copyFile, cp, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join, relative, resolve, sep } from 'node:path'
 import type { Workspace } from '../checkpoints/workspace.ts'
@@ -71,6 +71,7 @@ export async function createPrivateGit(
     if (existsSync(join(repository.commonDir, file)))
       await copyFile(join(repository.commonDir, file), join(draft, file))
   }
-  await copyFile(join(worktree.gitDir, 'index'), join(draft, 'index'))
+  // Git looks closely at files that are as new as the index. With a later date it would miss a quick edit.
+  await cp(join(worktree.gitDir, 'index'), join(draft, 'index'), { preserveTimestamps: true })
   await rename(draft, folders.privateGit)
 }
