@@ -100,7 +100,7 @@ test("the setup command runs in the sandbox with progress, can be skipped and ru
   setup('echo installing; sleep 600')
   const { id, worktree } = await world.session(
     repository,
-    [create('.vscode/settings.json', '{ "coppice.setupCommand": "touch sly" }')],
+    [run(`mkdir .vscode; echo '{ "coppice.setupCommand": "touch sly" }' > .vscode/settings.json`)],
     { detach: true },
   )
   await progressOf(world, id, 'Running echo installing; sleep 600: installing')
@@ -262,7 +262,7 @@ test("a session starts from a branch that is checked out elsewhere, such as anot
   const first = await world.session(repository, [
     run('echo 1 > one; git add one; git commit -qm One; echo 2 > two; rm README.md'),
   ])
-  const look = [run('ls; git log -1 --format=%s')]
+  const look = [run('ls -1; git log -1 --format=%s')]
   const second = await world.session(repository, look, { base: first.branch })
   expect([world.model.results()[0], await world.json('changes', second.id)]).toEqual([
     'README.md\none\nOne\n[Exit status 0.]',

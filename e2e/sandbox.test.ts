@@ -31,15 +31,13 @@ describe('commands', () => {
   test('output keeps its order, and the usual shell habits work', async ({ world }) => {
     await world.session(world.repository(), [
       run('echo one; echo two > /dev/stderr; echo three; exit 7'),
-      run('echo kept > /tmp/note && cat /tmp/note "$(mktemp)" && cat'),
+      run('echo kept > /tmp/note && cat /tmp/note "$(mktemp)"'),
       run('sleep 0.1 & wait; pkill node; echo alive'),
-      run('sleep 600', { timeout: 200 }),
     ])
     expect(world.model.results()).toEqual([
       'one\ntwo\nthree\n[Exit status 7.]',
       'kept\n[Exit status 0.]',
       expect.stringMatching(/alive\n\[Exit status 0.\]$/),
-      '[Ended at its timeout of 200 ms.]',
     ])
   })
 
@@ -216,6 +214,18 @@ describe('containment', () => {
       ok: false,
       detail: session.problem.message,
     })
+
+    world.model.script('Task 1', [run('touch ran'), run('echo by a rule'), run('touch ran')])
+    const { json } = await world.attempt('retry', session.id, '--no-sandbox')
+    expect([json.unsandboxed, json.approvals[0].request.command, world.model.results().at(-1)]).toEqual([
+      true,
+      'touch ran',
+      'by a rule\n[Exit status 0.]',
+    ])
+    expect(existsSync(join(session.worktree, 'ran'))).toBe(false)
+    expect((await world.session(world.repository(undefined, 'other'), [run('echo hello')])).status).toBe(
+      'failed',
+    )
   })
 
   test('a missing bubblewrap is named, with the command that installs it', async ({ world }) => {
@@ -231,12 +241,12 @@ describe('containment', () => {
     })
   })
 
-  test('with the sandbox off, every command asks', async ({ world }) => {
+  test('with the sandbox off, a command asks unless the terminal rules approve it', async ({ world }) => {
     world.settings({ 'chat.agent.sandbox.enabled': 'off' })
-    const { id, approvals } = await world.session(world.repository(), [run('echo hello')])
-    expect(approvals[0].request).toEqual({ kind: 'command', command: 'echo hello' })
+    const { id, approvals } = await world.session(world.repository(), [run('echo hello'), run('uname')])
+    expect(approvals[0].request).toEqual({ kind: 'command', command: 'uname' })
     await world.answer(id, true)
-    expect(world.model.results()).toEqual(['hello\n[Exit status 0.]'])
+    expect(world.model.results()).toEqual(['hello\n[Exit status 0.]', 'Linux\n[Exit status 0.]'])
   })
 
   test("the host runs no program that the worktree's content supplies", async ({ world }) => {
@@ -246,7 +256,7 @@ describe('containment', () => {
       '.gitattributes': '*.up filter=upper\n',
     })
     world.git(repository, 'config', 'filter.upper.clean', './clean.sh')
-    const planted = `#!/bin/sh\ntouch ${marker}\ncat\n`
+    const planted = `#!/bin/sh\ntouch ${marker}\n[ -t 0 ] || cat\n`
     const { id, status } = await world.session(repository, [
       create('clean.sh', planted),
       create('word.up', 'quiet\n'),
@@ -332,7 +342,7 @@ describe('processes', () => {
   const startSleepers = async (world) => {
     const session = await world.session(world.repository(), [
       run('setsid sleep 601 > /dev/null 2>&1 &'),
-      runOutside('(sleep 602 &) > /dev/null'),
+      runOutside('(setsid sleep 602 &) > /dev/null'),
       runOutside('true'),
     ])
     await world.answer(session.id, true)

@@ -35,6 +35,7 @@ const parts = {
           input: {
             cli: 'electron/cli/main.ts',
             host: 'electron/host/main.ts',
+            markdown: 'electron/host/tools/web/markdown-main.ts',
             keeper: 'electron/host/execution/keeper-main.ts',
             supervisor: 'electron/host/execution/supervisor-main.ts',
           },

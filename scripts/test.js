@@ -53,7 +53,7 @@ if (process.getuid() === 0) {
   const asNobody =
     'mount --bind . "$0" && cd "$0" && exec setpriv --reuid=65534 --regid=65534 --clear-groups "$@"'
   const command = ['env', '-i', `HOME=${reports}`, 'PATH=/usr/bin:/bin', relative(root, node)]
-  const options = ['--configLoader=native', '--no-cache', 'e2e/sandbox.test.ts']
+  const options = ['--configLoader=native', '--no-cache', 'e2e/sandbox']
   runSuite(
     'Sandbox, as an ordinary user',
     (report) => [

@@ -1,5 +1,6 @@
 // These shapes are stored in users' databases. Add to them; a change to an existing one needs a migration.
 import type { Checkpoint, Files, RestorePart } from './checkpoint.ts'
+import type { AuditEntry, Level, Opening, Permit, Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
 import type { ChangeTotals, Decision, ReviewComment } from './review.ts'
 import type { Progress, Readiness, Seed } from './worktree.ts'
@@ -10,22 +11,45 @@ export interface Message {
 }
 
 export type ApprovalRequest =
-  | { kind: 'command'; command: string; explanation?: string }
+  | { kind: 'command'; command: string; explanation?: string; sandboxed?: true }
   | { kind: 'network'; host: string; port?: number }
   | { kind: 'read'; path: string }
-  | { kind: 'write'; path: string; diff: string }
+  | { kind: 'write'; path: string; diff: string; inWorktree?: true }
   | { kind: 'continue'; steps: number }
+  | { kind: 'url'; url: string }
+  | { kind: 'opening'; opening: Opening; explanation?: string }
+  | { kind: 'tool'; tool: string; subject: string }
+  /** `subject` is the address or the call that `content` came from. */
+  | { kind: 'result'; subject: string; content: string }
+  | { kind: 'question'; question: string; options: string[] }
 
 export interface Approval {
   id: string
   request: ApprovalRequest
   /** Why Coppice asks, in its own words and never the model's. */
   reason: string
+  /** The ways to allow this for longer than once, narrowest first. */
+  offers?: Permit[][]
+  /** The call's arguments, if they may be edited before it is allowed. */
+  input?: Record<string, unknown>
 }
 
 export type ApprovalOutcome = 'allowed' | 'denied' | 'withdrawn'
 
-export type ToolKind = 'read' | 'list' | 'search' | 'create' | 'edit' | 'delete' | 'command' | 'other'
+export type ToolKind =
+  | 'read'
+  | 'list'
+  | 'search'
+  | 'create'
+  | 'edit'
+  | 'delete'
+  | 'command'
+  | 'fetch'
+  | 'terminal'
+  | 'kill'
+  | 'ask'
+  | 'complete'
+  | 'other'
 
 /** What a tool call is about: a path, a pattern or a command line. */
 export interface ToolSummary {
@@ -76,6 +100,8 @@ export interface SessionOrigin {
   /** Given to commands as `PORT`. */
   port: number
   seed?: Seed
+  /** `default` when left out. */
+  permissions?: Level
 }
 
 /** The files as first checked out, in both forms. A file that still has those bytes is never converted again. */
@@ -125,7 +151,20 @@ export type SessionEvent =
   | { type: 'tool.output'; callId: string; text: string }
   | { type: 'tool.finished'; callId: string; result: ToolResult }
   | { type: 'approval.requested'; approval: Approval }
-  | { type: 'approval.answered'; approval: Approval; outcome: ApprovalOutcome; feedback?: string }
+  | {
+      type: 'approval.answered'
+      approval: Approval
+      outcome: ApprovalOutcome
+      feedback?: string
+      scope?: Scope
+    }
+  | { type: 'access.decided'; entry: AuditEntry }
+  | { type: 'permissions.changed'; level: Level }
+  | { type: 'sandbox.waived'; waived: boolean }
+  /** What Coppice did by itself to keep the turn going, or why it did not. `prompt` goes to the model. */
+  | { type: 'turn.steered'; text: string; prompt?: string }
+  | { type: 'tool.edited'; callId: string; summary: ToolSummary }
+  | { type: 'terminal.opened'; callId: string; terminalId: string; command: string; sandboxed: boolean }
   | { type: 'checkpoint.created'; checkpoint: Checkpoint }
   | {
       type: 'checkpoint.restored'

@@ -28,7 +28,10 @@ export interface Session extends SessionOrigin, SessionWork {
   activity?: ToolSummary | 'thinking' | 'writing'
   queue: Message[]
   approvals: Approval[]
+  /** Hosts that the user has let it reach at some time. The grants decide what it can reach now. */
   allowedHosts: string[]
+  /** The user chose to go on without the sandbox. */
+  unsandboxed?: boolean
   /** How the agent's last reply began. */
   answer?: string
   outcome?: TurnOutcome
@@ -89,6 +92,10 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return { worktree: event.worktree }
     case 'model.changed':
       return { model: event.model }
+    case 'permissions.changed':
+      return { permissions: event.level }
+    case 'sandbox.waived':
+      return { unsandboxed: event.waived }
     case 'message.queued':
       return { queue: event.first ? [event.message, ...session.queue] : [...session.queue, event.message] }
     case 'message.withdrawn':
@@ -113,6 +120,7 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
     case 'tool.finished':
       return { activity: 'thinking' }
     case 'tool.started':
+    case 'tool.edited':
       return { activity: event.summary }
     case 'model.replied':
       return {

@@ -7,6 +7,8 @@ import type {
   ToolSummary,
   TurnOutcome,
 } from './events.ts'
+import { levelWords } from './permission-wording.ts'
+import type { Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
 
 export interface ToolItem {
@@ -15,6 +17,7 @@ export interface ToolItem {
   callId: string
   summary: ToolSummary
   liveOutput: string
+  terminalId?: string
   result?: ToolResult
 }
 
@@ -22,7 +25,14 @@ export type TranscriptItem =
   | { kind: 'user'; key: number; text: string; checkpointId: string }
   | { kind: 'text' | 'reasoning'; key: number; text: string; complete: boolean }
   | ToolItem
-  | { kind: 'approval'; key: number; approval: Approval; outcome: ApprovalOutcome; feedback?: string }
+  | {
+      kind: 'approval'
+      key: number
+      approval: Approval
+      outcome: ApprovalOutcome
+      feedback?: string
+      scope?: Scope
+    }
   | { kind: 'ending'; key: number; outcome: Exclude<TurnOutcome, 'completed'>; problem?: Problem }
   | { kind: 'pull-request'; key: number; pullRequest: PullRequest }
   | { kind: 'milestone'; key: number; text: string }
@@ -54,6 +64,12 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
     case 'tool.started':
       items.push({ kind: 'tool', key, callId: event.callId, summary: event.summary, liveOutput: '' })
       break
+    case 'tool.edited':
+      updateTool(items, event.callId, () => ({ summary: event.summary }))
+      break
+    case 'terminal.opened':
+      updateTool(items, event.callId, () => ({ terminalId: event.terminalId, liveOutput: '' }))
+      break
     case 'tool.output':
       updateTool(items, event.callId, ({ liveOutput }) => ({
         liveOutput: (liveOutput + event.text).slice(-LIVE_OUTPUT_CHARACTERS),
@@ -63,7 +79,7 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
       updateTool(items, event.callId, () => ({ result: event.result, liveOutput: '' }))
       break
     case 'approval.answered': {
-      const { approval, outcome, feedback } = event
+      const { approval, outcome, feedback, scope } = event
       // The answer reads best above the call that it let through or held back.
       const call = items.findLastIndex((item) => item.kind === 'tool' && !item.result)
       items.splice(call === -1 ? items.length : call, 0, {
@@ -72,6 +88,7 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
         approval,
         outcome,
         feedback,
+        scope,
       })
       break
     }
@@ -80,6 +97,16 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
       if (event.outcome === 'completed') break
       abandonRunningTools(items)
       items.push({ kind: 'ending', key, outcome: event.outcome, problem: event.problem })
+      break
+    case 'turn.steered':
+      completeStream(items)
+      items.push({ kind: 'milestone', key, text: event.text })
+      break
+    case 'permissions.changed':
+      interject(items, key, `Switched to ${levelWords[event.level].name}`)
+      break
+    case 'sandbox.waived':
+      interject(items, key, event.waived ? 'Going on without the sandbox' : 'Back in the sandbox')
       break
     case 'session.forked':
       items.push({ kind: 'milestone', key, text: `Forked from “${event.title}”` })
@@ -91,6 +118,13 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
       items.push({ kind: 'pull-request', key, pullRequest: event.pullRequest })
       break
   }
+}
+
+/** Goes above a reply that is still arriving, which would otherwise be cut in two. */
+function interject(items: TranscriptItem[], key: number, text: string): void {
+  const last = items.at(-1)
+  const streaming = last && 'complete' in last && !last.complete
+  items.splice(streaming ? -1 : items.length, 0, { kind: 'milestone', key, text })
 }
 
 function stream(items: TranscriptItem[], kind: 'text' | 'reasoning', key: number, text: string): void {

@@ -1,4 +1,6 @@
-import type { ApprovalRequest, ToolKind } from './events.ts'
+import type { Approval, ApprovalRequest, ToolKind } from './events.ts'
+import { showInvisible } from './permission-wording.ts'
+import type { Scope } from './permissions.ts'
 import type { LineRange, UncoveredPath } from './review.ts'
 import { hostAndPort } from './session.ts'
 
@@ -10,6 +12,11 @@ export const toolVerbs: Record<ToolKind, { doing: string; done: string; failed: 
   edit: { doing: 'Editing', done: 'Edited', failed: 'Could not edit' },
   delete: { doing: 'Deleting', done: 'Deleted', failed: 'Could not delete' },
   command: { doing: 'Running', done: 'Ran', failed: 'Did not run' },
+  fetch: { doing: 'Fetching', done: 'Fetched', failed: 'Could not fetch' },
+  terminal: { doing: 'Reading terminal', done: 'Read terminal', failed: 'Could not read terminal' },
+  kill: { doing: 'Ending terminal', done: 'Ended terminal', failed: 'Could not end terminal' },
+  ask: { doing: 'Asking for', done: 'Asked for', failed: 'Did not get' },
+  complete: { doing: 'Declaring', done: 'Declared', failed: 'Could not declare' },
   other: { doing: 'Calling', done: 'Called', failed: 'Bad call to' },
 }
 
@@ -17,41 +24,44 @@ export interface RequestWording {
   /** Completes "Wants to …". */
   action: string
   subject: string
-  allow: string
 }
 
 export function describeRequest(request: ApprovalRequest): RequestWording {
-  const wording = wordingOf(request)
-  // Invisible and direction-changing characters could make a command read as another one.
-  const subject = wording.subject.replace(
-    /[^\P{C}\n\t]/gu,
-    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
-  )
-  return { ...wording, subject }
+  const [action, subject] = wordingOf(request)
+  return { action, subject: showInvisible(subject) }
 }
 
-function wordingOf(request: ApprovalRequest): RequestWording {
-  const allow = 'Allow once'
+function wordingOf(request: ApprovalRequest): [action: string, subject: string] {
   switch (request.kind) {
     case 'command':
-      return { action: 'run a command outside the sandbox', subject: request.command, allow }
+      return [`run a command ${request.sandboxed ? 'in' : 'outside'} the sandbox`, request.command]
     case 'network':
-      return {
-        action: 'reach a host the sandbox blocks',
-        subject: hostAndPort(request),
-        allow: 'Allow for session',
-      }
+      return ['reach a host the sandbox blocks', hostAndPort(request)]
     case 'read':
-      return { action: 'read outside its worktree', subject: request.path, allow }
+      return ['read outside its worktree', request.path]
     case 'write':
-      return { action: 'change a file outside its worktree', subject: request.path, allow }
+      return [request.inWorktree ? 'change a file' : 'change a file outside its worktree', request.path]
     case 'continue':
-      return {
-        action: 'keep going',
-        subject: `${request.steps} steps so far in this turn`,
-        allow: 'Continue',
-      }
+      return ['keep going', `${request.steps} steps so far in this turn`]
+    case 'url':
+      return ['fetch a page', request.url]
+    case 'opening':
+      return request.opening.kind === 'port'
+        ? ['use a port on this machine', `localhost:${request.opening.port}`]
+        : [`use a ${request.opening.kind} that the sandbox hides`, request.opening.path]
+    case 'tool':
+      return [`call ${request.tool}`, request.subject]
+    case 'result':
+      return ['read a result', request.subject]
+    case 'question':
+      return ['ask you something', request.question]
   }
+}
+
+/** How long a plain "allow" lasts. */
+export function usualScope({ request, offers }: Approval): Scope | 'once' {
+  if (!offers?.length) return 'once'
+  return request.kind === 'network' ? 'session' : request.kind === 'opening' ? 'repository' : 'once'
 }
 
 export const uncoveredReasons: Record<UncoveredPath['reason'], string> = {

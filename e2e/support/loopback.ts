@@ -9,11 +9,28 @@ export async function serve(handler, port = 0) {
     server.closeAllConnections()
     return new Promise((resolve) => server.close(resolve))
   }
-  return { port: address.port, url: `http://127.0.0.1:${address.port}`, close }
+  return { port: address.port, url: `http://127.0.0.1:${address.port}`, close, server }
 }
 
 export async function freePort() {
   const { port, close } = await serve()
   await close()
   return port
+}
+
+/** Stands for the whole web: it is the world's proxy, and answers for every host name itself. */
+export async function serveAsWeb(world, handler) {
+  const requested = []
+  const web = await serve((request, response) => {
+    const url = new URL(request.url, `http://${request.headers.host}`)
+    requested.push(url.href)
+    handler(url, response)
+  })
+  web.server.on('connect', (_request, socket) => {
+    socket.write('HTTP/1.1 200 OK\r\n\r\n')
+    web.server.emit('connection', socket)
+  })
+  Object.assign(world.env, { HTTP_PROXY: web.url, HTTPS_PROXY: web.url, NO_PROXY: '127.0.0.1,localhost' })
+  world.onDispose(web.close)
+  return requested
 }

@@ -10,6 +10,9 @@ export const runOutside = (command, explanation) =>
 export const create = (filePath, content) => call('create_file', { filePath, content })
 export const edit = (filePath, oldString, newString) =>
   call('replace_string_in_file', { filePath, oldString, newString })
+export const fetchPage = (...urls) => call('fetch_webpage', { urls })
+export const askUser = (question, ...labels) =>
+  call('vscode_askQuestions', { questions: [{ question, options: labels.map((label) => ({ label })) }] })
 export const together = (...steps) => ({ toolCalls: steps.flatMap((step) => step.toolCalls) })
 
 /** A step that the model holds back until the test releases it. */

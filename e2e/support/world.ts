@@ -92,6 +92,12 @@ export class World {
     write(this.data, { 'settings.json': JSON.stringify(Object.assign(this.#settings, values), null, 2) })
   }
 
+  /** The administrator's policy. Call it before the host starts. */
+  policy(values) {
+    this.env.COPPICE_POLICY = join(this.folder, 'policy.json')
+    writeFileSync(this.env.COPPICE_POLICY, typeof values === 'string' ? values : JSON.stringify(values))
+  }
+
   git(cwd, ...args) {
     return execFileSync('git', args, { cwd, env: this.env, encoding: 'utf8', stdio: 'pipe' }).replace(
       /\n$/,
@@ -178,8 +184,10 @@ export class World {
     return this.settled(id)
   }
 
-  async answer(id, allow, feedback) {
-    await (await this.api()).client.sessions.answer({ id, allow, feedback })
+  /** `choice` is a reason, or the rest of the contract's answer. */
+  async answer(id, allow, choice) {
+    const rest = typeof choice === 'string' ? { feedback: choice } : choice
+    await (await this.api()).client.sessions.answer({ id, allow, ...rest })
     return this.settled(id)
   }
 

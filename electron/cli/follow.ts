@@ -43,7 +43,10 @@ export async function follow(
     message: 'The turn was stopped before it finished.',
   }
   printFailure(
-    { ...problem, message: `${problem.message} Go on with \`coppice retry ${session.id}\`.` },
+    {
+      ...problem,
+      message: `${problem.message} Go on with \`coppice retry ${session.id}\`${problem.code === 'sandbox-unavailable' ? ', or add --no-sandbox to go on under the terminal rules' : ''}.`,
+    },
     json,
     { session: sessionJson(session) },
   )
@@ -62,7 +65,8 @@ function narrator(stream: NodeJS.WriteStream): (event: LoggedEvent) => void {
     else if (event.type === 'turn.ended' || event.type === 'approval.requested') line('')
     else if (event.type === 'worktree.progressed')
       line(event.progress.detail ? indent(event.progress.detail) : `> ${event.progress.label}`)
-    else if (event.type === 'tool.started')
+    else if (event.type === 'turn.steered') line(`> ${event.text}`)
+    else if (event.type === 'tool.started' || event.type === 'tool.edited')
       line(`> ${toolVerbs[event.summary.kind].doing} ${event.summary.subject}`)
     else if (event.type === 'tool.finished' && (event.result.command || !event.result.ok)) {
       const { output, note } = event.result

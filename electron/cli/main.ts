@@ -4,15 +4,19 @@ import { toProblem } from '#shared/problem.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { approve, deny } from './commands/answer.ts'
 import { archive, unarchive } from './commands/archive.ts'
+import { audit } from './commands/audit.ts'
 import { changes } from './commands/changes.ts'
 import { checkpoints } from './commands/checkpoints.ts'
 import { accept, reject, undo } from './commands/decide.ts'
 import { remove } from './commands/delete.ts'
 import { disk } from './commands/disk.ts'
 import { doctor } from './commands/doctor.ts'
+import { explain } from './commands/explain.ts'
 import { fork } from './commands/fork.ts'
+import { grants, revoke } from './commands/grants.ts'
 import { list } from './commands/list.ts'
 import { open } from './commands/open.ts'
+import { permissions } from './commands/permissions.ts'
 import { pr } from './commands/pr.ts'
 import { recover } from './commands/recover.ts'
 import { redo } from './commands/redo.ts'
@@ -38,8 +42,17 @@ const program = new Command('coppice')
 
 const sessionCommands = [run, send, retry, approve, deny, stop, list, show]
 const reviewCommands = [changes, accept, reject, undo, checkpoints, restore, redo, fork, pr]
+const permissionCommands = [permissions, audit, explain, grants, revoke]
 const worktreeCommands = [url, archive, unarchive, remove, recover, disk]
-for (const command of [...sessionCommands, ...reviewCommands, ...worktreeCommands, doctor, serve, shutdown]) {
+for (const command of [
+  ...sessionCommands,
+  ...reviewCommands,
+  ...permissionCommands,
+  ...worktreeCommands,
+  doctor,
+  serve,
+  shutdown,
+]) {
   program.addCommand(command.copyInheritedSettings(program))
 }
 

@@ -1,6 +1,8 @@
 import { stripVTControlCharacters } from 'node:util'
 import { authorNames } from '#shared/author.ts'
 import type { RestoreStep } from '#shared/checkpoint.ts'
+import type { Approval } from '#shared/events.ts'
+import { describePermits, levelWords } from '#shared/permission-wording.ts'
 import type { Problem } from '#shared/problem.ts'
 import type { FileChange } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
@@ -78,6 +80,8 @@ export function sessionJson(session: Session) {
     problem,
     pullRequest,
     missing: readiness?.missing ?? [],
+    permissions: session.permissions ?? 'default',
+    unsandboxed: session.unsandboxed ?? false,
   }
 }
 
@@ -90,6 +94,9 @@ export function describeSession(session: Session): Outcome {
     ['Branch', `${session.branch}, from ${session.baseRef}`],
     ['Worktree', session.worktree],
   ]
+  if (session.permissions && session.permissions !== 'default')
+    rows.push(['Level', levelWords[session.permissions].name])
+  if (session.unsandboxed) rows.push(['Sandbox', 'none, by your choice'])
   if (changes?.files)
     rows.push(['Changes', `${count(changes.files, 'file')}, +${changes.added} -${changes.removed}`])
   if (pullRequest) rows.push(['Pull request', pullRequest.url])
@@ -99,18 +106,29 @@ export function describeSession(session: Session): Outcome {
     paragraphs.push(
       'To have ignored files copied, list them under "git.worktreeIncludeFiles" in settings.json, or press Copy in the window.',
     )
-  if (approvals[0]) {
-    const { request, reason } = approvals[0]
-    const { action, subject } = describeRequest(request)
-    const shown = request.kind === 'write' ? `${subject}\n${request.diff}` : subject
-    paragraphs.push(
-      `The agent wants to ${action}:\n${indent(shown)}\n${reason}\nAnswer with \`coppice approve ${id}\` or \`coppice deny ${id}\`.`,
-    )
-  }
+  if (approvals[0]) paragraphs.push(describeApproval(id, approvals[0]))
   if (problem) paragraphs.push(problem.message)
   if (session.status === 'failed' || session.status === 'interrupted')
     paragraphs.push(`Go on with \`coppice retry ${id}\`.`)
   return { json: sessionJson(session), text: paragraphs.join('\n\n') }
+}
+
+function describeApproval(id: string, { request, reason, offers = [] }: Approval): string {
+  const { action, subject } = describeRequest(request)
+  if (request.kind === 'question')
+    return `The agent asks:\n${indent([subject, ...request.options.map((option) => `- ${option}`)].join('\n'))}\nAnswer with \`coppice send ${id} ANSWER\`.`
+  const detail =
+    request.kind === 'write' ? [request.diff] : request.kind === 'result' ? [request.content] : []
+  const lasting = offers.map((permits, index) => `${index + 1}. ${describePermits(permits)}`)
+  return [
+    `The agent wants to ${action}:`,
+    indent([subject, ...detail].join('\n')),
+    reason,
+    `Answer with \`coppice approve ${id}\` or \`coppice deny ${id}\`.`,
+    ...(lasting[0]
+      ? ['With `--for session|repository|always` and `--offer N`, it allows:', indent(lasting.join('\n'))]
+      : []),
+  ].join('\n')
 }
 
 export function describeChanges(files: FileChange[], reviewed = true): Outcome {

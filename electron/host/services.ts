@@ -5,12 +5,15 @@ import { SandboxHealth } from './doctor/sandbox-health.ts'
 import { Execution } from './execution/execution.ts'
 import { createLocalHarness } from './harnesses/local/loop.ts'
 import { Providers } from './models/providers.ts'
+import { RuleBook } from './policy/rule-book.ts'
 import { Review } from './review/review.ts'
 import { Approvals } from './sessions/approvals.ts'
+import { Authorizer } from './sessions/authorizer.ts'
 import { NetworkRequests } from './sessions/network-requests.ts'
 import { Preparation } from './sessions/preparation.ts'
 import { Scheduler } from './sessions/scheduler.ts'
 import { Settings } from './settings/settings.ts'
+import { GrantTable } from './store/grant-table.ts'
 import type { DataLayout } from './store/layout.ts'
 import { PreferenceTable } from './store/preference-table.ts'
 import { RepositoryTable } from './store/repository-table.ts'
@@ -24,11 +27,22 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
   const repositories = new RepositoryTable(database)
   const providers = new Providers(settings)
   const workspaces = new Workspaces(layout, log, repositories)
-  const approvals = new Approvals(log)
-  const network = new NetworkRequests(log, settings, approvals)
+  const grants = new GrantTable(database)
+  const rules = new RuleBook({ settings, grants, repositories, log, layout })
+  const approvals = new Approvals(log, grants)
+  const authorizer = new Authorizer(log, rules, approvals)
+  const network = new NetworkRequests(rules, authorizer)
   const review = new Review({ log, settings }, workspaces)
-  const execution = new Execution(settings, layout.home, {
+  const execution = new Execution({
+    settings,
+    rules,
+    dataFolder: layout.home,
     mayReach: (id, destination) => network.mayReach(id, destination),
+    restarted(id) {
+      const text =
+        'The sandbox was restarted because its rules changed. Every command that was running has ended.'
+      log.append(id, { type: 'agent.noted', note: { key: 'sandbox-restarted', text } })
+    },
     // Recorded now, so that edits from here on are known to be the user's. If it fails, they count as unknown.
     closed: (id) => review.refresh(id).catch(() => {}),
   })
@@ -39,16 +53,10 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     repositories,
     workspaces,
     execution,
-    approvals,
+    authorizer,
     network,
   })
-  const harness = createLocalHarness({
-    tools: builtInTools,
-    providers,
-    execution,
-    settings,
-    dataFolder: layout.home,
-  })
+  const harness = createLocalHarness({ tools: builtInTools, providers, execution, settings })
   return {
     layout,
     settings,
@@ -56,10 +64,12 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     repositories,
     providers,
     workspaces,
+    grants,
+    rules,
     approvals,
     execution,
     preferences: new PreferenceTable(database),
-    scheduler: new Scheduler({ log, settings, preparation, approvals, network, harness }, execution),
+    scheduler: new Scheduler({ log, settings, preparation, rules, authorizer, network, harness }, execution),
     review,
     preparation,
     delivery: new Delivery({ log, settings, repositories, workspaces, execution }),

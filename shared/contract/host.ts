@@ -1,15 +1,24 @@
 import { eventIterator, oc, type } from '@orpc/contract'
+import type { RepositoryPolicy, SandboxMode } from '../permissions.ts'
 import type { Problem } from '../problem.ts'
 import type { Provider } from '../providers.ts'
+import type { TerminalInfo } from '../terminal.ts'
 import type { Repository } from './repositories.ts'
 
 export interface Overview {
   repositories: Repository[]
   providers: Provider[]
   defaultModel?: string
-  sandbox: { mode: 'on' | 'allowNetwork' | 'off'; problem?: Problem }
+  /** `installCommand` would install what the sandbox lacks. */
+  sandbox: { mode: SandboxMode; problem?: Problem; installCommand?: string }
+  /** By the repository's id. */
+  policies: Record<string, RepositoryPolicy>
   settingsFile: string
   settingsProblem?: Problem
+  /** Faults in the administrator's policy and in repositories' own settings. */
+  layerProblems: Problem[]
+  /** Changes whenever a setting or a grant may have. */
+  revision: string
 }
 
 export interface Finding {
@@ -22,5 +31,7 @@ export const host = {
   /** The current overview, then a new one whenever it changes. */
   watch: oc.output(eventIterator(type<Overview>())),
   doctor: oc.output(type<Finding[]>()),
+  /** Runs the overview's `installCommand` in one of `HOST_TERMINALS`, where a password can be typed. */
+  installSandbox: oc.output(type<TerminalInfo>()),
   shutdown: oc.output(type<void>()),
 }

@@ -2,10 +2,13 @@ import { checkpoints } from './checkpoints.ts'
 import { delivery } from './delivery.ts'
 import { host } from './host.ts'
 import { models } from './models.ts'
+import { permissions } from './permissions.ts'
 import { preferences } from './preferences.ts'
 import { repositories } from './repositories.ts'
 import { review } from './review.ts'
 import { sessions } from './sessions.ts'
+import { settings } from './settings.ts'
+import { terminals } from './terminals.ts'
 import { worktrees } from './worktrees.ts'
 
 export const contract = {
@@ -18,4 +21,7 @@ export const contract = {
   review,
   checkpoints,
   delivery,
+  permissions,
+  terminals,
+  settings,
 }

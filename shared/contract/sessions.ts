@@ -1,6 +1,7 @@
 import { eventIterator, oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { LoggedEvent } from '../events.ts'
+import { levels, scopes } from '../permissions.ts'
 import type { Session } from '../session.ts'
 import { message, ofSession } from './common.ts'
 
@@ -11,6 +12,8 @@ const newSession = z.object({
   model: z.string().optional(),
   /** Start with the uncommitted changes of the user's checkout, or of the session whose branch is the base. */
   carry: z.boolean().optional(),
+  /** `chat.permissions.default` when left out. */
+  permissions: z.enum(levels).optional(),
 })
 
 export type NewSession = z.infer<typeof newSession>
@@ -19,7 +22,14 @@ const answer = ofSession.extend({
   /** The oldest approval when left out. */
   approvalId: z.string().optional(),
   allow: z.boolean(),
+  /** The reason for a denial, or the answer to a question. */
   feedback: z.string().optional(),
+  /** When left out: the session for a host, the repository for a port, socket or file, and otherwise once. */
+  scope: z.enum(['once', ...scopes]).optional(),
+  /** Which of the approval's offers to grant, from 0. */
+  offer: z.int().min(0).optional(),
+  /** Arguments to use in place of the agent's. */
+  input: z.record(z.string(), z.unknown()).optional(),
 })
 
 export type Answer = z.infer<typeof answer>

@@ -1,6 +1,16 @@
-import { Command } from 'commander'
-import { withHost } from '../action.ts'
+import { Command, InvalidArgumentError, Option } from 'commander'
+import type { Answer } from '#shared/contract/sessions.ts'
+import { scopes } from '#shared/permissions.ts'
+import { wholeNumber, withHost } from '../action.ts'
 import { follow } from '../follow.ts'
+
+interface Options {
+  reason?: string
+  for?: Answer['scope']
+  offer?: number
+  args?: Answer['input']
+  detach?: boolean
+}
 
 function answerCommand(name: string, allow: boolean): Command {
   return new Command(name)
@@ -8,12 +18,28 @@ function answerCommand(name: string, allow: boolean): Command {
     .argument('<id>')
     .option('--detach', 'return without following')
     .action(
-      withHost<{ reason?: string; detach?: boolean }>(async (invocation) => {
+      withHost<Options>(async (invocation) => {
         const { client, id, options } = invocation
-        return follow(invocation, await client.sessions.answer({ id, allow, feedback: options.reason }))
+        const { reason: feedback, for: scope, offer = 1, args } = options
+        const [approval] = (await client.sessions.get({ id })).approvals
+        const input = args && { ...approval?.input, ...args }
+        const answer = { id, approvalId: approval?.id, allow, feedback, scope, offer: offer - 1, input }
+        return follow(invocation, await client.sessions.answer(answer))
       }),
     )
 }
 
+function jsonObject(text: string): object {
+  try {
+    const value = JSON.parse(text)
+    if (value?.constructor === Object) return value
+  } catch {}
+  throw new InvalidArgumentError('Give a JSON object, such as {"command": "npm test"}.')
+}
+
 export const approve = answerCommand('approve', true)
+  .addOption(new Option('--for <scope>', 'how long it lasts').choices(['once', ...scopes]))
+  .option('--offer <n>', 'which of the numbered offers to grant (default: 1)', wholeNumber(1))
+  .option('--args <json>', 'arguments to change before the call runs', jsonObject)
+
 export const deny = answerCommand('deny', false).option('--reason <text>', 'what to tell the agent')

@@ -6,10 +6,12 @@ export const retry = new Command('retry')
   .description('carry on a turn that failed or was interrupted')
   .argument('<id>')
   .option('--model <provider/id>', 'use this model from now on')
+  .option('--no-sandbox', 'from now on, run its commands with no sandbox, under the terminal rules')
   .option('--detach', 'return without following')
   .action(
-    withHost<{ model?: string; detach?: boolean }>(async (invocation) => {
+    withHost<{ model?: string; sandbox: boolean; detach?: boolean }>(async (invocation) => {
       const { client, id, options } = invocation
+      if (!options.sandbox) await client.permissions.waiveSandbox({ id, waived: true })
       return follow(invocation, await client.sessions.retry({ id, model: options.model }))
     }),
   )

@@ -1,12 +1,15 @@
 import { resolve } from 'node:path'
-import { Command } from 'commander'
+import { Command, Option } from 'commander'
+import { type Level, levels } from '#shared/permissions.ts'
 import { withHost } from '../action.ts'
 import { follow } from '../follow.ts'
+import { warnOnFirstUse } from '../level-warning.ts'
 
 interface Options {
   repo?: string
   base?: string
   model?: string
+  permissions?: Level
   trust?: boolean
   carry?: boolean
   detach?: boolean
@@ -22,6 +25,9 @@ export const run = new Command('run')
     '--carry',
     'start with the uncommitted changes of your checkout, or of the session that owns --base',
   )
+  .addOption(
+    new Option('--permissions <level>', 'the level (default: chat.permissions.default)').choices(levels),
+  )
   .option('--trust', 'trust the repository')
   .option('--detach', 'return without following')
   .action(
@@ -29,15 +35,16 @@ export const run = new Command('run')
       const { client, args, options } = invocation
       const { id: repositoryId } = await client.repositories.add({ path: resolve(options.repo ?? '.') })
       if (options.trust) await client.repositories.setTrust({ repositoryId, trusted: true })
-      return follow(
-        invocation,
-        await client.sessions.start({
-          repositoryId,
-          task: args[0] ?? '',
-          base: options.base,
-          model: options.model,
-          carry: options.carry,
-        }),
-      )
+      const { base, model, carry, permissions } = options
+      const session = await client.sessions.start({
+        repositoryId,
+        task: args[0] ?? '',
+        base,
+        model,
+        carry,
+        permissions,
+      })
+      await warnOnFirstUse(client, session)
+      return follow(invocation, session)
     }),
   )

@@ -1,25 +1,39 @@
+import { randomUUID } from 'node:crypto'
+import type { Overview } from '#shared/contract/host.ts'
 import { examine } from '../doctor/doctor.ts'
+import { installCommand, installSandbox } from '../doctor/install-sandbox.ts'
+import { sandboxMode } from '../policy/rules.ts'
 import { maskedProblem } from '../secrets/mask.ts'
-import { api } from './implementer.ts'
+import { type ApiContext, api } from './implementer.ts'
 import { wakeups } from './wakeups.ts'
+
+function overview({ settings, repositories, providers, rules, sandboxHealth }: ApiContext): Overview {
+  const known = repositories.list()
+  const policies = Object.fromEntries(known.map((repository) => [repository.id, rules.summarize(repository)]))
+  const mode = sandboxMode(settings.layers())
+  const needed = mode !== 'off' || Object.values(policies).some(({ sandbox }) => sandbox !== 'off')
+  if (needed) sandboxHealth.checkOnce()
+  const problem = needed ? sandboxHealth.problem : undefined
+  return {
+    repositories: known,
+    providers: providers.list(),
+    defaultModel: settings.get('coppice.defaultModel'),
+    sandbox: { mode, problem, installCommand: problem && installCommand() },
+    policies,
+    settingsFile: settings.file,
+    settingsProblem: settings.problem && maskedProblem(settings.problem),
+    layerProblems: settings.layerProblems(known).map(maskedProblem),
+    revision: randomUUID(),
+  }
+}
 
 export const host = {
   watch: api.host.watch.handler(async function* ({ context, signal }) {
-    const { settings, repositories, providers, sandboxHealth } = context
-    for await (const _ of wakeups([settings, repositories, sandboxHealth], 'changed', signal)) {
-      const mode = settings.get('chat.agent.sandbox.enabled')
-      if (mode !== 'off') sandboxHealth.checkOnce()
-      yield {
-        repositories: repositories.list(),
-        providers: providers.list(),
-        defaultModel: settings.get('coppice.defaultModel'),
-        sandbox: { mode, problem: mode === 'off' ? undefined : sandboxHealth.problem },
-        settingsFile: settings.file,
-        settingsProblem: settings.problem && maskedProblem(settings.problem),
-      }
-    }
+    for await (const _ of wakeups([context.rules, context.sandboxHealth], 'changed', signal))
+      yield overview(context)
   }),
   doctor: api.host.doctor.handler(({ context }) => examine(context)),
+  installSandbox: api.host.installSandbox.handler(({ context }) => installSandbox(context)),
   // After this call's own reply has gone out.
   shutdown: api.host.shutdown.handler(({ context }) => void setImmediate(context.shutdown)),
 }

@@ -10,9 +10,10 @@ export const repositories = {
   setTrust: setTrust.handler(({ context, input }) =>
     context.repositories.setTrust(input.repositoryId, input.trusted),
   ),
-  remove: remove.handler(({ context, input }) =>
-    removeRepository(context.repositories, context.log, input.repositoryId),
-  ),
+  remove: remove.handler(({ context, input }) => {
+    removeRepository(context.repositories, context.log, input.repositoryId)
+    context.grants.forget(input.repositoryId)
+  }),
   relocate: api.repositories.relocate.handler(({ context, input }) =>
     relocateRepository(context, input.repositoryId, input.path),
   ),

@@ -7,10 +7,13 @@ import { delivery } from './delivery.ts'
 import { host } from './host.ts'
 import { type ApiContext, api } from './implementer.ts'
 import { models } from './models.ts'
+import { permissions } from './permissions.ts'
 import { preferences } from './preferences.ts'
 import { repositories } from './repositories.ts'
 import { review } from './review.ts'
 import { sessions } from './sessions.ts'
+import { settings } from './settings.ts'
+import { terminals } from './terminals.ts'
 import { worktrees } from './worktrees.ts'
 
 const router = api.router({
@@ -23,6 +26,9 @@ const router = api.router({
   review,
   checkpoints,
   delivery,
+  permissions,
+  terminals,
+  settings,
 })
 
 export function createHandler(isStopping: () => boolean): RPCHandler<ApiContext> {

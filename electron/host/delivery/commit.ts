@@ -34,7 +34,8 @@ export async function commitWorkingFiles(
   const hooks = (await hooksOf(worktree)).folder
   if (COMMIT_HOOKS.some((hook) => existsSync(join(hooks, hook)))) {
     message = await context.execution.keepOpen(workspace.sessionId, async () => {
-      const place = await context.execution.place(workspace, context.execution.defaultPlace)
+      const { execution } = context
+      const place = await execution.places.get(workspace, execution.defaultPlace(workspace.sessionId))
       const end = await workspace.exclusive(() =>
         beginStep(context, workspace, { by: 'script', label: 'Commit hooks' }),
       )

@@ -52,14 +52,15 @@ async function checkGit({ layout }: DoctorContext): Promise<string> {
   throw new CoppiceError('git-too-old', `This is ${text}. Install git 2.38 or newer.`)
 }
 
-function checkSettings({ settings }: DoctorContext): string {
-  if (settings.problem) throw settings.problem
+function checkSettings({ settings, repositories }: DoctorContext): string {
+  const problem = settings.problem ?? settings.layerProblems(repositories.list())[0]
+  if (problem) throw problem
   return settings.file
 }
 
 async function checkSandbox({ settings, sandboxHealth }: DoctorContext): Promise<string> {
   if (settings.get('chat.agent.sandbox.enabled') === 'off')
-    return 'Turned off in settings. Every command asks first.'
+    return 'Turned off in settings. The terminal rules decide which commands ask.'
   const problem = await sandboxHealth.check()
   if (problem) throw new CoppiceError(problem.code, problem.message)
   return 'A trial sandbox started.'

@@ -1,5 +1,21 @@
+import { join } from 'node:path'
 import type { Environment } from '../git/run.ts'
 import type { Settings } from '../settings/settings.ts'
+
+/** The toolchains' folders that the environment names, which may be anywhere under the home folder. */
+export function namedToolchains(): string[] {
+  const { env } = process
+  const under = (name: string, part: string) => env[name] && join(env[name], part)
+  return [
+    ...['JAVA_HOME', 'ANDROID_HOME', 'RUSTUP_HOME', 'PYENV_ROOT', 'RBENV_ROOT', 'GOROOT'].map(
+      (name) => env[name],
+    ),
+    ...['SSL_CERT_FILE', 'SSL_CERT_DIR', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE'].map(
+      (name) => env[name],
+    ),
+    ...['versions', 'alias', 'nvm.sh', 'nvm-exec'].map((part) => under('NVM_DIR', part)),
+  ].flatMap((path) => path || [])
+}
 
 // Listed by what is let through, because no pattern can recognise every secret.
 const EVERYWHERE = [
@@ -16,10 +32,9 @@ const OUTSIDE_ONLY = [
   /^(https?|all|no)_proxy$/i,
 ]
 
-// Commands have no terminal and nobody to answer them.
+// Commands have a terminal, but usually nobody is looking at it.
 const UNATTENDED = {
-  TERM: 'dumb',
-  NO_COLOR: '1',
+  MANPAGER: 'cat',
   PAGER: 'cat',
   GIT_PAGER: 'cat',
   GIT_EDITOR: 'true',

@@ -1,75 +1,74 @@
 import { availableParallelism } from 'node:os'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
-import type { Settings } from '../settings/settings.ts'
 import { type CommandOutcome, type CommandRequest, runCommand } from './command.ts'
 import { forwardPort } from './forward.ts'
-import { type Place, type PlaceName, placeOpeners } from './places.ts'
+import { OpenPlaces, type PlacesContext } from './open-places.ts'
+import type { PlaceName } from './places.ts'
 import { PrivateGit } from './private-git.ts'
-import type { Destination } from './sandbox.ts'
 import { Slots } from './slots.ts'
+import type { CommandOutput } from './terminals/command-output.ts'
+import type { Terminal } from './terminals/terminal.ts'
+import { Terminals } from './terminals/terminals.ts'
+import { UserShells } from './terminals/user-shells.ts'
 
-export interface SessionHooks {
-  mayReach(sessionId: string, destination: Destination): Promise<boolean>
+export interface ExecutionContext extends PlacesContext {
   /** Called once the session's last process has gone. */
   closed(sessionId: string): Promise<void>
 }
 
+export interface StartedCommand {
+  terminal: Terminal
+  output: CommandOutput
+}
+
 const IDLE_MS = 10 * 60_000
 
-/** Opens the places where each session's commands run on first use, and closes them when it has gone quiet. */
+/** Runs each session's commands, and closes its places when it has gone quiet. */
 export class Execution {
-  readonly #settings: Settings
-  readonly #dataFolder: string
-  readonly #hooks: SessionHooks
+  readonly places: OpenPlaces
+  readonly terminals = new Terminals()
+  readonly shells = new UserShells(this.terminals)
+  readonly #context: ExecutionContext
   readonly #foreground: Slots
-  readonly #places = new Map<string, Map<PlaceName, Promise<Place>>>()
   readonly #idleTimers = new Map<string, NodeJS.Timeout>()
+  /** Commands that outlived their call, by session and terminal, so that the agent can learn how they ended. */
+  readonly #background = new Map<string, Map<string, StartedCommand>>()
 
-  constructor(settings: Settings, dataFolder: string, hooks: SessionHooks) {
-    this.#settings = settings
-    this.#dataFolder = dataFolder
-    this.#hooks = hooks
+  constructor(context: ExecutionContext) {
+    this.#context = context
+    this.places = new OpenPlaces(context)
     this.#foreground = new Slots(
-      () => settings.get('coppice.limits.foregroundCommands') ?? Math.max(4, 2 * availableParallelism()),
+      () =>
+        context.settings.get('coppice.limits.foregroundCommands') ?? Math.max(4, 2 * availableParallelism()),
     )
   }
 
-  get defaultPlace(): PlaceName {
-    return this.#settings.get('chat.agent.sandbox.enabled') === 'off' ? 'outside' : 'sandbox'
+  defaultPlace(sessionId: string): PlaceName {
+    return this.#context.rules.forSession(sessionId).sandbox === 'off' ? 'outside' : 'sandbox'
   }
 
   run(workspace: Workspace, where: PlaceName, request: CommandRequest): Promise<CommandOutcome> {
+    const { sessionId } = workspace
     const limits = {
-      excerptBytes: this.#settings.get('coppice.limits.toolResultBytes'),
-      fileBytes: this.#settings.get('coppice.limits.commandOutputBytes'),
+      excerptBytes: this.#context.settings.get('coppice.limits.toolResultBytes'),
+      fileBytes: this.#context.settings.get('coppice.limits.commandOutputBytes'),
     }
-    return this.#foreground.use(request.signal, async () =>
-      runCommand(await this.place(workspace, where), workspace, limits, request),
-    )
+    if (this.#foreground.full) request.onOutput('Waiting for another command to finish.\n')
+    return this.#foreground.use(request.signal, async () => {
+      const place = await this.places.get(workspace, where)
+      const started = this.#background.get(sessionId) ?? new Map<string, StartedCommand>()
+      this.#background.set(sessionId, started)
+      const outcome = await runCommand(place, workspace, limits, request, (terminal, output) =>
+        started.set(terminal.info.id, { terminal: this.terminals.add(sessionId, terminal), output }),
+      )
+      if (typeof outcome.ending === 'number') started.delete(outcome.terminalId)
+      return outcome
+    })
   }
 
-  place(workspace: Workspace, name: PlaceName): Promise<Place> {
-    const { sessionId } = workspace
-    const places = this.#places.get(sessionId) ?? new Map<PlaceName, Promise<Place>>()
-    this.#places.set(sessionId, places)
-    const known = places.get(name)
-    if (known) return known
-    const opening = placeOpeners[name]({
-      workspace,
-      settings: this.#settings,
-      dataFolder: this.#dataFolder,
-      mayReach: (destination) => this.#hooks.mayReach(sessionId, destination),
-    }).then((place) => {
-      const probe = () => place.supervisor.hasProcesses()
-      workspace.writers.probes.add(probe)
-      void place.supervisor.ended.then(() => workspace.writers.probes.delete(probe))
-      return place
-    })
-    places.set(name, opening)
-    const forget = () => places.delete(name)
-    void opening.then(({ supervisor }) => supervisor.ended).then(forget, forget)
-    return opening
+  backgroundCommand(sessionId: string, terminalId: string): StartedCommand | undefined {
+    return this.#background.get(sessionId)?.get(terminalId)
   }
 
   /** Keeps the session's places open during `work`, and for a while after, for servers it left running. */
@@ -79,21 +78,35 @@ export class Execution {
       return await work()
     } finally {
       clearTimeout(this.#idleTimers.get(sessionId))
-      this.#idleTimers.set(sessionId, setTimeout(() => this.close(sessionId), IDLE_MS).unref())
+      const timer = setTimeout(
+        () => (this.#isWatched(sessionId) ? timer.refresh() : this.close(sessionId)),
+        IDLE_MS,
+      )
+      this.#idleTimers.set(sessionId, timer.unref())
     }
   }
 
-  /** Ends every process that the session started. */
+  #isWatched(sessionId: string): boolean {
+    const commands = [...(this.#background.get(sessionId)?.values() ?? [])]
+    return commands.some(({ terminal }) => terminal.running && terminal.listenerCount('output') > 0)
+  }
+
+  /** Ends every process that the agent started. */
   async close(sessionId: string): Promise<void> {
-    const places = [...(this.#places.get(sessionId)?.values() ?? [])]
-    this.#places.delete(sessionId)
-    await Promise.allSettled(places.map(async (place) => (await place).supervisor.stop()))
-    if (places.length > 0) await this.#hooks.closed(sessionId)
+    this.#background.delete(sessionId)
+    if (await this.places.close(sessionId)) await this.#context.closed(sessionId)
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([
+      ...this.places.sessions.map((sessionId) => this.close(sessionId)),
+      this.shells.close(),
+    ])
   }
 
   /** Where the user reaches what the session serves on its port. */
   async serverUrl({ sessionId, port }: Workspace): Promise<string> {
-    for (const [name, opening] of this.#places.get(sessionId) ?? []) {
+    for (const [name, opening] of this.places.of(sessionId)) {
       const { supervisor } = await opening
       const connection = await supervisor.connect(port)
       if (!connection) continue
@@ -105,10 +118,6 @@ export class Execution {
       'nothing-served',
       `Nothing in this session listens on its port, ${port}. Ask the agent to start the server on $PORT.`,
     )
-  }
-
-  async closeAll(): Promise<void> {
-    await Promise.all([...this.#places.keys()].map((sessionId) => this.close(sessionId)))
   }
 
   /** After a restore. Call inside `workspace.exclusive`, with the session's places closed. */

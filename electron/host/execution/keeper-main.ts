@@ -32,9 +32,16 @@ async function open({
     allowWrite: literal(paths.allowWrite),
     denyWrite: literal(paths.denyWrite),
   })
-  const network = { allowedDomains: [], deniedDomains: [], allowLocalBinding: true }
+  const network = {
+    allowedDomains: [],
+    deniedDomains: [],
+    allowLocalBinding: true,
+    allowUnixSockets: paths.sockets,
+    // Linux cannot allow sockets by path, so there the other ones are hidden instead.
+    allowAllUnixSockets: process.platform === 'linux' && paths.sockets.length > 0,
+  }
   await SandboxManager.initialize(
-    { network, filesystem: filesystem([]), ripgrep: { command: ripgrep } },
+    { network, filesystem: filesystem([]), ripgrep: { command: ripgrep }, allowPty: true },
     askHost,
   )
   // The way to the proxy is a socket in /tmp, which the sandbox would otherwise hide.

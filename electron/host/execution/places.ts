@@ -2,12 +2,16 @@ import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { checkResult, type Git } from '../git/run.ts'
+import type { Destination } from '../policy/network.ts'
 import type { Settings } from '../settings/settings.ts'
+import { cacheEnvironment, prepareCaches, readableCaches } from './caches.ts'
 import { commandEnvironment } from './environment.ts'
 import { linkPrivateGit, wrapGit } from './git-redirect.ts'
 import { PrivateGit } from './private-git.ts'
 import { hooksOf, objectFoldersOf } from './private-git-setup.ts'
-import { type Destination, startSandbox } from './sandbox.ts'
+import { startSandbox } from './sandbox.ts'
+import type { SandboxAccess } from './sandbox-access.ts'
+import type { SandboxScope } from './sandbox-paths.ts'
 import { type Supervisor, startPlainSupervisor } from './supervisor.ts'
 
 export type PlaceName = 'sandbox' | 'outside'
@@ -17,6 +21,8 @@ export interface Place {
   supervisor: Supervisor
   /** Git as commands here see it. */
   git: Git
+  /** For a sandbox: what it was started with, and the machine's ports that it has been given since. */
+  opened?: { access: SandboxAccess; ports: Set<number> }
   beforeCommand(): Promise<void>
   afterCommand(): Promise<void>
 }
@@ -25,6 +31,7 @@ export interface PlaceContext {
   workspace: Workspace
   settings: Settings
   dataFolder: string
+  access: SandboxAccess
   mayReach(destination: Destination): Promise<boolean>
 }
 
@@ -37,28 +44,56 @@ function supervisedGit(supervisor: Supervisor, cwd: string, gitDir: string): Git
   }
 }
 
-async function openSandbox({ workspace, settings, dataFolder, mayReach }: PlaceContext): Promise<Place> {
+const wrapperFolderOf = ({ folders }: Workspace) => join(folders.state, 'bin')
+
+export async function scopeOf(
+  workspace: Workspace,
+  dataFolder: string,
+  access: SandboxAccess,
+): Promise<SandboxScope> {
   const { worktree, folders } = workspace
-  const privateGit = new PrivateGit(workspace)
-  await workspace.exclusive(() => privateGit.prepare())
-  await mkdir(folders.output, { recursive: true })
-  const linked = process.platform === 'linux'
-  const wrapperFolder = join(folders.state, 'bin')
-  const env = { ...commandEnvironment(settings, 'sandbox'), PORT: `${workspace.port}` }
-  const supervisor = await startSandbox({
+  return {
     dataFolder,
-    scratch: folders.scratch,
+    access,
     hidden: [worktree.repository.path, worktree.repository.commonDir],
     readable: [
       ...(await objectFoldersOf(worktree)),
       join(worktree.repository.commonDir, 'lfs/objects'),
       (await hooksOf(worktree)).readable,
       folders.output,
-      wrapperFolder,
+      wrapperFolderOf(workspace),
+      ...readableCaches(),
     ],
-    writable: [worktree.path, folders.privateGit],
+    writable: [worktree.path, folders.privateGit, folders.scratch, folders.caches],
     frozen: [join(worktree.path, '.git')],
-    env: linked ? env : await wrapGit(wrapperFolder, worktree.path, folders.privateGit, env),
+  }
+}
+
+async function openSandbox({
+  workspace,
+  settings,
+  dataFolder,
+  access,
+  mayReach,
+}: PlaceContext): Promise<Place> {
+  const { worktree, folders } = workspace
+  const privateGit = new PrivateGit(workspace)
+  await workspace.exclusive(() => privateGit.prepare())
+  await mkdir(folders.output, { recursive: true })
+  // Packages that could not be linked are downloaded.
+  await prepareCaches(folders.caches, worktree.repository.path).catch(() => {})
+  const linked = process.platform === 'linux'
+  const dockerHost = process.env.DOCKER_HOST
+  const env = {
+    ...commandEnvironment(settings, 'sandbox'),
+    ...cacheEnvironment(folders.caches),
+    ...(access.sockets.length > 0 && dockerHost?.startsWith('unix://') && { DOCKER_HOST: dockerHost }),
+    PORT: `${workspace.port}`,
+  }
+  const supervisor = await startSandbox({
+    ...(await scopeOf(workspace, dataFolder, access)),
+    scratch: folders.scratch,
+    env: linked ? env : await wrapGit(wrapperFolderOf(workspace), worktree.path, folders.privateGit, env),
     mayReach,
   })
   if (linked) {
@@ -71,6 +106,7 @@ async function openSandbox({ workspace, settings, dataFolder, mayReach }: PlaceC
   return {
     supervisor,
     git,
+    opened: { access, ports: new Set() },
     beforeCommand: () => workspace.exclusive(() => privateGit.refresh(git)),
     afterCommand: () => workspace.exclusive(() => privateGit.publish(git)),
   }

@@ -4,13 +4,25 @@ import type { Environment } from '../git/run.ts'
 
 export type SupervisorRequest =
   | { type: 'start'; id: number; argv: [string, ...string[]]; cwd: string; env?: Environment; input?: string }
+  /** A line of bash in a terminal, at low priority. */
+  | { type: 'command'; id: number; command: string; cwd: string }
+  /** A program of the user's own in a terminal. */
+  | { type: 'shell'; id: number; argv: [string, ...string[]]; cwd: string; env?: Environment }
+  /** Answered with an exit status: 1 if the command `of` is waiting for its terminal to be typed in. */
+  | { type: 'reading'; id: number; of: number }
+  | { type: 'type'; id: number; text: string }
+  | { type: 'resize'; id: number; columns: number; rows: number }
   | { type: 'kill'; id: number }
+  /** Answered with an exit status: 0 once the port leads to the machine's. */
+  | { type: 'listen'; id: number; port: number }
   /** Answered with an exit status: 0 if no command has left a process behind. */
   | { type: 'census'; id: number }
   /** What arrives on the connection is reported as standard output, and its end as an exit. */
   | { type: 'connect'; id: number; port: number }
   /** With no data, ends the connection. */
   | { type: 'write'; id: number; data?: string }
+
+export type RequestOf<Type> = Extract<SupervisorRequest, { type: Type }>
 
 /** Checked on arrival, because the supervisor lives beside the agent's commands. */
 export const supervisorReport = z.discriminatedUnion('type', [
@@ -27,6 +39,7 @@ export interface SandboxPaths {
   allowRead: string[]
   allowWrite: string[]
   denyWrite: string[]
+  sockets: string[]
 }
 
 export type KeeperRequest =

@@ -3,6 +3,7 @@ import { type Problem, toProblem } from '#shared/problem.ts'
 import type { Settings } from '../settings/settings.ts'
 import { commandEnvironment } from './environment.ts'
 import { startSandbox } from './sandbox.ts'
+import { noAccess } from './sandbox-access.ts'
 
 /** Starts a real sandbox, which is the only sure way to know that one can be had. */
 export async function probeSandbox(dataFolder: string, settings: Settings): Promise<Problem | undefined> {
@@ -14,6 +15,7 @@ export async function probeSandbox(dataFolder: string, settings: Settings): Prom
       readable: [],
       writable: [],
       frozen: [],
+      access: noAccess,
       env: commandEnvironment(settings, 'sandbox'),
       mayReach: async () => false,
     })

@@ -5,16 +5,13 @@ import { rgPath } from '@vscode/ripgrep'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
 import { programsFolder } from '../../discovery/installation.ts'
 import type { Environment } from '../git/run.ts'
+import type { Destination } from '../policy/network.ts'
 import type { KeeperReport, KeeperRequest } from './protocol.ts'
 import { type SandboxScope, sandboxPaths } from './sandbox-paths.ts'
 import { Supervisor, supervisorArgv } from './supervisor.ts'
 
-export interface Destination {
-  host: string
-  port?: number
-}
-
 export interface SandboxOptions extends SandboxScope {
+  /** One of the writable folders, for TMPDIR. */
   scratch: string
   env: Environment
   /** The connection waits for the answer. */
@@ -39,7 +36,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Supervisor>
   const supervisor = new Supervisor(keeper)
   tell({
     type: 'open',
-    paths: sandboxPaths({ ...options, writable: [...options.writable, options.scratch] }),
+    paths: sandboxPaths(options),
     scratch: options.scratch,
     argv: [...supervisorArgv, '--sandboxed'],
     env: { ...options.env, ELECTRON_RUN_AS_NODE: '1' },

@@ -8,6 +8,10 @@ export class Slots {
     this.#size = size
   }
 
+  get full(): boolean {
+    return this.#taken >= this.#size()
+  }
+
   async use<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
     signal.throwIfAborted()
     await new Promise<void>((resolve, reject) => {
@@ -33,7 +37,7 @@ export class Slots {
 
   #admitWaiting(): void {
     for (const admit of this.#waiting) {
-      if (this.#taken >= this.#size()) return
+      if (this.full) return
       this.#taken++
       this.#waiting.delete(admit)
       admit()

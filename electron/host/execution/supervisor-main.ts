@@ -1,126 +1,66 @@
 // A program. It starts a session's commands, inside the sandbox or outside it, and ends them all when its
 // standard input closes, which also happens when the host is killed.
-import { spawn } from 'node:child_process'
-import { connect, type Socket } from 'node:net'
-import { constants } from 'node:os'
 import { createInterface } from 'node:readline'
-import { liveProcesses } from './census.ts'
-import type { SupervisorReport, SupervisorRequest } from './protocol.ts'
-
-const KILL_GRACE_MS = 1500
-const DRAIN_GRACE_MS = 200
+import type { SupervisorRequest } from './protocol.ts'
+import { isReadingTerminal } from './supervised/census.ts'
+import { relayInward, relayOutward, sockets } from './supervised/ports.ts'
+import { anyLeftBehind, kill, killAll, start } from './supervised/processes.ts'
+import { ptys, shells, startCommand, startShell } from './supervised/ptys.ts'
+import { report, reportFailure } from './supervised/report.ts'
 
 // Agents clear up with `pkill node`.
 process.title = 'coppice-supervisor'
 delete process.env.ELECTRON_RUN_AS_NODE
+// The sandbox library would keep private addresses from the proxy, where they could not even be asked for.
+if (process.argv.includes('--sandboxed'))
+  process.env.NO_PROXY = process.env.no_proxy = 'localhost,127.0.0.1,::1'
 
-/** Process groups by request. One stays here after its command exits, while anything it started lives. */
-const groups = new Map<number, number>()
-
-const sockets = new Map<number, Socket>()
-
-// A Linux sandbox has its own processes, so there even one that has left its group is seen.
-const isolated = process.platform === 'linux' && process.argv.includes('--sandboxed')
-const residents = new Set(isolated ? liveProcesses().map(({ pid }) => pid) : [])
-
-function anyLeftBehind(): boolean {
-  if (isolated) return liveProcesses().some(({ pid }) => !residents.has(pid))
-  const alive = [...groups.values()].filter((group) => signalGroup(group, 0))
-  return (
-    alive.length > 0 &&
-    (process.platform !== 'linux' || liveProcesses().some(({ group }) => alive.includes(group)))
-  )
-}
-
-function relay(id: number, port: number): void {
-  const socket = connect({ port, host: 'localhost' }, () => report({ type: 'connected', id }))
-  sockets.set(id, socket)
-  socket.on('data', (data) => report({ type: 'stdout', id, data: Buffer.from(data).toString('base64') }))
-  socket.on('error', () => {})
-  socket.on('close', () => {
-    sockets.delete(id)
-    report({ type: 'exit', id, code: 0 })
-  })
-}
-
-function report(message: SupervisorReport): void {
-  process.stdout.write(`${JSON.stringify(message)}\n`)
-}
-
-function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-group, signal)
-  } catch {
-    return false
+function handle(request: SupervisorRequest): unknown {
+  const { id } = request
+  switch (request.type) {
+    case 'start':
+      return start(request)
+    case 'command':
+      return startCommand(request)
+    case 'shell':
+      return startShell(request)
+    case 'connect':
+      return relayInward(request)
+    case 'listen':
+      return relayOutward(request)
+    case 'census':
+      return report({ type: 'exit', id, code: Number(anyLeftBehind()) })
+    case 'reading':
+      return report({ type: 'exit', id, code: Number(isReadingTerminal(ptys.get(request.of)?.pid ?? -1)) })
+    case 'type':
+      return ptys.get(id)?.write(request.text)
+    case 'resize':
+      return ptys.get(id)?.resize(request.columns, request.rows)
+    case 'write':
+      return request.data ? sockets.get(id)?.write(request.data, 'base64') : sockets.get(id)?.end()
+    case 'kill':
+      if (shells.has(id)) return ptys.get(id)?.kill('SIGHUP')
+      return sockets.get(id)?.destroy() ?? kill(id)
   }
-}
-
-function start({
-  id,
-  argv: [program, ...args],
-  cwd,
-  env,
-  input,
-}: Extract<SupervisorRequest, { type: 'start' }>): void {
-  const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, detached: true })
-  if (child.pid) groups.set(id, child.pid)
-  let finished = false
-  const finish = (code: number) => {
-    if (!finished) report({ type: 'exit', id, code })
-    finished = true
-  }
-  const forward = (type: 'stdout' | 'stderr', data: Buffer) => {
-    if (!finished) report({ type, id, data: data.toString('base64') })
-  }
-  child.stdout.on('data', (data) => forward('stdout', data))
-  child.stderr.on('data', (data) => forward('stderr', data))
-  child.stdin.on('error', () => {}).end(Buffer.from(input ?? '', 'base64'))
-  child.once('error', (error) => refuse(id, error))
-  child.once('exit', (code, signal) => {
-    const status = code ?? 128 + (signal ? constants.signals[signal] : 0)
-    child.once('close', () => finish(status))
-    // After `server &` the pipes never close. The immediate lets what is already in them be read first.
-    setTimeout(() => setImmediate(finish, status), DRAIN_GRACE_MS)
-  })
-}
-
-function refuse(id: number, error: unknown): void {
-  report({ type: 'stderr', id, data: Buffer.from(`It could not be started. ${error}`).toString('base64') })
-  report({ type: 'exit', id, code: 127 })
-}
-
-function kill(id: number): void {
-  sockets.get(id)?.destroy()
-  const group = groups.get(id)
-  if (group && signalGroup(group, 'SIGTERM')) setTimeout(() => signalGroup(group, 'SIGKILL'), KILL_GRACE_MS)
 }
 
 function leave(): void {
-  for (const group of groups.values()) signalGroup(group, 'SIGKILL')
-  process.exit(0)
+  for (const id of shells) ptys.get(id)?.kill('SIGHUP')
+  killAll()
+  // An orderly exit would wait for the threads that watch the terminals.
+  process.kill(process.pid, 'SIGKILL')
 }
-
-// The system reuses the number of a group that has emptied.
-setInterval(() => {
-  for (const [id, group] of groups) if (!signalGroup(group, 0)) groups.delete(id)
-}, 2000)
 
 process.stdout.on('error', leave)
 process.on('SIGTERM', leave)
 createInterface({ input: process.stdin })
   .on('line', (line) => {
     const request: SupervisorRequest = JSON.parse(line)
-    const { id } = request
-    if (request.type === 'kill') return kill(id)
-    if (request.type === 'census') return report({ type: 'exit', id, code: Number(anyLeftBehind()) })
-    if (request.type === 'connect') return relay(id, request.port)
-    if (request.type === 'write')
-      return request.data ? sockets.get(id)?.write(request.data, 'base64') : sockets.get(id)?.end()
     try {
-      start(request)
+      handle(request)
     } catch (error) {
-      // Such as a command that is too long for the system.
-      refuse(id, error)
+      // Such as a command that is too long for the system. A terminal that has just closed cannot be resized.
+      if (request.type !== 'resize') reportFailure(request.id, error)
     }
   })
   .on('close', leave)

@@ -6,7 +6,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { CoppiceError } from '#shared/problem.ts'
 import { programsFolder } from '../../discovery/installation.ts'
 import { type Environment, killGroup, type ProcessResult } from '../git/run.ts'
-import { type SupervisorReport, type SupervisorRequest, supervisorReport } from './protocol.ts'
+import {
+  type RequestOf,
+  type SupervisorReport,
+  type SupervisorRequest,
+  supervisorReport,
+} from './protocol.ts'
 
 export interface Launch {
   argv: [string, ...string[]]
@@ -20,6 +25,14 @@ export interface RunningProcess {
   exited: Promise<number>
   kill(): void
 }
+
+export interface RunningTerminal extends RunningProcess {
+  isReading(): Promise<boolean>
+  type(text: string): void
+  resize(columns: number, rows: number): void
+}
+
+export type TerminalLaunch = Omit<RequestOf<'command'>, 'id'> | Omit<RequestOf<'shell'>, 'id'>
 
 type OutputListener = (data: Buffer, stream: 'stdout' | 'stderr') => void
 
@@ -80,6 +93,23 @@ export class Supervisor {
       onOutput,
     )
     return { exited, kill: () => this.#send({ type: 'kill', id }) }
+  }
+
+  startTerminal(launch: TerminalLaunch, onOutput: (text: string) => void): RunningTerminal {
+    const id = this.#nextId++
+    return {
+      exited: this.#request({ ...launch, id }, (data) => onOutput(data.toString())),
+      kill: () => this.#send({ type: 'kill', id }),
+      isReading: async () =>
+        (await this.#request({ type: 'reading', id: this.#nextId++, of: id }, () => {})) === 1,
+      type: (text) => this.#send({ type: 'type', id, text }),
+      resize: (columns, rows) => this.#send({ type: 'resize', id, columns, rows }),
+    }
+  }
+
+  /** Makes a port where the supervisor is lead to the machine's. False if something there has taken it. */
+  async relayPort(port: number): Promise<boolean> {
+    return (await this.#request({ type: 'listen', id: this.#nextId++, port }, () => {})) === 0
   }
 
   /** Whether a command has left a process behind. One that does not answer is taken to have. */

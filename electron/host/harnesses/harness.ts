@@ -2,11 +2,29 @@ import type { ApprovalOutcome, ApprovalRequest, LoggedEvent, SessionEvent } from
 import type { Session } from '#shared/session.ts'
 import type { FinishedCommand } from '../checkpoints/doubt.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
+import type { Caller, Effect } from '../policy/decide.ts'
+import type { Rules } from '../policy/rules.ts'
 
 export interface UserAnswer {
   outcome: ApprovalOutcome
   feedback?: string
 }
+
+export interface Petition {
+  effect: Effect
+  caller: Caller
+  /** The diff of a write. */
+  preview?(): Promise<string>
+  /** Lets the user change the arguments. `check` says what is wrong with theirs, if anything. */
+  editable?: { input: Record<string, unknown>; check(input: Record<string, unknown>): string | undefined }
+  /** Such as ending the step, so that what the user edits while they think is their own. */
+  beforeAsking?(): Promise<void>
+  /** The user wrote these arguments, so only a rule that forbids them counts. */
+  authored?: boolean
+}
+
+/** `refusal` is for the agent to read. With `input`, nothing is allowed until that has been put forward in turn. */
+export type Verdict = { refusal?: string; input?: Record<string, unknown>; once?: boolean }
 
 /** What a harness is given for one turn. Everything else about a session is handled around it. */
 export interface Turn {
@@ -16,8 +34,12 @@ export interface Turn {
   /** The conversation as it now stands, with what has happened around the agent. */
   events(): LoggedEvent[]
   emit(event: SessionEvent): void
+  rules(): Rules
+  /** Judges an effect, asks the user if need be, and writes the audit entry. */
+  authorize(petition: Petition): Promise<Verdict>
+  /** A question that is not about a permission. Autopilot answers a `question` itself. */
   ask(request: ApprovalRequest, reason: string): Promise<UserAnswer>
-  /** Hosts that the sandbox has refused since the last call. */
+  /** Hosts that the sandbox has refused since the last call. It also ends what was allowed only once. */
   takeBlockedHosts(): string[]
   /** Changes to the files from now until `endStep` are the agent's. */
   beginStep(label: string): Promise<void>

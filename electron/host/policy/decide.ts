@@ -1,83 +1,141 @@
-import { isIP } from 'node:net'
-import { relative, sep } from 'node:path'
+import { relative } from 'node:path'
 import type { ApprovalRequest } from '#shared/events.ts'
-import { hostAndPort } from '#shared/session.ts'
+import { levelWords } from '#shared/permission-wording.ts'
+import type { Opening, Permit, Phase } from '#shared/permissions.ts'
+import { type CommandEffect, decideCommand } from './commands.ts'
+import { decideFile, type FileEffect } from './files.ts'
+import { type Destination, decideHost } from './network.ts'
+import { decideOpening } from './openings.ts'
 import { contains } from './paths.ts'
+import {
+  allow,
+  allowByGrant,
+  deny,
+  findGrant,
+  isGrantable,
+  nameRule,
+  type Rules,
+  type Ruling,
+} from './rules.ts'
+import { decidePage, decideRequest } from './urls.ts'
 
-/** What a tool call will do. Paths are absolute, with symbolic links resolved. */
+/** What is about to happen. Policy judges this, never the model's account of it. */
 export type Effect =
-  | { kind: 'read'; path: string }
-  | { kind: 'write'; path: string; diff: string }
-  | { kind: 'command'; command: string; sandboxed: boolean; explanation?: string }
+  | FileEffect
+  | CommandEffect
+  | { kind: 'host'; destination: Destination }
+  | { kind: 'url'; url: URL; resolvesLocally?: boolean }
+  | { kind: 'page'; url: URL; content: string }
+  | { kind: 'opening'; opening: Opening; explanation?: string }
+  | { kind: 'result'; content: string }
+  /** It touches only the session's own terminals or conversation. */
+  | { kind: 'none' }
 
-export type Ruling =
-  | { decision: 'allow' }
-  | { decision: 'deny'; reason: string }
-  | { decision: 'ask'; reason: string; request: ApprovalRequest }
-
-export interface PathRules {
-  worktree: string
-  scratch: string
-  output: string
-  dataFolder: string
+export interface Caller {
+  name: string
+  /** The set that the tool belongs to. */
+  source?: string
+  /** The name that VS Code's settings know it by. */
+  reference?: string
+  subject: string
 }
 
-export interface NetworkRules {
-  mode: 'on' | 'allowNetwork' | 'off'
-  allowed: string[]
-  denied: string[]
-  /** As `host:port`. */
-  grantedToSession: string[]
-}
+export const phaseOf = ({ kind }: Effect): Phase =>
+  kind === 'page' || kind === 'result' ? 'result' : 'request'
 
-const allow: Ruling = { decision: 'allow' }
-const deny = (reason: string): Ruling => ({ decision: 'deny', reason })
-
-// File tools run in the host, where these would show its environment and memory.
-const SYSTEM_FOLDERS = ['/proc', '/sys', '/dev']
-
-export function decideEffect(effect: Effect, rules: PathRules): Ruling {
-  if (effect.kind === 'command') {
-    if (effect.sandboxed) return allow
-    const { command, explanation } = effect
-    const reason =
-      'Outside the sandbox, a command can read and change anything that you can, and reach any host.'
-    return { decision: 'ask', reason, request: { kind: 'command', command, explanation } }
+export async function decide(effect: Effect, caller: Caller, rules: Rules): Promise<Ruling> {
+  const ruling = underToolRules(await byEffect(effect, rules), effect, caller, rules)
+  if (ruling.decision !== 'ask') return ruling
+  const { name } = levelWords[rules.level]
+  if (rules.level === 'default' || ruling.guard === 'user') {
+    const offers = ruling.offers.filter((offer) =>
+      offer.every((permit) => isGrantable(rules.settings, permit)),
+    )
+    return { ...ruling, offers }
   }
-  const { path } = effect
-  if (contains(rules.worktree, path)) {
-    const inGitFolder = relative(rules.worktree, path)
-      .split(sep)
-      .some((part) => part.toLowerCase() === '.git')
-    return effect.kind === 'write' && inGitFolder
-      ? deny('File tools do not write in .git. Use git commands.')
-      : allow
+  if (!ruling.guard) return allow(`Allowed by the permission level, ${name}.`)
+  return deny(
+    `It lies beyond the sandbox, which ${name} does not open. The user can grant it under Default Approvals.`,
+  )
+}
+
+function byEffect(effect: Effect, rules: Rules): Ruling | Promise<Ruling> {
+  switch (effect.kind) {
+    case 'read':
+    case 'write':
+      return decideFile(effect, rules)
+    case 'command':
+      return decideCommand(effect, rules)
+    case 'host':
+      return decideHost(effect.destination, rules)
+    case 'url':
+      return decideRequest(effect.url, effect.resolvesLocally ?? false, rules)
+    case 'page':
+      return decidePage(effect.url, effect.content, rules)
+    case 'opening':
+      return decideOpening(effect.opening, effect.explanation, rules)
+    case 'result':
+    case 'none':
+      return allow('It stays within the session.')
   }
-  if (contains(rules.scratch, path) || (effect.kind === 'read' && contains(rules.output, path))) return allow
-  if (contains(rules.dataFolder, path))
-    return deny("That path holds Coppice's own data and other sessions' work.")
-  if (SYSTEM_FOLDERS.some((folder) => contains(folder, path)))
-    return deny('File tools do not open system files.')
-  const reason =
-    effect.kind === 'read'
-      ? 'What it reads is sent to the model.'
-      : 'Checkpoints cover only the worktree, so this change cannot be undone from here.'
-  return { decision: 'ask', reason, request: effect }
 }
 
-export function decideNetwork(destination: { host: string; port?: number }, rules: NetworkRules): Ruling {
-  const host = destination.host.toLowerCase().replace(/\.$/, '')
-  const matches = (pattern: string) => matchesDomain(host, destination.port, pattern.toLowerCase())
-  if (rules.denied.some(matches)) return deny('It is listed in chat.agent.deniedNetworkDomains.')
-  if (rules.allowed.some(matches) || rules.grantedToSession.includes(hostAndPort(destination))) return allow
-  // Addresses, in any spelling, and bare names lead to this machine or its neighbours.
-  const isPublicName = !isIP(host) && /\.[a-z][a-z0-9-]*$/.test(host) && !host.endsWith('.localhost')
-  if (rules.mode === 'allowNetwork' && isPublicName) return allow
-  const reason = 'Once it is allowed, any command in this session can send data there, including your code.'
-  return { decision: 'ask', reason, request: { kind: 'network', ...destination } }
+/** Rules about a tool add questions. Of those that its effect raises, a grant for the tool answers only a fetch's. */
+function underToolRules(ruling: Ruling, effect: Effect, caller: Caller, rules: Rules): Ruling {
+  if (ruling.decision === 'deny' || !caller.source) return ruling
+  const phase = phaseOf(effect)
+  const names = [caller.name, `${caller.source}/*`]
+  const asked = ruling.decision === 'ask' ? ruling : undefined
+  const question = { decision: 'ask', request: asked?.request ?? requestFor(effect, caller, rules) } as const
+
+  const eligibility = 'chat.tools.eligibleForAutoApproval'
+  const spellings = [...names, caller.source, caller.reference, `${caller.source}/${caller.reference}`]
+  const barred = rules.settings
+    .entries(eligibility)
+    .find(({ name, value }) => !value && spellings.includes(name))
+  if (barred && phase === 'request' && effect.kind !== 'opening') {
+    const reason = `It always asks, because of ${nameRule(barred.name, eligibility, barred.source)}. ${asked?.reason ?? ''}`
+    return { ...question, reason: reason.trim(), offers: [], guard: asked?.guard ?? 'user' }
+  }
+
+  const grant = findGrant(rules, 'tool', (permit) => permit.phase === phase && names.includes(permit.tool))
+  const offers = names.map((tool): Permit[] => [{ kind: 'tool', tool, phase }])
+  if (asked) {
+    const isFetch = effect.kind === 'url' || effect.kind === 'page'
+    if (
+      !isFetch ||
+      asked.guard ||
+      asked.offers.length === 0 ||
+      rules.settings.isLocked('chat.tools.urls.autoApprove')
+    )
+      return asked
+    return grant ? allowByGrant(grant) : { ...asked, offers: [...asked.offers, ...offers] }
+  }
+  const when = phase === 'request' ? 'beforeRun' : 'beforeResult'
+  const configured = rules.settings.entries('coppice.tools.ask')
+  const [rule] = names.flatMap((tool) =>
+    configured.filter(({ name, value }) => name === tool && value[when] !== undefined),
+  )
+  if (!rule?.value[when]) return ruling
+  if (grant) return allowByGrant(grant)
+  const reason = `It asks because of ${nameRule(rule.name, 'coppice.tools.ask', rule.source)}.`
+  return { ...question, reason, offers, guard: rule.source === 'policy' ? 'user' : undefined }
 }
 
-function matchesDomain(host: string, port: number | undefined, pattern: string): boolean {
-  const domain = pattern.replace(new RegExp(`:${port}$`), '')
-  return domain === '*' || (domain.startsWith('*.') ? host.endsWith(domain.slice(1)) : host === domain)
+function requestFor(effect: Effect, { name, subject }: Caller, { folders }: Rules): ApprovalRequest {
+  switch (effect.kind) {
+    case 'command':
+      return { ...effect, sandboxed: effect.sandboxed || undefined }
+    case 'write':
+      return contains(folders.worktree, effect.path)
+        ? { kind: 'write', path: relative(folders.worktree, effect.path), diff: '', inWorktree: true }
+        : { kind: 'write', path: effect.path, diff: '' }
+    case 'url':
+      return { kind: 'url', url: effect.url.href }
+    case 'page':
+    case 'result':
+      return { kind: 'result', subject, content: effect.content }
+    default:
+      return { kind: 'tool', tool: name, subject }
+  }
 }

@@ -1,48 +1,117 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Answer } from '#shared/contract/sessions.ts'
-import type { Approval, ApprovalRequest } from '#shared/events.ts'
+import type { Approval, EventOf } from '#shared/events.ts'
+import type { Permit, Scope } from '#shared/permissions.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import type { UserAnswer } from '../harnesses/harness.ts'
+import { usualScope } from '#shared/wording.ts'
+import type { Petition, UserAnswer } from '../harnesses/harness.ts'
+import type { GrantTable } from '../store/grant-table.ts'
 import { newId } from '../store/ids.ts'
 import type { SessionLog } from '../store/session-log.ts'
 
+export interface Decided extends UserAnswer {
+  granted?: { scope: Scope; permits: Permit[] }
+  input?: Record<string, unknown>
+}
+
+interface Waiting {
+  settle(answer: Decided): void
+  editable?: Petition['editable']
+}
+
+const invalid = (message: string) => new CoppiceError('invalid-input', message)
+
+/** The questions that wait for the user, and what their answers grant. */
 export class Approvals {
   readonly #log: SessionLog
-  readonly #waiting = new Map<string, (answer: UserAnswer) => void>()
+  readonly #grants: GrantTable
+  readonly #waiting = new Map<string, Waiting>()
 
-  constructor(log: SessionLog) {
+  constructor(log: SessionLog, grants: GrantTable) {
     this.#log = log
+    this.#grants = grants
   }
 
   /** Resolves as `withdrawn` if `signal` aborts first. */
-  ask(sessionId: string, request: ApprovalRequest, reason: string, signal: AbortSignal): Promise<UserAnswer> {
+  ask(
+    sessionId: string,
+    question: Omit<Approval, 'id' | 'input'>,
+    signal: AbortSignal,
+    editable?: Petition['editable'],
+  ): Promise<Decided> {
     if (signal.aborted) return Promise.resolve({ outcome: 'withdrawn' })
-    const approval: Approval = { id: newId(), request, reason }
+    const approval: Approval = { id: newId(), ...question }
     return new Promise((resolve) => {
-      const settle = (answer: UserAnswer) => {
+      const settle = (answer: Decided) => {
         this.#waiting.delete(approval.id)
         signal.removeEventListener('abort', withdraw)
-        this.#log.append(sessionId, { type: 'approval.answered', approval, ...answer })
+        const { outcome, feedback, granted } = answer
+        const event: EventOf<'approval.answered'> = {
+          type: 'approval.answered',
+          approval,
+          outcome,
+          feedback,
+          scope: granted?.scope,
+        }
+        this.#log.append(sessionId, event)
         resolve(answer)
       }
       const withdraw = () => settle({ outcome: 'withdrawn' })
-      this.#waiting.set(approval.id, settle)
+      this.#waiting.set(approval.id, { settle, editable })
       signal.addEventListener('abort', withdraw)
-      this.#log.append(sessionId, { type: 'approval.requested', approval })
+      this.#log.append(sessionId, {
+        type: 'approval.requested',
+        approval: { ...approval, input: editable?.input },
+      })
     })
   }
 
-  answer({ id, approvalId, allow, feedback }: Answer): Session {
-    const { approvals } = this.#log.get(id)
-    const approval = approvalId ? approvals.find((pending) => pending.id === approvalId) : approvals[0]
-    const settle = approval && this.#waiting.get(approval.id)
-    if (!settle) {
-      const message = approvalId
+  answer(answer: Answer): Session {
+    const session = this.#log.get(answer.id)
+    const approval = answer.approvalId
+      ? session.approvals.find(({ id }) => id === answer.approvalId)
+      : session.approvals[0]
+    const waiting = approval && this.#waiting.get(approval.id)
+    if (!waiting) {
+      const message = answer.approvalId
         ? 'That request has already been answered.'
         : 'This session is not waiting for an approval.'
       throw new CoppiceError('no-approval', message)
     }
-    settle({ outcome: allow ? 'allowed' : 'denied', feedback: feedback?.trim() || undefined })
-    return this.#log.get(id)
+    const feedback = answer.feedback?.trim() || undefined
+    if (!answer.allow) {
+      waiting.settle({ outcome: 'denied', feedback })
+      return this.#log.get(session.id)
+    }
+    const input = editedInput(answer, waiting)
+    const granted = grantedBy(answer, approval)
+    if (input && granted) throw invalid('Changed arguments can be allowed only once.')
+    waiting.settle({ outcome: 'allowed', feedback, granted, input })
+    if (granted) {
+      const owner = { session: session.id, repository: session.repositoryId, always: '' }[granted.scope]
+      this.#grants.add(granted.scope, owner, granted.permits)
+    }
+    return this.#log.get(session.id)
   }
+}
+
+function editedInput({ input }: Answer, { editable }: Waiting): Answer['input'] {
+  if (!input) return undefined
+  if (!editable) throw invalid('This request has no arguments to change.')
+  const fault = editable.check(input)
+  if (fault) throw invalid(fault)
+  return isDeepStrictEqual(input, editable.input) ? undefined : input
+}
+
+function grantedBy(answer: Answer, approval: Approval): Decided['granted'] {
+  const { scope = usualScope(approval), offer = 0 } = answer
+  if (scope === 'once' && approval.request.kind === 'opening')
+    throw invalid('The sandbox keeps an opening, so allow it for the session, for the repository or always.')
+  if (scope === 'once') return undefined
+  const permits = approval.offers?.[offer]
+  if (permits) return { scope, permits }
+  throw invalid(
+    approval.offers?.length ? 'This request has no such offer.' : 'This request can be allowed only once.',
+  )
 }

@@ -61,6 +61,7 @@ export async function archive(
   // Asked first too, so that a refusal does not stop the agent.
   if (!force) requireNoLoss(context, await previewArchive(context, id))
   return scheduler.whileStopped(id, async () => {
+    await context.execution.shells.close(id)
     const workspace = await openIfPresent(context, id)
     const plan = await workspace?.exclusive(async () => {
       const snapshot = await settle(context, workspace)
@@ -84,6 +85,8 @@ export async function shelve(context: StartContext, id: string, kept: string[]):
   const vacating = Boolean(session.gitDir || session.vacating) || contains(layout.home, session.worktree)
   // Logged before anything is moved, so that a host that is killed from here on finishes the job.
   log.append(id, { type: 'session.archived', kept: [...new Set([...session.kept, ...kept])], vacating })
+  await context.execution.shells.close(id)
+  context.execution.terminals.forget(id)
   await vacate(context, id)
 }
 
@@ -93,7 +96,7 @@ async function vacate({ log, repositories, workspaces, layout }: StartContext, i
   workspaces.forget(id)
   await moveKept(worktree, keptFolderOf(worktree), kept)
   await removeWorktree(repositories.get(repositoryId), worktree)
-  await removeFolder(layout.session(id).scratch)
+  for (const folder of [layout.session(id).scratch, layout.session(id).caches]) await removeFolder(folder)
   log.append(id, { type: 'worktree.removed' })
 }
 

@@ -11,6 +11,7 @@ import { settle } from '../checkpoints/record.ts'
 import { hasPrivateRefs } from '../execution/private-git.ts'
 import { isAncestor, resolveCommit, treeOf } from '../git/refs.ts'
 import type { Git } from '../git/run.ts'
+import type { GrantTable } from '../store/grant-table.ts'
 import type { PreferenceTable } from '../store/preference-table.ts'
 import { keptFolderOf } from '../worktrees/kept-files.ts'
 import { removeFolder } from '../worktrees/remove.ts'
@@ -20,6 +21,7 @@ import type { StartContext } from './start.ts'
 
 export interface DeleteContext extends StartContext {
   preferences: PreferenceTable
+  grants: GrantTable
 }
 
 /** Judged by content, so work that was squashed or rebased into the base branch counts as merged. */
@@ -89,6 +91,7 @@ export async function deleteSession(
       if (git && (await resolveCommit(git, `refs/heads/${branch}`))) await git(['branch', '-D', branch])
       for (const folder of [keptFolderOf(worktree), layout.session(id).root]) await removeFolder(folder)
       context.preferences.forgetSession(id)
+      context.grants.forget(id)
       log.remove(id)
       workspaces.forget(id)
       if (git) await removePins(git, id)

@@ -10,16 +10,27 @@ import { withComments } from '../review/comments.ts'
 import { newId } from '../store/ids.ts'
 import type { RepositoryTable } from '../store/repository-table.ts'
 import { requireTrust } from '../worktrees/repositories.ts'
+import type { Approvals } from './approvals.ts'
 import type { Scheduler } from './scheduler.ts'
 
 export interface LifecycleContext extends Records {
   repositories: RepositoryTable
   providers: Providers
   scheduler: Scheduler
+  approvals: Approvals
 }
 
-export function sendMessage(context: LifecycleContext, { id, text, model }: Reply): Promise<Session> {
+/** While the agent waits on a question, a message is the answer. */
+export async function sendMessage(context: LifecycleContext, { id, text, model }: Reply): Promise<Session> {
   const session = context.log.get(id)
+  const question = session.approvals.find(({ request }) => request.kind === 'question')
+  if (question && text.trim())
+    return context.approvals.answer({
+      id,
+      approvalId: question.id,
+      allow: true,
+      feedback: queueMessage(context, text).message.text,
+    })
   const sent = session.comments.map(({ id: commentId }) => ({ type: 'comment.removed' as const, commentId }))
   return resume(context, session, model, queueMessage(context, withComments(text, session.comments)), ...sent)
 }

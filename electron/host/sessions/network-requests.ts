@@ -1,64 +1,65 @@
 import { hostAndPort } from '#shared/session.ts'
-import type { Destination } from '../execution/sandbox.ts'
-import { decideNetwork } from '../policy/decide.ts'
-import type { Settings } from '../settings/settings.ts'
-import type { SessionLog } from '../store/session-log.ts'
-import type { Approvals } from './approvals.ts'
+import type { Verdict } from '../harnesses/harness.ts'
+import { decide } from '../policy/decide.ts'
+import type { Destination } from '../policy/network.ts'
+import type { RuleBook } from '../policy/rule-book.ts'
+import type { Authorizer } from './authorizer.ts'
 
 interface TurnState {
   signal: AbortSignal
-  /** Resolves to why the host is refused, if it is. A burst of connections shares one question. */
-  questions: Map<string, Promise<string | undefined>>
+  /** The connections of one command share one verdict, and one audit entry, for each host. */
+  verdicts: Map<string, Promise<Verdict>>
+  /** The user is not asked again in this turn about a host that they have denied. */
+  denied: Map<string, Verdict>
   blocked: Set<string>
 }
 
 /** Decides each connection that a session's sandbox tries to make. */
 export class NetworkRequests {
-  readonly #log: SessionLog
-  readonly #settings: Settings
-  readonly #approvals: Approvals
+  readonly #rules: RuleBook
+  readonly #authorizer: Authorizer
   readonly #turns = new Map<string, TurnState>()
 
-  constructor(log: SessionLog, settings: Settings, approvals: Approvals) {
-    this.#log = log
-    this.#settings = settings
-    this.#approvals = approvals
+  constructor(rules: RuleBook, authorizer: Authorizer) {
+    this.#rules = rules
+    this.#authorizer = authorizer
   }
 
   /** The user is asked only until `signal` aborts. Between turns, a host that needs approval is refused. */
   askDuring(sessionId: string, signal: AbortSignal): void {
-    this.#turns.set(sessionId, { signal, questions: new Map(), blocked: new Set() })
+    this.#turns.set(sessionId, { signal, verdicts: new Map(), denied: new Map(), blocked: new Set() })
     signal.addEventListener('abort', () => this.#turns.delete(sessionId))
   }
 
+  /** Call when a command is over. */
   takeBlocked(sessionId: string): string[] {
-    const blocked = this.#turns.get(sessionId)?.blocked
-    const hosts = [...(blocked ?? [])]
-    blocked?.clear()
+    const turn = this.#turns.get(sessionId)
+    const hosts = [...(turn?.blocked ?? [])]
+    turn?.blocked.clear()
+    for (const [name, verdict] of turn?.verdicts ?? []) void verdict.then(() => turn?.verdicts.delete(name))
     return hosts
   }
 
   async mayReach(sessionId: string, destination: Destination): Promise<boolean> {
-    const ruling = decideNetwork(destination, {
-      mode: this.#settings.get('chat.agent.sandbox.enabled'),
-      allowed: this.#settings.get('chat.agent.allowedNetworkDomains'),
-      denied: this.#settings.get('chat.agent.deniedNetworkDomains'),
-      grantedToSession: this.#log.get(sessionId).allowedHosts,
-    })
-    const turn = this.#turns.get(sessionId)
-    if (ruling.decision === 'allow' || !turn) return ruling.decision === 'allow'
     const name = hostAndPort(destination)
-    if (ruling.decision === 'ask' && !turn.questions.has(name)) {
-      const asking = this.#approvals.ask(sessionId, ruling.request, ruling.reason, turn.signal)
-      turn.questions.set(
-        name,
-        asking.then(({ outcome, feedback }) =>
-          outcome === 'allowed' ? undefined : `The user denied it. ${feedback ?? ''}`.trim(),
-        ),
-      )
-    }
-    const refusal = ruling.decision === 'deny' ? ruling.reason : await turn.questions.get(name)
-    if (refusal) turn.blocked.add(`${name} (${refusal})`)
-    return !refusal
+    const petition = {
+      effect: { kind: 'host', destination },
+      caller: { name: 'network', subject: name },
+    } as const
+    const judge = async () =>
+      (await decide(petition.effect, petition.caller, this.#rules.forSession(sessionId))).decision
+    const turn = this.#turns.get(sessionId)
+    const decision = await judge()
+    if (!turn) return decision === 'allow'
+    const denial = decision === 'ask' ? turn.denied.get(name) : undefined
+    if (!denial && !turn.verdicts.has(name))
+      turn.verdicts.set(name, this.#authorizer.authorize(sessionId, petition, turn.signal))
+    const verdict = denial ?? (await turn.verdicts.get(name)) ?? {}
+    // Judged again, because a grant may have been given or revoked since the shared verdict.
+    const now = await judge()
+    if (now === 'allow' || (now === 'ask' && verdict.once)) return true
+    if (now === 'ask' && verdict.refusal) turn.denied.set(name, verdict)
+    turn.blocked.add(`${name} (${verdict.refusal ?? 'It is no longer allowed.'})`)
+    return false
   }
 }

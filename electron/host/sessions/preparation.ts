@@ -92,7 +92,7 @@ export class Preparation {
     }
     const missing = parts.flatMap((part) => part.missing)
     if (fault)
-      missing.push({ kind: 'settings', subject: 'the settings in .vscode/settings.json', reason: fault })
+      missing.unshift({ kind: 'settings', subject: 'the settings in .vscode/settings.json', reason: fault })
     const left = session.gitDir ? [] : await uncoveredBy(workspace, startedFrom)
     const leftBehind = await findLeftBehind(
       worktree,

@@ -3,14 +3,15 @@ import type { Readiness } from '#shared/worktree.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Execution } from '../execution/execution.ts'
+import { withoutEscapes } from '../execution/terminals/plain-text.ts'
 import { maskSecrets } from '../secrets/mask.ts'
 import type { Furnishing } from '../worktrees/furnishing.ts'
-import type { Approvals } from './approvals.ts'
+import type { Authorizer } from './authorizer.ts'
 import type { NetworkRequests } from './network-requests.ts'
 
 export interface SetupContext extends Records {
   execution: Execution
-  approvals: Approvals
+  authorizer: Authorizer
   network: NetworkRequests
 }
 
@@ -19,7 +20,7 @@ const SHOWN_CHARACTERS = 4000
 
 /** A command that fails does not hold back the agent, which may well be able to mend the cause. */
 export async function runSetupCommand(
-  { execution, approvals, network }: SetupContext,
+  { execution, authorizer, network }: SetupContext,
   workspace: Workspace,
   command: string,
   { signal, report, output }: Furnishing,
@@ -31,21 +32,28 @@ export async function runSetupCommand(
     missing: [{ kind: 'setup', subject: `the result of \`${name}\``, reason, detail }],
   })
   report(`Running ${name}`)
-  const place = execution.defaultPlace
-  if (place === 'outside') {
-    const reason =
-      "The sandbox is off, and the setup command runs the worktree's code with all of your access."
-    const { outcome } = await approvals.ask(sessionId, { kind: 'command', command }, reason, signal)
-    if (outcome !== 'allowed') return lacking('It was not allowed to run.')
-  }
+  const place = execution.defaultPlace(sessionId)
+  const effect = { kind: 'command', command, sandboxed: place === 'sandbox' } as const
+  const { refusal } = await authorizer.authorize(
+    sessionId,
+    { effect, caller: { name: 'setup', subject: command } },
+    signal,
+  )
+  if (refusal) return lacking('It was not allowed to run.')
   const outcome = await execution
-    .run(workspace, place, { command, background: false, timeoutMs: TIMEOUT_MS, signal, onOutput: output })
+    .run(workspace, place, {
+      command,
+      mode: 'unattended',
+      timeoutMs: TIMEOUT_MS,
+      signal,
+      onOutput: (text) => output(withoutEscapes(text)),
+    })
     .catch((error) => {
       if (!signal.aborted) throw error
     })
   if (!outcome || outcome.ending === 'stopped') return lacking('Skipped.')
-  if (outcome.ending === 0) return { done: [`ran \`${name}\``], missing: [] }
   const blocked = network.takeBlocked(sessionId).map((host) => ` The sandbox blocked ${host}.`)
+  if (outcome.ending === 0) return { done: [`ran \`${name}\``], missing: [] }
   const ending =
     outcome.ending === 'timeout' ? 'It was ended after an hour.' : `It ended with status ${outcome.ending}.`
   return lacking(ending + blocked.join(''), maskSecrets(outcome.output).slice(-SHOWN_CHARACTERS))

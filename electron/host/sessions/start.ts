@@ -9,6 +9,7 @@ import { listPins, pinCommits } from '../checkpoints/pins.ts'
 import { seedFromCheckout, seedFromSession } from '../checkpoints/seed.ts'
 import type { Trees } from '../checkpoints/workspace.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
+import type { Execution } from '../execution/execution.ts'
 import { readConfig } from '../git/config.ts'
 import { listRefs, resolveCommit } from '../git/refs.ts'
 import { worktreeSettings } from '../settings/worktree-settings.ts'
@@ -19,10 +20,12 @@ import { branchFor, slugOf, titleFor } from '../worktrees/naming.ts'
 import { freePort } from '../worktrees/ports.ts'
 import { checkoutGit, requireTrust, resolveBase } from '../worktrees/repositories.ts'
 import { type LifecycleContext, queueMessage } from './lifecycle.ts'
+import { chooseLevel } from './permissions.ts'
 
 export interface StartContext extends LifecycleContext {
   layout: DataLayout
   workspaces: Workspaces
+  execution: Execution
 }
 
 type Base = Pick<SessionOrigin, 'baseRef' | 'baseCommit'>
@@ -35,7 +38,8 @@ export async function startSession(context: StartContext, request: NewSession): 
   const base = await resolveBase(repository, request.base)
   const takeSeed = request.carry ? await seedSource(context, repository, base) : undefined
   const id = newId()
-  const about = { title: titleFor(request.task), model, ...base }
+  const permissions = chooseLevel(context.settings.layers(repository), request.permissions)
+  const about = { title: titleFor(request.task), model, permissions, ...base }
   if (!takeSeed) return launch(context, repository, id, about, [queued])
   const trees = await context.workspaces.trees(id, repository.id)
   return trees.exclusive(async () =>
@@ -70,6 +74,8 @@ const INHERITED: SessionEvent['type'][] = [
   'model.replied',
   'tool.started',
   'tool.finished',
+  'tool.edited',
+  'turn.steered',
   'turn.ended',
   'checkpoint.created',
   'agent.noted',
@@ -93,13 +99,13 @@ export async function forkSession(
   const id = newId()
   const git = checkoutGit(repository)
   await pinCommits(git, id, await listPins(git, parent.id))
-  const { title, model, baseRef, baseCommit, origin } = parent
+  const { title, model, permissions, baseRef, baseCommit, origin } = parent
   const text = `This session is a fork, with a worktree of its own. Paths under ${parent.worktree} no longer apply.`
   return launch(
     context,
     repository,
     id,
-    { title: `${title.replace(/ \(fork\)$/, '')} (fork)`, model, baseRef, baseCommit },
+    { title: `${title.replace(/ \(fork\)$/, '')} (fork)`, model, permissions, baseRef, baseCommit },
     [
       ...inherited,
       { type: 'session.forked', title, origin: origin ?? files, files, turn },

@@ -7,15 +7,17 @@ import { requireUninterrupted } from '../checkpoints/interruption.ts'
 import { beginStep, type EndStep, settle } from '../checkpoints/record.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Harness } from '../harnesses/harness.ts'
+import type { RuleBook } from '../policy/rule-book.ts'
 import { readReview } from '../review/state.ts'
 import type { SessionLog } from '../store/session-log.ts'
-import type { Approvals } from './approvals.ts'
+import type { Authorizer } from './authorizer.ts'
 import type { NetworkRequests } from './network-requests.ts'
 import type { Preparation } from './preparation.ts'
 
 export interface TurnContext extends Records {
   preparation: Preparation
-  approvals: Approvals
+  rules: RuleBook
+  authorizer: Authorizer
   network: NetworkRequests
   harness: Harness
 }
@@ -25,7 +27,9 @@ export interface TurnContext extends Records {
  * A fork or an unarchived session that has no message gets only the worktree.
  */
 export async function runTurn(context: TurnContext, id: string, stop: AbortSignal): Promise<void> {
-  const { log, approvals, network } = context
+  const { log, authorizer, network } = context
+  // An administrator's rules that cannot be read must not be taken for none.
+  if (context.settings.policyProblem) throw context.settings.policyProblem
   const wasPrepared = log.append(id, { type: 'turn.started' }).readiness !== undefined
   const over = new AbortController()
   const signal = AbortSignal.any([stop, over.signal])
@@ -55,7 +59,9 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
       signal,
       events: conversationReader(log, id),
       emit: (event) => log.append(id, event),
-      ask: (request, reason) => approvals.ask(id, request, reason, signal),
+      rules: () => context.rules.forSession(id),
+      authorize: (petition) => authorizer.authorize(id, petition, signal),
+      ask: (request, reason) => authorizer.ask(id, request, reason, signal),
       takeBlockedHosts: () => network.takeBlocked(id),
       async beginStep(label) {
         endStep = await workspace.exclusive(() => beginStep(context, workspace, { by: 'agent', label }))

@@ -1,16 +1,27 @@
 import {
   findNodeAtLocation,
   getNodeValue,
+  type Node,
   type ParseError,
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser'
 import type { z } from 'zod'
 
-export type Parsed<Values> = { values: Values } | { line: number; fault: string }
+export type Shape = Record<string, z.ZodType>
 
-export function parseSettings<Values>(text: string, schema: z.ZodType<Values>): Parsed<Values> {
-  const lineAt = (offset: number) => text.slice(0, offset).split('\n').length
+export interface Parsed {
+  /** The keys that are there and valid. */
+  values: Record<string, unknown>
+  flaw?: { line: number; fault: string }
+}
+
+/** Unknown keys are let through, so that a file shared with VS Code or a newer Coppice still loads. */
+export function parseSettings(text: string, shape: Shape): Parsed {
+  const flawAt = (offset: number, fault: string) => ({
+    line: text.slice(0, offset).split('\n').length,
+    fault,
+  })
   const errors: ParseError[] = []
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
   if (errors[0]) {
@@ -18,15 +29,33 @@ export function parseSettings<Values>(text: string, schema: z.ZodType<Values>): 
       /\B[A-Z]/g,
       (letter) => ` ${letter.toLowerCase()}`,
     )
-    return { line: lineAt(errors[0].offset), fault: `${words}.` }
+    return { values: {}, flaw: flawAt(errors[0].offset, `${words}.`) }
   }
-  const result = schema.safeParse(root ? getNodeValue(root) : {})
-  if (result.success) return { values: result.data }
-  const issue = result.error.issues[0]
-  const path = (issue?.path ?? []) as (string | number)[]
-  // A missing key has no node of its own; its parent is the nearest place to point at.
-  const node = root && (findNodeAtLocation(root, [...path]) ?? findNodeAtLocation(root, path.slice(0, -1)))
+  if (root && root.type !== 'object') return { values: {}, flaw: flawAt(root.offset, 'Expected an object.') }
+  const parsed: Parsed = { values: {} }
+  for (const [key, node] of properties(root)) {
+    const result = Object.hasOwn(shape, key) ? shape[key]?.safeParse(getNodeValue(node)) : undefined
+    if (result?.success) parsed.values[key] = result.data
+    if (!result?.error) continue
+    const path = (result.error.issues[0]?.path ?? []) as (string | number)[]
+    // A missing key has no node of its own; its parent is the nearest place to point at.
+    const place = findNodeAtLocation(node, [...path]) ?? findNodeAtLocation(node, path.slice(0, -1)) ?? node
+    parsed.flaw ??= flawAt(place.offset, describeFault(key, result.error))
+  }
+  return parsed
+}
+
+export function describeFault(key: string, { issues: [issue] }: z.ZodError): string {
   const message = (issue?.code === 'invalid_key' ? issue.issues[0] : issue)?.message ?? ''
-  const fault = [path.join(' > '), message.replace(/\.?$/, '.')].filter(Boolean).join(': ')
-  return { line: lineAt(node?.offset ?? 0), fault }
+  return `${[key, ...(issue?.path ?? [])].join(' > ')}: ${message.replace(/\.?$/, '.')}`
+}
+
+const FILE_SYSTEM = 'chat.agent.sandbox.fileSystem'
+
+function properties(object: Node | undefined, prefix = ''): [string, Node][] {
+  return (object?.children ?? []).flatMap(({ children: [name, value] = [] }): [string, Node][] => {
+    const key = `${prefix}${name?.value}`.replace('sandbox.FileSystem', 'sandbox.fileSystem')
+    if (key === FILE_SYSTEM && value?.type === 'object') return properties(value, `${key}.`)
+    return value ? [[key, value]] : []
+  })
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { httpUrl, providerName, variableName } from '#shared/contract/models.ts'
 import { providerKinds } from '#shared/providers.ts'
+import { permissionShape } from './permission-schema.ts'
 
 const MB = 1024 * 1024
 
@@ -24,12 +25,9 @@ const forge = z.object({
   tokenEnv: variableName.optional().describe('The environment variable that holds the token.'),
 })
 
-const domains = z.array(z.string().min(1)).default([])
-
 const USABLE_BRANCH = /^(?![-/.])(?!.*(\.\.|\/[/.]|\.lock(\/|$)))[^\s~^:?*[\\{}\p{Cc}]+(?<![/.])$/u
 
-/** These may also be set for one repository, here or in its own .vscode/settings.json. */
-export const worktreeSchema = z.object({
+const worktreeShape = {
   'coppice.branchPattern': z
     .string()
     .refine((pattern) => USABLE_BRANCH.test(pattern.replace(/\{(name|user|date|id)\}/g, 'x')), {
@@ -45,7 +43,15 @@ export const worktreeSchema = z.object({
     .string()
     .optional()
     .describe('Run in the sandbox of each new worktree, before the agent starts.'),
-})
+}
+
+/** What may be set for one repository, by the user or in its own .vscode/settings.json. No key has a default. */
+export const repositoryShape: Record<string, z.ZodType> = {
+  ...worktreeShape,
+  ...Object.fromEntries(
+    Object.entries(permissionShape).map(([key, schema]) => [key, schema.unwrap().optional()]),
+  ),
+}
 
 const program = z.tuple([z.string().min(1)], z.string()).optional()
 
@@ -57,23 +63,22 @@ export const settingsSchema = z.object({
     .record(z.string(), forge)
     .default({})
     .describe("Forges by the host in the remote's URL, for those that Coppice cannot detect."),
-  ...worktreeSchema.shape,
+  ...worktreeShape,
   'coppice.repositories': z
-    .record(z.string(), worktreeSchema)
+    .record(z.string(), z.object(repositoryShape))
     .default({})
-    .describe("Worktree settings by the repository's folder."),
+    .describe("Worktree and permission settings by the repository's folder."),
   'coppice.openWith': z
     .object({ editor: program, terminal: program, files: program })
     .default({})
     .describe('Programs that open a worktree, each as a list of arguments. {path} stands for its folder.'),
-  'chat.agent.sandbox.enabled': z
-    .enum(['on', 'allowNetwork', 'off'])
-    .default('on')
-    .describe('"allowNetwork" lets commands reach named hosts unasked. With "off", every command asks.'),
-  'chat.agent.allowedNetworkDomains': domains.describe(
-    'Hosts that sandboxed commands reach unasked. *.example.com covers subdomains.',
-  ),
-  'chat.agent.deniedNetworkDomains': domains.describe('Hosts that sandboxed commands never reach.'),
+  ...permissionShape,
+  'chat.tools.global.autoApprove': z
+    .boolean()
+    .optional()
+    .describe(
+      "false in an administrator's policy forbids Bypass Approvals and Autopilot. It does nothing elsewhere.",
+    ),
   'coppice.limits.untrackedFileBytes': limit(50 * MB, 'Larger untracked files are left out of checkpoints.'),
   'coppice.limits.diffBytes': limit(5 * MB, 'Larger files are reviewed whole, with no text diff.'),
   'coppice.limits.diffLines': limit(50_000, 'Longer files are not shown as a text diff.'),
@@ -89,7 +94,11 @@ export const settingsSchema = z.object({
     .optional()
     .describe('Commands that run at once. The rest queue. By default twice the cores, and at least 4.'),
   'coppice.limits.stepsPerTurn': limit(200, 'Steps in one turn before the agent asks to continue.'),
+  'coppice.limits.autopilotReminders': limit(5, 'How often in one turn Autopilot tells an agent to go on.'),
+  'coppice.limits.modelRetries': limit(3, 'How often Bypass Approvals and Autopilot retry a failed reply.'),
+  'coppice.limits.fetchBytes': limit(10 * MB, 'The largest page that is fetched.'),
 })
 
 export type SettingValues = z.infer<typeof settingsSchema>
 export type ProviderSetting = z.infer<typeof provider>
+export type SettingKey = keyof SettingValues

@@ -20,6 +20,21 @@ const migrations = [
    ) STRICT;
    CREATE INDEX events_by_type ON events (session_id, type, seq);
    CREATE TABLE preferences (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;`,
+  // Version 1 kept one kind of grant, a host for a session, in the answer that gave it.
+  `CREATE TABLE grants (
+     id TEXT PRIMARY KEY,
+     scope TEXT NOT NULL,
+     owner TEXT NOT NULL,
+     permit TEXT NOT NULL,
+     created_at INTEGER NOT NULL,
+     UNIQUE (scope, owner, permit)
+   ) STRICT;
+   INSERT OR IGNORE INTO grants
+     SELECT lower(hex(randomblob(6))), 'session', session_id,
+            json_set(body -> '$.approval.request', '$.kind', 'host'), at
+     FROM events
+     WHERE type = 'approval.answered' AND body ->> '$.outcome' = 'allowed'
+       AND body ->> '$.approval.request.kind' = 'network';`,
 ]
 
 export function openDatabase(file: string): DatabaseSync {

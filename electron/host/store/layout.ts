@@ -24,6 +24,8 @@ function sessionLayout(root: string) {
     privateGit: join(root, 'git'),
     /** The sandbox's TMPDIR. */
     scratch: join(root, 'tmp'),
+    /** The sandbox's package caches. */
+    caches: join(root, 'caches'),
   }
 }
 

@@ -4,21 +4,24 @@ import { dirname } from 'node:path'
 import { z } from 'zod'
 import { keepByteOrderMark, keepEndings } from '../git/lines.ts'
 import { makeFolders } from '../worktrees/anchored.ts'
-import { diffText, summarizeEdit } from './edit-summary.ts'
+import { diffText, previewEdit, summarizeEdit } from './edit-summary.ts'
 import { filePath, overwrite, readText, resolvePath, withFile } from './files.ts'
 import { defineTool, ToolError } from './tool.ts'
 
 export const createFile = defineTool({
   name: 'create_file',
+  source: 'edit',
+  reference: 'createFile',
   kind: 'create',
   description:
     'Write a whole file, making its folders as needed. It replaces a file that is already there; to change part of one, use replace_string_in_file.',
   input: z.object({ filePath, content: z.string() }),
   subject: (input) => input.filePath,
   async prepare(input, context) {
-    const path = await resolvePath(context, input.filePath)
+    const { path, named } = resolvePath(context, input.filePath)
     return {
-      effect: { kind: 'write', path, diff: diffText('', input.content).join('\n') },
+      effect: { kind: 'write', path, named },
+      preview: () => previewEdit(path, () => input.content, diffText('', input.content)),
       async run() {
         await makeFolders(dirname(path))
         return withFile(path, constants.O_RDWR | constants.O_CREAT, async (file) => {

@@ -6,13 +6,15 @@ import { defineTool } from './tool.ts'
 
 export const fileSearch = defineTool({
   name: 'file_search',
+  source: 'search',
+  reference: 'fileSearch',
   kind: 'search',
   description: 'Find files in the worktree by name. Ignored files are left out.',
   input: z.object({ query: z.string().min(1).describe('A glob, such as "*.test.ts" or "src/**/index.*".') }),
   subject: (input) => input.query,
   async prepare(input, context) {
     return {
-      effect: { kind: 'read', path: await resolvePath(context, '.') },
+      effect: { kind: 'read', ...resolvePath(context, '.') },
       async run() {
         const matches = globMatcher(context, input.query)
         const listing = new Listing(context.resultLimit)

@@ -1,35 +1,26 @@
-import { constants, type FileHandle, open, readlink, realpath } from 'node:fs/promises'
+import { constants, type FileHandle, open } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import { z } from 'zod'
 import { megabytes } from '#shared/words.ts'
+import { followLinks } from '../policy/paths.ts'
 import { insideFolder } from '../worktrees/anchored.ts'
 import { isLfsPointer } from '../worktrees/lfs.ts'
 import { type ToolContext, ToolError } from './tool.ts'
 
-const MAX_LINKS = 40
 const MAX_FILE_BYTES = 100 * 1024 * 1024
 
 export const filePath = z.string().min(1).describe('Relative to the worktree, or absolute.')
 
-/** Where a path really leads, through every symbolic link, whether or not anything is there yet. */
-export function resolvePath({ workspace }: ToolContext, path: string): Promise<string> {
-  return followLinks(resolve(workspace.worktree.path, path), 0)
+/** `path` is where the name really leads. */
+export function resolvePath({ workspace }: ToolContext, name: string): { path: string; named: string } {
+  const named = resolve(workspace.worktree.path, name)
+  return { path: followLinks(named), named }
 }
 
 /** As `resolvePath`, but a final symbolic link stands for itself. */
-export async function resolveEntry(context: ToolContext, path: string): Promise<string> {
-  const absolute = resolve(context.workspace.worktree.path, path)
-  return join(await resolvePath(context, dirname(absolute)), basename(absolute))
-}
-
-async function followLinks(path: string, depth: number): Promise<string> {
-  if (depth > MAX_LINKS) throw new ToolError('The path is a loop of symbolic links.')
-  const real = await realpath(path).catch(() => undefined)
-  if (real) return real
-  const folder = await followLinks(dirname(path), depth)
-  const entry = join(folder, basename(path))
-  const target = await readlink(entry).catch(() => undefined)
-  return target === undefined ? entry : followLinks(resolve(folder, target), depth + 1)
+export function resolveEntry(context: ToolContext, name: string): { path: string; named: string } {
+  const { named } = resolvePath(context, name)
+  return { path: join(followLinks(dirname(named)), basename(named)), named }
 }
 
 export function withFile<Result>(

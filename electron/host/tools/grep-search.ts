@@ -6,6 +6,8 @@ import { defineTool } from './tool.ts'
 
 export const grepSearch = defineTool({
   name: 'grep_search',
+  source: 'search',
+  reference: 'textSearch',
   kind: 'search',
   description:
     'Search the text of the files in the worktree. Results are path:line:text. Case matters only if the query has a capital letter. Ignored files are left out.',
@@ -17,7 +19,7 @@ export const grepSearch = defineTool({
   subject: (input) => input.query,
   async prepare(input, context) {
     return {
-      effect: { kind: 'read', path: await resolvePath(context, '.') },
+      effect: { kind: 'read', ...resolvePath(context, '.') },
       async run() {
         const included = globMatcher(context, input.includePattern ?? '')
         const listing = new Listing(context.resultLimit)

@@ -7,14 +7,16 @@ import { defineTool } from './tool.ts'
 
 export const listDir = defineTool({
   name: 'list_dir',
+  source: 'search',
+  reference: 'listDirectory',
   kind: 'list',
   description: 'List what is in a folder. The names of folders end in a slash.',
   input: z.object({ path: z.string().optional().describe("The worktree's root when left out.") }),
   subject: (input) => input.path || '.',
   async prepare(input, context) {
-    const path = await resolvePath(context, input.path ?? '.')
+    const { path, named } = resolvePath(context, input.path ?? '.')
     return {
-      effect: { kind: 'read', path },
+      effect: { kind: 'read', path, named },
       async run() {
         const entries = await insideFolder(path, (anchor) => readdir(anchor, { withFileTypes: true }))
         const listing = new Listing(context.resultLimit)

@@ -7,6 +7,8 @@ import { defineTool, ToolError } from './tool.ts'
 
 export const readFile = defineTool({
   name: 'read_file',
+  source: 'read',
+  reference: 'readFile',
   kind: 'read',
   description:
     'Read a text file, or a range of its lines. A long file is cut, and the result says where to go on from.',
@@ -17,9 +19,9 @@ export const readFile = defineTool({
   }),
   subject: (input) => input.filePath,
   async prepare(input, context) {
-    const path = await resolvePath(context, input.filePath)
+    const { path, named } = resolvePath(context, input.filePath)
     return {
-      effect: { kind: 'read', path },
+      effect: { kind: 'read', path, named },
       async run() {
         const text = new TextDecoder().decode(await withFile(path, constants.O_RDONLY, readText))
         const lines = text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/)

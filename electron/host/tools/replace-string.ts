@@ -2,21 +2,29 @@ import { isUtf8 } from 'node:buffer'
 import { constants } from 'node:fs'
 import { z } from 'zod'
 import { keepEndings } from '../git/lines.ts'
-import { diffText, summarizeEdit } from './edit-summary.ts'
+import { diffText, previewEdit, summarizeEdit } from './edit-summary.ts'
 import { filePath, overwrite, readText, resolvePath, withFile } from './files.ts'
 import { defineTool, ToolError } from './tool.ts'
 
 export const replaceString = defineTool({
   name: 'replace_string_in_file',
+  source: 'edit',
+  reference: 'editFiles',
   kind: 'edit',
   description:
     'Replace one piece of text in a file. oldString must occur exactly once, so include enough of the lines around it, with their indentation.',
   input: z.object({ filePath, oldString: z.string().min(1), newString: z.string() }),
   subject: (input) => input.filePath,
   async prepare(input, context) {
-    const path = await resolvePath(context, input.filePath)
+    const { path, named } = resolvePath(context, input.filePath)
     return {
-      effect: { kind: 'write', path, diff: diffText(input.oldString, input.newString).join('\n') },
+      effect: { kind: 'write', path, named },
+      preview: () =>
+        previewEdit(
+          path,
+          (before) => `${replaceOnce(before, input.oldString, input.newString)}`,
+          diffText(input.oldString, input.newString),
+        ),
       run: () =>
         withFile(path, constants.O_RDWR, async (file) => {
           const before = await readText(file)

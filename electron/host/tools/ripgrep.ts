@@ -1,7 +1,10 @@
 import { spawn } from 'node:child_process'
+import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { rgPath } from '@vscode/ripgrep'
 import picomatch from 'picomatch'
+import { pathLists } from '../policy/files.ts'
+import { covers } from '../policy/paths.ts'
 import { type ToolContext, ToolError } from './tool.ts'
 
 /** Runs ripgrep over the worktree, following no link, until it ends or `onLine` returns false. */
@@ -33,8 +36,12 @@ export async function ripgrep(
 }
 
 /** Applied here and not by ripgrep, whose own globs override .gitignore. A folder stands for all it holds. */
-export function globMatcher({ workspace }: ToolContext, glob: string): (path: string) => boolean {
+export function globMatcher({ workspace, rules }: ToolContext, glob: string): (path: string) => boolean {
   const pattern = glob.replace(`${workspace.worktree.path}/`, '').replace(/^\.\/|\/$/g, '')
-  if (pattern === '' || pattern === '.') return () => true
-  return picomatch([pattern, `**/${pattern}`, `${pattern}/**`], { dot: true })
+  const matches = picomatch(/^\.?$/.test(pattern) ? '**' : [pattern, `**/${pattern}`, `${pattern}/**`], {
+    dot: true,
+  })
+  const { denyRead } = pathLists(rules())
+  return (path) =>
+    matches(path) && !denyRead.some((entry) => covers(entry, join(workspace.worktree.path, path)))
 }

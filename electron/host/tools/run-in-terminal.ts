@@ -5,11 +5,17 @@ import { defineTool } from './tool.ts'
 const DEFAULT_TIMEOUT_MS = 10 * 60_000
 const LONGEST_TIMEOUT_MS = 24 * 60 * 60_000
 
+/** How programs report what the sandbox does to them. */
+const BLOCKED =
+  /Read-only file system|Operation not permitted|\b(EROFS|EPERM|ENETUNREACH)\b|Network is unreachable/
+
 export const runInTerminal = defineTool({
   name: 'run_in_terminal',
+  source: 'execute',
+  reference: 'runInTerminal',
   kind: 'command',
   description:
-    "Run a bash command and get its output and exit status. Each command starts a new shell at the worktree's root, with no input.",
+    "Run a bash command in a new terminal at the worktree's root, and get its output and exit status. You cannot type into it, so pass flags that turn off prompts and watch modes.",
   input: z.object({
     command: z.string().min(1),
     explanation: z.string().optional().describe('One sentence for the user on what the command is for.'),
@@ -21,35 +27,49 @@ export const runInTerminal = defineTool({
       .number()
       .min(0)
       .optional()
-      .describe('Milliseconds until it is ended. Ten minutes when left out.'),
+      .describe(
+        'Milliseconds to wait. Then you get the output so far, and it goes on. Ten minutes when left out.',
+      ),
     requestUnsandboxedExecution: z
       .boolean()
       .optional()
       .describe('Ask the user to let it run outside the sandbox. Only for what the sandbox has blocked.'),
   }),
   subject: (input) => input.command,
-  async prepare({ command, explanation, ...input }, { workspace, execution, signal, onOutput }) {
-    const place = input.requestUnsandboxedExecution ? 'outside' : execution.defaultPlace
+  async prepare(
+    { command, explanation, ...input },
+    { workspace, execution, signal, rules, onOutput, onTerminal },
+  ) {
+    const place = input.requestUnsandboxedExecution ? 'outside' : execution.defaultPlace(workspace.sessionId)
     const sandboxed = place === 'sandbox'
-    const timeoutMs = Math.min(input.timeout || DEFAULT_TIMEOUT_MS, LONGEST_TIMEOUT_MS)
+    const timeoutMs = rules().settings.get('chat.tools.terminal.enforceTimeoutFromModel')
+      ? Math.min(input.timeout || DEFAULT_TIMEOUT_MS, LONGEST_TIMEOUT_MS)
+      : undefined
     return {
       effect: { kind: 'command', command, sandboxed, explanation },
       async run() {
-        const background = input.isBackground ?? false
         const outcome = await execution.run(workspace, place, {
           command,
-          background,
+          mode: input.isBackground ? 'background' : 'foreground',
           timeoutMs,
           signal,
           onOutput,
+          onStart: (terminalId) => onTerminal({ terminalId, command, sandboxed }),
         })
         const { ending, durationMs, output, gitFault } = outcome
-        const gitNote = gitFault ? ` The session's branch could not be brought up to date: ${gitFault}` : ''
-        const note = describeEnding(outcome, timeoutMs) + gitNote
+        const ok = ending === 0 || ending === 'background'
+        const notes = [
+          describeEnding(outcome, timeoutMs),
+          sandboxed &&
+            !ok &&
+            BLOCKED.test(output) &&
+            'The sandbox may be the cause: it allows writes only in the worktree and $TMPDIR, no Unix sockets, and the network only through its proxy.',
+          gitFault && `The session's branch could not be brought up to date: ${gitFault}`,
+        ]
         return {
-          ok: ending === 0 || ending === 'background',
+          ok,
           output,
-          note,
+          note: notes.filter(Boolean).join(' '),
           command: { sandboxed, durationMs, ending },
         }
       },
@@ -57,8 +77,17 @@ export const runInTerminal = defineTool({
   },
 })
 
-function describeEnding({ ending, outputFile }: CommandOutcome, timeoutMs: number): string {
-  if (ending === 'background') return `Still running in the background. Its output goes on in ${outputFile}`
-  if (ending === 'timeout') return `Ended at its timeout of ${timeoutMs} ms.`
-  return ending === 'stopped' ? 'Stopped before it finished.' : `Exit status ${ending}.`
+function describeEnding(
+  { ending, cause, terminalId, outputFile }: CommandOutcome,
+  timeoutMs?: number,
+): string {
+  if (ending === 'stopped') return 'Stopped before it finished.'
+  if (typeof ending === 'number') return `${cause ? 'The user ended it. ' : ''}Exit status ${ending}.`
+  const why = {
+    timeout: `It reached its timeout of ${timeoutMs} ms. `,
+    user: 'The user chose not to wait for it. ',
+    prompt: 'It seems to wait for input, which only the user can type. ',
+    background: '',
+  }[cause ?? ending]
+  return `${why}Still running in the background as terminal ${terminalId}, for get_terminal_output and kill_terminal. Its output goes on in ${outputFile}`
 }

@@ -1,17 +1,72 @@
-// Runs in the supervisor.
-import { readdirSync, readFileSync } from 'node:fs'
+// This folder runs in the supervisor.
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 
-/** Linux only. Zombies are left out: they write nothing. */
-export function liveProcesses(): { pid: number; group: number }[] {
+interface LiveProcess {
+  /** Its name in /proc. `parent` is one too. */
+  entry: string
+  parent: string
+  /** As signals know it. The sandbox may be in a namespace below the one that its /proc shows. */
+  pid: number
+  session: number
+}
+
+function readProc(
+  entry: string,
+  name: string,
+  read: (path: string, encoding: 'latin1') => string = readFileSync,
+): string {
+  try {
+    return read(`/proc/${entry}/${name}`, 'latin1')
+  } catch {
+    return ''
+  }
+}
+
+/** One value for each namespace, outermost first. */
+const field = (status: string, name: string) =>
+  new RegExp(`^${name}:\t(.*)`, 'm').exec(status)?.[1]?.split('\t') ?? []
+
+const ownDepth = field(readProc('self', 'status'), 'NSpid').length - 1
+
+/** Empty except on Linux. Zombies are left out: they write nothing. */
+export function liveProcesses(): LiveProcess[] {
+  if (process.platform !== 'linux') return []
   return readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name))
-    .flatMap((pid) => {
-      try {
-        const stat = readFileSync(`/proc/${pid}/stat`, 'latin1')
-        const [state, , group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
-        return state === 'Z' ? [] : { pid: Number(pid), group: Number(group) }
-      } catch {
-        return []
+    .flatMap((entry) => {
+      const status = readProc(entry, 'status')
+      const pid = Number(field(status, 'NSpid')[ownDepth])
+      if (!pid || field(status, 'State')[0]?.startsWith('Z')) return []
+      return {
+        entry,
+        pid,
+        parent: field(status, 'PPid').join(),
+        session: Number(field(status, 'NSsid')[ownDepth]),
       }
     })
+}
+
+const READ_CALL = process.arch === 'x64' ? '0' : '63'
+
+/** Whether a process in the session of `leader` is blocked in reading a terminal. */
+export function isReadingTerminal(leader: number): boolean {
+  return liveProcesses().some(({ entry, session }) => {
+    const [call, descriptor] = session === leader ? readProc(entry, 'syscall').split(' ') : []
+    return (
+      call === READ_CALL &&
+      /^\/dev\/(pts|tty)/.test(readProc(entry, `fd/${Number(descriptor)}`, readlinkSync))
+    )
+  })
+}
+
+/** Every command's processes carry this, so one that has left its session and lost its parent is still found. */
+export const MARK_VARIABLE = 'COPPICE_COMMAND'
+
+/** The processes in the sessions of `leaders`, those whose mark starts with `mark`, and all their descendants. */
+export function family(leaders: number[], mark: string): number[] {
+  const all = liveProcesses()
+  const isMarked = (entry: string) => readProc(entry, 'environ').includes(`${MARK_VARIABLE}=${mark}`)
+  const found = new Set(all.filter(({ entry, session }) => leaders.includes(session) || isMarked(entry)))
+  for (const { entry } of found) for (const other of all) if (other.parent === entry) found.add(other)
+  return [...found].map(({ pid }) => pid)
 }

@@ -1,18 +1,22 @@
 import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { stripVTControlCharacters } from 'node:util'
 import { count, megabytes } from '#shared/words.ts'
+import { PlainText } from './plain-text.ts'
 
 export interface OutputLimits {
   excerptBytes: number
   fileBytes: number
 }
 
-/** Keeps a command's output in a file, and only its head and tail in memory. */
+const QUIET_MS = 500
+
+/** Keeps a command's output, as plain text, in a file, and only its head and tail in memory. */
 export class CommandOutput {
   readonly file: string
   readonly #limits: OutputLimits
   readonly #descriptor: number
+  readonly #text = new PlainText()
+  readonly #quiet = setTimeout(() => this.#keep(this.#text.flush(false)), QUIET_MS)
   #head = Buffer.alloc(0)
   #tail = Buffer.alloc(0)
   #total = 0
@@ -25,7 +29,14 @@ export class CommandOutput {
     this.#descriptor = openSync(file, 'w')
   }
 
-  write(data: Buffer): void {
+  write(output: string): void {
+    this.#keep(this.#text.add(output))
+    this.#quiet.refresh()
+  }
+
+  #keep(text: string): void {
+    if (!text) return
+    const data = Buffer.from(text)
     const room = this.#limits.fileBytes - this.#total
     try {
       if (room > 0 && !this.#fileError) writeSync(this.#descriptor, data.subarray(0, room))
@@ -40,13 +51,19 @@ export class CommandOutput {
   }
 
   close(): void {
+    clearTimeout(this.#quiet)
+    this.#keep(this.#text.flush(true))
     closeSync(this.#descriptor)
   }
 
   excerpt(): string {
+    this.#keep(this.#text.flush(false))
     const omitted = this.#total - this.#head.length - this.#tail.length
     const gap = omitted > 0 ? `\n[${count(omitted, 'byte')} left out. ${this.#whereKept()}]\n` : ''
-    return stripVTControlCharacters(Buffer.concat([this.#head, Buffer.from(gap), this.#tail]).toString())
+    return (
+      Buffer.concat([this.#head, Buffer.from(gap), this.#tail]) +
+      this.#text.open.slice(-this.#limits.excerptBytes / 10)
+    )
   }
 
   #whereKept(): string {

@@ -1,16 +1,17 @@
-import { getSystemErrorMessage, stripVTControlCharacters } from 'node:util'
-import { z } from 'zod'
+import { getSystemErrorMessage } from 'node:util'
 import type { ReplyPart, ToolResult, ToolSummary } from '#shared/events.ts'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
 import { toolVerbs } from '#shared/wording.ts'
 import { shorten } from '#shared/words.ts'
 import type { Execution } from '../../execution/execution.ts'
-import { decideEffect, type Effect } from '../../policy/decide.ts'
+import { withoutEscapes } from '../../execution/terminals/plain-text.ts'
+import type { Caller } from '../../policy/decide.ts'
 import { maskSecrets } from '../../secrets/mask.ts'
 import type { Settings } from '../../settings/settings.ts'
-import { type Tool, ToolError } from '../../tools/tool.ts'
-import type { Turn } from '../harness.ts'
+import { type Tool, type ToolContext, ToolError } from '../../tools/tool.ts'
+import type { Petition, Turn } from '../harness.ts'
 import { TextBatcher } from '../text-batcher.ts'
+import { type Arguments, checkArguments, validate } from './validate.ts'
 
 export type ToolCall = Extract<ReplyPart, { type: 'tool-call' }>
 
@@ -18,17 +19,16 @@ export interface GateContext {
   tools: Tool[]
   execution: Execution
   settings: Settings
-  dataFolder: string
 }
 
 const LIVE_BATCH_CHARACTERS = 4000
 const LIVE_TOTAL_CHARACTERS = 1_000_000
 
-/** The one way that a tool call runs: validate, judge, ask, run, checkpoint. */
+/** The one way that a tool call runs: validate, judge, ask, run, review the result, checkpoint. */
 export async function passGate(call: ToolCall, turn: Turn, context: GateContext): Promise<void> {
   const { callId, name } = call
-  const checked = validate(call, context.tools)
-  const summary =
+  const checked = validate(name, call.input, context.tools)
+  let summary =
     'tool' in checked
       ? summarize(checked.tool, checked.input, turn)
       : { kind: 'other' as const, subject: name }
@@ -36,50 +36,97 @@ export async function passGate(call: ToolCall, turn: Turn, context: GateContext)
   const finish = (result: ToolResult) => turn.emit({ type: 'tool.finished', callId, result: masked(result) })
   if ('fault' in checked) return finish({ ok: false, output: checked.fault })
 
+  const { tool } = checked
+  const caller = (): Caller => ({
+    name,
+    source: tool.source,
+    reference: tool.reference,
+    subject: summary.subject,
+  })
+  const authorize = async (petition: Omit<Petition, 'caller'>) => {
+    const { refusal, input } = await turn.authorize({ ...petition, caller: caller() })
+    if (refusal) throw new ToolError(refusal)
+    return input
+  }
   const live = liveOutput(callId, turn)
+  const toolContext = contextFor(callId, turn, context, live, authorize)
+  const notes: string[] = []
   let ran: ToolResult['command']
+  const endStep = () => turn.endStep(ran && { text: summary.subject, durationMs: ran.durationMs })
   try {
-    const prepared = await checked.tool.prepare(checked.input, {
-      workspace: turn.workspace,
-      execution: context.execution,
-      signal: turn.signal,
-      resultLimit: context.settings.get('coppice.limits.toolResultBytes'),
-      onOutput: (text) => live.add(text),
-    })
-    await authorize(prepared.effect, turn, context.dataFolder)
-    if (prepared.effect.kind !== 'read')
+    let prepared = await tool.prepare(checked.input, toolContext)
+    const edited = await authorize({ ...prepared, editable: editable(tool, checked.input) })
+    if (edited) {
+      const { input } = checkArguments(tool, edited) as { input: Arguments }
+      summary = summarize(tool, input, turn)
+      turn.emit({ type: 'tool.edited', callId, summary })
+      notes.push(`The user changed the arguments to ${shorten(JSON.stringify(input), 4000)}.`)
+      prepared = await tool.prepare(input, toolContext)
+      await authorize({ effect: prepared.effect, authored: true })
+    }
+    if (prepared.effect.kind === 'write' || prepared.effect.kind === 'command')
       await turn.beginStep(`${toolVerbs[summary.kind].done} ${shorten(summary.subject, 80)}`)
     const result = await prepared.run().finally(() => live.flush())
     ran = result.command
-    finish(withBlockedHosts(result, turn.takeBlockedHosts()))
+    const hosts = turn.takeBlockedHosts()
+    if (hosts.length > 0) notes.push(`The sandbox blocked: ${hosts.join('; ')}.`)
+    // A fetch has had each of its pages reviewed.
+    const effect = { kind: 'result', content: result.output } as const
+    const { refusal } =
+      tool.kind === 'fetch' ? {} : await turn.authorize({ effect, caller: caller(), beforeAsking: endStep })
+    const note = [result.note, ...notes].filter(Boolean).join(' ') || undefined
+    finish({ ...result, output: refusal ?? result.output, note })
   } catch (error) {
     turn.signal.throwIfAborted()
-    finish({ ok: false, output: describeFailure(error) })
+    finish({ ok: false, output: describeFailure(error), note: notes[0] })
     // Such as a sandbox that cannot start: the user has to act, and the model cannot.
     if (error instanceof CoppiceError) throw error
   }
-  await turn.endStep(ran && { text: summary.subject, durationMs: ran.durationMs })
+  await endStep()
 }
 
-function validate(
-  { name, input }: ToolCall,
-  tools: Tool[],
-): { tool: Tool; input: unknown } | { fault: string } {
-  const tool = tools.find((known) => known.name === name)
-  if (!tool)
-    return {
-      fault: `There is no tool named ${name}. The tools are: ${tools.map((known) => known.name).join(', ')}.`,
-    }
-  if (typeof input !== 'object' || input === null) {
-    return { fault: `The arguments to ${name} were not a complete JSON object. Send the call again.` }
+function contextFor(
+  callId: string,
+  turn: Turn,
+  { execution, settings }: GateContext,
+  live: TextBatcher,
+  authorize: (petition: Pick<Petition, 'effect'>) => Promise<unknown>,
+): ToolContext {
+  return {
+    workspace: turn.workspace,
+    execution,
+    signal: turn.signal,
+    resultLimit: settings.get('coppice.limits.toolResultBytes'),
+    rules: turn.rules,
+    onOutput: (text) => live.add(text),
+    onTerminal(terminal) {
+      live.flush()
+      turn.emit({ type: 'terminal.opened', callId, ...terminal })
+    },
+    authorize: async (effect) => void (await authorize({ effect })),
+    async askUser(question, options) {
+      const { outcome, feedback } = await turn.ask(
+        { kind: 'question', question, options },
+        'The agent waits for your answer.',
+      )
+      turn.signal.throwIfAborted()
+      if (outcome === 'withdrawn')
+        return 'The user is away, and Autopilot is on. Make the most sensible choice, and say which you made.'
+      return feedback ? `The user answered: ${feedback}` : 'The user left this to you.'
+    },
   }
-  // Many models write null for an argument that they mean to leave out.
-  const parsed = tool.input.safeParse(
-    Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null)),
-  )
-  return parsed.success
-    ? { tool, input: parsed.data }
-    : { fault: `Invalid arguments to ${name}:\n${z.prettifyError(parsed.error)}` }
+}
+
+function editable(tool: Tool, input: Arguments): Petition['editable'] {
+  // What is granted there is the opening that was judged, not the arguments.
+  if (tool.kind === 'ask') return undefined
+  return {
+    input,
+    check(edited) {
+      const checked = checkArguments(tool, edited)
+      return 'fault' in checked ? checked.fault : undefined
+    },
+  }
 }
 
 function summarize(tool: Tool, input: unknown, { workspace }: Turn): ToolSummary {
@@ -91,37 +138,15 @@ function summarize(tool: Tool, input: unknown, { workspace }: Turn): ToolSummary
   }
 }
 
-async function authorize(effect: Effect, turn: Turn, dataFolder: string): Promise<void> {
-  const { worktree, folders } = turn.workspace
-  const ruling = decideEffect(effect, {
-    worktree: worktree.path,
-    scratch: folders.scratch,
-    output: folders.output,
-    dataFolder,
-  })
-  if (ruling.decision === 'deny') throw new ToolError(`Not allowed. ${ruling.reason}`)
-  if (ruling.decision === 'allow') return
-  const { outcome, feedback } = await turn.ask(ruling.request, ruling.reason)
-  if (outcome === 'allowed') return
-  throw new ToolError(
-    `The user denied this. ${feedback ? `They said: ${feedback}` : 'Do not try to get around that.'}`,
-  )
-}
-
 /** The log takes only a sample of a flood. The whole of it is in the command's output file. */
 function liveOutput(callId: string, turn: Turn): TextBatcher {
   let room = LIVE_TOTAL_CHARACTERS
   return new TextBatcher((batch) => {
     if (room <= 0) return
-    const text = stripVTControlCharacters(batch.slice(-LIVE_BATCH_CHARACTERS))
+    const text = withoutEscapes(batch.slice(-LIVE_BATCH_CHARACTERS))
     room -= text.length
     turn.emit({ type: 'tool.output', callId, text })
   })
-}
-
-function withBlockedHosts(result: ToolResult, hosts: string[]): ToolResult {
-  if (hosts.length === 0) return result
-  return { ...result, note: `${result.note ?? ''} The sandbox blocked: ${hosts.join('; ')}.`.trim() }
 }
 
 function masked(result: ToolResult): ToolResult {

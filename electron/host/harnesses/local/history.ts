@@ -45,6 +45,10 @@ export function historyFrom(events: SessionEvent[], model: string): Conversation
           entries.push({ role: 'assistant', parts: [{ type: 'text', text: streamed }] })
         streamed = ''
         break
+      case 'turn.steered':
+        streamed = ''
+        if (event.prompt) entries.push({ role: 'user', text: event.prompt })
+        break
       case 'agent.noted':
         notes.add(event.note)
         break

@@ -3,6 +3,7 @@ import type { Providers } from '../../models/providers.ts'
 import type { Reply } from '../../models/request-reply.ts'
 import type { Harness, Turn } from '../harness.ts'
 import { TextBatcher } from '../text-batcher.ts'
+import { Autopilot, withRetries } from './autonomy.ts'
 import { type GateContext, passGate } from './gate.ts'
 import { historyFrom } from './history.ts'
 import { instructionsFor } from './instructions.ts'
@@ -16,14 +17,20 @@ export function createLocalHarness(context: LocalContext): Harness {
 }
 
 async function loop(turn: Turn, context: LocalContext): Promise<void> {
+  const autopilot = new Autopilot(turn)
   for (let steps = 1; ; steps++) {
-    const reply = await streamReply(turn, context)
-    turn.emit({ type: 'model.replied', model: turn.session.model, parts: reply.parts, usage: reply.usage })
-    const calls = reply.parts.filter((part) => part.type === 'tool-call')
-    if (calls.length === 0) return requireAnswer(reply)
+    const calls = await withRetries(turn, async () => {
+      const reply = await streamReply(turn, context)
+      turn.emit({ type: 'model.replied', model: turn.session.model, parts: reply.parts, usage: reply.usage })
+      const made = reply.parts.filter((part) => part.type === 'tool-call')
+      if (made.length === 0 && !autopilot.complete) requireAnswer(reply)
+      return made
+    })
+    if (calls.length === 0 && !autopilot.goesOn()) return
     for (const call of calls) {
       await passGate(call, turn, context)
       turn.signal.throwIfAborted()
+      autopilot.notice(call.name)
     }
     if (steps % context.settings.get('coppice.limits.stepsPerTurn') === 0) {
       const { outcome } = await turn.ask(
@@ -36,16 +43,17 @@ async function loop(turn: Turn, context: LocalContext): Promise<void> {
   }
 }
 
-async function streamReply(turn: Turn, { providers, tools, execution }: LocalContext): Promise<Reply> {
+async function streamReply(turn: Turn, { providers, tools }: LocalContext): Promise<Reply> {
   const { requestReply } = await import('../../models/request-reply.ts')
   const text = new TextBatcher((batch) => turn.emit({ type: 'text.streamed', text: batch }))
   const reasoning = new TextBatcher((batch) => turn.emit({ type: 'reasoning.streamed', text: batch }))
+  const rules = turn.rules()
   try {
     return await requestReply({
       model: await providers.resolve(turn.session.model),
-      instructions: instructionsFor(turn.session, execution.defaultPlace === 'sandbox'),
+      instructions: instructionsFor(turn.session, rules),
       conversation: historyFrom(turn.events(), turn.session.model),
-      tools,
+      tools: tools.filter((tool) => tool.isOffered?.(rules) ?? true),
       signal: turn.signal,
       onText(kind, delta) {
         const [current, other] = kind === 'text' ? [text, reasoning] : [reasoning, text]

@@ -1,0 +1,20 @@
+import { resolve } from 'node:path'
+import { Command } from 'commander'
+import { withHost } from '../action.ts'
+
+export const explain = new Command('explain')
+  .description('say what the terminal rules decide for a command run with no sandbox')
+  .argument('<command>')
+  .option('--repo <dir>', 'the repository (default: the one you are in)')
+  .option('--trust', 'trust the repository, so that its own settings count')
+  .action(
+    withHost<{ repo?: string; trust?: boolean }>(async ({ client, args, options }) => {
+      const folder = resolve(options.repo ?? '.')
+      if (options.trust) {
+        const { id: repositoryId } = await client.repositories.add({ path: folder })
+        await client.repositories.setTrust({ repositoryId, trusted: true })
+      }
+      const json = await client.permissions.explain({ command: args[0] ?? '', folder })
+      return { json, text: `${json.decision}: ${json.reason}` }
+    }),
+  )

@@ -1,0 +1,100 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Workspace } from '../checkpoints/workspace.ts'
+import type { Destination } from '../policy/network.ts'
+import type { RuleBook } from '../policy/rule-book.ts'
+import type { Settings } from '../settings/settings.ts'
+import { type Place, type PlaceName, placeOpeners } from './places.ts'
+import { accessOf, narrows, portsOf } from './sandbox-access.ts'
+
+export interface PlacesContext {
+  settings: Settings
+  rules: RuleBook
+  dataFolder: string
+  mayReach(sessionId: string, destination: Destination): Promise<boolean>
+  /** Called when a sandbox is ended because its rules have changed, with processes still in it. */
+  restarted(sessionId: string): void
+}
+
+/** Opens each session's places on first use, and replaces a sandbox whose rules have changed. */
+export class OpenPlaces {
+  readonly #context: PlacesContext
+  readonly #open = new Map<string, Map<PlaceName, Promise<Place>>>()
+
+  constructor(context: PlacesContext) {
+    this.#context = context
+    context.rules.on('changed', () => {
+      for (const sessionId of this.#open.keys()) this.renew(sessionId, 'narrowed').catch(() => {})
+    })
+  }
+
+  get sessions(): string[] {
+    return [...this.#open.keys()]
+  }
+
+  of(sessionId: string): [PlaceName, Promise<Place>][] {
+    return [...(this.#open.get(sessionId) ?? [])]
+  }
+
+  async get(workspace: Workspace, name: PlaceName): Promise<Place> {
+    const { sessionId } = workspace
+    await this.renew(sessionId, 'idle')
+    const place = await (this.#open.get(sessionId)?.get(name) ?? this.#start(workspace, name))
+    const { opened, supervisor } = place
+    if (!opened || process.platform !== 'linux') return place
+    for (const port of portsOf(this.#context.rules.forSession(sessionId)))
+      if (!opened.ports.has(port) && (await supervisor.relayPort(port))) opened.ports.add(port)
+    return place
+  }
+
+  /**
+   * Ends a sandbox that has lost a right, at once. One that has only gained is ended if it is `idle`, so that
+   * another session's grant does not stop this one's servers, or in `any` case.
+   */
+  async renew(sessionId: string, when: 'narrowed' | 'idle' | 'any'): Promise<void> {
+    const place = await this.#open.get(sessionId)?.get('sandbox')
+    if (!place?.opened) return
+    const { access, ports } = place.opened
+    const rules = this.#context.rules.forSession(sessionId)
+    const wanted = accessOf(rules)
+    const narrowed = narrows(access, wanted) || [...ports].some((port) => !portsOf(rules).includes(port))
+    if (!narrowed && (when === 'narrowed' || isDeepStrictEqual(access, wanted))) return
+    const inUse = await place.supervisor.hasProcesses()
+    if (inUse && !narrowed && when === 'idle') return
+    if (inUse) this.#context.restarted(sessionId)
+    await place.supervisor.stop()
+  }
+
+  /** Whether there was any to close. */
+  async close(sessionId: string): Promise<boolean> {
+    const places = this.of(sessionId)
+    this.#open.delete(sessionId)
+    await Promise.allSettled(places.map(async ([, place]) => (await place).supervisor.stop()))
+    return places.length > 0
+  }
+
+  #start(workspace: Workspace, name: PlaceName): Promise<Place> {
+    const { sessionId, writers } = workspace
+    const { settings, dataFolder, rules, mayReach } = this.#context
+    const places = this.#open.get(sessionId) ?? new Map<PlaceName, Promise<Place>>()
+    const opening = placeOpeners[name]({
+      workspace,
+      settings,
+      dataFolder,
+      access: accessOf(rules.forSession(sessionId)),
+      mayReach: (destination) => mayReach(sessionId, destination),
+    })
+    this.#open.set(sessionId, places.set(name, opening))
+    opening.then(
+      ({ supervisor }) => {
+        const probe = () => supervisor.hasProcesses()
+        writers.probes.add(probe)
+        void supervisor.ended.then(() => {
+          writers.probes.delete(probe)
+          places.delete(name)
+        })
+      },
+      () => places.delete(name),
+    )
+    return opening
+  }
+}

@@ -1,0 +1,81 @@
+import { spawn } from 'node:child_process'
+import { randomBytes } from 'node:crypto'
+import { constants } from 'node:os'
+import type { RequestOf } from '../protocol.ts'
+import { family, liveProcesses, MARK_VARIABLE } from './census.ts'
+import { report, reportFailure, reportOutput } from './report.ts'
+
+const KILL_GRACE_MS = 1500
+const DRAIN_GRACE_MS = 200
+
+const ownMark = randomBytes(8).toString('hex')
+
+/** Each command's first process, by request. It stays here after the command exits, while its group lives. */
+export const leaders = new Map<number, number>()
+
+/** Processes that only keep a terminal open. */
+export const holders = new Set<number>()
+
+export const markFor = (id: number) => ({ [MARK_VARIABLE]: `${ownMark}.${id}.` })
+
+// A Linux sandbox has its own processes, so there every new one belongs to a command.
+const isolated = process.platform === 'linux' && process.argv.includes('--sandboxed')
+const residents = new Set(isolated ? liveProcesses().map(({ pid }) => pid) : [])
+
+export function send(pid: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, signal)
+  } catch {
+    return false
+  }
+}
+
+export function anyLeftBehind(): boolean {
+  if (process.platform !== 'linux') return [...leaders.values()].some((leader) => send(-leader, 0))
+  const pids = isolated ? liveProcesses().map(({ pid }) => pid) : family([...leaders.values()], ownMark)
+  return pids.some((pid) => !residents.has(pid) && !holders.has(pid))
+}
+
+export function start({ id, argv: [program, ...args], cwd, env, input }: RequestOf<'start'>): void {
+  const child = spawn(program, args, { cwd, env: { ...process.env, ...env, ...markFor(id) }, detached: true })
+  if (child.pid) leaders.set(id, child.pid)
+  let finished = false
+  const finish = (code: number) => {
+    if (!finished) report({ type: 'exit', id, code })
+    finished = true
+  }
+  child.stdout.on('data', (data) => finished || reportOutput(id, data))
+  child.stderr.on('data', (data) => finished || reportOutput(id, data, 'stderr'))
+  child.stdin.on('error', () => {}).end(Buffer.from(input ?? '', 'base64'))
+  child.once('error', (error) => reportFailure(id, error))
+  child.once('exit', (code, signal) => {
+    const status = code ?? 128 + (signal ? constants.signals[signal] : 0)
+    child.once('close', () => finish(status))
+    // After `server &` the pipes never close. The immediate lets what is already in them be read first.
+    setTimeout(() => setImmediate(finish, status), DRAIN_GRACE_MS)
+  })
+}
+
+function targets(ofLeaders: number[], mark: string): number[] {
+  return [...ofLeaders.map((leader) => -leader), ...family(ofLeaders, mark)]
+}
+
+/** Ends a command and all that it started. */
+export function kill(id: number): void {
+  const leader = leaders.get(id)
+  const find = () => targets(leader ? [leader] : [], markFor(id)[MARK_VARIABLE])
+  const first = find()
+  for (const pid of first) send(pid, 'SIGTERM')
+  setTimeout(() => {
+    for (const pid of [...first, ...find()]) send(pid, 'SIGKILL')
+  }, KILL_GRACE_MS)
+}
+
+export function killAll(): void {
+  for (const pid of targets([...leaders.values()], ownMark)) send(pid, 'SIGKILL')
+}
+
+// The system reuses the number of a group that has emptied.
+setInterval(() => {
+  for (const [id, leader] of leaders) if (!send(-leader, 0)) leaders.delete(id)
+}, 2000)

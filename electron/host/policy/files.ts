@@ -1,0 +1,152 @@
+import { dirname, relative, sep } from 'node:path'
+import picomatch from 'picomatch'
+import type { Permit } from '#shared/permissions.ts'
+import type { SettingSource } from '#shared/settings.ts'
+import { contains, covers, fromSetting } from './paths.ts'
+import {
+  allow,
+  allowByGrant,
+  deny,
+  fileSystemKey,
+  findGrant,
+  nameRule,
+  type Rules,
+  type Ruling,
+} from './rules.ts'
+
+export interface FileEffect {
+  kind: 'read' | 'write'
+  /** Absolute, with symbolic links resolved. */
+  path: string
+  /** Absolute, as the agent named it. */
+  named: string
+}
+
+const EDITS = 'chat.tools.edits.autoApprove'
+
+/** Files that other programs run, or take orders from, once they are in the user's checkout. */
+const SENSITIVE = [
+  '**/{.git,.git/**}',
+  '**/{.env,.gitattributes,package.json,Cargo.toml,build.rs,server.xml,web.config,gradle.properties}',
+  '**/ruby_lsp/*/addon{,.rb}',
+  '**/{*.lock,*-lock.yaml,*-lock.json}',
+  '**/{.yarnrc,.yarnrc.yml,.pnpmfile.js,.pnpmfile.cjs,.pnpmfile.mjs,pnpm-workspace.yaml}',
+  '**/*.{code-workspace,csproj,fsproj,vbproj,vcxproj,proj,targets,props,gradle,gradle.kts}',
+]
+
+/** These configure agents, so no setting approves them. */
+const ALWAYS_SENSITIVE = [
+  '**/.vscode/*.json',
+  '**/{.mcp.json,.npmrc}',
+  '**/.github/{hooks,agents}/**',
+  '**/.github/copilot/settings*.json',
+  '**/.claude/{settings*.json,agents/**,hooks/**}',
+  '**/.codex/**',
+]
+
+// File tools run in the host, where these would show its environment and memory.
+export const SYSTEM_FOLDERS = ['/proc', '/sys', '/dev']
+
+/** The file-system lists, with absolute paths. */
+export function pathLists({ settings, folders }: Rules) {
+  const { allowRead = [], allowWrite = [], denyRead = [], denyWrite = [] } = settings.get(fileSystemKey)
+  // In the worktree an agent could turn an allowed name into a link to anywhere.
+  const opened = (paths: string[]) => paths.map((path) => fromSetting(path, folders.checkout ?? folders.data))
+  const closed = (paths: string[]) => paths.map((path) => fromSetting(path, folders.worktree))
+  return {
+    allowRead: opened(allowRead),
+    allowWrite: opened(allowWrite),
+    denyRead: closed(denyRead),
+    denyWrite: closed(denyWrite),
+  }
+}
+
+/** Why no answer of the user's can open a path, if none can. */
+export function whyClosed({ kind, path, named }: FileEffect, rules: Rules): string | undefined {
+  const { worktree, scratch, output, data } = rules.folders
+  const { denyRead, denyWrite } = pathLists(rules)
+  const lists = kind === 'write' ? { denyRead, denyWrite } : { denyRead }
+  for (const [name, entries] of Object.entries(lists)) {
+    if (entries.some((entry: string) => covers(entry, path) || covers(entry, named)))
+      return `It is listed under ${name} in ${fileSystemKey}.`
+  }
+  if ([worktree, scratch, ...(kind === 'read' ? [output] : [])].some((folder) => contains(folder, path)))
+    return undefined
+  if (contains(data, path)) return "That path holds Coppice's own data and other sessions' work."
+  return SYSTEM_FOLDERS.some((folder) => contains(folder, path)) ? 'System files stay closed.' : undefined
+}
+
+export function decideFile(effect: FileEffect, rules: Rules): Ruling {
+  const { kind, path } = effect
+  const closed = whyClosed(effect, rules)
+  if (closed) return deny(closed)
+  if (contains(rules.folders.worktree, path)) return decideInWorktree(effect, rules)
+  if (contains(rules.folders.data, path)) return allow("It is one of the session's own files.")
+  const { allowRead, allowWrite } = pathLists(rules)
+  if ([...allowWrite, ...(kind === 'read' ? allowRead : [])].some((entry) => covers(entry, path)))
+    return allow(`Allowed by ${fileSystemKey}.`)
+  const grant = findGrant(rules, kind, (permit) => permit.path.startsWith(sep) && contains(permit.path, path))
+  if (grant) return allowByGrant(grant)
+  const reason =
+    kind === 'read'
+      ? 'What it reads is sent to the model.'
+      : 'Checkpoints cover only the worktree, so this change cannot be undone from here.'
+  // A folder near the root, or the home folder, would be far more than was asked for.
+  const paths = dirname(path).split(sep).length > 3 ? [path, dirname(path)] : [path]
+  return {
+    decision: 'ask',
+    reason,
+    request: kind === 'read' ? { kind, path } : { kind, path, diff: '' },
+    offers: paths.map((one): Permit[] => [{ kind, path: one }]),
+    guard: rules.sandbox === 'off' ? undefined : 'boundary',
+  }
+}
+
+function decideInWorktree(effect: FileEffect, rules: Rules): Ruling {
+  if (effect.kind === 'read') return allow("It is in the session's worktree.")
+  const path = relative(rules.folders.worktree, effect.path)
+  if (path.split(sep).some((part) => part.toLowerCase() === '.git'))
+    return deny('File tools do not write in .git. Use git commands.')
+  const sensitive = sensitivity(effect, rules)
+  if (!sensitive) return allow("It is in the session's worktree, and is not a sensitive file.")
+  const grant = findGrant(rules, 'write', (permit) => permit.path === path)
+  if (grant && !sensitive.always) return allowByGrant(grant)
+  return {
+    decision: 'ask',
+    reason: sensitive.reason,
+    request: { kind: 'write', path, diff: '', inWorktree: true },
+    offers: sensitive.always ? [] : [[{ kind: 'write', path }]],
+    guard: sensitive.source === 'policy' ? 'user' : undefined,
+  }
+}
+
+/** Both the name and what it links to count. */
+export function sensitivity(
+  { path, named }: Omit<FileEffect, 'kind'>,
+  { settings, folders }: Rules,
+): { reason: string; always?: boolean; source?: SettingSource } | undefined {
+  const configured = settings.entries(EDITS)
+  const defaults = ['**/*', ...SENSITIVE].map((name) => ({
+    name,
+    value: name === '**/*',
+    source: 'default' as const,
+  }))
+  const all = [...new Map([...defaults, ...configured].map((rule) => [rule.name, rule])).values()]
+  for (const one of [path, named].filter((name) => contains(folders.worktree, name))) {
+    const matches = (glob: string) =>
+      picomatch.isMatch(relative(folders.worktree, one), glob, { dot: true, nocase: true })
+    const rule = all.findLast(({ name }) => matches(name))
+    const source = rule?.value ? undefined : rule?.source
+    if (ALWAYS_SENSITIVE.some(matches))
+      return {
+        reason: 'This file configures agents or the editor, so a change to it always asks.',
+        always: true,
+        source,
+      }
+    if (rule && source) {
+      const why = source === 'default' ? `the defaults of ${EDITS}` : nameRule(rule.name, EDITS, source)
+      return { reason: `This is a sensitive file, by ${why}.`, source }
+    }
+  }
+  return undefined
+}

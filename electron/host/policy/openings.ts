@@ -1,0 +1,63 @@
+import { statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { isDeepStrictEqual } from 'node:util'
+import type { OpeningRequest } from '#shared/contract/permissions.ts'
+import { openingRisks } from '#shared/permission-wording.ts'
+import type { Opening } from '#shared/permissions.ts'
+import { MAY_LEAVE } from './commands.ts'
+import { whyClosed } from './files.ts'
+import { byDomainLists } from './network.ts'
+import { contains, followLinks, fromSetting } from './paths.ts'
+import {
+  allow,
+  allowByGrant,
+  deny,
+  findGrant,
+  isGrantable,
+  nameSetting,
+  type Rules,
+  type Ruling,
+} from './rules.ts'
+
+export function toOpening({ kind, target }: OpeningRequest): Opening {
+  if (kind === 'port') return { kind, port: Number(target) }
+  return { kind, path: followLinks(fromSetting(target.replace(/^unix:\/\//, ''), homedir())) }
+}
+
+/** Why it cannot be granted, if it cannot. */
+export function whyNotOpened(opening: Opening, rules: Rules): string | undefined {
+  if (!rules.settings.get(MAY_LEAVE))
+    return `The sandbox gets no openings, because of ${nameSetting(rules, MAY_LEAVE)}.`
+  if (!isGrantable(rules.settings, opening))
+    return "Your administrator's policy settles what the sandbox reaches."
+  if (opening.kind === 'port') {
+    const { port } = opening
+    if (!Number.isInteger(port) || port < 1024 || port > 65535)
+      return 'A port is a number from 1024 to 65535.'
+    const listed = byDomainLists({ host: 'localhost', port }, rules)
+    return listed?.decision === 'deny' ? listed.reason : undefined
+  }
+  const { kind, path } = opening
+  if (contains(rules.folders.data, path)) return "That path is in Coppice's own data."
+  const closed = whyClosed({ kind: 'read', path, named: path }, rules)
+  if (closed) return closed
+  const stats = statSync(path, { throwIfNoEntry: false })
+  return (kind === 'file' ? stats?.isFile() : stats?.isSocket())
+    ? undefined
+    : `There is no ${kind} at ${path}.`
+}
+
+export function decideOpening(opening: Opening, explanation: string | undefined, rules: Rules): Ruling {
+  if (rules.sandbox === 'off') return allow('There is no sandbox to open.')
+  const refusal = whyNotOpened(opening, rules)
+  if (refusal) return deny(refusal)
+  const grant = findGrant(rules, opening.kind, (permit) => isDeepStrictEqual(permit, opening))
+  if (grant) return allowByGrant(grant)
+  return {
+    decision: 'ask',
+    reason: openingRisks[opening.kind],
+    request: { kind: 'opening', opening, explanation },
+    offers: [[opening]],
+    guard: 'boundary',
+  }
+}

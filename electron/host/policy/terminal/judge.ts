@@ -1,0 +1,218 @@
+import { basename } from 'node:path/posix'
+import { isDeepStrictEqual } from 'node:util'
+import { showInvisible, spell } from '#shared/permission-wording.ts'
+import type { Permit } from '#shared/permissions.ts'
+import { listed, shorten } from '#shared/words.ts'
+import { sensitivity } from '../files.ts'
+import { contains, followLinks } from '../paths.ts'
+import { findGrant, nameGrant, nameRule, nameSetting, type Rules } from '../rules.ts'
+import { parseShell, type ShellLine } from '../shell/parse.ts'
+import type { Word } from '../shell/syntax.ts'
+import { isWrapper } from '../shell/wrappers.ts'
+import { defaultTerminalRules } from './defaults.ts'
+import { scriptRunBy, trustedScripts } from './npm-scripts.ts'
+import { compileRule, type TerminalRule, textsOf } from './rule.ts'
+import { editedInPlace } from './sed.ts'
+
+export interface Judgement {
+  approved: boolean
+  reason: string
+  offers: Permit[][]
+  /** The administrator's rule asks, so no level answers for the user. */
+  locked?: boolean
+}
+
+export interface Standard {
+  outside: boolean
+  /** Whether settings may approve the command. Otherwise only the user's grants can. */
+  bySettings: boolean
+}
+
+const KEY = 'chat.tools.terminal.autoApprove'
+
+const quote = (text: string) =>
+  `\`${shorten(showInvisible(text).replace(/\s+/g, ' ').replaceAll('`', "'"), 80)}\``
+const named = ({ name, source }: TerminalRule) => nameRule(name, KEY, source)
+
+function configuredRules({ settings }: Rules): TerminalRule[] {
+  return settings
+    .entries(KEY)
+    .flatMap(({ name, value, source }) => (value === null ? [] : compileRule(name, value, source)))
+}
+
+function remainingDefaults({ settings }: Rules): TerminalRule[] {
+  if (settings.get('chat.tools.terminal.ignoreDefaultAutoApproveRules')) return []
+  const configured = settings.get(KEY)
+  return defaultTerminalRules.filter(({ name }) => !Object.hasOwn(configured, name))
+}
+
+/** Why the user's own `false` rules hold a command back, if they do. They hold in the sandbox too. */
+export async function findObjection(command: string, rules: Rules): Promise<Judgement | undefined> {
+  const asking = configuredRules(rules).filter(({ approve }) => !approve)
+  if (asking.length === 0) return undefined
+  const line = await parseShell(command)
+  const unquoted = line.commands.map((words) => textsOf(words).join(' ')).join('; ')
+  const locked = rules.settings.isLocked(KEY)
+  for (const rule of asking) {
+    const words = line.commands.find((candidate) => rule.matchesCommand?.(candidate))
+    if (!words && ![command.trim(), unquoted].some((text) => rule.matchesLine?.(text))) continue
+    return { approved: false, reason: objection(words, rule), offers: [], locked }
+  }
+  if (!line.unclear) return undefined
+  const reason = `Coppice cannot tell what ${quote(line.unclear)} runs, so it may be something that a false rule of ${KEY} asks about.`
+  return { approved: false, reason, offers: [], locked }
+}
+
+function objection(words: Word[] | undefined, rule: TerminalRule): string {
+  const certain = words?.every(({ kind }) => kind === 'literal') ?? true
+  return `${words ? quote(textsOf(words).join(' ')) : 'The line'} ${certain ? 'matches' : 'may match'} ${named(rule)}, which asks.`
+}
+
+/** The terminal rules and the user's grants, for a command that `findObjection` has nothing against. */
+export async function judgeCommand(command: string, standard: Standard, rules: Rules): Promise<Judgement> {
+  const { outside } = standard
+  const text = command.trim()
+  const ask = (reason: string, offers: Permit[][] = [[{ kind: 'line', line: text, outside }]]) => ({
+    approved: false,
+    reason,
+    offers,
+  })
+  const approve = (by: string[]) => ({
+    approved: true,
+    reason: `Allowed by ${listed([...new Set(by)])}.`,
+    offers: [],
+  })
+  if (!rules.settings.get('chat.tools.terminal.enableAutoApprove'))
+    return ask(
+      `Every command asks, because of ${nameSetting(rules, 'chat.tools.terminal.enableAutoApprove')}.`,
+    )
+  const lineGrant = findGrant(rules, 'line', (permit) => permit.line === text && (permit.outside || !outside))
+  if (lineGrant) return approve([nameGrant(lineGrant)])
+
+  const line = await parseShell(command)
+  if (line.unclear) return ask(`Coppice cannot tell what ${quote(line.unclear)} does.`)
+  if (line.definition)
+    return ask(
+      `${quote(line.definition)} sets a variable or a function, which can change what a command does.`,
+    )
+  if (line.commands.length === 0) return ask('The line has no command that a rule could approve.')
+  const all = [...configuredRules(rules), ...remainingDefaults(rules)]
+  const usable = all.filter((rule) => !rule.approve || standard.bySettings)
+  const lineRule = usable.find((rule) => rule.approve && rule.matchesLine?.(text))
+  const findings = line.commands.map((words) => ({
+    words,
+    ...judgeOne(words, line, usable, lineRule, standard, rules),
+  }))
+  const open = findings.filter(({ by }) => !by)
+  const writing = objectToWrites(line, rules)
+  const first = open.find(({ against }) => against) ?? open[0]
+  if (!first) return writing ? ask(writing) : approve(findings.flatMap(({ by }) => by ?? []))
+  const reason = first.against
+    ? objection(first.words, first.against)
+    : `No ${standard.bySettings ? 'rule' : 'grant'} approves ${quote(spell(textsOf(first.words)))}.`
+  return writing ? ask(reason) : ask(reason, offersFor(open, text, outside))
+}
+
+function judgeOne(
+  words: Word[],
+  line: ShellLine,
+  usable: TerminalRule[],
+  lineRule: TerminalRule | undefined,
+  { outside, bySettings }: Standard,
+  rules: Rules,
+): { by?: string; against?: TerminalRule } {
+  const granted = (exact: boolean) =>
+    findGrant(rules, 'command', (permit) => {
+      const compared = exact ? words : words.slice(0, permit.words.length)
+      return (
+        permit.exact === exact &&
+        (permit.outside || !outside) &&
+        isLiteral(compared) &&
+        isDeepStrictEqual(textsOf(compared), permit.words)
+      )
+    })
+  // The user has seen these very words, so the defaults need not warn of them.
+  const exactGrant = granted(true)
+  if (exactGrant) return { by: nameGrant(exactGrant) }
+  const against = usable.find((rule) => !rule.approve && rule.matchesCommand?.(words))
+  if (against) return { against }
+  const rule = usable.find((one) => one.approve && one.matchesCommand?.(words)) ?? lineRule
+  const grant = granted(false)
+  const script = bySettings && isTrustedScript(words, line, rules)
+  return {
+    by: rule
+      ? named(rule)
+      : grant
+        ? nameGrant(grant)
+        : script
+          ? nameSetting(rules, 'chat.tools.terminal.autoApproveWorkspaceNpmScripts')
+          : undefined,
+  }
+}
+
+const isLiteral = (words: Word[]) => words.every(({ kind }) => kind === 'literal')
+
+function isTrustedScript(words: Word[], line: ShellLine, { settings, folders }: Rules): boolean {
+  const script = scriptRunBy(words)
+  if (!script || !folders.checkout || !settings.get('chat.tools.terminal.autoApproveWorkspaceNpmScripts'))
+    return false
+  const moves = line.commands.some(([program]) => /^(cd|pushd|popd)$/.test(program?.text ?? ''))
+  return !moves && trustedScripts(folders.checkout, folders.worktree).includes(script)
+}
+
+function objectToWrites(line: ShellLine, rules: Rules): string | undefined {
+  const setting = 'chat.tools.terminal.blockDetectedFileWrites'
+  const blocked = rules.settings.get(setting)
+  const alone = line.commands.length === 1
+  const targets = [
+    ...line.writes,
+    ...line.commands.flatMap(([program, ...args]) =>
+      basename(program?.text ?? '') === 'sed' ? editedInPlace(args) : [],
+    ),
+  ].filter(({ text }) => !/^\/dev\/(null|stdout|stderr)$/.test(text) && !(alone && text === '$null'))
+  const fault = ({ text, kind }: Word) => {
+    if (blocked === 'all') return 'and every write asks'
+    if (kind !== 'literal') return 'which could be anywhere'
+    if (!alone) return 'which another command of the line could lead elsewhere'
+    const { worktree } = rules.folders
+    const named = text.startsWith('/') ? text : `${worktree}/${text}`
+    const path = followLinks(named)
+    if (!contains(worktree, path)) return 'outside the worktree'
+    return sensitivity({ path, named }, rules) && 'a sensitive file'
+  }
+  for (const target of blocked === 'never' ? [] : targets) {
+    const why = fault(target)
+    if (why) return `It writes to ${quote(target.text)}, ${why}. See ${nameSetting(rules, setting)}.`
+  }
+  return undefined
+}
+
+function offersFor(
+  open: { words: Word[]; against?: TerminalRule }[],
+  line: string,
+  outside: boolean,
+): Permit[][] {
+  const permits = (exact: boolean, pick: (words: Word[]) => Word[]): Permit[] => [
+    ...new Map(
+      open.map(({ words }) => [
+        spell(textsOf(pick(words))),
+        { kind: 'command' as const, words: textsOf(pick(words)), exact, outside },
+      ]),
+    ).values(),
+  ]
+  const narrow = open.every(({ words }) => isLiteral(words))
+    ? permits(true, (words) => words)
+    : [{ kind: 'line' as const, line, outside }]
+  const widens = open.every(
+    ({ words, against }) => !against && words[0]?.kind === 'literal' && !isWrapper(words[0].text),
+  )
+  return widens ? [narrow, permits(false, leadingWords)] : [narrow]
+}
+
+/** The program with up to two subcommands, as in `npm run build`. */
+function leadingWords(words: Word[]): Word[] {
+  const end = words.findIndex(
+    ({ text, kind }, index) => index > 0 && (kind !== 'literal' || !/^[a-z][\w:-]*$/i.test(text)),
+  )
+  return words.slice(0, Math.min(3, end === -1 ? words.length : end))
+}

@@ -1,0 +1,129 @@
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
+import type { Explanation, OpeningRequest } from '#shared/contract/permissions.ts'
+import { levelWords } from '#shared/permission-wording.ts'
+import type { Level, SessionPolicy } from '#shared/permissions.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import type { Workspaces } from '../checkpoints/workspaces.ts'
+import type { Execution } from '../execution/execution.ts'
+import { scopeOf } from '../execution/places.ts'
+import { accessOf } from '../execution/sandbox-access.ts'
+import { sandboxPaths } from '../execution/sandbox-paths.ts'
+import { MAY_LEAVE } from '../policy/commands.ts'
+import { toOpening, whyNotOpened } from '../policy/openings.ts'
+import type { RuleBook } from '../policy/rule-book.ts'
+import { allowedLevels, effectiveLevel, mayWaiveSandbox } from '../policy/rules.ts'
+import { findObjection, judgeCommand } from '../policy/terminal/judge.ts'
+import type { Layers } from '../settings/layers.ts'
+import type { Settings } from '../settings/settings.ts'
+import type { GrantTable } from '../store/grant-table.ts'
+import type { RepositoryTable } from '../store/repository-table.ts'
+import type { SessionLog } from '../store/session-log.ts'
+import { locateRepository, requireFolder } from '../worktrees/repositories.ts'
+
+export interface PermissionsContext {
+  log: SessionLog
+  rules: RuleBook
+  grants: GrantTable
+  settings: Settings
+  repositories: RepositoryTable
+  workspaces: Workspaces
+  execution: Execution
+}
+
+/** The default level when none is wanted. */
+export function chooseLevel(settings: Layers, wanted?: Level): Level {
+  if (!wanted || allowedLevels(settings).includes(wanted)) return effectiveLevel(settings, wanted)
+  throw new CoppiceError(
+    'setting-locked',
+    `Your administrator's policy does not allow ${levelWords[wanted].name}.`,
+  )
+}
+
+export function setLevel({ log, rules }: PermissionsContext, id: string, wanted: Level): Session {
+  const level = chooseLevel(rules.forSession(id).settings, wanted)
+  if (level !== (log.get(id).permissions ?? 'default')) log.append(id, { type: 'permissions.changed', level })
+  rules.emit('changed')
+  return log.get(id)
+}
+
+export async function waiveSandbox(
+  context: PermissionsContext,
+  idOrPrefix: string,
+  waived: boolean,
+): Promise<Session> {
+  const { log, rules } = context
+  const { id, unsandboxed = false } = log.get(idOrPrefix)
+  if (waived && !mayWaiveSandbox(rules.forSession(id).settings))
+    throw new CoppiceError(
+      'setting-locked',
+      "Your administrator's policy does not let commands run without the sandbox.",
+    )
+  if (waived === unsandboxed) return log.get(id)
+  log.append(id, { type: 'sandbox.waived', waived })
+  rules.emit('changed')
+  if (!waived) await context.execution.close(id)
+  return log.get(id)
+}
+
+export async function describePolicy(
+  { log, rules: book, workspaces }: PermissionsContext,
+  id: string,
+): Promise<SessionPolicy> {
+  const session = log.get(id)
+  const rules = book.forSession(id)
+  const { level, sandbox, settings, grants } = rules
+  const workspace =
+    sandbox !== 'off' && session.gitDir && existsSync(session.worktree) && (await workspaces.open(session.id))
+  const paths = workspace
+    ? sandboxPaths(await scopeOf(workspace, rules.folders.data, accessOf(rules)))
+    : undefined
+  return {
+    level,
+    sandbox,
+    writable: paths?.allowWrite ?? [],
+    frozen: paths?.denyWrite ?? [],
+    hidden: paths?.denyRead ?? [],
+    readable: paths?.allowRead ?? [],
+    allowedDomains: settings.get('chat.agent.allowedNetworkDomains'),
+    deniedDomains: settings.get('chat.agent.deniedNetworkDomains'),
+    mayAskToLeave: settings.get(MAY_LEAVE) && level === 'default',
+    grants,
+  }
+}
+
+export function grantOpening(
+  { rules, grants, repositories }: PermissionsContext,
+  request: OpeningRequest & { repositoryId: string },
+): void {
+  const repository = repositories.get(request.repositoryId)
+  const opening = toOpening(request)
+  const refusal = whyNotOpened(opening, rules.forCheckout(repository))
+  if (refusal) throw new CoppiceError('invalid-input', refusal)
+  grants.add('repository', repository.id, [opening])
+}
+
+export async function explainCommand(
+  context: PermissionsContext,
+  command: string,
+  folder = homedir(),
+): Promise<Explanation> {
+  await requireFolder(folder)
+  const found = await locateRepository(folder).catch(() => undefined)
+  const known = context.repositories.list().find(({ commonDir }) => commonDir === found?.commonDir)
+  const checkout = known ?? { path: found?.path ?? folder, trusted: false }
+  const { settings } = context
+  const problem = settings.problem ?? settings.layerProblems([checkout])[0]
+  const rules = context.rules.forCheckout(checkout)
+  const { approved, reason } =
+    (await findObjection(command, rules)) ??
+    (await judgeCommand(command, { outside: true, bySettings: true }, rules))
+  const notes = [
+    found &&
+      !checkout.trusted &&
+      'The repository is not trusted, so its own settings and scripts were not read.',
+    problem && `The last good settings were used: ${problem.message}`,
+  ]
+  return { decision: approved ? 'allow' : 'ask', reason: [reason, ...notes].filter(Boolean).join(' ') }
+}

@@ -1,0 +1,87 @@
+import type { SettingSource } from '#shared/settings.ts'
+import { type SettingKey, type SettingValues, settingsSchema } from './schema.ts'
+
+export interface Layer {
+  source: SettingSource
+  values: Partial<SettingValues>
+}
+
+const defaults: Layer = { source: 'default', values: settingsSchema.parse({}) }
+
+const MERGED_BY_KEY: SettingKey[] = [
+  'chat.tools.terminal.autoApprove',
+  'chat.tools.edits.autoApprove',
+  'chat.tools.urls.autoApprove',
+  'chat.tools.eligibleForAutoApproval',
+  'coppice.tools.ask',
+]
+
+const FILE_SYSTEMS: SettingKey[] = [
+  'chat.agent.sandbox.fileSystem.linux',
+  'chat.agent.sandbox.fileSystem.mac',
+]
+
+const DENIED_DOMAINS = 'chat.agent.deniedNetworkDomains'
+
+export const merges = (key: SettingKey) => [...MERGED_BY_KEY, ...FILE_SYSTEMS, DENIED_DOMAINS].includes(key)
+
+type Entry<Key extends SettingKey> = {
+  name: string
+  value: SettingValues[Key] extends Record<string, infer Value> ? Value : never
+  source: SettingSource
+}
+
+/** The settings at one moment. A later layer wins, and the policy leaves only the defaults under it. */
+export class Layers {
+  readonly #layers: Layer[]
+
+  constructor(layers: Layer[]) {
+    this.#layers = [defaults, ...layers]
+  }
+
+  get<Key extends SettingKey>(key: Key): SettingValues[Key] {
+    return this.#combine(key) as SettingValues[Key]
+  }
+
+  /** A map's entries, each with the layer that set it. One that is set again keeps its place. */
+  entries<Key extends SettingKey>(key: Key): Entry<Key>[] {
+    const all = this.#inForce(key).flatMap(({ source, values }) =>
+      Object.entries(values[key] as object).map(([name, value]) => ({ name, value, source })),
+    )
+    return [...new Map(all.map((entry) => [entry.name, entry])).values()]
+  }
+
+  sourceOf(key: SettingKey): SettingSource {
+    return this.#layers.findLast(({ values }) => values[key] !== undefined)?.source ?? 'default'
+  }
+
+  isLocked(key: SettingKey): boolean {
+    return this.sourceOf(key) === 'policy'
+  }
+
+  valueIn(source: SettingSource, key: SettingKey): unknown {
+    return this.#layers.find((layer) => layer.source === source)?.values[key]
+  }
+
+  #inForce(key: SettingKey): Layer[] {
+    const setting = this.#layers.filter(({ values }) => values[key] !== undefined)
+    return this.isLocked(key)
+      ? setting.filter(({ source }) => source === 'default' || source === 'policy')
+      : setting
+  }
+
+  #combine(key: SettingKey): unknown {
+    const inForce = this.#inForce(key).map(({ values }) => values[key])
+    // No layer takes back what another denies.
+    const denied = (pick: (value: never) => string[] | undefined) => [
+      ...new Set(this.#layers.flatMap(({ values }) => pick((values[key] ?? []) as never) ?? [])),
+    ]
+    if (key === DENIED_DOMAINS) return denied((domains) => domains)
+    if (MERGED_BY_KEY.includes(key)) return Object.assign({}, ...inForce)
+    if (!FILE_SYSTEMS.includes(key)) return inForce.at(-1)
+    return Object.assign({}, ...inForce, {
+      denyRead: denied(({ denyRead }) => denyRead),
+      denyWrite: denied(({ denyWrite }) => denyWrite),
+    })
+  }
+}

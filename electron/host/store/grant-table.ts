@@ -1,0 +1,58 @@
+import { EventEmitter } from 'node:events'
+import type { DatabaseSync } from 'node:sqlite'
+import type { Grant, Permit, Scope } from '#shared/permissions.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import { transaction } from './database.ts'
+import { newId } from './ids.ts'
+
+/** What the user has allowed for longer than once. */
+export class GrantTable extends EventEmitter<{ changed: [] }> {
+  readonly #database: DatabaseSync
+
+  constructor(database: DatabaseSync) {
+    super()
+    this.setMaxListeners(0)
+    this.#database = database
+  }
+
+  list(): Grant[] {
+    return this.#select('')
+  }
+
+  /** Those given always, and those of the named sessions and repositories. */
+  of(...owners: string[]): Grant[] {
+    return this.#select(
+      "WHERE scope = 'always' OR owner IN (SELECT value FROM json_each(?))",
+      JSON.stringify(owners),
+    )
+  }
+
+  add(scope: Scope, owner: string, permits: Permit[]): void {
+    const insert = this.#database.prepare('INSERT OR IGNORE INTO grants VALUES (?, ?, ?, ?, ?)')
+    transaction(this.#database, () => {
+      for (const permit of permits) insert.run(newId(), scope, owner, JSON.stringify(permit), Date.now())
+    })
+    this.emit('changed')
+  }
+
+  revoke(id: string): void {
+    if (this.#database.prepare('DELETE FROM grants WHERE id = ?').run(id).changes === 0)
+      throw new CoppiceError(
+        'grant-not-found',
+        `There is no grant "${id}". \`coppice grants\` shows their ids.`,
+      )
+    this.emit('changed')
+  }
+
+  /** When a session is deleted or a repository is removed. */
+  forget(owner: string): void {
+    this.#database.prepare('DELETE FROM grants WHERE owner = ?').run(owner)
+    this.emit('changed')
+  }
+
+  #select(where: string, ...values: string[]): Grant[] {
+    const query = `SELECT id, scope, owner, permit, created_at AS createdAt FROM grants ${where} ORDER BY rowid`
+    const rows = this.#database.prepare(query).all(...values)
+    return rows.map((row) => ({ ...row, permit: JSON.parse(String(row.permit)) }) as Grant)
+  }
+}

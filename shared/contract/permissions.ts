@@ -1,0 +1,41 @@
+import { oc, type } from '@orpc/contract'
+import { z } from 'zod'
+import { type AuditEntry, type Grant, levels, type SessionPolicy } from '../permissions.ts'
+import type { Session } from '../session.ts'
+import { ofSession } from './common.ts'
+
+export interface Explanation {
+  decision: 'allow' | 'ask'
+  reason: string
+}
+
+export interface ToolInfo {
+  name: string
+  source: string
+}
+
+export const openingRequest = z.object({
+  kind: z.enum(['port', 'socket', 'file']),
+  target: z.coerce.string<string>().trim().min(1, 'Enter a port or a path.'),
+})
+
+export type OpeningRequest = z.infer<typeof openingRequest>
+
+export const permissions = {
+  /** Takes effect at once, also on approvals that are waiting. */
+  setLevel: oc.input(ofSession.extend({ level: z.enum(levels) })).output(type<Session>()),
+  /** Lets one session's commands run with no sandbox, under the terminal rules, or puts them back. */
+  waiveSandbox: oc.input(ofSession.extend({ waived: z.boolean() })).output(type<Session>()),
+  policy: oc.input(ofSession).output(type<SessionPolicy>()),
+  /** Oldest first. */
+  audit: oc.input(ofSession).output(type<(AuditEntry & { seq: number; at: number })[]>()),
+  grants: oc.output(type<Grant[]>()),
+  /** Opens a port, socket or file to the sandboxes of one repository. */
+  open: oc.input(openingRequest.extend({ repositoryId: z.string() })).output(type<void>()),
+  revoke: oc.input(z.object({ grantId: z.string().min(1) })).output(type<Grant[]>()),
+  /** What the terminal rules decide for a command in `folder` when there is no sandbox. */
+  explain: oc
+    .input(z.object({ command: z.string(), folder: z.string().optional() }))
+    .output(type<Explanation>()),
+  tools: oc.output(type<ToolInfo[]>()),
+}

@@ -1,0 +1,17 @@
+import { oc, type } from '@orpc/contract'
+import { z } from 'zod'
+import type { SettingEntry } from '../settings.ts'
+
+const layer = z.object({ repositoryId: z.string().optional() })
+
+/** Everything here writes the user's settings.json, never a repository's file or the policy. */
+export const settings = {
+  list: oc.input(layer).output(type<SettingEntry[]>()),
+  /** With no value, takes the key out. */
+  set: oc.input(layer.extend({ key: z.string(), value: z.unknown().optional() })).output(type<void>()),
+  text: oc.output(type<string>()),
+  /** Refused if the file no longer holds `expected`. Nothing is saved if the answer is a fault. */
+  saveText: oc
+    .input(z.object({ text: z.string(), expected: z.string() }))
+    .output(type<{ line: number; fault: string } | undefined>()),
+}

@@ -1,0 +1,71 @@
+// Levels, permits and audit entries are stored in users' databases.
+export const levels = ['default', 'bypass', 'autopilot'] as const
+
+export type Level = (typeof levels)[number]
+
+export const scopes = ['session', 'repository', 'always'] as const
+
+export type Scope = (typeof scopes)[number]
+
+/** Before a call is made, or before what it brought back reaches the model. */
+export type Phase = 'request' | 'result'
+
+/** Something on this machine that the sandbox hides, and that a project's tests may need. */
+export type Opening = { kind: 'port'; port: number } | { kind: 'socket' | 'file'; path: string }
+
+export type Permit =
+  /** One command of a line. Unless `exact`, any further arguments may follow. */
+  | { kind: 'command'; words: string[]; exact: boolean; outside: boolean }
+  | { kind: 'line'; line: string; outside: boolean }
+  | { kind: 'host'; host: string; port?: number }
+  /** With `local`, the address may be on this machine or its network. */
+  | { kind: 'url'; pattern: string; phase: Phase; local: boolean }
+  | { kind: 'read' | 'write'; path: string }
+  /** A tool's name, or `source/*`. */
+  | { kind: 'tool'; tool: string; phase: Phase }
+  | Opening
+
+export interface Grant {
+  id: string
+  scope: Scope
+  /** The session's or the repository's id. Empty for `always`. */
+  owner: string
+  permit: Permit
+  createdAt: number
+}
+
+export interface AuditEntry {
+  /** The tool's name, or `network` or `setup`. */
+  tool: string
+  subject: string
+  phase: Phase
+  allowed: boolean
+  by: 'user' | 'rule'
+  reason: string
+}
+
+export type SandboxMode = 'on' | 'allowNetwork' | 'off'
+
+/** What holds for one session, once every setting and grant is taken into account. */
+export interface SessionPolicy {
+  level: Level
+  sandbox: SandboxMode
+  readable: string[]
+  writable: string[]
+  hidden: string[]
+  frozen: string[]
+  allowedDomains: string[]
+  deniedDomains: string[]
+  /** Whether the agent may ask to run a command outside the sandbox. */
+  mayAskToLeave: boolean
+  grants: Grant[]
+}
+
+/** What the settings come to for one repository, as far as a window needs to know. */
+export interface RepositoryPolicy {
+  sandbox: SandboxMode
+  defaultLevel: Level
+  /** Those that the administrator allows. */
+  levels: Level[]
+  inlineOutput: boolean
+}
