@@ -1,6 +1,7 @@
 import { SearchX, Unplug } from 'lucide-react'
 import { useEffect } from 'react'
 import { Board } from '../features/board/board.tsx'
+import { PermissionsPage } from '../features/permissions/permissions-page.tsx'
 import { SessionView } from '../features/session/session-view.tsx'
 import { SettingsPage } from '../features/settings/settings-page.tsx'
 import { openFolder } from '../features/setup/choose-repository.ts'
@@ -70,6 +71,7 @@ function Page() {
       </EmptyState>
     )
   }
+  if (link === links.permissions) return <PermissionsPage />
   if (link === links.worktrees) return <WorktreesPage />
   return link === links.settings ? <SettingsPage /> : <Board />
 }

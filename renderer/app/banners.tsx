@@ -1,4 +1,6 @@
+import { InstallButton } from '../features/permissions/sandbox-dialogs.tsx'
 import { startHostAgain } from '../state/connection.ts'
+import { openDialog } from '../state/dialogs.ts'
 import { host, useHost, useOverview } from '../state/host-state.ts'
 import { shell } from '../state/shell.ts'
 import { ActionButton } from '../ui/action-button.tsx'
@@ -16,12 +18,18 @@ export function HostProblem() {
 
 /** Faults that concern every session. */
 export function Banners() {
-  const { settingsProblem, sandbox } = useOverview()
+  const { settingsProblem, layerProblems, sandbox } = useOverview()
   return (
     <div className="space-y-2 px-6 pt-4 empty:hidden">
       <HostProblem />
-      <ProblemNote problem={settingsProblem} />
+      <ProblemNote problem={settingsProblem}>
+        <Button onClick={() => openDialog({ name: 'settings-json' })}>Edit the file</Button>
+      </ProblemNote>
+      {layerProblems.map((problem) => (
+        <ProblemNote key={problem.message} problem={problem} />
+      ))}
       <ProblemNote problem={sandbox.problem}>
+        <InstallButton />
         <ActionButton action={async () => host().host.doctor()}>Check again</ActionButton>
       </ProblemNote>
     </div>

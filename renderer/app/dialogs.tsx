@@ -1,5 +1,8 @@
 import { RedoDialog, RestoreDialog } from '../features/checkpoints/restore-dialog.tsx'
 import { PullRequestDialog } from '../features/delivery/pull-request-dialog.tsx'
+import { LevelWarningDialog } from '../features/permissions/level-picker.tsx'
+import { InstallSandboxDialog, WaiveSandboxDialog } from '../features/permissions/sandbox-dialogs.tsx'
+import { SettingsJsonDialog } from '../features/settings/json-dialog.tsx'
 import { ConnectModelDialog } from '../features/setup/connect-model-dialog.tsx'
 import { AddRepositoryDialog, TrustDialog } from '../features/setup/repository-dialogs.tsx'
 import { ArchiveDialog } from '../features/worktrees/archive.tsx'
@@ -20,6 +23,14 @@ export function Dialogs() {
       return <Palette />
     case 'add-repository':
       return <AddRepositoryDialog />
+    case 'settings-json':
+      return <SettingsJsonDialog />
+    case 'install-sandbox':
+      return <InstallSandboxDialog />
+    case 'level-warning':
+      return <LevelWarningDialog level={dialog.level} proceed={dialog.proceed} />
+    case 'waive-sandbox':
+      return session && <WaiveSandboxDialog session={session} />
     case 'trust':
       return <TrustDialog repository={dialog.repository} />
     case 'connect-model':

@@ -18,6 +18,12 @@ export async function runCommand(command: AppCommand): Promise<void> {
 function onKeyDown(event: KeyboardEvent): void {
   if (event.isComposing || event.altKey || event.shiftKey || document.querySelector('[data-modal]')) return
   const target = event.target as HTMLElement
+  // A terminal needs every key that a shell does, so one more leads out of it.
+  if (target.closest('[data-terminal]') && !event.metaKey) {
+    if (event.ctrlKey && event.code === 'Backquote')
+      document.querySelector<HTMLElement>('[role=tab][data-state=active]')?.focus()
+    return
+  }
   const withModifier = isMac ? event.metaKey : event.ctrlKey
   // Letters pressed in a read-only side of the diff are commands, though Monaco takes them through a text box.
   const typing = target.matches('input, textarea:not(.inputarea), [data-editable] .editor.modified *')
@@ -39,6 +45,8 @@ export function useShortcuts(): void {
     { title: 'Go to the board', keys: 'B', run: () => navigate(links.board) },
     { title: 'Show worktrees, archived sessions and disk use', run: () => navigate(links.worktrees) },
     { title: 'Open settings', keys: 'Mod+,', run: () => navigate(links.settings) },
+    { title: 'Edit settings.json', run: () => openDialog({ name: 'settings-json' }) },
+    { title: 'Show permissions and grants', run: () => navigate(links.permissions) },
     { title: 'Add a repository', run: () => openDialog({ name: 'add-repository' }) },
     { title: 'Connect a model', run: () => openDialog({ name: 'connect-model' }) },
     { title: 'Search sessions and commands', keys: PALETTE_KEYS, run: () => openDialog({ name: 'palette' }) },

@@ -26,6 +26,9 @@ export function Sidebar() {
         <span className="flex-1">Worktrees</span>
         {archived > 0 && <span className="text-xs text-muted">{archived} archived</span>}
       </Link>
+      <Link href={links.permissions} current={link === links.permissions}>
+        Permissions
+      </Link>
       <Link href={links.settings} current={link === links.settings}>
         Settings
       </Link>

@@ -1,15 +1,17 @@
 import { create } from 'zustand'
 import type { RestorePlan } from '#shared/checkpoint.ts'
 import type { Repository } from '#shared/contract/repositories.ts'
+import type { Level } from '#shared/permissions.ts'
 import type { ArchivePlan } from '#shared/worktree.ts'
 
 export type OpenDialog =
   | { name: 'palette' }
-  | { name: 'add-repository' }
+  | { name: 'add-repository' | 'settings-json' | 'install-sandbox' }
+  | { name: 'level-warning'; level: Level; proceed(): unknown }
   | { name: 'trust'; repository: Repository }
   | { name: 'connect-model'; providerName?: string }
   | { name: 'worktree-settings'; repository: Repository }
-  | { name: 'pull-request' | 'delete' | 'locate'; sessionId: string }
+  | { name: 'pull-request' | 'delete' | 'locate' | 'waive-sandbox'; sessionId: string }
   | { name: 'archive'; sessionId: string; plan: ArchivePlan }
   | { name: 'redo'; sessionId: string; plan: RestorePlan }
   /** With `message`, it is edited and sent again from the checkpoint. */

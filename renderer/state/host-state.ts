@@ -2,6 +2,7 @@ import { create } from 'zustand'
 import { disconnected, type HostClient } from '#shared/client.ts'
 import type { Overview } from '#shared/contract/host.ts'
 import type { Repository } from '#shared/contract/repositories.ts'
+import type { RepositoryPolicy } from '#shared/permissions.ts'
 import type { Problem } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 
@@ -29,6 +30,10 @@ export function useOverview(): Overview {
 
 export function useRepository(id: string): Repository | undefined {
   return useHost((state) => state.overview?.repositories.find((repository) => repository.id === id))
+}
+
+export function usePolicy(repositoryId: string): RepositoryPolicy | undefined {
+  return useHost((state) => state.overview?.policies[repositoryId])
 }
 
 /** Newest first. */

@@ -4,6 +4,7 @@ export const links = {
   board: '#/',
   settings: '#/settings',
   worktrees: '#/worktrees',
+  permissions: '#/permissions',
   session: (id: string) => `#/sessions/${id}`,
 }
 
@@ -20,7 +21,8 @@ export function useRoute(): { link: string; sessionId?: string } {
   const hash = useSyncExternalStore(subscribe, () => location.hash)
   const sessionId = /^#\/sessions\/(\w+)$/.exec(hash)?.[1]
   return {
-    link: sessionId || hash === links.settings || hash === links.worktrees ? hash : links.board,
+    link:
+      sessionId || [links.settings, links.worktrees, links.permissions].includes(hash) ? hash : links.board,
     sessionId,
   }
 }

@@ -7,6 +7,9 @@ interface WorkView {
   scope: Scope
   /** The file and hunk that the keys act on. */
   cursor: { path: string; hunk: number }
+  terminalId?: string
+  /** When the user last asked to type in it. */
+  terminalFocus?: number
 }
 
 const initial: WorkView = { tab: 'changes', scope: 'session', cursor: { path: '', hunk: 0 } }
@@ -21,4 +24,8 @@ export function setWorkView(sessionId: string, change: Partial<WorkView>): void 
 
 export function showChanges(sessionId: string, scope: Scope, path = ''): void {
   setWorkView(sessionId, { tab: 'changes', scope, cursor: { path, hunk: 0 } })
+}
+
+export function showTerminal(sessionId: string, terminalId: string, focus = true): void {
+  setWorkView(sessionId, { tab: 'terminal', terminalId, terminalFocus: focus ? Date.now() : undefined })
 }

@@ -5,16 +5,19 @@ const blockLook = 'overflow-auto rounded-md border bg-canvas font-mono text-xs t
 /** Scrolls when it is long, unless it must be seen `whole`. */
 export function CodeBlock({ whole, children }: { whole?: boolean; children: string }) {
   return (
-    <pre className={classes(blockLook, 'px-2.5 py-2 break-words whitespace-pre-wrap', !whole && 'max-h-72')}>
+    <pre
+      tabIndex={whole ? undefined : 0}
+      className={classes(blockLook, 'px-2.5 py-2 break-words whitespace-pre-wrap', !whole && 'max-h-72')}
+    >
       {children}
     </pre>
   )
 }
 
 /** Lines that start with + or - as in a patch. */
-export function DiffBlock({ diff }: { diff: string }) {
+export function DiffBlock({ diff, whole }: { diff: string; whole?: boolean }) {
   return (
-    <pre className={classes(blockLook, 'max-h-72 py-1.5')}>
+    <pre tabIndex={whole ? undefined : 0} className={classes(blockLook, 'py-1.5', !whole && 'max-h-72')}>
       {diff.split('\n').map((line, index) => (
         <div
           // biome-ignore lint/suspicious/noArrayIndexKey: the lines never change or move

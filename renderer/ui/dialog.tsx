@@ -2,13 +2,15 @@ import { X } from 'lucide-react'
 import { Dialog as Primitive } from 'radix-ui'
 import type { ReactNode } from 'react'
 import { Button } from './button.tsx'
+import { classes } from './classes.ts'
 
 interface ModalProps {
   onClose(): void
+  wide?: boolean
   children: ReactNode
 }
 
-export function Modal({ onClose, children }: ModalProps) {
+export function Modal({ onClose, wide, children }: ModalProps) {
   return (
     <Primitive.Root open onOpenChange={(open) => open || onClose()}>
       <Primitive.Portal>
@@ -19,7 +21,10 @@ export function Modal({ onClose, children }: ModalProps) {
           onPointerDownOutside={(event) =>
             document.querySelector('[data-modal] form') && event.preventDefault()
           }
-          className="fixed top-[10vh] left-1/2 z-50 max-h-[84vh] w-[560px] max-w-[92vw] -translate-x-1/2 overflow-y-auto rounded-xl border border-line-strong bg-card shadow-2xl outline-none"
+          className={classes(
+            'fixed top-[10vh] left-1/2 z-50 max-h-[84vh] max-w-[92vw] -translate-x-1/2 overflow-y-auto rounded-xl border border-line-strong bg-card shadow-2xl outline-none',
+            wide ? 'w-[820px]' : 'w-[560px]',
+          )}
         >
           {children}
         </Primitive.Content>
@@ -35,9 +40,17 @@ interface FormDialogProps extends ModalProps {
   onSubmit(): void
 }
 
-export function FormDialog({ title, description, actions, onSubmit, onClose, children }: FormDialogProps) {
+export function FormDialog({
+  title,
+  description,
+  actions,
+  onSubmit,
+  onClose,
+  wide,
+  children,
+}: FormDialogProps) {
   return (
-    <Modal onClose={onClose}>
+    <Modal onClose={onClose} wide={wide}>
       <form
         className="space-y-4 p-5"
         noValidate

@@ -12,12 +12,13 @@ interface PickerProps {
   label: string
   icon: LucideIcon
   shown: string
+  warn?: boolean
   onOpen?(): void
   /** Mounted only while the picker is open, so it may load its options. */
   children(menu: { search: string; close(): void }): ReactNode
 }
 
-export function Picker({ label, icon: Icon, shown, onOpen, children }: PickerProps) {
+export function Picker({ label, icon: Icon, shown, warn, onOpen, children }: PickerProps) {
   const [open, setOpen] = useState(false)
   const [search, setSearch] = useState('')
   const toggle = (next: boolean) => {
@@ -29,7 +30,11 @@ export function Picker({ label, icon: Icon, shown, onOpen, children }: PickerPro
     <Popover.Root open={open} onOpenChange={toggle}>
       <Popover.Trigger
         aria-label={`${label}: ${shown}`}
-        className={classes(pillLook, 'data-[state=open]:border-line-strong data-[state=open]:text-ink')}
+        className={classes(
+          pillLook,
+          'data-[state=open]:border-line-strong data-[state=open]:text-ink',
+          warn && 'border-warn-line text-warn!',
+        )}
       >
         <Icon aria-hidden size={12} className="shrink-0" />
         <span className="truncate">{shown}</span>

@@ -1,6 +1,7 @@
+import type { Answer } from '#shared/contract/sessions.ts'
 import type { Approval } from '#shared/events.ts'
 import type { Session } from '#shared/session.ts'
-import { describeRequest } from '#shared/wording.ts'
+import { usualScope } from '#shared/wording.ts'
 import { host } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 
@@ -12,19 +13,38 @@ export interface ApprovalProps {
 /** Names the approval, so that a click cannot land on one that has since taken its place. */
 export function answer(
   { session, approval }: ApprovalProps,
-  allow: boolean,
-  feedback?: string,
+  choice: Omit<Answer, 'id' | 'approvalId'>,
 ): Promise<Session> {
-  return host().sessions.answer({ id: session.id, approvalId: approval.id, allow, feedback })
+  return host().sessions.answer({ id: session.id, approvalId: approval.id, ...choice })
+}
+
+export const allowLabels = {
+  once: 'Allow once',
+  session: 'Allow for session',
+  repository: 'Allow for repository',
+  always: 'Always allow',
 }
 
 export function AnswerButtons({ feedback, ...props }: ApprovalProps & { feedback?: string }) {
+  const { approval } = props
   return (
     <>
-      <ActionButton variant="primary" action={() => answer(props, true)}>
-        {describeRequest(props.approval.request).allow}
+      <ActionButton variant="primary" action={() => answer(props, { allow: true })}>
+        {approval.request.kind === 'continue' ? 'Continue' : allowLabels[usualScope(approval)]}
       </ActionButton>
-      <ActionButton action={() => answer(props, false, feedback)}>Deny</ActionButton>
+      <ActionButton action={() => answer(props, { allow: false, feedback })}>Deny</ActionButton>
     </>
   )
+}
+
+export function QuestionButtons({ options, ...props }: ApprovalProps & { options: string[] }) {
+  return [...new Set(options)].map((option) => (
+    <ActionButton
+      key={option}
+      className="h-auto! min-h-[26px] max-w-full text-left whitespace-normal!"
+      action={() => answer(props, { allow: true, feedback: option })}
+    >
+      {option}
+    </ActionButton>
+  ))
 }

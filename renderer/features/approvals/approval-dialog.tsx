@@ -1,23 +1,25 @@
-import { ShieldAlert } from 'lucide-react'
+import { MessageCircleQuestion, ShieldAlert } from 'lucide-react'
 import { useId, useState } from 'react'
+import type { ApprovalRequest } from '#shared/events.ts'
 import { describeRequest } from '#shared/wording.ts'
 import { useCommands } from '../../state/commands.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
-import { CodeBlock, DiffBlock } from '../../ui/code.tsx'
+import { CodeBlock, DiffBlock, WithCode } from '../../ui/code.tsx'
 import { inputLook } from '../../ui/field.tsx'
-import { AnswerButtons, type ApprovalProps, answer } from './answer.tsx'
+import { Caution } from '../../ui/notice.tsx'
+import { AnswerButtons, type ApprovalProps, answer, QuestionButtons } from './answer.tsx'
+import { ArgumentEditor } from './argument-editor.tsx'
+import { Offers } from './offers.tsx'
 
 /** Not modal, and with no shortcut: it takes no focus, so no key meant for a text box can answer it. */
 export function ApprovalDialog(props: ApprovalProps) {
-  const { request, reason } = props.approval
-  const { action, subject } = describeRequest(request)
+  const { request } = props.approval
   const waiting = props.session.approvals.length - 1
-  const [feedback, setFeedback] = useState('')
+  const [editing, setEditing] = useState(false)
   const titleId = useId()
-  useCommands([
-    { title: `Allow the agent to ${action}`, run: () => answer(props, true) },
-    { title: "Deny the agent's request", run: () => answer(props, false, feedback) },
-  ])
+  const Icon = request.kind === 'question' ? MessageCircleQuestion : ShieldAlert
   return (
     <div
       role="dialog"
@@ -25,24 +27,56 @@ export function ApprovalDialog(props: ApprovalProps) {
       className="space-y-2 rounded-xl border border-warn-line bg-card p-3"
     >
       <h2 id={titleId} role="alert" className="flex items-center gap-2 font-semibold">
-        <ShieldAlert aria-hidden size={15} className="shrink-0 text-warn" />
-        The agent wants to {action}
+        <Icon aria-hidden size={15} className="shrink-0 text-warn" />
+        The agent wants to {describeRequest(request).action}
         {waiting > 0 && (
           <span className="ml-auto shrink-0 text-xs font-normal text-muted">{waiting} more</span>
         )}
       </h2>
-      <div className="max-h-[40vh] space-y-2 overflow-y-auto">
+      {request.kind === 'question' ? (
+        <Question {...props} request={request} />
+      ) : editing ? (
+        <ArgumentEditor {...props} onCancel={() => setEditing(false)} />
+      ) : (
+        <Permission {...props} onEdit={() => setEditing(true)} />
+      )}
+    </div>
+  )
+}
+
+function Permission({ onEdit, ...props }: ApprovalProps & { onEdit(): void }) {
+  const { request, reason, offers, input } = props.approval
+  const { action, subject } = describeRequest(request)
+  const [feedback, setFeedback] = useState('')
+  useCommands([
+    { title: `Allow the agent to ${action}`, run: () => answer(props, { allow: true }) },
+    { title: "Deny the agent's request", run: () => answer(props, { allow: false, feedback }) },
+    input && { title: "Edit the request's arguments", run: onEdit },
+  ])
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must be able to reach it */}
+      <section aria-label="What will happen" tabIndex={0} className="max-h-[28vh] space-y-2 overflow-y-auto">
         <CodeBlock whole>{subject}</CodeBlock>
-        {request.kind === 'write' && <DiffBlock diff={request.diff} />}
-      </div>
-      {request.kind === 'command' && request.explanation && (
+        {request.kind === 'write' && <DiffBlock whole diff={request.diff} />}
+        {request.kind === 'result' && (
+          <CodeBlock whole>{request.content || 'The result is empty.'}</CodeBlock>
+        )}
+      </section>
+      {'explanation' in request && request.explanation && (
         <p className="line-clamp-3 text-xs break-words">
           <span className="text-muted">The agent says: </span>
           {request.explanation}
         </p>
       )}
-      <p className="text-xs text-muted">{reason}</p>
-      <div className="flex items-center gap-2">
+      {request.kind === 'opening' ? (
+        <Caution>{reason}</Caution>
+      ) : (
+        <p className="text-xs break-words text-muted">
+          <WithCode>{reason}</WithCode>
+        </p>
+      )}
+      <div className="flex flex-wrap items-center gap-2">
         <AnswerButtons {...props} feedback={feedback} />
         {request.kind !== 'continue' && (
           <input
@@ -50,10 +84,34 @@ export function ApprovalDialog(props: ApprovalProps) {
             placeholder="Reason, if you deny"
             value={feedback}
             onChange={(event) => setFeedback(event.target.value)}
-            className={classes(inputLook, 'h-[26px] text-xs')}
+            className={classes(inputLook, 'h-[26px] flex-1 basis-28 text-xs')}
           />
         )}
+        {input && (
+          <Button variant="quiet" title="Change the arguments before allowing it" onClick={onEdit}>
+            Edit
+          </Button>
+        )}
       </div>
-    </div>
+      {offers?.[0] && <Offers {...props} />}
+    </>
+  )
+}
+
+function Question({
+  request,
+  ...props
+}: ApprovalProps & { request: ApprovalRequest & { kind: 'question' } }) {
+  return (
+    <>
+      <p className="max-h-[28vh] overflow-y-auto break-words whitespace-pre-wrap">{request.question}</p>
+      <div className="flex flex-wrap gap-2">
+        <QuestionButtons {...props} options={request.options} />
+        <ActionButton variant="quiet" action={() => answer(props, { allow: false })}>
+          Let it decide
+        </ActionButton>
+      </div>
+      <p className="text-xs text-muted">Or type your answer below.</p>
+    </>
   )
 }

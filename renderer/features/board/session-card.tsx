@@ -11,8 +11,9 @@ import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { DiffStat, WithCode } from '../../ui/code.tsx'
 import { ExternalLink } from '../../ui/markdown.tsx'
-import { AnswerButtons, type ApprovalProps } from '../approvals/answer.tsx'
+import { AnswerButtons, type ApprovalProps, QuestionButtons } from '../approvals/answer.tsx'
 import { reviewProgress } from '../changes/progress.ts'
+import { LevelBadge, SandboxBadge } from '../permissions/badges.tsx'
 import { Activity } from '../session/activity.tsx'
 import { INTERRUPTED, RecoveryActions } from '../session/recovery.tsx'
 import { standingOf } from '../session/standing.tsx'
@@ -48,6 +49,10 @@ export const SessionCard = memo(function SessionCard({ session }: { session: Ses
           {repository?.name} · {session.branch}
         </p>
       </header>
+      <p className="flex flex-wrap gap-1.5 empty:hidden">
+        <LevelBadge session={session} />
+        <SandboxBadge session={session} />
+      </p>
       <CardBody session={session} />
       {standing !== 'needs-you' && session.changes?.files ? (
         <Totals totals={session.changes} reviewing={standing === 'review'} />
@@ -111,31 +116,44 @@ function CardBody({ session }: { session: Session }) {
 }
 
 function Request({ session, approval }: ApprovalProps) {
-  const { action, subject } = describeRequest(approval.request)
-  const isSimple =
-    approval.request.kind !== 'write' && subject.length <= LONGEST_ON_CARD && !subject.includes('\n')
+  const { request } = approval
+  const { action, subject } = describeRequest(request)
+  const isShort = subject.length <= LONGEST_ON_CARD && !subject.includes('\n')
+  const open = (
+    <Button variant="primary" onClick={() => navigate(links.session(session.id))}>
+      {request.kind === 'question' ? 'Answer' : 'Review request'}
+    </Button>
+  )
+  if (request.kind === 'question') {
+    return (
+      <>
+        <p className="line-clamp-4 break-words">{subject}</p>
+        <Actions>
+          {isShort && request.options[0] ? (
+            <QuestionButtons session={session} approval={approval} options={request.options} />
+          ) : (
+            open
+          )}
+        </Actions>
+      </>
+    )
+  }
+  // These come with a diff, a page or a risk to read first.
+  const isSimple = isShort && !['write', 'result', 'opening'].includes(request.kind)
   return (
     <>
       <p>Wants to {action}</p>
       <p className="rounded-md bg-canvas px-2 py-1.5 font-mono break-all">
         <span className={classes(!isSimple && 'line-clamp-2')}>{subject}</span>
       </p>
-      <Actions>
-        {isSimple ? (
-          <AnswerButtons session={session} approval={approval} />
-        ) : (
-          <Button variant="primary" onClick={() => navigate(links.session(session.id))}>
-            Review request
-          </Button>
-        )}
-      </Actions>
+      <Actions>{isSimple ? <AnswerButtons session={session} approval={approval} /> : open}</Actions>
     </>
   )
 }
 
 /** Positioned, so that it sits above the link that covers the card. */
 function Actions({ children }: { children: ReactNode }) {
-  return <div className="relative flex w-fit flex-wrap gap-2">{children}</div>
+  return <div className="relative flex w-fit max-w-full flex-wrap gap-2">{children}</div>
 }
 
 function Totals({ totals, reviewing }: { totals: ChangeTotals; reviewing: boolean }) {

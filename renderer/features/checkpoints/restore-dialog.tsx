@@ -6,6 +6,7 @@ import { host } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { Button, Waiting } from '../../ui/button.tsx'
+import { ConfirmDialog } from '../../ui/confirm-dialog.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Field, Segmented } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
@@ -97,24 +98,15 @@ export function RestoreDialog({
 }
 
 export function RedoDialog({ session, plan }: { session: Session; plan: RestorePlan }) {
-  const { busy, problem, run } = useAction()
   return (
-    <FormDialog
+    <ConfirmDialog
       title="Redo over later changes?"
       description="The files have changed since the restore. They stay among the checkpoints as they are now."
       onClose={closeDialog}
-      onSubmit={() => run(() => redo(session).then(closeDialog))}
-      actions={
-        <>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            Redo
-          </Button>
-        </>
-      }
+      confirm="Redo"
+      action={() => redo(session)}
     >
       <RestorePreview plan={plan} pushed={session.pushedCommit !== undefined} />
-      <ProblemNote problem={problem} />
-    </FormDialog>
+    </ConfirmDialog>
   )
 }

@@ -11,6 +11,8 @@ interface ComposerProps {
   draftKey: string
   submitLabel: string
   onSubmit(text: string): Promise<unknown>
+  /** May hold the text back, by not calling `send`. */
+  beforeSubmit?(send: () => void): void
   /** Bump it to move the focus here. */
   focusRequest?: number
   pickers: ReactNode
@@ -25,6 +27,7 @@ export function Composer({
   draftKey,
   submitLabel,
   onSubmit,
+  beforeSubmit = (send) => send(),
   focusRequest,
   pickers,
   actions,
@@ -45,8 +48,9 @@ export function Composer({
     if (focusRequest !== undefined) box.current?.focus()
   }, [focusRequest])
 
-  async function submit() {
-    if (!draft.trim() && !attached) return box.current?.focus()
+  const submit = () => (draft.trim() || attached ? beforeSubmit(send) : box.current?.focus())
+
+  async function send() {
     // Cleared at once, so that the next task can be typed while this one starts.
     setDraft('')
     setProblem(undefined)
@@ -72,7 +76,7 @@ export function Composer({
           onKeyDown={(event) => {
             if (!isSubmitKey(event)) return
             event.preventDefault()
-            void submit()
+            submit()
           }}
           className="block max-h-[35vh] w-full resize-none bg-transparent px-3 pt-3 text-base outline-none"
         />

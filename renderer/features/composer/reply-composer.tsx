@@ -5,7 +5,10 @@ import { useCommands } from '../../state/commands.ts'
 import { host } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
+import { showFailure } from '../../ui/toasts.tsx'
 import { UnsentComments } from '../comments/unsent-comments.tsx'
+import { useLevel } from '../permissions/badges.tsx'
+import { LevelPicker } from '../permissions/level-picker.tsx'
 import { retry, sessionModelKey } from '../session/recovery.tsx'
 import { Composer } from './composer.tsx'
 import { ModelPicker } from './model-picker.tsx'
@@ -15,6 +18,8 @@ export function ReplyComposer({ session }: { session: Session }) {
   const [model, setModel] = usePreference(sessionModelKey(id))
   const [focusRequest, setFocusRequest] = useState<number>()
   const working = isActive(session)
+  const asked = session.approvals.some(({ request }) => request.kind === 'question')
+  const level = useLevel(session)
   const stop = async () => host().sessions.stop({ id })
   useCommands([
     { title: 'Write a message', keys: 'M', run: () => setFocusRequest(Date.now()) },
@@ -31,16 +36,31 @@ export function ReplyComposer({ session }: { session: Session }) {
   return (
     <Composer
       label="Message"
-      placeholder={working ? 'Queue a message for when this turn ends…' : 'Reply, or ask for a change…'}
+      placeholder={
+        asked
+          ? 'Answer the question…'
+          : working
+            ? 'Queue a message for when this turn ends…'
+            : 'Reply, or ask for a change…'
+      }
       draftKey={`draft.session.${id}`}
-      submitLabel={working ? 'Queue' : 'Send'}
+      submitLabel={asked ? 'Answer' : working ? 'Queue' : 'Send'}
       focusRequest={focusRequest}
       onSubmit={async (text) => {
         await host().sessions.send({ id, text, model: model || undefined })
         setModel('')
       }}
       attached={session.comments.length > 0 && <UnsentComments session={session} />}
-      pickers={<ModelPicker model={model || session.model} onChange={setModel} />}
+      pickers={
+        <>
+          <ModelPicker model={model || session.model} onChange={setModel} />
+          <LevelPicker
+            repositoryId={session.repositoryId}
+            level={level}
+            onChange={(next) => host().permissions.setLevel({ id, level: next }).catch(showFailure)}
+          />
+        </>
+      }
       actions={
         working && (
           <ActionButton action={stop}>

@@ -1,11 +1,12 @@
 import { Square, SquareCheck } from 'lucide-react'
 import { create } from 'zustand'
 import type { Repository } from '#shared/contract/repositories.ts'
-import { host, useOverview } from '../../state/host-state.ts'
+import { host, useOverview, usePolicy } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { links, navigate } from '../../state/route.ts'
 import { classes } from '../../ui/classes.ts'
 import { pillLook } from '../../ui/picker.tsx'
+import { afterWarning, LevelPicker } from '../permissions/level-picker.tsx'
 import { CHOSEN_REPOSITORY } from '../setup/choose-repository.ts'
 import { BasePicker } from './base-picker.tsx'
 import { Composer } from './composer.tsx'
@@ -29,6 +30,9 @@ export function TaskComposer() {
   const [carry, setCarry] = usePreference(`carry.${repository.id}`)
   const [chosenModel, setModel] = usePreference(`model.${repository.id}`)
   const model = providers.some(({ name }) => chosenModel.startsWith(`${name}/`)) ? chosenModel : defaultModel
+  const policy = usePolicy(repository.id)
+  const [chosenLevel, setLevel] = usePreference(`level.${repository.id}`)
+  const level = policy?.levels.find((allowed) => allowed === chosenLevel) ?? policy?.defaultLevel ?? 'default'
   return (
     <Composer
       label="New task"
@@ -36,6 +40,7 @@ export function TaskComposer() {
       draftKey="draft.task"
       submitLabel="Start"
       focusRequest={useFocusRequest()}
+      beforeSubmit={(submit) => afterWarning(level, submit)}
       onSubmit={async (task) =>
         host().sessions.start({
           repositoryId: repository.id,
@@ -43,6 +48,7 @@ export function TaskComposer() {
           base: base || undefined,
           model,
           carry: carry !== '',
+          permissions: level,
         })
       }
       pickers={
@@ -64,6 +70,11 @@ export function TaskComposer() {
             <span className="truncate">With uncommitted changes</span>
           </button>
           <ModelPicker model={model} onChange={setModel} />
+          <LevelPicker
+            repositoryId={repository.id}
+            level={level}
+            onChange={(next) => setLevel(next === policy?.defaultLevel ? '' : next)}
+          />
         </>
       }
     />

@@ -2,6 +2,7 @@ import type { Session } from '#shared/session.ts'
 import { ApprovalDialog } from '../approvals/approval-dialog.tsx'
 import { RedoBar } from '../checkpoints/rewind.tsx'
 import { ReplyComposer } from '../composer/reply-composer.tsx'
+import { SandboxBadge } from '../permissions/badges.tsx'
 import { Transcript } from '../transcript/transcript.tsx'
 import { ArchivedBar } from '../worktrees/archive.tsx'
 import { ReadinessLine } from '../worktrees/readiness.tsx'
@@ -27,6 +28,7 @@ export function ConversationPane({ session }: { session: Session }) {
             <span className="max-w-1/2 shrink-0 truncate">from {session.baseRef}</span>
           </p>
         </div>
+        <SandboxBadge session={session} />
         {inputTokens + outputTokens > 0 && (
           <span title={`${inputTokens} in, ${outputTokens} out`} className="shrink-0 text-xs text-muted">
             {compact.format(inputTokens + outputTokens)} tokens

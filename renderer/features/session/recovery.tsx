@@ -4,6 +4,7 @@ import { host } from '../../state/host-state.ts'
 import { getPreference } from '../../state/preferences.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
+import { InstallButton } from '../permissions/sandbox-dialogs.tsx'
 import { RecoverButtons } from '../worktrees/recover.tsx'
 
 export const INTERRUPTED = 'Coppice stopped while the agent was working. Nothing was lost.'
@@ -26,6 +27,14 @@ export function RecoveryActions({ session }: { session: Session }) {
       <ActionButton action={() => retry(session)}>
         {session.status === 'failed' ? 'Retry' : 'Resume'}
       </ActionButton>
+      {session.problem?.code === 'sandbox-unavailable' && (
+        <>
+          <InstallButton />
+          <Button onClick={() => openDialog({ name: 'waive-sandbox', sessionId: session.id })}>
+            Go on without it…
+          </Button>
+        </>
+      )}
       {aboutConnection && (
         <Button
           onClick={() => openDialog({ name: 'connect-model', providerName: session.model.split('/')[0] })}

@@ -2,19 +2,26 @@ import { Tabs } from 'radix-ui'
 import { isActive, type Session } from '#shared/session.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
+import { host } from '../../state/host-state.ts'
 import { setWorkView, useWorkView } from '../../state/work-view.ts'
 import { Button } from '../../ui/button.tsx'
 import { ExternalLink } from '../../ui/markdown.tsx'
 import { ChangesPanel } from '../changes/changes-panel.tsx'
 import { useFollowingDisk } from '../changes/use-following-disk.ts'
 import { CheckpointsPanel } from '../checkpoints/checkpoints-panel.tsx'
+import { AccessPanel } from '../permissions/access-panel.tsx'
+import { TerminalPanel } from '../terminal/terminal-panel.tsx'
+import { openShell, useTerminals } from '../terminal/use-terminals.ts'
 
 const tabLook =
-  '-mb-px h-full border-b-2 border-transparent whitespace-nowrap text-muted -outline-offset-2 hover:text-ink data-[state=active]:border-accent data-[state=active]:font-semibold data-[state=active]:text-ink'
+  'h-full border-b-2 border-transparent whitespace-nowrap text-muted -outline-offset-2 hover:text-ink data-[state=active]:border-accent data-[state=active]:font-semibold data-[state=active]:text-ink'
 
 export function WorkPane({ session }: { session: Session }) {
   const { tab } = useWorkView(session.id)
-  const setTab = (next: string) => setWorkView(session.id, { tab: next })
+  const setTab = (next: string) => setWorkView(session.id, { tab: next, terminalFocus: undefined })
+  const terminals = useTerminals(session)
+  const running = terminals.filter((terminal) => terminal.running).length
+  const awaited = terminals.find(({ foreground }) => foreground)
   const disk = useFollowingDisk(session)
   const { changes, pullRequest } = session
   const obstacle = isActive(session)
@@ -28,18 +35,38 @@ export function WorkPane({ session }: { session: Session }) {
   const deliverTitle = pullRequest ? 'Update PR' : 'Create PR'
   useCommands([
     { title: 'Show changes', run: () => setTab('changes') },
+    {
+      title: 'Show terminals',
+      keys: 'T',
+      run: () => setWorkView(session.id, { tab: 'terminal', terminalFocus: Date.now() }),
+    },
+    session.gitDir !== undefined && { title: 'New terminal', run: () => openShell(session.id) },
+    awaited && {
+      title: 'Continue in Background',
+      run: () => host().terminals.background({ id: session.id, terminalId: awaited.id }),
+    },
+    { title: 'Show the audit list and the effective policy', run: () => setTab('access') },
     { title: 'Show checkpoints', run: () => setTab('checkpoints') },
     !obstacle && { title: deliverTitle, run: deliver },
   ])
   return (
     <Tabs.Root value={tab} onValueChange={setTab} className="flex h-full flex-col">
       <div className="flex h-12 shrink-0 items-center gap-3 border-b px-4">
-        <Tabs.List aria-label="The session's work" className="flex h-full flex-1 gap-5">
+        <Tabs.List
+          aria-label="The session's work"
+          className="flex h-full min-w-0 flex-1 gap-3 overflow-x-auto [scrollbar-width:none] xl:gap-5"
+        >
           <Tabs.Trigger value="changes" className={tabLook}>
             Changes {changes?.files ? changes.files.toLocaleString('en-US') : ''}
           </Tabs.Trigger>
+          <Tabs.Trigger value="terminal" className={tabLook}>
+            Terminal {running || ''}
+          </Tabs.Trigger>
           <Tabs.Trigger value="checkpoints" className={tabLook}>
             Checkpoints
+          </Tabs.Trigger>
+          <Tabs.Trigger value="access" className={tabLook}>
+            Access
           </Tabs.Trigger>
         </Tabs.List>
         {pullRequest && (
@@ -56,6 +83,12 @@ export function WorkPane({ session }: { session: Session }) {
       </Tabs.Content>
       <Tabs.Content value="checkpoints" tabIndex={-1} className="min-h-0 flex-1 outline-none">
         <CheckpointsPanel session={session} />
+      </Tabs.Content>
+      <Tabs.Content value="terminal" tabIndex={-1} className="min-h-0 flex-1 outline-none">
+        <TerminalPanel session={session} terminals={terminals} />
+      </Tabs.Content>
+      <Tabs.Content value="access" tabIndex={-1} className="min-h-0 flex-1 outline-none">
+        <AccessPanel session={session} />
       </Tabs.Content>
     </Tabs.Root>
   )

@@ -1,102 +1,61 @@
-import type { Provider } from '#shared/providers.ts'
+import { Layers } from 'lucide-react'
+import { useState } from 'react'
 import { openDialog } from '../../state/dialogs.ts'
-import { host, useOverview } from '../../state/host-state.ts'
-import { ActionButton } from '../../ui/action-button.tsx'
+import { useOverview } from '../../state/host-state.ts'
 import { Button } from '../../ui/button.tsx'
-import { showFailure } from '../../ui/toasts.tsx'
-import { ModelPicker } from '../composer/model-picker.tsx'
-import { chooseRepository } from '../setup/choose-repository.ts'
-import { Health } from './health.tsx'
-import { Entry, Section } from './section.tsx'
+import { inputLook } from '../../ui/field.tsx'
+import { MenuItem, Picker } from '../../ui/picker.tsx'
+import { Connections } from './connections.tsx'
+import { SettingList } from './setting-list.tsx'
 
-function describeKey({ key }: Provider): string {
-  return key.from === 'environment'
-    ? `key from ${key.variable}`
-    : key.from === 'keychain'
-      ? 'key in the keychain'
-      : 'no key'
-}
+const EVERYWHERE = { id: '', name: 'All repositories', path: '' }
 
 export function SettingsPage() {
-  const { providers, repositories, defaultModel, settingsFile, sandbox } = useOverview()
+  const choices = [EVERYWHERE, ...useOverview().repositories]
+  const [search, setSearch] = useState('')
+  const [chosenId, setChosenId] = useState('')
+  const chosen = choices.find(({ id }) => id === chosenId) ?? EVERYWHERE
   return (
     <div className="h-full overflow-y-auto">
       <div className="mx-auto max-w-3xl space-y-7 px-6 py-6">
-        <header>
-          <h1 className="text-lg font-semibold">Settings</h1>
-          <p className="mt-1 break-words text-muted">
-            Sandbox rules and limits are in <code className="text-xs">{settingsFile}</code>. Changes there
-            apply when you save.
-          </p>
-        </header>
-
-        <Section
-          title="Models"
-          action={<Button onClick={() => openDialog({ name: 'connect-model' })}>Connect a model</Button>}
-        >
-          {providers.map((provider) => (
-            <Entry
-              key={provider.name}
-              title={provider.name}
-              detail={`${provider.baseUrl} · ${describeKey(provider)}`}
-            >
-              <Button onClick={() => openDialog({ name: 'connect-model', providerName: provider.name })}>
-                Edit
-              </Button>
-              <ActionButton action={async () => host().models.disconnect({ name: provider.name })}>
-                Disconnect
-              </ActionButton>
-            </Entry>
-          ))}
-          {providers.length === 0 ? (
-            <Entry title="No model is connected" detail="Connect one to start a task." />
-          ) : (
-            <Entry
-              title="Default model"
-              detail="Used by the command line, and wherever you have not picked another."
-            >
-              <ModelPicker
-                model={defaultModel}
-                onChange={(model) => host().models.setDefault({ model }).catch(showFailure)}
-              />
-            </Entry>
+        <header className="space-y-3">
+          <div className="flex items-center gap-2">
+            <h1 className="flex-1 text-lg font-semibold">Settings</h1>
+            <Picker label="Scope" icon={Layers} shown={chosen.name}>
+              {({ close }) =>
+                choices.map(({ id, name, path }) => (
+                  <MenuItem
+                    key={id}
+                    id={id || 'all'}
+                    label={name}
+                    hint={path}
+                    chosen={id === chosen.id}
+                    onSelect={() => {
+                      close()
+                      setChosenId(id)
+                    }}
+                  />
+                ))
+              }
+            </Picker>
+            <Button onClick={() => openDialog({ name: 'settings-json' })}>Edit JSON</Button>
+          </div>
+          <input
+            aria-label="Search settings"
+            placeholder="Search settings"
+            value={search}
+            onChange={(event) => setSearch(event.target.value)}
+            className={inputLook}
+          />
+          {chosen.id && (
+            <p className="text-xs text-muted">
+              What you set here is saved in your own settings, and wins over the repository's
+              .vscode/settings.json.
+            </p>
           )}
-        </Section>
-
-        <Section
-          title="Repositories"
-          action={<Button onClick={() => openDialog({ name: 'add-repository' })}>Add a repository</Button>}
-        >
-          {repositories.map((repository) => {
-            const repositoryId = repository.id
-            return (
-              <Entry
-                key={repositoryId}
-                title={repository.name}
-                detail={`${repository.path} · ${repository.trusted ? 'trusted' : 'not trusted'}`}
-              >
-                <Button onClick={() => openDialog({ name: 'worktree-settings', repository })}>
-                  Worktrees
-                </Button>
-                {repository.trusted ? (
-                  <ActionButton
-                    action={async () => host().repositories.setTrust({ repositoryId, trusted: false })}
-                  >
-                    Stop trusting
-                  </ActionButton>
-                ) : (
-                  <Button onClick={() => chooseRepository(repository)}>Trust</Button>
-                )}
-                <ActionButton action={async () => host().repositories.remove({ repositoryId })}>
-                  Remove
-                </ActionButton>
-              </Entry>
-            )
-          })}
-          {repositories.length === 0 && <Entry title="No repository yet" detail="Add one to start a task." />}
-        </Section>
-
-        <Health configuration={JSON.stringify([providers, repositories, sandbox.mode])} />
+        </header>
+        {!search.trim() && !chosen.id && <Connections />}
+        <SettingList search={search} repositoryId={chosen.id || undefined} />
       </div>
     </div>
   )

@@ -69,6 +69,7 @@ export function TrustDialog({ repository }: { repository: Repository }) {
         <li>What agents read in it is sent to the model that you choose.</li>
         <li>Its code, tests and commit hooks run in a sandbox.</li>
         <li>Its git configuration, filters and pre-push hook run as you, outside the sandbox.</li>
+        <li>Its .vscode/settings.json counts, and can approve commands or loosen the sandbox.</li>
       </ul>
       <ProblemNote problem={problem} />
     </FormDialog>

@@ -1,5 +1,6 @@
-import { GitPullRequest, ShieldCheck, ShieldX } from 'lucide-react'
+import { GitPullRequest, MessageCircleQuestion, ShieldCheck, ShieldX } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
+import { scopeWords } from '#shared/permission-wording.ts'
 import type { ToolItem } from '#shared/transcript.ts'
 import { describeRequest } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
@@ -43,13 +44,13 @@ export const TranscriptRow = memo(function TranscriptRow({
         </Disclosure>
       )
     case 'tool':
-      return <ToolCall tool={row} />
+      return <ToolCall tool={row} sessionId={sessionId} />
     case 'lookups':
       return (
         <Disclosure summary={describeLookups(row.tools)}>
           <div className="space-y-1.5">
             {row.tools.map((tool) => (
-              <ToolCall key={tool.key} tool={tool} />
+              <ToolCall key={tool.key} tool={tool} sessionId={sessionId} />
             ))}
           </div>
         </Disclosure>
@@ -57,11 +58,19 @@ export const TranscriptRow = memo(function TranscriptRow({
     case 'approval': {
       const { request } = row.approval
       const { action, subject } = describeRequest(request)
+      if (request.kind === 'question') {
+        return (
+          <Note icon={<MessageCircleQuestion aria-hidden size={13} />}>
+            {subject} {row.feedback ? `You answered: “${row.feedback}”` : 'It got no answer.'}
+          </Note>
+        )
+      }
       const Icon = row.outcome === 'allowed' ? ShieldCheck : ShieldX
       return (
         <Note icon={<Icon aria-hidden size={13} />}>
           {outcomeWords[row.outcome]} {action}
           {request.kind === 'network' && ` (${subject})`}
+          {row.scope && `, ${scopeWords[row.scope]}`}
           {row.feedback && `: “${row.feedback}”`}
         </Note>
       )

@@ -4,12 +4,9 @@ import type { ArchivePlan } from '#shared/worktree.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
-import { Button } from '../../ui/button.tsx'
-import { FormDialog } from '../../ui/dialog.tsx'
+import { ConfirmDialog } from '../../ui/confirm-dialog.tsx'
 import { PathList } from '../../ui/notice.tsx'
-import { ProblemNote } from '../../ui/problem-note.tsx'
 import { dismissToast, showFailure, showToast } from '../../ui/toasts.tsx'
-import { useAction } from '../../ui/use-action.ts'
 
 export const unarchive = async (id: string) => host().worktrees.unarchive({ id })
 
@@ -31,23 +28,13 @@ export async function archive(session: Session): Promise<void> {
 }
 
 export function ArchiveDialog({ session, plan }: { session: Session; plan: ArchivePlan }) {
-  const { busy, problem, run } = useAction()
   return (
-    <FormDialog
+    <ConfirmDialog
       title="Archive without these?"
       description="The work, its checkpoints and the conversation are all kept. These are ignored by git and too large to keep, so they are deleted for good."
       onClose={closeDialog}
-      onSubmit={() => run(() => archiveNow(session, true).then(closeDialog))}
-      actions={
-        <>
-          <Button autoFocus onClick={closeDialog}>
-            Cancel
-          </Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            Archive
-          </Button>
-        </>
-      }
+      confirm="Archive"
+      action={() => archiveNow(session, true)}
     >
       <PathList
         label="Not kept"
@@ -56,8 +43,7 @@ export function ArchiveDialog({ session, plan }: { session: Session; plan: Archi
           note: dependencies && 'can be installed again',
         }))}
       />
-      <ProblemNote problem={problem} />
-    </FormDialog>
+    </ConfirmDialog>
   )
 }
 

@@ -1,0 +1,129 @@
+import { FolderGit2 } from 'lucide-react'
+import { useState } from 'react'
+import type { Repository } from '#shared/contract/repositories.ts'
+import { openingRisks } from '#shared/permission-wording.ts'
+import type { Opening } from '#shared/permissions.ts'
+import { host, useOverview } from '../../state/host-state.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { Button } from '../../ui/button.tsx'
+import { WithCode } from '../../ui/code.tsx'
+import { Field, Segmented } from '../../ui/field.tsx'
+import { Caution } from '../../ui/notice.tsx'
+import { MenuItem, Picker } from '../../ui/picker.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { useAction } from '../../ui/use-action.ts'
+import { Section } from '../settings/section.tsx'
+import { GrantList } from './grant-list.tsx'
+import { ToolApprovals } from './tool-approvals.tsx'
+
+export function PermissionsPage() {
+  const { revision, repositories } = useOverview()
+  const { data: grants, problem } = useQuery(revision, (client) => client.permissions.grants())
+  const [chosenId, setChosenId] = useState('')
+  const repository = repositories.find(({ id }) => id === chosenId) ?? repositories[0]
+  const picker = repository && (
+    <Picker label="Repository" icon={FolderGit2} shown={repository.name}>
+      {({ close }) =>
+        repositories.map(({ id, name, path }) => (
+          <MenuItem
+            key={id}
+            id={id}
+            label={name}
+            hint={path}
+            chosen={id === repository.id}
+            onSelect={() => {
+              close()
+              setChosenId(id)
+            }}
+          />
+        ))
+      }
+    </Picker>
+  )
+  return (
+    <div className="h-full overflow-y-auto">
+      <div className="mx-auto max-w-3xl space-y-7 px-6 py-6">
+        <header className="space-y-1">
+          <h1 className="text-lg font-semibold">Permissions</h1>
+          <p className="text-muted">
+            What you have allowed, and what asks. A grant that you revoke stops counting at once.
+          </p>
+        </header>
+        <ProblemNote problem={problem} />
+        <Section title="Grants">{grants && <GrantList grants={grants} />}</Section>
+        {repository && (
+          <Section title="For one repository" action={picker}>
+            <OpeningForm repository={repository} />
+            <CommandTrial repository={repository} />
+          </Section>
+        )}
+        <ToolApprovals />
+      </div>
+    </div>
+  )
+}
+
+const kinds = { port: 'Port', socket: 'Socket', file: 'Credential file' }
+const examples = { port: '5432', socket: '/var/run/docker.sock', file: '~/.npmrc' }
+
+function OpeningForm({ repository }: { repository: Repository }) {
+  const [kind, setKind] = useState<Opening['kind']>('port')
+  const [target, setTarget] = useState('')
+  const { busy, problem, run } = useAction()
+  async function grant() {
+    await host().permissions.open({ repositoryId: repository.id, kind, target })
+    setTarget('')
+  }
+  const beside = (
+    <>
+      <Segmented label="Kind" value={kind} options={kinds} onChange={setKind} />
+      <Button type="submit" busy={busy}>
+        Grant
+      </Button>
+    </>
+  )
+  return (
+    <li>
+      <form
+        className="space-y-2 px-3.5 py-3"
+        onSubmit={(event) => {
+          event.preventDefault()
+          void run(grant)
+        }}
+      >
+        <Field
+          label="Open something on this machine to the sandbox"
+          placeholder={examples[kind]}
+          value={target}
+          onChange={setTarget}
+          beside={beside}
+          className="font-mono text-xs"
+        />
+        {target && <Caution>{openingRisks[kind]}</Caution>}
+        <ProblemNote problem={problem} />
+      </form>
+    </li>
+  )
+}
+
+function CommandTrial({ repository }: { repository: Repository }) {
+  const [command, setCommand] = useState('')
+  const { data } = useQuery(`${useOverview().revision} ${repository.id} ${command}`, async (client) =>
+    command.trim() ? client.permissions.explain({ command, folder: repository.path }) : undefined,
+  )
+  const verdict = data && (
+    <WithCode>{`${data.decision === 'allow' ? 'Runs unasked.' : 'Asks.'} ${data.reason}`}</WithCode>
+  )
+  return (
+    <li className="px-3.5 py-3">
+      <Field
+        label="Try a command against the terminal rules"
+        placeholder="git status && npm test"
+        value={command}
+        onChange={setCommand}
+        hint={verdict ?? 'Says what would happen with no sandbox. Nothing is run.'}
+        className="font-mono text-xs"
+      />
+    </li>
+  )
+}

@@ -1,0 +1,83 @@
+import { levelWords } from '#shared/permission-wording.ts'
+import type { SessionPolicy } from '#shared/permissions.ts'
+import type { Session } from '#shared/session.ts'
+import { host, useOverview } from '../../state/host-state.ts'
+import { links, navigate } from '../../state/route.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { Button, Waiting } from '../../ui/button.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { Entry, Section } from '../settings/section.tsx'
+import { GrantList } from './grant-list.tsx'
+
+export function PolicyView({ session }: { session: Session }) {
+  const { id, unsandboxed, gitDir } = session
+  const { data, problem } = useQuery(`${useOverview().revision} ${gitDir}`, (client) =>
+    client.permissions.policy({ id }),
+  )
+  if (!data)
+    return (
+      <div className="p-4">
+        {problem ? <ProblemNote problem={problem} /> : <Waiting>Reading the policy</Waiting>}
+      </div>
+    )
+  const { name, summary } = levelWords[data.level]
+  return (
+    <div className="h-full space-y-5 overflow-y-auto p-4">
+      <Section
+        title="This session"
+        action={<Button onClick={() => navigate(links.settings)}>Change settings</Button>}
+      >
+        <Entry title={name} detail={`${summary}.`} />
+        {data.sandbox === 'off' ? (
+          <Entry title="No sandbox" detail="Commands run with all of your access, under the terminal rules.">
+            {unsandboxed && (
+              <ActionButton action={async () => host().permissions.waiveSandbox({ id, waived: false })}>
+                Use the sandbox
+              </ActionButton>
+            )}
+          </Entry>
+        ) : (
+          <Sandbox {...data} />
+        )}
+      </Section>
+      <Section title="Grants">
+        <GrantList grants={data.grants} />
+      </Section>
+    </div>
+  )
+}
+
+function Sandbox(policy: SessionPolicy) {
+  const { sandbox, level, mayAskToLeave } = policy
+  const otherHosts =
+    sandbox === 'allowNetwork'
+      ? 'Public hosts are reached unasked.'
+      : `Hosts that are not allowed or granted are blocked${level === 'default' ? ' until you answer' : ''}.`
+  const lists = {
+    'Allowed hosts': policy.allowedDomains,
+    'Denied hosts': policy.deniedDomains,
+    Writable: policy.writable,
+    'Never written': policy.frozen,
+    Hidden: policy.hidden,
+    'Readable, though under a hidden folder': policy.readable,
+  }
+  return (
+    <>
+      <Entry
+        title="Sandbox on"
+        detail={`What is not listed below is read-only. ${otherHosts} The agent ${mayAskToLeave ? 'may' : 'cannot'} ask to run a command outside.`}
+      />
+      {Object.entries(lists).map(
+        ([title, lines]) =>
+          lines.length > 0 && (
+            <Entry
+              key={title}
+              title={title}
+              detail={<code className="break-all whitespace-pre-line">{lines.join('\n')}</code>}
+            />
+          ),
+      )}
+    </>
+  )
+}

@@ -1,0 +1,91 @@
+import type { Provider } from '#shared/providers.ts'
+import { openDialog } from '../../state/dialogs.ts'
+import { host, useOverview } from '../../state/host-state.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { Button } from '../../ui/button.tsx'
+import { showFailure } from '../../ui/toasts.tsx'
+import { ModelPicker } from '../composer/model-picker.tsx'
+import { chooseRepository } from '../setup/choose-repository.ts'
+import { Health } from './health.tsx'
+import { Entry, Section } from './section.tsx'
+
+function describeKey({ key }: Provider): string {
+  return key.from === 'environment'
+    ? `key from ${key.variable}`
+    : key.from === 'keychain'
+      ? 'key in the keychain'
+      : 'no key'
+}
+
+export function Connections() {
+  const { providers, repositories, defaultModel, sandbox } = useOverview()
+  return (
+    <>
+      <Section
+        title="Models"
+        action={<Button onClick={() => openDialog({ name: 'connect-model' })}>Connect a model</Button>}
+      >
+        {providers.map((provider) => (
+          <Entry
+            key={provider.name}
+            title={provider.name}
+            detail={`${provider.baseUrl} · ${describeKey(provider)}`}
+          >
+            <Button onClick={() => openDialog({ name: 'connect-model', providerName: provider.name })}>
+              Edit
+            </Button>
+            <ActionButton action={async () => host().models.disconnect({ name: provider.name })}>
+              Disconnect
+            </ActionButton>
+          </Entry>
+        ))}
+        {providers.length === 0 ? (
+          <Entry title="No model is connected" detail="Connect one to start a task." />
+        ) : (
+          <Entry
+            title="Default model"
+            detail="Used by the command line, and wherever you have not picked another."
+          >
+            <ModelPicker
+              model={defaultModel}
+              onChange={(model) => host().models.setDefault({ model }).catch(showFailure)}
+            />
+          </Entry>
+        )}
+      </Section>
+
+      <Section
+        title="Repositories"
+        action={<Button onClick={() => openDialog({ name: 'add-repository' })}>Add a repository</Button>}
+      >
+        {repositories.map((repository) => {
+          const repositoryId = repository.id
+          return (
+            <Entry
+              key={repositoryId}
+              title={repository.name}
+              detail={`${repository.path} · ${repository.trusted ? 'trusted' : 'not trusted'}`}
+            >
+              <Button onClick={() => openDialog({ name: 'worktree-settings', repository })}>Worktrees</Button>
+              {repository.trusted ? (
+                <ActionButton
+                  action={async () => host().repositories.setTrust({ repositoryId, trusted: false })}
+                >
+                  Stop trusting
+                </ActionButton>
+              ) : (
+                <Button onClick={() => chooseRepository(repository)}>Trust</Button>
+              )}
+              <ActionButton action={async () => host().repositories.remove({ repositoryId })}>
+                Remove
+              </ActionButton>
+            </Entry>
+          )
+        })}
+        {repositories.length === 0 && <Entry title="No repository yet" detail="Add one to start a task." />}
+      </Section>
+
+      <Health configuration={JSON.stringify([providers, repositories, sandbox.mode])} />
+    </>
+  )
+}

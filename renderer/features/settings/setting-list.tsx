@@ -1,0 +1,45 @@
+import { SearchX } from 'lucide-react'
+import { useOverview } from '../../state/host-state.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { EmptyState } from '../../ui/empty-state.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { Section } from './section.tsx'
+import { SettingRow } from './setting-row.tsx'
+
+/** A setting goes in the first group that fits it. */
+const GROUPS = Object.entries({
+  Approvals: /^(chat\.(permissions|tools(?!\.terminal))|coppice\.(tools|trusted))/,
+  'Sandbox and network': /^chat\.agent/,
+  Terminal: /^chat\.tools\.terminal/,
+  Limits: /^coppice\.limits/,
+  'Worktrees and more': /./,
+})
+
+const groupOf = (key: string) => GROUPS.find(([, pattern]) => pattern.test(key))?.[0]
+
+export function SettingList({ search, repositoryId }: { search: string; repositoryId?: string }) {
+  const { data, problem } = useQuery(`${useOverview().revision} ${repositoryId}`, (client) =>
+    client.settings.list({ repositoryId }),
+  )
+  if (!data) return <ProblemNote problem={problem} />
+  const words = search.toLowerCase().split(/\s+/)
+  const found = data.filter(({ key, description, source }) => {
+    const text = `${key} ${description} ${groupOf(key)} ${source === 'policy' ? 'locked' : ''}`.toLowerCase()
+    return words.every((word) => text.includes(word))
+  })
+  if (found.length === 0)
+    return (
+      <EmptyState icon={SearchX} title="No setting matches">
+        Try another word, such as “network” or “timeout”.
+      </EmptyState>
+    )
+  return GROUPS.filter(([title]) => found.some(({ key }) => groupOf(key) === title)).map(([title]) => (
+    <Section key={title} title={title}>
+      {found
+        .filter(({ key }) => groupOf(key) === title)
+        .map((entry) => (
+          <SettingRow key={`${repositoryId} ${entry.key}`} entry={entry} repositoryId={repositoryId} />
+        ))}
+    </Section>
+  ))
+}

@@ -1,0 +1,57 @@
+import { FitAddon } from '@xterm/addon-fit'
+import { type ITheme, Terminal } from '@xterm/xterm'
+import '@xterm/xterm/css/xterm.css'
+import { isMac } from '../../state/commands.ts'
+
+const FONT_SIZE = 12
+
+function currentTheme(): ITheme {
+  const style = getComputedStyle(document.documentElement)
+  const token = (name: string) => style.getPropertyValue(`--${name}`).trim()
+  return {
+    background: token('canvas'),
+    foreground: token('ink'),
+    cursor: token('ink'),
+    cursorAccent: token('canvas'),
+    selectionBackground: token('line-strong'),
+    red: token('danger'),
+    green: token('accent'),
+    yellow: token('warn'),
+    blue: token('info'),
+  }
+}
+
+/** A screen that fills `element` and follows the theme, until `signal` aborts. */
+export async function openScreen(element: HTMLElement, signal: AbortSignal): Promise<Terminal> {
+  const fontFamily = '"JetBrains Mono Variable", monospace'
+  // Cells are measured once, so the font must be there first.
+  await document.fonts.load(`${FONT_SIZE}px ${fontFamily}`)
+  signal.throwIfAborted()
+  const screen = new Terminal({
+    fontFamily,
+    fontSize: FONT_SIZE,
+    lineHeight: 1.25,
+    scrollback: 5000,
+    minimumContrastRatio: 4.5,
+    theme: currentTheme(),
+    linkHandler: { activate: (_, url) => window.open(url, '_blank', 'noreferrer') },
+  })
+  const fitter = new FitAddon()
+  screen.loadAddon(fitter)
+  screen.open(element)
+  // The browser copies and pastes when the terminal leaves these keys alone.
+  screen.attachCustomKeyEventHandler(
+    ({ ctrlKey, code }) =>
+      isMac || !ctrlKey || !(code === 'KeyV' || (code === 'KeyC' && screen.hasSelection())),
+  )
+  const sizes = new ResizeObserver(() => fitter.fit())
+  sizes.observe(element)
+  fitter.fit()
+  const recolour = () => Object.assign(screen.options, { theme: currentTheme() })
+  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', recolour, { signal })
+  signal.addEventListener('abort', () => {
+    sizes.disconnect()
+    screen.dispose()
+  })
+  return screen
+}

@@ -1,0 +1,82 @@
+import { useState } from 'react'
+import type { CommandEnding } from '#shared/events.ts'
+import type { ToolItem } from '#shared/transcript.ts'
+import { count } from '#shared/words.ts'
+import { useHost } from '../../state/host-state.ts'
+import { showTerminal } from '../../state/work-view.ts'
+import { Button, Spinner } from '../../ui/button.tsx'
+import { classes } from '../../ui/classes.ts'
+import { ContinueInBackground } from '../terminal/terminal-panel.tsx'
+
+const TAIL_LINES = 4
+
+export function CommandCall({ tool, sessionId }: { tool: ToolItem; sessionId: string }) {
+  const { summary, result, liveOutput, terminalId } = tool
+  const inline = useHost(
+    ({ overview, sessions }) => overview?.policies[sessions?.[sessionId]?.repositoryId ?? '']?.inlineOutput,
+  )
+  const [open, setOpen] = useState(false)
+  // A progress bar redraws its line after a carriage return; only the last drawing is worth showing.
+  const output = (result?.output ?? liveOutput).replace(/[^\n\r]*\r(?=[^\n])/g, '').trim()
+  const lines = output.split('\n')
+  const hidden = open ? 0 : Math.max(0, lines.length - TAIL_LINES)
+  const ran = result?.command
+  return (
+    <div className="rounded-xl border bg-card text-xs">
+      <button
+        type="button"
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+        className="flex w-full items-start gap-2 rounded-xl px-3 py-2 text-left"
+      >
+        <code className={classes('min-w-0 flex-1', open ? 'break-words whitespace-pre-wrap' : 'truncate')}>
+          $ {summary.subject}
+        </code>
+        <span className="flex h-[18px] shrink-0 items-center gap-2 text-muted">
+          {!result && <Spinner />}
+          {result && !ran && (terminalId || result.note ? 'did not finish' : 'not run')}
+          {ran && (
+            <>
+              <span>
+                {ran.sandboxed ? 'sandboxed' : <span className="text-warn">outside the sandbox</span>}
+                {ran.ending !== 'background' && ` · ${(ran.durationMs / 1000).toFixed(1)} s`}
+              </span>{' '}
+              <Ending ending={ran.ending} />
+            </>
+          )}
+        </span>
+      </button>
+      {output && (inline || open || !terminalId) && (
+        <pre className="max-h-96 overflow-y-auto px-3 pb-2.5 break-words whitespace-pre-wrap text-muted">
+          {hidden > 0 && (
+            <button
+              type="button"
+              aria-expanded={false}
+              onClick={() => setOpen(true)}
+              className="block font-sans hover:text-ink"
+            >
+              Show {count(hidden, 'earlier line')}
+            </button>
+          )}
+          {lines.slice(hidden).join('\n')}
+        </pre>
+      )}
+      {open && result?.note && <p className="border-t px-3 py-2 break-words text-muted">{result.note}</p>}
+      {terminalId && (!result || open || !inline || typeof ran?.ending === 'string') && (
+        <div className="flex flex-wrap border-t px-0.5 py-0.5">
+          <Button variant="quiet" onClick={() => showTerminal(sessionId, terminalId)}>
+            Show Terminal
+          </Button>
+          {!result && <ContinueInBackground quiet id={sessionId} terminalId={terminalId} />}
+        </div>
+      )}
+    </div>
+  )
+}
+
+function Ending({ ending }: { ending: CommandEnding }) {
+  if (typeof ending === 'number')
+    return <span className={ending === 0 ? 'text-accent' : 'text-danger'}>exit {ending}</span>
+  if (ending === 'timeout') return <span className="text-danger">timed out</span>
+  return <span className={classes(ending === 'background' && 'text-info')}>{ending}</span>
+}
