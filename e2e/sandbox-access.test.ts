@@ -226,6 +226,19 @@ describe('openings', () => {
     ])
   })
 
+  test('commands may be given sockets of their own, and still reach no service', async ({ world }) => {
+    const service = await serveSocket(world, join(world.home, 'visible/a.sock'))
+    const own = run(`node -e "require('net').createServer().listen('/tmp/own.sock', () => process.exit())"`)
+    const { id } = await world.session(world.repository(), [own])
+    world.settings({ 'coppice.sandbox.ownSockets': true, [FILE_SYSTEM]: { allowRead: ['~/visible'] } })
+    await world.reply(id, [own, run(`socat -u UNIX-CONNECT:${service} - 2>/dev/null`)])
+    expect(outputs(world)).toEqual([
+      expect.stringContaining('coppice.sandbox.ownSockets'),
+      '',
+      '[Exit status 1.]',
+    ])
+  })
+
   test('a credential file is read-only, and revoking it ends the processes that could read it', async ({
     world,
   }) => {

@@ -48,6 +48,7 @@ export type ToolKind =
   | 'terminal'
   | 'kill'
   | 'ask'
+  | 'question'
   | 'complete'
   | 'other'
 

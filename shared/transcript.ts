@@ -82,7 +82,7 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
       const { approval, outcome, feedback, scope } = event
       // The answer reads best above the call that it let through or held back.
       const call = items.findLastIndex((item) => item.kind === 'tool' && !item.result)
-      items.splice(call === -1 ? items.length : call, 0, {
+      items.splice(call === -1 || approval.request.kind === 'question' ? items.length : call, 0, {
         kind: 'approval',
         key,
         approval,

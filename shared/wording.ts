@@ -16,6 +16,7 @@ export const toolVerbs: Record<ToolKind, { doing: string; done: string; failed: 
   terminal: { doing: 'Reading terminal', done: 'Read terminal', failed: 'Could not read terminal' },
   kill: { doing: 'Ending terminal', done: 'Ended terminal', failed: 'Could not end terminal' },
   ask: { doing: 'Asking for', done: 'Asked for', failed: 'Did not get' },
+  question: { doing: 'Asking', done: 'Asked', failed: 'Could not ask' },
   complete: { doing: 'Declaring', done: 'Declared', failed: 'Could not declare' },
   other: { doing: 'Calling', done: 'Called', failed: 'Bad call to' },
 }

@@ -11,7 +11,10 @@ export const retry = new Command('retry')
   .action(
     withHost<{ model?: string; sandbox: boolean; detach?: boolean }>(async (invocation) => {
       const { client, id, options } = invocation
-      if (!options.sandbox) await client.permissions.waiveSandbox({ id, waived: true })
+      const { status } = await client.sessions.get({ id })
+      // A retry that is about to be refused must not leave the session without its sandbox.
+      if (!options.sandbox && (status === 'failed' || status === 'interrupted'))
+        await client.permissions.waiveSandbox({ id, waived: true })
       return follow(invocation, await client.sessions.retry({ id, model: options.model }))
     }),
   )

@@ -37,8 +37,7 @@ async function open({
     deniedDomains: [],
     allowLocalBinding: true,
     allowUnixSockets: paths.sockets,
-    // Linux cannot allow sockets by path, so there the other ones are hidden instead.
-    allowAllUnixSockets: process.platform === 'linux' && paths.sockets.length > 0,
+    allowAllUnixSockets: paths.anySocket,
   }
   await SandboxManager.initialize(
     { network, filesystem: filesystem([]), ripgrep: { command: ripgrep }, allowPty: true },

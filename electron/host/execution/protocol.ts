@@ -40,6 +40,8 @@ export interface SandboxPaths {
   allowWrite: string[]
   denyWrite: string[]
   sockets: string[]
+  /** Linux cannot allow sockets by path. It allows them all, and the ones that are not granted are hidden. */
+  anySocket: boolean
 }
 
 export type KeeperRequest =

@@ -8,6 +8,7 @@ export interface SandboxAccess {
   allowRead: string[]
   allowWrite: string[]
   sockets: string[]
+  ownSockets: boolean
   denyRead: string[]
   denyWrite: string[]
 }
@@ -16,6 +17,7 @@ export const noAccess: SandboxAccess = {
   allowRead: [],
   allowWrite: [],
   sockets: [],
+  ownSockets: false,
   denyRead: [],
   denyWrite: [],
 }
@@ -34,6 +36,7 @@ export function accessOf(rules: Rules): SandboxAccess {
     allowRead: present([...lists.allowRead, ...granted('file')]),
     allowWrite: present(lists.allowWrite),
     sockets: present(granted('socket')),
+    ownSockets: rules.settings.get('coppice.sandbox.ownSockets'),
     denyRead: present(lists.denyRead),
     denyWrite: present(lists.denyWrite),
   }
@@ -47,6 +50,7 @@ export function portsOf({ grants }: Rules): number[] {
 export function narrows(current: SandboxAccess, next: SandboxAccess): boolean {
   const lacks = (from: string[], to: string[]) => from.some((path) => !to.includes(path))
   return (
+    (current.ownSockets && !next.ownSockets) ||
     (['allowRead', 'allowWrite', 'sockets'] as const).some((list) => lacks(current[list], next[list])) ||
     (['denyRead', 'denyWrite'] as const).some((list) => lacks(next[list], current[list]))
   )

@@ -58,16 +58,14 @@ export function sandboxPaths({ access, ...scope }: SandboxScope): SandboxPaths {
     )
   const writable = matching(steady(access.allowWrite)).filter((path) => !neverOpened(path))
   const sockets = access.sockets.filter((path) => !neverOpened(path))
+  const anySocket = isLinux && (access.ownSockets || sockets.length > 0)
   const allowRead = [...matching(steady(access.allowRead)).filter((path) => !neverOpened(path)), ...sockets]
 
   // On Linux a hidden folder is an empty writable one, which gives each sandbox a /tmp of its own.
   const usual = resolved([home, ...(isLinux ? ['/tmp', tmpdir()] : [])]).filter(
     (path) => path !== '/' && !under([...allowRead, ...writable])(path),
   )
-  const folders = [
-    ...usual,
-    ...resolved([scope.dataFolder, ...scope.hidden, ...(isLinux && sockets[0] ? ['/run'] : [])]),
-  ]
+  const folders = [...usual, ...resolved([scope.dataFolder, ...scope.hidden, ...(anySocket ? ['/run'] : [])])]
   const onPath = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute)
   const tools = resolved(
     steady([...TOOLCHAINS.map((folder) => join(home, folder)), ...namedToolchains(), ...onPath]),
@@ -75,8 +73,7 @@ export function sandboxPaths({ access, ...scope }: SandboxScope): SandboxPaths {
   const opened = [...tools.filter((path) => !under(denied)(path)), ...resolved(ownPrograms())].filter(
     (path) => under([...folders, ...denied])(path) && !folders.some((hidden) => contains(path, hidden)),
   )
-  const otherSockets =
-    isLinux && sockets[0] ? listeningSockets().filter((path) => !sockets.includes(path)) : []
+  const otherSockets = anySocket ? listeningSockets().filter((path) => !sockets.includes(path)) : []
   const visible = (path: string) =>
     !under(folders)(path) || under([...opened, ...allowRead, ...writable])(path)
   return {
@@ -91,6 +88,7 @@ export function sandboxPaths({ access, ...scope }: SandboxScope): SandboxPaths {
     allowWrite: [...resolved(scope.writable), ...writable.filter((path) => !under(frozen)(path))],
     denyWrite: [...resolved(scope.frozen), ...frozen],
     sockets,
+    anySocket,
   }
 }
 

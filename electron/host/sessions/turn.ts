@@ -28,8 +28,7 @@ export interface TurnContext extends Records {
  */
 export async function runTurn(context: TurnContext, id: string, stop: AbortSignal): Promise<void> {
   const { log, authorizer, network } = context
-  // An administrator's rules that cannot be read must not be taken for none.
-  if (context.settings.policyProblem) throw context.settings.policyProblem
+  context.settings.requirePolicy()
   const wasPrepared = log.append(id, { type: 'turn.started' }).readiness !== undefined
   const over = new AbortController()
   const signal = AbortSignal.any([stop, over.signal])

@@ -24,7 +24,9 @@ export function listSettings(settings: Settings, checkout?: Checkout): SettingEn
 }
 
 function formOf(schema: z.ZodType): SettingEntry['form'] {
-  const { type, enum: choices } = z.toJSONSchema(schema, { io: 'input' })
+  const whole = z.toJSONSchema(schema, { io: 'input' })
+  // Later members of a union are other spellings.
+  const { type, enum: choices } = whole.anyOf?.[0] ?? whole
   const forms = { boolean: 'boolean', integer: 'number', string: 'text', array: 'lines' } as const
   return (choices as string[] | undefined) ?? forms[type as keyof typeof forms] ?? 'json'
 }

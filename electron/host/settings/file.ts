@@ -16,6 +16,8 @@ interface State {
   /** What is wrong, without the file's name. */
   fault?: string
   problem?: CoppiceError
+  /** There are no last good values. */
+  neverValid?: boolean
 }
 
 /** One settings file, always as it now is on disk. While it is invalid, the last good values hold. */
@@ -23,7 +25,7 @@ export class SettingsFile {
   readonly path: string
   readonly #shape: Shape
   readonly #onChange: () => void
-  #state: State = { values: {} }
+  #state: State = { values: {}, neverValid: true }
   #stamp?: string
 
   constructor(path: string, shape: Shape, onChange: () => void) {
@@ -61,11 +63,12 @@ export class SettingsFile {
     const faulty = (fault: string, valid = {}): State => ({
       values: { ...this.#state.values, ...valid },
       fault,
+      neverValid: this.#state.neverValid,
       problem: new CoppiceError('settings-invalid', `${this.path}, ${fault}`),
     })
     try {
       const { values, flaw } = parseSettings(this.read(), this.#shape)
-      if (!flaw) return { values }
+      if (!flaw) return { values, neverValid: !existsSync(this.path) }
       return faulty(`line ${flaw.line}: ${flaw.fault} Correct it and save the file as UTF-8.`, values)
     } catch (error) {
       return faulty(`which cannot be read: ${messageOf(error)}`)

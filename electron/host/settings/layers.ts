@@ -79,9 +79,14 @@ export class Layers {
     if (key === DENIED_DOMAINS) return denied((domains) => domains)
     if (MERGED_BY_KEY.includes(key)) return Object.assign({}, ...inForce)
     if (!FILE_SYSTEMS.includes(key)) return inForce.at(-1)
-    return Object.assign({}, ...inForce, {
+    const lists = {
       denyRead: denied(({ denyRead }) => denyRead),
       denyWrite: denied(({ denyWrite }) => denyWrite),
-    })
+    }
+    return Object.assign(
+      {},
+      ...inForce,
+      Object.fromEntries(Object.entries(lists).filter(([, paths]) => paths[0])),
+    )
   }
 }

@@ -32,9 +32,12 @@ export type TerminalRuleValue = z.infer<typeof terminalRule>
 /** A trusted repository's .vscode/settings.json may set these too. */
 export const permissionShape = {
   'chat.permissions.default': z
-    .enum(['default', 'autoApprove', 'autopilot'])
+    .union(
+      [z.enum(['default', 'autoApprove', 'autopilot']), z.literal('bypass')],
+      'A level is "default", "autoApprove" or "autopilot".',
+    )
     .default('default')
-    .describe('The permission level of a new session. "autoApprove" is Bypass Approvals.'),
+    .describe('The permission level of a new session. "autoApprove", or "bypass", is Bypass Approvals.'),
   'chat.agent.sandbox.enabled': z
     .enum(['on', 'allowNetwork', 'off'])
     .default('on')
@@ -53,6 +56,10 @@ export const permissionShape = {
   'chat.agent.sandbox.retryWithAllowNetworkRequests': flag(
     true,
     'A host that the sandbox blocks raises an approval. Otherwise it is refused.',
+  ),
+  'coppice.sandbox.ownSockets': flag(
+    false,
+    'On Linux, commands may use Unix sockets among themselves, as tsx does. Sockets of services are then hidden, not blocked.',
   ),
   'chat.agent.sandbox.fileSystem.linux': fileSystem('Linux'),
   'chat.agent.sandbox.fileSystem.mac': fileSystem('macOS'),

@@ -56,8 +56,10 @@ export class Settings extends EventEmitter<{ changed: [] }> {
     return this.#user.state.problem
   }
 
-  get policyProblem(): CoppiceError | undefined {
-    return this.#policy.state.problem
+  /** A policy that has never been read whole must not be taken for none. */
+  requirePolicy(): void {
+    const { problem, neverValid } = this.#policy.state
+    if (problem && neverValid) throw problem
   }
 
   /** What is wrong with the files that are not the user's own. */

@@ -14,11 +14,11 @@ export const askQuestions = defineTool({
   name: 'vscode_askQuestions',
   source: 'vscode',
   reference: 'askQuestions',
-  kind: 'ask',
+  kind: 'question',
   description:
     'Ask the user what you cannot find out yourself and cannot go on without, and wait for the answers.',
   input: z.object({ questions: z.array(question).min(1).max(4) }),
-  subject: ({ questions }) => (questions.length > 1 ? 'answers' : 'an answer'),
+  subject: ({ questions }) => questions.map(({ question }) => question).join(' '),
   async prepare({ questions }, { askUser }) {
     return {
       effect: { kind: 'none' },

@@ -63,7 +63,7 @@ export const runInTerminal = defineTool({
           sandboxed &&
             !ok &&
             BLOCKED.test(output) &&
-            'The sandbox may be the cause: it allows writes only in the worktree and $TMPDIR, no Unix sockets, and the network only through its proxy.',
+            'The sandbox may be the cause: it allows writes only in the worktree and $TMPDIR, no Unix sockets unless the user sets coppice.sandbox.ownSockets, and the network only through its proxy.',
           gitFault && `The session's branch could not be brought up to date: ${gitFault}`,
         ]
         return {

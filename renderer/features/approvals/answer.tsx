@@ -1,3 +1,4 @@
+import type { MouseEvent } from 'react'
 import type { Answer } from '#shared/contract/sessions.ts'
 import type { Approval } from '#shared/events.ts'
 import type { Session } from '#shared/session.ts'
@@ -16,6 +17,11 @@ export function answer(
   choice: Omit<Answer, 'id' | 'approvalId'>,
 ): Promise<Session> {
   return host().sessions.answer({ id: session.id, approvalId: approval.id, ...choice })
+}
+
+/** The next request can appear under the pointer between the two clicks of a double click. */
+export function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.stopPropagation()
 }
 
 export const allowLabels = {

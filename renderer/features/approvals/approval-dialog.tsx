@@ -9,7 +9,7 @@ import { classes } from '../../ui/classes.ts'
 import { CodeBlock, DiffBlock, WithCode } from '../../ui/code.tsx'
 import { inputLook } from '../../ui/field.tsx'
 import { Caution } from '../../ui/notice.tsx'
-import { AnswerButtons, type ApprovalProps, answer, QuestionButtons } from './answer.tsx'
+import { AnswerButtons, type ApprovalProps, answer, ignoreSecondClick, QuestionButtons } from './answer.tsx'
 import { ArgumentEditor } from './argument-editor.tsx'
 import { Offers } from './offers.tsx'
 
@@ -23,6 +23,7 @@ export function ApprovalDialog(props: ApprovalProps) {
   return (
     <div
       role="dialog"
+      onClickCapture={ignoreSecondClick}
       aria-labelledby={titleId}
       className="space-y-2 rounded-xl border border-warn-line bg-card p-3"
     >
@@ -107,9 +108,7 @@ function Question({
       <p className="max-h-[28vh] overflow-y-auto break-words whitespace-pre-wrap">{request.question}</p>
       <div className="flex flex-wrap gap-2">
         <QuestionButtons {...props} options={request.options} />
-        <ActionButton variant="quiet" action={() => answer(props, { allow: false })}>
-          Let it decide
-        </ActionButton>
+        <ActionButton action={() => answer(props, { allow: false })}>Let it decide</ActionButton>
       </div>
       <p className="text-xs text-muted">Or type your answer below.</p>
     </>

@@ -31,8 +31,8 @@ export function Offers(props: ApprovalProps) {
             className="group flex w-full gap-2 rounded text-left text-muted -outline-offset-2 hover:text-ink data-[state=checked]:text-ink"
           >
             <span className="mt-[3px] size-3 shrink-0 rounded-full border border-line-strong group-data-[state=checked]:border-[3.5px] group-data-[state=checked]:border-accent" />
-            <span className="min-w-0 break-words first-letter:uppercase">
-              <WithCode>{text}</WithCode>
+            <span className="min-w-0 break-words">
+              <WithCode>{`Allow ${text}`}</WithCode>
             </span>
           </RadioGroup.Item>
         ))}

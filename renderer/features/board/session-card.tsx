@@ -11,7 +11,12 @@ import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { DiffStat, WithCode } from '../../ui/code.tsx'
 import { ExternalLink } from '../../ui/markdown.tsx'
-import { AnswerButtons, type ApprovalProps, QuestionButtons } from '../approvals/answer.tsx'
+import {
+  AnswerButtons,
+  type ApprovalProps,
+  ignoreSecondClick,
+  QuestionButtons,
+} from '../approvals/answer.tsx'
 import { reviewProgress } from '../changes/progress.ts'
 import { LevelBadge, SandboxBadge } from '../permissions/badges.tsx'
 import { Activity } from '../session/activity.tsx'
@@ -153,7 +158,11 @@ function Request({ session, approval }: ApprovalProps) {
 
 /** Positioned, so that it sits above the link that covers the card. */
 function Actions({ children }: { children: ReactNode }) {
-  return <div className="relative flex w-fit max-w-full flex-wrap gap-2">{children}</div>
+  return (
+    <div onClickCapture={ignoreSecondClick} className="relative flex w-fit max-w-full flex-wrap gap-2">
+      {children}
+    </div>
+  )
 }
 
 function Totals({ totals, reviewing }: { totals: ChangeTotals; reviewing: boolean }) {

@@ -11,7 +11,7 @@ import { useFollowingDisk } from '../changes/use-following-disk.ts'
 import { CheckpointsPanel } from '../checkpoints/checkpoints-panel.tsx'
 import { AccessPanel } from '../permissions/access-panel.tsx'
 import { TerminalPanel } from '../terminal/terminal-panel.tsx'
-import { openShell, useTerminals } from '../terminal/use-terminals.ts'
+import { openShell, useFollowingTerminals, useTerminals } from '../terminal/use-terminals.ts'
 
 const tabLook =
   'h-full border-b-2 border-transparent whitespace-nowrap text-muted -outline-offset-2 hover:text-ink data-[state=active]:border-accent data-[state=active]:font-semibold data-[state=active]:text-ink'
@@ -19,7 +19,8 @@ const tabLook =
 export function WorkPane({ session }: { session: Session }) {
   const { tab } = useWorkView(session.id)
   const setTab = (next: string) => setWorkView(session.id, { tab: next, terminalFocus: undefined })
-  const terminals = useTerminals(session)
+  useFollowingTerminals(session)
+  const terminals = useTerminals(session.id)
   const running = terminals.filter((terminal) => terminal.running).length
   const awaited = terminals.find(({ foreground }) => foreground)
   const disk = useFollowingDisk(session)

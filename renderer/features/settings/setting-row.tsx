@@ -122,16 +122,13 @@ export function SettingRow({ entry, repositoryId }: { entry: SettingEntry; repos
           className={classes(inputLook, 'block resize-none font-mono text-xs')}
         />
       )}
-      {merges &&
-        !locked &&
-        !['{}', '', text].includes(toText(form, value)) &&
-        source !== (repositoryId ? 'repository' : 'user') && (
-          <div className="text-xs">
-            <Disclosure summary="What holds, with the other layers">
-              <CodeBlock>{toText(form, value)}</CodeBlock>
-            </Disclosure>
-          </div>
-        )}
+      {merges && !locked && !['{}', '', toText(form, own)].includes(toText(form, value)) && (
+        <div className="text-xs">
+          <Disclosure summary="What holds, with the other layers">
+            <CodeBlock>{toText(form, value)}</CodeBlock>
+          </Disclosure>
+        </div>
+      )}
       <ProblemNote problem={problem} />
     </li>
   )

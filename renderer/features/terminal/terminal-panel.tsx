@@ -7,7 +7,7 @@ import { ActionButton } from '../../ui/action-button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { TerminalScreen } from './terminal-screen.tsx'
-import { openShell } from './use-terminals.ts'
+import { openShell, useTerminals } from './use-terminals.ts'
 
 export function TerminalPanel({ session, terminals }: { session: Session; terminals: TerminalInfo[] }) {
   const { id } = session
@@ -52,8 +52,10 @@ export function TerminalPanel({ session, terminals }: { session: Session; termin
         <TerminalScreen key={shownId} id={id} terminalId={shownId} focusRequest={terminalFocus} />
       </div>
       <div className="flex h-10 shrink-0 items-center gap-2 border-t px-3">
-        <p className="flex-1 truncate text-xs text-muted">Ctrl ` leaves the terminal</p>
-        {shown?.foreground && <ContinueInBackground id={id} terminalId={shown.id} />}
+        <p className="flex-1 truncate text-xs text-muted">
+          <kbd>Ctrl+`</kbd> leaves the terminal
+        </p>
+        <ContinueInBackground id={id} terminalId={shownId} />
         {newShell}
       </div>
     </div>
@@ -68,6 +70,8 @@ export function ContinueInBackground({
   terminalId: string
   quiet?: boolean
 }) {
+  if (!useTerminals(terminal.id).some(({ id, foreground }) => id === terminal.terminalId && foreground))
+    return null
   return (
     <ActionButton
       variant={quiet ? 'quiet' : 'secondary'}

@@ -1,28 +1,33 @@
-import { useRef, useState } from 'react'
+import { useRef } from 'react'
+import { create } from 'zustand'
 import type { Session } from '#shared/session.ts'
 import type { TerminalInfo } from '#shared/terminal.ts'
 import { host, usePolicy } from '../../state/host-state.ts'
 import { useSubscription } from '../../state/use-subscription.ts'
 import { showTerminal } from '../../state/work-view.ts'
 
+const NONE: TerminalInfo[] = []
+
+const useLists = create<Record<string, TerminalInfo[]>>(() => ({}))
+
+export const useTerminals = (id: string) => useLists((lists) => lists[id] ?? NONE)
+
 export async function openShell(id: string): Promise<void> {
   showTerminal(id, (await host().terminals.openShell({ id })).id)
 }
 
-/** Also brings each new command to the front, where the settings send output to the Terminal tab. */
-export function useTerminals({ id, repositoryId }: Session): TerminalInfo[] {
-  const [terminals, setTerminals] = useState<TerminalInfo[]>([])
+/** Keeps the list current. Also brings each new command to the front, where the settings send output to the Terminal tab. */
+export function useFollowingTerminals({ id, repositoryId }: Session): void {
   const inline = useRef(true)
   inline.current = usePolicy(repositoryId)?.inlineOutput ?? true
   useSubscription(id, async (client, signal) => {
     const seen = new Set<string>()
     for await (const listed of await client.terminals.watch({ id }, { signal })) {
-      setTerminals(listed)
+      useLists.setState({ [id]: listed }, true)
       const fresh = listed.findLast((one) => one.owner === 'agent' && one.running && !seen.has(one.id))
       for (const one of listed) seen.add(one.id)
       const busyThere = document.activeElement?.closest('[data-terminal], .monaco-editor')
       if (fresh && !inline.current && !busyThere) showTerminal(id, fresh.id, false)
     }
   })
-  return terminals
 }

@@ -61,7 +61,7 @@ export const TranscriptRow = memo(function TranscriptRow({
       if (request.kind === 'question') {
         return (
           <Note icon={<MessageCircleQuestion aria-hidden size={13} />}>
-            {subject} {row.feedback ? `You answered: “${row.feedback}”` : 'It got no answer.'}
+            {row.feedback ? `You answered: “${row.feedback}”` : 'You gave no answer'}
           </Note>
         )
       }

@@ -1,0 +1,37 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { DatabaseSync } from 'node:sqlite'
+import { expect } from 'vitest'
+import { extendTranscript } from '#shared/transcript.ts'
+import { test } from './support/fixtures.ts'
+import { read, root } from './support/world.ts'
+
+test('a version 1 database opens whole, and the host that a session was allowed is its grant', async ({
+  world,
+}) => {
+  mkdirSync(world.data, { recursive: true })
+  const database = new DatabaseSync(join(world.data, 'coppice.db'))
+  database.exec(read(root, 'e2e/stored/version-1.sql').replaceAll('/stored', world.folder))
+  const stored = database.prepare('SELECT session_id, seq, at, type, body FROM events ORDER BY rowid').all()
+  database.close()
+
+  const [fetched, waiting] = await world.json('list')
+  expect([fetched, waiting]).toMatchObject([
+    { title: 'Fetch the page', status: 'review', permissions: 'default' },
+    { title: 'Leave the sandbox', status: 'interrupted', approvals: [] },
+  ])
+  expect(await world.json('grants')).toMatchObject([
+    { scope: 'session', owner: fetched.id, permit: { kind: 'host', host: '127.0.0.1', port: 18080 } },
+  ])
+  const { client } = await world.api()
+  const { value: events } = await (await client.sessions.events({ id: fetched.id, after: 0 })).next()
+  const expected = stored
+    .filter(({ session_id }) => session_id === fetched.id)
+    .map(({ seq, at, type, body }) => ({ seq, at, type, ...JSON.parse(body) }))
+  expect(events.slice(0, expected.length)).toEqual(expected)
+  expect(
+    extendTranscript([], events)
+      .map(({ kind }) => kind)
+      .join(' '),
+  ).toBe('user tool approval tool approval tool text')
+})
