@@ -59,6 +59,7 @@ test('the policy overrides every layer, grant and level, and cannot be edited', 
     ['allow', 'ask'],
   ])
   expect(await world.json('permissions', id)).toMatchObject({ level: 'default', sandbox: 'on' })
+  await world.json('stop', id)
   for (const command of [
     ['permissions', id, 'bypass'],
     ['retry', id, '--no-sandbox'],

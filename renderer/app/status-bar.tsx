@@ -1,3 +1,4 @@
+import { count } from '#shared/words.ts'
 import { standingOf } from '../features/session/standing.tsx'
 import { useHost, useOverview, useSessions } from '../state/host-state.ts'
 import { links } from '../state/route.ts'
@@ -5,7 +6,10 @@ import { links } from '../state/route.ts'
 const sandboxWords = { on: 'Sandbox on', allowNetwork: 'Sandbox on, network open', off: 'Sandbox off' }
 
 export function StatusBar() {
-  const { sandbox } = useOverview()
+  const { sandbox, policies } = useOverview()
+  const without = useSessions().filter(
+    ({ unsandboxed, repositoryId }) => unsandboxed || policies[repositoryId]?.sandbox === 'off',
+  ).length
   const connected = useHost((state) => state.connection !== undefined)
   const working = useSessions().filter((session) => standingOf(session) === 'working').length
   const look = sandbox.problem ? 'text-danger' : sandbox.mode === 'on' ? 'text-accent' : 'text-warn'
@@ -14,6 +18,9 @@ export function StatusBar() {
       <a href={links.settings} className={look}>
         {sandbox.problem ? 'Sandbox unavailable' : sandboxWords[sandbox.mode]}
       </a>
+      {without > 0 && sandbox.mode !== 'off' && (
+        <span className="text-warn">{count(without, 'session')} without it</span>
+      )}
       <span className="flex-1">{working} working</span>
       {!connected && <span className="text-danger">Not connected</span>}
     </footer>

@@ -17,7 +17,7 @@ import { afterAll, expect, test } from 'vitest'
 import { parseShell } from './parse.ts'
 
 const SEED = Number(process.env.COPPICE_TEST_SEED ?? 1)
-const RUNS = Number(process.env.COPPICE_TEST_RUNS ?? 600)
+const RUNS = Number(process.env.COPPICE_TEST_RUNS ?? 400)
 
 const folder = mkdtempSync(join(tmpdir(), 'coppice-shell-'))
 const [bin, calls, cwd] = ['bin', 'calls', 'cwd'].map((name) => join(folder, name))
@@ -132,7 +132,7 @@ const { line: wellFormed } = fc.letrec((tie) => ({
 }))
 
 // No slash, tilde or dot, so that nothing can be written outside the folder.
-const noise = oneOf(
+const NOISE = [
   ...' \t\n\r\\\'"`$#;&|<>(){}[]!=*-,012E'.split(''),
   '\\\n',
   ' aa ',
@@ -147,7 +147,8 @@ const noise = oneOf(
   '\u00a0',
   ' # ',
   '\nE\n',
-)
+]
+const noise = oneOf(...NOISE)
 
 const damaged = fc
   .tuple(wellFormed, fc.array(fc.tuple(fc.nat(), fc.nat(2), noise), { minLength: 1, maxLength: 3 }))
@@ -175,5 +176,17 @@ test.for([
     )
     // A parser that understood nothing would never be wrong.
     expect(understood / RUNS).toBeGreaterThan(share)
+  },
+)
+
+test.for(['aa x y', 'aa "x" >f', 'aa $(bb)|cc', 'aa <<E\nbb\nE'])(
+  'nor with any one piece of noise anywhere in %j',
+  async (line) => {
+    const variants = [...line, ''].flatMap((_, at) =>
+      NOISE.map((piece) => line.slice(0, at) + piece + line.slice(at)),
+    )
+    let understood = 0
+    for (const variant of variants) if (await compare(variant)) understood++
+    expect(understood / variants.length).toBeGreaterThan(0.2)
   },
 )

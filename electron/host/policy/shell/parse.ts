@@ -168,6 +168,7 @@ class Reader {
     if (descriptor ? !/^\d$/.test(descriptor) || /\S$/.test(before) : /(\}|(^|[\s;&|(])\d+)$/.test(before))
       refuse(node)
     const [operator, target, ...rest] = node.children.filter(({ type }) => type !== 'file_descriptor')
+    if (operator?.text !== operator?.type || gapsIn(node)[0]) refuse(node)
     if (node.type === 'heredoc_redirect') {
       requirePlainHeredoc(node, this.#source)
       for (const child of rest) if (!child.type.startsWith('heredoc_')) this.#statement(child)

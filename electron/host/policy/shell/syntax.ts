@@ -9,6 +9,8 @@ export interface Word {
   kind: 'literal' | 'paths' | 'unknown'
 }
 
+export const isLiteral = (words: Word[]) => words.every(({ kind }) => kind === 'literal')
+
 /** What a line does cannot be told from its text. */
 export class Unclear extends Error {}
 

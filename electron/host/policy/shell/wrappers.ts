@@ -1,5 +1,5 @@
 import { basename } from 'node:path/posix'
-import type { Word } from './syntax.ts'
+import { isLiteral, type Word } from './syntax.ts'
 
 interface Unwrapped {
   commands?: Word[][]
@@ -78,7 +78,6 @@ export function unwrap([program, ...args]: Word[]): Unwrapped {
   return name === 'printf' && args[0] && /^(-v|[$`])/.test(args[0].text) ? { definition: 'printf -v' } : {}
 }
 
-const isLiteral = (words: Word[]) => words.every(({ kind }) => kind === 'literal')
 
 const isScriptFile = (word?: Word) =>
   word && word.kind !== 'unknown' && !/^[-+]|(^|\/)(dev|proc)\//.test(word.text)

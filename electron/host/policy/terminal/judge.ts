@@ -1,18 +1,15 @@
-import { basename } from 'node:path/posix'
 import { isDeepStrictEqual } from 'node:util'
-import { showInvisible, spell } from '#shared/permission-wording.ts'
+import { spell } from '#shared/permission-wording.ts'
 import type { Permit } from '#shared/permissions.ts'
-import { listed, shorten } from '#shared/words.ts'
-import { sensitivity } from '../files.ts'
-import { contains, followLinks } from '../paths.ts'
+import { listed } from '#shared/words.ts'
 import { findGrant, nameGrant, nameRule, nameSetting, type Rules } from '../rules.ts'
 import { parseShell, type ShellLine } from '../shell/parse.ts'
-import type { Word } from '../shell/syntax.ts'
-import { isWrapper } from '../shell/wrappers.ts'
+import { isLiteral, type Word } from '../shell/syntax.ts'
 import { defaultTerminalRules } from './defaults.ts'
 import { scriptRunBy, trustedScripts } from './npm-scripts.ts'
-import { compileRule, type TerminalRule, textsOf } from './rule.ts'
-import { editedInPlace } from './sed.ts'
+import { offersFor } from './offers.ts'
+import { compileRule, quote, type TerminalRule, textsOf } from './rule.ts'
+import { objectToWrites } from './writes.ts'
 
 export interface Judgement {
   approved: boolean
@@ -30,8 +27,6 @@ export interface Standard {
 
 const KEY = 'chat.tools.terminal.autoApprove'
 
-const quote = (text: string) =>
-  `\`${shorten(showInvisible(text).replace(/\s+/g, ' ').replaceAll('`', "'"), 80)}\``
 const named = ({ name, source }: TerminalRule) => nameRule(name, KEY, source)
 
 function configuredRules({ settings }: Rules): TerminalRule[] {
@@ -64,7 +59,7 @@ export async function findObjection(command: string, rules: Rules): Promise<Judg
 }
 
 function objection(words: Word[] | undefined, rule: TerminalRule): string {
-  const certain = words?.every(({ kind }) => kind === 'literal') ?? true
+  const certain = isLiteral(words ?? [])
   return `${words ? quote(textsOf(words).join(' ')) : 'The line'} ${certain ? 'matches' : 'may match'} ${named(rule)}, which asks.`
 }
 
@@ -150,69 +145,10 @@ function judgeOne(
   }
 }
 
-const isLiteral = (words: Word[]) => words.every(({ kind }) => kind === 'literal')
-
 function isTrustedScript(words: Word[], line: ShellLine, { settings, folders }: Rules): boolean {
   const script = scriptRunBy(words)
   if (!script || !folders.checkout || !settings.get('chat.tools.terminal.autoApproveWorkspaceNpmScripts'))
     return false
   const moves = line.commands.some(([program]) => /^(cd|pushd|popd)$/.test(program?.text ?? ''))
   return !moves && trustedScripts(folders.checkout, folders.worktree).includes(script)
-}
-
-function objectToWrites(line: ShellLine, rules: Rules): string | undefined {
-  const setting = 'chat.tools.terminal.blockDetectedFileWrites'
-  const blocked = rules.settings.get(setting)
-  const alone = line.commands.length === 1
-  const targets = [
-    ...line.writes,
-    ...line.commands.flatMap(([program, ...args]) =>
-      basename(program?.text ?? '') === 'sed' ? editedInPlace(args) : [],
-    ),
-  ].filter(({ text }) => !/^\/dev\/(null|stdout|stderr)$/.test(text) && !(alone && text === '$null'))
-  const fault = ({ text, kind }: Word) => {
-    if (blocked === 'all') return 'and every write asks'
-    if (kind !== 'literal') return 'which could be anywhere'
-    if (!alone) return 'which another command of the line could lead elsewhere'
-    const { worktree } = rules.folders
-    const named = text.startsWith('/') ? text : `${worktree}/${text}`
-    const path = followLinks(named)
-    if (!contains(worktree, path)) return 'outside the worktree'
-    return sensitivity({ path, named }, rules) && 'a sensitive file'
-  }
-  for (const target of blocked === 'never' ? [] : targets) {
-    const why = fault(target)
-    if (why) return `It writes to ${quote(target.text)}, ${why}. See ${nameSetting(rules, setting)}.`
-  }
-  return undefined
-}
-
-function offersFor(
-  open: { words: Word[]; against?: TerminalRule }[],
-  line: string,
-  outside: boolean,
-): Permit[][] {
-  const permits = (exact: boolean, pick: (words: Word[]) => Word[]): Permit[] => [
-    ...new Map(
-      open.map(({ words }) => [
-        spell(textsOf(pick(words))),
-        { kind: 'command' as const, words: textsOf(pick(words)), exact, outside },
-      ]),
-    ).values(),
-  ]
-  const narrow = open.every(({ words }) => isLiteral(words))
-    ? permits(true, (words) => words)
-    : [{ kind: 'line' as const, line, outside }]
-  const widens = open.every(
-    ({ words, against }) => !against && words[0]?.kind === 'literal' && !isWrapper(words[0].text),
-  )
-  return widens ? [narrow, permits(false, leadingWords)] : [narrow]
-}
-
-/** The program with up to two subcommands, as in `npm run build`. */
-function leadingWords(words: Word[]): Word[] {
-  const end = words.findIndex(
-    ({ text, kind }, index) => index > 0 && (kind !== 'literal' || !/^[a-z][\w:-]*$/i.test(text)),
-  )
-  return words.slice(0, Math.min(3, end === -1 ? words.length : end))
 }

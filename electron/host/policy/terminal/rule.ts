@@ -1,8 +1,9 @@
 import { basename, normalize } from 'node:path/posix'
-import { spell } from '#shared/permission-wording.ts'
+import { showInvisible, spell } from '#shared/permission-wording.ts'
 import type { SettingSource } from '#shared/settings.ts'
+import { shorten } from '#shared/words.ts'
 import type { TerminalRuleValue } from '../../settings/permission-schema.ts'
-import type { Word } from '../shell/syntax.ts'
+import { isLiteral, type Word } from '../shell/syntax.ts'
 
 /** An approving rule matches what surely fits it. An asking rule matches whatever may. */
 export interface TerminalRule {
@@ -14,6 +15,10 @@ export interface TerminalRule {
 }
 
 export const textsOf = (words: Word[]) => words.map(({ text }) => text)
+
+/** For a reason that the user reads. */
+export const quote = (text: string) =>
+  `\`${shorten(showInvisible(text).replace(/\s+/g, ' ').replaceAll('`', "'"), 80)}\``
 
 export function compileRule(
   name: string,
@@ -91,7 +96,7 @@ function mayStartWith([program, ...args]: Word[], [first = '', ...rest]: string[
 function mayMatch(words: Word[], regex: RegExp): boolean {
   const [program = '', ...args] = textsOf(words)
   if ([program, basename(program)].some((name) => regex.test([name, ...args].join(' ')))) return true
-  if (words.every(({ kind }) => kind === 'literal')) return false
+  if (isLiteral(words)) return false
   // An expansion could supply anything, unless the pattern is about other programs.
   const [, names] =
     /^(?:\^|\\b)?(?:\((?:\?:)?(?=[\w|-]+\)))?(\w[\w|-]*)\)?(?: |\\[sb])/.exec(regex.source) ?? []
