@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect } from 'vitest'
 import { test } from './support/fixtures.ts'
-import { serve } from './support/loopback.ts'
+import { serve, serveAsWeb } from './support/loopback.ts'
 import { askUser, call, create, edit, run, runOutside, say } from './support/scripted-model.ts'
 import { read, until, write } from './support/world.ts'
 
@@ -92,6 +92,22 @@ describe('grants', () => {
     const { id } = await world.session(world.repository(), [twice, twice])
     expect(asked(await world.answer(id, true, { scope: 'once' }))).toEqual(['network'])
     expect([world.model.results(), await world.json('grants')]).toEqual([['hit hit\n[Exit status 0.]'], []])
+  })
+
+  test('a command that waits for a host holds up no other, and one that gives up is told why', async ({
+    world,
+  }) => {
+    await serveAsWeb(world, (_, response) => response.end())
+    world.settings({ 'coppice.limits.foregroundCommands': 1 })
+    const repository = world.repository()
+    const waiting = await world.session(repository, [run(`node -e "fetch('http://slow.test')"`)])
+    expect(waiting.approvals[0].request.host).toBe('slow.test')
+    const { id } = await world.session(repository, [run('curl -sm 1 http://slow.test')], { detach: true })
+    await until('the other to finish', async () => (await world.settled(id)).status === 'review')
+    expect([world.model.results()[0], (await audited(world, id)).at(-1)]).toEqual([
+      expect.stringContaining('slow.test:80 (The user has been asked, and has not answered yet)'),
+      'refused by rule: network request',
+    ])
   })
 
   test('edited arguments are checked, run in place of the agent’s, and told to it', async ({ world }) => {

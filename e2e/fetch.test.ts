@@ -22,7 +22,7 @@ test('a page is approved twice, and reaches the model as Markdown', async ({ wor
   expect(asked(await world.answer(session.id, true))).toBe(`result ${url}/more`)
   await world.answer(session.id, false, 'It looks hostile.')
   expect(world.model.results()).toEqual([
-    'Guide\n\n# Café\n\nSee [the **API**](http://docs.example.test/api).\n\n| Key | Value |\n| a | 1 |\n\n```\nlet a_b = 1\n```',
+    'Guide\n\n# Café\n\nSee [the **API**](http://docs.example.test/api).\n\n| Key | Value |\n| --- | --- |\n| a | 1 |\n\n```\nlet a_b = 1\n```',
     'The user kept the result from you. They said: It looks hostile.',
   ])
 })

@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path'
 import { describe, expect } from 'vitest'
 import { test } from './support/fixtures.ts'
 import { serve, serveAsWeb } from './support/loopback.ts'
-import { call, run } from './support/scripted-model.ts'
+import { call, create, run } from './support/scripted-model.ts'
 import { read, until, write } from './support/world.ts'
 
 const FILE_SYSTEM = 'chat.agent.sandbox.fileSystem.linux'
@@ -109,6 +109,46 @@ describe('boundaries', () => {
     world.settings({ [FILE_SYSTEM]: { allowRead: ['~'], denyRead: ['~/shared'] } })
     await world.reply(id, [look, run('git status --short')])
     expect(outputs(world).slice(-2)).toEqual(['prod later', '?? own'])
+  })
+
+  test.for([
+    [{ allowWrite: ['.'], allowRead: ['./'] }],
+    [{ allowWrite: ['~/code'] }],
+    [{ denyRead: ['~/'], denyWrite: ['~'] }],
+  ])('%j leaves the worktree and git working, and the checkout shut', async ([lists], { world }) => {
+    world.settings({ [FILE_SYSTEM]: lists })
+    const repository = world.repository()
+    write(repository, { private: 'private' })
+    const steps = [
+      create('new.txt', 'new'),
+      run('echo more >> new.txt && git add -A && git commit -qm New && git log --format=%s'),
+      readable(`${repository}/private`),
+      run(`echo x > ${repository}/planted; true`),
+      create(`${repository}/planted`, 'x'),
+    ]
+    await world.session(repository, steps, { permissions: 'bypass' })
+    expect(outputs(world)).toEqual([
+      'Created new.txt.',
+      'New\nStart',
+      '',
+      '',
+      expect.stringMatching(/^Not allowed/),
+    ])
+    expect(existsSync(join(repository, 'planted'))).toBe(false)
+  })
+
+  test('git passes over hidden files, tracked or not, and sees them again once they are not hidden', async ({
+    world,
+  }) => {
+    world.settings({ [FILE_SYSTEM]: { denyRead: ['./secrets/', '**/*.key'] } })
+    const repository = world.repository({ 'secrets/a': 'a', 'tracked.key': 'b' })
+    const { id, branch } = await world.session(repository, [run('echo c > loose.key'), run('true')])
+    await world.json('stop', id)
+    await world.reply(id, [run('echo z > z && git add -A && git commit -qm Z')])
+    expect(world.git(repository, 'show', '--format=', '--name-status', branch)).toBe('A\tz')
+    world.settings({ [FILE_SYSTEM]: {} })
+    await world.reply(id, [run('echo changed > secrets/a; git status --short')])
+    expect(outputs(world).at(-1)).toBe(' M secrets/a\n?? loose.key')
   })
 
   test('domains match by wildcard, and a denied one stays shut even with the network open', async ({
@@ -254,7 +294,7 @@ describe('openings', () => {
     await world.answer(id, true)
     expect(outputs(world).slice(0, 4)).toEqual([
       expect.stringContaining("Coppice's own data"),
-      expect.stringContaining('There is no file'),
+      expect.stringContaining('is a folder'),
       expect.stringContaining('Commands can now use'),
       expect.stringMatching(/Read-only file system\nlogin$/),
     ])

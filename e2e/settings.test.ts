@@ -88,6 +88,14 @@ test('a file from before a key was known still works, but for that key', async (
   )
 })
 
+test('a pattern that cannot match is pointed at, and the rules beside it hold', async ({ world }) => {
+  const repository = world.repository(workspace({ [RULES]: { make: true, '/go(/': false } }))
+  expect(await world.json('explain', 'make', '--repo', repository, '--trust')).toEqual({
+    decision: 'allow',
+    reason: expect.stringMatching(/line 4: .*\/go\(\/: This pattern is invalid/),
+  })
+})
+
 test('the settings files of real projects load, and their rules hold', async ({ world, skip }) => {
   const corpus = join(root, '../shared/corpus/settings')
   if (!existsSync(corpus)) skip('There is no corpus of settings files beside this checkout.')

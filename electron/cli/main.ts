@@ -56,6 +56,8 @@ for (const command of [
   program.addCommand(command.copyInheritedSettings(program))
 }
 
+explain.showHelpAfterError('Put the whole command in quotes.')
+
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => process.exit())
 

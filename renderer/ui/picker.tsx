@@ -6,7 +6,7 @@ import { type ReactNode, useState } from 'react'
 import { classes } from './classes.ts'
 
 export const pillLook =
-  'inline-flex h-6 max-w-64 min-w-0 items-center gap-1.5 rounded-full border px-2.5 text-xs text-muted hover:border-line-strong hover:text-ink'
+  'inline-flex h-6 max-w-[min(16rem,100%)] min-w-0 items-center gap-1.5 rounded-full border px-2.5 text-xs text-muted hover:border-line-strong hover:text-ink'
 
 interface PickerProps {
   label: string

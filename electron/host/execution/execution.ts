@@ -23,6 +23,7 @@ export interface StartedCommand {
 }
 
 const IDLE_MS = 10 * 60_000
+const HELD_UP_MS = 500
 
 /** Runs each session's commands, and closes its places when it has gone quiet. */
 export class Execution {
@@ -31,17 +32,36 @@ export class Execution {
   readonly shells = new UserShells(this.terminals)
   readonly #context: ExecutionContext
   readonly #foreground: Slots
+  /** The sessions that have a slot, and those whose connections wait for an answer. */
+  readonly #commanding = new Set<string>()
+  readonly #heldUp = new Map<Promise<boolean>, string>()
   readonly #idleTimers = new Map<string, NodeJS.Timeout>()
   /** Commands that outlived their call, by session and terminal, so that the agent can learn how they ended. */
   readonly #background = new Map<string, Map<string, StartedCommand>>()
 
   constructor(context: ExecutionContext) {
     this.#context = context
-    this.places = new OpenPlaces(context)
-    this.#foreground = new Slots(
-      () =>
-        context.settings.get('coppice.limits.foregroundCommands') ?? Math.max(4, 2 * availableParallelism()),
-    )
+    this.places = new OpenPlaces({
+      ...context,
+      mayReach: (id, to) => this.#lendingSlot(id, context.mayReach(id, to)),
+    })
+    this.#foreground = new Slots(() => {
+      const limit =
+        context.settings.get('coppice.limits.foregroundCommands') ?? Math.max(4, 2 * availableParallelism())
+      return limit + [...new Set(this.#heldUp.values())].filter((id) => this.#commanding.has(id)).length
+    })
+  }
+
+  /** A command that waits for the user uses no processor, so another may run meanwhile. */
+  #lendingSlot(sessionId: string, answer: Promise<boolean>): Promise<boolean> {
+    const timer = setTimeout(() => {
+      this.#heldUp.set(answer, sessionId)
+      this.#foreground.admitWaiting()
+    }, HELD_UP_MS)
+    return answer.finally(() => {
+      clearTimeout(timer)
+      this.#heldUp.delete(answer)
+    })
   }
 
   defaultPlace(sessionId: string): PlaceName {
@@ -59,9 +79,10 @@ export class Execution {
       const place = await this.places.get(workspace, where)
       const started = this.#background.get(sessionId) ?? new Map<string, StartedCommand>()
       this.#background.set(sessionId, started)
+      this.#commanding.add(sessionId)
       const outcome = await runCommand(place, workspace, limits, request, (terminal, output) =>
         started.set(terminal.info.id, { terminal: this.terminals.add(sessionId, terminal), output }),
-      )
+      ).finally(() => this.#commanding.delete(sessionId))
       if (typeof outcome.ending === 'number') started.delete(outcome.terminalId)
       return outcome
     })

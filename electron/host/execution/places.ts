@@ -4,14 +4,15 @@ import type { Workspace } from '../checkpoints/workspace.ts'
 import { checkResult, type Git } from '../git/run.ts'
 import type { Destination } from '../policy/network.ts'
 import type { Settings } from '../settings/settings.ts'
-import { cacheEnvironment, prepareCaches, readableCaches } from './caches.ts'
+import { cacheEnvironment, prepareCaches } from './caches.ts'
 import { commandEnvironment } from './environment.ts'
 import { linkPrivateGit, wrapGit } from './git-redirect.ts'
+import { hiddenFiles, sharedFolderOf } from './hidden-files.ts'
 import { PrivateGit } from './private-git.ts'
 import { hooksOf, objectFoldersOf } from './private-git-setup.ts'
 import { startSandbox } from './sandbox.ts'
 import type { SandboxAccess } from './sandbox-access.ts'
-import type { SandboxScope } from './sandbox-paths.ts'
+import { matching, type SandboxScope } from './sandbox-paths.ts'
 import { type Supervisor, startPlainSupervisor } from './supervisor.ts'
 
 export type PlaceName = 'sandbox' | 'outside'
@@ -44,8 +45,6 @@ function supervisedGit(supervisor: Supervisor, cwd: string, gitDir: string): Git
   }
 }
 
-const wrapperFolderOf = ({ folders }: Workspace) => join(folders.state, 'bin')
-
 export async function scopeOf(
   workspace: Workspace,
   dataFolder: string,
@@ -55,14 +54,14 @@ export async function scopeOf(
   return {
     dataFolder,
     access,
-    hidden: [worktree.repository.path, worktree.repository.commonDir],
+    checkout: worktree.repository.path,
+    gitFolder: worktree.repository.commonDir,
     readable: [
       ...(await objectFoldersOf(worktree)),
       join(worktree.repository.commonDir, 'lfs/objects'),
       (await hooksOf(worktree)).readable,
       folders.output,
-      wrapperFolderOf(workspace),
-      ...readableCaches(),
+      sharedFolderOf(workspace),
     ],
     writable: [worktree.path, folders.privateGit, folders.scratch, folders.caches],
     frozen: [join(worktree.path, '.git')],
@@ -82,6 +81,8 @@ async function openSandbox({
   await mkdir(folders.output, { recursive: true })
   // Packages that could not be linked are downloaded.
   await prepareCaches(folders.caches, worktree.repository.path).catch(() => {})
+  const hidden = hiddenFiles(workspace, matching(access.denyRead))
+  await hidden.write()
   const linked = process.platform === 'linux'
   const dockerHost = process.env.DOCKER_HOST
   const env = {
@@ -93,16 +94,17 @@ async function openSandbox({
   const supervisor = await startSandbox({
     ...(await scopeOf(workspace, dataFolder, access)),
     scratch: folders.scratch,
-    env: linked ? env : await wrapGit(wrapperFolderOf(workspace), worktree.path, folders.privateGit, env),
+    env: linked ? env : await wrapGit(sharedFolderOf(workspace), worktree.path, folders.privateGit, env),
     mayReach,
   })
-  if (linked) {
-    await linkPrivateGit(supervisor, workspace).catch(async (error) => {
-      await supervisor.stop()
-      throw error
-    })
-  }
   const git = supervisedGit(supervisor, worktree.path, folders.privateGit)
+  try {
+    if (linked) await linkPrivateGit(supervisor, workspace)
+    await hidden.apply(git)
+  } catch (error) {
+    await supervisor.stop()
+    throw error
+  }
   return {
     supervisor,
     git,

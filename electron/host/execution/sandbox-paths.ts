@@ -3,6 +3,7 @@ import { homedir, tmpdir } from 'node:os'
 import { delimiter, dirname, isAbsolute, join } from 'node:path'
 import { appRoot, programsFolder } from '../../discovery/installation.ts'
 import { contains, isGlob } from '../policy/paths.ts'
+import { readableCaches } from './caches.ts'
 import { namedToolchains } from './environment.ts'
 import type { SandboxPaths } from './protocol.ts'
 import type { SandboxAccess } from './sandbox-access.ts'
@@ -14,6 +15,7 @@ const TOOLCHAINS = [
   '.cargo/bin',
   '.deno/bin',
   '.local/lib',
+  '.local/pipx',
   '.local/share/fnm',
   '.local/share/mise',
   '.local/share/pipx',
@@ -33,8 +35,9 @@ const TOOLCHAINS = [
 
 export interface SandboxScope {
   dataFolder: string
-  /** Hidden besides the home and data folders, such as the user's checkout. */
-  hidden: string[]
+  /** The user's own, which are hidden. */
+  checkout?: string
+  gitFolder?: string
   readable: string[]
   writable: string[]
   /** Inside the writable folders, but not to be changed. */
@@ -42,54 +45,75 @@ export interface SandboxScope {
   access: SandboxAccess
 }
 
-export function sandboxPaths({ access, ...scope }: SandboxScope): SandboxPaths {
-  const home = homedir()
-  const isLinux = process.platform === 'linux'
-  const under = (folders: string[]) => (path: string) => folders.some((folder) => contains(folder, path))
-  const denied = matching(access.denyRead)
-  const frozen = matching(access.denyWrite)
-  const neverOpened = under([...denied, ...resolved([scope.dataFolder])])
-  const allowWrite = matching(access.allowWrite).filter((path) => !neverOpened(path))
-  // Where an agent can write, it could have put a link in place of a path that is to be opened.
-  const steady = (paths: string[]) =>
-    paths.filter(
-      (path) =>
-        ![...access.allowWrite, ...allowWrite].some((folder) => folder !== path && contains(folder, path)),
-    )
-  const writable = matching(steady(access.allowWrite)).filter((path) => !neverOpened(path))
-  const sockets = access.sockets.filter((path) => !neverOpened(path))
-  const anySocket = isLinux && (access.ownSockets || sockets.length > 0)
-  const allowRead = [...matching(steady(access.allowRead)).filter((path) => !neverOpened(path)), ...sockets]
+const under = (folders: string[]) => (path: string) => folders.some((folder) => contains(folder, path))
+const outside = (folders: string[]) => (path: string) => !under(folders)(path)
 
-  // On Linux a hidden folder is an empty writable one, which gives each sandbox a /tmp of its own.
-  const usual = resolved([home, ...(isLinux ? ['/tmp', tmpdir()] : [])]).filter(
-    (path) => path !== '/' && !under([...allowRead, ...writable])(path),
-  )
-  const folders = [...usual, ...resolved([scope.dataFolder, ...scope.hidden, ...(anySocket ? ['/run'] : [])])]
-  const onPath = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute)
-  const tools = resolved(
-    steady([...TOOLCHAINS.map((folder) => join(home, folder)), ...namedToolchains(), ...onPath]),
-  )
-  const opened = [...tools.filter((path) => !under(denied)(path)), ...resolved(ownPrograms())].filter(
-    (path) => under([...folders, ...denied])(path) && !folders.some((hidden) => contains(path, hidden)),
-  )
-  const otherSockets = anySocket ? listeningSockets().filter((path) => !sockets.includes(path)) : []
-  const visible = (path: string) =>
-    !under(folders)(path) || under([...opened, ...allowRead, ...writable])(path)
+export function sandboxPaths({ access, ...scope }: SandboxScope): SandboxPaths {
+  const isLinux = process.platform === 'linux'
+  const [data, checkout, gitFolder] = [scope.dataFolder, scope.checkout, scope.gitFolder].map((path) =>
+    resolved(path ? [path] : []),
+  ) as [string[], string[], string[]]
+  const [denied, frozen] = [matching(access.denyRead), matching(access.denyWrite)]
+  // Where an agent can write, it could have put a link in place of a path that is to be opened.
+  const changeable = [...access.allowWrite, ...matching(access.allowWrite)]
+  const steady = (paths: string[]) =>
+    paths.filter((path) => !changeable.some((folder) => folder !== path && contains(folder, path)))
+  const openable = (entries: string[]) =>
+    matching(steady(entries)).filter(outside([...denied, ...data, ...gitFolder]))
+  const writable = openable(access.allowWrite).filter(outside(frozen))
+  const sockets = access.sockets.filter(outside([...denied, ...data]))
+  const granted = [...openable(access.allowRead), ...writable, ...sockets]
+  const anySocket = isLinux && (access.ownSockets || sockets.length > 0)
+
+  const hidden = [
+    // On Linux a hidden folder is an empty writable one, which gives each sandbox a /tmp of its own.
+    ...resolved([homedir(), ...(isLinux ? ['/tmp', tmpdir()] : [])]).filter(
+      (path) => path !== '/' && outside(granted)(path),
+    ),
+    ...checkout.filter((path) => !granted.includes(path)),
+    ...data,
+    ...gitFolder,
+    ...(anySocket ? ['/run'] : []),
+  ]
+  const tools = [
+    ...resolved(steady(toolFolders())).filter(outside(denied)),
+    ...resolved(ownPrograms()),
+  ].filter((path) => under([...hidden, ...denied])(path) && !hidden.some((folder) => contains(path, folder)))
+  const visible = (path: string) => outside(hidden)(path) || under([...tools, ...granted])(path)
+  const otherSockets = anySocket
+    ? listeningSockets().filter((path) => !sockets.includes(path) && visible(path))
+    : []
+  // What the session needs only happens to lie under the home folder, so a rule about that does not mean it.
+  const specific = (paths: string[]) =>
+    paths.filter((path) => ![...data, ...checkout].some((own) => contains(path, own)))
+  const needed = [...scope.readable.filter(under([...data, ...gitFolder])), ...steady(scope.readable)]
   return {
-    denyRead: [...folders, ...denied, ...otherSockets.filter(visible)],
+    denyRead: [...new Set([...hidden, ...denied, ...otherSockets])],
     allowRead: [
       ...new Set([
-        ...opened,
-        ...allowRead,
-        ...resolved(steady(scope.readable)).filter((path) => !under(denied)(path)),
+        ...tools,
+        ...granted.filter((path) => !writable.includes(path)),
+        ...resolved(needed).filter(outside(specific(denied))),
       ]),
     ],
-    allowWrite: [...resolved(scope.writable), ...writable.filter((path) => !under(frozen)(path))],
-    denyWrite: [...resolved(scope.frozen), ...frozen],
+    allowWrite: [...resolved(scope.writable), ...writable],
+    denyWrite: [
+      ...resolved(scope.frozen),
+      ...frozen.filter((path) => !data.some((own) => contains(path, own))),
+    ],
     sockets,
     anySocket,
   }
+}
+
+function toolFolders(): string[] {
+  const onPath = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute)
+  return [
+    ...TOOLCHAINS.map((folder) => join(homedir(), folder)),
+    ...namedToolchains(),
+    ...readableCaches(),
+    ...onPath,
+  ]
 }
 
 function listeningSockets(): string[] {
@@ -98,10 +122,8 @@ function listeningSockets(): string[] {
   )
 }
 
-function matching(entries: string[]): string[] {
-  return resolved(
-    entries.flatMap((entry) => (isGlob(entry) ? globSync(entry.replace(/\/\*\*$/, '')) : entry)),
-  )
+export function matching(entries: string[]): string[] {
+  return resolved(entries.flatMap((entry) => (isGlob(entry) ? globSync(entry) : entry)))
 }
 
 function ownPrograms(): string[] {

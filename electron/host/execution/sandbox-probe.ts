@@ -11,7 +11,6 @@ export async function probeSandbox(dataFolder: string, settings: Settings): Prom
     const sandbox = await startSandbox({
       dataFolder,
       scratch: join(dataFolder, 'probe'),
-      hidden: [],
       readable: [],
       writable: [],
       frozen: [],

@@ -25,17 +25,18 @@ export class Slots {
       }
       signal.addEventListener('abort', giveUp, { once: true })
       this.#waiting.add(admit)
-      this.#admitWaiting()
+      this.admitWaiting()
     })
     try {
       return await work()
     } finally {
       this.#taken--
-      this.#admitWaiting()
+      this.admitWaiting()
     }
   }
 
-  #admitWaiting(): void {
+  /** Call when the size has grown. */
+  admitWaiting(): void {
     for (const admit of this.#waiting) {
       if (this.full) return
       this.#taken++

@@ -11,9 +11,11 @@ import { report, reportFailure } from './supervised/report.ts'
 // Agents clear up with `pkill node`.
 process.title = 'coppice-supervisor'
 delete process.env.ELECTRON_RUN_AS_NODE
-// The sandbox library would keep private addresses from the proxy, where they could not even be asked for.
-if (process.argv.includes('--sandboxed'))
+if (process.argv.includes('--sandboxed')) {
+  // The sandbox library would keep private addresses from the proxy, where they could not even be asked for.
   process.env.NO_PROXY = process.env.no_proxy = 'localhost,127.0.0.1,::1'
+  process.env.NODE_USE_ENV_PROXY = '1'
+}
 
 function handle(request: SupervisorRequest): unknown {
   const { id } = request

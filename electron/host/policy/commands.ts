@@ -21,7 +21,7 @@ export async function decideCommand(
   const leaving = !sandboxed && rules.sandbox !== 'off'
   if (leaving && !settings.get(MAY_LEAVE))
     return deny(`Commands stay in the sandbox, because of ${nameSetting(rules, MAY_LEAVE)}.`)
-  const objection = await findObjection(command, rules)
+  const objection = await findObjection(command, !sandboxed, rules)
   if (!objection && sandboxed && settings.get('chat.agent.sandbox.allowAutoApprove'))
     return allow('It runs in the sandbox, and no rule of yours asks about it.')
   // The rules call `cat` harmless. That would be a way to every secret that the sandbox hides.

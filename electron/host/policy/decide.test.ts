@@ -215,6 +215,15 @@ describe('addresses', () => {
   })
 })
 
+test("a policy's rules leave the user's stricter ones standing", async () => {
+  const key = 'chat.tools.terminal.autoApprove'
+  const options = { user: { [key]: { rm: false, make: false } }, policy: { [key]: { make: true } } }
+  const decisions = ['rm x', 'make'].map((command) =>
+    decision({ kind: 'command', command, sandboxed: true }, options),
+  )
+  expect(await Promise.all(decisions)).toEqual(['ask', 'allow'])
+})
+
 describe('levels', () => {
   const command = (text, sandboxed) => ({ kind: 'command', command: text, sandboxed })
   const asking = { 'chat.tools.terminal.autoApprove': { make: false } }

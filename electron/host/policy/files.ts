@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { dirname, relative, sep } from 'node:path'
 import picomatch from 'picomatch'
 import type { Permit } from '#shared/permissions.ts'
 import type { SettingSource } from '#shared/settings.ts'
-import { contains, covers, fromSetting } from './paths.ts'
+import { contains, covers, fromSetting, isGlob } from './paths.ts'
 import {
   allow,
   allowByGrant,
@@ -45,14 +47,21 @@ const ALWAYS_SENSITIVE = [
 ]
 
 // File tools run in the host, where these would show its environment and memory.
-export const SYSTEM_FOLDERS = ['/proc', '/sys', '/dev']
+const SYSTEM_FOLDERS = ['/proc', '/sys', '/dev']
+
+const NOT_IN_GIT = 'File tools do not write in .git. Use git commands.'
+
+const isInGitFolder = (path: string) => path.split(sep).some((part) => part.toLowerCase() === '.git')
 
 /** The file-system lists, with absolute paths. */
 export function pathLists({ settings, folders }: Rules) {
   const { allowRead = [], allowWrite = [], denyRead = [], denyWrite = [] } = settings.get(fileSystemKey)
-  // In the worktree an agent could turn an allowed name into a link to anywhere.
-  const opened = (paths: string[]) => paths.map((path) => fromSetting(path, folders.checkout ?? folders.data))
-  const closed = (paths: string[]) => paths.map((path) => fromSetting(path, folders.worktree))
+  const { checkout = folders.worktree, worktree } = folders
+  const absolute = (path: string, base: string) => fromSetting(path.replace(/(.)\/\*\*$/, '$1'), base)
+  // `./build` means the worktree's, which is open already. `../library` means the one beside the checkout.
+  const opened = (paths: string[]) =>
+    paths.flatMap((path) => (contains(worktree, absolute(path, worktree)) ? [] : absolute(path, checkout)))
+  const closed = (paths: string[]) => paths.map((path) => absolute(path, worktree))
   return {
     allowRead: opened(allowRead),
     allowWrite: opened(allowWrite),
@@ -66,12 +75,16 @@ export function whyClosed({ kind, path, named }: FileEffect, rules: Rules): stri
   const { worktree, scratch, output, data } = rules.folders
   const { denyRead, denyWrite } = pathLists(rules)
   const lists = kind === 'write' ? { denyRead, denyWrite } : { denyRead }
+  const isOwn = [worktree, scratch, ...(kind === 'read' ? [output] : [])].some((folder) =>
+    contains(folder, path),
+  )
+  // Denying the home folder does not mean the worktree, which only happens to be kept there.
+  const applies = (entry: string) =>
+    !(isOwn && covers(entry, data)) && (covers(entry, path) || covers(entry, named))
   for (const [name, entries] of Object.entries(lists)) {
-    if (entries.some((entry: string) => covers(entry, path) || covers(entry, named)))
-      return `It is listed under ${name} in ${fileSystemKey}.`
+    if (entries.some(applies)) return `It is listed under ${name} in ${fileSystemKey}.`
   }
-  if ([worktree, scratch, ...(kind === 'read' ? [output] : [])].some((folder) => contains(folder, path)))
-    return undefined
+  if (isOwn) return undefined
   if (contains(data, path)) return "That path holds Coppice's own data and other sessions' work."
   return SYSTEM_FOLDERS.some((folder) => contains(folder, path)) ? 'System files stay closed.' : undefined
 }
@@ -82,17 +95,37 @@ export function decideFile(effect: FileEffect, rules: Rules): Ruling {
   if (closed) return deny(closed)
   if (contains(rules.folders.worktree, path)) return decideInWorktree(effect, rules)
   if (contains(rules.folders.data, path)) return allow("It is one of the session's own files.")
+  if (kind === 'write' && isInGitFolder(path)) return deny(NOT_IN_GIT)
+  const { checkout } = rules.folders
+  const inCheckout = checkout !== undefined && contains(checkout, path)
+  // Opening a folder above the user's checkout does not open the checkout.
+  const opens = (entry: string) => covers(entry, path) && !(inCheckout && covers(entry, dirname(checkout)))
   const { allowRead, allowWrite } = pathLists(rules)
-  if ([...allowWrite, ...(kind === 'read' ? allowRead : [])].some((entry) => covers(entry, path)))
+  if ([...allowWrite, ...(kind === 'read' ? allowRead : [])].some(opens))
     return allow(`Allowed by ${fileSystemKey}.`)
-  const grant = findGrant(rules, kind, (permit) => permit.path.startsWith(sep) && contains(permit.path, path))
+  const grant = findGrant(
+    rules,
+    kind,
+    (permit) => permit.path.startsWith(sep) && !isGlob(permit.path) && opens(permit.path),
+  )
   if (grant) return allowByGrant(grant)
+  if (
+    kind === 'read' &&
+    rules.sandbox !== 'off' &&
+    process.platform === 'linux' &&
+    /^\/tmp\/[^/]+$/.test(path) &&
+    !existsSync(path)
+  )
+    return deny(
+      `Commands have a /tmp of their own, which file tools do not see. Use $TMPDIR, which is ${rules.folders.scratch}.`,
+    )
   const reason =
     kind === 'read'
       ? 'What it reads is sent to the model.'
       : 'Checkpoints cover only the worktree, so this change cannot be undone from here.'
   // A folder near the root, or the home folder, would be far more than was asked for.
-  const paths = dirname(path).split(sep).length > 3 ? [path, dirname(path)] : [path]
+  const folder = dirname(path)
+  const paths = folder.split(sep).length > 2 && !contains(folder, homedir()) ? [path, folder] : [path]
   return {
     decision: 'ask',
     reason,
@@ -105,8 +138,7 @@ export function decideFile(effect: FileEffect, rules: Rules): Ruling {
 function decideInWorktree(effect: FileEffect, rules: Rules): Ruling {
   if (effect.kind === 'read') return allow("It is in the session's worktree.")
   const path = relative(rules.folders.worktree, effect.path)
-  if (path.split(sep).some((part) => part.toLowerCase() === '.git'))
-    return deny('File tools do not write in .git. Use git commands.')
+  if (isInGitFolder(path)) return deny(NOT_IN_GIT)
   const sensitive = sensitivity(effect, rules)
   if (!sensitive) return allow("It is in the session's worktree, and is not a sensitive file.")
   const grant = findGrant(rules, 'write', (permit) => permit.path === path)

@@ -42,6 +42,7 @@ export function whyNotOpened(opening: Opening, rules: Rules): string | undefined
   const closed = whyClosed({ kind: 'read', path, named: path }, rules)
   if (closed) return closed
   const stats = statSync(path, { throwIfNoEntry: false })
+  if (stats?.isDirectory()) return `${path} is a folder. Name one ${kind} in it.`
   return (kind === 'file' ? stats?.isFile() : stats?.isSocket())
     ? undefined
     : `There is no ${kind} at ${path}.`

@@ -67,7 +67,9 @@ export class Authorizer {
           ? { once: !answer.granted }
           : { refusal: describeDenial(answer, effect) }
       }
-      if (signal.aborted) return { refusal: 'It needs approval, and the turn is over.' }
+      if (!signal.aborted) continue
+      record(false, 'rule', 'It needed approval, and had none when the turn ended.')
+      return { refusal: 'It needs approval, and the turn is over.' }
     }
   }
 

@@ -11,8 +11,16 @@ interface TurnState {
   verdicts: Map<string, Promise<Verdict>>
   /** The user is not asked again in this turn about a host that they have denied. */
   denied: Map<string, Verdict>
-  blocked: Set<string>
+  /** By host: why the agent is to be told that it was blocked. */
+  blocked: Map<string, string>
 }
+
+const stateFor = (signal: AbortSignal): TurnState => ({
+  signal,
+  verdicts: new Map(),
+  denied: new Map(),
+  blocked: new Map(),
+})
 
 /** Decides each connection that a session's sandbox tries to make. */
 export class NetworkRequests {
@@ -27,14 +35,14 @@ export class NetworkRequests {
 
   /** The user is asked only until `signal` aborts. Between turns, a host that needs approval is refused. */
   askDuring(sessionId: string, signal: AbortSignal): void {
-    this.#turns.set(sessionId, { signal, verdicts: new Map(), denied: new Map(), blocked: new Set() })
+    this.#turns.set(sessionId, stateFor(signal))
     signal.addEventListener('abort', () => this.#turns.delete(sessionId))
   }
 
   /** Call when a command is over. */
   takeBlocked(sessionId: string): string[] {
     const turn = this.#turns.get(sessionId)
-    const hosts = [...(turn?.blocked ?? [])]
+    const hosts = [...(turn?.blocked ?? [])].map(([name, why]) => `${name} (${why.replace(/\.$/, '')})`)
     turn?.blocked.clear()
     for (const [name, verdict] of turn?.verdicts ?? []) void verdict.then(() => turn?.verdicts.delete(name))
     return hosts
@@ -48,18 +56,20 @@ export class NetworkRequests {
     } as const
     const judge = async () =>
       (await decide(petition.effect, petition.caller, this.#rules.forSession(sessionId))).decision
-    const turn = this.#turns.get(sessionId)
-    const decision = await judge()
-    if (!turn) return decision === 'allow'
-    const denial = decision === 'ask' ? turn.denied.get(name) : undefined
+    const turn = this.#turns.get(sessionId) ?? stateFor(AbortSignal.abort())
+    this.#turns.set(sessionId, turn)
+    const asks = (await judge()) === 'ask'
+    const denial = asks ? turn.denied.get(name) : undefined
+    if (asks) turn.blocked.set(name, 'The user has been asked, and has not answered yet.')
     if (!denial && !turn.verdicts.has(name))
       turn.verdicts.set(name, this.#authorizer.authorize(sessionId, petition, turn.signal))
     const verdict = denial ?? (await turn.verdicts.get(name)) ?? {}
     // Judged again, because a grant may have been given or revoked since the shared verdict.
     const now = await judge()
+    turn.blocked.delete(name)
     if (now === 'allow' || (now === 'ask' && verdict.once)) return true
     if (now === 'ask' && verdict.refusal) turn.denied.set(name, verdict)
-    turn.blocked.add(`${name} (${verdict.refusal ?? 'It is no longer allowed.'})`)
+    turn.blocked.set(name, verdict.refusal ?? 'It is no longer allowed.')
     return false
   }
 }

@@ -117,13 +117,13 @@ export async function explainCommand(
   const problem = settings.problem ?? settings.layerProblems([checkout])[0]
   const rules = context.rules.forCheckout(checkout)
   const { approved, reason } =
-    (await findObjection(command, rules)) ??
+    (await findObjection(command, true, rules)) ??
     (await judgeCommand(command, { outside: true, bySettings: true }, rules))
   const notes = [
     found &&
       !checkout.trusted &&
       'The repository is not trusted, so its own settings and scripts were not read.',
-    problem && `The last good settings were used: ${problem.message}`,
+    problem && `A settings file has a fault: ${problem.message}`,
   ]
   return { decision: approved ? 'allow' : 'ask', reason: [reason, ...notes].filter(Boolean).join(' ') }
 }

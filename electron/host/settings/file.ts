@@ -67,9 +67,10 @@ export class SettingsFile {
       problem: new CoppiceError('settings-invalid', `${this.path}, ${fault}`),
     })
     try {
-      const { values, flaw } = parseSettings(this.read(), this.#shape)
+      const { values, flaw, harmless } = parseSettings(this.read(), this.#shape)
       if (!flaw) return { values, neverValid: !existsSync(this.path) }
-      return faulty(`line ${flaw.line}: ${flaw.fault} Correct it and save the file as UTF-8.`, values)
+      if (harmless) this.#state = { values }
+      return faulty(`line ${flaw.line}: ${flaw.fault}`, values)
     } catch (error) {
       return faulty(`which cannot be read: ${messageOf(error)}`)
     }

@@ -31,7 +31,7 @@ type Entry<Key extends SettingKey> = {
   source: SettingSource
 }
 
-/** The settings at one moment. A later layer wins, and the policy leaves only the defaults under it. */
+/** The settings at one moment. A later layer wins, and under the policy only the defaults and what asks or denies remain. */
 export class Layers {
   readonly #layers: Layer[]
 
@@ -65,9 +65,15 @@ export class Layers {
 
   #inForce(key: SettingKey): Layer[] {
     const setting = this.#layers.filter(({ values }) => values[key] !== undefined)
-    return this.isLocked(key)
-      ? setting.filter(({ source }) => source === 'default' || source === 'policy')
-      : setting
+    if (!this.isLocked(key)) return setting
+    return setting.flatMap((layer) => {
+      if (layer.source === 'default' || layer.source === 'policy') return layer
+      if (!MERGED_BY_KEY.includes(key)) return []
+      const asking = Object.entries(layer.values[key] as object).filter(
+        ([, rule]) => rule === false || rule?.approve === false,
+      )
+      return { ...layer, values: { [key]: Object.fromEntries(asking) } }
+    })
   }
 
   #combine(key: SettingKey): unknown {

@@ -7,6 +7,7 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser'
 import type { z } from 'zod'
+import { patternIn } from './permission-schema.ts'
 
 export type Shape = Record<string, z.ZodType>
 
@@ -14,6 +15,8 @@ export interface Parsed {
   /** The keys that are there and valid. */
   values: Record<string, unknown>
   flaw?: { line: number; fault: string }
+  /** The flaw spoils nothing but itself. */
+  harmless?: boolean
 }
 
 /** Unknown keys are let through, so that a file shared with VS Code or a newer Coppice still loads. */
@@ -29,20 +32,37 @@ export function parseSettings(text: string, shape: Shape): Parsed {
       /\B[A-Z]/g,
       (letter) => ` ${letter.toLowerCase()}`,
     )
-    return { values: {}, flaw: flawAt(errors[0].offset, `${words}.`) }
+    return { values: {}, flaw: flawAt(errors[0].offset, `${words}. Correct it and save the file as UTF-8.`) }
   }
   if (root && root.type !== 'object') return { values: {}, flaw: flawAt(root.offset, 'Expected an object.') }
   const parsed: Parsed = { values: {} }
+  let warning: Parsed['flaw']
   for (const [key, node] of properties(root)) {
     const result = Object.hasOwn(shape, key) ? shape[key]?.safeParse(getNodeValue(node)) : undefined
-    if (result?.success) parsed.values[key] = result.data
+    if (result?.success) {
+      parsed.values[key] = result.data
+      const bad = findBadPattern(key, result.data)
+      if (bad) warning ??= flawAt(findNodeAtLocation(node, [bad.name])?.offset ?? 0, bad.fault)
+    }
     if (!result?.error) continue
     const path = (result.error.issues[0]?.path ?? []) as (string | number)[]
     // A missing key has no node of its own; its parent is the nearest place to point at.
     const place = findNodeAtLocation(node, [...path]) ?? findNodeAtLocation(node, path.slice(0, -1)) ?? node
     parsed.flaw ??= flawAt(place.offset, describeFault(key, result.error))
   }
-  return parsed
+  return parsed.flaw || !warning ? parsed : { ...parsed, flaw: warning, harmless: true }
+}
+
+/** A terminal rule whose pattern can never match. The rules beside it still hold. */
+export function findBadPattern(key: string, value: unknown): { name: string; fault: string } | undefined {
+  if (key !== 'chat.tools.terminal.autoApprove') return undefined
+  const name = Object.keys(value ?? {}).find((one) => patternIn(one) === 'unusable')
+  return name
+    ? {
+        name,
+        fault: `${key} > ${name}: This pattern is invalid or matches the empty string, so it is ignored.`,
+      }
+    : undefined
 }
 
 export function describeFault(key: string, { issues: [issue] }: z.ZodError): string {

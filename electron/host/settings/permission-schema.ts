@@ -29,6 +29,18 @@ const urlRule = z.union(
 
 export type TerminalRuleValue = z.infer<typeof terminalRule>
 
+/** What a terminal rule's key stands for, if it is written as `/pattern/flags`. */
+export function patternIn(key: string): RegExp | 'unusable' | undefined {
+  const [, source, flags = ''] = /^\/(.+)\/([dgimsuvy]*)$/s.exec(key) ?? []
+  if (source === undefined) return undefined
+  try {
+    const regex = new RegExp(source, flags.replace(/[gy]/g, ''))
+    return source === '.*' || !regex.test('') ? regex : 'unusable'
+  } catch {
+    return 'unusable'
+  }
+}
+
 /** A trusted repository's .vscode/settings.json may set these too. */
 export const permissionShape = {
   'chat.permissions.default': z

@@ -6,7 +6,7 @@ import type { Repository } from '#shared/contract/repositories.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { SettingsFile } from './file.ts'
 import { type Layer, Layers } from './layers.ts'
-import { describeFault, type Parsed, parseSettings, type Shape } from './parse.ts'
+import { describeFault, findBadPattern, type Parsed, parseSettings, type Shape } from './parse.ts'
 import { repositoryShape, type SettingKey, type SettingValues, settingsSchema } from './schema.ts'
 
 export type Checkout = Pick<Repository, 'path' | 'trusted'>
@@ -94,7 +94,8 @@ export class Settings extends EventEmitter<{ changed: [] }> {
     for (const [key, value] of entries) {
       if (!Object.hasOwn(shape, key)) throw new CoppiceError('invalid-input', `${key} cannot be set here.`)
       const error = shape[key]?.safeParse(value).error
-      if (error) throw new CoppiceError('invalid-input', describeFault(key, error))
+      const fault = error ? describeFault(key, error) : findBadPattern(key, value)?.fault
+      if (fault) throw new CoppiceError('invalid-input', fault)
       this.#requireUnlocked(key)
     }
     for (const [key, value] of entries)

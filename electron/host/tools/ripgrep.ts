@@ -41,7 +41,8 @@ export function globMatcher({ workspace, rules }: ToolContext, glob: string): (p
   const matches = picomatch(/^\.?$/.test(pattern) ? '**' : [pattern, `**/${pattern}`, `${pattern}/**`], {
     dot: true,
   })
-  const { denyRead } = pathLists(rules())
+  const current = rules()
+  const denyRead = pathLists(current).denyRead.filter((entry) => !covers(entry, current.folders.data))
   return (path) =>
     matches(path) && !denyRead.some((entry) => covers(entry, join(workspace.worktree.path, path)))
 }

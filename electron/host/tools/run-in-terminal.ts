@@ -7,7 +7,9 @@ const LONGEST_TIMEOUT_MS = 24 * 60 * 60_000
 
 /** How programs report what the sandbox does to them. */
 const BLOCKED =
-  /Read-only file system|Operation not permitted|\b(EROFS|EPERM|ENETUNREACH)\b|Network is unreachable/
+  /Read-only file system|Operation not permitted|\b(EROFS|EPERM|ENETUNREACH|EAI_AGAIN)\b|Temporary failure in name resolution|Network is unreachable/
+
+const NEW_BRANCH = /\bgit (checkout -[bB]|switch (-[cC]|--create)) /
 
 export const runInTerminal = defineTool({
   name: 'run_in_terminal',
@@ -64,6 +66,7 @@ export const runInTerminal = defineTool({
             !ok &&
             BLOCKED.test(output) &&
             'The sandbox may be the cause: it allows writes only in the worktree and $TMPDIR, no Unix sockets unless the user sets coppice.sandbox.ownSockets, and the network only through its proxy.',
+          sandboxed && NEW_BRANCH.test(command) && `Commits are kept only on ${workspace.worktree.branch}.`,
           gitFault && `The session's branch could not be brought up to date: ${gitFault}`,
         ]
         return {

@@ -1,5 +1,5 @@
 import { MessageCircleQuestion, ShieldAlert } from 'lucide-react'
-import { useId, useState } from 'react'
+import { useEffect, useId, useRef, useState } from 'react'
 import type { ApprovalRequest } from '#shared/events.ts'
 import { describeRequest } from '#shared/wording.ts'
 import { useCommands } from '../../state/commands.ts'
@@ -19,13 +19,24 @@ export function ApprovalDialog(props: ApprovalProps) {
   const waiting = props.session.approvals.length - 1
   const [editing, setEditing] = useState(false)
   const titleId = useId()
+  const byKeyboard = useRef(false)
+  useEffect(
+    () => () => {
+      if (byKeyboard.current && document.activeElement === document.body)
+        document.querySelector<HTMLElement>('textarea[aria-label=Message]')?.focus()
+    },
+    [],
+  )
   const Icon = request.kind === 'question' ? MessageCircleQuestion : ShieldAlert
   return (
     <div
       role="dialog"
       onClickCapture={ignoreSecondClick}
+      onKeyDown={() => {
+        byKeyboard.current = true
+      }}
       aria-labelledby={titleId}
-      className="space-y-2 rounded-xl border border-warn-line bg-card p-3"
+      className="flex min-h-0 flex-col gap-2 overflow-y-auto rounded-xl border border-warn-line bg-card p-3"
     >
       <h2 id={titleId} role="alert" className="flex items-center gap-2 font-semibold">
         <Icon aria-hidden size={15} className="shrink-0 text-warn" />
@@ -56,8 +67,12 @@ function Permission({ onEdit, ...props }: ApprovalProps & { onEdit(): void }) {
   ])
   return (
     <>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must be able to reach it */}
-      <section aria-label="What will happen" tabIndex={0} className="max-h-[28vh] space-y-2 overflow-y-auto">
+      <section
+        aria-label="What will happen"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must be able to reach it
+        tabIndex={0}
+        className="max-h-[32vh] min-h-9 space-y-2 overflow-y-auto"
+      >
         <CodeBlock whole>{subject}</CodeBlock>
         {request.kind === 'write' && <DiffBlock whole diff={request.diff} />}
         {request.kind === 'result' && (
@@ -65,7 +80,7 @@ function Permission({ onEdit, ...props }: ApprovalProps & { onEdit(): void }) {
         )}
       </section>
       {'explanation' in request && request.explanation && (
-        <p className="line-clamp-3 text-xs break-words">
+        <p className="line-clamp-3 shrink-0 text-xs break-words">
           <span className="text-muted">The agent says: </span>
           {request.explanation}
         </p>
@@ -77,24 +92,24 @@ function Permission({ onEdit, ...props }: ApprovalProps & { onEdit(): void }) {
           <WithCode>{reason}</WithCode>
         </p>
       )}
+      {offers?.[0] && <Offers {...props} />}
       <div className="flex flex-wrap items-center gap-2">
         <AnswerButtons {...props} feedback={feedback} />
+        {input && (
+          <Button title="Change the arguments before allowing it" onClick={onEdit}>
+            Edit
+          </Button>
+        )}
         {request.kind !== 'continue' && (
           <input
             aria-label="Reason for denying"
             placeholder="Reason, if you deny"
             value={feedback}
             onChange={(event) => setFeedback(event.target.value)}
-            className={classes(inputLook, 'h-[26px] flex-1 basis-28 text-xs')}
+            className={classes(inputLook, 'h-[26px] flex-1 basis-36 text-xs')}
           />
         )}
-        {input && (
-          <Button variant="quiet" title="Change the arguments before allowing it" onClick={onEdit}>
-            Edit
-          </Button>
-        )}
       </div>
-      {offers?.[0] && <Offers {...props} />}
     </>
   )
 }

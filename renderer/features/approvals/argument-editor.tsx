@@ -7,6 +7,11 @@ import { type ApprovalProps, answer } from './answer.tsx'
 
 const MOST_ROWS = 8
 
+const labelFor = (name: string) =>
+  name
+    .replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
+    .replace(/^./, (letter) => letter.toUpperCase())
+
 const toText = (value: unknown) => (Array.isArray(value) ? value.join('\n') : String(value))
 
 function fromText(text: string, was: unknown): unknown {
@@ -33,13 +38,13 @@ export function ArgumentEditor({ onCancel, ...props }: ApprovalProps & { onCance
           const value = edits[name] ?? was
           if (name === 'explanation') return null
           if (typeof value === 'boolean')
-            return <Checkbox key={name} label={name} checked={value} onChange={edit(name)} />
+            return <Checkbox key={name} label={labelFor(name)} checked={value} onChange={edit(name)} />
           const text = toText(value)
           const rows = Math.min(MOST_ROWS, text.split('\n').length + Math.floor(text.length / 50))
           return (
             <Field
               key={name}
-              label={name}
+              label={labelFor(name)}
               value={text}
               rows={rows}
               className="font-mono"

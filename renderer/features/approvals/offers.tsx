@@ -15,14 +15,19 @@ export function Offers(props: ApprovalProps) {
   const lengths = [...(request.kind === 'network' ? (['once'] as const) : []), ...scopes]
     .filter((scope) => scope !== usualScope(props.approval))
     .map((scope) => ({ title: allowLabels[scope], run: () => answer(props, { allow: true, scope, offer }) }))
-  useCommands(lengths)
+  useCommands(
+    lengths.map(({ title, run }) => ({
+      title: `${title}: ${describePermits(offers[offer] ?? []).replaceAll('`', '')}`,
+      run,
+    })),
+  )
   return (
-    <div className="space-y-2 border-t pt-2 text-xs">
+    <div className="space-y-2 border-y py-2 text-xs">
       <RadioGroup.Root
         aria-label="What a lasting approval allows"
         value={String(offer)}
         onValueChange={(value) => setOffer(Number(value))}
-        className="max-h-[18vh] space-y-0.5 overflow-y-auto"
+        className="space-y-0.5"
       >
         {offers.map(describePermits).map((text, index) => (
           <RadioGroup.Item

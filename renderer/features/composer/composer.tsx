@@ -80,8 +80,8 @@ export function Composer({
           }}
           className="block max-h-[35vh] w-full resize-none bg-transparent px-3 pt-3 text-base outline-none"
         />
-        <div className="flex items-center gap-2 px-3 pt-1 pb-3">
-          <div className="flex min-w-0 flex-1 gap-2">{pickers}</div>
+        <div className="flex items-end gap-2 px-3 pt-1 pb-3">
+          <div className="flex min-w-0 flex-1 flex-wrap gap-x-2 gap-y-1.5 py-px">{pickers}</div>
           {actions}
           <Button variant="primary" onClick={submit}>
             {submitLabel}

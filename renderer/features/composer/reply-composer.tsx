@@ -10,6 +10,7 @@ import { UnsentComments } from '../comments/unsent-comments.tsx'
 import { useLevel } from '../permissions/badges.tsx'
 import { LevelPicker } from '../permissions/level-picker.tsx'
 import { retry, sessionModelKey } from '../session/recovery.tsx'
+import { useTerminals } from '../terminal/use-terminals.ts'
 import { Composer } from './composer.tsx'
 import { ModelPicker } from './model-picker.tsx'
 
@@ -20,6 +21,7 @@ export function ReplyComposer({ session }: { session: Session }) {
   const working = isActive(session)
   const asked = session.approvals.some(({ request }) => request.kind === 'question')
   const level = useLevel(session)
+  const stoppable = useTerminals(id).some(({ owner, running }) => owner === 'agent' && running) || working
   const stop = async () => host().sessions.stop({ id })
   useCommands([
     { title: 'Write a message', keys: 'M', run: () => setFocusRequest(Date.now()) },
@@ -27,7 +29,7 @@ export function ReplyComposer({ session }: { session: Session }) {
       title: 'Send the comments to the agent',
       run: () => host().sessions.send({ id, text: '' }),
     },
-    working && { title: 'Stop the agent', keys: 'Mod+.', run: stop },
+    { title: working ? 'Stop the agent' : "Stop the agent's background commands", keys: 'Mod+.', run: stop },
     (status === 'failed' || status === 'interrupted') && {
       title: 'Retry the turn',
       run: () => retry(session),
@@ -62,7 +64,7 @@ export function ReplyComposer({ session }: { session: Session }) {
         </>
       }
       actions={
-        working && (
+        stoppable && (
           <ActionButton action={stop}>
             <Square aria-hidden size={9} fill="currentColor" />
             Stop

@@ -38,7 +38,7 @@ export function ConversationPane({ session }: { session: Session }) {
       </header>
       <ReadinessLine session={session} />
       <Transcript session={session} />
-      <div className="mx-auto w-full max-w-3xl shrink-0 space-y-2 px-3 pt-1 pb-3">
+      <div className="mx-auto flex max-h-[calc(100%-7rem)] w-full max-w-3xl shrink-0 flex-col gap-2 px-3 pt-1 pb-3">
         <RedoBar session={session} />
         {approval && <ApprovalDialog key={approval.id} session={session} approval={approval} />}
         {session.status === 'archived' ? (

@@ -52,10 +52,10 @@ export function WorkPane({ session }: { session: Session }) {
   ])
   return (
     <Tabs.Root value={tab} onValueChange={setTab} className="flex h-full flex-col">
-      <div className="flex h-12 shrink-0 items-center gap-3 border-b px-4">
+      <div className="@container flex h-12 shrink-0 items-center gap-2 border-b px-4">
         <Tabs.List
           aria-label="The session's work"
-          className="flex h-full min-w-0 flex-1 gap-3 overflow-x-auto [scrollbar-width:none] xl:gap-5"
+          className="flex h-full min-w-0 flex-1 gap-2.5 overflow-x-auto text-xs [scrollbar-width:none] @md:gap-5 @md:text-sm"
         >
           <Tabs.Trigger value="changes" className={tabLook}>
             Changes {changes?.files ? changes.files.toLocaleString('en-US') : ''}

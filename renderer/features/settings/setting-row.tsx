@@ -1,6 +1,7 @@
+import { type ParseError, parse } from 'jsonc-parser'
 import { Lock } from 'lucide-react'
 import { useState } from 'react'
-import { CoppiceError, messageOf } from '#shared/problem.ts'
+import { CoppiceError } from '#shared/problem.ts'
 import { type SettingEntry, sourceWords } from '#shared/settings.ts'
 import { host } from '../../state/host-state.ts'
 import { Badge } from '../../ui/badge.tsx'
@@ -37,11 +38,14 @@ function fromText(form: SettingEntry['form'], text: string): unknown {
   if (!text.trim()) return undefined
   if (form === 'lines') return text.split('\n').flatMap((line) => line.trim() || [])
   if (form === 'number' && /^\d+$/.test(text.trim())) return Number(text)
-  try {
-    return form === 'json' ? JSON.parse(text) : text
-  } catch (error) {
-    throw new CoppiceError('invalid-input', `That is not JSON: ${messageOf(error)}`)
-  }
+  if (form !== 'json') return text
+  const errors: ParseError[] = []
+  const value = parse(text, errors, { allowTrailingComma: true })
+  if (!errors[0]) return value
+  throw new CoppiceError(
+    'invalid-input',
+    `Line ${text.slice(0, errors[0].offset).split('\n').length} is not valid JSON.`,
+  )
 }
 
 export function SettingRow({ entry, repositoryId }: { entry: SettingEntry; repositoryId?: string }) {

@@ -67,5 +67,5 @@ function replayable(parts: ReplyPart[], sameModel: boolean): ReplyPart[] {
 }
 
 function resultText({ output, note }: ToolResult): string {
-  return note ? `${output.trimEnd()}\n[${note}]`.trimStart() : output
+  return note ? `${output.trimEnd()}\n[${note}]`.replace(/^\n+/, '') : output
 }

@@ -1,7 +1,7 @@
 import type { Session } from '#shared/session.ts'
 import type { Rules } from '../../policy/rules.ts'
 
-const SANDBOX = `Commands run in a sandbox. They can write to the worktree and $TMPDIR. The user's home folder is hidden, and what is written there is thrown away. A server that one command starts is reachable from the next on localhost, but the user's own local services are not.`
+const SANDBOX = `Commands run in a sandbox. They can write to the worktree and $TMPDIR. File tools see those two as commands do, but not /tmp. The user's home folder is hidden, and what is written there is thrown away. A server that one command starts is reachable from the next on localhost, but the user's own local services are not.`
 
 const ASKING = `Reaching any other host asks the user, and the command waits for the answer. If the task needs a local service's port, a socket or a credential file, use request_sandbox_access. As a last resort, run the command again with requestUnsandboxedExecution and say why in its explanation.`
 
@@ -13,12 +13,13 @@ const AUTOPILOT = `\n\nAutopilot is on, so the user is away. Decide open questio
 
 export function instructionsFor(
   { worktree, branch, baseRef, port, readiness }: Session,
-  { sandbox, level }: Rules,
+  { sandbox, level, folders }: Rules,
 ): string {
   const missing = readiness?.missing.map(({ subject }) => subject).join(', ')
   return `You are a coding agent in Coppice. You work on one task in a git worktree of your own, while the user may be busy elsewhere.
 
 Worktree: ${worktree}
+$TMPDIR in the sandbox: ${folders.scratch}
 Branch: ${branch}, from ${baseRef}
 Platform: ${process.platform}
 Port for a server that the user can open: $PORT, which is ${port}

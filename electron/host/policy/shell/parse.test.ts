@@ -125,9 +125,12 @@ const { line: wellFormed } = fc.letrec((tie) => ({
     form`( ${tie('line')} )`,
     form`{ ${tie('line')}; } >k`,
     form`if [ -n x ]; then ${tie('line')}; fi`,
+    form`case $v in bb*) ${tie('line')};; x|y) aa;; esac`,
+    form`[[ -n "$v" && x == x* ]] && ${tie('simple')}`,
+    form`trap '${program} x' EXIT`,
     form`for i in 1; do ${tie('line')}; done`,
     form`${oneOf('bash -c', 'eval')} "${oneOf('aa x', 'bb; cc >f')}"`,
-    form`${program} <<${oneOf('E', "'E'")}${oneOf('', ' >f', ' | cc')}\n${oneOf('text', '$(bb)', '`bb`', '$v')}\nE\ncc`,
+    form`${program} ${oneOf('', '- ')}<<${oneOf('E', "'E'")}${oneOf('', ' >f', ' | cc')}\n${oneOf('text', '$(bb)', '`bb`', '$v')}\nE\ncc`,
   ),
 }))
 

@@ -1,5 +1,14 @@
 import type { Node, Parser } from 'web-tree-sitter'
-import { gapsIn, loadParser, readWord, refuse, requirePlainHeredoc, Unclear, type Word } from './syntax.ts'
+import {
+  gapsIn,
+  isPlainCondition,
+  loadParser,
+  readWord,
+  refuse,
+  requirePlainHeredoc,
+  Unclear,
+  type Word,
+} from './syntax.ts'
 import { unwrap } from './wrappers.ts'
 
 export interface ShellLine {
@@ -7,6 +16,8 @@ export interface ShellLine {
   commands: Word[][]
   /** The targets of redirects. */
   writes: Word[]
+  /** The files that are redirected into a command. */
+  reads: Word[]
   /** A variable or a function that the line sets, which can change what its commands do. */
   definition?: string
   /** A part that is not understood. If there is one, the rest may be incomplete. */
@@ -22,9 +33,10 @@ const GROUPINGS = new Set(
   ),
 )
 const COMMANDS = new Set(['command', 'declaration_command', 'unset_command'])
-const CONNECTORS = new Set('; & && || | |& ! ( ) { } do done if then elif else fi while until'.split(' '))
+const CONNECTORS = new Set('; ;; & && || | |& ! ( ) { } do done if then elif else fi while until'.split(' '))
 const RESERVED =
   /^(case|coproc|do|done|elif|else|esac|fi|for|function|if|in|select|then|until|while|[{}!]|\[\[|\]\])$/
+const PLAIN_PATTERNS = /^([\w*?.|/=:-]|"[\w .-]*")+\)\s/
 // Reading these opens a connection.
 const SOCKET = /^\/dev\/(tcp|udp)\//
 
@@ -32,7 +44,7 @@ const BLANK = /^([ \t]|(?<=[ \t])\\\n)*$/
 const BLANK_LINES = /^([ \t\n]|(?<=[ \t])\\\n)*$/
 
 export async function parseShell(source: string): Promise<ShellLine> {
-  const line: ShellLine = { commands: [], writes: [] }
+  const line: ShellLine = { commands: [], writes: [], reads: [] }
   if (source.length > LONGEST_LINE) return { ...line, unclear: `more than ${LONGEST_LINE} characters` }
   const parser = await loadParser()
   try {
@@ -71,7 +83,13 @@ class Reader {
         !BLANK_LINES.test(source.slice(0, root.startIndex) + source.slice(root.endIndex))
       )
         throw new Unclear(source)
-      this.#statement(root)
+      // The grammar drops the dash in `python - <<EOF`, unless it is escaped.
+      const dashed = root
+        .descendantsOfType('heredoc_redirect')
+        .find(({ startIndex }) => source.endsWith(' - ', startIndex))
+      if (dashed && !source.endsWith('\\ - ', dashed.startIndex))
+        this.#nested(`${source.slice(0, dashed.startIndex - 2)}\\${source.slice(dashed.startIndex - 2)}`)
+      else this.#statement(root)
     } finally {
       tree?.delete()
     }
@@ -87,6 +105,7 @@ class Reader {
     else if (COMMANDS.has(type)) this.#command(node)
     else if (type.endsWith('_redirect')) this.#redirect(node)
     else if (type === 'for_statement') this.#loop(node)
+    else if (type === 'case_statement') this.#case(node)
     else if (type === 'test_command') this.#test(node)
     else if (type === 'variable_assignment') this.#define(this.#word(node).text)
     else if (type === 'function_definition') this.#function(node)
@@ -108,13 +127,28 @@ class Reader {
     this.#statement(node.childForFieldName('body') ?? refuse(node))
   }
 
+  #case(node: Node): void {
+    if (!gapsIn(node).every((gap) => BLANK_LINES.test(gap)) || !/\sesac$/.test(node.text)) refuse(node)
+    const value = node.childForFieldName('value') ?? refuse(node)
+    this.#word(value)
+    for (const item of node.namedChildren.filter(({ id }) => id !== value.id)) {
+      const start = item.children.findIndex(({ type }) => type === ')') + 1
+      if (item.type !== 'case_item' || !PLAIN_PATTERNS.test(item.text) || start === 0) refuse(item)
+      this.#grouping(item, start)
+    }
+  }
+
   /** To bash, `[` is a command like any other. */
   #test(node: Node): void {
+    if (isPlainCondition(node.text)) {
+      this.#run([{ text: '[[', kind: 'literal' }], 0)
+      return
+    }
     if (!/^\[[ \t].*[ \t]\]$/.test(node.text)) refuse(node)
     this.#nested(`\\${node.text}`)
   }
 
-  #grouping(node: Node): void {
+  #grouping(node: Node, start = 0): void {
     const gaps = gapsIn(node)
     if (!gaps.every((gap) => BLANK_LINES.test(gap))) refuse(node)
     node.children.forEach((child, index, all) => {
@@ -125,7 +159,7 @@ class Reader {
       if (BLANK.test(gap) !== sameStatement) refuse(node)
     })
     if (/^(\(\(|[{!]\S)/.test(node.text)) refuse(node)
-    for (const child of node.children) this.#statement(child)
+    for (const child of node.children.slice(start)) this.#statement(child)
   }
 
   #loop(node: Node): void {
@@ -180,8 +214,9 @@ class Reader {
     if (operator.type === '<<<' || (operator.type.endsWith('&') && /^\d$/.test(target?.text ?? ''))) return
     // Bash expands the word after `>&` twice.
     if (/&-?$/.test(operator.type) || SOCKET.test(word.text)) refuse(node)
-    if (operator.type !== '<') this.#line.writes.push(word)
-    else if (word.kind === 'unknown' && target?.type !== 'process_substitution') refuse(node)
+    if (operator.type === '<' && word.kind === 'unknown' && target?.type !== 'process_substitution')
+      refuse(node)
+    this.#line[operator.type === '<' ? 'reads' : 'writes'].push(word)
   }
 
   #word(node: Node): Word {

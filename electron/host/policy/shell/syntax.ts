@@ -40,7 +40,7 @@ export function gapsIn(node: Node): string[] {
 
 const BARE_WORD = /^([^\s\\'"`$;&|<>()]|\\[^\n])+$/
 const PLAIN_QUOTED = /^([^\\"`$]|\\[^\n]|\$(?=[\s/.,:;|)\]'%^+=]|$))*$/
-const VARIABLE = /^\s*\$([A-Za-z_]\w*|[\d?$!#@*-]|\{#?\w+((:?-|##?|%%?)[\w./*:=@+-]*)?\})$/
+const VARIABLE = /^\s*\$([A-Za-z_]\w*|[\d?$!#@*-]|\{#?\w+(\[(\d+|[@*])\])?((:?-|##?|%%?)[\w./*:=@+-]*)?\})$/
 const PLAIN_ARITHMETIC = /^\$\(\([\d\s+*/%-]*\)\)$/
 
 /** `onSubstitution` is given each command or process substitution in the word. */
@@ -106,6 +106,17 @@ function readString(node: Node, expansion: (part: Node) => string): string {
     from = part.endIndex
   }
   return text + plain(from, node.endIndex - 1)
+}
+
+/** A `[[ … ]]` that runs nothing. Comparing numbers evaluates variables, and so can. */
+export function isPlainCondition(text: string): boolean {
+  const inner = /^\[\[ (.*) \]\]$/.exec(text)?.[1]?.replace(/\$(\w+|\{\w+\})/g, 'x')
+  const bare = inner?.replace(/"[^"\\`$]*"|'[^']*'/g, 'x')
+  return (
+    bare !== undefined &&
+    /^([\w ./*?!=:@~^+-]|&&|\|\|)+$/.test(bare) &&
+    !/(^|\s)-(eq|ne|lt|le|gt|ge|v)(\s|$)/.test(bare)
+  )
 }
 
 /** Checks that bash ends a here-document where the grammar does, and that its body runs nothing. */

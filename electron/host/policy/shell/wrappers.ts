@@ -46,7 +46,7 @@ const SHELLS = /^(ba|da|z|k|a)?sh$/
 
 /** These run commands too, in ways that are not followed. */
 const OPAQUE = new Set(
-  'alias bind caffeinate chroot chrt compgen complete coproc csh enable fc fish flock hash jobs let ltrace mapfile nsenter parallel pkexec pwsh readarray runuser script setpriv strace su taskset tcsh trap unshare watch'.split(
+  'alias bind caffeinate chroot chrt compgen complete coproc csh enable fc fish flock hash jobs let ltrace mapfile nsenter parallel pkexec pwsh readarray runuser script setpriv strace su taskset tcsh unshare watch'.split(
     ' ',
   ),
 )
@@ -59,7 +59,7 @@ const UNCLEAR = { unclear: true }
 
 export function isWrapper(program: string): boolean {
   const name = basename(program)
-  return WRAPPERS.has(name) || SHELLS.test(name) || name === 'eval'
+  return WRAPPERS.has(name) || SHELLS.test(name) || name === 'eval' || name === 'trap'
 }
 
 /** What a command runs besides itself. */
@@ -71,13 +71,14 @@ export function unwrap([program, ...args]: Word[]): Unwrapped {
   if (wrapper) return underWrapper(name, wrapper, args)
   if (SHELLS.test(name)) return underShell(args)
   if (name === 'eval') return isLiteral(args) ? { script: args.map(({ text }) => text).join(' ') } : UNCLEAR
+  if (name === 'trap')
+    return args[0]?.kind === 'literal' && !/^-./.test(args[0].text) ? { script: args[0].text } : UNCLEAR
   if (name === 'find') return underFind(args)
   if (name === 'source' || name === '.') return isScriptFile(args[0]) ? {} : UNCLEAR
   if (OPAQUE.has(name) || (NAMING.test(name) && args.some(({ text }) => /\w\[.*[$`]/s.test(text))))
     return UNCLEAR
   return name === 'printf' && args[0] && /^(-v|[$`])/.test(args[0].text) ? { definition: 'printf -v' } : {}
 }
-
 
 const isScriptFile = (word?: Word) =>
   word && word.kind !== 'unknown' && !/^[-+]|(^|\/)(dev|proc)\//.test(word.text)

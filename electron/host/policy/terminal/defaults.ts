@@ -64,7 +64,7 @@ const FIND_ACTIONS = /^-(delete|exec|execdir|fprint0?|fprintf|fls|ok|okdir)$/
 const EXCEPTIONS = [
   gitException('git --output', 'log show diff', '', 'output'),
   gitException(
-    'git branch --delete',
+    'git branch -d|-f|-m',
     'branch',
     'dDmMcCfu',
     'delete force move copy set-upstream-to unset-upstream edit-description',

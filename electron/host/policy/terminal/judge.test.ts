@@ -277,6 +277,10 @@ test("in the sandbox only the user's own false rules ask", async () => {
         'ls *.ts $HOME',
         'if [ -f a ]; then npm run x; fi',
         "cat > a <<'E'\ngit push\nE",
+        "python3 - <<'E'\nprint(1)\nE",
+        '[[ -f README.md && "$A" == b* ]] && echo $\x7bPIPESTATUS[0]}',
+        'case $A in a|b) ls;; *) pwd;; esac',
+        'trap "echo done" EXIT',
       ],
       ask: [
         'git push',
@@ -334,4 +338,25 @@ test('the reason names the deciding rule and where it is from', async () => {
     ),
     expect.stringContaining('the rule `find -exec`'),
   ])
+})
+
+test('a grant to leave the sandbox covers trimming its output, and lends no program that reads files', async () => {
+  const leaving = (permits) => ({ permits, settings: { 'chat.agent.sandbox.enabled': 'on' } })
+  const [, wide] = (await judge('make test 2>&1 | grep FAIL | tail -20', {}, leaving())).offers
+  await expectDecisions(
+    {
+      allow: ['make test -j2 | tail -n 5', `cd ${worktree} && make test | grep FAIL`],
+      ask: [
+        'tail ~/.ssh/id',
+        'make test | tail /x',
+        'grep FAIL /x',
+        'make test | tail < /x',
+        'cd /x && make test',
+        'tail',
+      ],
+    },
+    {},
+    leaving(wide),
+  )
+  expect((await judge('cat notes', {}, leaving())).offers).toHaveLength(1)
 })

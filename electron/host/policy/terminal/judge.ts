@@ -26,6 +26,11 @@ export interface Standard {
 }
 
 const KEY = 'chat.tools.terminal.autoApprove'
+const NPM_SCRIPTS = 'chat.tools.terminal.autoApproveWorkspaceNpmScripts'
+
+/** These only trim what another command prints, so they need no grant beside that command's. */
+const FILTER = /^((head|tail)( -n)?( [-+]?\d+)?|wc -l|cat)$/
+const INERT = 'inert'
 
 const named = ({ name, source }: TerminalRule) => nameRule(name, KEY, source)
 
@@ -42,20 +47,38 @@ function remainingDefaults({ settings }: Rules): TerminalRule[] {
 }
 
 /** Why the user's own `false` rules hold a command back, if they do. They hold in the sandbox too. */
-export async function findObjection(command: string, rules: Rules): Promise<Judgement | undefined> {
+export async function findObjection(
+  command: string,
+  outside: boolean,
+  rules: Rules,
+): Promise<Judgement | undefined> {
   const asking = configuredRules(rules).filter(({ approve }) => !approve)
   if (asking.length === 0) return undefined
   const line = await parseShell(command)
   const unquoted = line.commands.map((words) => textsOf(words).join(' ')).join('; ')
-  const locked = rules.settings.isLocked(KEY)
   for (const rule of asking) {
     const words = line.commands.find((candidate) => rule.matchesCommand?.(candidate))
     if (!words && ![command.trim(), unquoted].some((text) => rule.matchesLine?.(text))) continue
-    return { approved: false, reason: objection(words, rule), offers: [], locked }
+    return { approved: false, reason: objection(words, rule), offers: [], locked: rule.source === 'policy' }
   }
   if (!line.unclear) return undefined
-  const reason = `Coppice cannot tell what ${quote(line.unclear)} runs, so it may be something that a false rule of ${KEY} asks about.`
-  return { approved: false, reason, offers: [], locked }
+  const permit = { kind: 'line', line: command.trim(), outside } as const
+  if (findLineGrant(permit, rules)) return undefined
+  const names = listed(
+    asking.map(({ name }) => quote(name)),
+    3,
+  )
+  const reason = `Coppice cannot tell what ${quote(line.unclear)} runs, and ${KEY} asks about ${names}.`
+  return {
+    approved: false,
+    reason,
+    offers: [[permit]],
+    locked: asking.some(({ source }) => source === 'policy'),
+  }
+}
+
+function findLineGrant({ line, outside }: { line: string; outside: boolean }, rules: Rules) {
+  return findGrant(rules, 'line', (permit) => permit.line === line && (permit.outside || !outside))
 }
 
 function objection(words: Word[] | undefined, rule: TerminalRule): string {
@@ -81,7 +104,7 @@ export async function judgeCommand(command: string, standard: Standard, rules: R
     return ask(
       `Every command asks, because of ${nameSetting(rules, 'chat.tools.terminal.enableAutoApprove')}.`,
     )
-  const lineGrant = findGrant(rules, 'line', (permit) => permit.line === text && (permit.outside || !outside))
+  const lineGrant = findLineGrant({ line: text, outside }, rules)
   if (lineGrant) return approve([nameGrant(lineGrant)])
 
   const line = await parseShell(command)
@@ -91,6 +114,8 @@ export async function judgeCommand(command: string, standard: Standard, rules: R
       `${quote(line.definition)} sets a variable or a function, which can change what a command does.`,
     )
   if (line.commands.length === 0) return ask('The line has no command that a rule could approve.')
+  const fed = standard.bySettings ? undefined : line.reads.find((word) => word.text !== '/dev/null')
+  if (fed) return ask(`It reads ${quote(fed.text)}, which no grant of a command covers.`)
   const all = [...configuredRules(rules), ...remainingDefaults(rules)]
   const usable = all.filter((rule) => !rule.approve || standard.bySettings)
   const lineRule = usable.find((rule) => rule.approve && rule.matchesLine?.(text))
@@ -100,8 +125,11 @@ export async function judgeCommand(command: string, standard: Standard, rules: R
   }))
   const open = findings.filter(({ by }) => !by)
   const writing = objectToWrites(line, rules)
+  // A line of filters alone could do no harm, but nor would any grant stand behind it.
+  if (open.length === 0 && findings.every(({ by }) => by === INERT)) return ask('No grant approves it.')
   const first = open.find(({ against }) => against) ?? open[0]
-  if (!first) return writing ? ask(writing) : approve(findings.flatMap(({ by }) => by ?? []))
+  if (!first)
+    return writing ? ask(writing) : approve(findings.flatMap(({ by }) => (by && by !== INERT ? by : [])))
   const reason = first.against
     ? objection(first.words, first.against)
     : `No ${standard.bySettings ? 'rule' : 'grant'} approves ${quote(spell(textsOf(first.words)))}.`
@@ -133,22 +161,20 @@ function judgeOne(
   if (against) return { against }
   const rule = usable.find((one) => one.approve && one.matchesCommand?.(words)) ?? lineRule
   const grant = granted(false)
-  const script = bySettings && isTrustedScript(words, line, rules)
-  return {
-    by: rule
-      ? named(rule)
-      : grant
-        ? nameGrant(grant)
-        : script
-          ? nameSetting(rules, 'chat.tools.terminal.autoApproveWorkspaceNpmScripts')
-          : undefined,
-  }
+  if (rule || grant) return { by: rule ? named(rule) : grant && nameGrant(grant) }
+  if (bySettings) return isTrustedScript(words, line, rules) ? { by: nameSetting(rules, NPM_SCRIPTS) } : {}
+  return FILTER.test(spell(textsOf(words))) || staysPut(words, rules) ? { by: INERT } : {}
 }
 
-function isTrustedScript(words: Word[], line: ShellLine, { settings, folders }: Rules): boolean {
+const staysPut = (words: Word[], { folders }: Rules) =>
+  ['.', folders.worktree].some((folder) => isDeepStrictEqual(textsOf(words), ['cd', folder]))
+
+function isTrustedScript(words: Word[], line: ShellLine, rules: Rules): boolean {
+  const { checkout, worktree } = rules.folders
   const script = scriptRunBy(words)
-  if (!script || !folders.checkout || !settings.get('chat.tools.terminal.autoApproveWorkspaceNpmScripts'))
-    return false
-  const moves = line.commands.some(([program]) => /^(cd|pushd|popd)$/.test(program?.text ?? ''))
-  return !moves && trustedScripts(folders.checkout, folders.worktree).includes(script)
+  if (!script || !checkout || !rules.settings.get(NPM_SCRIPTS)) return false
+  const moves = line.commands.some(
+    (one) => /^(cd|pushd|popd)$/.test(one[0]?.text ?? '') && !staysPut(one, rules),
+  )
+  return !moves && trustedScripts(checkout, worktree).includes(script)
 }

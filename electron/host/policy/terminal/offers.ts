@@ -1,7 +1,7 @@
-import { spell } from '#shared/permission-wording.ts'
 import type { Permit } from '#shared/permissions.ts'
 import { isLiteral, type Word } from '../shell/syntax.ts'
 import { isWrapper } from '../shell/wrappers.ts'
+import { defaultTerminalRules } from './defaults.ts'
 import { type TerminalRule, textsOf } from './rule.ts'
 
 /** The grants that would approve the commands that are still `open`, narrowest first. */
@@ -10,21 +10,33 @@ export function offersFor(
   line: string,
   outside: boolean,
 ): Permit[][] {
-  const permits = (exact: boolean, pick: (words: Word[]) => Word[]): Permit[] => [
-    ...new Map(
-      open.map(({ words }) => [
-        spell(textsOf(pick(words))),
-        { kind: 'command' as const, words: textsOf(pick(words)), exact, outside },
-      ]),
-    ).values(),
+  const permit = (words: Word[], exact: boolean): Permit => ({
+    kind: 'command',
+    words: textsOf(words),
+    exact,
+    outside,
+  })
+  const distinct = (permits: Permit[]) => [
+    ...new Map(permits.map((one) => [JSON.stringify(one), one])).values(),
   ]
   const narrow = open.every(({ words }) => isLiteral(words))
-    ? permits(true, (words) => words)
+    ? distinct(open.map(({ words }) => permit(words, true)))
     : [{ kind: 'line' as const, line, outside }]
-  const widens = open.every(
-    ({ words, against }) => !against && words[0]?.kind === 'literal' && !isWrapper(words[0].text),
+  // With any arguments, a program that reads files would read any file, and a wrapper would run anything.
+  const widened = open.find(
+    ({ words, against }) =>
+      !against &&
+      words[0]?.kind === 'literal' &&
+      !isWrapper(words[0].text) &&
+      !defaultTerminalRules.some((rule) => rule.matchesCommand?.(words)),
   )
-  return widens ? [narrow, permits(false, leadingWords)] : [narrow]
+  if (!widened || !open.every((one) => one === widened || isLiteral(one.words))) return [narrow]
+  return [
+    narrow,
+    distinct(
+      open.map((one) => (one === widened ? permit(leadingWords(one.words), false) : permit(one.words, true))),
+    ),
+  ]
 }
 
 /** The program with up to two subcommands, as in `npm run build`. */

@@ -2,7 +2,7 @@ import { basename, normalize } from 'node:path/posix'
 import { showInvisible, spell } from '#shared/permission-wording.ts'
 import type { SettingSource } from '#shared/settings.ts'
 import { shorten } from '#shared/words.ts'
-import type { TerminalRuleValue } from '../../settings/permission-schema.ts'
+import { patternIn, type TerminalRuleValue } from '../../settings/permission-schema.ts'
 import { isLiteral, type Word } from '../shell/syntax.ts'
 
 /** An approving rule matches what surely fits it. An asking rule matches whatever may. */
@@ -27,8 +27,9 @@ export function compileRule(
 ): TerminalRule {
   const { approve, matchCommandLine } = typeof value === 'boolean' ? { approve: value } : value
   const rule = { name, source, approve }
-  const [, pattern, flags] = /^\/(.+)\/([dgimsuvy]*)$/s.exec(name) ?? []
-  if (pattern === undefined) {
+  const regex = patternIn(name)
+  if (regex === 'unusable') return rule
+  if (!regex) {
     const keyWords = (name.match(/("[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) =>
       word.replace(/(["'])(.*?)\1/g, '$2'),
     )
@@ -39,23 +40,11 @@ export function compileRule(
     const matchesLine = (line: string) => line.startsWith(name) && /^(\s|$)/.test(line.slice(name.length))
     return { ...rule, matchesLine, matchesCommand: approve ? undefined : matchesCommand }
   }
-  const regex = compilePattern(pattern, flags ?? '')
-  if (!regex) return rule
   const matchesLine = matchCommandLine ? (line: string) => regex.test(line) : undefined
   if (!approve) return { ...rule, matchesLine, matchesCommand: (words) => mayMatch(words, regex) }
   return matchesLine
     ? { ...rule, matchesLine }
     : { ...rule, matchesCommand: (words) => regex.test(spelled(words)) }
-}
-
-/** Undefined if it is invalid, or matches the empty string and is not `.*`. */
-function compilePattern(pattern: string, flags: string): RegExp | undefined {
-  try {
-    const regex = new RegExp(pattern, flags.replace(/[gy]/g, ''))
-    return pattern === '.*' || !regex.test('') ? regex : undefined
-  } catch {
-    return undefined
-  }
 }
 
 /** A word with a space in it keeps its quotes, so that it cannot pass for two. */

@@ -27,7 +27,17 @@ const markdown = new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', b
     replacement: (_, node) => `\n\n\`\`\`\n${node.textContent?.trimEnd()}\n\`\`\`\n\n`,
   })
   .addRule('cell', { filter: ['td', 'th'], replacement: (text) => ` ${text.trim().replace(/\n+/g, ' ')} |` })
-  .addRule('row', { filter: 'tr', replacement: (text) => `\n|${text}\n` })
+  .addRule('row', {
+    filter: 'tr',
+    replacement(text, node) {
+      const rule =
+        node.firstElementChild?.nodeName === 'TH' && !node.previousElementSibling
+          ? `|${' --- |'.repeat(node.children.length)}\n`
+          : ''
+      return `\n|${text}\n${rule}`
+    },
+  })
+  .addRule('rows', { filter: ['thead', 'tbody'], replacement: (text) => text })
   .addRule('not content', {
     filter: (node: Element) => NOT_CONTENT.test(node.nodeName) || node.hasAttribute('hidden'),
     replacement: () => '',
