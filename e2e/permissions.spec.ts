@@ -38,6 +38,8 @@ test('approvals are edited, granted, audited and revoked', async ({ page, world 
   await button(dialog, 'Allow as edited').click()
   await expect(transcript(page)).toContainText('$ echo mine')
 
+  await expect(dialog).toContainText('npm run build')
+  await button(dialog, 'More ways to allow').click()
   await dialog.getByRole('radio', { name: 'npm run build with any arguments' }).click()
   await expectAccessible(page)
   await button(dialog, 'Allow for repository').click()

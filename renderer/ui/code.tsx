@@ -15,9 +15,13 @@ export function CodeBlock({ whole, children }: { whole?: boolean; children: stri
 }
 
 /** Lines that start with + or - as in a patch. */
-export function DiffBlock({ diff, whole }: { diff: string; whole?: boolean }) {
+export function DiffBlock({ diff }: { diff: string }) {
   return (
-    <pre tabIndex={whole ? undefined : 0} className={classes(blockLook, 'py-1.5', !whole && 'max-h-72')}>
+    <pre
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must be able to reach it
+      tabIndex={0}
+      className={classes(blockLook, 'max-h-72 py-1.5')}
+    >
       {diff.split('\n').map((line, index) => (
         <div
           // biome-ignore lint/suspicious/noArrayIndexKey: the lines never change or move

@@ -36,7 +36,7 @@ export function ApprovalDialog(props: ApprovalProps) {
         byKeyboard.current = true
       }}
       aria-labelledby={titleId}
-      className="flex min-h-0 flex-col gap-2 overflow-y-auto rounded-xl border border-warn-line bg-card p-3"
+      className="flex min-h-0 flex-col gap-2 rounded-xl border border-warn-line bg-card p-3"
     >
       <h2 id={titleId} role="alert" className="flex items-center gap-2 font-semibold">
         <Icon aria-hidden size={15} className="shrink-0 text-warn" />
@@ -71,28 +71,26 @@ function Permission({ onEdit, ...props }: ApprovalProps & { onEdit(): void }) {
         aria-label="What will happen"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must be able to reach it
         tabIndex={0}
-        className="max-h-[32vh] min-h-9 space-y-2 overflow-y-auto"
+        className="max-h-[50vh] min-h-0 space-y-2 overflow-y-auto"
       >
         <CodeBlock whole>{subject}</CodeBlock>
-        {request.kind === 'write' && <DiffBlock whole diff={request.diff} />}
-        {request.kind === 'result' && (
-          <CodeBlock whole>{request.content || 'The result is empty.'}</CodeBlock>
+        {request.kind === 'write' && <DiffBlock diff={request.diff} />}
+        {request.kind === 'result' && <CodeBlock>{request.content || 'The result is empty.'}</CodeBlock>}
+        {'explanation' in request && request.explanation && (
+          <p className="line-clamp-3 text-xs break-words">
+            <span className="text-muted">The agent says: </span>
+            {request.explanation}
+          </p>
         )}
+        {request.kind === 'opening' ? (
+          <Caution>{reason}</Caution>
+        ) : (
+          <p className="text-xs break-words text-muted">
+            <WithCode>{reason}</WithCode>
+          </p>
+        )}
+        {offers?.[0] && <Offers {...props} />}
       </section>
-      {'explanation' in request && request.explanation && (
-        <p className="line-clamp-3 shrink-0 text-xs break-words">
-          <span className="text-muted">The agent says: </span>
-          {request.explanation}
-        </p>
-      )}
-      {request.kind === 'opening' ? (
-        <Caution>{reason}</Caution>
-      ) : (
-        <p className="text-xs break-words text-muted">
-          <WithCode>{reason}</WithCode>
-        </p>
-      )}
-      {offers?.[0] && <Offers {...props} />}
       <div className="flex flex-wrap items-center gap-2">
         <AnswerButtons {...props} feedback={feedback} />
         {input && (
