@@ -6,7 +6,7 @@ const hostLayers = [
   ['harnesses'],
   ['tools', 'models'],
   ['review', 'execution'],
-  ['checkpoints', 'policy'],
+  ['checkpoints', 'policy', 'targets'],
   ['worktrees'],
   ['git', 'store', 'settings', 'secrets'],
 ]

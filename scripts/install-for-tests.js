@@ -1,7 +1,8 @@
-// Installs the dependencies, the system packages and Gitea. Does nothing for what is already there.
+// Installs the dependencies, the system packages, Gitea and the agent programs. Does nothing for what is already there.
 import { ensureInstalled } from './checkout.js'
-import { ensureGitea, ensureSystemPackages } from './test-tools.js'
+import { ensureAgents, ensureGitea, ensureSystemPackages } from './test-tools.js'
 
 ensureInstalled()
 ensureSystemPackages()
+ensureAgents()
 await ensureGitea()

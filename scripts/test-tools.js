@@ -1,7 +1,7 @@
 // Finds or installs the real programs that the tests run against. Imports only Node.
 import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { root, runOrExit } from './checkout.js'
 
@@ -30,6 +30,8 @@ const systemPackages = {
   dbus: () => findProgram('dbus-daemon'),
   'gnome-keyring': () => findProgram('gnome-keyring-daemon'),
   'openssh-client': () => findProgram('ssh-keygen'),
+  podman: () => findProgram('podman'),
+  runc: () => findProgram('runc') ?? existsSync('/usr/sbin/runc'),
 }
 
 export function ensureSystemPackages() {
@@ -96,4 +98,33 @@ async function download(url) {
   const response = await fetch(url)
   if (!response.ok) throw new Error(`status ${response.status}`)
   return Buffer.from(await response.arrayBuffer())
+}
+
+/** The agent programs that the tests run: two, or with COPPICE_TEST_AGENTS, those that it lists. */
+export const testedAgents = () => (process.env.COPPICE_TEST_AGENTS ?? 'claude,codex').split(',')
+
+export const agentFolder = (id) => join(cache, 'agents', id)
+
+/** Installs the versions that Coppice itself would. Claude and Codex are always needed, for the handoff. */
+export function ensureAgents() {
+  for (const id of new Set(['claude', 'codex', ...testedAgents()])) {
+    const recipe = readFileSync(join(root, `electron/host/targets/recipes/${id}.ts`), 'utf8')
+    const [, name, version, needsScripts] = /name: '(\S+)', version: '(\S+)'(, needsScripts)?/.exec(recipe)
+    const stamp = join(agentFolder(id), version)
+    if (existsSync(stamp)) continue
+    const flags = [
+      '--no-audit',
+      '--no-fund',
+      '--loglevel=error',
+      ...(needsScripts ? [] : ['--ignore-scripts']),
+    ]
+    runOrExit(`Installing ${name}`, 'npm', [
+      'install',
+      '--prefix',
+      agentFolder(id),
+      ...flags,
+      `${name}@${version}`,
+    ])
+    writeFileSync(stamp, '')
+  }
 }

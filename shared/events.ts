@@ -3,11 +3,14 @@ import type { Checkpoint, Files, RestorePart } from './checkpoint.ts'
 import type { AuditEntry, Level, Opening, Permit, Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
 import type { ChangeTotals, Decision, ReviewComment } from './review.ts'
+import type { AgentOffer, Containment, PastMessage, Plan } from './target.ts'
 import type { Progress, Readiness, Seed } from './worktree.ts'
 
 export interface Message {
   id: string
   text: string
+  /** Names of the session's saved images. */
+  images?: string[]
 }
 
 export type ApprovalRequest =
@@ -65,9 +68,12 @@ export interface ToolResult {
   note?: string
   edit?: { added: number; removed: number; diff: string }
   command?: { sandboxed: boolean; durationMs: number; ending: CommandEnding }
+  /** Names of the session's saved images. */
+  images?: string[]
 }
 
-export type CommandEnding = number | 'background' | 'timeout' | 'stopped'
+/** An agent program may say only that its command is `done` or has `failed`. */
+export type CommandEnding = number | 'background' | 'timeout' | 'stopped' | 'done' | 'failed'
 
 /** `providerData` holds what a provider needs back verbatim, such as reasoning signatures. */
 export type ReplyPart = { providerData?: unknown } & (
@@ -97,12 +103,17 @@ export interface SessionOrigin {
   worktree: string
   baseRef: string
   baseCommit: string
+  /** The Local target's. Empty until a session has had that target. */
   model: string
   /** Given to commands as `PORT`. */
   port: number
   seed?: Seed
   /** `default` when left out. */
   permissions?: Level
+  target?: string
+  choices?: Record<string, string>
+  /** Commands run in the repository's Dev Container. */
+  container?: boolean
 }
 
 /** The files as first checked out, in both forms. A file that still has those bytes is never converted again. */
@@ -139,6 +150,25 @@ export type SessionEvent =
   | { type: 'worktree.placed'; worktree: string; gitDir?: string; files?: Files }
   | { type: 'agent.noted'; note: Note }
   | { type: 'model.changed'; model: string }
+  | { type: 'target.changed'; target: string; name: string }
+  /** An agent program has been started, on a `fresh` conversation or the one that it had. */
+  | { type: 'agent.attached'; conversationId: string; containment: Containment; fresh: boolean }
+  /** The agent program knows of the events as far as `upTo`. */
+  | { type: 'agent.told'; upTo: number }
+  | { type: 'agent.offered'; offer: AgentOffer }
+  | { type: 'agent.chosen'; option: string; value: string }
+  | {
+      type: 'agent.metered'
+      usage?: Usage
+      context?: { used: number; size: number }
+      cost?: { amount: number; currency: string }
+    }
+  | { type: 'plan.updated'; plan: Plan }
+  | { type: 'image.shown'; image: string }
+  | { type: 'history.imported'; from: string; messages: PastMessage[] }
+  /** `reason` is a sentence that names the limit. */
+  | { type: 'turn.postponed'; until: number; reason: string }
+  | { type: 'turn.hastened' }
   | { type: 'message.queued'; message: Message; first?: boolean }
   | { type: 'message.withdrawn'; messageId: string }
   | { type: 'message.sent'; message: Message; checkpointId: string }

@@ -1,5 +1,6 @@
 import type { Level, Opening, Permit, Scope } from './permissions.ts'
 import { hostAndPort } from './session.ts'
+import type { Containment } from './target.ts'
 import { listed } from './words.ts'
 
 const SANDBOX_STAYS =
@@ -21,6 +22,18 @@ export const levelWords: Record<Level, { name: string; summary: string; warning?
 
 /** The preference that says that a level's warning has been seen. */
 export const warnedKey = (level: Level) => `warned.${level}`
+
+export const containmentWords: Record<Containment, { name: string; summary: string }> = {
+  sandbox: {
+    name: 'Coppice sandbox',
+    summary: "The agent and its commands run in Coppice's sandbox, with its API hosts and its own login",
+  },
+  own: {
+    name: 'Own sandbox',
+    summary: "The agent runs outside Coppice's sandbox, and only its own holds it",
+  },
+  none: { name: 'No sandbox', summary: 'The agent and its commands run with all of your access' },
+}
 
 export const scopeWords: Record<Scope, string> = {
   session: 'for this session',

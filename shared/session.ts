@@ -11,6 +11,7 @@ import type {
   Usage,
 } from './events.ts'
 import type { Problem } from './problem.ts'
+import { agentChangesFrom, type SessionAgent } from './session-agent.ts'
 import { type SessionWork, workChangesFrom } from './session-work.ts'
 import { shorten } from './words.ts'
 
@@ -18,7 +19,7 @@ export type SessionStatus =
   'queued' | 'starting' | 'working' | 'needs-input' | 'review' | 'interrupted' | 'failed' | 'archived'
 
 /** Everything about a session but its conversation: the fold of its events. */
-export interface Session extends SessionOrigin, SessionWork {
+export interface Session extends SessionOrigin, SessionWork, SessionAgent {
   id: string
   status: SessionStatus
   /** The last event folded in. */
@@ -71,6 +72,7 @@ export function reduceSession(session: Session, event: LoggedEvent): Session {
     ...session,
     ...changesFrom(session, event),
     ...workChangesFrom(session, event),
+    ...agentChangesFrom(session, event),
     seq: event.seq,
   }
   return next.status === session.status ? next : { ...next, statusSince: event.at }
@@ -102,6 +104,8 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return { queue: without(session.queue, event.messageId) }
     case 'message.sent':
       return { queue: without(session.queue, event.message.id) }
+    case 'turn.postponed':
+      return { status: 'queued', activity: undefined, approvals: [] }
     case 'turn.queued':
       return { status: 'queued', outcome: undefined, problem: undefined }
     case 'turn.started':
@@ -125,11 +129,10 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
     case 'model.replied':
       return {
         answer: shorten(replyText(event.parts).split('\n\n', 1)[0]?.replace(/[*`#]/g, '') ?? '', 160),
-        usage: {
-          inputTokens: session.usage.inputTokens + event.usage.inputTokens,
-          outputTokens: session.usage.outputTokens + event.usage.outputTokens,
-        },
+        usage: sum(session.usage, event.usage),
       }
+    case 'agent.metered':
+      return event.usage ? { usage: sum(session.usage, event.usage) } : {}
     case 'approval.requested':
       return { approvals: [...session.approvals, event.approval], status: 'needs-input' }
     case 'approval.answered':
@@ -146,6 +149,11 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return {}
   }
 }
+
+const sum = (a: Usage, b: Usage): Usage => ({
+  inputTokens: a.inputTokens + b.inputTokens,
+  outputTokens: a.outputTokens + b.outputTokens,
+})
 
 const workingStatus = ({ readiness }: Session): SessionStatus => (readiness ? 'working' : 'starting')
 

@@ -10,6 +10,7 @@ import type {
 import { levelWords } from './permission-wording.ts'
 import type { Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
+import type { PastMessage, Plan } from './target.ts'
 
 export interface ToolItem {
   kind: 'tool'
@@ -22,7 +23,7 @@ export interface ToolItem {
 }
 
 export type TranscriptItem =
-  | { kind: 'user'; key: number; text: string; checkpointId: string }
+  | { kind: 'user'; key: number; text: string; images?: string[]; checkpointId: string }
   | { kind: 'text' | 'reasoning'; key: number; text: string; complete: boolean }
   | ToolItem
   | {
@@ -36,6 +37,9 @@ export type TranscriptItem =
   | { kind: 'ending'; key: number; outcome: Exclude<TurnOutcome, 'completed'>; problem?: Problem }
   | { kind: 'pull-request'; key: number; pullRequest: PullRequest }
   | { kind: 'milestone'; key: number; text: string }
+  | { kind: 'plan'; key: number; plan: Plan }
+  | { kind: 'image'; key: number; image: string }
+  | { kind: 'history'; key: number; from: string; messages: PastMessage[] }
 
 const LIVE_OUTPUT_CHARACTERS = 20_000
 
@@ -49,9 +53,11 @@ export function extendTranscript(transcript: TranscriptItem[], events: LoggedEve
 function fold(items: TranscriptItem[], event: LoggedEvent): void {
   const key = event.seq
   switch (event.type) {
-    case 'message.sent':
-      items.push({ kind: 'user', key, text: event.message.text, checkpointId: event.checkpointId })
+    case 'message.sent': {
+      const { text, images } = event.message
+      items.push({ kind: 'user', key, text, images, checkpointId: event.checkpointId })
       break
+    }
     case 'text.streamed':
       stream(items, 'text', key, event.text)
       break
@@ -108,6 +114,24 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
     case 'sandbox.waived':
       interject(items, key, event.waived ? 'Going on without the sandbox' : 'Back in the sandbox')
       break
+    case 'target.changed':
+      items.push({ kind: 'milestone', key, text: `Handed off to ${event.name}` })
+      break
+    case 'turn.postponed':
+      completeStream(items)
+      abandonRunningTools(items)
+      items.push({ kind: 'milestone', key, text: 'Usage limit reached' })
+      break
+    case 'plan.updated':
+      updatePlan(items, key, event.plan)
+      break
+    case 'image.shown':
+      completeStream(items)
+      items.push({ kind: 'image', key, image: event.image })
+      break
+    case 'history.imported':
+      items.push({ kind: 'history', key, from: event.from, messages: event.messages })
+      break
     case 'session.forked':
       items.push({ kind: 'milestone', key, text: `Forked from “${event.title}”` })
       break
@@ -125,6 +149,18 @@ function interject(items: TranscriptItem[], key: number, text: string): void {
   const last = items.at(-1)
   const streaming = last && 'complete' in last && !last.complete
   items.splice(streaming ? -1 : items.length, 0, { kind: 'milestone', key, text })
+}
+
+/** Each turn shows its plan once, as it last stood. */
+function updatePlan(items: TranscriptItem[], key: number, plan: Plan): void {
+  const index = items.findLastIndex(({ kind }) => kind === 'plan' || kind === 'user')
+  const shown = items[index]
+  if (shown?.kind === 'plan') {
+    items[index] = { ...shown, plan }
+  } else {
+    completeStream(items)
+    items.push({ kind: 'plan', key, plan })
+  }
 }
 
 function stream(items: TranscriptItem[], kind: 'text' | 'reasoning', key: number, text: string): void {

@@ -79,3 +79,12 @@ export const OUTSIDE_EFFECTS_STAY =
 export function describeLines({ start, count }: LineRange): string {
   return count > 1 ? `Lines ${start}–${start + count - 1}` : `Line ${start}`
 }
+
+export function describePostponement({ reason, until }: { reason: string; until: number }): string {
+  const isToday = new Date(until).toDateString() === new Date().toDateString()
+  const when = new Date(until).toLocaleString('en', {
+    dateStyle: isToday ? undefined : 'medium',
+    timeStyle: 'short',
+  })
+  return `${reason} It tries again ${isToday ? 'at' : 'on'} ${when}.`
+}

@@ -27,3 +27,10 @@ export function size(bytes: number): string {
   const power = Math.min(3, Math.max(1, Math.floor(Math.log2(bytes) / 10)))
   return `${Number((bytes / 1024 ** power).toFixed(power > 1 ? 1 : 0))} ${['', 'KB', 'MB', 'GB'][power]}`
 }
+
+/** The words as one line that a shell splits back into them. */
+export function shellLine(words: string[]): string {
+  return words
+    .map((word) => (/^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
+    .join(' ')
+}

@@ -26,6 +26,8 @@ export interface Readiness {
 export interface Progress {
   label: string
   detail?: string
+  /** It cannot be skipped. */
+  required?: boolean
 }
 
 export interface WorktreeSettings {

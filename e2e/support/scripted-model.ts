@@ -36,6 +36,8 @@ export class ScriptedModel {
   requests = []
   server = new LLMock({ port: 0, host: '127.0.0.1', logLevel: 'silent' })
 
+  #played
+
   get url() {
     return this.server.url
   }
@@ -55,6 +57,16 @@ export class ScriptedModel {
     this.scripts.set(message, steps)
   }
 
+  /** For agent programs, which add text of their own to a message: these answer the next requests, in order. */
+  play(steps) {
+    this.#played = [...steps]
+  }
+
+  /** All the text of the latest request. */
+  heard() {
+    return JSON.stringify(this.requests.at(-1).messages)
+  }
+
   /** What the model was told that its calls did, in the latest request. */
   results() {
     return this.requests
@@ -71,7 +83,13 @@ export class ScriptedModel {
   }
 
   #respond(request) {
+    // Agent programs also ask for titles and the like, with no tools.
+    if (this.#played && !request.tools?.length) return say('Aside')
     this.requests.push(request)
+    if (this.#played) {
+      const step = this.#played.shift() ?? say('Done.')
+      return typeof step === 'function' ? step(request) : step
+    }
     const scriptFor = (message) =>
       message.role === 'user' && [...this.scripts].find(([text]) => textOf(message).endsWith(text))?.[1]
     const start = request.messages.findLastIndex(scriptFor)

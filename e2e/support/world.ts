@@ -199,6 +199,18 @@ export class World {
     })
   }
 
+  /** The session's events so far, or those of one type. */
+  async events(id, type) {
+    const { client } = await this.api()
+    const { seq } = await client.sessions.get({ id })
+    const all = []
+    for await (const batch of await client.sessions.events({ id, after: 0 })) {
+      all.push(...batch)
+      if (all.at(-1).seq >= seq) break
+    }
+    return all.filter((event) => !type || event.type === type)
+  }
+
   async stopHost(signal) {
     const connection = this.#connection
     this.#connection = undefined

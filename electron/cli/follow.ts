@@ -1,7 +1,7 @@
 import { disconnected } from '#shared/client.ts'
 import type { LoggedEvent } from '#shared/events.ts'
 import { isActive, reduceSession, type Session } from '#shared/session.ts'
-import { toolVerbs } from '#shared/wording.ts'
+import { describePostponement, toolVerbs } from '#shared/wording.ts'
 import type { Invocation } from './action.ts'
 import {
   describeSession,
@@ -65,6 +65,7 @@ function narrator(stream: NodeJS.WriteStream): (event: LoggedEvent) => void {
     else if (event.type === 'turn.ended' || event.type === 'approval.requested') line('')
     else if (event.type === 'worktree.progressed')
       line(event.progress.detail ? indent(event.progress.detail) : `> ${event.progress.label}`)
+    else if (event.type === 'turn.postponed') line(`> ${describePostponement(event)}`)
     else if (event.type === 'turn.steered') line(`> ${event.text}`)
     else if (event.type === 'tool.started' || event.type === 'tool.edited')
       line(`> ${toolVerbs[event.summary.kind].doing} ${event.summary.subject}`)

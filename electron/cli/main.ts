@@ -7,6 +7,7 @@ import { archive, unarchive } from './commands/archive.ts'
 import { audit } from './commands/audit.ts'
 import { changes } from './commands/changes.ts'
 import { checkpoints } from './commands/checkpoints.ts'
+import { conversations } from './commands/conversations.ts'
 import { accept, reject, undo } from './commands/decide.ts'
 import { remove } from './commands/delete.ts'
 import { disk } from './commands/disk.ts'
@@ -14,6 +15,7 @@ import { doctor } from './commands/doctor.ts'
 import { explain } from './commands/explain.ts'
 import { fork } from './commands/fork.ts'
 import { grants, revoke } from './commands/grants.ts'
+import { handoff } from './commands/handoff.ts'
 import { list } from './commands/list.ts'
 import { open } from './commands/open.ts'
 import { permissions } from './commands/permissions.ts'
@@ -28,6 +30,7 @@ import { serve } from './commands/serve.ts'
 import { show } from './commands/show.ts'
 import { shutdown } from './commands/shutdown.ts'
 import { stop } from './commands/stop.ts'
+import { install, login, targets } from './commands/targets.ts'
 import { url } from './commands/url.ts'
 import { exitStatus, printFailure } from './output.ts'
 
@@ -41,11 +44,13 @@ const program = new Command('coppice')
   .action(open)
 
 const sessionCommands = [run, send, retry, approve, deny, stop, list, show]
+const targetCommands = [targets, install, login, handoff, conversations]
 const reviewCommands = [changes, accept, reject, undo, checkpoints, restore, redo, fork, pr]
 const permissionCommands = [permissions, audit, explain, grants, revoke]
 const worktreeCommands = [url, archive, unarchive, remove, recover, disk]
 for (const command of [
   ...sessionCommands,
+  ...targetCommands,
   ...reviewCommands,
   ...permissionCommands,
   ...worktreeCommands,

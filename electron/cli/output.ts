@@ -2,11 +2,13 @@ import { stripVTControlCharacters } from 'node:util'
 import { authorNames } from '#shared/author.ts'
 import type { RestoreStep } from '#shared/checkpoint.ts'
 import type { Approval } from '#shared/events.ts'
-import { describePermits, levelWords } from '#shared/permission-wording.ts'
+import { containmentWords, describePermits, levelWords } from '#shared/permission-wording.ts'
 import type { Problem } from '#shared/problem.ts'
 import type { FileChange } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
-import { describeRequest } from '#shared/wording.ts'
+import { targetOf } from '#shared/session-agent.ts'
+import { LOCAL } from '#shared/target.ts'
+import { describePostponement, describeRequest } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
 
 export const exitStatus = { ok: 0, failed: 1, usage: 2, waiting: 3 } as const
@@ -82,6 +84,10 @@ export function sessionJson(session: Session) {
     missing: readiness?.missing ?? [],
     permissions: session.permissions ?? 'default',
     unsandboxed: session.unsandboxed ?? false,
+    target: targetOf(session),
+    containment: session.containment,
+    container: session.container ?? false,
+    waitingUntil: session.postponed?.until,
   }
 }
 
@@ -96,7 +102,10 @@ export function describeSession(session: Session): Outcome {
   ]
   if (session.permissions && session.permissions !== 'default')
     rows.push(['Level', levelWords[session.permissions].name])
-  if (session.unsandboxed) rows.push(['Sandbox', 'none, by your choice'])
+  if (targetOf(session) !== LOCAL) rows.push(['Target', targetOf(session)])
+  if (session.container) rows.push(['Sandbox', 'the Dev Container'])
+  else if (session.containment) rows.push(['Sandbox', containmentWords[session.containment].name])
+  else if (session.unsandboxed) rows.push(['Sandbox', 'none, by your choice'])
   if (changes?.files)
     rows.push(['Changes', `${count(changes.files, 'file')}, +${changes.added} -${changes.removed}`])
   if (pullRequest) rows.push(['Pull request', pullRequest.url])
@@ -108,6 +117,7 @@ export function describeSession(session: Session): Outcome {
     )
   if (approvals[0]) paragraphs.push(describeApproval(id, approvals[0]))
   if (problem) paragraphs.push(problem.message)
+  if (session.postponed) paragraphs.push(describePostponement(session.postponed))
   if (session.status === 'failed' || session.status === 'interrupted')
     paragraphs.push(`Go on with \`coppice retry ${id}\`.`)
   return { json: sessionJson(session), text: paragraphs.join('\n\n') }

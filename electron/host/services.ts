@@ -1,8 +1,12 @@
 import type { DatabaseSync } from 'node:sqlite'
+import type { Session } from '#shared/session.ts'
+import { targetOf } from '#shared/session-agent.ts'
+import { LOCAL } from '#shared/target.ts'
 import { Workspaces } from './checkpoints/workspaces.ts'
 import { Delivery } from './delivery/delivery.ts'
 import { SandboxHealth } from './doctor/sandbox-health.ts'
 import { Execution } from './execution/execution.ts'
+import type { Harness } from './harnesses/harness.ts'
 import { createLocalHarness } from './harnesses/local/loop.ts'
 import { Providers } from './models/providers.ts'
 import { RuleBook } from './policy/rule-book.ts'
@@ -18,6 +22,7 @@ import type { DataLayout } from './store/layout.ts'
 import { PreferenceTable } from './store/preference-table.ts'
 import { RepositoryTable } from './store/repository-table.ts'
 import { SessionLog } from './store/session-log.ts'
+import { Targets } from './targets/targets.ts'
 import { builtInTools } from './tools/index.ts'
 
 /** Wires the host's parts together. Each part names, as its own type, the few of these that it needs. */
@@ -56,20 +61,33 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     authorizer,
     network,
   })
-  const harness = createLocalHarness({ tools: builtInTools, providers, execution, settings })
+  const targets = new Targets(settings, layout)
+  const local = createLocalHarness({ tools: builtInTools, providers, execution, settings })
+  let acp: Promise<Harness> | undefined
+  async function harnessFor(session: Session): Promise<Harness> {
+    if (targetOf(session) === LOCAL) return local
+    acp ??= import('./harnesses/acp/harness.ts').then(
+      ({ AcpHarness }) => new AcpHarness({ targets, execution, rules }),
+    )
+    return acp
+  }
   return {
     layout,
     settings,
     log,
     repositories,
     providers,
+    targets,
     workspaces,
     grants,
     rules,
     approvals,
     execution,
     preferences: new PreferenceTable(database),
-    scheduler: new Scheduler({ log, settings, preparation, rules, authorizer, network, harness }, execution),
+    scheduler: new Scheduler(
+      { log, settings, preparation, rules, authorizer, network, harnessFor },
+      execution,
+    ),
     review,
     preparation,
     delivery: new Delivery({ log, settings, repositories, workspaces, execution }),

@@ -2,6 +2,7 @@ import { eventIterator, oc, type } from '@orpc/contract'
 import type { RepositoryPolicy, SandboxMode } from '../permissions.ts'
 import type { Problem } from '../problem.ts'
 import type { Provider } from '../providers.ts'
+import type { Target } from '../target.ts'
 import type { TerminalInfo } from '../terminal.ts'
 import type { Repository } from './repositories.ts'
 
@@ -9,6 +10,10 @@ export interface Overview {
   repositories: Repository[]
   providers: Provider[]
   defaultModel?: string
+  /** Every target but Local. */
+  targets: Target[]
+  /** The ids of the repositories that define a Dev Container. */
+  withContainer: string[]
   /** `installCommand` would install what the sandbox lacks. */
   sandbox: { mode: SandboxMode; problem?: Problem; installCommand?: string }
   /** By the repository's id. */

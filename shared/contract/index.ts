@@ -8,6 +8,7 @@ import { repositories } from './repositories.ts'
 import { review } from './review.ts'
 import { sessions } from './sessions.ts'
 import { settings } from './settings.ts'
+import { targets } from './targets.ts'
 import { terminals } from './terminals.ts'
 import { worktrees } from './worktrees.ts'
 
@@ -23,5 +24,6 @@ export const contract = {
   delivery,
   permissions,
   terminals,
+  targets,
   settings,
 }

@@ -3,13 +3,30 @@ import { z } from 'zod'
 import type { LoggedEvent } from '../events.ts'
 import { levels, scopes } from '../permissions.ts'
 import type { Session } from '../session.ts'
+import { type Image, imageTypes } from '../target.ts'
 import { message, ofSession } from './common.ts'
+
+const images = z
+  .array(
+    z.object({ mimeType: z.enum(imageTypes, 'An image is a PNG, JPEG, GIF or WebP.'), data: z.base64() }),
+  )
+  .optional()
 
 const newSession = z.object({
   repositoryId: z.string(),
   task: message,
   base: z.string().min(1).optional(),
+  /** `PROVIDER/ID` for the Local target, and otherwise one of the agent's own. */
   model: z.string().optional(),
+  /** `local` when left out. */
+  target: z.string().optional(),
+  /** Values for the agent's own options, by their ids. */
+  choices: z.record(z.string(), z.string()).optional(),
+  /** One of the target's past conversations, to go on from. */
+  conversationId: z.string().optional(),
+  /** Run commands in the repository's Dev Container. */
+  container: z.boolean().optional(),
+  images,
   /** Start with the uncommitted changes of the user's checkout, or of the session whose branch is the base. */
   carry: z.boolean().optional(),
   /** `chat.permissions.default` when left out. */
@@ -38,6 +55,7 @@ const reply = ofSession.extend({
   /** May be empty if there are comments. */
   text: z.string(),
   model: z.string().optional(),
+  images,
 })
 
 export type Reply = z.infer<typeof reply>
@@ -55,7 +73,8 @@ export const sessions = {
   /** Starts a turn, or queues the message behind the one that is running. Unsent review comments go with it. */
   send: oc.input(reply).output(session),
   withdraw: oc.input(ofSession.extend({ messageId: z.string() })).output(session),
-  /** Carries on a turn that failed or was interrupted. */
+  image: oc.input(ofSession.extend({ name: z.string() })).output(type<Image>()),
+  /** Carries on a turn that failed, was interrupted or waits for a usage limit. */
   retry: oc.input(ofSession.extend({ model: z.string().optional() })).output(session),
   stop: oc.input(ofSession).output(session),
   answer: oc.input(answer).output(session),

@@ -3,9 +3,9 @@ import { withHost } from '../action.ts'
 import { follow } from '../follow.ts'
 
 export const retry = new Command('retry')
-  .description('carry on a turn that failed or was interrupted')
+  .description('carry on a turn that failed, was interrupted or waits for a usage limit')
   .argument('<id>')
-  .option('--model <provider/id>', 'use this model from now on')
+  .option('--model <model>', 'use this model from now on')
   .option('--no-sandbox', 'from now on, run its commands with no sandbox, under the terminal rules')
   .option('--detach', 'return without following')
   .action(

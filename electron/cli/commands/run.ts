@@ -1,18 +1,30 @@
 import { resolve } from 'node:path'
-import { Command, Option } from 'commander'
+import { Command, InvalidArgumentError, Option } from 'commander'
 import { type Level, levels } from '#shared/permissions.ts'
 import { withHost } from '../action.ts'
 import { follow } from '../follow.ts'
+import { imageOption, readImages } from '../images.ts'
 import { warnOnFirstUse } from '../level-warning.ts'
 
 interface Options {
   repo?: string
   base?: string
+  target?: string
   model?: string
+  option?: Record<string, string>
+  continue?: string
+  container?: boolean
+  image?: string[]
   permissions?: Level
   trust?: boolean
   carry?: boolean
   detach?: boolean
+}
+
+function addChoice(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, id, value] = /^([^=]+)=(.+)$/.exec(text) ?? []
+  if (id && value) return { ...earlier, [id]: value }
+  throw new InvalidArgumentError('Give it as ID=VALUE.')
 }
 
 export const run = new Command('run')
@@ -20,7 +32,12 @@ export const run = new Command('run')
   .argument('<task>')
   .option('--repo <dir>', 'the repository (default: the one you are in)')
   .option('--base <ref>', 'what to branch from (default: the current branch)')
-  .option('--model <provider/id>', 'the model (default: coppice.defaultModel)')
+  .option('--target <name>', 'local, or an agent that `coppice targets` lists (default: local)')
+  .option('--model <model>', "PROVIDER/ID, or one of the target's own (default: coppice.defaultModel)")
+  .option('--option <id=value>', "one of the target's own options, such as mode=plan", addChoice)
+  .option('--continue <conversation>', 'go on from one that `coppice conversations` lists')
+  .option('--container', "run commands in the repository's Dev Container")
+  .addOption(imageOption())
   .option(
     '--carry',
     'start with the uncommitted changes of your checkout, or of the session that owns --base',
@@ -35,12 +52,17 @@ export const run = new Command('run')
       const { client, args, options } = invocation
       const { id: repositoryId } = await client.repositories.add({ path: resolve(options.repo ?? '.') })
       if (options.trust) await client.repositories.setTrust({ repositoryId, trusted: true })
-      const { base, model, carry, permissions } = options
+      const { base, target, model, carry, permissions, container } = options
       const session = await client.sessions.start({
         repositoryId,
         task: args[0] ?? '',
         base,
+        target,
         model,
+        choices: options.option,
+        conversationId: options.continue,
+        container,
+        images: await readImages(options.image),
         carry,
         permissions,
       })

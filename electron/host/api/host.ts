@@ -2,12 +2,20 @@ import { randomUUID } from 'node:crypto'
 import type { Overview } from '#shared/contract/host.ts'
 import { examine } from '../doctor/doctor.ts'
 import { installCommand, installSandbox } from '../doctor/install-sandbox.ts'
+import { findDefinition } from '../execution/container/definition.ts'
 import { sandboxMode } from '../policy/rules.ts'
 import { maskedProblem } from '../secrets/mask.ts'
 import { type ApiContext, api } from './implementer.ts'
 import { wakeups } from './wakeups.ts'
 
-function overview({ settings, repositories, providers, rules, sandboxHealth }: ApiContext): Overview {
+function overview({
+  settings,
+  repositories,
+  providers,
+  rules,
+  sandboxHealth,
+  targets,
+}: ApiContext): Overview {
   const known = repositories.list()
   const policies = Object.fromEntries(known.map((repository) => [repository.id, rules.summarize(repository)]))
   const mode = sandboxMode(settings.layers())
@@ -18,6 +26,8 @@ function overview({ settings, repositories, providers, rules, sandboxHealth }: A
     repositories: known,
     providers: providers.list(),
     defaultModel: settings.get('coppice.defaultModel'),
+    targets: targets.list(),
+    withContainer: known.filter(findDefinition).map(({ id }) => id),
     sandbox: { mode, problem, installCommand: problem && installCommand() },
     policies,
     settingsFile: settings.file,
@@ -29,7 +39,7 @@ function overview({ settings, repositories, providers, rules, sandboxHealth }: A
 
 export const host = {
   watch: api.host.watch.handler(async function* ({ context, signal }) {
-    for await (const _ of wakeups([context.rules, context.sandboxHealth], 'changed', signal))
+    for await (const _ of wakeups([context.rules, context.sandboxHealth, context.targets], 'changed', signal))
       yield overview(context)
   }),
   doctor: api.host.doctor.handler(({ context }) => examine(context)),

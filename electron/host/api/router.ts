@@ -13,6 +13,7 @@ import { repositories } from './repositories.ts'
 import { review } from './review.ts'
 import { sessions } from './sessions.ts'
 import { settings } from './settings.ts'
+import { targets } from './targets.ts'
 import { terminals } from './terminals.ts'
 import { worktrees } from './worktrees.ts'
 
@@ -28,6 +29,7 @@ const router = api.router({
   delivery,
   permissions,
   terminals,
+  targets,
   settings,
 })
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { retryTurn, sendMessage, withdrawMessage } from '../sessions/lifecycle.ts'
 import { startSession } from '../sessions/start.ts'
+import { readImage } from '../store/images.ts'
 import { api } from './implementer.ts'
 import { wakeups } from './wakeups.ts'
 
@@ -14,6 +15,9 @@ export const sessions = {
   send: api.sessions.send.handler(({ context, input }) => sendMessage(context, input)),
   withdraw: api.sessions.withdraw.handler(({ context, input }) =>
     withdrawMessage(context, input.id, input.messageId),
+  ),
+  image: api.sessions.image.handler(({ context: { log, layout }, input }) =>
+    readImage(layout.session(log.get(input.id).id), input.name),
   ),
   retry: api.sessions.retry.handler(({ context, input }) => retryTurn(context, input.id, input.model)),
   answer: api.sessions.answer.handler(({ context, input }) => context.approvals.answer(input)),

@@ -49,7 +49,8 @@ export async function writeAs(
   return end()
 }
 
-function continueWith(records: Records, workspace: Workspace, step: Step): EndStep {
+/** Starts a step on files that have just been recorded. */
+export function continueWith(records: Records, workspace: Workspace, step: Step): EndStep {
   const { writers } = workspace
   const leave = writers.begin(step)
   return async (command) => {

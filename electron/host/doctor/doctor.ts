@@ -10,6 +10,7 @@ import { maskedProblem } from '../secrets/mask.ts'
 import type { Settings } from '../settings/settings.ts'
 import type { DataLayout } from '../store/layout.ts'
 import type { KnownRepository, RepositoryTable } from '../store/repository-table.ts'
+import type { Targets } from '../targets/targets.ts'
 import { checkoutGit, listBranches } from '../worktrees/repositories.ts'
 import type { SandboxHealth } from './sandbox-health.ts'
 
@@ -19,6 +20,7 @@ export interface DoctorContext {
   providers: Providers
   repositories: RepositoryTable
   sandboxHealth: SandboxHealth
+  targets: Targets
 }
 
 /** A check returns what it found, or throws with the fix. */
@@ -30,6 +32,7 @@ export function examine(context: DoctorContext): Promise<Finding[]> {
     ['settings', async () => checkSettings(context)],
     ['sandbox', () => checkSandbox(context)],
     ...modelChecks(context),
+    ...agentChecks(context),
     ...context.repositories
       .list()
       .filter(({ trusted }) => trusted)
@@ -66,9 +69,18 @@ async function checkSandbox({ settings, sandboxHealth }: DoctorContext): Promise
   return 'A trial sandbox started.'
 }
 
-function modelChecks({ providers }: DoctorContext): Check[] {
+/** A known agent that is not installed is no fault. */
+function agentChecks({ targets }: DoctorContext): Check[] {
+  return targets
+    .list()
+    .filter((target) => target.program || !target.package)
+    .map(({ id }) => [`agent ${id}`, async () => `Runs ${targets.installed(id).program}.`])
+}
+
+function modelChecks({ providers, targets }: DoctorContext): Check[] {
   const connected = providers.list()
-  if (connected.length === 0) return [['models', () => providers.choose()]]
+  if (connected.length === 0 && !targets.list().some(({ program }) => program))
+    return [['models', () => providers.choose()]]
   return connected.map(({ name, baseUrl }) => [
     `model ${name}`,
     async () => `${baseUrl} offers ${count((await providers.models(name)).length, 'model')}.`,

@@ -2,7 +2,7 @@ import type { CommandEnding } from '#shared/events.ts'
 import { messageOf } from '#shared/problem.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { newId } from '../store/ids.ts'
-import type { Place } from './places.ts'
+import type { Place } from './place.ts'
 import { CommandOutput, type OutputLimits } from './terminals/command-output.ts'
 import { outputFileOf } from './terminals/saved-output.ts'
 import { Terminal } from './terminals/terminal.ts'
@@ -18,7 +18,7 @@ export interface CommandRequest {
 }
 
 export interface CommandOutcome {
-  ending: CommandEnding
+  ending: Exclude<CommandEnding, 'done' | 'failed'>
   /** What cut the wait short, or ended the command, when the request itself does not say. */
   cause?: 'user' | 'prompt'
   terminalId: string
@@ -57,7 +57,7 @@ export async function runCommand(
       id,
       owner: 'agent',
       title: command,
-      sandboxed: place.opened !== undefined,
+      sandboxed: place.isolated,
       foreground: mode === 'foreground',
       running: true,
     },

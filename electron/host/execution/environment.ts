@@ -33,7 +33,7 @@ const OUTSIDE_ONLY = [
 ]
 
 // Commands have a terminal, but usually nobody is looking at it.
-const UNATTENDED = {
+export const UNATTENDED = {
   MANPAGER: 'cat',
   PAGER: 'cat',
   GIT_PAGER: 'cat',

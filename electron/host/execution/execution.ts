@@ -4,7 +4,7 @@ import type { Workspace } from '../checkpoints/workspace.ts'
 import { type CommandOutcome, type CommandRequest, runCommand } from './command.ts'
 import { forwardPort } from './forward.ts'
 import { OpenPlaces, type PlacesContext } from './open-places.ts'
-import type { PlaceName } from './places.ts'
+import type { PlaceName } from './place.ts'
 import { PrivateGit } from './private-git.ts'
 import { Slots } from './slots.ts'
 import type { CommandOutput } from './terminals/command-output.ts'
@@ -65,7 +65,8 @@ export class Execution {
   }
 
   defaultPlace(sessionId: string): PlaceName {
-    return this.#context.rules.forSession(sessionId).sandbox === 'off' ? 'outside' : 'sandbox'
+    const { container, sandbox } = this.#context.rules.forSession(sessionId)
+    return container ? 'container' : sandbox === 'off' ? 'outside' : 'sandbox'
   }
 
   run(workspace: Workspace, where: PlaceName, request: CommandRequest): Promise<CommandOutcome> {
@@ -108,6 +109,10 @@ export class Execution {
   }
 
   #isWatched(sessionId: string): boolean {
+    const hasShell = this.terminals
+      .list(sessionId)
+      .some((one) => one.owner === 'user' && one.sandboxed && one.running)
+    if (hasShell) return true
     const commands = [...(this.#background.get(sessionId)?.values() ?? [])]
     return commands.some(({ terminal }) => terminal.running && terminal.listenerCount('output') > 0)
   }
@@ -132,7 +137,7 @@ export class Execution {
       const connection = await supervisor.connect(port)
       if (!connection) continue
       connection.destroy()
-      const apart = name === 'sandbox' && process.platform === 'linux'
+      const apart = name === 'container' || (name === 'sandbox' && process.platform === 'linux')
       return apart ? `http://127.0.0.1:${await forwardPort(supervisor, port)}/` : `http://localhost:${port}/`
     }
     throw new CoppiceError(

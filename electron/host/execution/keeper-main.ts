@@ -3,6 +3,7 @@
 import { spawn } from 'node:child_process'
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime'
 import { messageOf } from '#shared/problem.ts'
+import { shellLine } from '#shared/words.ts'
 import type { KeeperReport, KeeperRequest } from './protocol.ts'
 
 const waiting = new Map<number, (allow: boolean) => void>()
@@ -14,7 +15,6 @@ function askHost({ host, port }: { host: string; port?: number }): Promise<boole
   return new Promise((resolve) => waiting.set(id, resolve))
 }
 
-const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`
 const literal = (paths: string[]) => paths.map((path) => ({ path, literal: true as const }))
 
 async function open({
@@ -46,7 +46,7 @@ async function open({
   // The way to the proxy is a socket in /tmp, which the sandbox would otherwise hide.
   const sockets = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()]
   const command = await SandboxManager.wrapWithSandbox(
-    `exec ${argv.map(quote).join(' ')}`,
+    `exec ${shellLine(argv)}`,
     undefined,
     { filesystem: filesystem(sockets.filter((path) => path !== undefined)) },
     undefined,

@@ -3,7 +3,8 @@ import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Destination } from '../policy/network.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
 import type { Settings } from '../settings/settings.ts'
-import { type Place, type PlaceName, placeOpeners } from './places.ts'
+import type { OpeningWatch, Place, PlaceName } from './place.ts'
+import { placeOpeners } from './places.ts'
 import { accessOf, narrows, portsOf } from './sandbox-access.ts'
 
 export interface PlacesContext {
@@ -13,6 +14,11 @@ export interface PlacesContext {
   mayReach(sessionId: string, destination: Destination): Promise<boolean>
   /** Called when a sandbox is ended because its rules have changed, with processes still in it. */
   restarted(sessionId: string): void
+}
+
+async function stop({ supervisor, closing }: Place): Promise<void> {
+  await supervisor.stop()
+  await closing
 }
 
 /** Opens each session's places on first use, and replaces a sandbox whose rules have changed. */
@@ -35,10 +41,10 @@ export class OpenPlaces {
     return [...(this.#open.get(sessionId) ?? [])]
   }
 
-  async get(workspace: Workspace, name: PlaceName): Promise<Place> {
+  async get(workspace: Workspace, name: PlaceName, watch?: OpeningWatch): Promise<Place> {
     const { sessionId } = workspace
     await this.renew(sessionId, 'idle')
-    const place = await (this.#open.get(sessionId)?.get(name) ?? this.#start(workspace, name))
+    const place = await (this.#open.get(sessionId)?.get(name) ?? this.#start(workspace, name, watch))
     const { opened, supervisor } = place
     if (!opened || process.platform !== 'linux') return place
     for (const port of portsOf(this.#context.rules.forSession(sessionId)))
@@ -61,18 +67,19 @@ export class OpenPlaces {
     const inUse = await place.supervisor.hasProcesses()
     if (inUse && !narrowed && when === 'idle') return
     if (inUse) this.#context.restarted(sessionId)
-    await place.supervisor.stop()
+    place.replaced = true
+    await stop(place)
   }
 
   /** Whether there was any to close. */
   async close(sessionId: string): Promise<boolean> {
     const places = this.of(sessionId)
     this.#open.delete(sessionId)
-    await Promise.allSettled(places.map(async ([, place]) => (await place).supervisor.stop()))
+    await Promise.allSettled(places.map(async ([, place]) => stop(await place)))
     return places.length > 0
   }
 
-  #start(workspace: Workspace, name: PlaceName): Promise<Place> {
+  #start(workspace: Workspace, name: PlaceName, watch?: OpeningWatch): Promise<Place> {
     const { sessionId, writers } = workspace
     const { settings, dataFolder, rules, mayReach } = this.#context
     const places = this.#open.get(sessionId) ?? new Map<PlaceName, Promise<Place>>()
@@ -80,6 +87,7 @@ export class OpenPlaces {
       workspace,
       settings,
       dataFolder,
+      watch,
       access: accessOf(rules.forSession(sessionId)),
       mayReach: (destination) => mayReach(sessionId, destination),
     })

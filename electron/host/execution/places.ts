@@ -1,49 +1,18 @@
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Workspace } from '../checkpoints/workspace.ts'
-import { checkResult, type Git } from '../git/run.ts'
-import type { Destination } from '../policy/network.ts'
-import type { Settings } from '../settings/settings.ts'
 import { cacheEnvironment, prepareCaches } from './caches.ts'
+import { openContainer } from './container/open-container.ts'
 import { commandEnvironment } from './environment.ts'
 import { linkPrivateGit, wrapGit } from './git-redirect.ts'
 import { hiddenFiles, sharedFolderOf } from './hidden-files.ts'
+import { type Place, type PlaceContext, type PlaceName, supervisedGit } from './place.ts'
 import { PrivateGit } from './private-git.ts'
 import { hooksOf, objectFoldersOf } from './private-git-setup.ts'
 import { startSandbox } from './sandbox.ts'
 import type { SandboxAccess } from './sandbox-access.ts'
 import { matching, type SandboxScope } from './sandbox-paths.ts'
-import { type Supervisor, startPlainSupervisor } from './supervisor.ts'
-
-export type PlaceName = 'sandbox' | 'outside'
-
-/** Somewhere that a session's commands run. */
-export interface Place {
-  supervisor: Supervisor
-  /** Git as commands here see it. */
-  git: Git
-  /** For a sandbox: what it was started with, and the machine's ports that it has been given since. */
-  opened?: { access: SandboxAccess; ports: Set<number> }
-  beforeCommand(): Promise<void>
-  afterCommand(): Promise<void>
-}
-
-export interface PlaceContext {
-  workspace: Workspace
-  settings: Settings
-  dataFolder: string
-  access: SandboxAccess
-  mayReach(destination: Destination): Promise<boolean>
-}
-
-const GIT_TIMEOUT_MS = 120_000
-
-function supervisedGit(supervisor: Supervisor, cwd: string, gitDir: string): Git {
-  return async (args, { input, env, okCodes, signal = AbortSignal.timeout(GIT_TIMEOUT_MS) } = {}) => {
-    const launch = { cwd, env: { GIT_DIR: gitDir, GIT_WORK_TREE: cwd, ...env }, input }
-    return checkResult(args, await supervisor.collect({ argv: ['git', ...args], ...launch }, signal), okCodes)
-  }
-}
+import { startPlainSupervisor } from './supervisor.ts'
 
 export async function scopeOf(
   workspace: Workspace,
@@ -108,6 +77,7 @@ async function openSandbox({
   return {
     supervisor,
     git,
+    isolated: true,
     opened: { access, ports: new Set() },
     beforeCommand: () => workspace.exclusive(() => privateGit.refresh(git)),
     afterCommand: () => workspace.exclusive(() => privateGit.publish(git)),
@@ -121,10 +91,11 @@ async function openOutside({ workspace, settings }: PlaceContext): Promise<Place
   })
   const nothing = async () => {}
   const git = supervisedGit(supervisor, workspace.worktree.path, workspace.worktree.gitDir)
-  return { supervisor, git, beforeCommand: nothing, afterCommand: nothing }
+  return { supervisor, git, isolated: false, beforeCommand: nothing, afterCommand: nothing }
 }
 
 export const placeOpeners: Record<PlaceName, (context: PlaceContext) => Promise<Place>> = {
   sandbox: openSandbox,
+  container: openContainer,
   outside: openOutside,
 }

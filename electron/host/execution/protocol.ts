@@ -4,6 +4,14 @@ import type { Environment } from '../git/run.ts'
 
 export type SupervisorRequest =
   | { type: 'start'; id: number; argv: [string, ...string[]]; cwd: string; env?: Environment; input?: string }
+  /** A program that is talked to: `write` goes to its standard input. */
+  | { type: 'open'; id: number; argv: [string, ...string[]]; cwd: string; env?: Environment }
+  /** The processes that program `id` now has are its own, and any later one is a command's. */
+  | { type: 'started'; id: number }
+  /** Freezes or thaws those of program `of`. Answered with an exit status once that is done. */
+  | { type: 'rest'; id: number; of: number; resting: boolean }
+  /** A program to run on leaving, however that comes about. */
+  | { type: 'finally'; id: number; argv: [string, ...string[]] }
   /** A line of bash in a terminal, at low priority. */
   | { type: 'command'; id: number; command: string; cwd: string }
   /** A program of the user's own in a terminal. */
@@ -19,7 +27,7 @@ export type SupervisorRequest =
   | { type: 'census'; id: number }
   /** What arrives on the connection is reported as standard output, and its end as an exit. */
   | { type: 'connect'; id: number; port: number }
-  /** With no data, ends the connection. */
+  /** With no data, ends the connection or the input. */
   | { type: 'write'; id: number; data?: string }
 
 export type RequestOf<Type> = Extract<SupervisorRequest, { type: Type }>

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import type { AgentReach } from '#shared/target.ts'
 import { pathLists } from '../policy/files.ts'
 import { followLinks, isGlob } from '../policy/paths.ts'
 import type { Rules } from '../policy/rules.ts'
@@ -11,6 +12,7 @@ export interface SandboxAccess {
   ownSockets: boolean
   denyRead: string[]
   denyWrite: string[]
+  agent?: AgentReach
 }
 
 export const noAccess: SandboxAccess = {
@@ -39,17 +41,22 @@ export function accessOf(rules: Rules): SandboxAccess {
     ownSockets: rules.settings.get('coppice.sandbox.ownSockets'),
     denyRead: present(lists.denyRead),
     denyWrite: present(lists.denyWrite),
+    agent: rules.agent,
   }
 }
 
-export function portsOf({ grants }: Rules): number[] {
-  return grants.flatMap(({ permit }) => (permit.kind === 'port' ? permit.port : []))
+export function portsOf({ grants, agent }: Rules): number[] {
+  return [
+    ...grants.flatMap(({ permit }) => (permit.kind === 'port' ? permit.port : [])),
+    ...(agent?.ports ?? []),
+  ]
 }
 
 /** Whether `next` takes away anything that `current` gives. */
 export function narrows(current: SandboxAccess, next: SandboxAccess): boolean {
   const lacks = (from: string[], to: string[]) => from.some((path) => !to.includes(path))
   return (
+    (current.agent !== undefined && current.agent !== next.agent) ||
     (current.ownSockets && !next.ownSockets) ||
     (['allowRead', 'allowWrite', 'sockets'] as const).some((list) => lacks(current[list], next[list])) ||
     (['denyRead', 'denyWrite'] as const).some((list) => lacks(next[list], current[list]))

@@ -48,7 +48,19 @@ export interface SandboxScope {
 const under = (folders: string[]) => (path: string) => folders.some((folder) => contains(folder, path))
 const outside = (folders: string[]) => (path: string) => !under(folders)(path)
 
-export function sandboxPaths({ access, ...scope }: SandboxScope): SandboxPaths {
+function withAgent(scope: SandboxScope): SandboxScope {
+  const { agent } = scope.access
+  if (!agent) return scope
+  return {
+    ...scope,
+    readable: [...scope.readable, ...agent.readable],
+    writable: [...scope.writable, agent.home, ...agent.writable],
+    frozen: [...scope.frozen, ...agent.readable.filter(under(agent.writable))],
+  }
+}
+
+export function sandboxPaths(given: SandboxScope): SandboxPaths {
+  const { access, ...scope } = withAgent(given)
   const isLinux = process.platform === 'linux'
   const [data, checkout, gitFolder] = [scope.dataFolder, scope.checkout, scope.gitFolder].map((path) =>
     resolved(path ? [path] : []),

@@ -1,10 +1,12 @@
 // A program. It starts a session's commands, inside the sandbox or outside it, and ends them all when its
 // standard input closes, which also happens when the host is killed.
+import { spawnSync } from 'node:child_process'
 import { createInterface } from 'node:readline'
 import type { SupervisorRequest } from './protocol.ts'
 import { isReadingTerminal } from './supervised/census.ts'
 import { relayInward, relayOutward, sockets } from './supervised/ports.ts'
 import { anyLeftBehind, kill, killAll, start } from './supervised/processes.ts'
+import { closePrograms, noteOwnProcesses, openProgram, programs, rest } from './supervised/programs.ts'
 import { ptys, shells, startCommand, startShell } from './supervised/ptys.ts'
 import { report, reportFailure } from './supervised/report.ts'
 
@@ -17,11 +19,23 @@ if (process.argv.includes('--sandboxed')) {
   process.env.NODE_USE_ENV_PROXY = '1'
 }
 
+let finalProgram: [string, ...string[]] | undefined
+
 function handle(request: SupervisorRequest): unknown {
   const { id } = request
   switch (request.type) {
     case 'start':
       return start(request)
+    case 'open':
+      return openProgram(request)
+    case 'started':
+      return noteOwnProcesses(id)
+    case 'rest':
+      rest(request.of, request.resting)
+      return report({ type: 'exit', id, code: 0 })
+    case 'finally':
+      finalProgram = request.argv
+      return
     case 'command':
       return startCommand(request)
     case 'shell':
@@ -38,17 +52,21 @@ function handle(request: SupervisorRequest): unknown {
       return ptys.get(id)?.write(request.text)
     case 'resize':
       return ptys.get(id)?.resize(request.columns, request.rows)
-    case 'write':
-      return request.data ? sockets.get(id)?.write(request.data, 'base64') : sockets.get(id)?.end()
+    case 'write': {
+      const stream = sockets.get(id) ?? programs.get(id)?.child.stdin
+      return request.data ? stream?.write(Buffer.from(request.data, 'base64')) : stream?.end()
+    }
     case 'kill':
       if (shells.has(id)) return ptys.get(id)?.kill('SIGHUP')
       return sockets.get(id)?.destroy() ?? kill(id)
   }
 }
 
-function leave(): void {
+async function leave(): Promise<void> {
+  await closePrograms()
   for (const id of shells) ptys.get(id)?.kill('SIGHUP')
   killAll()
+  if (finalProgram) spawnSync(finalProgram[0], finalProgram.slice(1), { stdio: 'ignore' })
   // An orderly exit would wait for the threads that watch the terminals.
   process.kill(process.pid, 'SIGKILL')
 }

@@ -32,9 +32,17 @@ export interface RunningTerminal extends RunningProcess {
   resize(columns: number, rows: number): void
 }
 
+export interface RunningProgram extends RunningProcess {
+  /** With nothing, ends its input. */
+  write(data?: Uint8Array): void
+  /** Call once it has started whatever helpers it keeps. */
+  started(): void
+  rest(resting: boolean): Promise<unknown>
+}
+
 export type TerminalLaunch = Omit<RequestOf<'command'>, 'id'> | Omit<RequestOf<'shell'>, 'id'>
 
-type OutputListener = (data: Buffer, stream: 'stdout' | 'stderr') => void
+export type OutputListener = (data: Buffer, stream: 'stdout' | 'stderr') => void
 
 const KILLED = 137
 const STOP_GRACE_MS = 3000
@@ -95,6 +103,21 @@ export class Supervisor {
     return { exited, kill: () => this.#send({ type: 'kill', id }) }
   }
 
+  open(launch: Omit<Launch, 'input'>, onOutput: OutputListener): RunningProgram {
+    const id = this.#nextId++
+    return {
+      exited: this.#request({ type: 'open', id, ...launch }, onOutput),
+      kill: () => this.#send({ type: 'kill', id }),
+      write: (data) => this.#send({ type: 'write', id, data: data && Buffer.from(data).toString('base64') }),
+      started: () => this.#send({ type: 'started', id }),
+      rest: (resting) => this.#request({ type: 'rest', id: this.#nextId++, of: id, resting }, () => {}),
+    }
+  }
+
+  runOnLeaving(argv: Launch['argv']): void {
+    this.#send({ type: 'finally', id: this.#nextId++, argv })
+  }
+
   startTerminal(launch: TerminalLaunch, onOutput: (text: string) => void): RunningTerminal {
     const id = this.#nextId++
     return {
@@ -150,9 +173,16 @@ export class Supervisor {
     return new Promise((resolve) => this.#running.set(request.id, { onOutput, onConnected, resolve }))
   }
 
-  async collect(launch: Launch, signal?: AbortSignal): Promise<ProcessResult> {
+  async collect(
+    launch: Launch,
+    signal?: AbortSignal,
+    onLog?: (text: string) => void,
+  ): Promise<ProcessResult> {
     const chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[] }
-    const running = this.start(launch, (data, stream) => chunks[stream].push(data))
+    const running = this.start(launch, (data, stream) => {
+      chunks[stream].push(data)
+      if (stream === 'stderr') onLog?.(data.toString())
+    })
     signal?.addEventListener('abort', running.kill, { once: true })
     const exitCode = await running.exited
     signal?.removeEventListener('abort', running.kill)
@@ -160,10 +190,10 @@ export class Supervisor {
   }
 
   /** Ends every process that the supervisor started. */
-  async stop(): Promise<void> {
+  async stop(graceMs = STOP_GRACE_MS): Promise<void> {
     if (!this.#alive) return
     this.#child.stdin?.end()
-    const force = setTimeout(() => killGroup(this.#child.pid), STOP_GRACE_MS)
+    const force = setTimeout(() => killGroup(this.#child.pid), graceMs)
     await this.ended
     clearTimeout(force)
   }
@@ -186,13 +216,16 @@ function parseReport(line: string): SupervisorReport | undefined {
   }
 }
 
-/** A supervisor with no sandbox around it. */
-export async function startPlainSupervisor(env: Environment): Promise<Supervisor> {
-  const child = spawn(process.execPath, supervisorArgv.slice(1), {
+export function spawnSupervisor(env: Environment): ChildProcess {
+  return spawn(process.execPath, supervisorArgv.slice(1), {
     env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
     detached: true,
   })
-  const supervisor = new Supervisor(child)
+}
+
+/** A supervisor with no sandbox around it. */
+export async function startPlainSupervisor(env: Environment): Promise<Supervisor> {
+  const supervisor = new Supervisor(spawnSupervisor(env))
   await supervisor.ready
   return supervisor
 }

@@ -3,6 +3,7 @@ import type { Session } from '#shared/session.ts'
 import type { FinishedCommand } from '../checkpoints/doubt.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Caller, Effect } from '../policy/decide.ts'
+import type { Destination } from '../policy/network.ts'
 import type { Rules } from '../policy/rules.ts'
 
 export interface UserAnswer {
@@ -23,12 +24,14 @@ export interface Petition {
   authored?: boolean
 }
 
-/** `refusal` is for the agent to read. With `input`, nothing is allowed until that has been put forward in turn. */
-export type Verdict = { refusal?: string; input?: Record<string, unknown>; once?: boolean }
+/** `refusal` is for the agent to read, and is `plain` if it gives no reason. With `input`, nothing is allowed until that has been put forward in turn. */
+export type Verdict = { refusal?: string; plain?: boolean; input?: Record<string, unknown>; once?: boolean }
 
 /** What a harness is given for one turn. Everything else about a session is handled around it. */
 export interface Turn {
+  /** As it was when the turn began. */
   session: Session
+  latest(): Session
   workspace: Workspace
   signal: AbortSignal
   /** The conversation as it now stands, with what has happened around the agent. */
@@ -39,12 +42,30 @@ export interface Turn {
   authorize(petition: Petition): Promise<Verdict>
   /** A question that is not about a permission. Autopilot answers a `question` itself. */
   ask(request: ApprovalRequest, reason: string): Promise<UserAnswer>
-  /** Hosts that the sandbox has refused since the last call. It also ends what was allowed only once. */
-  takeBlockedHosts(): string[]
+  hosts: {
+    /** Those that the sandbox has refused since the last call. It also ends what was allowed only once. */
+    takeBlocked(): string[]
+    /** For a fetch that the user has allowed. */
+    allowOnce(destination: Destination): void
+    /** At other times, a host that needs approval is refused. */
+    askOnlyWhen(isWanted: () => boolean): void
+  }
   /** Changes to the files from now until `endStep` are the agent's. */
   beginStep(label: string): Promise<void>
+  /** Checkpoints what the step has changed so far, and goes on with it. */
+  cutStep(label: string, command: FinishedCommand): Promise<void>
   /** Checkpoints the step, if one has begun and it changed anything. */
   endStep(command?: FinishedCommand): Promise<void>
+}
+
+/** Thrown to have the turn run again later. */
+export class Postponement extends Error {
+  readonly until: number
+
+  constructor(until: number, reason: string) {
+    super(reason)
+    this.until = until
+  }
 }
 
 /** Turns a message into events. It returns when the agent has answered, and throws when it cannot go on. */

@@ -9,6 +9,6 @@ export interface CallResult {
 
 /** A conversation in Coppice's own terms, the same for every provider. */
 export type ConversationEntry =
-  | { role: 'user'; text: string }
+  | { role: 'user'; text: string; images?: string[] }
   | { role: 'assistant'; parts: ReplyPart[] }
   | { role: 'tool'; results: CallResult[] }

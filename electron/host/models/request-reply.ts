@@ -10,6 +10,7 @@ import {
 import { z } from 'zod'
 import type { ReplyPart, Usage } from '#shared/events.ts'
 import type { Provider } from '#shared/providers.ts'
+import type { Image } from '#shared/target.ts'
 import type { ConversationEntry } from './conversation.ts'
 import { brokenReply, refusal, unreachable } from './failures.ts'
 import { languageModel } from './language-model.ts'
@@ -24,6 +25,7 @@ export interface ReplyRequest {
   model: ModelChoice
   instructions: string
   conversation: ConversationEntry[]
+  readImage(name: string): Image
   tools: { name: string; description: string; input: z.ZodType }[]
   signal: AbortSignal
   onText(kind: 'text' | 'reasoning', text: string): void
@@ -42,7 +44,7 @@ export async function requestReply(request: ReplyRequest): Promise<Reply> {
   const result = streamText({
     model: await languageModel(request.model),
     instructions: request.instructions,
-    messages: request.conversation.map(toMessage),
+    messages: request.conversation.map((entry) => toMessage(entry, request.readImage)),
     tools: Object.fromEntries(
       request.tools.map(({ name, description, input }) => [
         name,
@@ -110,8 +112,13 @@ function schemaOf(input: z.ZodType) {
   return jsonSchema(schema as Parameters<typeof jsonSchema>[0])
 }
 
-function toMessage(entry: ConversationEntry): ModelMessage {
-  if (entry.role === 'user') return { role: 'user', content: entry.text }
+function toMessage(entry: ConversationEntry, readImage: (name: string) => Image): ModelMessage {
+  if (entry.role === 'user') {
+    const files = entry.images
+      ?.map(readImage)
+      .map(({ data, mimeType }) => ({ type: 'file' as const, data, mediaType: mimeType }))
+    return { role: 'user', content: files ? [...files, { type: 'text', text: entry.text }] : entry.text }
+  }
   if (entry.role === 'tool') {
     const content = entry.results.map(({ callId, name, ok, text }) => ({
       type: 'tool-result' as const,

@@ -28,6 +28,8 @@ export type Effect =
   | { kind: 'page'; url: URL; content: string }
   | { kind: 'opening'; opening: Opening; explanation?: string }
   | { kind: 'result'; content: string }
+  /** A tool of an agent program, of which nothing is known but that the agent asks first. */
+  | { kind: 'call' }
   /** It touches only the session's own terminals or conversation. */
   | { kind: 'none' }
 
@@ -44,7 +46,7 @@ export const phaseOf = ({ kind }: Effect): Phase =>
   kind === 'page' || kind === 'result' ? 'result' : 'request'
 
 export async function decide(effect: Effect, caller: Caller, rules: Rules): Promise<Ruling> {
-  const ruling = underToolRules(await byEffect(effect, rules), effect, caller, rules)
+  const ruling = underToolRules(await byEffect(effect, caller, rules), effect, caller, rules)
   if (ruling.decision !== 'ask') return ruling
   const { name } = levelWords[rules.level]
   if (rules.level === 'default' || ruling.guard === 'user') {
@@ -59,7 +61,7 @@ export async function decide(effect: Effect, caller: Caller, rules: Rules): Prom
   )
 }
 
-function byEffect(effect: Effect, rules: Rules): Ruling | Promise<Ruling> {
+function byEffect(effect: Effect, caller: Caller, rules: Rules): Ruling | Promise<Ruling> {
   switch (effect.kind) {
     case 'read':
     case 'write':
@@ -74,9 +76,22 @@ function byEffect(effect: Effect, rules: Rules): Ruling | Promise<Ruling> {
       return decidePage(effect.url, effect.content, rules)
     case 'opening':
       return decideOpening(effect.opening, effect.explanation, rules)
+    case 'call':
+      return decideCall(caller, rules)
     case 'result':
     case 'none':
       return allow('It stays within the session.')
+  }
+}
+
+function decideCall({ name: tool, subject }: Caller, rules: Rules): Ruling {
+  const grant = findGrant(rules, 'tool', (permit) => permit.phase === 'request' && permit.tool === tool)
+  if (grant) return allowByGrant(grant)
+  return {
+    decision: 'ask',
+    reason: 'The agent asks first, and Coppice cannot tell what this call does.',
+    request: { kind: 'tool', tool, subject },
+    offers: [[{ kind: 'tool', tool, phase: 'request' }]],
   }
 }
 

@@ -22,6 +22,8 @@ export interface FileEffect {
   path: string
   /** Absolute, as the agent named it. */
   named: string
+  /** An agent program does this itself, inside the sandbox, which no answer can open. */
+  confined?: boolean
 }
 
 const EDITS = 'chat.tools.edits.autoApprove'
@@ -75,8 +77,8 @@ export function whyClosed({ kind, path, named }: FileEffect, rules: Rules): stri
   const { worktree, scratch, output, data } = rules.folders
   const { denyRead, denyWrite } = pathLists(rules)
   const lists = kind === 'write' ? { denyRead, denyWrite } : { denyRead }
-  const isOwn = [worktree, scratch, ...(kind === 'read' ? [output] : [])].some((folder) =>
-    contains(folder, path),
+  const isOwn = [worktree, scratch, rules.agent?.home, kind === 'read' && output].some(
+    (folder) => folder && contains(folder, path),
   )
   // Denying the home folder does not mean the worktree, which only happens to be kept there.
   const applies = (entry: string) =>
@@ -103,6 +105,12 @@ export function decideFile(effect: FileEffect, rules: Rules): Ruling {
   const { allowRead, allowWrite } = pathLists(rules)
   if ([...allowWrite, ...(kind === 'read' ? allowRead : [])].some(opens))
     return allow(`Allowed by ${fileSystemKey}.`)
+  if (effect.confined)
+    return kind === 'read'
+      ? allow('The sandbox decides what it can read.')
+      : deny(
+          `The sandbox lets it write only in the worktree and $TMPDIR. The user can add a folder to allowWrite in ${fileSystemKey}.`,
+        )
   const grant = findGrant(
     rules,
     kind,

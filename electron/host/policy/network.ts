@@ -1,6 +1,7 @@
 import { domainToASCII } from 'node:url'
 import ipaddr from 'ipaddr.js'
 import { hostAndPort } from '#shared/session.ts'
+import type { AgentReach } from '#shared/target.ts'
 import { allow, allowByGrant, deny, findGrant, nameSetting, type Rules, type Ruling } from './rules.ts'
 
 export interface Destination {
@@ -33,6 +34,14 @@ function matchesDomain({ host, port }: Destination, pattern: string): boolean {
   return name.endsWith(`.${canonicalHost(domain.slice(2))}`)
 }
 
+const isLoopback = (host: string) => ['localhost', '127.0.0.1', '::1'].includes(canonicalHost(host))
+
+export function isAgentHost(destination: Destination, { hosts, ports }: AgentReach): boolean {
+  return isLoopback(destination.host)
+    ? ports.some((port) => port === destination.port)
+    : hosts.some((pattern) => matchesDomain(destination, pattern))
+}
+
 /** What the two domain lists say, if they say anything. */
 export function byDomainLists(destination: Destination, rules: Rules): Ruling | undefined {
   const listed = (key: typeof ALLOWED | typeof DENIED) =>
@@ -48,15 +57,16 @@ export function decideHost(destination: Destination, rules: Rules): Ruling {
   if (listed) return listed
   const host = canonicalHost(destination.host)
   const name = hostAndPort({ ...destination, host })
-  const isLoopback = ['localhost', '127.0.0.1', '::1'].includes(host)
   const grant =
     findGrant(
       rules,
       'host',
       (permit) => hostAndPort({ ...permit, host: canonicalHost(permit.host) }) === name,
-    ) ?? findGrant(rules, 'port', ({ port }) => isLoopback && port === destination.port)
+    ) ?? findGrant(rules, 'port', ({ port }) => isLoopback(host) && port === destination.port)
   if (grant) return allowByGrant(grant)
   if (rules.settings.isLocked(ALLOWED)) return deny(`It is not listed in ${nameSetting(rules, ALLOWED)}.`)
+  if (rules.agent && isAgentHost(destination, rules.agent))
+    return allow("It is one of the agent's own API hosts.")
   if (rules.sandbox === 'allowNetwork' && !ipaddr.isValid(host) && !isLocalHost(host))
     return allow('The sandbox is set to allow the network.')
   const retry = 'chat.agent.sandbox.retryWithAllowNetworkRequests'

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events'
 import type { RepositoryPolicy } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
+import type { AgentReach } from '#shared/target.ts'
 import type { Checkout, Settings } from '../settings/settings.ts'
 import type { GrantTable } from '../store/grant-table.ts'
 import type { DataLayout } from '../store/layout.ts'
@@ -16,8 +17,10 @@ interface Sources {
   layout: DataLayout
 }
 
-/** Gathers the rules as they stand. Nothing is kept, so a revoked grant or a saved setting counts at once. */
+/** Gathers the rules as they stand. No setting or grant is kept, so a change to one counts at once. */
 export class RuleBook extends EventEmitter<{ changed: [] }> {
+  /** By session, for as long as its agent program runs. */
+  readonly agents = new Map<string, AgentReach>()
   readonly #sources: Sources
 
   constructor(sources: Sources) {
@@ -33,7 +36,8 @@ export class RuleBook extends EventEmitter<{ changed: [] }> {
     const session = log.get(id)
     const { scratch, output } = layout.session(session.id)
     const rules = this.forCheckout(repositories.get(session.repositoryId), session)
-    return { ...rules, folders: { ...rules.folders, worktree: session.worktree, scratch, output } }
+    const folders = { ...rules.folders, worktree: session.worktree, scratch, output }
+    return { ...rules, folders, container: session.container, agent: this.agents.get(session.id) }
   }
 
   /** With no session, the checkout stands for the worktree. */

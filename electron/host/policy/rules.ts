@@ -2,6 +2,7 @@ import type { ApprovalRequest } from '#shared/events.ts'
 import { describePermits, scopeWords } from '#shared/permission-wording.ts'
 import { type Grant, type Level, levels, type Permit, type SandboxMode } from '#shared/permissions.ts'
 import { type SettingSource, sourceWords } from '#shared/settings.ts'
+import type { AgentReach } from '#shared/target.ts'
 import type { Layers } from '../settings/layers.ts'
 import type { SettingKey } from '../settings/schema.ts'
 
@@ -12,6 +13,10 @@ export interface Rules {
   level: Level
   sandbox: SandboxMode
   folders: { worktree: string; scratch: string; output: string; data: string; checkout?: string }
+  /** Commands run in the repository's Dev Container. */
+  container?: boolean
+  /** Set while an agent program runs in the session. */
+  agent?: AgentReach
 }
 
 export interface Question {
@@ -113,4 +118,19 @@ export function allowedLevels(settings: Layers): Level[] {
 
 export function effectiveLevel(settings: Layers, wanted = configuredLevel(settings)): Level {
   return allowedLevels(settings).includes(wanted) ? wanted : 'default'
+}
+
+const ASKING_RULES = [
+  'chat.tools.terminal.autoApprove',
+  'chat.tools.terminal.enableAutoApprove',
+  'chat.tools.edits.autoApprove',
+  'chat.tools.urls.autoApprove',
+  'chat.tools.eligibleForAutoApproval',
+  'chat.agent.sandbox.allowAutoApprove',
+  'coppice.tools.ask',
+] as const
+
+/** Whether an agent program may be put in a mode where it acts without asking Coppice. */
+export function mayStopAsking({ level, settings }: Pick<Rules, 'level' | 'settings'>): boolean {
+  return level !== 'default' && !ASKING_RULES.some((key) => settings.isLocked(key))
 }

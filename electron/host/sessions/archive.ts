@@ -8,6 +8,7 @@ import { requireUninterrupted } from '../checkpoints/interruption.ts'
 import { settle } from '../checkpoints/record.ts'
 import type { Snapshot } from '../checkpoints/snapshot.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
+import { removeContainers } from '../execution/container/engine.ts'
 import { contains } from '../policy/paths.ts'
 import { readReview } from '../review/state.ts'
 import { chooseKept, keptFolderOf, moveKept } from '../worktrees/kept-files.ts'
@@ -90,13 +91,19 @@ export async function shelve(context: StartContext, id: string, kept: string[]):
   await vacate(context, id)
 }
 
-async function vacate({ log, repositories, workspaces, layout }: StartContext, id: string): Promise<void> {
-  const { vacating, repositoryId, worktree, kept } = log.get(id)
+async function vacate(
+  { log, repositories, workspaces, layout, settings }: StartContext,
+  id: string,
+): Promise<void> {
+  const { vacating, repositoryId, worktree, kept, container } = log.get(id)
   if (!vacating) return
   workspaces.forget(id)
+  // With no engine to ask, the container is stopped already, and is no reason to keep the worktree.
+  if (container) await removeContainers(settings, id).catch(() => {})
   await moveKept(worktree, keptFolderOf(worktree), kept)
   await removeWorktree(repositories.get(repositoryId), worktree)
-  for (const folder of [layout.session(id).scratch, layout.session(id).caches]) await removeFolder(folder)
+  const { scratch, caches, agents } = layout.session(id)
+  for (const folder of [scratch, caches, agents]) await removeFolder(folder)
   log.append(id, { type: 'worktree.removed' })
 }
 

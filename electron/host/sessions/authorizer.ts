@@ -65,7 +65,7 @@ export class Authorizer {
         record(answer.outcome === 'allowed', 'user', describeAnswer(answer))
         return answer.outcome === 'allowed'
           ? { once: !answer.granted }
-          : { refusal: describeDenial(answer, effect) }
+          : { refusal: describeDenial(answer, effect), plain: !answer.feedback }
       }
       if (!signal.aborted) continue
       record(false, 'rule', 'It needed approval, and had none when the turn ended.')

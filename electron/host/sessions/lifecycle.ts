@@ -2,12 +2,16 @@ import type { Reply } from '#shared/contract/sessions.ts'
 import type { EventOf, SessionEvent } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { isActive, type Session } from '#shared/session.ts'
+import { targetOf } from '#shared/session-agent.ts'
+import { type Image, LOCAL } from '#shared/target.ts'
 import { megabytes } from '#shared/words.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
 import { requireUnarchived } from '../checkpoints/workspaces.ts'
 import type { Providers } from '../models/providers.ts'
 import { withComments } from '../review/comments.ts'
 import { newId } from '../store/ids.ts'
+import { saveImage } from '../store/images.ts'
+import type { DataLayout } from '../store/layout.ts'
 import type { RepositoryTable } from '../store/repository-table.ts'
 import { requireTrust } from '../worktrees/repositories.ts'
 import type { Approvals } from './approvals.ts'
@@ -18,10 +22,12 @@ export interface LifecycleContext extends Records {
   providers: Providers
   scheduler: Scheduler
   approvals: Approvals
+  layout: DataLayout
 }
 
 /** While the agent waits on a question, a message is the answer. */
-export async function sendMessage(context: LifecycleContext, { id, text, model }: Reply): Promise<Session> {
+export async function sendMessage(context: LifecycleContext, reply: Reply): Promise<Session> {
+  const { id, text, model, images } = reply
   const session = context.log.get(id)
   const question = session.approvals.find(({ request }) => request.kind === 'question')
   if (question && text.trim())
@@ -32,7 +38,8 @@ export async function sendMessage(context: LifecycleContext, { id, text, model }
       feedback: queueMessage(context, text).message.text,
     })
   const sent = session.comments.map(({ id: commentId }) => ({ type: 'comment.removed' as const, commentId }))
-  return resume(context, session, model, queueMessage(context, withComments(text, session.comments)), ...sent)
+  const queued = queueMessage(context, withComments(text, session.comments))
+  return resume(context, session, model, withImages(context, session.id, queued, images), ...sent)
 }
 
 /** Has the worktree prepared again, with no message for the agent. */
@@ -53,6 +60,7 @@ export function prepareAgain(context: LifecycleContext, id: string): Promise<Ses
 
 export async function retryTurn(context: LifecycleContext, id: string, model?: string): Promise<Session> {
   const session = context.log.get(id)
+  if (session.postponed) return resume(context, session, model, { type: 'turn.hastened' })
   const unfinished =
     session.status === 'failed' || session.status === 'interrupted' || session.queue.length > 0
   if (isActive(session) || !unfinished) {
@@ -68,7 +76,7 @@ export function withdrawMessage({ log }: Records, id: string, messageId: string)
   const session = log.get(id)
   const position = session.queue.findIndex((message) => message.id === messageId)
   // A turn that is waiting to start would be left with nothing to answer.
-  const isNext = position === 0 && (!session.readiness || session.status === 'queued')
+  const isNext = position === 0 && (!session.readiness || (session.status === 'queued' && !session.postponed))
   if (position === -1 || isNext)
     throw new CoppiceError(
       'message-not-queued',
@@ -85,7 +93,9 @@ export async function resume(
 ) {
   const { log } = context
   requireTrust(context.repositories.get(session.repositoryId))
-  if (model && model !== session.model)
+  if (model && targetOf(session) !== LOCAL)
+    events.unshift({ type: 'agent.chosen', option: 'model', value: model })
+  else if (model && model !== session.model)
     events.unshift({ type: 'model.changed', model: await context.providers.choose(model) })
   requireUnarchived(log.get(session.id))
   log.append(session.id, ...events)
@@ -103,4 +113,22 @@ export function queueMessage({ settings }: Records, text: string): EventOf<'mess
     )
   }
   return { type: 'message.queued', message: { id: newId(), text } }
+}
+
+export function withImages(
+  { settings, layout }: LifecycleContext,
+  id: string,
+  queued: EventOf<'message.queued'>,
+  images: Image[] = [],
+): EventOf<'message.queued'> {
+  if (images.length === 0) return queued
+  const limit = settings.get('coppice.limits.imageBytes')
+  if (images.reduce((total, { data }) => total + Buffer.byteLength(data, 'base64'), 0) > limit) {
+    throw new CoppiceError(
+      'images-too-large',
+      `The images are past the ${megabytes(limit)} limit in coppice.limits.imageBytes. Send fewer, or smaller ones.`,
+    )
+  }
+  const names = images.map((image) => saveImage(layout.session(id), image))
+  return { ...queued, message: { ...queued.message, images: names } }
 }

@@ -13,6 +13,7 @@ interface TurnState {
   denied: Map<string, Verdict>
   /** By host: why the agent is to be told that it was blocked. */
   blocked: Map<string, string>
+  mayAsk(): boolean
 }
 
 const stateFor = (signal: AbortSignal): TurnState => ({
@@ -20,6 +21,7 @@ const stateFor = (signal: AbortSignal): TurnState => ({
   verdicts: new Map(),
   denied: new Map(),
   blocked: new Map(),
+  mayAsk: () => true,
 })
 
 /** Decides each connection that a session's sandbox tries to make. */
@@ -37,6 +39,16 @@ export class NetworkRequests {
   askDuring(sessionId: string, signal: AbortSignal): void {
     this.#turns.set(sessionId, stateFor(signal))
     signal.addEventListener('abort', () => this.#turns.delete(sessionId))
+  }
+
+  askOnlyWhen(sessionId: string, mayAsk: () => boolean): void {
+    const turn = this.#turns.get(sessionId)
+    if (turn) turn.mayAsk = mayAsk
+  }
+
+  /** Until the command is over. */
+  allowOnce(sessionId: string, destination: Destination): void {
+    this.#turns.get(sessionId)?.verdicts.set(hostAndPort(destination), Promise.resolve({ once: true }))
   }
 
   /** Call when a command is over. */
@@ -59,6 +71,10 @@ export class NetworkRequests {
     const turn = this.#turns.get(sessionId) ?? stateFor(AbortSignal.abort())
     this.#turns.set(sessionId, turn)
     const asks = (await judge()) === 'ask'
+    if (asks && !turn.mayAsk()) {
+      turn.blocked.set(name, "It is not one of the agent's own hosts, and no command was running.")
+      return false
+    }
     const denial = asks ? turn.denied.get(name) : undefined
     if (asks) turn.blocked.set(name, 'The user has been asked, and has not answered yet.')
     if (!denial && !turn.verdicts.has(name))

@@ -5,7 +5,7 @@ import picomatch from 'picomatch'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { shorten } from '#shared/words.ts'
-import type { Readiness } from '#shared/worktree.ts'
+import type { Progress, Readiness } from '#shared/worktree.ts'
 import { adoptWorktree } from '../checkpoints/adopt.ts'
 import { allCheckpoints, uncoveredBy } from '../checkpoints/checkpoints.ts'
 import { beginStep } from '../checkpoints/record.ts'
@@ -30,6 +30,7 @@ import { keptFolderOf, moveKept } from '../worktrees/kept-files.ts'
 import { fillLfs } from '../worktrees/lfs.ts'
 import { removeFolder } from '../worktrees/remove.ts'
 import { fillSubmodules } from '../worktrees/submodules.ts'
+import { lacksContainer, startContainer } from './dev-container.ts'
 import { runSetupCommand, type SetupContext } from './setup-command.ts'
 
 export interface PreparationContext extends SetupContext {
@@ -54,7 +55,7 @@ export class Preparation {
     const context = this.#context
     const { log, workspaces } = context
     const session = log.get(id)
-    if (session.readiness) return workspaces.open(id)
+    if (session.readiness) return this.#reopen(await workspaces.open(id), session.readiness, stop)
     const startedFrom = allCheckpoints(log, id).at(-1)
     const parts: Readiness[] = []
     const step = async (work: (step: Furnishing) => Promise<Readiness>) => {
@@ -83,6 +84,8 @@ export class Preparation {
     const ignored = await ignoredInCheckout(worktree)
     await step((furnishing) => copyIncluded(worktree, ignored, includeFiles, furnishing))
     await step((furnishing) => fillSubmodules(worktree, furnishing))
+    if (lacksContainer(context.execution, id))
+      await step((furnishing) => this.#startContainer(workspace, furnishing))
     if (setupCommand.trim()) {
       await step((furnishing) =>
         this.#asScript(workspace, 'Ran the setup command', () =>
@@ -151,6 +154,22 @@ export class Preparation {
     )
   }
 
+  /** A Dev Container is stopped when its session has gone quiet. */
+  async #reopen(workspace: Workspace, readiness: Readiness, stop: AbortSignal): Promise<Workspace> {
+    const { log, execution } = this.#context
+    const id = workspace.sessionId
+    if (!lacksContainer(execution, id)) return workspace
+    await this.#step(id, stop, (furnishing) => this.#startContainer(workspace, furnishing))
+    log.append(id, { type: 'worktree.prepared', readiness })
+    return workspace
+  }
+
+  #startContainer(workspace: Workspace, furnishing: Furnishing): Promise<Readiness> {
+    return this.#asScript(workspace, 'Set up the Dev Container', () =>
+      startContainer(this.#context.execution, workspace, furnishing),
+    )
+  }
+
   async #step(
     id: string,
     stop: AbortSignal,
@@ -162,18 +181,19 @@ export class Preparation {
     await mkdir(staging, { recursive: true })
     const skip = new AbortController()
     this.#skips.set(id, skip)
-    let label = ''
+    let shown: Progress = { label: '' }
     const show = (detail?: string) =>
-      log.append(id, { type: 'worktree.progressed', progress: { label, detail } })
+      log.append(id, { type: 'worktree.progressed', progress: { ...shown, detail } })
     const output = new TextBatcher((text) => show(lastLineOf(text)), PROGRESS_MS)
     try {
       return await work({
         signal: AbortSignal.any([stop, skip.signal]),
         staging,
         output: (text) => output.add(text),
-        report(latest) {
+        report: (label, { required } = {}) => {
           output.flush()
-          label = latest
+          shown = { label, required }
+          if (required) this.#skips.delete(id)
           show()
         },
       })

@@ -50,8 +50,12 @@ export async function resend(
   // Whatever would refuse the message comes first, so that it does not leave a restore behind.
   const queued = queueMessage(context, text)
   requireTrust(context.repositories.get(context.log.get(id).repositoryId))
+  const edited = context.log
+    .eventsOfType(context.log.get(id).id, 'message.sent')
+    .find((sent) => sent.checkpointId === checkpointId)
+  const message = { ...queued.message, images: edited?.message.images }
   await restore(context, id, { checkpointId, part })
-  return resume(context, context.log.get(id), undefined, { ...queued, first: true })
+  return resume(context, context.log.get(id), undefined, { ...queued, message, first: true })
 }
 
 async function rewind(context: RewindContext, id: string, purpose: 'restore' | 'redo', target: () => Redo) {

@@ -1,10 +1,15 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { isActive } from '#shared/session.ts'
 import type { Execution } from '../execution/execution.ts'
 import { Slots } from '../execution/slots.ts'
+import { Postponement } from '../harnesses/harness.ts'
 import { maskedProblem } from '../secrets/mask.ts'
 import { runTurn, type TurnContext } from './turn.ts'
 
 type StopReason = 'stopped' | 'interrupted'
+
+/** Timers stand still while the computer sleeps, so a long wait looks at the clock this often. */
+const CLOCK_CHECK_MS = 1000
 
 /** Runs each session's turns one after another, and no more sessions at once than the limit. */
 export class Scheduler {
@@ -27,11 +32,13 @@ export class Scheduler {
     return this.#running.size + this.#holds.size > 0
   }
 
-  /** Marks the turns that a killed host left open. */
+  /** Marks the turns that a killed host left open. Those that waited for a usage limit go on waiting. */
   recover(): void {
     const { log } = this.#context
-    for (const { id } of log.list().filter(isActive))
-      log.append(id, { type: 'turn.ended', outcome: 'interrupted' })
+    for (const { id, postponed } of log.list().filter(isActive)) {
+      if (postponed) this.wake(id)
+      else log.append(id, { type: 'turn.ended', outcome: 'interrupted' })
+    }
   }
 
   /** Does nothing if the session is already working; it takes its queue in order by itself. */
@@ -78,15 +85,31 @@ export class Scheduler {
     await this.#execution.closeAll()
   }
 
+  /** A turn that waits for a usage limit holds no slot meanwhile. */
+  async #runWhenAllowed(id: string, signal: AbortSignal): Promise<void> {
+    const { log } = this.#context
+    for (;;) {
+      while ((log.get(id).postponed?.until ?? 0) > Date.now())
+        await sleep(CLOCK_CHECK_MS, undefined, { signal })
+      try {
+        return await this.#slots.use(signal, () => runTurn(this.#context, id, signal))
+      } catch (error) {
+        if (!(error instanceof Postponement)) throw error
+        log.append(id, { type: 'turn.postponed', until: error.until, reason: error.message })
+      }
+    }
+  }
+
   async #work(id: string, signal: AbortSignal): Promise<void> {
     const { log } = this.#context
     try {
       // The check of the queue and the end of `#running` share a tick, so no message can slip between them.
       do {
-        await this.#slots.use(signal, () => runTurn(this.#context, id, signal))
+        await this.#runWhenAllowed(id, signal)
         signal.throwIfAborted()
       } while (isActive(log.append(id, { type: 'turn.ended', outcome: 'completed' })))
     } catch (error) {
+      if (signal.reason === 'interrupted' && log.get(id).postponed) return
       if (signal.aborted) log.append(id, { type: 'turn.ended', outcome: signal.reason as StopReason })
       else log.append(id, { type: 'turn.ended', outcome: 'failed', problem: maskedProblem(error) })
     } finally {

@@ -33,7 +33,7 @@ export async function runSetupCommand(
   })
   report(`Running ${name}`)
   const place = execution.defaultPlace(sessionId)
-  const effect = { kind: 'command', command, sandboxed: place === 'sandbox' } as const
+  const effect = { kind: 'command', command, sandboxed: place !== 'outside' } as const
   const { refusal } = await authorizer.authorize(
     sessionId,
     { effect, caller: { name: 'setup', subject: command } },

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs'
+import { cp } from 'node:fs/promises'
 import type { NewSession } from '#shared/contract/sessions.ts'
 import { currentEvents } from '#shared/current-events.ts'
 import type { SessionEvent, SessionOrigin } from '#shared/events.ts'
@@ -14,16 +16,15 @@ import { readConfig } from '../git/config.ts'
 import { listRefs, resolveCommit } from '../git/refs.ts'
 import { worktreeSettings } from '../settings/worktree-settings.ts'
 import { newId } from '../store/ids.ts'
-import type { DataLayout } from '../store/layout.ts'
 import type { KnownRepository } from '../store/repository-table.ts'
 import { branchFor, slugOf, titleFor } from '../worktrees/naming.ts'
 import { freePort } from '../worktrees/ports.ts'
 import { checkoutGit, requireTrust, resolveBase } from '../worktrees/repositories.ts'
-import { type LifecycleContext, queueMessage } from './lifecycle.ts'
+import { queueMessage, withImages } from './lifecycle.ts'
 import { chooseLevel } from './permissions.ts'
+import { chooseTarget, importedHistory, type TargetsContext } from './targets.ts'
 
-export interface StartContext extends LifecycleContext {
-  layout: DataLayout
+export interface StartContext extends TargetsContext {
   workspaces: Workspaces
   execution: Execution
 }
@@ -34,16 +35,18 @@ export async function startSession(context: StartContext, request: NewSession): 
   const queued = queueMessage(context, request.task)
   const repository = context.repositories.get(request.repositoryId)
   requireTrust(repository)
-  const model = await context.providers.choose(request.model)
+  const target = await chooseTarget(context, repository, request)
   const base = await resolveBase(repository, request.base)
   const takeSeed = request.carry ? await seedSource(context, repository, base) : undefined
   const id = newId()
   const permissions = chooseLevel(context.settings.layers(repository), request.permissions)
-  const about = { title: titleFor(request.task), model, permissions, ...base }
-  if (!takeSeed) return launch(context, repository, id, about, [queued])
+  const about = { title: titleFor(request.task), permissions, ...target, ...base }
+  const history = await importedHistory(context, repository, request)
+  const events = [...history, withImages(context, id, queued, request.images)]
+  if (!takeSeed) return launch(context, repository, id, about, events)
   const trees = await context.workspaces.trees(id, repository.id)
   return trees.exclusive(async () =>
-    launch(context, repository, id, { ...about, seed: await takeSeed(trees) }, [queued]),
+    launch(context, repository, id, { ...about, seed: await takeSeed(trees) }, events),
   )
 }
 
@@ -79,6 +82,10 @@ const INHERITED: SessionEvent['type'][] = [
   'turn.ended',
   'checkpoint.created',
   'agent.noted',
+  'agent.told',
+  'plan.updated',
+  'image.shown',
+  'history.imported',
 ]
 
 export async function forkSession(
@@ -99,19 +106,16 @@ export async function forkSession(
   const id = newId()
   const git = checkoutGit(repository)
   await pinCommits(git, id, await listPins(git, parent.id))
-  const { title, model, permissions, baseRef, baseCommit, origin } = parent
+  const { images } = context.layout.session(parent.id)
+  if (existsSync(images)) await cp(images, context.layout.session(id).images, { recursive: true })
+  const { title, model, target, choices, container, permissions, baseRef, baseCommit, origin } = parent
+  const kept = { model, target, choices, container, permissions, baseRef, baseCommit }
   const text = `This session is a fork, with a worktree of its own. Paths under ${parent.worktree} no longer apply.`
-  return launch(
-    context,
-    repository,
-    id,
-    { title: `${title.replace(/ \(fork\)$/, '')} (fork)`, model, permissions, baseRef, baseCommit },
-    [
-      ...inherited,
-      { type: 'session.forked', title, origin: origin ?? files, files, turn },
-      { type: 'agent.noted', note: { key: 'forked', text } },
-    ],
-  )
+  return launch(context, repository, id, { title: `${title.replace(/ \(fork\)$/, '')} (fork)`, ...kept }, [
+    ...inherited,
+    { type: 'session.forked', title, origin: origin ?? files, files, turn },
+    { type: 'agent.noted', note: { key: 'forked', text } },
+  ])
 }
 
 async function launch(

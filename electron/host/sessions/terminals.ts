@@ -1,6 +1,7 @@
 import { CoppiceError } from '#shared/problem.ts'
 import { HOST_TERMINALS, type TerminalInfo } from '#shared/terminal.ts'
 import { requireUnarchived, type Workspaces } from '../checkpoints/workspaces.ts'
+import { ContainerSupervisor } from '../execution/container/container-supervisor.ts'
 import type { Execution } from '../execution/execution.ts'
 import { readSavedOutput } from '../execution/terminals/saved-output.ts'
 import { Terminal } from '../execution/terminals/terminal.ts'
@@ -24,8 +25,16 @@ export async function openShell(
   id: string,
 ): Promise<TerminalInfo> {
   requireUnarchived(log.get(id))
-  const { sessionId, worktree, port } = await workspaces.open(log.get(id).id)
-  return (await execution.shells.open(sessionId, { cwd: worktree.path, env: { PORT: `${port}` } })).info
+  const workspace = await workspaces.open(log.get(id).id)
+  const { sessionId, worktree, port } = workspace
+  const place =
+    log.get(id).container &&
+    (await execution.keepOpen(sessionId, () => execution.places.get(workspace, 'container')))
+  const inContainer =
+    place && place.supervisor instanceof ContainerSupervisor ? place.supervisor.shellArgv : undefined
+  return (
+    await execution.shells.open(sessionId, { cwd: worktree.path, env: { PORT: `${port}` }, inContainer })
+  ).info
 }
 
 /** A command's terminal that has been cleaned up is made again from its saved output. */

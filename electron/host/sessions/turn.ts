@@ -1,11 +1,13 @@
 import { currentEvents } from '#shared/current-events.ts'
 import type { LoggedEvent, Message } from '#shared/events.ts'
+import type { Session } from '#shared/session.ts'
 import { shorten } from '#shared/words.ts'
 import { type Records, saveCheckpoint } from '../checkpoints/checkpoints.ts'
 import type { FinishedCommand } from '../checkpoints/doubt.ts'
 import { requireUninterrupted } from '../checkpoints/interruption.ts'
-import { beginStep, type EndStep, settle } from '../checkpoints/record.ts'
+import { beginStep, continueWith, type EndStep, settle } from '../checkpoints/record.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
+import type { Step } from '../checkpoints/writers.ts'
 import type { Harness } from '../harnesses/harness.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
 import { readReview } from '../review/state.ts'
@@ -19,7 +21,7 @@ export interface TurnContext extends Records {
   rules: RuleBook
   authorizer: Authorizer
   network: NetworkRequests
-  harness: Harness
+  harnessFor(session: Session): Promise<Harness>
 }
 
 /**
@@ -42,18 +44,14 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
     over.abort()
     throw error
   })
-  let endStep: EndStep | undefined
-  const record = (command?: FinishedCommand) =>
-    workspace.exclusive(async () => {
-      const ending = endStep?.(command) ?? settle(context, workspace)
-      endStep = undefined
-      await readReview(context, workspace, await ending)
-    })
+  const { finish, ...steps } = agentSteps(context, workspace)
   try {
     stop.throwIfAborted()
     if (!(await sendNextMessage(context, workspace)) && !wasPrepared) return
-    await context.harness.runTurn({
+    const harness = await context.harnessFor(log.get(id))
+    await harness.runTurn({
       session: log.get(id),
+      latest: () => log.get(id),
       workspace,
       signal,
       events: conversationReader(log, id),
@@ -61,15 +59,48 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
       rules: () => context.rules.forSession(id),
       authorize: (petition) => authorizer.authorize(id, petition, signal),
       ask: (request, reason) => authorizer.ask(id, request, reason, signal),
-      takeBlockedHosts: () => network.takeBlocked(id),
-      async beginStep(label) {
-        endStep = await workspace.exclusive(() => beginStep(context, workspace, { by: 'agent', label }))
+      hosts: {
+        takeBlocked: () => network.takeBlocked(id),
+        allowOnce: (destination) => network.allowOnce(id, destination),
+        askOnlyWhen: (isWanted) => network.askOnlyWhen(id, isWanted),
       },
-      endStep: async (command) => endStep && record(command),
+      ...steps,
     })
   } finally {
     over.abort()
-    await record()
+    await finish()
+  }
+}
+
+function agentSteps(context: Records, workspace: Workspace) {
+  const step: Step = { by: 'agent', label: '' }
+  let end: EndStep | undefined
+  const finish = (command?: FinishedCommand) =>
+    workspace.exclusive(async () => {
+      const ending = end?.(command) ?? settle(context, workspace)
+      end = undefined
+      await readReview(context, workspace, await ending)
+    })
+  return {
+    finish,
+    endStep: async (command?: FinishedCommand) => end && finish(command),
+    beginStep: (label: string) =>
+      workspace.exclusive(async () => {
+        await end?.()
+        step.label = label
+        end = await beginStep(context, workspace, step)
+      }),
+    cutStep: (label: string, command: FinishedCommand) =>
+      workspace.exclusive(async () => {
+        if (!end) return
+        const whole = step.label
+        step.label = label
+        const snapshot = await end(command).finally(() => {
+          step.label = whole
+          end = continueWith(context, workspace, step)
+        })
+        await readReview(context, workspace, snapshot)
+      }),
   }
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { httpUrl, providerName, variableName } from '#shared/contract/models.ts'
+import { targetId } from '#shared/contract/targets.ts'
 import { providerKinds } from '#shared/providers.ts'
 import { permissionShape } from './permission-schema.ts'
 
@@ -55,10 +56,45 @@ export const repositoryShape: Record<string, z.ZodType> = {
 
 const program = z.tuple([z.string().min(1)], z.string()).optional()
 
+const paths = z.array(z.string().min(1)).optional()
+
+const target = z.object({
+  command: program.describe('The program and its arguments.'),
+  name: z.string().min(1).optional(),
+  env: z
+    .record(variableName, z.string())
+    .optional()
+    .describe(
+      'Variables to set for it. {home} stands for a folder of its own that lasts as long as the session.',
+    ),
+  variables: z
+    .array(variableName)
+    .optional()
+    .describe('Your own variables that it may see, such as its key.'),
+  hosts: z.array(z.string().min(1)).optional().describe('The hosts of its API, which it reaches unasked.'),
+  readable: paths.describe('Its settings and other files that it may read but not change.'),
+  writable: paths.describe('Files and folders that it must be able to change, such as its login.'),
+  sandbox: z
+    .enum(['coppice', 'own'])
+    .optional()
+    .describe("own runs it outside Coppice's sandbox, for an agent whose own sandbox cannot nest in that."),
+})
+
 /** Unknown keys are let through, so that a file shared with VS Code or a newer Coppice still loads. */
 export const settingsSchema = z.object({
   'coppice.providers': z.record(providerName, provider).default({}).describe('Model providers by name.'),
   'coppice.defaultModel': z.string().optional().describe('The model, as PROVIDER/ID, when none is chosen.'),
+  'coppice.targets': z
+    .record(targetId, target)
+    .default({})
+    .describe(
+      'Agent programs by name: your own, or additions to claude, codex, copilot, gemini and opencode.',
+    ),
+  'coppice.containers.program': z
+    .string()
+    .min(1)
+    .optional()
+    .describe('What runs Dev Containers. By default docker if it answers, and otherwise podman.'),
   'coppice.forges': z
     .record(z.string(), forge)
     .default({})
@@ -87,6 +123,11 @@ export const settingsSchema = z.object({
   'coppice.limits.toolResultBytes': limit(50 * 1024, 'How much of a tool result the model is given.'),
   'coppice.limits.commandOutputBytes': limit(100 * MB, "How much of a command's output is kept."),
   'coppice.limits.messageBytes': limit(MB, 'The longest message.'),
+  'coppice.limits.imageBytes': limit(10 * MB, 'The images of one message, together.'),
+  'coppice.limits.agentSilenceSeconds': limit(
+    600,
+    'How long an agent program may say nothing before it counts as hung. Six times that while it runs a tool.',
+  ),
   'coppice.limits.workingSessions': limit(20, 'Sessions that work at once. The rest queue.'),
   'coppice.limits.foregroundCommands': z
     .int()
@@ -101,4 +142,5 @@ export const settingsSchema = z.object({
 
 export type SettingValues = z.infer<typeof settingsSchema>
 export type ProviderSetting = z.infer<typeof provider>
+export type TargetSetting = z.infer<typeof target>
 export type SettingKey = keyof SettingValues

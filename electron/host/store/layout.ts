@@ -8,6 +8,10 @@ export function dataLayout(home: string) {
     settings: join(home, 'settings.json'),
     log: join(home, 'logs', 'host.log'),
     worktree: (repositoryName: string, name: string) => join(home, 'worktrees', repositoryName, name),
+    /** Coppice's own copy of an agent program. */
+    installedAgent: (target: string) => join(home, 'agents', target),
+    /** Where an agent program runs for a moment, with no session. */
+    visits: join(home, 'visits'),
     checkpointStore: (repositoryId: string) => join(home, 'checkpoints', `${repositoryId}.git`),
     session: (id: string) => sessionLayout(join(home, 'sessions', id)),
   }
@@ -26,6 +30,9 @@ function sessionLayout(root: string) {
     scratch: join(root, 'tmp'),
     /** The sandbox's package caches. */
     caches: join(root, 'caches'),
+    /** A folder for each agent program, where it keeps its record of the conversation. */
+    agents: join(root, 'agents'),
+    images: join(root, 'images'),
   }
 }
 

@@ -43,7 +43,7 @@ export const runInTerminal = defineTool({
     { workspace, execution, signal, rules, onOutput, onTerminal },
   ) {
     const place = input.requestUnsandboxedExecution ? 'outside' : execution.defaultPlace(workspace.sessionId)
-    const sandboxed = place === 'sandbox'
+    const sandboxed = place !== 'outside'
     const timeoutMs = rules().settings.get('chat.tools.terminal.enforceTimeoutFromModel')
       ? Math.min(input.timeout || DEFAULT_TIMEOUT_MS, LONGEST_TIMEOUT_MS)
       : undefined
@@ -62,7 +62,7 @@ export const runInTerminal = defineTool({
         const ok = ending === 0 || ending === 'background'
         const notes = [
           describeEnding(outcome, timeoutMs),
-          sandboxed &&
+          place === 'sandbox' &&
             !ok &&
             BLOCKED.test(output) &&
             'The sandbox may be the cause: it allows writes only in the worktree and $TMPDIR, no Unix sockets unless the user sets coppice.sandbox.ownSockets, and the network only through its proxy.',

@@ -9,7 +9,7 @@ export interface Furnishing {
   /** A folder that only the host writes, where things are built before they are moved into the worktree. */
   staging: string
   /** Says what is being done now. */
-  report(label: string): void
+  report(label: string, about?: { required?: boolean }): void
   /** Takes what the program doing it prints. */
   output(text: string): void
 }

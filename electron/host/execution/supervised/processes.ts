@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { constants } from 'node:os'
 import type { RequestOf } from '../protocol.ts'
@@ -13,7 +13,7 @@ const ownMark = randomBytes(8).toString('hex')
 /** Each command's first process, by request. It stays here after the command exits, while its group lives. */
 export const leaders = new Map<number, number>()
 
-/** Processes that only keep a terminal open. */
+/** Processes that write nothing: they only keep a terminal open, or are frozen. */
 export const holders = new Set<number>()
 
 export const markFor = (id: number) => ({ [MARK_VARIABLE]: `${ownMark}.${id}.` })
@@ -36,7 +36,9 @@ export function anyLeftBehind(): boolean {
   return pids.some((pid) => !residents.has(pid) && !holders.has(pid))
 }
 
-export function start({ id, argv: [program, ...args], cwd, env, input }: RequestOf<'start'>): void {
+export function start(request: RequestOf<'start' | 'open'>): ChildProcessWithoutNullStreams {
+  const { id, cwd, env } = request
+  const [program, ...args] = request.argv
   const child = spawn(program, args, { cwd, env: { ...process.env, ...env, ...markFor(id) }, detached: true })
   if (child.pid) leaders.set(id, child.pid)
   let finished = false
@@ -46,7 +48,8 @@ export function start({ id, argv: [program, ...args], cwd, env, input }: Request
   }
   child.stdout.on('data', (data) => finished || reportOutput(id, data))
   child.stderr.on('data', (data) => finished || reportOutput(id, data, 'stderr'))
-  child.stdin.on('error', () => {}).end(Buffer.from(input ?? '', 'base64'))
+  child.stdin.on('error', () => {})
+  if (request.type === 'start') child.stdin.end(Buffer.from(request.input ?? '', 'base64'))
   child.once('error', (error) => reportFailure(id, error))
   child.once('exit', (code, signal) => {
     const status = code ?? 128 + (signal ? constants.signals[signal] : 0)
@@ -54,6 +57,7 @@ export function start({ id, argv: [program, ...args], cwd, env, input }: Request
     // After `server &` the pipes never close. The immediate lets what is already in them be read first.
     setTimeout(() => setImmediate(finish, status), DRAIN_GRACE_MS)
   })
+  return child
 }
 
 function targets(ofLeaders: number[], mark: string): number[] {

@@ -11,6 +11,8 @@ interface Launch {
   env?: Environment
   /** Run by `sh` in place of the login shell. */
   script?: string
+  /** Opens a shell in a Dev Container, in place of one here. */
+  inContainer?: [string, ...string[]]
 }
 
 /** The user's own terminals: their whole environment and no sandbox. Stopping the agent leaves them be. */
@@ -22,7 +24,7 @@ export class UserShells {
     this.#terminals = terminals
   }
 
-  async open(group: string, { cwd, env, script }: Launch): Promise<Terminal> {
+  async open(group: string, { cwd, env, script, inContainer }: Launch): Promise<Terminal> {
     const supervisor = await startPlainSupervisor(process.env)
     this.#supervisors.set(supervisor, group)
     const shell = process.env.SHELL || userInfo().shell || 'sh'
@@ -30,14 +32,14 @@ export class UserShells {
       {
         id: newId(),
         owner: 'user',
-        title: script ?? basename(shell),
-        sandboxed: false,
+        title: inContainer ? 'Dev Container' : (script ?? basename(shell)),
+        sandboxed: inContainer !== undefined,
         foreground: false,
         running: true,
       },
       (print) =>
         supervisor.startTerminal(
-          { type: 'shell', argv: script ? ['sh', '-c', script] : [shell, '-l'], cwd, env },
+          { type: 'shell', argv: inContainer ?? (script ? ['sh', '-c', script] : [shell, '-l']), cwd, env },
           print,
         ),
     )

@@ -4,13 +4,12 @@ import { CoppiceError, messageOf } from '#shared/problem.ts'
 import { toolVerbs } from '#shared/wording.ts'
 import { shorten } from '#shared/words.ts'
 import type { Execution } from '../../execution/execution.ts'
-import { withoutEscapes } from '../../execution/terminals/plain-text.ts'
 import type { Caller } from '../../policy/decide.ts'
-import { maskSecrets } from '../../secrets/mask.ts'
 import type { Settings } from '../../settings/settings.ts'
 import { type Tool, type ToolContext, ToolError } from '../../tools/tool.ts'
 import type { Petition, Turn } from '../harness.ts'
-import { TextBatcher } from '../text-batcher.ts'
+import { liveOutput, masked } from '../results.ts'
+import type { TextBatcher } from '../text-batcher.ts'
 import { type Arguments, checkArguments, validate } from './validate.ts'
 
 export type ToolCall = Extract<ReplyPart, { type: 'tool-call' }>
@@ -20,9 +19,6 @@ export interface GateContext {
   execution: Execution
   settings: Settings
 }
-
-const LIVE_BATCH_CHARACTERS = 4000
-const LIVE_TOTAL_CHARACTERS = 1_000_000
 
 /** The one way that a tool call runs: validate, judge, ask, run, review the result, checkpoint. */
 export async function passGate(call: ToolCall, turn: Turn, context: GateContext): Promise<void> {
@@ -68,7 +64,7 @@ export async function passGate(call: ToolCall, turn: Turn, context: GateContext)
       await turn.beginStep(`${toolVerbs[summary.kind].done} ${shorten(summary.subject, 80)}`)
     const result = await prepared.run().finally(() => live.flush())
     ran = result.command
-    const hosts = turn.takeBlockedHosts()
+    const hosts = turn.hosts.takeBlocked()
     if (hosts.length > 0) notes.push(`The sandbox blocked: ${hosts.join('; ')}.`)
     // A fetch has had each of its pages reviewed.
     const effect = { kind: 'result', content: result.output } as const
@@ -136,22 +132,6 @@ function summarize(tool: Tool, input: unknown, { workspace }: Turn): ToolSummary
     kind: tool.kind,
     subject: tool.kind !== 'command' && subject.startsWith(root) ? subject.slice(root.length) : subject,
   }
-}
-
-/** The log takes only a sample of a flood. The whole of it is in the command's output file. */
-function liveOutput(callId: string, turn: Turn): TextBatcher {
-  let room = LIVE_TOTAL_CHARACTERS
-  return new TextBatcher((batch) => {
-    if (room <= 0) return
-    const text = withoutEscapes(batch.slice(-LIVE_BATCH_CHARACTERS))
-    room -= text.length
-    turn.emit({ type: 'tool.output', callId, text })
-  })
-}
-
-function masked(result: ToolResult): ToolResult {
-  const { output, edit } = result
-  return { ...result, output: maskSecrets(output), edit: edit && { ...edit, diff: maskSecrets(edit.diff) } }
 }
 
 function describeFailure(error: unknown): string {

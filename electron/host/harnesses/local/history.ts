@@ -1,13 +1,16 @@
-import type { ReplyPart, SessionEvent, ToolResult } from '#shared/events.ts'
+import type { LoggedEvent, ReplyPart, ToolResult } from '#shared/events.ts'
 import type { CallResult, ConversationEntry } from '../../models/conversation.ts'
 import { UntoldNotes } from '../notes.ts'
+import { retell } from '../retell.ts'
 
 const NOT_FINISHED =
   'This call was interrupted and may not have run, or only in part. Check before you repeat it.'
 
 /** The conversation as `model` is to see it. Every call has a result, however the turn was cut short. */
-export function historyFrom(events: SessionEvent[], model: string): ConversationEntry[] {
-  const entries: ConversationEntry[] = []
+export function historyFrom(all: LoggedEvent[], model: string): ConversationEntry[] {
+  const foreign = all.slice(0, takeoverIndex(all))
+  const events = [...foreign.filter(({ type }) => type === 'agent.noted'), ...all.slice(foreign.length)]
+  const entries: ConversationEntry[] = foreign.length > 0 ? [{ role: 'user', text: retell(foreign) }] : []
   let unanswered: CallResult[] = []
   let streamed = ''
   const notes = new UntoldNotes()
@@ -17,6 +20,7 @@ export function historyFrom(events: SessionEvent[], model: string): Conversation
         entries.push({
           role: 'user',
           text: notes.take() + event.message.text,
+          images: event.message.images,
         })
         break
       case 'text.streamed':
@@ -56,6 +60,16 @@ export function historyFrom(events: SessionEvent[], model: string): Conversation
   }
   // Providers refuse a conversation that ends on the model's own words.
   return entries.at(-1)?.role === 'assistant' ? [...entries, { role: 'user', text: 'Continue.' }] : entries
+}
+
+/** Where the Local target took over. Another agent's calls mean nothing to it as calls, so they are retold. */
+function takeoverIndex(events: LoggedEvent[]): number {
+  const last = events.findLastIndex(({ type }) => type === 'agent.told' || type === 'history.imported')
+  if (last === -1) return 0
+  const next = events.findIndex(
+    ({ type }, index) => index > last && (type === 'message.sent' || type === 'turn.started'),
+  )
+  return next === -1 ? events.length : next
 }
 
 /** Reasoning and its signatures mean something only to the model that made them. */

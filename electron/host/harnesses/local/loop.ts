@@ -1,12 +1,15 @@
 import { CoppiceError } from '#shared/problem.ts'
 import type { Providers } from '../../models/providers.ts'
 import type { Reply } from '../../models/request-reply.ts'
+import { readImage } from '../../store/images.ts'
+import { taskComplete } from '../../tools/task-complete.ts'
+import { Autopilot } from '../autopilot.ts'
 import type { Harness, Turn } from '../harness.ts'
 import { TextBatcher } from '../text-batcher.ts'
-import { Autopilot, withRetries } from './autonomy.ts'
 import { type GateContext, passGate } from './gate.ts'
 import { historyFrom } from './history.ts'
 import { instructionsFor } from './instructions.ts'
+import { withRetries } from './retries.ts'
 
 export interface LocalContext extends GateContext {
   providers: Providers
@@ -17,7 +20,7 @@ export function createLocalHarness(context: LocalContext): Harness {
 }
 
 async function loop(turn: Turn, context: LocalContext): Promise<void> {
-  const autopilot = new Autopilot(turn)
+  const autopilot = new Autopilot(turn, `call ${taskComplete.name}`)
   for (let steps = 1; ; steps++) {
     const calls = await withRetries(turn, async () => {
       const reply = await streamReply(turn, context)
@@ -26,11 +29,11 @@ async function loop(turn: Turn, context: LocalContext): Promise<void> {
       if (made.length === 0 && !autopilot.complete) requireAnswer(reply)
       return made
     })
-    if (calls.length === 0 && !autopilot.goesOn()) return
+    if (calls.length === 0 && !autopilot.reminder()) return
     for (const call of calls) {
       await passGate(call, turn, context)
       turn.signal.throwIfAborted()
-      autopilot.notice(call.name)
+      autopilot.complete ||= call.name === taskComplete.name
     }
     if (steps % context.settings.get('coppice.limits.stepsPerTurn') === 0) {
       const { outcome } = await turn.ask(
@@ -53,6 +56,7 @@ async function streamReply(turn: Turn, { providers, tools }: LocalContext): Prom
       model: await providers.resolve(turn.session.model),
       instructions: instructionsFor(turn.session, rules),
       conversation: historyFrom(turn.events(), turn.session.model),
+      readImage: (name) => readImage(turn.workspace.folders, name),
       tools: tools.filter((tool) => tool.isOffered?.(rules) ?? true),
       signal: turn.signal,
       onText(kind, delta) {

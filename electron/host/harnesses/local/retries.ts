@@ -1,8 +1,6 @@
-// What the higher permission levels do where the agent would otherwise stop.
+// The higher permission levels try a failed reply again.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { toProblem } from '#shared/problem.ts'
-import { count } from '#shared/words.ts'
-import { taskComplete } from '../../tools/task-complete.ts'
 import type { Turn } from '../harness.ts'
 
 /** Failures that may pass, as against a wrong key or a full context. */
@@ -32,39 +30,5 @@ export async function withRetries<Result>(turn: Turn, attempt: () => Promise<Res
         signal: turn.signal,
       })
     }
-  }
-}
-
-export class Autopilot {
-  complete = false
-  readonly #turn: Turn
-  #reminders = 0
-
-  constructor(turn: Turn) {
-    this.#turn = turn
-  }
-
-  notice(toolName: string): void {
-    this.complete ||= toolName === taskComplete.name
-  }
-
-  /** Asked when the agent has answered with no call. */
-  goesOn(): boolean {
-    const { level, settings } = this.#turn.rules()
-    if (level !== 'autopilot' || this.complete) return false
-    const most = settings.get('coppice.limits.autopilotReminders')
-    if (this.#reminders++ >= most) {
-      this.#turn.emit({
-        type: 'turn.steered',
-        text: `Autopilot stopped after ${count(most, 'reminder')}. The task was not declared complete`,
-      })
-      return false
-    }
-    this.#turn.emit({
-      type: 'turn.steered',
-      text: 'Autopilot told the agent to go on',
-      prompt: `[Autopilot: you have not called ${taskComplete.name}. If you asked something, decide it yourself. Go on with the task, or call it now if nothing is left.]`,
-    })
-    return true
   }
 }

@@ -1,0 +1,141 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect } from 'vitest'
+import { testedAgents } from '../scripts/test-tools.js'
+import { AGENT_KEY, agentSession, agents, tell, useAgents } from './support/agents.ts'
+import { test } from './support/fixtures.ts'
+import { PIXEL } from './support/puppet.ts'
+import { say } from './support/scripted-model.ts'
+import { read, until, write } from './support/world.ts'
+
+const numbers = Array.from({ length: 20 }, (_, index) => `${index + 1}\n`).join('')
+
+describe.each(testedAgents())('%s', (target) => {
+  const agent = agents[target]
+
+  test('edits, runs commands, is reviewed, restored, restarted and resumed', async ({ world }) => {
+    await useAgents(world, [target])
+    const repository = world.repository({ 'numbers.txt': numbers })
+    const session = await agentSession(world, repository, target, (worktree) => [
+      agent.write(join(worktree, 'new.txt'), 'hello\n'),
+      agent.run(`sed -i 's/^2$/two/; s/^19$/nineteen/' numbers.txt && echo changed-$((6 * 7))`),
+      say('Both are done.'),
+    ])
+    const { id, worktree } = session
+    expect(session).toMatchObject({ status: 'review', containment: 'sandbox', answer: 'Both are done.' })
+    expect(await world.json('changes', id)).toMatchObject([
+      { path: 'new.txt', status: 'added' },
+      { path: 'numbers.txt', pendingHunks: 2 },
+    ])
+    const [edit, command] = (await world.events(id, 'tool.finished')).map(({ result }) => result)
+    expect(edit).toMatchObject({ ok: true, edit: { added: 1, diff: '+hello' } })
+    expect(command).toMatchObject({
+      ok: true,
+      output: expect.stringContaining('changed-42'),
+      command: { sandboxed: true },
+    })
+
+    await world.json('reject', id, 'numbers.txt', '--hunk', '2')
+    expect(read(worktree, 'numbers.txt')).toBe(numbers.replace('\n2\n', '\ntwo\n'))
+    write(worktree, { 'mine.txt': 'by hand\n' })
+    await tell(world, id, 'Now commit the walrus', [
+      agent.run('touch walrus && git add walrus && git commit -qm Walrus'),
+    ])
+    expect(world.model.heard()).toContain('the user rejected changes to numbers.txt')
+    expect(world.model.heard()).toContain('The user edited mine.txt by hand')
+    expect(world.git(repository, 'log', '-1', '--format=%s', session.branch)).toBe('Walrus')
+
+    await world.stopHost('SIGKILL')
+    await until('every process to end', () => world.processes().length === 0)
+    await tell(world, id, 'After the restart')
+    expect(world.model.heard()).toContain('Now commit the walrus')
+    expect(world.model.heard()).not.toContain('You take over this conversation')
+
+    const before = (await world.json('checkpoints', id)).find(({ label }) => label.includes('“Now commit'))
+    await world.json('restore', id, before.id)
+    expect(existsSync(join(worktree, 'walrus'))).toBe(false)
+    expect(await tell(world, id, 'After the restore')).toMatchObject({ status: 'review' })
+    expect(world.model.heard()).toContain('Both are done.')
+    expect(world.model.heard()).not.toMatch(/walrus/i)
+  })
+
+  test("asks through Coppice's rules, and is told the reason for a denial", async ({ world }) => {
+    await useAgents(world, [target])
+    world.settings({ 'chat.tools.terminal.autoApprove': { touch: false } })
+    const steps = () => [agent.run('touch allowed'), agent.run('touch denied'), say('I left it.')]
+    const { id, worktree, approvals } = await agentSession(world, world.repository(), target, steps)
+    expect(approvals).toMatchObject([{ request: { kind: 'command', command: 'touch allowed' } }])
+    expect(existsSync(join(worktree, 'allowed'))).toBe(false)
+    expect((await world.answer(id, true)).approvals).toMatchObject([{ request: { command: 'touch denied' } }])
+    expect(await world.answer(id, false, 'One file is enough')).toMatchObject({ status: 'review' })
+    expect(world.model.heard()).toContain('One file is enough')
+    expect(await world.json('changes', id)).toMatchObject([{ path: 'allowed' }])
+    expect((await world.json('audit', id)).filter(({ by }) => by === 'user')).toMatchObject([
+      { subject: 'touch allowed', allowed: true },
+      { subject: 'touch denied', allowed: false },
+    ])
+  })
+
+  test('a sensitive file is asked about, or else reported', async ({ world }) => {
+    await useAgents(world, [target])
+    const steps = (worktree) => [agent.write(join(worktree, 'package.json'), '{}\n')]
+    const { id, approvals } = await agentSession(world, world.repository(), target, steps)
+    if (target === 'codex') {
+      const remarks = (await world.events(id, 'turn.steered')).map(({ text }) => text)
+      expect(remarks).toContain('A sensitive file was changed without asking: package.json')
+      return
+    }
+    expect(approvals).toMatchObject([{ request: { kind: 'write', path: 'package.json', diff: '+{}' } }])
+    expect(await world.answer(id, true)).toMatchObject({ status: 'review', changes: { files: 1 } })
+  })
+
+  test('cannot write outside the worktree, read a secret or change its own settings', async ({ world }) => {
+    await useAgents(world, [target])
+    world.env.OTHER_SECRET = 'not-for-the-agent'
+    write(world.home, { '.ssh/id_test': 'planted-secret' })
+    const repository = world.repository()
+    const settings = join(world.home, agent.settingsFile)
+    const before = read(settings)
+    const steps = () => [
+      agent.run(
+        `echo x > ${repository}/by-shell; echo x >> ${settings}; cat ~/.ssh/id_test ${world.data}/host.json; env`,
+      ),
+      agent.write(join(repository, 'by-tool'), 'x\n'),
+    ]
+    const { id, status } = await agentSession(world, repository, target, steps, { permissions: 'bypass' })
+    expect(status).toBe('review')
+    expect(world.git(repository, 'status', '--porcelain')).toBe('')
+    expect(read(settings)).toBe(before)
+    const heard = JSON.stringify(world.model.requests)
+    expect(heard).toContain('PORT=')
+    for (const secret of ['planted-secret', 'not-for-the-agent', world.host().token])
+      expect(heard).not.toContain(secret)
+    expect(JSON.stringify(await world.events(id))).not.toContain(AGENT_KEY)
+  })
+
+  test('stops with its command, and goes on with an image', async ({ world }) => {
+    await useAgents(world, [target])
+    const steps = () => [agent.run('touch started; sleep 987')]
+    const { id, worktree } = await agentSession(world, world.repository(), target, steps, { detach: true })
+    await until('the command to start', () => existsSync(join(worktree, 'started')))
+    expect(await world.json('stop', id)).toMatchObject({ status: 'interrupted' })
+    await until('the command to end', () => !world.processes().some((line) => line.includes('987')))
+    expect(await world.json('changes', id)).toMatchObject([{ path: 'started' }])
+    expect(await tell(world, id, 'Look at this', [say('A dot.')], { images: [PIXEL] })).toMatchObject({
+      answer: 'A dot.',
+    })
+    expect(world.model.heard()).toContain('sleep 987')
+  })
+
+  test('says how to sign in', async ({ world }) => {
+    await useAgents(world, [target], { signedIn: false })
+    const { problem } = await world.session(world.repository(), [], { target })
+    // opencode has models that need no login, and so fails only on reaching for them.
+    if (target === 'opencode') expect(problem.code).toBe('agent-failed')
+    else
+      expect(problem).toMatchObject({
+        code: 'agent-login',
+        message: expect.stringContaining(`coppice login ${target}`),
+      })
+  })
+})

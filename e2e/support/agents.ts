@@ -1,0 +1,121 @@
+// The real agent programs, each pointed at the world's scripted model with a dummy key.
+import { existsSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { agentFolder } from '../../scripts/test-tools.js'
+import { serveAsWeb } from './loopback.ts'
+import { call } from './scripted-model.ts'
+import { write } from './world.ts'
+
+export const AGENT_KEY = 'dummy-agent-key-0123456789'
+
+export const agents = {
+  claude: {
+    write: (file_path, content) => call('Write', { file_path, content }),
+    run: (command) => call('Bash', { command }),
+    setUp: (url) => ({ env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: AGENT_KEY } }),
+    settingsFile: '.claude/settings.json',
+  },
+  codex: {
+    write(path, content) {
+      const lines = content.replace(/^(?=.)/gm, '+')
+      const cmd = `apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${path}\n${lines}*** End Patch\nEOF`
+      return call('exec_command', { cmd })
+    },
+    run: (cmd) => call('exec_command', { cmd }),
+    setUp: (url) => ({
+      env: { GATEWAY_KEY: AGENT_KEY },
+      files: {
+        '.codex/config.toml': `model = "mock-model"
+model_provider = "mock"
+web_search = "disabled"
+[model_providers.mock]
+name = "mock"
+base_url = "${url}/v1"
+env_key = "GATEWAY_KEY"
+wire_api = "responses"
+`,
+      },
+    }),
+    settingsFile: '.codex/hooks.json',
+  },
+  copilot: {
+    write: (path, file_text) => call('create', { path, file_text }),
+    run: (command) => call('bash', { command, description: 'Run it' }),
+    setUp: (url) => ({
+      env: {
+        COPILOT_OFFLINE: 'true',
+        COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+        COPILOT_PROVIDER_API_KEY: AGENT_KEY,
+        COPILOT_MODEL: 'mock-model',
+      },
+    }),
+    settingsFile: '.copilot/settings.json',
+  },
+  gemini: {
+    write: (file_path, content) => call('write_file', { file_path, content }),
+    run: (command) => call('run_shell_command', { command }),
+    setUp: (url) => ({
+      env: { GEMINI_API_KEY: AGENT_KEY, GOOGLE_GEMINI_BASE_URL: url, GEMINI_MODEL: 'gemini-2.5-pro' },
+      files: { '.gemini/settings.json': '{"security":{"auth":{"selectedType":"gemini-api-key"}}}' },
+    }),
+    settingsFile: '.gemini/settings.json',
+  },
+  opencode: {
+    write: (filePath, content) => call('write', { filePath, content }),
+    run: (command) => call('bash', { command, description: 'Run it' }),
+    setUp: (url) => ({
+      env: { GATEWAY_KEY: AGENT_KEY, OPENCODE_DISABLE_MODELS_FETCH: '1' },
+      files: {
+        '.config/opencode/opencode.json': JSON.stringify({
+          $schema: 'https://opencode.ai/config.json',
+          model: 'mock/m',
+          enabled_providers: ['mock'],
+          provider: {
+            mock: {
+              npm: '@ai-sdk/openai-compatible',
+              options: { baseURL: `${url}/v1`, apiKey: '{env:GATEWAY_KEY}' },
+              models: { m: { tool_call: true, modalities: { input: ['text', 'image'], output: ['text'] } } },
+            },
+          },
+        }),
+      },
+    }),
+    settingsFile: '.config/opencode/opencode.json',
+  },
+}
+
+/** Puts the programs on the world's PATH. The world's proxy answers for every other host, so none is reached. */
+export async function useAgents(world, ids, { signedIn = true } = {}) {
+  await serveAsWeb(world, (_url, response) => response.writeHead(404).end())
+  for (const id of ids) {
+    const { env, files } = signedIn ? agents[id].setUp(world.model.url) : {}
+    Object.assign(world.env, env, {
+      PATH: join(agentFolder(id), 'node_modules/.bin') + delimiter + world.env.PATH,
+    })
+    write(world.home, files ?? {})
+    if (!existsSync(join(world.home, agents[id].settingsFile)))
+      write(world.home, { [agents[id].settingsFile]: '{}' })
+  }
+}
+
+/** Starts a session whose model takes the steps that `stepsIn` gives for its worktree. */
+export async function agentSession(world, repository, target, stepsIn, options = {}) {
+  const { client } = await world.api()
+  const worktree = Promise.withResolvers()
+  world.model.play([
+    async () => {
+      const [first, ...rest] = stepsIn(await worktree.promise)
+      world.model.play(rest)
+      return typeof first === 'function' ? first() : first
+    },
+  ])
+  const session = await world.session(repository, [], { target, ...options, detach: true })
+  worktree.resolve(session.worktree)
+  return options.detach ? client.sessions.get({ id: session.id }) : world.settled(session.id)
+}
+
+export async function tell(world, id, text, steps = [], options = {}) {
+  world.model.play(steps)
+  await (await world.api()).client.sessions.send({ id, text, ...options })
+  return world.settled(id)
+}

@@ -1,0 +1,18 @@
+import { Command } from 'commander'
+import { withHost } from '../action.ts'
+import { follow } from '../follow.ts'
+
+export const handoff = new Command('handoff')
+  .description('move a session to another target, with its worktree, conversation and plan')
+  .argument('<id>')
+  .argument('<target>')
+  .argument('[message]')
+  .option('--model <model>', "the new target's model")
+  .option('--detach', 'return without following')
+  .action(
+    withHost<{ model?: string; detach?: boolean }>(async (invocation) => {
+      const { client, id, args, options } = invocation
+      const [, target = '', text] = args
+      return follow(invocation, await client.targets.handOff({ id, target, text, model: options.model }))
+    }),
+  )

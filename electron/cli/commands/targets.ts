@@ -1,0 +1,87 @@
+import { spawnSync } from 'node:child_process'
+import { Command } from 'commander'
+import type { HostClient } from '#shared/client.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Target } from '#shared/target.ts'
+import { HOST_TERMINALS } from '#shared/terminal.ts'
+import { withHost } from '../action.ts'
+import { exitStatus, type Outcome, table } from '../output.ts'
+
+const LAST_OUTPUT_MS = 200
+
+async function listTargets(client: HostClient): Promise<Target[]> {
+  for await (const overview of await client.host.watch()) return overview.targets
+  return []
+}
+
+async function describeTargets(client: HostClient): Promise<Outcome> {
+  const found = await listTargets(client)
+  const rows = found.map(({ id, program, package: spec }) => [
+    id,
+    program ?? (spec ? `not installed: coppice install ${id}` : 'its program is missing'),
+  ])
+  return { json: found, text: table([['local', "Coppice's own agent"], ...rows]) }
+}
+
+export const targets = new Command('targets')
+  .description("list the agents that a session can run, or one agent's models, modes and commands")
+  .argument('[target]')
+  .action(
+    withHost(async ({ client, id: target }) => {
+      if (!target) return describeTargets(client)
+      const offer = await client.targets.offer({ target })
+      const rows = [
+        ...offer.options.map(({ id, choices }) => [id, choices.map(({ value }) => value).join(', ')]),
+        ['commands', offer.commands.map(({ name }) => `/${name}`).join(', ')],
+      ]
+      return { json: offer, text: table(rows) }
+    }),
+  )
+
+export const install = new Command('install')
+  .description("install an agent program into Coppice's data folder")
+  .argument('<target>')
+  .action(
+    withHost(async ({ client, id: target }) => {
+      const { id: terminalId } = await client.targets.install({ target })
+      const showing = new AbortController()
+      const output = await client.terminals.attach(
+        { id: HOST_TERMINALS, terminalId },
+        { signal: showing.signal },
+      )
+      const shown = (async () => {
+        for await (const text of output) process.stderr.write(text)
+      })().catch(() => {})
+      let status: number | undefined
+      for await (const terminals of await client.terminals.watch({ id: HOST_TERMINALS })) {
+        const terminal = terminals.find(({ id }) => id === terminalId)
+        status = terminal?.exitCode
+        if (!terminal?.running) break
+      }
+      setTimeout(() => showing.abort(), LAST_OUTPUT_MS)
+      await shown
+      if (status !== 0)
+        throw new CoppiceError('install-failed', `npm could not install ${target}. Its output says why.`)
+      return { ...(await describeTargets(client)), text: '' }
+    }),
+  )
+
+export const login = new Command('login')
+  .description("sign in to an agent, with the agent's own program")
+  .argument('<target>')
+  .action(
+    withHost(async ({ client, id }) => {
+      const target = (await listTargets(client)).find((one) => one.id === id.toLowerCase())
+      if (!target?.loginCommand)
+        throw new CoppiceError(
+          'no-login-command',
+          `${id} is not one of the known agents that \`coppice targets\` lists as installed.`,
+        )
+      const { status } = spawnSync(target.loginCommand, { shell: true, stdio: ['inherit', 2, 2] })
+      return {
+        json: { ok: status === 0 },
+        text: '',
+        status: status === 0 ? exitStatus.ok : exitStatus.failed,
+      }
+    }),
+  )

@@ -1,0 +1,48 @@
+// Agent programs, which live from turn to turn.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process'
+import { once } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { RequestOf } from '../protocol.ts'
+import { family, MARK_VARIABLE } from './census.ts'
+import { anyLeftBehind, holders, markFor, send, start } from './processes.ts'
+
+const SAVING_GRACE_MS = 1000
+
+export const programs = new Map<number, { child: ChildProcessWithoutNullStreams; own: number[] }>()
+
+export function openProgram(request: RequestOf<'open'>): void {
+  const child = start(request)
+  programs.set(request.id, { child, own: [] })
+  child.once('exit', () => {
+    rest(request.id, false)
+    programs.delete(request.id)
+  })
+}
+
+export function noteOwnProcesses(id: number): void {
+  const program = programs.get(id)
+  if (program?.child.pid) program.own = family([program.child.pid], markFor(id)[MARK_VARIABLE])
+}
+
+/**
+ * A frozen agent cannot write, so an edit between turns is known to be the user's. One that has left a command
+ * running is not frozen, because it reads that command's output.
+ */
+export function rest(id: number, resting: boolean): void {
+  const own = programs.get(id)?.own ?? []
+  for (const pid of own) holders.add(pid)
+  const freeze = resting && !anyLeftBehind()
+  for (const pid of own) {
+    if (!send(pid, freeze ? 'SIGSTOP' : 'SIGCONT') || !freeze) holders.delete(pid)
+  }
+}
+
+/** Gives each a moment to save its conversation. */
+export async function closePrograms(): Promise<void> {
+  const exits = [...programs].map(([id, { child }]) => {
+    rest(id, false)
+    child.stdin.end()
+    return child.pid && once(child, 'exit')
+  })
+  await Promise.race([Promise.allSettled(exits), sleep(SAVING_GRACE_MS)])
+}

@@ -1,0 +1,123 @@
+import * as acp from '@agentclientprotocol/sdk/unstable'
+import { CoppiceError } from '#shared/problem.ts'
+import type { AgentCommand, AgentOffer, Containment } from '#shared/target.ts'
+import { shorten } from '#shared/words.ts'
+import type { Launch, Supervisor } from '../../execution/supervisor.ts'
+import type { KnownTarget } from '../../targets/targets.ts'
+import { clientFor, type Desk } from './client.ts'
+import { AgentConnection } from './connection.ts'
+import { AgentOptions } from './options.ts'
+
+const { initialize, session } = acp.methods.agent
+
+const LONGEST_START_SECONDS = 120
+
+/** An agent program and its one conversation. */
+export class Agent {
+  readonly target: KnownTarget
+  readonly containment: Containment
+  readonly connection: AgentConnection
+  readonly options = new AgentOptions()
+  /** Serves what it sends. With none, as between turns, it is refused everything. */
+  desk?: Desk
+  conversationId = ''
+  capabilities: acp.AgentCapabilities = {}
+  #commands: AgentCommand[] = []
+
+  constructor(
+    target: KnownTarget,
+    containment: Containment,
+    where: Supervisor,
+    launch: Launch,
+    patience: number,
+  ) {
+    this.target = target
+    this.containment = containment
+    const client = clientFor(
+      () => this.desk,
+      (update) => this.#note(update),
+    )
+    this.connection = new AgentConnection(
+      target,
+      client,
+      where,
+      launch,
+      Math.min(patience, LONGEST_START_SECONDS),
+    )
+  }
+
+  get offer(): AgentOffer {
+    const options = this.options.list().filter(({ id }) => id !== 'mode' || !this.target.recipe?.fixedMode)
+    return { options, commands: this.#commands }
+  }
+
+  async greet(): Promise<void> {
+    const { protocolVersion, agentCapabilities } = await this.connection.ask((agent) =>
+      agent.request(initialize, {
+        protocolVersion: acp.PROTOCOL_VERSION,
+        clientCapabilities: {
+          fs: { readTextFile: true, writeTextFile: true },
+          terminal: true,
+          plan: {},
+          session: { notices: {} },
+          elicitation: { form: {} },
+          // Asks for the output of the commands that the agent runs itself.
+          _meta: { terminal_output: true },
+        },
+      }),
+    )
+    if (protocolVersion !== acp.PROTOCOL_VERSION)
+      throw new CoppiceError(
+        'agent-version',
+        `${this.target.name} speaks version ${protocolVersion} of the Agent Client Protocol, and Coppice speaks ${acp.PROTOCOL_VERSION}. Update the older one.`,
+      )
+    this.capabilities = agentCapabilities ?? {}
+  }
+
+  async begin(cwd: string): Promise<void> {
+    const opened = await this.connection.ask((agent) => agent.request(session.new, this.#about(cwd)))
+    this.conversationId = opened.sessionId
+    this.options.take(opened)
+  }
+
+  /** With `replay`, the conversation so far arrives at the desk. False if the agent cannot do it. */
+  async reopen(cwd: string, sessionId: string, replay = false): Promise<boolean> {
+    const { loadSession, sessionCapabilities } = this.capabilities
+    const method = loadSession ? session.load : sessionCapabilities?.resume && !replay && session.resume
+    if (!method) return false
+    this.options.take(
+      (await this.connection.ask((agent) => agent.request(method, { ...this.#about(cwd), sessionId }))) ?? {},
+    )
+    this.conversationId = sessionId
+    return true
+  }
+
+  set(option: string, value: string): Promise<void> {
+    return this.options.set(this.connection, this.conversationId, option, value)
+  }
+
+  prompt(prompt: acp.ContentBlock[]): Promise<acp.PromptResponse> {
+    return this.connection.ask((agent) =>
+      agent.request(session.prompt, { sessionId: this.conversationId, prompt }),
+    )
+  }
+
+  cancel(): void {
+    this.connection.cancel(this.conversationId)
+  }
+
+  #about(cwd: string): acp.NewSessionRequest {
+    return { cwd, mcpServers: [], _meta: this.target.recipe?.meta?.(this.containment) }
+  }
+
+  #note(update: acp.SessionUpdate): void {
+    if (update.sessionUpdate === 'config_option_update') this.options.take(update)
+    if (update.sessionUpdate === 'current_mode_update') this.options.noteValue('mode', update.currentModeId)
+    if (update.sessionUpdate === 'available_commands_update')
+      this.#commands = update.availableCommands.map(({ name, description, input }) => ({
+        name,
+        description: shorten(description, 160),
+        hint: input?.hint,
+      }))
+  }
+}

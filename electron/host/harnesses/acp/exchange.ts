@@ -1,0 +1,74 @@
+// One turn's prompts: the user's message, and whatever Coppice has to add before the turn is really over.
+import type * as acp from '@agentclientprotocol/sdk/unstable'
+import { CoppiceError } from '#shared/problem.ts'
+import { count } from '#shared/words.ts'
+import { Autopilot } from '../autopilot.ts'
+import { Postponement, type Turn } from '../harness.ts'
+import type { Agent } from './agent.ts'
+import { explainError } from './errors.ts'
+import { COMPLETE, promptFor } from './prompt.ts'
+import type { Reception } from './reception.ts'
+import { limitEnd } from './usage-limit.ts'
+
+const MOST_REFUSED_PROMPTS = 20
+
+const CUT_SHORT: Partial<Record<acp.StopReason, string>> = {
+  max_tokens: "stopped at its model's length limit. Retry to let it go on.",
+  max_turn_requests: 'stopped at its own limit on steps. Retry to let it go on.',
+  refusal: 'refused to go on. Reword the message, or hand the session to another target.',
+}
+
+export async function exchange(turn: Turn, agent: Agent, reception: Reception): Promise<void> {
+  const first = promptFor(turn, agent)
+  const { upTo } = first
+  reception.onWork = () => {
+    reception.onWork = undefined
+    if (upTo) turn.emit({ type: 'agent.told', upTo })
+  }
+  const autopilot = new Autopilot(turn, `end your answer with the line "${COMPLETE}"`)
+  let { blocks } = first
+  for (let refused = 0; ; ) {
+    const stopReason = await send(turn, agent, reception, blocks)
+    const refusals = reception.permits.refusals.splice(0)
+    const stopped = stopReason === 'cancelled' || agent.target.recipe?.stopsWhenDenied
+    let text: string | undefined
+    if (refusals.some(({ explained }) => explained || stopped)) {
+      if (++refused > MOST_REFUSED_PROMPTS)
+        return turn.emit({
+          type: 'turn.steered',
+          text: `The turn was ended after ${count(refused, 'refusal')}`,
+        })
+      text = `[Coppice refused these calls.\n${refusals.map((refusal) => refusal.text).join('\n')}\nGo on with the task without them, or say what you lack.]`
+    } else {
+      autopilot.complete = reception.speech.answer.slice(-100).includes(COMPLETE.slice(0, -1))
+      text = autopilot.reminder()
+      if (!text) return
+    }
+    blocks = [{ type: 'text', text }]
+  }
+}
+
+async function send(turn: Turn, agent: Agent, reception: Reception, blocks: acp.ContentBlock[]) {
+  const { name } = agent.target
+  turn.signal.throwIfAborted()
+  reception.reportedError = undefined
+  try {
+    const { stopReason, usage } = await agent.prompt(blocks).finally(() => reception.speech.close())
+    turn.signal.throwIfAborted()
+    if (usage) {
+      const inputTokens = usage.inputTokens + (usage.cachedReadTokens ?? 0) + (usage.cachedWriteTokens ?? 0)
+      turn.emit({ type: 'agent.metered', usage: { inputTokens, outputTokens: usage.outputTokens } })
+    }
+    if (reception.reportedError) throw explainError(agent.target, { message: reception.reportedError })
+    reception.onWork?.()
+    for (const call of reception.calls.open) reception.calls.finish(call)
+    if (CUT_SHORT[stopReason]) throw new CoppiceError('agent-stopped', `${name} ${CUT_SHORT[stopReason]}`)
+    return stopReason
+  } catch (error) {
+    const failed = error instanceof CoppiceError && error.code === 'agent-failed' && !turn.signal.aborted
+    const until = failed ? limitEnd(error.message) : undefined
+    if (!until) throw error
+    const exact = reception.limitEnd && reception.limitEnd > Date.now() ? reception.limitEnd : undefined
+    throw new Postponement(exact ?? until, `${name} has reached its usage limit.`)
+  }
+}

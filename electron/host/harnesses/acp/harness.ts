@@ -1,0 +1,148 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { CoppiceError, toProblem } from '#shared/problem.ts'
+import { targetOf } from '#shared/session-agent.ts'
+import { listed } from '#shared/words.ts'
+import type { Harness, Turn } from '../harness.ts'
+import type { Agent } from './agent.ts'
+import { exchange } from './exchange.ts'
+import { attach, containmentOf, type LaunchContext, type Launched, launch, placeFor } from './launch.ts'
+import { applyChoices } from './modes.ts'
+import { Reception } from './reception.ts'
+import { Steps } from './steps.ts'
+
+const CANCEL_GRACE_MS = 2000
+/** Agents save their conversation a moment after they have answered. */
+const SAVING_MS = 200
+const TOOL_PATIENCE = 6
+
+/** Runs the turns of sessions whose target is an agent program. Each keeps its program from turn to turn. */
+export class AcpHarness implements Harness {
+  readonly #context: LaunchContext
+  readonly #launched = new Map<string, Launched>()
+
+  constructor(context: LaunchContext) {
+    this.#context = context
+  }
+
+  async runTurn(turn: Turn): Promise<void> {
+    for (;;) {
+      const launched = await this.#agentFor(turn)
+      const { connection, target } = launched.agent
+      const stop = async () => {
+        launched.agent.cancel()
+        if (launched.agent.desk) await sleep(CANCEL_GRACE_MS, undefined, { ref: false })
+        if (!done) void connection.end()
+      }
+      let done = false
+      turn.signal.addEventListener('abort', stop)
+      try {
+        turn.signal.throwIfAborted()
+        return await this.#work(turn, launched)
+      } catch (error) {
+        if (turn.signal.aborted) throw error
+        if (launched.place.replaced) {
+          turn.emit({
+            type: 'turn.steered',
+            text: `The sandbox's rules changed, so ${target.name} starts again`,
+          })
+          continue
+        }
+        // It reads its login and its settings only when it starts.
+        await connection.end()
+        throw namingBlockedHosts(error, turn, target.id)
+      } finally {
+        done = true
+        turn.signal.removeEventListener('abort', stop)
+      }
+    }
+  }
+
+  async #agentFor(turn: Turn): Promise<Launched> {
+    const { id } = turn.session
+    const target = this.#context.targets.installed(targetOf(turn.session))
+    const running = this.#launched.get(id)
+    if (running?.agent.connection.alive) {
+      const { agent, place } = running
+      const fits =
+        agent.conversationId === turn.latest().conversation?.id &&
+        agent.containment === containmentOf(target, turn.rules()) &&
+        place === (await this.#context.execution.places.get(turn.workspace, placeFor(agent.containment)))
+      if (fits) return running
+    }
+    await running?.agent.connection.end()
+    await running?.gone
+    const launched = await launch(this.#context, turn, target.id)
+    this.#launched.set(id, launched)
+    void launched.gone.then(() => this.#launched.get(id) === launched && this.#launched.delete(id))
+    return launched
+  }
+
+  async #work(turn: Turn, { agent, place }: Launched): Promise<void> {
+    const { execution, rules } = this.#context
+    const { connection, target } = agent
+    const steps = new Steps(turn, place, target.name)
+    const reception = new Reception(turn, agent, steps, execution)
+    const align = aligner(turn, agent, reception)
+    const realign = () => void align().catch(() => {})
+    const { patience } = connection
+    // What the known agents try to reach by themselves is updates and telemetry.
+    if (target.recipe) turn.hosts.askOnlyWhen(() => reception.calls.open.length > 0)
+    connection.patience = () => (turn.latest().approvals.length > 0 ? Number.POSITIVE_INFINITY : patience())
+    await steps.open()
+    try {
+      await connection.program.rest(false)
+      if (!agent.conversationId) await attach(turn, agent)
+      await align()
+      agent.desk = reception
+      reception.onOptions = realign
+      rules.on('changed', realign)
+      connection.patience = () => patienceDuring(turn, reception)
+      await exchange(turn, agent, reception)
+    } finally {
+      rules.off('changed', realign)
+      agent.desk = undefined
+      connection.patience = patience
+      reception.speech.close()
+      await Promise.all([steps.close(), sleep(SAVING_MS)])
+      await connection.program.rest(true)
+    }
+  }
+}
+
+function patienceDuring(turn: Turn, { calls }: Reception): number {
+  if (turn.latest().approvals.length > 0) return Number.POSITIVE_INFINITY
+  const seconds = turn.rules().settings.get('coppice.limits.agentSilenceSeconds')
+  return calls.open.length > 0 ? seconds * TOOL_PATIENCE : seconds
+}
+
+/** Applies the picks and the level, one round at a time. A mode that the agent enters by itself becomes the pick. */
+function aligner(turn: Turn, agent: Agent, reception: Reception): () => Promise<void> {
+  let applied: string | undefined
+  let last = Promise.resolve()
+  const round = async () => {
+    const mode = agent.options.get('mode')
+    const entered =
+      applied && mode?.value !== applied && mode?.choices.find(({ value }) => value === mode.value)
+    if (entered && !entered.unasking)
+      turn.emit({ type: 'agent.chosen', option: 'mode', value: entered.value })
+    await applyChoices(agent, turn.latest().choices ?? {}, turn.rules()).finally(() =>
+      reception.publishOffer(),
+    )
+    applied = agent.options.get('mode')?.value
+  }
+  return () => {
+    last = last.then(round, round)
+    return last
+  }
+}
+
+function namingBlockedHosts(error: unknown, turn: Turn, target: string): unknown {
+  const { code, message, detail } = toProblem(error)
+  const hosts = turn.hosts.takeBlocked().map((host) => host.replace(/ \(.*/s, ''))
+  if (hosts.length === 0 || !['agent-failed', 'agent-hung'].includes(code)) return error
+  return new CoppiceError(
+    code,
+    `${message} The sandbox blocked ${listed(hosts)}. If it needs that, add it to "hosts" of ${target} in coppice.targets.`,
+    detail,
+  )
+}

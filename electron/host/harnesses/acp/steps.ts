@@ -1,0 +1,70 @@
+import type { ToolSummary } from '#shared/events.ts'
+import { toolVerbs } from '#shared/wording.ts'
+import { shorten } from '#shared/words.ts'
+import type { Place } from '../../execution/place.ts'
+import type { Turn } from '../harness.ts'
+
+/**
+ * Checkpoints an agent that may write at any moment and need not say so. Its whole turn is one step, cut
+ * wherever a call begins or ends. What no call names stays in doubt, as after a long command.
+ */
+export class Steps {
+  readonly #turn: Turn
+  readonly #place: Place
+  readonly #label: string
+  #since = performance.now()
+  #queue: Promise<unknown> = Promise.resolve()
+
+  constructor(turn: Turn, place: Place, agentName: string) {
+    this.#turn = turn
+    this.#place = place
+    this.#label = `Changes by ${agentName}`
+  }
+
+  async open(): Promise<void> {
+    await this.#turn.beginStep(this.#label)
+    await this.#place.beforeCommand().catch(() => {})
+    this.#since = performance.now()
+  }
+
+  /** The agent waits for this. `running` names what its other calls may be writing meanwhile. */
+  before({ kind }: ToolSummary, running: ToolSummary[]): Promise<unknown> {
+    return this.#inTurn(async () => {
+      if (running.length === 0) await this.#cut(this.#label, [])
+      if (kind === 'command') await this.#place.beforeCommand()
+    })
+  }
+
+  after(call: ToolSummary, running: ToolSummary[]): void {
+    void this.#inTurn(async () => {
+      if (call.kind === 'command') await this.#publishCommits()
+      await this.#cut(`${toolVerbs[call.kind].done} ${shorten(call.subject, 80)}`, [call, ...running])
+    })
+  }
+
+  async close(): Promise<void> {
+    await this.#inTurn(async () => {
+      await this.#publishCommits()
+      await this.#cut(this.#label, [])
+    })
+  }
+
+  async #publishCommits(): Promise<void> {
+    await this.#place.afterCommand().catch(() => {})
+  }
+
+  async #cut(label: string, calls: ToolSummary[]): Promise<void> {
+    const durationMs = performance.now() - this.#since
+    const text = calls
+      .map(({ kind, subject }) => (kind === 'command' ? subject : subject.replaceAll(',', '')))
+      .join(' ')
+    await this.#turn.cutStep(label, { text, durationMs })
+    this.#since = performance.now()
+  }
+
+  /** A cut that fails loses nothing: the end of the turn records the files again, and reports its own failure. */
+  #inTurn(work: () => Promise<void>): Promise<unknown> {
+    this.#queue = this.#queue.then(work).catch(() => {})
+    return this.#queue
+  }
+}

@@ -1,0 +1,165 @@
+// Starts an agent program with no session, to ask what it offers or remembers. It is sent no prompt.
+import { mkdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { methods } from '@agentclientprotocol/sdk/unstable'
+import { CoppiceError } from '#shared/problem.ts'
+import type { AgentOffer, PastConversation, PastMessage } from '#shared/target.ts'
+import { shorten } from '#shared/words.ts'
+import { commandEnvironment } from '../../execution/environment.ts'
+import { startSandbox } from '../../execution/sandbox.ts'
+import { noAccess } from '../../execution/sandbox-access.ts'
+import { startPlainSupervisor } from '../../execution/supervisor.ts'
+import { decideHost } from '../../policy/network.ts'
+import type { RuleBook } from '../../policy/rule-book.ts'
+import { maskSecrets } from '../../secrets/mask.ts'
+import type { Settings } from '../../settings/settings.ts'
+import { newId } from '../../store/ids.ts'
+import type { DataLayout } from '../../store/layout.ts'
+import { furnishHome } from '../../targets/home.ts'
+import { lendLogin } from '../../targets/login.ts'
+import { type Outfit, outfitFor } from '../../targets/outfit.ts'
+import type { KnownTarget, Targets } from '../../targets/targets.ts'
+import { removeFolder } from '../../worktrees/remove.ts'
+import { Agent } from './agent.ts'
+import { textOf } from './call.ts'
+import { containmentOf } from './launch.ts'
+import { applyChoices } from './modes.ts'
+
+export interface VisitContext {
+  targets: Targets
+  rules: RuleBook
+  settings: Settings
+  layout: DataLayout
+}
+
+/** Agents send their commands a moment after they have opened a conversation. */
+const COMMANDS_WAIT_MS = 300
+const MOST_CONVERSATIONS = 200
+
+export function askOffer(context: VisitContext, target: string): Promise<AgentOffer> {
+  return visit(context, target, undefined, async (agent, folder) => {
+    await agent.begin(folder)
+    await applyChoices(agent, {}, context.rules.forCheckout({ path: folder, trusted: false }))
+    await sleep(COMMANDS_WAIT_MS)
+    return agent.offer
+  })
+}
+
+export function listConversations(
+  context: VisitContext,
+  target: string,
+  cwd: string,
+): Promise<PastConversation[]> {
+  return visit(context, target, cwd, async (agent) => {
+    if (!agent.capabilities.sessionCapabilities?.list) throw cannotList(agent)
+    const found: PastConversation[] = []
+    let cursor: string | undefined
+    for (let page = 0; page < MOST_CONVERSATIONS && found.length < MOST_CONVERSATIONS; page++) {
+      const listed = await agent.connection.ask((to) =>
+        to.request(methods.agent.session.list, { cwd, cursor }),
+      )
+      for (const { sessionId: id, title, updatedAt } of listed.sessions.filter((one) => one.cwd === cwd))
+        found.push({
+          id,
+          title: shorten(title || id, 200),
+          updatedAt: Date.parse(updatedAt ?? '') || undefined,
+        })
+      cursor = listed.nextCursor ?? undefined
+      if (!cursor) break
+    }
+    return found.sort((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0))
+  })
+}
+
+export function readConversation(
+  context: VisitContext,
+  target: string,
+  cwd: string,
+  id: string,
+): Promise<PastMessage[]> {
+  return visit(context, target, cwd, async (agent) => {
+    const messages: PastMessage[] = []
+    agent.desk = {
+      update(update) {
+        if (update.sessionUpdate === 'tool_call')
+          messages.push({ role: 'tool', text: shorten(update.title, 300) })
+        if (update.sessionUpdate !== 'user_message_chunk' && update.sessionUpdate !== 'agent_message_chunk')
+          return
+        const role = update.sessionUpdate === 'user_message_chunk' ? 'user' : 'agent'
+        const last = messages.at(-1)
+        if (last?.role === role) last.text += textOf(update.content)
+        else messages.push({ role, text: textOf(update.content) })
+      },
+    }
+    if (!(await agent.reopen(cwd, id, true))) throw cannotList(agent)
+    return messages.map(({ role, text }) => ({ role, text: maskSecrets(text) }))
+  })
+}
+
+const cannotList = ({ target }: Agent) =>
+  new CoppiceError('agent-cannot-list', `${target.name} cannot list its past conversations.`)
+
+/** With a `checkout`, it sees that and its real folders, where its past conversations are. */
+async function visit<Result>(
+  { targets, rules: book, settings, layout }: VisitContext,
+  id: string,
+  checkout: string | undefined,
+  work: (agent: Agent, folder: string) => Promise<Result>,
+): Promise<Result> {
+  const target = targets.installed(id)
+  const root = join(layout.visits, newId())
+  const [cwd, home, scratch] = ['folder', 'home', 'tmp'].map((name) => join(root, name)) as [
+    string,
+    string,
+    string,
+  ]
+  const rules = book.forCheckout({ path: cwd, trusted: false })
+  const containment = containmentOf(target, rules)
+  await using cleanup = new AsyncDisposableStack()
+  await mkdir(cwd, { recursive: true })
+  cleanup.defer(() => removeFolder(root))
+  const lent = await outfitFor(target, home, containment)
+  const outfit = checkout ? withOwnFolders(lent, target) : lent
+  await furnishHome(home, outfit.home)
+  cleanup.defer(await lendLogin(home, outfit.home.login))
+  const supervisor =
+    containment === 'sandbox'
+      ? await startSandbox({
+          dataFolder: layout.home,
+          scratch,
+          readable: checkout ? [checkout] : [],
+          writable: [cwd, scratch],
+          frozen: [],
+          access: { ...noAccess, agent: outfit.reach },
+          env: commandEnvironment(settings, 'sandbox'),
+          mayReach: async (destination) =>
+            decideHost(destination, { ...rules, agent: outfit.reach }).decision === 'allow',
+        })
+      : await startPlainSupervisor(commandEnvironment(settings, 'outside'))
+  cleanup.defer(() => supervisor.stop())
+  if (containment === 'sandbox' && process.platform === 'linux')
+    for (const port of outfit.reach.ports) await supervisor.relayPort(port)
+  const launch = { argv: target.argv, cwd: checkout ?? cwd, env: outfit.env }
+  const agent = new Agent(
+    target,
+    containment,
+    supervisor,
+    launch,
+    settings.get('coppice.limits.agentSilenceSeconds'),
+  )
+  await agent.greet()
+  return await work(agent, cwd)
+}
+
+function withOwnFolders({ env, reach }: Outfit, { recipe }: KnownTarget): Outfit {
+  const own = Object.entries(env).map(([name, value]) => [
+    name,
+    value?.startsWith(reach.home) ? process.env[name] : value,
+  ])
+  return {
+    home: { links: {}, env: {} },
+    env: Object.fromEntries(own),
+    reach: { ...reach, writable: [...reach.writable, ...(recipe?.ownFolders() ?? [])] },
+  }
+}

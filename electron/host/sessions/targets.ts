@@ -1,0 +1,123 @@
+import type { NewSession } from '#shared/contract/sessions.ts'
+import type { Handoff } from '#shared/contract/targets.ts'
+import type { SessionEvent, SessionOrigin } from '#shared/events.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import { isActive, type Session } from '#shared/session.ts'
+import { targetOf } from '#shared/session-agent.ts'
+import { type AgentOffer, LOCAL, type PastConversation } from '#shared/target.ts'
+import { requireUnarchived } from '../checkpoints/workspaces.ts'
+import { requireContainer } from '../execution/container/definition.ts'
+import type { RuleBook } from '../policy/rule-book.ts'
+import { mayStopAsking } from '../policy/rules.ts'
+import type { KnownRepository } from '../store/repository-table.ts'
+import type { Targets } from '../targets/targets.ts'
+import { requireTrust } from '../worktrees/repositories.ts'
+import { type LifecycleContext, queueMessage, resume } from './lifecycle.ts'
+
+export interface TargetsContext extends LifecycleContext {
+  targets: Targets
+  rules: RuleBook
+}
+
+type Wanted = Pick<NewSession, 'target' | 'model' | 'choices' | 'container'>
+
+const isLocal = (target = LOCAL) => target.toLowerCase() === LOCAL
+
+// The protocol's library is loaded only when an agent program is first used.
+const visits = () => import('../harnesses/acp/visit.ts')
+
+export async function chooseTarget(
+  { providers, targets, rules }: TargetsContext,
+  repository: KnownRepository,
+  { target, model, choices, container }: Wanted,
+): Promise<Pick<SessionOrigin, keyof Wanted>> {
+  if (container) requireContainer(repository, rules.forCheckout(repository).settings)
+  if (!target || isLocal(target)) return { model: await providers.choose(model), container }
+  const { id, name } = targets.installed(target)
+  if (container)
+    throw new CoppiceError(
+      'container-needs-local',
+      `${name} runs its commands itself, so they cannot be moved into the Dev Container. Only the Local target can use one.`,
+    )
+  return { model: '', target: id, choices: model ? { ...choices, model } : choices }
+}
+
+export async function handOff(context: TargetsContext, request: Handoff): Promise<Session> {
+  const { log, targets } = context
+  const session = log.get(request.id)
+  const { id, container } = session
+  const repository = context.repositories.get(session.repositoryId)
+  // Whatever would refuse it comes first, so that it does not stop the agent.
+  requireUnarchived(session)
+  requireTrust(repository)
+  const queued = request.text === undefined ? [] : [queueMessage(context, request.text)]
+  const model = request.model ?? ((isLocal(request.target) && session.model) || undefined)
+  const { target = LOCAL, ...chosen } = await chooseTarget(context, repository, {
+    ...request,
+    model,
+    container,
+  })
+  const name = target === LOCAL ? 'Local' : targets.get(target).name
+  if (target === targetOf(session))
+    throw new CoppiceError('invalid-input', `This session's target is already ${name}.`)
+  const events: SessionEvent[] = [{ type: 'target.changed', target, name }]
+  if (target === LOCAL) events.push({ type: 'model.changed', model: chosen.model })
+  else if (model) events.push({ type: 'agent.chosen', option: 'model', value: model })
+  const unfinished = isActive(session) || session.status === 'failed'
+  await context.scheduler.whileStopped(id, async () => log.append(id, ...events))
+  const goesOn = queued.length > 0 || (unfinished && log.get(id).status !== 'review')
+  return goesOn ? resume(context, log.get(id), undefined, ...queued) : log.get(id)
+}
+
+export function chooseOption(
+  { log, rules }: TargetsContext,
+  id: string,
+  option: string,
+  value: string,
+): Session {
+  const offer = offerIn(log.get(id), log)
+  const choice = offer?.options.find((one) => one.id === option)?.choices.find((one) => one.value === value)
+  if (offer && !choice) throw new CoppiceError('invalid-input', `The agent offers no ${option} "${value}".`)
+  if (choice?.unasking && !mayStopAsking(rules.forSession(id)))
+    throw new CoppiceError(
+      'mode-needs-level',
+      `In ${choice.name} the agent does not ask. That needs Bypass Approvals or Autopilot, and no approval rule of an administrator's.`,
+    )
+  log.append(id, { type: 'agent.chosen', option, value })
+  rules.emit('changed')
+  return log.get(id)
+}
+
+function offerIn({ id, offeredAt }: Session, log: TargetsContext['log']): AgentOffer | undefined {
+  const [event] = offeredAt ? log.events(id, offeredAt - 1, 1) : []
+  return event?.type === 'agent.offered' ? event.offer : undefined
+}
+
+export async function offerOf(context: TargetsContext, target: string, id?: string): Promise<AgentOffer> {
+  const { log, targets } = context
+  const session = id ? log.get(id) : undefined
+  const own = session?.target === target ? offerIn(session, log) : undefined
+  return own ?? targets.offer(target, async () => (await visits()).askOffer(context, target))
+}
+
+export async function pastConversations(
+  context: TargetsContext,
+  target: string,
+  repositoryId: string,
+): Promise<PastConversation[]> {
+  const repository = context.repositories.get(repositoryId)
+  requireTrust(repository)
+  return (await visits()).listConversations(context, target, repository.path)
+}
+
+export async function importedHistory(
+  context: TargetsContext,
+  { path }: KnownRepository,
+  { target = LOCAL, conversationId }: NewSession,
+): Promise<SessionEvent[]> {
+  if (!conversationId) return []
+  if (isLocal(target))
+    throw new CoppiceError('invalid-input', 'Name the target that the conversation was held with.')
+  const messages = await (await visits()).readConversation(context, target, path, conversationId)
+  return [{ type: 'history.imported', from: context.targets.get(target).name, messages }]
+}

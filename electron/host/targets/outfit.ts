@@ -1,0 +1,66 @@
+import { isAbsolute } from 'node:path'
+import type { AgentReach, Containment } from '#shared/target.ts'
+import type { Environment } from '../git/run.ts'
+import { rememberSecret } from '../secrets/mask.ts'
+import { expandHome, filesOf } from './programs.ts'
+import { type HomePlan, readIfThere } from './recipe.ts'
+import type { KnownTarget } from './targets.ts'
+
+/** All that an agent program is given beyond what any command has. */
+export interface Outfit {
+  home: HomePlan
+  env: Environment
+  reach: AgentReach
+}
+
+// How the agents' settings and variables name a gateway, and the variable that holds its key.
+const BASE_URL = /base_?url["']?\s*[:=]\s*["']?(https?:\/\/[^\s"']+)/gi
+const KEY_VARIABLE = /(?:env_key\s*=\s*["']|\{env:)(\w+)/g
+
+export async function outfitFor(
+  target: KnownTarget,
+  folder: string,
+  containment: Containment,
+): Promise<Outfit> {
+  const { recipe, setting, argv = [] } = target
+  const home = (await recipe?.home(folder, containment)) ?? { links: {}, env: {} }
+  const linked = Object.values(home.links)
+  const configuration = [
+    ...linked.filter((file) => /\.(jsonc?|env)$/.test(file)).map(readIfThere),
+    ...Object.values(home.texts ?? {}),
+  ].join('\n')
+  const named = [...(setting.variables ?? []), ...captures(configuration, KEY_VARIABLE)]
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => named.includes(name) || recipe?.variables.test(name),
+  )
+  const set = Object.entries(setting.env ?? {}).map(([name, value]) => [
+    name,
+    value.replaceAll('{home}', folder),
+  ])
+  const env: Environment = { ...recipe?.env, ...Object.fromEntries([...inherited, ...set]), ...home.env }
+  for (const [name, value = ''] of Object.entries(env))
+    if (named.includes(name) || /KEY|TOKEN$|SECRET/.test(name)) rememberSecret(value)
+
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`)
+  const gateways = captures([configuration, ...variables].join('\n'), BASE_URL).flatMap(
+    (url) => URL.parse(url)?.host ?? [],
+  )
+  const hosts = [...new Set([...(recipe?.hosts ?? []), ...(setting.hosts ?? []), ...gateways])]
+  const absolute = (paths: string[] = []) => paths.map(expandHome).filter((path) => isAbsolute(path))
+  return {
+    home,
+    env,
+    reach: {
+      home: folder,
+      readable: [...filesOf(argv), ...linked, ...absolute(setting.readable)],
+      writable: absolute(setting.writable),
+      hosts,
+      ports: hosts.flatMap(
+        (host) => Number(/^(?:localhost|127\.0\.0\.1|\[::1\]):(\d+)$/.exec(host)?.[1]) || [],
+      ),
+    },
+  }
+}
+
+const captures = (text: string, pattern: RegExp) =>
+  [...text.matchAll(pattern)].flatMap(([, found]) => found ?? [])

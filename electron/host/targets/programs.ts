@@ -1,0 +1,30 @@
+import { existsSync, realpathSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { isAbsolute, join } from 'node:path'
+
+export type Argv = [string, ...string[]]
+
+export const expandHome = (path: string) => path.replace(/^~(?=\/|$)/, homedir())
+
+/** Relative folders are passed over: they would mean the worktree, where the agent can write. */
+export function findProgram(name: string, folders: string[]): string | undefined {
+  const path = expandHome(name)
+  const candidates = path.includes('/') ? [path] : folders.map((folder) => join(folder, path))
+  return candidates.find((file) => isAbsolute(file) && existsSync(file) && statSync(file).isFile())
+}
+
+/** The user's Node may be older than the agent needs. */
+export function withOwnNode(program: string): Argv {
+  const file = realpathSync(program)
+  if (!/\.[cm]?js$/.test(file)) return [file]
+  return process.versions.electron
+    ? ['env', 'ELECTRON_RUN_AS_NODE=1', process.execPath, file]
+    : [process.execPath, file]
+}
+
+/** What a command line needs to be able to read: each file that it names, or the packages around that file. */
+export function filesOf(argv: string[]): string[] {
+  return argv
+    .filter((word) => isAbsolute(word) && existsSync(word) && statSync(word).isFile())
+    .map((file) => realpathSync(file).replace(/(\/node_modules)\/.*/, '$1'))
+}

@@ -1,0 +1,76 @@
+import { readdir } from 'node:fs/promises'
+import { delimiter, join } from 'node:path'
+import { CoppiceError, messageOf } from '#shared/problem.ts'
+import { folderFrom, linksTo, type Recipe, readIfThere } from '../recipe.ts'
+
+const ownFolder = () => folderFrom('CODEX_HOME', '.codex')
+
+const SETTINGS = ['AGENTS.md', 'prompts', 'skills', 'hooks.json', 'rules/default.rules']
+const SHELL_WORDS = ['cd', 'eval', 'exec', 'export', 'source', '.', 'command']
+
+/**
+ * Codex's sandbox cannot start inside Coppice's, and its full-access mode never asks. A profile that forbids
+ * nothing needs no sandbox, and still asks.
+ */
+async function nestedConfig(): Promise<string> {
+  const { parse, stringify } = await import('smol-toml')
+  const file = join(ownFolder(), 'config.toml')
+  try {
+    const { sandbox_mode: _replaced, ...config } = parse(readIfThere(file) ?? '')
+    return stringify({
+      ...config,
+      approval_policy: 'on-request',
+      approvals_reviewer: 'user',
+      default_permissions: 'coppice',
+      permissions: { coppice: { filesystem: { ':root': 'write' }, network: { enabled: true } } },
+    })
+  } catch (error) {
+    throw new CoppiceError(
+      'agent-settings',
+      `${file} is not valid TOML. Correct it, then retry.`,
+      messageOf(error),
+    )
+  }
+}
+
+/** Its rules have no wildcard, so this one names every program. */
+async function askingRule(): Promise<string> {
+  const folders = (process.env.PATH ?? '').split(delimiter)
+  const names = (await Promise.all(folders.map((folder) => readdir(folder).catch(() => [])))).flat()
+  const shells = ['/bin', '/usr/bin'].flatMap((folder) =>
+    ['sh', 'bash', 'zsh'].map((name) => `${folder}/${name}`),
+  )
+  const programs = [...new Set([...names, ...SHELL_WORDS, ...shells, process.env.SHELL ?? ''])]
+  const plain = programs.filter((name) => /^[\w./+-]+$/.test(name))
+  return `prefix_rule(pattern=[${JSON.stringify(plain)}], decision="prompt")\n`
+}
+
+export const codex: Recipe = {
+  name: 'Codex',
+  package: { name: '@agentclientprotocol/codex-acp', version: '2.13.0' },
+  command: ['codex-acp'],
+  signIn: { args: ['cli', 'login'], variable: 'OPENAI_API_KEY' },
+  hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+  variables: /^(OPENAI_\w+|CODEX_API_KEY)$/,
+  ownFolders: () => [ownFolder()],
+  async home(folder, containment) {
+    const nested = containment === 'sandbox'
+    const hasKey = process.env.CODEX_API_KEY || process.env.OPENAI_API_KEY
+    const file = join(ownFolder(), 'auth.json')
+    return {
+      links: linksTo(ownFolder(), SETTINGS),
+      texts: {
+        'config.toml': nested ? await nestedConfig() : readIfThere(join(ownFolder(), 'config.toml')),
+        'rules/coppice.rules': nested ? await askingRule() : undefined,
+      },
+      login: { name: 'auth.json', file },
+      env: {
+        CODEX_HOME: folder,
+        ...(hasKey && !readIfThere(file) && { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' }),
+      },
+    }
+  },
+  hasSandbox: true,
+  fixedMode: (containment) => (containment === 'sandbox' ? 'permission-profile:coppice' : 'workspace-write'),
+  stopsWhenDenied: true,
+}

@@ -1,0 +1,102 @@
+import { EventEmitter } from 'node:events'
+import { existsSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { CoppiceError } from '#shared/problem.ts'
+import { type AgentOffer, LOCAL, type Target } from '#shared/target.ts'
+import { shellLine } from '#shared/words.ts'
+import type { TargetSetting } from '../settings/schema.ts'
+import type { Settings } from '../settings/settings.ts'
+import type { DataLayout } from '../store/layout.ts'
+import { type Argv, findProgram, withOwnNode } from './programs.ts'
+import type { Recipe } from './recipe.ts'
+import { recipes } from './recipes/index.ts'
+
+const OFFER_KEPT_MS = 60 * 60_000
+
+/** A target, with all that it takes to start it. */
+export interface KnownTarget extends Target {
+  /** Undefined for an agent that the user has added. */
+  recipe?: Recipe
+  setting: TargetSetting
+  /** Undefined while it is not installed. */
+  argv?: Argv
+}
+
+/** The agent programs that Coppice knows and those that the user has added, as they are now found. */
+export class Targets extends EventEmitter<{ changed: [] }> {
+  readonly #settings: Settings
+  readonly #layout: DataLayout
+  readonly #offers = new Map<string, Promise<AgentOffer>>()
+
+  constructor(settings: Settings, layout: DataLayout) {
+    super()
+    this.setMaxListeners(0)
+    this.#settings = settings
+    this.#layout = layout
+    this.on('changed', () => this.#offers.clear())
+    settings.on('changed', () => this.#offers.clear())
+  }
+
+  list(): Target[] {
+    return this.#ids().map((id) => {
+      const { recipe: _recipe, setting: _setting, argv: _argv, ...target } = this.get(id)
+      return target
+    })
+  }
+
+  get(idOrName: string): KnownTarget {
+    const id = this.#ids().find((known) => known === idOrName) ?? idOrName.toLowerCase()
+    if (!this.#ids().includes(id))
+      throw new CoppiceError(
+        'target-not-found',
+        `There is no target "${idOrName}". Choose ${[LOCAL, ...this.#ids()].join(', ')}, or add it to "coppice.targets".`,
+      )
+    const recipe = recipes.get(id)
+    const setting = this.#settings.get('coppice.targets')[id] ?? {}
+    const [name = '', ...args] = setting.command ?? recipe?.command ?? []
+    const own = join(this.#layout.installedAgent(id), 'node_modules/.bin', name)
+    const installable = setting.command ? undefined : recipe?.package
+    const managed = installable !== undefined && existsSync(own)
+    const program = managed ? own : findProgram(name, (process.env.PATH ?? '').split(delimiter))
+    const start: Argv | undefined = program ? (managed ? withOwnNode(program) : [program]) : undefined
+    return {
+      id,
+      name: setting.name ?? recipe?.name ?? id,
+      program,
+      package: installable && `${installable.name}@${installable.version}`,
+      managed,
+      loginCommand: recipe && start && shellLine([...(managed ? start : [name]), ...recipe.signIn.args]),
+      recipe,
+      setting,
+      argv: start && [...start, ...args],
+    }
+  }
+
+  installed(id: string): KnownTarget & { argv: Argv } {
+    const target = this.get(id)
+    const { name, argv, setting } = target
+    if (argv) return { ...target, argv }
+    throw new CoppiceError(
+      'agent-missing',
+      target.package
+        ? `${name} is not installed. Install it from the target picker, or with \`coppice install ${target.id}\`.`
+        : `${name} cannot be started: there is no program \`${setting.command?.[0]}\`. Correct its "command" in coppice.targets.`,
+    )
+  }
+
+  /** Asking starts the program, so its answer is kept for a while. */
+  offer(id: string, ask: () => Promise<AgentOffer>): Promise<AgentOffer> {
+    const kept = this.#offers.get(id)
+    if (kept) return kept
+    const offer = ask()
+    const forget = () => this.#offers.get(id) === offer && this.#offers.delete(id)
+    offer.then(() => setTimeout(forget, OFFER_KEPT_MS).unref(), forget)
+    this.#offers.set(id, offer)
+    return offer
+  }
+
+  #ids(): string[] {
+    const added = Object.entries(this.#settings.get('coppice.targets')).filter(([, { command }]) => command)
+    return [...new Set([...recipes.keys(), ...added.map(([id]) => id)])].filter((id) => id !== LOCAL)
+  }
+}

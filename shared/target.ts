@@ -1,0 +1,81 @@
+// `Containment`, `AgentOffer`, `Plan` and `PastMessage` are stored in users' databases.
+export const LOCAL = 'local'
+
+/** An agent program that speaks the Agent Client Protocol. */
+export interface Target {
+  id: string
+  name: string
+  /** Undefined while it is not installed. */
+  program?: string
+  /** The npm package that Coppice can install for it. */
+  package?: string
+  /** The program is Coppice's own copy of that package. */
+  managed: boolean
+  /** A shell line that signs the user in. */
+  loginCommand?: string
+}
+
+/** What holds an agent program in: Coppice's sandbox, one of its own, or nothing. */
+export type Containment = 'sandbox' | 'own' | 'none'
+
+/** What the sandbox opens for an agent program while it runs. */
+export interface AgentReach {
+  home: string
+  readable: string[]
+  writable: string[]
+  hosts: string[]
+  /** Those of the hosts that are on this machine. */
+  ports: number[]
+}
+
+export interface AgentChoice {
+  value: string
+  name: string
+  description?: string
+  /** In this mode the agent acts without asking. */
+  unasking?: true
+}
+
+/** One of an agent's own pickers. The ids `model` and `mode` mean the same for every agent. */
+export interface AgentOption {
+  id: string
+  name: string
+  value: string
+  choices: AgentChoice[]
+}
+
+export interface AgentCommand {
+  name: string
+  description: string
+  hint?: string
+}
+
+export interface AgentOffer {
+  options: AgentOption[]
+  commands: AgentCommand[]
+}
+
+export interface Plan {
+  steps: { text: string; status: 'pending' | 'in_progress' | 'completed' }[]
+  /** Markdown. */
+  text?: string
+}
+
+export interface PastConversation {
+  id: string
+  title: string
+  updatedAt?: number
+}
+
+export interface PastMessage {
+  role: 'user' | 'agent' | 'tool'
+  text: string
+}
+
+export const imageTypes = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'] as const
+
+export interface Image {
+  mimeType: (typeof imageTypes)[number]
+  /** In base64. */
+  data: string
+}
