@@ -35,6 +35,9 @@ export const containmentWords: Record<Containment, { name: string; summary: stri
   none: { name: 'No sandbox', summary: 'The agent and its commands run with all of your access' },
 }
 
+export const CONTAINER_SUMMARY =
+  "Commands run in the repository's Dev Container. Its definition, and not Coppice, decides which hosts they reach"
+
 export const scopeWords: Record<Scope, string> = {
   session: 'for this session',
   repository: 'for this repository',

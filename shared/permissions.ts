@@ -56,6 +56,8 @@ export interface SessionPolicy {
   frozen: string[]
   allowedDomains: string[]
   deniedDomains: string[]
+  /** Those of the agent program that is running. */
+  agentHosts: string[]
   /** Whether the agent may ask to run a command outside the sandbox. */
   mayAskToLeave: boolean
   grants: Grant[]

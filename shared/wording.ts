@@ -18,7 +18,7 @@ export const toolVerbs: Record<ToolKind, { doing: string; done: string; failed: 
   ask: { doing: 'Asking for', done: 'Asked for', failed: 'Did not get' },
   question: { doing: 'Asking', done: 'Asked', failed: 'Could not ask' },
   complete: { doing: 'Declaring', done: 'Declared', failed: 'Could not declare' },
-  other: { doing: 'Calling', done: 'Called', failed: 'Bad call to' },
+  other: { doing: 'Calling', done: 'Called', failed: 'Failed call to' },
 }
 
 export interface RequestWording {

@@ -1,6 +1,11 @@
 // The real agent programs, each pointed at the world's scripted model with a dummy key.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
+import { Readable, Writable } from 'node:stream'
+import * as acp from '@agentclientprotocol/sdk'
+import { recipes } from '../../electron/host/targets/recipes/index.ts'
 import { agentFolder } from '../../scripts/test-tools.js'
 import { serveAsWeb } from './loopback.ts'
 import { call } from './scripted-model.ts'
@@ -118,4 +123,23 @@ export async function tell(world, id, text, steps = [], options = {}) {
   world.model.play(steps)
   await (await world.api()).client.sessions.send({ id, text, ...options })
   return world.settled(id)
+}
+
+/** Talks to an agent as the user would without Coppice: in their checkout, with its real folders. */
+export async function holdConversation(world, target, cwd, text) {
+  const [program, ...args] = recipes.get(target).command
+  const child = spawn(program, args, {
+    cwd,
+    env: world.env,
+    stdio: ['pipe', 'pipe', 'ignore'],
+    detached: true,
+  })
+  const stream = acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout))
+  const { agent } = acp.client({ name: 'Test' }).connect(stream)
+  await agent.request('initialize', { protocolVersion: 1 })
+  const { sessionId } = await agent.request('session/new', { cwd, mcpServers: [] })
+  await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] })
+  await agent.request('session/close', { sessionId })
+  process.kill(-child.pid)
+  await once(child, 'exit')
 }

@@ -5,6 +5,7 @@ import { InstallSandboxDialog, WaiveSandboxDialog } from '../features/permission
 import { SettingsJsonDialog } from '../features/settings/json-dialog.tsx'
 import { ConnectModelDialog } from '../features/setup/connect-model-dialog.tsx'
 import { AddRepositoryDialog, TrustDialog } from '../features/setup/repository-dialogs.tsx'
+import { AddAgentDialog, InstallAgentDialog, SignInDialog } from '../features/targets/agent-dialogs.tsx'
 import { ArchiveDialog } from '../features/worktrees/archive.tsx'
 import { DeleteDialog } from '../features/worktrees/delete-dialog.tsx'
 import { LocateDialog } from '../features/worktrees/recover.tsx'
@@ -18,6 +19,9 @@ export function Dialogs() {
   const session = useHost(({ sessions }) =>
     dialog && 'sessionId' in dialog ? sessions?.[dialog.sessionId] : undefined,
   )
+  const target = useHost(({ overview }) =>
+    dialog && 'target' in dialog ? overview?.targets.find(({ id }) => id === dialog.target) : undefined,
+  )
   switch (dialog?.name) {
     case 'palette':
       return <Palette />
@@ -27,6 +31,12 @@ export function Dialogs() {
       return <SettingsJsonDialog />
     case 'install-sandbox':
       return <InstallSandboxDialog />
+    case 'install-agent':
+      return target && <InstallAgentDialog target={target} proceed={dialog.proceed} />
+    case 'sign-in':
+      return target && <SignInDialog target={target} proceed={dialog.proceed} />
+    case 'add-agent':
+      return <AddAgentDialog proceed={dialog.proceed} />
     case 'level-warning':
       return <LevelWarningDialog level={dialog.level} proceed={dialog.proceed} />
     case 'waive-sandbox':

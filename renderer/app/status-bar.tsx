@@ -8,7 +8,8 @@ const sandboxWords = { on: 'Sandbox on', allowNetwork: 'Sandbox on, network open
 export function StatusBar() {
   const { sandbox, policies } = useOverview()
   const without = useSessions().filter(
-    ({ unsandboxed, repositoryId }) => unsandboxed || policies[repositoryId]?.sandbox === 'off',
+    ({ unsandboxed, containment, repositoryId }) =>
+      unsandboxed || containment === 'own' || policies[repositoryId]?.sandbox === 'off',
   ).length
   const connected = useHost((state) => state.connection !== undefined)
   const working = useSessions().filter((session) => standingOf(session) === 'working').length

@@ -8,6 +8,8 @@ export type OpenDialog =
   | { name: 'palette' }
   | { name: 'add-repository' | 'settings-json' | 'install-sandbox' }
   | { name: 'level-warning'; level: Level; proceed(): unknown }
+  | { name: 'install-agent' | 'sign-in'; target: string; proceed?(): unknown }
+  | { name: 'add-agent'; proceed?(target: string): unknown }
   | { name: 'trust'; repository: Repository }
   | { name: 'connect-model'; providerName?: string }
   | { name: 'worktree-settings'; repository: Repository }

@@ -5,6 +5,7 @@ import type { Repository } from '#shared/contract/repositories.ts'
 import type { RepositoryPolicy } from '#shared/permissions.ts'
 import type { Problem } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { LOCAL } from '#shared/target.ts'
 
 /** The page's copy of what the host knows. It stays on screen while the connection is down. */
 interface HostState {
@@ -34,6 +35,11 @@ export function useRepository(id: string): Repository | undefined {
 
 export function usePolicy(repositoryId: string): RepositoryPolicy | undefined {
   return useHost((state) => state.overview?.policies[repositoryId])
+}
+
+export function useTargetName(id: string): string {
+  const name = useHost((state) => state.overview?.targets.find((target) => target.id === id)?.name)
+  return id === LOCAL ? 'Local' : (name ?? id)
 }
 
 /** Newest first. */

@@ -12,8 +12,6 @@ export interface Overview {
   defaultModel?: string
   /** Every target but Local. */
   targets: Target[]
-  /** The ids of the repositories that define a Dev Container. */
-  withContainer: string[]
   /** `installCommand` would install what the sandbox lacks. */
   sandbox: { mode: SandboxMode; problem?: Problem; installCommand?: string }
   /** By the repository's id. */

@@ -37,5 +37,6 @@ export const repositories = {
   worktreeSettings: oc.input(ofRepository).output(type<WorktreeSettings>()),
   /** Saved in the user's settings. The repository's own files are not touched. */
   setWorktreeSettings: oc.input(ofRepository.extend(worktreeSettings.shape)).output(type<void>()),
+  definesContainer: oc.input(ofRepository).output(type<boolean>()),
   branches: oc.input(ofRepository).output(type<Branches>()),
 }

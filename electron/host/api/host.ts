@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto'
 import type { Overview } from '#shared/contract/host.ts'
 import { examine } from '../doctor/doctor.ts'
 import { installCommand, installSandbox } from '../doctor/install-sandbox.ts'
-import { findDefinition } from '../execution/container/definition.ts'
 import { sandboxMode } from '../policy/rules.ts'
 import { maskedProblem } from '../secrets/mask.ts'
 import { type ApiContext, api } from './implementer.ts'
@@ -27,7 +26,6 @@ function overview({
     providers: providers.list(),
     defaultModel: settings.get('coppice.defaultModel'),
     targets: targets.list(),
-    withContainer: known.filter(findDefinition).map(({ id }) => id),
     sandbox: { mode, problem, installCommand: problem && installCommand() },
     policies,
     settingsFile: settings.file,

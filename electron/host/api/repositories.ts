@@ -1,3 +1,4 @@
+import { findDefinition } from '../execution/container/definition.ts'
 import { relocateRepository } from '../sessions/recover.ts'
 import { setWorktreeSettings, worktreeSettings } from '../settings/worktree-settings.ts'
 import { addRepository, listBranches, removeRepository } from '../worktrees/repositories.ts'
@@ -22,6 +23,9 @@ export const repositories = {
   ),
   setWorktreeSettings: api.repositories.setWorktreeSettings.handler(({ context, input }) =>
     setWorktreeSettings(context.settings, context.repositories.get(input.repositoryId), input),
+  ),
+  definesContainer: api.repositories.definesContainer.handler(
+    ({ context, input }) => findDefinition(context.repositories.get(input.repositoryId)) !== undefined,
   ),
   branches: branches.handler(({ context, input }) =>
     listBranches(context.repositories.get(input.repositoryId)),

@@ -5,6 +5,8 @@ import { levelWords } from '#shared/permission-wording.ts'
 import type { Level, SessionPolicy } from '#shared/permissions.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { targetOf } from '#shared/session-agent.ts'
+import { LOCAL } from '#shared/target.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
 import type { Execution } from '../execution/execution.ts'
 import { scopeOf } from '../execution/places.ts'
@@ -88,7 +90,8 @@ export async function describePolicy(
     readable: paths?.allowRead ?? [],
     allowedDomains: settings.get('chat.agent.allowedNetworkDomains'),
     deniedDomains: settings.get('chat.agent.deniedNetworkDomains'),
-    mayAskToLeave: settings.get(MAY_LEAVE) && level === 'default',
+    agentHosts: rules.agent?.hosts ?? [],
+    mayAskToLeave: settings.get(MAY_LEAVE) && level === 'default' && targetOf(session) === LOCAL,
     grants,
   }
 }

@@ -13,8 +13,9 @@ const whenEmpty: Record<Standing, string> = {
 
 export function Board() {
   const sessions = useSessions()
-  const { repositories, providers } = useOverview()
-  const isSetUp = providers.length > 0 && repositories.some(({ trusted }) => trusted)
+  const { repositories, providers, targets } = useOverview()
+  const hasAgent = providers.length > 0 || targets.some(({ program }) => program)
+  const isSetUp = hasAgent && repositories.some(({ trusted }) => trusted)
   return (
     <div className="@container h-full overflow-y-auto">
       <div className="mx-auto max-w-[2000px] space-y-6 px-6 py-5">

@@ -2,10 +2,11 @@ import { GitPullRequest } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { ChangeTotals } from '#shared/review.ts'
 import { isActive, type Session } from '#shared/session.ts'
-import { describeRequest } from '#shared/wording.ts'
+import { describePostponement, describeRequest } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
 import { useRepository } from '../../state/host-state.ts'
 import { links, navigate } from '../../state/route.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
 import { Age } from '../../ui/age.tsx'
 import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
@@ -18,9 +19,9 @@ import {
   QuestionButtons,
 } from '../approvals/answer.tsx'
 import { reviewProgress } from '../changes/progress.ts'
-import { LevelBadge, SandboxBadge } from '../permissions/badges.tsx'
+import { LevelBadge, SandboxBadge, TargetBadge } from '../permissions/badges.tsx'
 import { Activity } from '../session/activity.tsx'
-import { INTERRUPTED, RecoveryActions } from '../session/recovery.tsx'
+import { INTERRUPTED, RecoveryActions, retry } from '../session/recovery.tsx'
 import { standingOf } from '../session/standing.tsx'
 import { displacementHeadlines, RecoverButtons } from '../worktrees/recover.tsx'
 
@@ -55,6 +56,7 @@ export const SessionCard = memo(function SessionCard({ session }: { session: Ses
         </p>
       </header>
       <p className="flex flex-wrap gap-1.5 empty:hidden">
+        <TargetBadge session={session} />
         <LevelBadge session={session} />
         <SandboxBadge session={session} />
       </p>
@@ -69,11 +71,29 @@ export const SessionCard = memo(function SessionCard({ session }: { session: Ses
 function CardBody({ session }: { session: Session }) {
   const { approvals, pullRequest, problem, outcome, displacement } = session
   if (approvals[0]) return <Request key={approvals[0].id} session={session} approval={approvals[0]} />
-  if (isActive(session)) {
+  if (session.postponed) {
     return (
       <>
-        <p className="truncate">
-          <Activity session={session} />
+        <p>{describePostponement(session.postponed)}</p>
+        <Actions>
+          <ActionButton action={() => retry(session)}>Try now</ActionButton>
+        </Actions>
+      </>
+    )
+  }
+  if (isActive(session)) {
+    const { planProgress: plan } = session
+    return (
+      <>
+        <p className="flex justify-between gap-2">
+          <span className="truncate">
+            <Activity session={session} />
+          </span>
+          {plan && (
+            <span className="shrink-0 text-muted">
+              {plan.done} of {count(plan.of, 'step')}
+            </span>
+          )}
         </p>
         <div className="h-[3px] overflow-hidden rounded-full bg-line">
           {session.status !== 'queued' && (

@@ -1,16 +1,20 @@
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
 import { type Problem, toProblem } from '#shared/problem.ts'
+import type { AgentCommand, Image } from '#shared/target.ts'
 import { getPreference, usePreference } from '../../state/preferences.ts'
 import { Button } from '../../ui/button.tsx'
 import { isSubmitKey } from '../../ui/keys.ts'
 import { ProblemNote } from '../../ui/problem-note.tsx'
+import { AttachButton, AttachedImages, attachImages, changeImages, useImages } from './images.tsx'
+import { useSlashCommands } from './slash-commands.tsx'
 
 interface ComposerProps {
   label: string
   placeholder: string
   draftKey: string
   submitLabel: string
-  onSubmit(text: string): Promise<unknown>
+  onSubmit(text: string, images: Image[]): Promise<unknown>
+  commands?: AgentCommand[]
   /** May hold the text back, by not calling `send`. */
   beforeSubmit?(send: () => void): void
   /** Bump it to move the focus here. */
@@ -27,6 +31,7 @@ export function Composer({
   draftKey,
   submitLabel,
   onSubmit,
+  commands = [],
   beforeSubmit = (send) => send(),
   focusRequest,
   pickers,
@@ -36,6 +41,10 @@ export function Composer({
   const [draft, setDraft] = usePreference(draftKey)
   const [problem, setProblem] = useState<Problem>()
   const box = useRef<HTMLTextAreaElement>(null)
+  const images = useImages(draftKey)
+  const slash = useSlashCommands(commands, draft, setDraft)
+  const attach = (files: File[]) =>
+    attachImages(draftKey, files).catch((error) => setProblem(toProblem(error)))
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: the box's height follows its text
   useLayoutEffect(() => {
@@ -53,10 +62,12 @@ export function Composer({
   async function send() {
     // Cleared at once, so that the next task can be typed while this one starts.
     setDraft('')
+    changeImages(draftKey, () => [])
     setProblem(undefined)
     try {
-      await onSubmit(draft)
+      await onSubmit(draft, images)
     } catch (error) {
+      changeImages(draftKey, (since) => [...images, ...since])
       setDraft([draft, getPreference(draftKey)].filter(Boolean).join('\n\n'))
       setProblem(toProblem(error))
     }
@@ -66,6 +77,8 @@ export function Composer({
     <div className="space-y-2">
       <div className="rounded-xl border bg-card has-[textarea:focus]:border-accent/60">
         {attached}
+        {slash.list}
+        <AttachedImages draftKey={draftKey} />
         <textarea
           ref={box}
           aria-label={label}
@@ -73,7 +86,17 @@ export function Composer({
           rows={2}
           value={draft}
           onChange={(event) => setDraft(event.target.value)}
+          {...slash.boxProps}
+          onPaste={({ clipboardData }) =>
+            clipboardData.types.includes('text/plain') || attach([...clipboardData.files])
+          }
+          onDrop={(event) => {
+            if (event.dataTransfer.files.length === 0) return
+            event.preventDefault()
+            void attach([...event.dataTransfer.files])
+          }}
           onKeyDown={(event) => {
+            if (slash.onKeyDown(event)) return event.preventDefault()
             if (!isSubmitKey(event)) return
             event.preventDefault()
             submit()
@@ -82,6 +105,7 @@ export function Composer({
         />
         <div className="flex items-end gap-2 px-3 pt-1 pb-3">
           <div className="flex min-w-0 flex-1 flex-wrap gap-x-2 gap-y-1.5 py-px">{pickers}</div>
+          <AttachButton onFiles={attach} />
           {actions}
           <Button variant="primary" onClick={submit}>
             {submitLabel}

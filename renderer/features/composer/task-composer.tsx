@@ -1,17 +1,24 @@
-import { Square, SquareCheck } from 'lucide-react'
+import { useState } from 'react'
 import { create } from 'zustand'
 import type { Repository } from '#shared/contract/repositories.ts'
+import { CONTAINER_SUMMARY } from '#shared/permission-wording.ts'
+import type { Level } from '#shared/permissions.ts'
+import { LOCAL, type PastConversation } from '#shared/target.ts'
 import { host, useOverview, usePolicy } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { links, navigate } from '../../state/route.ts'
-import { classes } from '../../ui/classes.ts'
-import { pillLook } from '../../ui/picker.tsx'
+import { useQuery } from '../../state/use-query.ts'
+import { useWindowFocusCount } from '../../state/window-focus.ts'
 import { afterWarning, LevelPicker } from '../permissions/level-picker.tsx'
 import { CHOSEN_REPOSITORY } from '../setup/choose-repository.ts'
+import { AgentPickers, useOffer } from '../targets/agent-pickers.tsx'
+import { ConversationPicker } from '../targets/conversation-picker.tsx'
+import { TargetPicker } from '../targets/target-picker.tsx'
 import { BasePicker } from './base-picker.tsx'
 import { Composer } from './composer.tsx'
 import { ModelPicker } from './model-picker.tsx'
 import { RepositoryPicker } from './repository-picker.tsx'
+import { TogglePill } from './toggle-pill.tsx'
 
 const useFocusRequest = create(() => 0)
 
@@ -20,19 +27,51 @@ export function focusNewTask(): void {
   useFocusRequest.setState((count) => count + 1, true)
 }
 
-/** Shown once there is a trusted repository and a provider. */
+/** The target that new tasks in a repository get, and what was picked for it. */
+function useTarget(repositoryId: string) {
+  const { providers, targets } = useOverview()
+  const [chosen, setTarget] = usePreference(`target.${repositoryId}`)
+  const installed = targets.filter(({ program }) => program).map(({ id }) => id)
+  const usual = providers.length > 0 ? LOCAL : (installed[0] ?? LOCAL)
+  const target = [LOCAL, ...installed].includes(chosen) ? chosen : usual
+  const [saved, save] = usePreference(`choices.${target}.${repositoryId}`)
+  const offered = useOffer(target)
+  // An agent's update may have taken away what was picked.
+  const isOffered = ([id, value]: [string, string]) =>
+    offered.offer?.options.some(
+      (option) => option.id === id && option.choices.some((one) => one.value === value),
+    ) ?? true
+  const choices = Object.fromEntries(Object.entries<string>(JSON.parse(saved || '{}')).filter(isOffered))
+  const pick = (option: string, value: string) => save(JSON.stringify({ ...choices, [option]: value }))
+  return { target, setTarget, offered, choices, pick }
+}
+
+/** Shown once there is a trusted repository, and a provider or an agent program. */
 export function TaskComposer() {
   const { repositories, providers, defaultModel } = useOverview()
   const [chosenId] = usePreference(CHOSEN_REPOSITORY)
   const trusted = repositories.filter((known) => known.trusted)
   const repository = (trusted.find(({ id }) => id === chosenId) ?? trusted[0]) as Repository
-  const [base, setBase] = usePreference(`base.${repository.id}`)
-  const [carry, setCarry] = usePreference(`carry.${repository.id}`)
-  const [chosenModel, setModel] = usePreference(`model.${repository.id}`)
+  const repositoryId = repository.id
+  const [base, setBase] = usePreference(`base.${repositoryId}`)
+  const [carry, setCarry] = usePreference(`carry.${repositoryId}`)
+  const [container, setContainer] = usePreference(`container.${repositoryId}`)
+  const [chosenModel, setModel] = usePreference(`model.${repositoryId}`)
   const model = providers.some(({ name }) => chosenModel.startsWith(`${name}/`)) ? chosenModel : defaultModel
-  const policy = usePolicy(repository.id)
-  const [chosenLevel, setLevel] = usePreference(`level.${repository.id}`)
+  const policy = usePolicy(repositoryId)
+  const [chosenLevel, saveLevel] = usePreference(`level.${repositoryId}`)
   const level = policy?.levels.find((allowed) => allowed === chosenLevel) ?? policy?.defaultLevel ?? 'default'
+  const setLevel = (next: Level) => saveLevel(next === policy?.defaultLevel ? '' : next)
+  const { target, setTarget, offered, choices, pick } = useTarget(repositoryId)
+  const [past, setPast] = useState<Record<string, PastConversation | undefined>>({})
+  const pastKey = `${target} ${repositoryId}`
+  const { data: hasContainer } = useQuery(`${repositoryId} ${useWindowFocusCount()}`, (client) =>
+    client.repositories.definesContainer({ repositoryId }),
+  )
+  const forTarget =
+    target === LOCAL
+      ? { model, container: (hasContainer && container !== '') || undefined }
+      : { target, choices, conversationId: past[pastKey]?.id }
   return (
     <Composer
       label="New task"
@@ -40,41 +79,57 @@ export function TaskComposer() {
       draftKey="draft.task"
       submitLabel="Start"
       focusRequest={useFocusRequest()}
+      commands={offered.offer?.commands}
       beforeSubmit={(submit) => afterWarning(level, submit)}
-      onSubmit={async (task) =>
-        host().sessions.start({
-          repositoryId: repository.id,
-          task,
-          base: base || undefined,
-          model,
-          carry: carry !== '',
-          permissions: level,
-        })
-      }
+      onSubmit={async (task, images) => {
+        const common = { repositoryId, task, images, base: base || undefined, carry: carry !== '' }
+        setPast({})
+        await host()
+          .sessions.start({ ...common, ...forTarget, permissions: level })
+          .catch((error) => {
+            setPast(past)
+            throw error
+          })
+      }}
       pickers={
         <>
           <RepositoryPicker repository={repository} />
           <BasePicker repository={repository} base={base} onChange={setBase} />
-          <button
-            type="button"
-            aria-pressed={carry !== ''}
+          <TogglePill
+            label="With uncommitted changes"
             title="Start with the uncommitted changes of your checkout, or of the session whose branch is the base"
-            onClick={() => setCarry(carry ? '' : 'on')}
-            className={classes(pillLook, 'aria-pressed:border-accent/60 aria-pressed:text-ink')}
-          >
-            {carry ? (
-              <SquareCheck aria-hidden size={12} className="shrink-0 text-accent" />
-            ) : (
-              <Square aria-hidden size={12} className="shrink-0" />
-            )}
-            <span className="truncate">With uncommitted changes</span>
-          </button>
-          <ModelPicker model={model} onChange={setModel} />
-          <LevelPicker
-            repositoryId={repository.id}
-            level={level}
-            onChange={(next) => setLevel(next === policy?.defaultLevel ? '' : next)}
+            on={carry !== ''}
+            onChange={(on) => setCarry(on ? 'on' : '')}
           />
+          <TargetPicker target={target} verb="Start tasks with" onChange={setTarget} />
+          {target === LOCAL ? (
+            <ModelPicker model={model} onChange={setModel} />
+          ) : (
+            <>
+              <AgentPickers
+                offered={offered}
+                picks={choices}
+                level={level}
+                onPick={pick}
+                onLevel={setLevel}
+              />
+              <ConversationPicker
+                target={target}
+                repositoryId={repositoryId}
+                chosen={past[pastKey]}
+                onChange={(chosen) => setPast({ [pastKey]: chosen })}
+              />
+            </>
+          )}
+          {target === LOCAL && hasContainer && (
+            <TogglePill
+              label="In Dev Container"
+              title={CONTAINER_SUMMARY}
+              on={container !== ''}
+              onChange={(on) => setContainer(on ? 'on' : '')}
+            />
+          )}
+          <LevelPicker repositoryId={repositoryId} level={level} onChange={setLevel} />
         </>
       }
     />

@@ -1,8 +1,10 @@
-import { ShieldOff } from 'lucide-react'
-import { levelWords } from '#shared/permission-wording.ts'
+import { Container, ShieldCheck, ShieldOff } from 'lucide-react'
+import { CONTAINER_SUMMARY, containmentWords, levelWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
-import { usePolicy } from '../../state/host-state.ts'
+import { targetOf } from '#shared/session-agent.ts'
+import { LOCAL } from '#shared/target.ts'
+import { usePolicy, useTargetName } from '../../state/host-state.ts'
 import { Badge } from '../../ui/badge.tsx'
 
 /** The session's level, unless the administrator has since forbidden it. */
@@ -15,13 +17,36 @@ export function LevelBadge({ session }: { session: Session }) {
   return level !== 'default' && <Badge title={levelWords[level].summary}>{levelWords[level].name}</Badge>
 }
 
-export function SandboxBadge({ session }: { session: Session }) {
+/** Coppice's own sandbox is the usual case, so it is named only if `always`, and only around an agent program. */
+export function SandboxBadge({ session, always }: { session: Session; always?: boolean }) {
   const policy = usePolicy(session.repositoryId)
-  if (policy?.sandbox !== 'off' && !session.unsandboxed) return null
+  const { container, containment } = session
+  if (container)
+    return (
+      <Badge title={CONTAINER_SUMMARY}>
+        <Container aria-hidden size={11} />
+        Dev Container
+      </Badge>
+    )
+  const isOff = policy?.sandbox === 'off' || session.unsandboxed
+  if (!containment && !isOff) return null
+  const isUsual = containment === 'sandbox'
+  if (isUsual && !always) return null
+  const { name, summary } = containmentWords[containment ?? 'none']
+  const Icon = isUsual ? ShieldCheck : ShieldOff
   return (
-    <Badge warn title="Commands run with all of your access, under the terminal rules">
-      <ShieldOff aria-hidden size={11} />
-      No sandbox
+    <Badge
+      warn={!isUsual}
+      title={containment ? summary : 'Commands run with all of your access, under the terminal rules'}
+    >
+      <Icon aria-hidden size={11} />
+      {name}
     </Badge>
   )
+}
+
+export function TargetBadge({ session }: { session: Session }) {
+  const target = targetOf(session)
+  const name = useTargetName(target)
+  return target !== LOCAL && <Badge>{name}</Badge>
 }

@@ -1,4 +1,4 @@
-import { levelWords } from '#shared/permission-wording.ts'
+import { CONTAINER_SUMMARY, containmentWords, levelWords } from '#shared/permission-wording.ts'
 import type { SessionPolicy } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
 import { host, useOverview } from '../../state/host-state.ts'
@@ -11,9 +11,10 @@ import { Entry, Section } from '../settings/section.tsx'
 import { GrantList } from './grant-list.tsx'
 
 export function PolicyView({ session }: { session: Session }) {
-  const { id, unsandboxed, gitDir } = session
-  const { data, problem } = useQuery(`${useOverview().revision} ${gitDir}`, (client) =>
-    client.permissions.policy({ id }),
+  const { id, unsandboxed, gitDir, container, containment, offeredAt } = session
+  const { data, problem } = useQuery(
+    `${useOverview().revision} ${gitDir} ${containment} ${offeredAt}`,
+    (client) => client.permissions.policy({ id }),
   )
   if (!data)
     return (
@@ -29,7 +30,11 @@ export function PolicyView({ session }: { session: Session }) {
         action={<Button onClick={() => navigate(links.settings)}>Change settings</Button>}
       >
         <Entry title={name} detail={`${summary}.`} />
-        {data.sandbox === 'off' ? (
+        {container ? (
+          <Entry title="Dev Container" detail={`${CONTAINER_SUMMARY}.`} />
+        ) : containment === 'own' ? (
+          <Entry title={containmentWords.own.name} detail={`${containmentWords.own.summary}.`} />
+        ) : data.sandbox === 'off' ? (
           <Entry title="No sandbox" detail="Commands run with all of your access, under the terminal rules.">
             {unsandboxed && (
               <ActionButton action={async () => host().permissions.waiveSandbox({ id, waived: false })}>
@@ -56,6 +61,7 @@ function Sandbox(policy: SessionPolicy) {
       : `Hosts that are not allowed or granted are blocked${level === 'default' ? ' until you answer' : ''}.`
   const lists = {
     'Allowed hosts': policy.allowedDomains,
+    "The agent's own hosts, while it runs": policy.agentHosts,
     'Denied hosts': policy.deniedDomains,
     Writable: policy.writable,
     'Never written': policy.frozen,

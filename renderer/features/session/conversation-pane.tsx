@@ -7,16 +7,14 @@ import { Transcript } from '../transcript/transcript.tsx'
 import { ArchivedBar } from '../worktrees/archive.tsx'
 import { ReadinessLine } from '../worktrees/readiness.tsx'
 import { SessionMenu } from '../worktrees/session-menu.tsx'
-
-const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 })
+import { Usage } from './usage.tsx'
 
 export function ConversationPane({ session }: { session: Session }) {
-  const { inputTokens, outputTokens } = session.usage
   const [approval] = session.approvals
   return (
     <section aria-label="Conversation" className="flex h-full flex-col">
       <header className="flex h-12 shrink-0 items-center gap-2 border-b pr-2 pl-4">
-        <div className="min-w-0 flex-1">
+        <div className="min-w-28 flex-1">
           <h1 title={session.title} className="truncate leading-[18px] font-semibold">
             {session.title}
           </h1>
@@ -28,12 +26,8 @@ export function ConversationPane({ session }: { session: Session }) {
             <span className="max-w-1/2 shrink-0 truncate">from {session.baseRef}</span>
           </p>
         </div>
-        <SandboxBadge session={session} />
-        {inputTokens + outputTokens > 0 && (
-          <span title={`${inputTokens} in, ${outputTokens} out`} className="shrink-0 text-xs text-muted">
-            {compact.format(inputTokens + outputTokens)} tokens
-          </span>
-        )}
+        <SandboxBadge always session={session} />
+        <Usage session={session} />
         <SessionMenu session={session} />
       </header>
       <ReadinessLine session={session} />

@@ -1,6 +1,6 @@
 import type { Session } from '#shared/session.ts'
 import { openDialog } from '../../state/dialogs.ts'
-import { host } from '../../state/host-state.ts'
+import { host, useOverview } from '../../state/host-state.ts'
 import { getPreference } from '../../state/preferences.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
@@ -35,6 +35,7 @@ export function RecoveryActions({ session }: { session: Session }) {
           </Button>
         </>
       )}
+      <AgentRecovery session={session} />
       {aboutConnection && (
         <Button
           onClick={() => openDialog({ name: 'connect-model', providerName: session.model.split('/')[0] })}
@@ -43,5 +44,17 @@ export function RecoveryActions({ session }: { session: Session }) {
         </Button>
       )}
     </>
+  )
+}
+
+function AgentRecovery({ session }: { session: Session }) {
+  const target = useOverview().targets.find(({ id }) => id === session.target)
+  const open = (name: 'sign-in' | 'install-agent') => () =>
+    openDialog({ name, target: session.target ?? '', proceed: () => retry(session) })
+  const code = session.problem?.code
+  if (code === 'agent-login' && target?.loginCommand)
+    return <Button onClick={open('sign-in')}>Sign in…</Button>
+  return (
+    code === 'agent-missing' && target?.package && <Button onClick={open('install-agent')}>Install…</Button>
   )
 }

@@ -6,6 +6,7 @@ import { Button } from '../../ui/button.tsx'
 import { showFailure } from '../../ui/toasts.tsx'
 import { ModelPicker } from '../composer/model-picker.tsx'
 import { chooseRepository } from '../setup/choose-repository.ts'
+import { AgentList } from '../targets/agent-list.tsx'
 import { Health } from './health.tsx'
 import { Entry, Section } from './section.tsx'
 
@@ -53,6 +54,8 @@ export function Connections() {
           </Entry>
         )}
       </Section>
+
+      <AgentList />
 
       <Section
         title="Repositories"

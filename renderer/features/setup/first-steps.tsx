@@ -1,12 +1,13 @@
 import { Check } from 'lucide-react'
 import { openDialog } from '../../state/dialogs.ts'
 import { useOverview } from '../../state/host-state.ts'
+import { links, navigate } from '../../state/route.ts'
 import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { chooseRepository } from './choose-repository.ts'
 
 export function FirstSteps() {
-  const { repositories, providers } = useOverview()
+  const { repositories, providers, targets } = useOverview()
   const trusted = repositories.find((repository) => repository.trusted)
   const untrusted = repositories.at(-1)
   const steps = [
@@ -19,10 +20,11 @@ export function FirstSteps() {
     },
     {
       title: 'Choose a model',
-      done: providers.map(({ name }) => name).join(', '),
-      help: 'Anthropic, OpenAI, Google, or a server of your own such as Ollama.',
+      done: [...providers, ...targets.filter(({ program }) => program)].map(({ name }) => name).join(', '),
+      help: 'Anthropic, OpenAI, Google or a server of your own. Or use an agent that you already pay for.',
       action: 'Connect a model',
       run: () => openDialog({ name: 'connect-model' }),
+      other: <Button onClick={() => navigate(links.settings)}>Use Claude, Codex or Copilot</Button>,
     },
   ]
   return (
@@ -32,7 +34,7 @@ export function FirstSteps() {
         Each task gets an agent, a branch and a sandbox of its own. You review what comes back.
       </p>
       <ol className="mt-4 divide-y border-t">
-        {steps.map(({ title, done, help, action, run }, index) => (
+        {steps.map(({ title, done, help, action, run, other }, index) => (
           <li key={title} className="flex items-center gap-3 py-3 last:pb-0">
             <span
               className={classes(
@@ -46,6 +48,7 @@ export function FirstSteps() {
               <p className="font-medium">{title}</p>
               <p className="truncate text-xs text-muted">{done || help}</p>
             </div>
+            {!done && other}
             {!done && (
               <Button
                 variant={steps.findIndex((step) => !step.done) === index ? 'primary' : 'secondary'}

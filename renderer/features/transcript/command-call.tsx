@@ -78,5 +78,9 @@ function Ending({ ending }: { ending: CommandEnding }) {
   if (typeof ending === 'number')
     return <span className={ending === 0 ? 'text-accent' : 'text-danger'}>exit {ending}</span>
   if (ending === 'timeout') return <span className="text-danger">timed out</span>
-  return <span className={classes(ending === 'background' && 'text-info')}>{ending}</span>
+  return (
+    <span className={classes(ending === 'background' && 'text-info', ending === 'failed' && 'text-danger')}>
+      {ending}
+    </span>
+  )
 }

@@ -5,6 +5,7 @@ import { classes } from '../../ui/classes.ts'
 import { CodeBlock, DiffBlock, DiffStat } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { CommandCall } from './command-call.tsx'
+import { SavedImages } from './saved-images.tsx'
 
 export function ToolCall({ tool, sessionId }: { tool: ToolItem; sessionId: string }) {
   const { summary, result } = tool
@@ -34,6 +35,7 @@ export function ToolCall({ tool, sessionId }: { tool: ToolItem; sessionId: strin
       ) : (
         <CodeBlock>{[result.output, result.note].filter(Boolean).join('\n')}</CodeBlock>
       )}
+      <SavedImages sessionId={sessionId} names={result.images} />
     </Disclosure>
   )
 }

@@ -1,11 +1,12 @@
 import { isActive, type Session } from '#shared/session.ts'
+import { describePostponement } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
 import { host } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Spinner } from '../../ui/button.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Activity } from '../session/activity.tsx'
-import { INTERRUPTED, RecoveryActions } from '../session/recovery.tsx'
+import { INTERRUPTED, RecoveryActions, retry } from '../session/recovery.tsx'
 import { Preparing } from '../worktrees/readiness.tsx'
 import { Bubble, Divider } from './transcript-row.tsx'
 
@@ -42,6 +43,16 @@ export function TranscriptEnd({ session }: { session: Session }) {
 function TurnState({ session }: { session: Session }) {
   const { status, problem, outcome, activity, changes } = session
   if (session.preparing) return <Preparing id={session.id} progress={session.preparing} />
+  if (session.postponed) {
+    return (
+      <div role="status" className="flex items-center justify-between gap-3 rounded-lg border px-3 py-2">
+        <p className="text-muted">
+          {describePostponement(session.postponed)} To go on now, pick another target below.
+        </p>
+        <ActionButton action={() => retry(session)}>Try now</ActionButton>
+      </div>
+    )
+  }
   if (isActive(session)) {
     const shownAbove = status === 'needs-input' || typeof activity === 'object'
     return shownAbove ? null : (

@@ -1,6 +1,7 @@
 import { GitPullRequest, MessageCircleQuestion, ShieldCheck, ShieldX } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { scopeWords } from '#shared/permission-wording.ts'
+import type { PastMessage } from '#shared/target.ts'
 import type { ToolItem } from '#shared/transcript.ts'
 import { describeRequest } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
@@ -10,7 +11,9 @@ import { Button } from '../../ui/button.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { ExternalLink, Markdown } from '../../ui/markdown.tsx'
 import { fork } from '../checkpoints/rewind.tsx'
+import { PlanCard } from './plan.tsx'
 import type { Row } from './rows.ts'
+import { SavedImages } from './saved-images.tsx'
 import { ToolCall } from './tool-call.tsx'
 
 const outcomeWords = {
@@ -33,6 +36,7 @@ export const TranscriptRow = memo(function TranscriptRow({
         <div className="space-y-1.5">
           <CheckpointDivider sessionId={sessionId} checkpointId={row.checkpointId} message={row.text} />
           <Bubble>{row.text}</Bubble>
+          <SavedImages sessionId={sessionId} names={row.images} />
         </div>
       )
     case 'text':
@@ -83,6 +87,20 @@ export const TranscriptRow = memo(function TranscriptRow({
           </p>
         </Disclosure>
       )
+    case 'plan':
+      return <PlanCard plan={row.plan} />
+    case 'image':
+      return <SavedImages sessionId={sessionId} names={[row.image]} />
+    case 'history':
+      return (
+        <Disclosure summary={`Earlier conversation with ${row.from}`}>
+          <div className="space-y-2">
+            {[...row.messages.entries()].map(([position, message]) => (
+              <PastRow key={position} {...message} />
+            ))}
+          </div>
+        </Disclosure>
+      )
     case 'milestone':
       return <Divider>{row.text}</Divider>
     case 'pull-request':
@@ -125,6 +143,11 @@ function CheckpointDivider({ message, ...at }: { sessionId: string; checkpointId
       </ActionButton>
     </Divider>
   )
+}
+
+function PastRow({ role, text }: PastMessage) {
+  if (role === 'tool') return <p className="truncate text-xs text-muted">{text}</p>
+  return role === 'user' ? <Bubble>{text}</Bubble> : <Markdown text={text} />
 }
 
 function describeLookups(tools: ToolItem[]): string {

@@ -10,9 +10,10 @@ import { Button, Spinner } from '../../ui/button.tsx'
 import { CodeBlock, WithCode } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 
-export function Preparing({ id, progress: { label, detail } }: { id: string; progress: Progress }) {
+export function Preparing({ id, progress }: { id: string; progress: Progress }) {
+  const { label, detail, required } = progress
   const skip = async () => host().worktrees.skip({ id })
-  useCommands([{ title: 'Skip this step of preparing the worktree', run: skip }])
+  useCommands([!required && { title: 'Skip this step of preparing the worktree', run: skip }])
   return (
     <div
       role="status"
@@ -23,7 +24,7 @@ export function Preparing({ id, progress: { label, detail } }: { id: string; pro
         <p className="truncate">{label}</p>
         {detail && <p className="truncate font-mono text-muted">{detail}</p>}
       </div>
-      <ActionButton action={skip}>Skip</ActionButton>
+      {!required && <ActionButton action={skip}>Skip</ActionButton>}
     </div>
   )
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import * as acp from '@agentclientprotocol/sdk/unstable'
 import { CoppiceError } from '#shared/problem.ts'
 import type { AgentCommand, AgentOffer, Containment } from '#shared/target.ts'
@@ -11,6 +12,7 @@ import { AgentOptions } from './options.ts'
 const { initialize, session } = acp.methods.agent
 
 const LONGEST_START_SECONDS = 120
+const COMMANDS_WAIT_MS = 2000
 
 /** An agent program and its one conversation. */
 export class Agent {
@@ -23,6 +25,7 @@ export class Agent {
   conversationId = ''
   capabilities: acp.AgentCapabilities = {}
   #commands: AgentCommand[] = []
+  readonly #commandsSent = Promise.withResolvers<void>()
 
   constructor(
     target: KnownTarget,
@@ -56,7 +59,8 @@ export class Agent {
       agent.request(initialize, {
         protocolVersion: acp.PROTOCOL_VERSION,
         clientCapabilities: {
-          fs: { readTextFile: true, writeTextFile: true },
+          // The known agents manage by themselves, and Gemini cannot create a file through a client.
+          fs: this.target.recipe ? {} : { readTextFile: true, writeTextFile: true },
           terminal: true,
           plan: {},
           session: { notices: {} },
@@ -92,6 +96,12 @@ export class Agent {
     return true
   }
 
+  /** Agents send their commands a moment after they have opened a conversation, if they have any. */
+  async commands(): Promise<AgentCommand[]> {
+    await Promise.race([this.#commandsSent.promise, sleep(COMMANDS_WAIT_MS)])
+    return this.#commands
+  }
+
   set(option: string, value: string): Promise<void> {
     return this.options.set(this.connection, this.conversationId, option, value)
   }
@@ -113,11 +123,12 @@ export class Agent {
   #note(update: acp.SessionUpdate): void {
     if (update.sessionUpdate === 'config_option_update') this.options.take(update)
     if (update.sessionUpdate === 'current_mode_update') this.options.noteValue('mode', update.currentModeId)
-    if (update.sessionUpdate === 'available_commands_update')
-      this.#commands = update.availableCommands.map(({ name, description, input }) => ({
-        name,
-        description: shorten(description, 160),
-        hint: input?.hint,
-      }))
+    if (update.sessionUpdate !== 'available_commands_update') return
+    this.#commandsSent.resolve()
+    this.#commands = update.availableCommands.map(({ name, description, input }) => ({
+      name,
+      description: shorten(description, 160),
+      hint: input?.hint,
+    }))
   }
 }

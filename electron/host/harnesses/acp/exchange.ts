@@ -11,6 +11,7 @@ import type { Reception } from './reception.ts'
 import { limitEnd } from './usage-limit.ts'
 
 const MOST_REFUSED_PROMPTS = 20
+const DECLARED = /task complete[.!*_\s]*$/i
 
 const CUT_SHORT: Partial<Record<acp.StopReason, string>> = {
   max_tokens: "stopped at its model's length limit. Retry to let it go on.",
@@ -19,7 +20,7 @@ const CUT_SHORT: Partial<Record<acp.StopReason, string>> = {
 }
 
 export async function exchange(turn: Turn, agent: Agent, reception: Reception): Promise<void> {
-  const first = promptFor(turn, agent)
+  const first = await promptFor(turn, agent)
   const { upTo } = first
   reception.onWork = () => {
     reception.onWork = undefined
@@ -40,7 +41,7 @@ export async function exchange(turn: Turn, agent: Agent, reception: Reception): 
         })
       text = `[Coppice refused these calls.\n${refusals.map((refusal) => refusal.text).join('\n')}\nGo on with the task without them, or say what you lack.]`
     } else {
-      autopilot.complete = reception.speech.answer.slice(-100).includes(COMPLETE.slice(0, -1))
+      autopilot.complete = DECLARED.test(reception.speech.answer.slice(-100))
       text = autopilot.reminder()
       if (!text) return
     }

@@ -103,7 +103,7 @@ export class AcpHarness implements Harness {
       agent.desk = undefined
       connection.patience = patience
       reception.speech.close()
-      await Promise.all([steps.close(), sleep(SAVING_MS)])
+      await Promise.all([steps.close(reception.calls.writing()), sleep(SAVING_MS)])
       await connection.program.rest(true)
     }
   }

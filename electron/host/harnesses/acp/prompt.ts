@@ -22,7 +22,7 @@ export interface Prompt {
 }
 
 /** Whatever the agent has not been told: after a restore or a handoff, that is the whole conversation. */
-export function promptFor(turn: Turn, agent: Agent): Prompt {
+export async function promptFor(turn: Turn, agent: Agent): Promise<Prompt> {
   const session = turn.latest()
   const told = session.conversation?.toldUpTo ?? 0
   const untold = turn.events().filter(({ seq }) => seq > told)
@@ -41,10 +41,6 @@ export function promptFor(turn: Turn, agent: Agent): Prompt {
     turn.rules().level === 'autopilot' && AUTOPILOT,
   ].filter(Boolean)
 
-  // An agent knows a command only at the very start of a prompt, so the rest waits for the next message.
-  const command = /^\/(\S+)/.exec(text)?.[1]
-  if (agent.offer.commands.some(({ name }) => name === command))
-    return { blocks: [{ type: 'text', text }], upTo: preface.length > 0 ? undefined : session.seq }
   const names = messages.flatMap(({ images = [] }) => images)
   const takesImages = agent.capabilities.promptCapabilities?.image
   if (names.length > 0 && !takesImages)
@@ -55,9 +51,12 @@ export function promptFor(turn: Turn, agent: Agent): Prompt {
   const images = takesImages
     ? names.map((name) => ({ type: 'image' as const, ...readImage(turn.workspace.folders, name) }))
     : []
+  // An agent knows a command only at the very start of a prompt, so the preface waits for the next message.
+  const command = /^\/(\S+)/.exec(text)?.[1]
+  const isCommand = command !== undefined && (await agent.commands()).some(({ name }) => name === command)
   return {
-    blocks: [{ type: 'text', text: [...preface, text || GO_ON].join('\n\n') }, ...images],
-    upTo: session.seq,
+    blocks: [{ type: 'text', text: isCommand ? text : [...preface, text || GO_ON].join('\n\n') }, ...images],
+    upTo: isCommand && preface.length > 0 ? undefined : session.seq,
   }
 }
 

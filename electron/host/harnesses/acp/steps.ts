@@ -13,6 +13,8 @@ export class Steps {
   readonly #place: Place
   readonly #label: string
   #since = performance.now()
+  /** Whether the agent tells of its calls. If so, a change between them is always in doubt. */
+  #tells = false
   #queue: Promise<unknown> = Promise.resolve()
 
   constructor(turn: Turn, place: Place, agentName: string) {
@@ -29,6 +31,7 @@ export class Steps {
 
   /** The agent waits for this. `running` names what its other calls may be writing meanwhile. */
   before({ kind }: ToolSummary, running: ToolSummary[]): Promise<unknown> {
+    this.#tells = true
     return this.#inTurn(async () => {
       if (running.length === 0) await this.#cut(this.#label, [])
       if (kind === 'command') await this.#place.beforeCommand()
@@ -36,16 +39,17 @@ export class Steps {
   }
 
   after(call: ToolSummary, running: ToolSummary[]): void {
+    this.#tells = true
     void this.#inTurn(async () => {
       if (call.kind === 'command') await this.#publishCommits()
       await this.#cut(`${toolVerbs[call.kind].done} ${shorten(call.subject, 80)}`, [call, ...running])
     })
   }
 
-  async close(): Promise<void> {
+  async close(running: ToolSummary[]): Promise<void> {
     await this.#inTurn(async () => {
       await this.#publishCommits()
-      await this.#cut(this.#label, [])
+      await this.#cut(this.#label, running)
     })
   }
 
@@ -54,7 +58,8 @@ export class Steps {
   }
 
   async #cut(label: string, calls: ToolSummary[]): Promise<void> {
-    const durationMs = performance.now() - this.#since
+    const isBetweenCalls = this.#tells && calls.length === 0
+    const durationMs = isBetweenCalls ? Number.POSITIVE_INFINITY : performance.now() - this.#since
     const text = calls
       .map(({ kind, subject }) => (kind === 'command' ? subject : subject.replaceAll(',', '')))
       .join(' ')

@@ -1,7 +1,6 @@
 // Starts an agent program with no session, to ask what it offers or remembers. It is sent no prompt.
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { methods } from '@agentclientprotocol/sdk/unstable'
 import { CoppiceError } from '#shared/problem.ts'
 import type { AgentOffer, PastConversation, PastMessage } from '#shared/target.ts'
@@ -33,15 +32,13 @@ export interface VisitContext {
   layout: DataLayout
 }
 
-/** Agents send their commands a moment after they have opened a conversation. */
-const COMMANDS_WAIT_MS = 300
 const MOST_CONVERSATIONS = 200
 
 export function askOffer(context: VisitContext, target: string): Promise<AgentOffer> {
   return visit(context, target, undefined, async (agent, folder) => {
     await agent.begin(folder)
     await applyChoices(agent, {}, context.rules.forCheckout({ path: folder, trusted: false }))
-    await sleep(COMMANDS_WAIT_MS)
+    await agent.commands()
     return agent.offer
   })
 }

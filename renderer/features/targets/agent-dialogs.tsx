@@ -1,0 +1,135 @@
+import { useState } from 'react'
+import type { Target } from '#shared/target.ts'
+import { HOST_TERMINALS, type TerminalInfo } from '#shared/terminal.ts'
+import { closeDialog } from '../../state/dialogs.ts'
+import { host } from '../../state/host-state.ts'
+import { useSubscription } from '../../state/use-subscription.ts'
+import { Button } from '../../ui/button.tsx'
+import { CodeBlock } from '../../ui/code.tsx'
+import { FormDialog } from '../../ui/dialog.tsx'
+import { Field } from '../../ui/field.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { useAction } from '../../ui/use-action.ts'
+import { TerminalScreen } from '../terminal/terminal-screen.tsx'
+
+interface RunDialogProps {
+  title: string
+  description: string
+  shown?: string
+  action: string
+  start(): Promise<TerminalInfo>
+  proceed?(): unknown
+}
+
+/** Runs one command in a terminal of its own, where it can be watched and typed into. */
+function RunDialog({ title, description, shown, action, start, proceed }: RunDialogProps) {
+  const [terminalId, setTerminalId] = useState<string>()
+  const [terminals, setTerminals] = useState<TerminalInfo[]>([])
+  const { busy, problem, run } = useAction()
+  useSubscription(HOST_TERMINALS, async (client, signal) => {
+    for await (const listed of await client.terminals.watch({ id: HOST_TERMINALS }, { signal }))
+      setTerminals(listed)
+  })
+  const terminal = terminals.find(({ id }) => id === terminalId)
+  const succeeded = terminal?.exitCode === 0
+  const submit = async () => {
+    if (!succeeded) return setTerminalId((await start()).id)
+    await proceed?.()
+    closeDialog()
+  }
+  const close = () => {
+    if (terminalId && terminal?.running) void host().terminals.close({ id: HOST_TERMINALS, terminalId })
+    closeDialog()
+  }
+  return (
+    <FormDialog
+      wide
+      title={title}
+      description={description}
+      onClose={close}
+      onSubmit={() => run(submit)}
+      actions={
+        <>
+          {!succeeded && <Button onClick={close}>Cancel</Button>}
+          <Button type="submit" variant="primary" busy={busy || terminal?.running}>
+            {succeeded ? 'Done' : terminal && !terminal.running ? 'Try again' : action}
+          </Button>
+        </>
+      }
+    >
+      {shown && <CodeBlock whole>{shown}</CodeBlock>}
+      {terminalId && (
+        <div className="h-72 overflow-hidden rounded-md border">
+          <TerminalScreen key={terminalId} id={HOST_TERMINALS} terminalId={terminalId} focusRequest={1} />
+        </div>
+      )}
+      <ProblemNote problem={problem} />
+    </FormDialog>
+  )
+}
+
+interface AgentDialogProps {
+  target: Target
+  proceed?(): unknown
+}
+
+export function InstallAgentDialog({ target, proceed }: AgentDialogProps) {
+  return (
+    <RunDialog
+      title={`Install ${target.name}`}
+      description="npm downloads this package, a few hundred megabytes, into Coppice's data folder. It comes under its maker's licence, and uses the login that you already have."
+      shown={target.package}
+      action="Install"
+      start={() => host().targets.install({ target: target.id })}
+      proceed={proceed}
+    />
+  )
+}
+
+export function SignInDialog({ target, proceed }: AgentDialogProps) {
+  return (
+    <RunDialog
+      title={`Sign in to ${target.name}`}
+      description="This runs the agent's own sign-in in a terminal here. Follow what it says, and quit it if it stays open."
+      shown={target.loginCommand}
+      action="Sign in"
+      start={() => host().targets.signIn({ target: target.id })}
+      proceed={proceed}
+    />
+  )
+}
+
+export function AddAgentDialog({ proceed }: { proceed?(target: string): unknown }) {
+  const [target, setTarget] = useState('')
+  const [commandLine, setCommandLine] = useState('')
+  const { busy, problem, run } = useAction()
+  async function add() {
+    await host().targets.add({ target: target.trim(), commandLine })
+    closeDialog()
+    await proceed?.(target.trim())
+  }
+  return (
+    <FormDialog
+      title="Add an agent"
+      description="Any program that speaks the Agent Client Protocol on its standard input and output."
+      onClose={closeDialog}
+      onSubmit={() => run(add)}
+      actions={
+        <Button type="submit" variant="primary" busy={busy}>
+          Add
+        </Button>
+      }
+    >
+      <Field label="Name" value={target} onChange={setTarget} placeholder="goose" />
+      <Field
+        label="Command line"
+        value={commandLine}
+        onChange={setCommandLine}
+        placeholder="goose acp"
+        className="font-mono"
+        hint="It runs in the sandbox, and asks for each host. Name its login files and keys in its entry of coppice.targets, under Settings."
+      />
+      <ProblemNote problem={problem} />
+    </FormDialog>
+  )
+}

@@ -1,0 +1,128 @@
+import { Compass, Cpu, type LucideIcon, SlidersHorizontal } from 'lucide-react'
+import type { Level } from '#shared/permissions.ts'
+import type { Problem } from '#shared/problem.ts'
+import { type AgentChoice, type AgentOffer, type AgentOption, LOCAL } from '#shared/target.ts'
+import { openDialog } from '../../state/dialogs.ts'
+import { useOverview } from '../../state/host-state.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { Spinner } from '../../ui/button.tsx'
+import { classes } from '../../ui/classes.ts'
+import { MenuGroup, MenuItem, Picker, pillLook } from '../../ui/picker.tsx'
+import { afterWarning } from '../permissions/level-picker.tsx'
+
+export interface Offered {
+  target: string
+  offer?: AgentOffer
+  problem?: Problem
+  loading: boolean
+  reload(): void
+}
+
+/** With a session, what its agent offers there. */
+export function useOffer(
+  target: string,
+  session?: { id: string; offeredAt?: number; starting: boolean },
+): Offered {
+  const { revision } = useOverview()
+  // An agent that is starting is about to say, so a second one is not started to ask.
+  const asks = target !== LOCAL && !(session?.starting && !session.offeredAt)
+  const key = `${target} ${asks} ${session?.offeredAt ?? revision}`
+  const { data, problem, loading, reload } = useQuery(key, async (client) =>
+    asks ? { target, offer: await client.targets.offer({ target, id: session?.id }) } : undefined,
+  )
+  const offer = data?.target === target ? data.offer : undefined
+  return { target, offer, problem: loading ? undefined : problem, loading: loading && asks, reload }
+}
+
+interface AgentPickersProps {
+  offered: Offered
+  picks: Record<string, string>
+  level: Level
+  onPick(option: string, value: string): unknown
+  onLevel(level: Level): unknown
+}
+
+const ICONS: Record<string, LucideIcon> = { model: Cpu, mode: Compass }
+
+export function AgentPickers({ offered, picks, level, onPick, onLevel }: AgentPickersProps) {
+  const { offer, problem, loading, target, reload } = offered
+  if (problem) {
+    const signsIn = problem.code === 'agent-login'
+    return (
+      <button
+        type="button"
+        title={problem.message}
+        onClick={() => (signsIn ? openDialog({ name: 'sign-in', target }) : reload())}
+        className={classes(pillLook, 'border-warn-line text-warn!')}
+      >
+        {signsIn ? 'Sign in…' : 'It did not start. Try again'}
+      </button>
+    )
+  }
+  if (!offer)
+    return (
+      loading && (
+        <span role="status" className={pillLook}>
+          <Spinner />
+          Asking for its models
+        </span>
+      )
+    )
+
+  const current = ({ id, value, choices }: AgentOption) =>
+    choices.find((choice) => choice.value === picks[id] && !(choice.unasking && level === 'default')) ??
+    choices.find((choice) => choice.value === value)
+  const pick = ({ id }: AgentOption, { value, unasking }: AgentChoice) => {
+    if (!unasking || level !== 'default') return onPick(id, value)
+    afterWarning('bypass', async () => {
+      await onLevel('bypass')
+      await onPick(id, value)
+    })
+  }
+  const items = (option: AgentOption, close: () => void) =>
+    option.choices.map((choice) => (
+      <MenuItem
+        key={choice.value}
+        id={`${option.id} ${choice.value}`}
+        label={choice.name}
+        hint={choice.unasking && level === 'default' ? 'With Bypass Approvals' : choice.description}
+        chosen={choice === current(option)}
+        onSelect={() => {
+          close()
+          pick(option, choice)
+        }}
+      />
+    ))
+  const others = offer.options.filter(({ id }) => !Object.hasOwn(ICONS, id))
+  return (
+    <>
+      {Object.entries(ICONS).map(([id, icon]) => {
+        const option = offer.options.find((one) => one.id === id)
+        return (
+          option && (
+            <Picker
+              key={id}
+              label={option.name}
+              icon={icon}
+              shown={current(option)?.name ?? option.value}
+              warn={current(option)?.unasking}
+            >
+              {({ close }) => items(option, close)}
+            </Picker>
+          )
+        )
+      })}
+      {others.length > 0 && (
+        <Picker label="Setting" icon={SlidersHorizontal} shown="Options">
+          {({ close }) =>
+            others.map((option) => (
+              <MenuGroup key={option.id} heading={option.name}>
+                {items(option, close)}
+              </MenuGroup>
+            ))
+          }
+        </Picker>
+      )}
+    </>
+  )
+}
