@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
+import { agentFolder } from '../scripts/test-tools.js'
+import { agentSession, agents, tell, useAgents } from './support/agents.ts'
 import { test } from './support/fixtures.ts'
 import { IMAGE, usePodman } from './support/podman.ts'
-import { usePuppet } from './support/puppet.ts'
 import { create, run } from './support/scripted-model.ts'
 import { read, until, write } from './support/world.ts'
 
@@ -96,6 +97,42 @@ test('a server in the container can be opened, and a command there can be ended'
   expect(containers()).toMatch(/^exited/i)
 })
 
+test('an agent program runs in the container once the definition has it', async ({ world }) => {
+  await useAgents(world, ['claude'])
+  await usePodman(world, { forAgent: true })
+  const repository = world.repository(defined({ image: IMAGE }))
+  const steps = () => [
+    agents.claude.write('/workspaces/project/a.txt', 'one\n'),
+    agents.claude.run('cat /etc/os-release; git add a.txt; git commit -qm Inside'),
+  ]
+  const { id, worktree, branch, problem } = await agentSession(
+    world,
+    repository,
+    'claude',
+    steps,
+    inContainer,
+  )
+  expect(problem).toMatchObject({
+    code: 'agent-not-in-container',
+    message: expect.stringContaining('npm install -g'),
+  })
+  const mounts = [`source=${agentFolder('claude')},target=/opt/agent,type=bind,readonly`]
+  const remoteEnv = { PATH: '/bin:/opt/agent/node_modules/.bin', SHELL: '/bin/bash' }
+  write(repository, defined({ image: IMAGE, mounts, remoteEnv }))
+  expect(await world.json('retry', id)).toMatchObject({ status: 'review', containment: 'container' })
+  expect(world.model.heard()).toContain('ID=in-the-container')
+  expect((await world.events(id, 'tool.started'))[0].summary).toEqual({ kind: 'create', subject: 'a.txt' })
+  expect(world.git(repository, 'log', '-1', '--format=%s', branch)).toBe('Inside')
+
+  write(worktree, { mine: 'by hand\n' })
+  await tell(world, id, 'Go on')
+  expect(world.model.heard()).toContain('The user edited mine by hand')
+  await world.stopHost()
+  await tell(world, id, 'After the restart')
+  expect(world.model.heard()).toContain('Go on')
+  expect(world.model.heard()).not.toContain('You take over this conversation')
+})
+
 test('a setup that fails says why, and a corrected definition is built afresh', async ({ world }) => {
   await usePodman(world)
   const repository = world.repository(
@@ -109,7 +146,6 @@ test('a setup that fails says why, and a corrected definition is built afresh', 
 })
 
 test('what cannot run in a container is refused, with the cause', async ({ world }) => {
-  usePuppet(world)
   world.settings({ 'coppice.containers.program': 'no-such-engine' })
   const repository = world.repository()
   const refusal = async (...args) =>
@@ -123,7 +159,6 @@ test('what cannot run in a container is refused, with the cause', async ({ world
   write(repository, defined({ dockerComposeFile: 'compose.yml' }))
   expect(await refusal()).toMatchObject({ code: 'container-compose' })
   write(repository, defined({ image: IMAGE }))
-  expect(await refusal('--target', 'puppet')).toMatchObject({ code: 'container-needs-local' })
   expect(await refusal()).toMatchObject({ code: 'container-engine' })
   expect(world.model.requests).toEqual([])
   await world.stopHost()

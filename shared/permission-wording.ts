@@ -28,15 +28,17 @@ export const containmentWords: Record<Containment, { name: string; summary: stri
     name: 'Coppice sandbox',
     summary: "The agent and its commands run in Coppice's sandbox, with its API hosts and its own login",
   },
+  container: {
+    name: 'Dev Container',
+    summary:
+      "Commands run in the repository's Dev Container. Its definition, and not Coppice, decides which hosts they reach",
+  },
   own: {
     name: 'Own sandbox',
     summary: "The agent runs outside Coppice's sandbox, and only its own holds it",
   },
   none: { name: 'No sandbox', summary: 'The agent and its commands run with all of your access' },
 }
-
-export const CONTAINER_SUMMARY =
-  "Commands run in the repository's Dev Container. Its definition, and not Coppice, decides which hosts they reach"
 
 export const scopeWords: Record<Scope, string> = {
   session: 'for this session',

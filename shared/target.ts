@@ -15,8 +15,11 @@ export interface Target {
   loginCommand?: string
 }
 
-/** What holds an agent program in: Coppice's sandbox, one of its own, or nothing. */
-export type Containment = 'sandbox' | 'own' | 'none'
+/** What holds an agent program in: Coppice's sandbox, the Dev Container, a sandbox of its own, or nothing. */
+export type Containment = 'sandbox' | 'container' | 'own' | 'none'
+
+export const isConfined = (containment: Containment): containment is 'sandbox' | 'container' =>
+  containment === 'sandbox' || containment === 'container'
 
 /** What the sandbox opens for an agent program while it runs. */
 export interface AgentReach {

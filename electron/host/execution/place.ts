@@ -13,6 +13,8 @@ export interface Place {
   /** Git as commands here see it. */
   git: Git
   isolated: boolean
+  /** Where commands start, if not at the worktree's own path. */
+  folder?: string
   /** For a sandbox: what it was started with, and the machine's ports that it has been given since. */
   opened?: { access: SandboxAccess; ports: Set<number> }
   /** It was ended because its rules changed. */

@@ -33,13 +33,8 @@ export async function chooseTarget(
 ): Promise<Pick<SessionOrigin, keyof Wanted>> {
   if (container) requireContainer(repository, rules.forCheckout(repository).settings)
   if (!target || isLocal(target)) return { model: await providers.choose(model), container }
-  const { id, name } = targets.installed(target)
-  if (container)
-    throw new CoppiceError(
-      'container-needs-local',
-      `${name} runs its commands itself, so they cannot be moved into the Dev Container. Only the Local target can use one.`,
-    )
-  return { model: '', target: id, choices: model ? { ...choices, model } : choices }
+  const { id } = container ? targets.get(target) : targets.installed(target)
+  return { model: '', target: id, container, choices: model ? { ...choices, model } : choices }
 }
 
 export async function handOff(context: TargetsContext, request: Handoff): Promise<Session> {

@@ -1,34 +1,59 @@
 // Each session gives its agent program a folder in place of the user's. So it cannot change their settings or
 // hooks, and cannot read their other conversations.
 import { existsSync } from 'node:fs'
-import { lstat, mkdir, realpath, rm, symlink, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { cp, lstat, mkdir, mkdtemp, realpath, rename, symlink, writeFile } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
+import { insideFolder } from '../worktrees/anchored.ts'
+import { removeFolder } from '../worktrees/remove.ts'
 import type { HomePlan } from './recipe.ts'
 
-/** Call only while no sandbox has the folder: whatever the agent left in these places is replaced. */
-export async function furnishHome(folder: string, { links, texts = {}, login }: HomePlan): Promise<void> {
-  await mkdir(folder, { recursive: true, mode: 0o700 })
-  const clear = async (name: string) => {
-    await makeRealFolder(folder, dirname(name))
-    await rm(join(folder, name), { recursive: true, force: true })
-    return join(folder, name)
-  }
-  for (const [name, file] of Object.entries(links)) {
-    const path = await clear(name)
-    if (existsSync(file)) await symlink(await realpath(file), path)
-  }
-  for (const [name, text] of Object.entries(texts)) {
-    const path = await clear(name)
-    if (text !== undefined) await writeFile(path, text, { mode: 0o600 })
-  }
-  if (login) await clear(login.name)
-}
+/**
+ * A process of the session may be changing the folder meanwhile, so each entry is made aside and swapped in.
+ * With `copies`, as for a container, the user's files are copied and not linked.
+ */
+export async function furnishHome(
+  folder: string,
+  { links, texts = {}, login }: HomePlan,
+  copies = false,
+): Promise<void> {
+  const root = dirname(folder)
+  await mkdir(root, { recursive: true })
+  const aside = await mkdtemp(`${root}-`)
+  let made = 0
+  const spare = () => join(aside, `${made++}`)
 
-async function makeRealFolder(root: string, name: string): Promise<void> {
-  if (name === '.') return
-  await makeRealFolder(root, dirname(name))
-  const path = join(root, name)
-  if ((await lstat(path).catch(() => undefined))?.isDirectory()) return
-  await rm(path, { force: true })
-  await mkdir(path)
+  async function replace(path: string, make?: (draft: string) => Promise<unknown>): Promise<void> {
+    await requireFolder(dirname(path))
+    const draft = spare()
+    await make?.(draft)
+    await insideFolder(dirname(path), async (anchor) => {
+      const entry = join(anchor, basename(path))
+      if (await lstat(entry).catch(() => undefined)) await rename(entry, spare())
+      if (make) await rename(draft, entry)
+    })
+  }
+
+  async function requireFolder(path: string): Promise<void> {
+    if (path === root) return
+    await requireFolder(dirname(path))
+    if (!(await lstat(path).catch(() => undefined))?.isDirectory())
+      await replace(path, (draft) => mkdir(draft))
+  }
+
+  try {
+    await requireFolder(folder)
+    for (const [name, file] of Object.entries(links)) {
+      const make = async (draft: string) =>
+        copies ? cp(await realpath(file), draft, { recursive: true }) : symlink(await realpath(file), draft)
+      await replace(join(folder, name), existsSync(file) ? make : undefined)
+    }
+    for (const [name, text] of Object.entries(texts))
+      await replace(
+        join(folder, name),
+        text === undefined ? undefined : (draft) => writeFile(draft, text, { mode: 0o600 }),
+      )
+    if (login) await replace(join(folder, login.name))
+  } finally {
+    await removeFolder(aside)
+  }
 }

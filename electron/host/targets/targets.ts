@@ -22,6 +22,8 @@ export interface KnownTarget extends Target {
   argv?: Argv
 }
 
+export type StartableTarget = KnownTarget & { argv: Argv }
+
 /** The agent programs that Coppice knows and those that the user has added, as they are now found. */
 export class Targets extends EventEmitter<{ changed: [] }> {
   readonly #settings: Settings
@@ -72,7 +74,13 @@ export class Targets extends EventEmitter<{ changed: [] }> {
     }
   }
 
-  installed(id: string): KnownTarget & { argv: Argv } {
+  /** There it is found on the container's PATH, whatever this machine has. */
+  inContainer(id: string): StartableTarget {
+    const target = this.get(id)
+    return { ...target, argv: (target.setting.command ?? target.recipe?.command) as Argv }
+  }
+
+  installed(id: string): StartableTarget {
     const target = this.get(id)
     const { name, argv, setting } = target
     if (argv) return { ...target, argv }

@@ -70,13 +70,11 @@ export function ReplyComposer({ session }: { session: Session }) {
       attached={session.comments.length > 0 && <UnsentComments session={session} />}
       pickers={
         <>
-          {!session.container && (
-            <TargetPicker
-              target={target}
-              verb="Hand off to"
-              onChange={(next) => handOff(session, next).catch(showFailure)}
-            />
-          )}
+          <TargetPicker
+            target={target}
+            verb="Hand off to"
+            onChange={(next) => handOff(session, next).catch(showFailure)}
+          />
           {target === LOCAL ? (
             <ModelPicker model={model || session.model} onChange={setModel} />
           ) : (

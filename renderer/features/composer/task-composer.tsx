@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import { create } from 'zustand'
 import type { Repository } from '#shared/contract/repositories.ts'
-import { CONTAINER_SUMMARY } from '#shared/permission-wording.ts'
+import { containmentWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
 import { LOCAL, type PastConversation } from '#shared/target.ts'
 import { host, useOverview, usePolicy } from '../../state/host-state.ts'
@@ -68,10 +68,8 @@ export function TaskComposer() {
   const { data: hasContainer } = useQuery(`${repositoryId} ${useWindowFocusCount()}`, (client) =>
     client.repositories.definesContainer({ repositoryId }),
   )
-  const forTarget =
-    target === LOCAL
-      ? { model, container: (hasContainer && container !== '') || undefined }
-      : { target, choices, conversationId: past[pastKey]?.id }
+  const inContainer = hasContainer && container !== ''
+  const forTarget = target === LOCAL ? { model } : { target, choices, conversationId: past[pastKey]?.id }
   return (
     <Composer
       label="New task"
@@ -85,7 +83,12 @@ export function TaskComposer() {
         const common = { repositoryId, task, images, base: base || undefined, carry: carry !== '' }
         setPast({})
         await host()
-          .sessions.start({ ...common, ...forTarget, permissions: level })
+          .sessions.start({
+            ...common,
+            ...forTarget,
+            container: inContainer || undefined,
+            permissions: level,
+          })
           .catch((error) => {
             setPast(past)
             throw error
@@ -121,10 +124,10 @@ export function TaskComposer() {
               />
             </>
           )}
-          {target === LOCAL && hasContainer && (
+          {hasContainer && (
             <TogglePill
               label="In Dev Container"
-              title={CONTAINER_SUMMARY}
+              title={containmentWords.container.summary}
               on={container !== ''}
               onChange={(on) => setContainer(on ? 'on' : '')}
             />

@@ -1,5 +1,5 @@
 import { Container, ShieldCheck, ShieldOff } from 'lucide-react'
-import { CONTAINER_SUMMARY, containmentWords, levelWords } from '#shared/permission-wording.ts'
+import { containmentWords, levelWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
 import { targetOf } from '#shared/session-agent.ts'
@@ -23,7 +23,7 @@ export function SandboxBadge({ session, always }: { session: Session; always?: b
   const { container, containment } = session
   if (container)
     return (
-      <Badge title={CONTAINER_SUMMARY}>
+      <Badge title={containmentWords.container.summary}>
         <Container aria-hidden size={11} />
         Dev Container
       </Badge>

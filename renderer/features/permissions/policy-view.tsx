@@ -1,4 +1,4 @@
-import { CONTAINER_SUMMARY, containmentWords, levelWords } from '#shared/permission-wording.ts'
+import { containmentWords, levelWords } from '#shared/permission-wording.ts'
 import type { SessionPolicy } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
 import { host, useOverview } from '../../state/host-state.ts'
@@ -22,6 +22,7 @@ export function PolicyView({ session }: { session: Session }) {
         {problem ? <ProblemNote problem={problem} /> : <Waiting>Reading the policy</Waiting>}
       </div>
     )
+  const other = container ? containmentWords.container : containment === 'own' && containmentWords.own
   const { name, summary } = levelWords[data.level]
   return (
     <div className="h-full space-y-5 overflow-y-auto p-4">
@@ -30,10 +31,8 @@ export function PolicyView({ session }: { session: Session }) {
         action={<Button onClick={() => navigate(links.settings)}>Change settings</Button>}
       >
         <Entry title={name} detail={`${summary}.`} />
-        {container ? (
-          <Entry title="Dev Container" detail={`${CONTAINER_SUMMARY}.`} />
-        ) : containment === 'own' ? (
-          <Entry title={containmentWords.own.name} detail={`${containmentWords.own.summary}.`} />
+        {other ? (
+          <Entry title={other.name} detail={`${other.summary}.`} />
         ) : data.sandbox === 'off' ? (
           <Entry title="No sandbox" detail="Commands run with all of your access, under the terminal rules.">
             {unsandboxed && (

@@ -10,18 +10,17 @@ export function Usage({ session: { usage, meter } }: { session: Session }) {
   const share =
     context?.used && context.size ? `${Math.ceil((100 * context.used) / context.size)}% of context` : ''
   const price = cost?.amount ? `${cost.amount.toFixed(2)} ${cost.currency}` : ''
-  const shown = [share || (tokens > 0 && `${compact.format(tokens)} tokens`), price]
-    .filter(Boolean)
-    .join(' · ')
+  const amount = share || (tokens > 0 ? `${compact.format(tokens)} tokens` : '')
   const details = [
     tokens > 0 && `${inputTokens} in, ${outputTokens} out`,
     share && `${context?.used} of ${context?.size} tokens in the context`,
   ]
   return (
-    shown && (
-      <span title={details.filter(Boolean).join('. ')} className="min-w-0 truncate text-xs text-muted">
-        {shown}
-      </span>
-    )
+    <span
+      title={details.filter(Boolean).join('. ')}
+      className="min-w-0 text-right text-xs leading-4 text-muted"
+    >
+      <span className="block truncate">{amount}</span> <span className="block truncate">{price}</span>
+    </span>
   )
 }

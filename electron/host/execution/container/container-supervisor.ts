@@ -5,10 +5,12 @@ import {
   type Launch,
   type OutputListener,
   type RunningProcess,
+  type RunningProgram,
   type RunningTerminal,
   Supervisor,
   type TerminalLaunch,
 } from '../supervisor.ts'
+import { KILL_MARKED, LIST_MARKED, LISTENS, LOGIN, MARK, RELAY, RUN, SIGNAL } from './scripts.ts'
 
 export interface Container {
   engine: string
@@ -19,28 +21,20 @@ export interface Container {
   envFile: string
 }
 
-const MARK = 'COPPICE_IN_CONTAINER'
 const STOP_GRACE_MS = 30_000
-
-// An image may have nothing but a POSIX shell.
-const RUN = 'trap "" HUP; exec "$(command -v bash || echo sh)" -c "$1"'
-const LOGIN =
-  'shell=$(grep "^$(id -un):" /etc/passwd | cut -d: -f7); [ -x "$shell" ] || shell=sh; exec "$shell" -l'
-const ANY_MARKED = `cat /proc/[0-9]*/environ 2>/dev/null | tr '\\0' '\\n' | grep -q '^${MARK}='; [ $? = 1 ]`
-const KILL_MARKED = `for signal in TERM KILL; do for p in /proc/[0-9]*; do
-  tr '\\0' '\\n' < $p/environ | grep -qx "$1" && kill -s $signal "\${p#/proc/}"
-done; [ $signal = KILL ] || sleep 1; done 2>/dev/null`
-const LISTENS = `cat /proc/net/tcp /proc/net/tcp6 2>/dev/null | grep -qi ":$(printf %04X "$1") [0:]* 0A"`
-const RELAY = `command -v bash >/dev/null || exec nc localhost "$1"
-exec bash -c 'exec 3<>/dev/tcp/localhost/$0 4<&0; cat <&4 >&3 2>/dev/null & cat <&3; kill $! 2>/dev/null' "$1"`
 
 /** A supervisor on this machine that does its work inside a container, through the engine's `exec`. */
 export class ContainerSupervisor extends Supervisor {
   #container?: Container
+  #frozen: string[] = []
 
   /** Until this is called, it starts programs on this machine. */
   enter(container: Container): void {
     this.#container = container
+  }
+
+  get folder(): string | undefined {
+    return this.#container?.folder
   }
 
   /** The user's own shell in the container. */
@@ -50,34 +44,46 @@ export class ContainerSupervisor extends Supervisor {
 
   override start(launch: Launch, onOutput: OutputListener): RunningProcess {
     if (!this.#container) return super.start(launch, onOutput)
-    const { argv, cwd, env = {}, input } = launch
-    const mark = `${MARK}=${newId()}`
-    const variables = [mark, ...Object.entries(env).map(([name, value]) => `${name}=${value ?? ''}`)]
-    const inside = this.#exec(
-      variables.flatMap((variable) => ['--env', variable]),
-      argv,
-      cwd,
-    )
-    return this.#killableInside(super.start({ argv: inside, cwd, input }, onOutput), mark)
+    const mark = newId()
+    return this.#killableInside(super.start(this.#inside(launch, mark), onOutput), mark)
+  }
+
+  override open(launch: Launch, onOutput: OutputListener): RunningProgram {
+    const mark = newId()
+    let own = Promise.resolve<string[] | undefined>([])
+    return {
+      ...this.#killableInside(super.open(this.#inside(launch, mark), onOutput), mark),
+      started: () => {
+        own = this.#marked(mark)
+      },
+      rest: async (resting) => {
+        const known = (await own) ?? []
+        const live = resting ? await this.#marked() : undefined
+        const frozen = live?.every((pid) => known.includes(pid)) ? live : []
+        const signalled = resting ? frozen : this.#frozen
+        if (signalled.length > 0) await this.#script(SIGNAL, resting ? 'STOP' : 'CONT', ...signalled)
+        this.#frozen = frozen
+      },
+    }
   }
 
   override startTerminal(launch: TerminalLaunch, onOutput: (text: string) => void): RunningTerminal {
     if (launch.type !== 'command') return super.startTerminal(launch, onOutput)
-    const mark = `${MARK}=${newId()}`
-    const command = shellLine(this.#exec(['--tty', '--env', mark], ['sh', '-c', RUN, 'sh', launch.command]))
-    const running = this.#killableInside(super.startTerminal({ ...launch, command }, onOutput), mark)
+    const mark = newId()
+    const argv = this.#exec(['--tty', '--env', `${MARK}=${mark}`], ['sh', '-c', RUN, 'sh', launch.command])
+    const running = super.startTerminal({ ...launch, command: shellLine(argv) }, onOutput)
     // The engine's client is always reading its terminal.
-    return { ...running, isReading: async () => false }
+    return { ...this.#killableInside(running, mark), isReading: async () => false }
   }
 
   override async hasProcesses(): Promise<boolean> {
-    return (await this.#script(ANY_MARKED)) !== 0
+    return (await this.#marked())?.some((pid) => !this.#frozen.includes(pid)) ?? true
   }
 
   override async connect(port: number): Promise<Duplex | undefined> {
-    if ((await this.#script(LISTENS, `${port}`)) !== 0) return undefined
+    if ((await this.#script(LISTENS, `${port}`)) === undefined) return undefined
     const argv = this.#exec([], ['sh', '-c', RELAY, 'sh', `${port}`])
-    const relay = this.open({ argv, cwd: '/' }, (data, from) => from === 'stdout' && stream.push(data))
+    const relay = super.open({ argv, cwd: '/' }, (data, from) => from === 'stdout' && stream.push(data))
     const stream = new Duplex({
       read() {},
       write: (data, _encoding, done) => done(void relay.write(data)),
@@ -97,26 +103,35 @@ export class ContainerSupervisor extends Supervisor {
     return { ...running, kill: () => void this.#script(KILL_MARKED, mark).then(running.kill) }
   }
 
-  #script(script: string, ...args: string[]): Promise<number> {
-    return super.start({ argv: this.#exec([], ['sh', '-c', script, 'sh', ...args]), cwd: '/' }, () => {})
-      .exited
+  async #marked(mark = ''): Promise<string[] | undefined> {
+    return (await this.#script(LIST_MARKED, mark))?.split('\n').filter(Boolean)
+  }
+
+  /** What it prints, or undefined if it fails. */
+  async #script(script: string, ...args: string[]): Promise<string | undefined> {
+    let printed = ''
+    const argv = this.#exec([], ['sh', '-c', script, 'sh', ...args])
+    const running = super.start({ argv, cwd: '/' }, (data, from) => {
+      if (from === 'stdout') printed += data
+    })
+    return (await running.exited) === 0 ? printed : undefined
+  }
+
+  /** Keys go by name, because anyone on the machine can read a command line. The rest would mislead the client. */
+  #inside({ argv, cwd, env = {}, input }: Launch, mark: string): Launch {
+    const variables = Object.entries({ ...env, [MARK]: mark })
+    const isOpen = ([name]: [string, unknown]) => /^(XDG_|GIT_|HOME$|PATH$)/.test(name)
+    const options = variables.flatMap((variable) => [
+      '--env',
+      isOpen(variable) ? variable.join('=') : variable[0],
+    ])
+    const byName = Object.fromEntries(variables.filter((variable) => !isOpen(variable)))
+    return { argv: this.#exec(options, argv, cwd), cwd: '/', env: byName, input }
   }
 
   #exec(options: string[], argv: string[], cwd?: string): Launch['argv'] {
     const { engine, id, user, folder, envFile } = this.#container as Container
-    return [
-      engine,
-      'exec',
-      '--interactive',
-      '--user',
-      user,
-      '--workdir',
-      cwd ?? folder,
-      '--env-file',
-      envFile,
-      ...options,
-      id,
-      ...argv,
-    ]
+    const about = ['--user', user, '--workdir', cwd ?? folder, '--env-file', envFile]
+    return [engine, 'exec', '--interactive', ...about, ...options, id, ...argv]
   }
 }

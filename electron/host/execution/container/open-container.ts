@@ -105,6 +105,7 @@ export async function openContainer({ workspace, settings, watch }: PlaceContext
     supervisor,
     git,
     isolated: true,
+    folder: supervisor.folder,
     beforeCommand: withGit(() => privateGit.refresh(git)),
     afterCommand: withGit(() => privateGit.publish(git)),
   }
@@ -112,7 +113,9 @@ export async function openContainer({ workspace, settings, watch }: PlaceContext
 
 /** What a sandbox sees, at the same paths, so that git and the file tools' paths mean the same inside. */
 async function bindsFor({ worktree, folders }: Workspace): Promise<Bind[]> {
-  await Promise.all([folders.scratch, folders.output].map((folder) => mkdir(folder, { recursive: true })))
+  await Promise.all(
+    [folders.scratch, folders.output, folders.agents].map((folder) => mkdir(folder, { recursive: true })),
+  )
   const readable = [
     join(worktree.path, '.git'),
     ...(await objectFoldersOf(worktree)),
@@ -120,7 +123,7 @@ async function bindsFor({ worktree, folders }: Workspace): Promise<Bind[]> {
     folders.output,
   ]
   return [
-    ...[worktree.path, folders.privateGit, folders.scratch].map((source) => ({ source })),
+    ...[worktree.path, folders.privateGit, folders.scratch, folders.agents].map((source) => ({ source })),
     { source: folders.privateGit, target: worktree.gitDir },
     ...readable.filter((source) => existsSync(source)).map((source) => ({ source, readonly: true })),
   ]

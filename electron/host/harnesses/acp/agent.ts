@@ -18,6 +18,8 @@ const COMMANDS_WAIT_MS = 2000
 export class Agent {
   readonly target: KnownTarget
   readonly containment: Containment
+  /** Where it has the project. */
+  readonly cwd: string
   readonly connection: AgentConnection
   readonly options = new AgentOptions()
   /** Serves what it sends. With none, as between turns, it is refused everything. */
@@ -36,6 +38,7 @@ export class Agent {
   ) {
     this.target = target
     this.containment = containment
+    this.cwd = launch.cwd
     const client = clientFor(
       () => this.desk,
       (update) => this.#note(update),

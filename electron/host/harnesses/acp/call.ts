@@ -1,10 +1,9 @@
-import { relative, resolve } from 'node:path'
 import type * as acp from '@agentclientprotocol/sdk/unstable'
 import { z } from 'zod'
 import type { ToolKind, ToolResult, ToolSummary } from '#shared/events.ts'
 import { shellLine } from '#shared/words.ts'
-import { contains } from '../../policy/paths.ts'
 import { summarizeEdit } from '../../tools/edit-summary.ts'
+import type { ProjectPaths } from './project-paths.ts'
 
 const KINDS: Partial<Record<acp.ToolKind, ToolKind>> = {
   read: 'read',
@@ -57,12 +56,12 @@ export class Call {
   asked = false
   refusal?: string
   startedAt = performance.now()
-  readonly #worktree: string
+  readonly #project: ProjectPaths
   #diffs: acp.Diff[] = []
 
-  constructor(id: string, worktree: string) {
+  constructor(id: string, project: ProjectPaths) {
     this.id = id
-    this.#worktree = worktree
+    this.#project = project
   }
 
   /** Returns what its command has newly printed. */
@@ -111,7 +110,7 @@ export class Call {
   /** Absolute. */
   get paths(): string[] {
     const named = [...this.#diffs, ...(this.state.locations ?? [])]
-    return [...new Set(named.map(({ path }) => resolve(this.#worktree, path)))]
+    return [...new Set(named.map(({ path }) => this.#project.onHost(path)))]
   }
 
   get terminalId(): string | undefined {
@@ -128,9 +127,7 @@ export class Call {
   get summary(): ToolSummary {
     const { kind } = this
     if (kind === 'command') return { kind, subject: this.command }
-    const paths = this.paths.map((path) =>
-      contains(this.#worktree, path) ? relative(this.#worktree, path) : path,
-    )
+    const paths = this.paths.map((path) => this.#project.shown(path))
     const { url, pattern } = this.input
     return {
       kind,

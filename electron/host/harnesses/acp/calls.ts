@@ -10,6 +10,7 @@ import type { Turn } from '../harness.ts'
 import { liveOutput, masked } from '../results.ts'
 import type { TextBatcher } from '../text-batcher.ts'
 import { Call } from './call.ts'
+import type { ProjectPaths } from './project-paths.ts'
 import type { Speech } from './speech.ts'
 import type { Steps } from './steps.ts'
 
@@ -20,6 +21,7 @@ interface Shown {
 
 const UNASKED = {
   sandbox: 'The agent did not ask. It ran in the sandbox.',
+  container: 'The agent did not ask. It ran in the Dev Container.',
   own: "The agent did not ask. It ran under the agent's own sandbox.",
   none: 'The agent did not ask, and there was no sandbox.',
 }
@@ -29,12 +31,14 @@ export class Calls {
   readonly #turn: Turn
   readonly #speech: Speech
   readonly #steps: Steps
+  readonly #project: ProjectPaths
   readonly #containment: Containment
   readonly #open = new Map<string, Call>()
   readonly #finished = new Set<string>()
   readonly #shown = new Map<Call, Shown>()
 
-  constructor(turn: Turn, speech: Speech, steps: Steps, containment: Containment) {
+  constructor(turn: Turn, speech: Speech, steps: Steps, project: ProjectPaths, containment: Containment) {
+    this.#project = project
     this.#turn = turn
     this.#speech = speech
     this.#steps = steps
@@ -50,7 +54,7 @@ export class Calls {
     const { toolCallId: id } = update
     if (announced) this.#finished.delete(id)
     if (this.#finished.has(id)) return undefined
-    const call = this.#open.get(id) ?? new Call(id, this.#turn.workspace.worktree.path)
+    const call = this.#open.get(id) ?? new Call(id, this.#project)
     this.#open.set(id, call)
     const printed = call.take(update)
     if (call.isDescribed || printed) this.show(call)

@@ -1,6 +1,6 @@
 // The host serves these from outside the sandbox, so each is judged as a call of Coppice's own file tools is.
 import { constants } from 'node:fs'
-import { dirname, relative, resolve } from 'node:path'
+import { dirname } from 'node:path'
 import { RequestError } from '@agentclientprotocol/sdk/unstable'
 import { followLinks } from '../../policy/paths.ts'
 import { diffText, previewEdit } from '../../tools/edit-summary.ts'
@@ -8,11 +8,12 @@ import { overwrite, readText, withFile } from '../../tools/files.ts'
 import { makeFolders } from '../../worktrees/anchored.ts'
 import type { Services } from './client.ts'
 import type { Permits } from './permits.ts'
+import type { ProjectPaths } from './project-paths.ts'
 import type { Steps } from './steps.ts'
 
-export function fileRequests(worktree: string, permits: Permits, steps: Steps): Services['files'] {
+export function fileRequests(project: ProjectPaths, permits: Permits, steps: Steps): Services['files'] {
   const locate = (name: string) => {
-    const named = resolve(worktree, name)
+    const named = project.onHost(name)
     return { path: followLinks(named), named }
   }
   return {
@@ -35,7 +36,7 @@ export function fileRequests(worktree: string, permits: Permits, steps: Steps): 
       await withFile(file.path, constants.O_RDWR | constants.O_CREAT, (handle) =>
         overwrite(handle, Buffer.from(content)),
       )
-      steps.after({ kind: 'edit', subject: relative(worktree, file.path) }, [])
+      steps.after({ kind: 'edit', subject: project.shown(file.path) }, [])
       return {}
     },
   }

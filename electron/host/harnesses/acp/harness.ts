@@ -59,7 +59,7 @@ export class AcpHarness implements Harness {
 
   async #agentFor(turn: Turn): Promise<Launched> {
     const { id } = turn.session
-    const target = this.#context.targets.installed(targetOf(turn.session))
+    const target = this.#context.targets.get(targetOf(turn.session))
     const running = this.#launched.get(id)
     if (running?.agent.connection.alive) {
       const { agent, place } = running

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
-import type { Containment } from '#shared/target.ts'
+import { type Containment, isConfined } from '#shared/target.ts'
 import type { Execution } from '../../execution/execution.ts'
 import type { Place } from '../../execution/place.ts'
 import type { RuleBook } from '../../policy/rule-book.ts'
@@ -8,7 +8,7 @@ import { mayWaiveSandbox, type Rules } from '../../policy/rules.ts'
 import { furnishHome } from '../../targets/home.ts'
 import { lendLogin } from '../../targets/login.ts'
 import { outfitFor } from '../../targets/outfit.ts'
-import type { KnownTarget, Targets } from '../../targets/targets.ts'
+import type { KnownTarget, StartableTarget, Targets } from '../../targets/targets.ts'
 import type { Turn } from '../harness.ts'
 import { Agent } from './agent.ts'
 
@@ -27,8 +27,9 @@ export interface Launched {
 
 export function containmentOf(
   { name, recipe, setting }: KnownTarget,
-  { sandbox, settings }: Rules,
+  { sandbox, container, settings }: Rules,
 ): Containment {
+  if (container) return 'container'
   if (setting.sandbox !== 'own') return sandbox !== 'off' ? 'sandbox' : recipe?.hasSandbox ? 'own' : 'none'
   if (sandbox === 'off' || mayWaiveSandbox(settings)) return 'own'
   throw new CoppiceError(
@@ -37,9 +38,9 @@ export function containmentOf(
   )
 }
 
-export const placeFor = (containment: Containment) => (containment === 'sandbox' ? 'sandbox' : 'outside')
+export const placeFor = (containment: Containment) => (isConfined(containment) ? containment : 'outside')
 
-/** Starts the session's agent program in a new place, which has its login and its hosts for as long as it runs. */
+/** Starts the session's agent program where its commands run. That place has its login and its hosts for as long as it does. */
 export async function launch(
   { targets, execution, rules }: LaunchContext,
   turn: Turn,
@@ -47,33 +48,61 @@ export async function launch(
 ): Promise<Launched> {
   const { workspace } = turn
   const { sessionId } = workspace
-  const target = targets.installed(id)
-  const containment = containmentOf(target, turn.rules())
+  const containment = containmentOf(targets.get(id), turn.rules())
+  const inContainer = containment === 'container'
+  const target = inContainer ? targets.inContainer(id) : targets.installed(id)
   const folder = join(workspace.folders.agents, target.id)
   const { home, env, reach } = await outfitFor(target, folder, containment)
-  await execution.places.close(sessionId)
-  await furnishHome(folder, home)
+  await furnishHome(folder, home, inContainer)
   const returnLogin = await lendLogin(folder, home.login)
   rules.agents.set(sessionId, reach)
   const dismiss = async () => {
     if (rules.agents.get(sessionId) === reach) rules.agents.delete(sessionId)
     await returnLogin()
   }
-  const place = await execution.places.get(workspace, placeFor(containment)).catch(async (error) => {
+  const open = async () => {
+    await execution.places.renew(sessionId, 'any')
+    const opened = await execution.places.get(workspace, placeFor(containment))
+    if (inContainer)
+      await requireInContainer(opened, target, workspace.worktree.path).catch(async (error) => {
+        // So that a retry reads the definition again.
+        await opened.supervisor.stop()
+        throw error
+      })
+    return opened
+  }
+  const place = await open().catch(async (error) => {
     await dismiss()
     throw error
   })
   const patience = turn.rules().settings.get('coppice.limits.agentSilenceSeconds')
-  const start = { argv: target.argv, cwd: workspace.worktree.path, env }
+  const start = { argv: target.argv, cwd: place.folder ?? workspace.worktree.path, env }
   const agent = new Agent(target, containment, place.supervisor, start, patience)
   const gone = agent.connection.program.exited.then(dismiss)
   place.closing = gone
   return { agent, place, gone }
 }
 
+async function requireInContainer(
+  { supervisor }: Place,
+  target: StartableTarget,
+  cwd: string,
+): Promise<void> {
+  const [program] = target.argv
+  const { exitCode } = await supervisor.collect({ argv: ['sh', '-c', 'command -v "$1"', 'sh', program], cwd })
+  if (exitCode === 0) return
+  const how = target.package
+    ? `, for example with \`npm install -g ${target.package}\` as its postCreateCommand`
+    : ''
+  throw new CoppiceError(
+    'agent-not-in-container',
+    `${target.name} runs its commands itself, so it has to run in the Dev Container, which has no \`${program}\`. Add it to the definition in your checkout${how}, then retry.`,
+  )
+}
+
 /** Loads the conversation that the agent had, if it still agrees with the session's, and otherwise begins one. */
 export async function attach(turn: Turn, agent: Agent): Promise<void> {
-  const cwd = turn.workspace.worktree.path
+  const { cwd } = agent
   const { conversation } = turn.latest()
   await agent.greet()
   const loaded =

@@ -1,5 +1,5 @@
 import type * as acp from '@agentclientprotocol/sdk/unstable'
-import type { Containment } from '#shared/target.ts'
+import { type Containment, isConfined } from '#shared/target.ts'
 import type { Caller, Effect } from '../../policy/decide.ts'
 import { followLinks } from '../../policy/paths.ts'
 import { builtInTools } from '../../tools/index.ts'
@@ -100,7 +100,7 @@ export class Permits {
   }
 
   #effectsOf(call: Call): Effect[] {
-    const confined = this.#agent.containment === 'sandbox'
+    const confined = isConfined(this.#agent.containment)
     const { url, description: explanation } = call.input
     if (call.kind === 'command')
       return [{ kind: 'command', command: call.command, sandboxed: confined, explanation }]

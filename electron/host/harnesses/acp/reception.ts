@@ -12,6 +12,7 @@ import { Calls } from './calls.ts'
 import type { Desk, Services } from './client.ts'
 import { fileRequests } from './file-requests.ts'
 import { Permits } from './permits.ts'
+import { ProjectPaths } from './project-paths.ts'
 import { askForm } from './questions.ts'
 import { Speech } from './speech.ts'
 import type { Steps } from './steps.ts'
@@ -54,7 +55,8 @@ export class Reception implements Desk {
     this.#turn = turn
     this.#agent = agent
     this.speech = new Speech(turn, target.id)
-    this.calls = new Calls(turn, this.speech, steps, containment)
+    const project = new ProjectPaths(turn.workspace.worktree.path, agent.cwd)
+    this.calls = new Calls(turn, this.speech, steps, project, containment)
     this.permits = new Permits(turn, this.calls, steps, { id: target.id, containment })
     this.#terminals = new TerminalRequests(
       { turn, execution, permits: this.permits, calls: this.calls, steps },
@@ -71,7 +73,7 @@ export class Reception implements Desk {
         return answer
       },
       elicit: (request) => askForm(turn, request),
-      files: fileRequests(turn.workspace.worktree.path, this.permits, steps),
+      files: fileRequests(project, this.permits, steps),
       terminals: this.#terminals,
     }
   }

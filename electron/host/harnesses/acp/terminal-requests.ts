@@ -2,9 +2,9 @@ import type * as acp from '@agentclientprotocol/sdk/unstable'
 import { shellLine } from '#shared/words.ts'
 import type { Execution, StartedCommand } from '../../execution/execution.ts'
 import type { Turn } from '../harness.ts'
+import type { Agent } from './agent.ts'
 import type { Call } from './call.ts'
 import type { Calls } from './calls.ts'
-import type { Services } from './client.ts'
 import type { Permits } from './permits.ts'
 import type { Steps } from './steps.ts'
 
@@ -16,24 +16,29 @@ interface Parts {
   steps: Steps
 }
 
+type Started = StartedCommand & { byteLimit: number }
+
+/** An agent's terminals outlive a turn. */
+const kept = new WeakMap<Agent, Map<string, Started>>()
+
 /** Commands that an agent has Coppice run. They run where, and as, those of the Local target do. */
-export class TerminalRequests implements Pick<Services['terminals'], keyof Services['terminals']> {
-  /** By the agent: its terminals outlive a turn. */
-  static readonly #kept = new WeakMap<object, Map<string, StartedCommand & { byteLimit: number }>>()
+export class TerminalRequests {
   readonly #parts: Parts
-  readonly #started: Map<string, StartedCommand & { byteLimit: number }>
+  readonly #started: Map<string, Started>
+  readonly #cwd: string
   readonly #linked = new Set<Call>()
 
-  constructor(parts: Parts, agent: object) {
+  constructor(parts: Parts, agent: Agent) {
+    this.#cwd = agent.cwd
     this.#parts = parts
-    this.#started = TerminalRequests.#kept.get(agent) ?? new Map()
-    TerminalRequests.#kept.set(agent, this.#started)
+    this.#started = kept.get(agent) ?? new Map()
+    kept.set(agent, this.#started)
   }
 
   async create(request: acp.CreateTerminalRequest): Promise<acp.CreateTerminalResponse> {
     const { turn, execution, permits, calls, steps } = this.#parts
     const { workspace, signal } = turn
-    const command = lineFor(request, workspace.worktree.path)
+    const command = lineFor(request, this.#cwd)
     const place = execution.defaultPlace(workspace.sessionId)
     await permits.require({ effect: { kind: 'command', command, sandboxed: place !== 'outside' } }, command)
     const summary = { kind: 'command', subject: command } as const
@@ -110,9 +115,9 @@ export class TerminalRequests implements Pick<Services['terminals'], keyof Servi
 }
 
 /** With no arguments, agents mean a whole line for the shell. */
-function lineFor({ command, args = [], env = [], cwd }: acp.CreateTerminalRequest, worktree: string): string {
+function lineFor({ command, args = [], env = [], cwd }: acp.CreateTerminalRequest, usual: string): string {
   const before = [
-    ...(cwd && cwd !== worktree ? [`${shellLine(['cd', cwd])} || exit`] : []),
+    ...(cwd && cwd !== usual ? [`${shellLine(['cd', cwd])} || exit`] : []),
     ...env.map(({ name, value }) => shellLine(['export', `${name}=${value}`])),
   ]
   return [...before, args.length > 0 ? shellLine([command, ...args]) : command].join('; ')

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
+import { isConfined } from '#shared/target.ts'
 import { folderFrom, linksTo, type Recipe, readIfThere } from '../recipe.ts'
 
 const ownFolder = () => folderFrom('CLAUDE_CONFIG_DIR', '.claude')
@@ -37,7 +38,7 @@ export const claude: Recipe = {
         settings: {
           // These win over any `allow` rule, such as one that the agent has written into the worktree.
           permissions: { ask: ['Bash', 'Edit', 'Write', 'NotebookEdit', 'WebFetch'] },
-          ...(containment === 'sandbox' && { sandbox: { enabled: false } }),
+          ...(isConfined(containment) && { sandbox: { enabled: false } }),
         },
       },
     },

@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises'
 import { delimiter, join } from 'node:path'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
+import { isConfined } from '#shared/target.ts'
 import { folderFrom, linksTo, type Recipe, readIfThere } from '../recipe.ts'
 
 const ownFolder = () => folderFrom('CODEX_HOME', '.codex')
@@ -54,7 +55,7 @@ export const codex: Recipe = {
   variables: /^(OPENAI_\w+|CODEX_API_KEY)$/,
   ownFolders: () => [ownFolder()],
   async home(folder, containment) {
-    const nested = containment === 'sandbox'
+    const nested = isConfined(containment)
     const hasKey = process.env.CODEX_API_KEY || process.env.OPENAI_API_KEY
     const file = join(ownFolder(), 'auth.json')
     return {
@@ -71,6 +72,6 @@ export const codex: Recipe = {
     }
   },
   hasSandbox: true,
-  fixedMode: (containment) => (containment === 'sandbox' ? 'permission-profile:coppice' : 'workspace-write'),
+  fixedMode: (containment) => (isConfined(containment) ? 'permission-profile:coppice' : 'workspace-write'),
   stopsWhenDenied: true,
 }

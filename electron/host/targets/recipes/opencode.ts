@@ -28,10 +28,10 @@ export const opencode: Recipe = {
     OPENCODE_PERMISSION: JSON.stringify({ edit: 'ask', bash: 'ask', webfetch: 'ask' }),
   },
   ownFolders: () => [configFolder(), join(dataRoot(), 'opencode')],
-  home: (folder) => ({
+  home: (folder, containment) => ({
     links: {
       ...linksTo(configFolder(), SETTINGS, 'config/opencode'),
-      ...linksTo(dataRoot(), TOOLCHAINS, 'data'),
+      ...linksTo(dataRoot(), containment === 'container' ? [] : TOOLCHAINS, 'data'),
     },
     login: { name: 'data/opencode/auth.json', file: join(dataRoot(), 'opencode/auth.json') },
     env: Object.fromEntries(

@@ -1,0 +1,10 @@
+// `npm run test:agents`: the tests that run real agent programs, with all five.
+import { spawnSync } from 'node:child_process'
+import { ensureBuilt, node, root } from './checkout.js'
+
+process.env.COPPICE_TEST_AGENTS ??= 'claude,codex,copilot,gemini,opencode'
+await import('./install-for-tests.js')
+ensureBuilt()
+
+const args = ['node_modules/vitest/vitest.mjs', 'run', 'e2e/agents.test.ts', 'e2e/targets.test.ts']
+process.exit(spawnSync(node, args, { cwd: root, stdio: 'inherit' }).status ?? 1)
