@@ -125,6 +125,34 @@ describe.each(testedAgents())('%s', (target) => {
       answer: 'A dot.',
     })
     expect(world.model.heard()).toContain('sleep 987')
+    expect(world.model.raw()).toContain(PIXEL.data.slice(0, 20))
+  })
+
+  test("asks about a command's host, not about its own, and counts each turn's tokens once", async ({
+    world,
+  }) => {
+    await useAgents(world, [target])
+    const [input, output] = [1000, 10]
+    const usage = {
+      prompt_tokens: input,
+      input_tokens: input,
+      promptTokenCount: input,
+      completion_tokens: output,
+      output_tokens: output,
+      candidatesTokenCount: output,
+    }
+    const { id, ...first } = await agentSession(world, world.repository(), target, () => [
+      { ...say('One'), usage },
+    ])
+    expect(first.status).toBe('review')
+    const second = await tell(world, id, 'Again', [{ ...say('Two'), usage }])
+    expect(second.usage).toEqual({ inputTokens: 2 * input, outputTokens: 2 * output })
+    const { approvals } = await tell(world, id, 'Fetch', [agent.run('curl -s http://packages.test/')])
+    expect(approvals).toMatchObject([{ request: { kind: 'network', host: 'packages.test' } }])
+    await world.answer(id, false)
+    expect((await world.events(id, 'tool.finished'))[0].result.note).toMatch(
+      /^The sandbox blocked: packages.test:80 [^;]*$/,
+    )
   })
 
   test('says how to sign in', async ({ world }) => {

@@ -117,6 +117,35 @@ describe.each(testedAgents())('%s', (target) => {
   })
 })
 
+test("Claude uses its subscription's login, and waits until its limit ends", async ({ world }) => {
+  await useAgents(world, ['claude'], { signedIn: false })
+  const reset = Math.floor(Date.now() / 1000) + 7200
+  const logins = new Set()
+  const api = await serve((request, response) => {
+    if (request.method === 'POST') logins.add(request.headers.authorization)
+    const limit = { status: 'rejected', reset, 'representative-claim': 'five_hour' }
+    for (const [name, value] of Object.entries(limit))
+      response.setHeader(`anthropic-ratelimit-unified-${name}`, value)
+    response.writeHead(429).end('{"type":"error","error":{"type":"rate_limit_error","message":"Error"}}')
+  })
+  world.onDispose(api.close)
+  world.env.ANTHROPIC_BASE_URL = api.url
+  const claudeAiOauth = {
+    accessToken: AGENT_KEY,
+    expiresAt: 2 * Date.now(),
+    scopes: ['user:inference'],
+    subscriptionType: 'max',
+  }
+  write(world.home, { '.claude/.credentials.json': JSON.stringify({ claudeAiOauth }) })
+  const { id } = await world.session(world.repository(), [], { target: 'claude', detach: true })
+  const end = await until('the wait', async () => (await world.json('show', id)).waitingUntil)
+  expect(Math.abs(end - reset * 1000)).toBeLessThanOrEqual(60_000)
+  expect([...logins]).toEqual([`Bearer ${AGENT_KEY}`])
+
+  expect(await world.json('handoff', id, 'local')).toMatchObject({ status: 'review' })
+  expect(world.model.said('user').join()).toContain('Task 1')
+})
+
 test("Codex's usage limit is waited out, and with Coppice's sandbox off it runs under its own", async ({
   world,
 }) => {

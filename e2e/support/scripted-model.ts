@@ -37,14 +37,18 @@ export class ScriptedModel {
   server = new LLMock({ port: 0, host: '127.0.0.1', logLevel: 'silent' })
 
   #played
+  #received = []
 
   get url() {
     return this.server.url
   }
 
-  start() {
+  async start() {
     this.server.on({ predicate: () => true }, (request) => this.#respond(request))
-    return this.server.start()
+    await this.server.start()
+    this.server.serverInstance.server.prependListener('request', (request) =>
+      request.on('data', (data) => this.#received.push(data)),
+    )
   }
 
   stop() {
@@ -60,6 +64,11 @@ export class ScriptedModel {
   /** For agent programs, which add text of their own to a message: these answer the next requests, in order. */
   play(steps) {
     this.#played = [...steps]
+  }
+
+  /** Every request as it was sent, with what `requests` leaves out, such as images. */
+  raw() {
+    return Buffer.concat(this.#received).toString()
   }
 
   /** All the text of the latest request. */

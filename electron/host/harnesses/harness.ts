@@ -48,7 +48,7 @@ export interface Turn {
     /** For a fetch that the user has allowed. */
     allowOnce(destination: Destination): void
     /** At other times, a host that needs approval is refused. */
-    askOnlyWhen(isWanted: () => boolean): void
+    askOnlyWhen(isWanted: (destination: Destination) => boolean): void
   }
   /** Changes to the files from now until `endStep` are the agent's. */
   beginStep(label: string): Promise<void>

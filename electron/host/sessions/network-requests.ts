@@ -13,7 +13,7 @@ interface TurnState {
   denied: Map<string, Verdict>
   /** By host: why the agent is to be told that it was blocked. */
   blocked: Map<string, string>
-  mayAsk(): boolean
+  mayAsk(destination: Destination): boolean
 }
 
 const stateFor = (signal: AbortSignal): TurnState => ({
@@ -41,7 +41,7 @@ export class NetworkRequests {
     signal.addEventListener('abort', () => this.#turns.delete(sessionId))
   }
 
-  askOnlyWhen(sessionId: string, mayAsk: () => boolean): void {
+  askOnlyWhen(sessionId: string, mayAsk: TurnState['mayAsk']): void {
     const turn = this.#turns.get(sessionId)
     if (turn) turn.mayAsk = mayAsk
   }
@@ -71,10 +71,7 @@ export class NetworkRequests {
     const turn = this.#turns.get(sessionId) ?? stateFor(AbortSignal.abort())
     this.#turns.set(sessionId, turn)
     const asks = (await judge()) === 'ask'
-    if (asks && !turn.mayAsk()) {
-      turn.blocked.set(name, "It is not one of the agent's own hosts, and no command was running.")
-      return false
-    }
+    if (asks && !turn.mayAsk(destination)) return false
     const denial = asks ? turn.denied.get(name) : undefined
     if (asks) turn.blocked.set(name, 'The user has been asked, and has not answered yet.')
     if (!denial && !turn.verdicts.has(name))

@@ -39,6 +39,10 @@ export interface Recipe {
   /** The one mode that it is run in, where its modes are sandboxes and not ways of working. */
   fixedMode?(containment: Containment): string
   stopsWhenDenied?: true
+  /** It reports the tokens of all its prompts so far, and not of the last. */
+  totalsUsage?: true
+  /** Hosts that it reaches for at any time and does not need. They are refused without a question. */
+  telemetryHosts?: string[]
   /** Its own remarks and failures come as message text that starts with `Info:` or `Error:`. */
   reportsInText?: true
 }

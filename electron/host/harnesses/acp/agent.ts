@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import * as acp from '@agentclientprotocol/sdk/unstable'
+import type { Usage } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { AgentCommand, AgentOffer, Containment } from '#shared/target.ts'
 import { shorten } from '#shared/words.ts'
@@ -27,6 +28,7 @@ export class Agent {
   conversationId = ''
   capabilities: acp.AgentCapabilities = {}
   #commands: AgentCommand[] = []
+  #used: Usage = { inputTokens: 0, outputTokens: 0 }
   readonly #commandsSent = Promise.withResolvers<void>()
 
   constructor(
@@ -109,10 +111,21 @@ export class Agent {
     return this.options.set(this.connection, this.conversationId, option, value)
   }
 
-  prompt(prompt: acp.ContentBlock[]): Promise<acp.PromptResponse> {
-    return this.connection.ask((agent) =>
+  async prompt(prompt: acp.ContentBlock[]): Promise<{ stopReason: acp.StopReason; usage?: Usage }> {
+    const { stopReason, usage } = await this.connection.ask((agent) =>
       agent.request(session.prompt, { sessionId: this.conversationId, prompt }),
     )
+    if (!usage) return { stopReason }
+    const cached = (usage.cachedReadTokens ?? 0) + (usage.cachedWriteTokens ?? 0)
+    // Agents differ on whether the input counts what was cached. Their total tells.
+    const counted = usage.totalTokens < usage.inputTokens + cached + usage.outputTokens
+    const [before, now] = [
+      this.#used,
+      { inputTokens: usage.inputTokens + (counted ? 0 : cached), outputTokens: usage.outputTokens },
+    ]
+    if (this.target.recipe?.totalsUsage) this.#used = now
+    const since = (kind: keyof Usage) => Math.max(0, now[kind] - before[kind])
+    return { stopReason, usage: { inputTokens: since('inputTokens'), outputTokens: since('outputTokens') } }
   }
 
   cancel(): void {

@@ -56,10 +56,7 @@ async function send(turn: Turn, agent: Agent, reception: Reception, blocks: acp.
   try {
     const { stopReason, usage } = await agent.prompt(blocks).finally(() => reception.speech.close())
     turn.signal.throwIfAborted()
-    if (usage) {
-      const inputTokens = usage.inputTokens + (usage.cachedReadTokens ?? 0) + (usage.cachedWriteTokens ?? 0)
-      turn.emit({ type: 'agent.metered', usage: { inputTokens, outputTokens: usage.outputTokens } })
-    }
+    if (usage) turn.emit({ type: 'agent.metered', usage })
     if (reception.reportedError) throw explainError(agent.target, { message: reception.reportedError })
     reception.onWork?.()
     for (const call of reception.calls.open) reception.calls.finish(call)

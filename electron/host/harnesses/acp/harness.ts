@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { ToolKind } from '#shared/events.ts'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
 import { targetOf } from '#shared/session-agent.ts'
 import { listed } from '#shared/words.ts'
@@ -14,6 +15,7 @@ const CANCEL_GRACE_MS = 2000
 /** Agents save their conversation a moment after they have answered. */
 const SAVING_MS = 200
 const TOOL_PATIENCE = 6
+const NETWORKED: ToolKind[] = ['command', 'fetch', 'other']
 
 /** Runs the turns of sessions whose target is an agent program. Each keeps its program from turn to turn. */
 export class AcpHarness implements Harness {
@@ -34,10 +36,11 @@ export class AcpHarness implements Harness {
         if (!done) void connection.end()
       }
       let done = false
+      const unasked = new Set<string>()
       turn.signal.addEventListener('abort', stop)
       try {
         turn.signal.throwIfAborted()
-        return await this.#work(turn, launched)
+        return await this.#work(turn, launched, unasked)
       } catch (error) {
         if (turn.signal.aborted) throw error
         if (launched.place.replaced) {
@@ -49,7 +52,7 @@ export class AcpHarness implements Harness {
         }
         // It reads its login and its settings only when it starts.
         await connection.end()
-        throw namingBlockedHosts(error, turn, target.id)
+        throw namingBlockedHosts(error, [...unasked], target.id)
       } finally {
         done = true
         turn.signal.removeEventListener('abort', stop)
@@ -77,7 +80,7 @@ export class AcpHarness implements Harness {
     return launched
   }
 
-  async #work(turn: Turn, { agent, place }: Launched): Promise<void> {
+  async #work(turn: Turn, { agent, place }: Launched, unasked: Set<string>): Promise<void> {
     const { execution, rules } = this.#context
     const { connection, target } = agent
     const steps = new Steps(turn, place, target.name)
@@ -85,8 +88,14 @@ export class AcpHarness implements Harness {
     const align = aligner(turn, agent, reception)
     const realign = () => void align().catch(() => {})
     const { patience } = connection
-    // What the known agents try to reach by themselves is updates and telemetry.
-    if (target.recipe) turn.hosts.askOnlyWhen(() => reception.calls.open.length > 0)
+    turn.hosts.askOnlyWhen(({ host }) => {
+      const { recipe } = target
+      if (recipe?.telemetryHosts?.includes(host)) return false
+      // What a known agent reaches for between its calls is updates and the like.
+      const isWanted = !recipe || reception.calls.open.some(({ kind }) => NETWORKED.includes(kind))
+      if (!isWanted) unasked.add(host)
+      return isWanted
+    })
     connection.patience = () => (turn.latest().approvals.length > 0 ? Number.POSITIVE_INFINITY : patience())
     await steps.open()
     try {
@@ -136,9 +145,8 @@ function aligner(turn: Turn, agent: Agent, reception: Reception): () => Promise<
   }
 }
 
-function namingBlockedHosts(error: unknown, turn: Turn, target: string): unknown {
+function namingBlockedHosts(error: unknown, hosts: string[], target: string): unknown {
   const { code, message, detail } = toProblem(error)
-  const hosts = turn.hosts.takeBlocked().map((host) => host.replace(/ \(.*/s, ''))
   if (hosts.length === 0 || !['agent-failed', 'agent-hung'].includes(code)) return error
   return new CoppiceError(
     code,

@@ -53,6 +53,7 @@ export const codex: Recipe = {
   signIn: { args: ['cli', 'login'], variable: 'OPENAI_API_KEY' },
   hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
   variables: /^(OPENAI_\w+|CODEX_API_KEY)$/,
+  telemetryHosts: ['ab.chatgpt.com'],
   ownFolders: () => [ownFolder()],
   async home(folder, containment) {
     const nested = isConfined(containment)

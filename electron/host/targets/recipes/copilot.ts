@@ -30,4 +30,5 @@ export const copilot: Recipe = {
   },
   stopsWhenDenied: true,
   reportsInText: true,
+  totalsUsage: true,
 }

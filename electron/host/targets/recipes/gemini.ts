@@ -16,6 +16,7 @@ export const gemini: Recipe = {
   variables: /^(GEMINI_(API_KEY|MODEL)|GOOGLE_(API_KEY|CLOUD_PROJECT|CLOUD_LOCATION|GEMINI_\w+|GENAI_\w+))$/,
   // The user has trusted the repository, or there would be no session.
   env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+  telemetryHosts: ['play.googleapis.com'],
   ownFolders: () => [ownFolder()],
   home: (folder) => ({
     links: linksTo(ownFolder(), SETTINGS, '.gemini'),
