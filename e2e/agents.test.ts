@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs'
+import { existsSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect } from 'vitest'
 import { testedAgents } from '../scripts/test-tools.js'
 import { AGENT_KEY, agentSession, agents, tell, useAgents } from './support/agents.ts'
 import { test } from './support/fixtures.ts'
 import { PIXEL } from './support/puppet.ts'
-import { say } from './support/scripted-model.ts'
+import { call, say } from './support/scripted-model.ts'
 import { read, until, write } from './support/world.ts'
 
 const numbers = Array.from({ length: 20 }, (_, index) => `${index + 1}\n`).join('')
@@ -149,10 +149,26 @@ describe.each(testedAgents())('%s', (target) => {
     expect(second.usage).toEqual({ inputTokens: 2 * input, outputTokens: 2 * output })
     const { approvals } = await tell(world, id, 'Fetch', [agent.run('curl -s http://packages.test/')])
     expect(approvals).toMatchObject([{ request: { kind: 'network', host: 'packages.test' } }])
-    await world.answer(id, false)
+    await world.answer(id, false, 'Use the mirror')
+    expect(world.model.heard()).toContain('Use the mirror')
     expect((await world.events(id, 'tool.finished'))[0].result.note).toMatch(
       /^The sandbox blocked: packages.test:80 [^;]*$/,
     )
+  })
+
+  test('in its plan mode, a command that writes asks, and no file is changed', async ({ world }) => {
+    await useAgents(world, [target])
+    const { options } = await world.json('targets', target)
+    const option = options.find(({ id }) => id.endsWith('mode'))
+    const choices = { [option.id]: option.choices.find(({ value }) => value.endsWith('plan')).value }
+    // Codex does not ask before an edit.
+    const steps = (worktree) => [
+      ...(target === 'codex' ? [] : [agent.write(join(worktree, 'edited'), 'x\n')]),
+      agent.run('touch touched'),
+    ]
+    let session = await agentSession(world, world.repository(), target, steps, { choices })
+    while (session.status === 'needs-input') session = await world.answer(session.id, false)
+    expect(session).toMatchObject({ status: 'review', changes: { files: 0 } })
   })
 
   test('says how to sign in', async ({ world }) => {
@@ -166,4 +182,70 @@ describe.each(testedAgents())('%s', (target) => {
         message: expect.stringContaining(`coppice login ${target}`),
       })
   })
+})
+
+if (testedAgents().includes('opencode'))
+  test('opencode keeps what the user denies, and asks about what they allow', async ({ world }) => {
+    await useAgents(world, ['opencode'])
+    world.settings({ 'chat.tools.terminal.autoApprove': { mkdir: false } })
+    const config = {
+      permission: { bash: { '*': 'allow', 'touch *': 'deny' } },
+      agent: { build: { permission: { edit: 'allow' } } },
+    }
+    write(world.home, { '.config/opencode/opencode.jsonc': `// Mine\n${JSON.stringify(config)}` })
+    const { run, write: create } = agents.opencode
+    const steps = (worktree) => [
+      run('touch denied'),
+      run('mkdir asked'),
+      create(join(worktree, 'package.json'), '{}'),
+    ]
+    const { id, approvals, changes } = await agentSession(world, world.repository(), 'opencode', steps)
+    expect([approvals[0].request.command, changes.files]).toEqual(['mkdir asked', 0])
+    expect((await world.answer(id, true)).approvals).toMatchObject([{ request: { path: 'package.json' } }])
+  })
+
+test("Claude runs the user's own hook and finds their linked skill, but no other file of theirs", async ({
+  world,
+}) => {
+  await useAgents(world, ['claude'])
+  const hooks = {
+    PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: '~/guard.sh ~/.netrc' }] }],
+  }
+  write(world.home, {
+    '.claude/settings.json': JSON.stringify({ hooks }),
+    'guard.sh': '#!/bin/sh\necho "Guarded $(cat "$1")" >&2; exit 2\n',
+    '.netrc': 'netrc-secret',
+    '.claude/skills/.keep': '',
+    'kept/birding/SKILL.md': '---\nname: birding\ndescription: Tells a wren from a kite\n---\n',
+  })
+  symlinkSync('../../kept/birding', join(world.home, '.claude/skills/birding'))
+  const { changes } = await agentSession(world, world.repository(), 'claude', () => [
+    agents.claude.run('touch x'),
+  ])
+  expect(changes.files).toBe(0)
+  for (const words of ['Guarded', 'Tells a wren from a kite']) expect(world.model.raw()).toContain(words)
+  expect(world.model.raw()).not.toMatch(/netrc-secret|SUGGESTION MODE/)
+})
+
+test('Claude goes on by itself when its background command ends, and /clear outlasts a restart', async ({
+  world,
+}) => {
+  await useAgents(world, ['claude'])
+  const background = call('Bash', { command: 'until [ -e go ]; do sleep 0.1; done', run_in_background: true })
+  const { id, worktree } = await agentSession(world, world.repository(), 'claude', () => [
+    background,
+    say('I will report.'),
+  ])
+  world.model.play([agents.claude.run('touch after'), say('It has ended.')])
+  write(worktree, { go: '' })
+  const { client } = await world.api()
+  await until('its report', async () => (await client.sessions.get({ id })).answer === 'It has ended.')
+  expect(await world.settled(id)).toMatchObject({ status: 'review', changes: { files: 2 } })
+
+  await tell(world, id, '/clear')
+  await tell(world, id, 'Since the clearing')
+  await world.stopHost()
+  await tell(world, id, 'After the restart')
+  expect(world.model.heard()).toMatch(/You work in Coppice.*Since the clearing/)
+  expect(world.model.heard()).not.toContain('I will report')
 })

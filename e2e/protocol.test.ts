@@ -125,7 +125,7 @@ test('an agent is put in a mode that asks, and leaves it only while the level al
   })
   expect(await send(world, id, cheating)).toMatchObject({ answer: 'default' })
   expect((await send(world, id, 'Again', { model: 'huge' })).problem.message).toBe(
-    'puppet has no model "huge". It offers small and large.',
+    'puppet has no model "huge". Retry with another, in the picker or with --model: small and large.',
   )
 })
 

@@ -67,7 +67,7 @@ test('a handoff in the middle of a turn goes on with it, and one that is refused
 }) => {
   usePuppet(world)
   const step = held(say('Never said'))
-  const { id } = await world.session(world.repository(), [run('echo so-far'), step], {
+  const { id } = await world.session(world.repository(), [run('echo so-far > notes'), step], {
     detach: true,
     images: [PIXEL],
   })
@@ -79,6 +79,13 @@ test('a handoff in the middle of a turn goes on with it, and one that is refused
   const { model, prompt } = JSON.parse((await world.events(id, 'model.replied')).at(-1).parts[0].text)
   expect(model).toBe('large')
   expect(prompt[0].text).toMatch(/User: Task 1.*Ran echo so-far.*cut short/s)
+
+  await world.json('restore', id, (await world.json('checkpoints', id)).at(-1).id)
+  await world.json('send', id, '/review')
+  const [told, commanded] = (await world.events(id, 'model.replied'))
+    .slice(-2)
+    .map(({ parts }) => parts[0].text)
+  expect(`${told}${commanded}`).toMatch(/User: Task 1.*A command from the user follows.*"text":"\/review"/s)
 
   const fork = await world.json('fork', id, (await world.json('checkpoints', id)).at(-1).id)
   expect(fork).toMatchObject({ target: 'puppet' })

@@ -163,6 +163,8 @@ export type SessionEvent =
       context?: { used: number; size: number }
       cost?: { amount: number; currency: string }
     }
+  /** No agent is told of anything before this. */
+  | { type: 'conversation.cleared' }
   | { type: 'plan.updated'; plan: Plan }
   | { type: 'image.shown'; image: string }
   | { type: 'history.imported'; from: string; messages: PastMessage[] }

@@ -50,6 +50,8 @@ export function agentChangesFrom(agent: SessionAgent, event: LoggedEvent): Parti
       const done = steps.filter(({ status }) => status === 'completed').length
       return { planProgress: steps.length > 0 ? { done, of: steps.length } : undefined }
     }
+    case 'conversation.cleared':
+      return { conversation: undefined, meter: undefined, planProgress: undefined }
     case 'checkpoint.restored':
       return event.part === 'files'
         ? {}

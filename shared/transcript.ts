@@ -114,6 +114,9 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
     case 'sandbox.waived':
       interject(items, key, event.waived ? 'Going on without the sandbox' : 'Back in the sandbox')
       break
+    case 'conversation.cleared':
+      items.push({ kind: 'milestone', key, text: 'The agent starts afresh from here' })
+      break
     case 'target.changed':
       items.push({ kind: 'milestone', key, text: `Handed off to ${event.name}` })
       break

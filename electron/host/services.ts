@@ -67,10 +67,20 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
   async function harnessFor(session: Session): Promise<Harness> {
     if (targetOf(session) === LOCAL) return local
     acp ??= import('./harnesses/acp/harness.ts').then(
-      ({ AcpHarness }) => new AcpHarness({ targets, execution, rules }),
+      ({ AcpHarness }) =>
+        new AcpHarness({
+          targets,
+          execution,
+          rules,
+          wake: (id, isWanted) => void scheduler.wakeAtRest(id, isWanted),
+        }),
     )
     return acp
   }
+  const scheduler = new Scheduler(
+    { log, settings, preparation, rules, authorizer, network, harnessFor },
+    execution,
+  )
   return {
     layout,
     settings,
@@ -84,10 +94,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     approvals,
     execution,
     preferences: new PreferenceTable(database),
-    scheduler: new Scheduler(
-      { log, settings, preparation, rules, authorizer, network, harnessFor },
-      execution,
-    ),
+    scheduler,
     review,
     preparation,
     delivery: new Delivery({ log, settings, repositories, workspaces, execution }),

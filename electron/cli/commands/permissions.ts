@@ -1,5 +1,5 @@
 import { Argument, Command } from 'commander'
-import { levelWords } from '#shared/permission-wording.ts'
+import { containmentWords, levelWords } from '#shared/permission-wording.ts'
 import { type Level, levels } from '#shared/permissions.ts'
 import { withHost } from '../action.ts'
 import { warnOnFirstUse } from '../level-warning.ts'
@@ -15,12 +15,15 @@ export const permissions = new Command('permissions')
       const level = args[1] as Level | undefined
       if (level) await warnOnFirstUse(client, await client.permissions.setLevel({ id, level }))
       const json = await client.permissions.policy({ id })
+      const { container, containment } = await client.sessions.get({ id })
+      const other = container ? containmentWords.container : containment === 'own' && containmentWords.own
       const lists = {
         Writable: json.writable,
         'Never written': json.frozen,
         Hidden: json.hidden,
         'Readable all the same': json.readable,
         'Allowed hosts': json.allowedDomains,
+        "The agent's own hosts": json.agentHosts,
         'Denied hosts': json.deniedDomains,
         Grants: json.grants.length > 0 ? [describeGrants(json.grants).text] : [],
       }
@@ -29,7 +32,10 @@ export const permissions = new Command('permissions')
       )
       return {
         json,
-        text: [`${levelWords[json.level].name}, sandbox ${json.sandbox}`, ...sections].join('\n\n'),
+        text: [
+          `${levelWords[json.level].name}, ${other ? `${other.name}: ${other.summary}.` : `sandbox ${json.sandbox}`}`,
+          ...sections,
+        ].join('\n\n'),
       }
     }),
   )

@@ -75,7 +75,9 @@ export const login = new Command('login')
       if (!target?.loginCommand)
         throw new CoppiceError(
           'no-login-command',
-          `${id} is not one of the known agents that \`coppice targets\` lists as installed.`,
+          target?.package
+            ? `${target.name} is not installed. Run \`coppice install ${target.id}\` first.`
+            : `Coppice knows no sign-in for ${id}.`,
         )
       const { status } = spawnSync(target.loginCommand, { shell: true, stdio: ['inherit', 2, 2] })
       return {

@@ -11,6 +11,9 @@ const OUTPUT_CHARACTERS = 600
 const SPEAKERS = { user: 'User', agent: 'Agent', tool: 'Tool' }
 const MARKS = { pending: ' ', in_progress: '~', completed: 'x' }
 
+export const sinceCleared = (events: LoggedEvent[]) =>
+  events.slice(events.findLastIndex(({ type }) => type === 'conversation.cleared') + 1)
+
 /** A conversation as text, for an agent that was not part of it. Empty if there was none. */
 export function retell(events: LoggedEvent[]): string {
   const items = extendTranscript([], events)

@@ -6,6 +6,8 @@ export interface CommandEffect {
   command: string
   sandboxed: boolean
   explanation?: string
+  /** The agent is in its plan mode, so being in the sandbox is not enough. */
+  planning?: boolean
 }
 
 export const MAY_LEAVE = 'chat.agent.sandbox.allowUnsandboxedCommands'
@@ -14,7 +16,7 @@ const OUTSIDE =
   'Outside the sandbox, a command can read and change anything that you can, and reach any host.'
 
 export async function decideCommand(
-  { command, sandboxed, explanation }: CommandEffect,
+  { command, sandboxed, explanation, planning }: CommandEffect,
   rules: Rules,
 ): Promise<Ruling> {
   const { settings } = rules
@@ -22,7 +24,7 @@ export async function decideCommand(
   if (leaving && !settings.get(MAY_LEAVE))
     return deny(`Commands stay in the sandbox, because of ${nameSetting(rules, MAY_LEAVE)}.`)
   const objection = await findObjection(command, !sandboxed, rules)
-  if (!objection && sandboxed && settings.get('chat.agent.sandbox.allowAutoApprove'))
+  if (!objection && sandboxed && !planning && settings.get('chat.agent.sandbox.allowAutoApprove'))
     return allow('It runs in the sandbox, and no rule of yours asks about it.')
   // The rules call `cat` harmless. That would be a way to every secret that the sandbox hides.
   const { approved, reason, offers, locked } =

@@ -140,7 +140,12 @@ function underToolRules(ruling: Ruling, effect: Effect, caller: Caller, rules: R
 function requestFor(effect: Effect, { name, subject }: Caller, { folders }: Rules): ApprovalRequest {
   switch (effect.kind) {
     case 'command':
-      return { ...effect, sandboxed: effect.sandboxed || undefined }
+      return {
+        kind: 'command',
+        command: effect.command,
+        explanation: effect.explanation,
+        sandboxed: effect.sandboxed || undefined,
+      }
     case 'write':
       return contains(folders.worktree, effect.path)
         ? { kind: 'write', path: relative(folders.worktree, effect.path), diff: '', inWorktree: true }

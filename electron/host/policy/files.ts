@@ -24,6 +24,8 @@ export interface FileEffect {
   named: string
   /** An agent program does this itself, inside the sandbox, which no answer can open. */
   confined?: boolean
+  /** The agent is in its plan mode. */
+  planning?: boolean
 }
 
 const EDITS = 'chat.tools.edits.autoApprove'
@@ -147,6 +149,7 @@ function decideInWorktree(effect: FileEffect, rules: Rules): Ruling {
   if (effect.kind === 'read') return allow("It is in the session's worktree.")
   const path = relative(rules.folders.worktree, effect.path)
   if (isInGitFolder(path)) return deny(NOT_IN_GIT)
+  if (effect.planning) return deny('The agent is in its plan mode, which changes no files.')
   const sensitive = sensitivity(effect, rules)
   if (!sensitive) return allow("It is in the session's worktree, and is not a sensitive file.")
   const grant = findGrant(rules, 'write', (permit) => permit.path === path)

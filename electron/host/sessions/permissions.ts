@@ -77,7 +77,12 @@ export async function describePolicy(
   const rules = book.forSession(id)
   const { level, sandbox, settings, grants } = rules
   const workspace =
-    sandbox !== 'off' && session.gitDir && existsSync(session.worktree) && (await workspaces.open(session.id))
+    sandbox !== 'off' &&
+    !session.container &&
+    session.containment !== 'own' &&
+    session.gitDir &&
+    existsSync(session.worktree) &&
+    (await workspaces.open(session.id))
   const paths = workspace
     ? sandboxPaths(await scopeOf(workspace, rules.folders.data, accessOf(rules)))
     : undefined

@@ -53,6 +53,11 @@ export class Scheduler {
     })
   }
 
+  async wakeAtRest(id: string, isWanted: () => boolean): Promise<void> {
+    while (this.#running.has(id)) await this.#running.get(id)?.done
+    if (!this.#holds.has(id) && isWanted()) this.wake(id)
+  }
+
   /** Resolves once the turn has ended and every process of the session is gone. */
   async stop(id: string, reason: StopReason = 'stopped'): Promise<void> {
     const running = this.#running.get(id)

@@ -83,6 +83,7 @@ const INHERITED: SessionEvent['type'][] = [
   'checkpoint.created',
   'agent.noted',
   'agent.told',
+  'conversation.cleared',
   'plan.updated',
   'image.shown',
   'history.imported',

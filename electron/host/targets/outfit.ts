@@ -4,6 +4,7 @@ import type { Environment } from '../git/run.ts'
 import { rememberSecret } from '../secrets/mask.ts'
 import { expandHome, filesOf } from './programs.ts'
 import { type HomePlan, readIfThere } from './recipe.ts'
+import { linkedFrom, namedScripts } from './references.ts'
 import type { KnownTarget } from './targets.ts'
 
 /** All that an agent program is given beyond what any command has. */
@@ -15,6 +16,7 @@ export interface Outfit {
 
 // How the agents' settings and variables name a gateway, and the variable that holds its key.
 const BASE_URL = /base_?url["']?\s*[:=]\s*["']?(https?:\/\/[^\s"']+)/gi
+const SECRET_FIELD = /(?:token|secret|password|api_?key)["']?\s*[:=]\s*["']([^\s"'{$]+)["']/gi
 const KEY_VARIABLE = /(?:env_key\s*=\s*["']|\{env:)(\w+)/g
 
 export async function outfitFor(
@@ -29,6 +31,8 @@ export async function outfitFor(
     ...linked.filter((file) => /\.(jsonc?|env)$/.test(file)).map(readIfThere),
     ...Object.values(home.texts ?? {}),
   ].join('\n')
+  const notes = linked.filter((file) => file.endsWith('.md')).map(readIfThere)
+  for (const secret of captures(configuration, SECRET_FIELD)) rememberSecret(secret)
   const named = [...(setting.variables ?? []), ...captures(configuration, KEY_VARIABLE)]
   const inherited = Object.entries(process.env).filter(
     ([name]) => named.includes(name) || recipe?.variables.test(name),
@@ -52,7 +56,13 @@ export async function outfitFor(
     env,
     reach: {
       home: folder,
-      readable: [...filesOf(argv), ...linked, ...absolute(setting.readable)],
+      readable: [
+        ...filesOf(argv),
+        ...linked,
+        ...linkedFrom(linked),
+        ...namedScripts([configuration, ...notes].join('\n')),
+        ...absolute(setting.readable),
+      ],
       writable: absolute(setting.writable),
       hosts,
       ports: hosts.flatMap(

@@ -48,6 +48,11 @@ export class Targets extends EventEmitter<{ changed: [] }> {
 
   get(idOrName: string): KnownTarget {
     const id = this.#ids().find((known) => known === idOrName) ?? idOrName.toLowerCase()
+    if (id === LOCAL)
+      throw new CoppiceError(
+        'invalid-input',
+        "That is for agent programs. Local is Coppice's own agent, and runs the models that you connect.",
+      )
     if (!this.#ids().includes(id))
       throw new CoppiceError(
         'target-not-found',

@@ -103,13 +103,15 @@ export function Composer({
           }}
           className="block max-h-[35vh] w-full resize-none bg-transparent px-3 pt-3 text-base outline-none"
         />
-        <div className="flex items-end gap-2 px-3 pt-1 pb-3">
-          <div className="flex min-w-0 flex-1 flex-wrap gap-x-2 gap-y-1.5 py-px">{pickers}</div>
-          <AttachButton onFiles={attach} />
-          {actions}
-          <Button variant="primary" onClick={submit}>
-            {submitLabel}
-          </Button>
+        <div className="flex flex-wrap items-center gap-x-2 gap-y-1.5 px-3 pt-1 pb-3">
+          {pickers}
+          <div className="ml-auto flex gap-2">
+            <AttachButton onFiles={attach} />
+            {actions}
+            <Button variant="primary" onClick={submit}>
+              {submitLabel}
+            </Button>
+          </div>
         </div>
       </div>
       <ProblemNote problem={problem} />

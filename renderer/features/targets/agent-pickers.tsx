@@ -104,7 +104,7 @@ export function AgentPickers({ offered, picks, level, onPick, onLevel }: AgentPi
               key={id}
               label={option.name}
               icon={icon}
-              shown={current(option)?.name ?? option.value}
+              shown={(current(option)?.name ?? option.value).replace(/^Default \(.*\)$/, `Default ${id}`)}
               warn={current(option)?.unasking}
             >
               {({ close }) => items(option, close)}

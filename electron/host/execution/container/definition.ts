@@ -11,12 +11,14 @@ import type { Checkout } from '../../settings/settings.ts'
 
 const mount = z.union([z.string(), z.record(z.string(), z.string())])
 
-/** Only what Coppice changes. The rest is the Dev Container CLI's to read. */
+/** Only what Coppice looks at. The rest is the Dev Container CLI's to read. */
 const definition = z.looseObject({
   workspaceFolder: z.string().optional(),
   workspaceMount: z.string().optional(),
   mounts: z.array(mount).default([]),
   runArgs: z.array(z.string()).default([]),
+  build: z.looseObject({ dockerfile: z.string().optional() }).optional(),
+  dockerFile: z.string().optional(),
   dockerComposeFile: z.unknown().optional(),
 })
 

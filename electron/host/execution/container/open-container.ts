@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { createRequire } from 'node:module'
-import { join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { z } from 'zod'
 import { CoppiceError } from '#shared/problem.ts'
 import { shellLine } from '#shared/words.ts'
@@ -41,7 +41,10 @@ export async function openContainer({ workspace, settings, watch }: PlaceContext
   ) as [string, string, string]
   await writeFile(configFile, config)
   // One whose setup failed halfway would otherwise be taken for ready.
-  const isBuilt = (await readFile(builtFile, 'utf8').catch(() => '')) === config
+  const dockerfile = definition.build?.dockerfile ?? definition.dockerFile
+  const recipe =
+    config + (dockerfile ? await readFile(resolve(dirname(file), dockerfile), 'utf8').catch(() => '') : '')
+  const isBuilt = (await readFile(builtFile, 'utf8').catch(() => '')) === recipe
 
   const supervisor = new ContainerSupervisor(spawnSupervisor(process.env))
   const running = shellLine([engine, 'ps', '--quiet', '--filter', `label=${labelOf(sessionId)}`])
@@ -89,7 +92,7 @@ export async function openContainer({ workspace, settings, watch }: PlaceContext
       remoteUser: user,
       remoteWorkspaceFolder: folder,
     } = started.parse(JSON.parse(answer.trim().split('\n').at(-1) ?? ''))
-    await writeFile(builtFile, config)
+    await writeFile(builtFile, recipe)
     await writeFile(envFile, environmentFor(workspace, await cli('exec', ['cat', '/proc/self/environ'])), {
       mode: 0o600,
     })

@@ -23,7 +23,7 @@ export class Agent {
   readonly cwd: string
   readonly connection: AgentConnection
   readonly options = new AgentOptions()
-  /** Serves what it sends. With none, as between turns, it is refused everything. */
+  /** Serves what it sends. With none, it is refused everything. */
   desk?: Desk
   conversationId = ''
   capabilities: acp.AgentCapabilities = {}
@@ -57,6 +57,10 @@ export class Agent {
   get offer(): AgentOffer {
     const options = this.options.list().filter(({ id }) => id !== 'mode' || !this.target.recipe?.fixedMode)
     return { options, commands: this.#commands }
+  }
+
+  get planning(): boolean {
+    return this.options.list().some(({ id, value }) => id.endsWith('mode') && /(^|#)plan$/.test(value))
   }
 
   async greet(): Promise<void> {

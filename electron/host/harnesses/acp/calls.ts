@@ -28,6 +28,7 @@ const UNASKED = {
 
 /** Turns one turn's tool calls into events, audit entries and checkpoints. */
 export class Calls {
+  onBlocked?: (note: string) => void
   readonly #turn: Turn
   readonly #speech: Speech
   readonly #steps: Steps
@@ -105,7 +106,7 @@ export class Calls {
     const images = call.blocks.flatMap((block) => this.#speech.save(block) ?? [])
     const hosts = this.#open.size === 0 ? this.#turn.hosts.takeBlocked() : []
     const note = hosts.length > 0 ? `The sandbox blocked: ${hosts.join('; ')}.` : undefined
-    if (note) this.#turn.emit({ type: 'agent.noted', note: { key: 'blocked hosts', text: note } })
+    if (note) this.onBlocked?.(note)
     this.#turn.emit({
       type: 'tool.finished',
       callId: call.id,

@@ -19,7 +19,7 @@ export interface Services {
 
 export interface Desk {
   update(update: acp.SessionUpdate): void
-  services?: Services
+  readonly services?: Services | Promise<Services>
 }
 
 export function clientFor(
@@ -28,7 +28,7 @@ export function clientFor(
 ): acp.ClientApp {
   const { session, fs, terminal, elicitation } = acp.methods.client
   async function serve<Result>(work: (services: Services) => Result | Promise<Result>): Promise<Result> {
-    const services = desk()?.services
+    const services = await desk()?.services
     try {
       if (!services) throw new Error('The turn is over.')
       return await work(services)

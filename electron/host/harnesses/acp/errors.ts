@@ -22,7 +22,7 @@ export function explainError(
   stderr?: string,
 ): CoppiceError {
   const said = details.parse(data) || message.replace(/^Internal error: /, '')
-  if (code === AUTH_REQUIRED || SIGNED_OUT.test(said))
+  if (code === AUTH_REQUIRED || (SIGNED_OUT.test(said) && !said.includes('MCP')))
     return new CoppiceError('agent-login', `${target.name} is not signed in. ${howToSignIn(target)}`, said)
   return new CoppiceError('agent-failed', `${target.name} failed: ${shorten(said, 600)}`, stderr)
 }

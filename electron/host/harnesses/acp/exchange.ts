@@ -1,4 +1,5 @@
 // One turn's prompts: the user's message, and whatever Coppice has to add before the turn is really over.
+import { setTimeout as sleep } from 'node:timers/promises'
 import type * as acp from '@agentclientprotocol/sdk/unstable'
 import { CoppiceError } from '#shared/problem.ts'
 import { count } from '#shared/words.ts'
@@ -11,6 +12,8 @@ import type { Reception } from './reception.ts'
 import { limitEnd } from './usage-limit.ts'
 
 const MOST_REFUSED_PROMPTS = 20
+const QUIET_MS = 3000
+const LOOK_MS = 200
 const DECLARED = /task complete[.!*_\s]*$/i
 
 const CUT_SHORT: Partial<Record<acp.StopReason, string>> = {
@@ -19,13 +22,23 @@ const CUT_SHORT: Partial<Record<acp.StopReason, string>> = {
   refusal: 'refused to go on. Reword the message, or hand the session to another target.',
 }
 
+/** The protocol marks no end to work that nobody prompted, so it is over once the agent has gone quiet. */
+export async function listen(turn: Turn, agent: Agent, reception: Reception): Promise<void> {
+  const isBusy = () =>
+    performance.now() - reception.heardAt < QUIET_MS ||
+    reception.calls.open.length + turn.latest().approvals.length > 0
+  while (agent.connection.alive && isBusy()) await sleep(LOOK_MS, undefined, { signal: turn.signal })
+  reception.speech.close()
+}
+
 export async function exchange(turn: Turn, agent: Agent, reception: Reception): Promise<void> {
   const first = await promptFor(turn, agent)
-  const { upTo } = first
+  const { upTo, before } = first
   reception.onWork = () => {
     reception.onWork = undefined
-    if (upTo) turn.emit({ type: 'agent.told', upTo })
+    turn.emit({ type: 'agent.told', upTo })
   }
+  if (before) await send(turn, agent, reception, [{ type: 'text', text: before }])
   const autopilot = new Autopilot(turn, `end your answer with the line "${COMPLETE}"`)
   let { blocks } = first
   for (let refused = 0; ; ) {

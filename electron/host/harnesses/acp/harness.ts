@@ -5,9 +5,11 @@ import { targetOf } from '#shared/session-agent.ts'
 import { listed } from '#shared/words.ts'
 import type { Harness, Turn } from '../harness.ts'
 import type { Agent } from './agent.ts'
-import { exchange } from './exchange.ts'
+import { Backlog } from './backlog.ts'
+import { exchange, listen } from './exchange.ts'
 import { attach, containmentOf, type LaunchContext, type Launched, launch, placeFor } from './launch.ts'
 import { applyChoices } from './modes.ts'
+import { unanswered } from './prompt.ts'
 import { Reception } from './reception.ts'
 import { Steps } from './steps.ts'
 
@@ -27,12 +29,15 @@ export class AcpHarness implements Harness {
   }
 
   async runTurn(turn: Turn): Promise<void> {
+    // Agents answer this with a conversation under another id, which could not be loaded again.
+    if (/^\/(clear|new|reset)$/.test(unanswered(turn).at(-1)?.text.trim() ?? ''))
+      return turn.emit({ type: 'conversation.cleared' })
     for (;;) {
       const launched = await this.#agentFor(turn)
       const { connection, target } = launched.agent
       const stop = async () => {
         launched.agent.cancel()
-        if (launched.agent.desk) await sleep(CANCEL_GRACE_MS, undefined, { ref: false })
+        if (launched.agent.desk instanceof Reception) await sleep(CANCEL_GRACE_MS, undefined, { ref: false })
         if (!done) void connection.end()
       }
       let done = false
@@ -81,7 +86,7 @@ export class AcpHarness implements Harness {
   }
 
   async #work(turn: Turn, { agent, place }: Launched, unasked: Set<string>): Promise<void> {
-    const { execution, rules } = this.#context
+    const { execution, rules, wake } = this.#context
     const { connection, target } = agent
     const steps = new Steps(turn, place, target.name)
     const reception = new Reception(turn, agent, steps, execution)
@@ -102,14 +107,20 @@ export class AcpHarness implements Harness {
       await connection.program.rest(false)
       if (!agent.conversationId) await attach(turn, agent)
       await align()
+      const backlog = agent.desk instanceof Backlog && agent.desk.pending ? agent.desk : undefined
       agent.desk = reception
+      backlog?.handTo(reception)
       reception.onOptions = realign
       rules.on('changed', realign)
       connection.patience = () => patienceDuring(turn, reception)
-      await exchange(turn, agent, reception)
+      if (backlog) await listen(turn, agent, reception)
+      if (!backlog || unanswered(turn).length > 0) await exchange(turn, agent, reception)
     } finally {
       rules.off('changed', realign)
-      agent.desk = undefined
+      const backlog: Backlog = new Backlog(() =>
+        wake(turn.session.id, () => backlog.pending && connection.alive),
+      )
+      agent.desk = backlog
       connection.patience = patience
       reception.speech.close()
       await Promise.all([steps.close(reception.calls.writing()), sleep(SAVING_MS)])

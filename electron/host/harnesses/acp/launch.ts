@@ -10,12 +10,15 @@ import { lendLogin } from '../../targets/login.ts'
 import { outfitFor } from '../../targets/outfit.ts'
 import type { KnownTarget, StartableTarget, Targets } from '../../targets/targets.ts'
 import type { Turn } from '../harness.ts'
+import { sinceCleared } from '../retell.ts'
 import { Agent } from './agent.ts'
 
 export interface LaunchContext {
   targets: Targets
   execution: Execution
   rules: RuleBook
+  /** Starts a turn once the session is at rest, if one is still wanted then. */
+  wake(sessionId: string, isWanted: () => boolean): void
 }
 
 export interface Launched {
@@ -116,6 +119,9 @@ export async function attach(turn: Turn, agent: Agent): Promise<void> {
   agent.connection.program.started()
   const { conversationId, containment, target } = agent
   turn.emit({ type: 'agent.attached', conversationId, containment, fresh: !loaded })
-  if (!loaded && turn.events().some(({ type }) => type === 'text.streamed' || type === 'tool.started'))
+  if (
+    !loaded &&
+    sinceCleared(turn.events()).some(({ type }) => type === 'text.streamed' || type === 'tool.started')
+  )
     turn.emit({ type: 'turn.steered', text: `${target.name} starts from the transcript so far` })
 }

@@ -42,6 +42,6 @@ function requireModel(agentName: string, { choices }: AgentOption, wanted: strin
   const values = choices.map(({ value }) => value)
   throw new CoppiceError(
     'agent-model',
-    `${agentName} has no model "${wanted}". It offers ${listed(values, 12)}.`,
+    `${agentName} has no model "${wanted}". Retry with another, in the picker or with --model: ${listed(values, 12)}.`,
   )
 }

@@ -1,9 +1,10 @@
 import type * as acp from '@agentclientprotocol/sdk/unstable'
-import { type Containment, isConfined } from '#shared/target.ts'
+import { isConfined } from '#shared/target.ts'
 import type { Caller, Effect } from '../../policy/decide.ts'
-import { followLinks } from '../../policy/paths.ts'
+import { contains, followLinks } from '../../policy/paths.ts'
 import { builtInTools } from '../../tools/index.ts'
 import type { Petition, Turn } from '../harness.ts'
+import type { Agent } from './agent.ts'
 import type { Call } from './call.ts'
 import type { Calls } from './calls.ts'
 import type { Steps } from './steps.ts'
@@ -34,10 +35,10 @@ export class Permits {
   readonly #turn: Turn
   readonly #calls: Calls
   readonly #steps: Steps
-  readonly #agent: { id: string; containment: Containment }
+  readonly #agent: Agent
   readonly #approved = new Set<string>()
 
-  constructor(turn: Turn, calls: Calls, steps: Steps, agent: { id: string; containment: Containment }) {
+  constructor(turn: Turn, calls: Calls, steps: Steps, agent: Agent) {
     this.#turn = turn
     this.#calls = calls
     this.#steps = steps
@@ -69,8 +70,8 @@ export class Permits {
   async #judge(call: Call, options: acp.PermissionOption[]): Promise<acp.PermissionOption | undefined> {
     const { subject } = call.summary
     const own = {
-      name: `${this.#agent.id}:${call.state.name ?? call.title}`,
-      source: this.#agent.id,
+      name: `${this.#agent.target.id}:${call.state.name ?? call.title}`,
+      source: this.#agent.target.id,
       subject,
     }
     const effects = this.#effectsOf(call)
@@ -101,14 +102,20 @@ export class Permits {
 
   #effectsOf(call: Call): Effect[] {
     const confined = isConfined(this.#agent.containment)
+    const { planning } = this.#agent
     const { url, description: explanation } = call.input
     if (call.kind === 'command')
-      return [{ kind: 'command', command: call.command, sandboxed: confined, explanation }]
+      return [{ kind: 'command', command: call.command, sandboxed: confined, explanation, planning }]
     const address = call.kind === 'fetch' && URL.parse(url ?? '')
     if (address) return [{ kind: 'url', url: address }]
     const kind = call.writes ? 'write' : call.kind === 'read' || call.kind === 'search' ? 'read' : undefined
     if (!kind || call.paths.length === 0) return [{ kind: 'call' }]
-    return call.paths.map((named) => ({ kind, path: followLinks(named), named, confined }))
+    // In a container, any other path is the container's own.
+    const isShared = (path: string) =>
+      this.#agent.containment !== 'container' || contains(this.#turn.workspace.worktree.path, path)
+    return call.paths
+      .filter(isShared)
+      .map((named) => ({ kind, path: followLinks(named), named, confined, planning }))
   }
 
   /** Such as whether to start on a plan. That is the user's to say, and no permission. */

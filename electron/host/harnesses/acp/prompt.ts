@@ -1,10 +1,10 @@
 import type * as acp from '@agentclientprotocol/sdk/unstable'
-import type { LoggedEvent } from '#shared/events.ts'
+import type { LoggedEvent, Message } from '#shared/events.ts'
 import type { Session } from '#shared/session.ts'
 import { readImage } from '../../store/images.ts'
 import type { Turn } from '../harness.ts'
 import { UntoldNotes } from '../notes.ts'
-import { retell } from '../retell.ts'
+import { retell, sinceCleared } from '../retell.ts'
 import type { Agent } from './agent.ts'
 
 export const COMPLETE = 'Task complete.'
@@ -13,31 +13,43 @@ const AUTOPILOT = `[Autopilot is on, so the user is away. Decide open questions 
 
 const GO_ON = 'The last turn was cut short. Check where the work stands, and go on with it.'
 
+const HOLD = '[Do nothing yet, and answer only "Noted." A command from the user follows.]'
+
 const isWork = ({ type }: LoggedEvent) => type === 'text.streamed' || type === 'tool.started'
 
 export interface Prompt {
+  before?: string
   blocks: acp.ContentBlock[]
   /** Once the agent takes it up, it knows of the events as far as this. */
-  upTo?: number
+  upTo: number
+}
+
+function untoldIn(turn: Turn): LoggedEvent[] {
+  const told = turn.latest().conversation?.toldUpTo ?? 0
+  return sinceCleared(turn.events()).filter(({ seq }) => seq > told)
+}
+
+/** The messages that this agent has not taken up, nor an earlier one answered. */
+export function unanswered(turn: Turn): Message[] {
+  const untold = untoldIn(turn)
+  const since = turn.latest().conversation?.toldUpTo ? untold : untold.slice(untold.findLastIndex(isWork) + 1)
+  return since.flatMap((event) => (event.type === 'message.sent' ? event.message : []))
 }
 
 /** Whatever the agent has not been told: after a restore or a handoff, that is the whole conversation. */
 export async function promptFor(turn: Turn, agent: Agent): Promise<Prompt> {
   const session = turn.latest()
-  const told = session.conversation?.toldUpTo ?? 0
-  const untold = turn.events().filter(({ seq }) => seq > told)
-  const answered = untold.findLastIndex(isWork)
-  const messages = untold
-    .slice(answered + 1)
-    .flatMap((event) => (event.type === 'message.sent' ? event.message : []))
+  const isNew = !session.conversation?.toldUpTo
+  const untold = untoldIn(turn)
+  const messages = unanswered(turn)
   const text = messages.map((message) => message.text).join('\n\n')
   const notes = new UntoldNotes()
   for (const event of untold) if (event.type === 'agent.noted') notes.add(event.note)
-  const past = untold.filter(({ type }, index) => index <= answered || type !== 'message.sent')
+  const past = untold.filter((event) => event.type !== 'message.sent' || !messages.includes(event.message))
+  const news = [isNew && retell(past), notes.take().trim()].filter(Boolean)
   const preface = [
-    told === 0 && briefing(session, agent),
-    told === 0 && retell(past),
-    notes.take().trim(),
+    isNew && briefing(session, agent),
+    ...news,
     turn.rules().level === 'autopilot' && AUTOPILOT,
   ].filter(Boolean)
 
@@ -51,12 +63,14 @@ export async function promptFor(turn: Turn, agent: Agent): Promise<Prompt> {
   const images = takesImages
     ? names.map((name) => ({ type: 'image' as const, ...readImage(turn.workspace.folders, name) }))
     : []
-  // An agent knows a command only at the very start of a prompt, so the preface waits for the next message.
+  // An agent knows a command only at the very start of a prompt, so any news goes ahead in a prompt of its own.
   const command = /^\/(\S+)/.exec(text)?.[1]
   const isCommand = command !== undefined && (await agent.commands()).some(({ name }) => name === command)
+  const before = isCommand && news.length > 0 ? [...preface, HOLD].join('\n\n') : undefined
   return {
+    before,
     blocks: [{ type: 'text', text: isCommand ? text : [...preface, text || GO_ON].join('\n\n') }, ...images],
-    upTo: isCommand && preface.length > 0 ? undefined : session.seq,
+    upTo: session.seq,
   }
 }
 

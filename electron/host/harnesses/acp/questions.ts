@@ -56,16 +56,22 @@ export async function askForm(
     const { outcome, feedback } = await turn.ask(
       {
         kind: 'question',
-        question: question.filter(Boolean).join('\n'),
+        question: [...question, one.type === 'array' && 'To pick several, type them with commas between.']
+          .filter(Boolean)
+          .join('\n'),
         options: options.map(({ title }) => title),
       },
       'The agent waits for your answer.',
     )
     if (outcome !== 'allowed' || !feedback) return { action: turn.signal.aborted ? 'cancel' : 'decline' }
-    const chosen = options.find(({ title }) => title === feedback)?.const
+    const picked = (one.type === 'array' ? [feedback, ...feedback.split(/\s*,\s*/)] : [feedback]).flatMap(
+      (answer) => options.find(({ title }) => title === answer)?.const ?? [],
+    )
+    const [chosen] = picked
     const [other] = isOther(index + 1) ? (fields[index + 1] ?? []) : []
     if (chosen === undefined && other) content[other] = feedback
-    else content[name] = typed(one, chosen ?? feedback)
+    else
+      content[name] = one.type === 'array' && chosen ? [...new Set(picked)] : typed(one, chosen ?? feedback)
   }
   return { action: 'accept', content }
 }

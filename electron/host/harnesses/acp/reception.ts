@@ -38,6 +38,7 @@ export class Reception implements Desk {
   readonly speech: Speech
   readonly calls: Calls
   readonly permits: Permits
+  heardAt = performance.now()
   /** When the agent says that its usage limit ends, apart from any message. */
   limitEnd?: number
   /** A failure that it has reported as text, and not gone on from. */
@@ -57,11 +58,18 @@ export class Reception implements Desk {
     this.speech = new Speech(turn, target.id)
     const project = new ProjectPaths(turn.workspace.worktree.path, agent.cwd)
     this.calls = new Calls(turn, this.speech, steps, project, containment)
-    this.permits = new Permits(turn, this.calls, steps, { id: target.id, containment })
+    this.permits = new Permits(turn, this.calls, steps, agent)
     this.#terminals = new TerminalRequests(
       { turn, execution, permits: this.permits, calls: this.calls, steps },
       agent,
     )
+    this.calls.onBlocked = (text) => {
+      // What the user said in denying a host is for now, and not for the next message.
+      if (!text.includes('They said:'))
+        return turn.emit({ type: 'agent.noted', note: { key: 'blocked hosts', text } })
+      this.permits.refusals.push({ text, explained: true })
+      agent.cancel()
+    }
     this.services = {
       permit: async (request) => {
         this.onWork?.()
@@ -79,6 +87,7 @@ export class Reception implements Desk {
   }
 
   update(update: acp.SessionUpdate): void {
+    this.heardAt = performance.now()
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
         this.#hear(update)
@@ -104,7 +113,7 @@ export class Reception implements Desk {
         this.#meter(update)
         break
       case 'notice':
-        this.#remark(update.title)
+        this.#remark([update.title, update.description].filter(Boolean).join(': '))
         break
       case 'compaction_update':
         if (update.status === 'completed') this.#remark('The context was compacted')

@@ -1,7 +1,7 @@
 // The protocol has no word for a usage limit, so it is told from what each agent says.
 
 const LIMIT =
-  /usage limit|(hit|reached) your .{0,40}limit|\blimit reached|rate.?limit|(exhausted|exceeded) your .{0,30}(quota|capacity)|quota exceeded|out of (extra )?usage/i
+  /usage limit|(hit|reached) your .{0,40}limit|(hour|daily|weekly|session) limit reached|rate.?limit|(exhausted|exceeded) your .{0,30}(quota|capacity)|quota exceeded|out of (extra )?usage/i
 /** Waiting does not mend these. */
 const LASTING =
   /insufficient_quota|billing details|add funds|contact your admin|context (window|length)|token limit/i
@@ -13,9 +13,9 @@ const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ')
 
 const SPAN = /(?:again|resets?|retry|retrying) (?:in|after) ((?:[\d.]+ ?[dhms][a-z]*[, ]*(?:and )?)+)/i
 const CLOCK =
-  /(?:again|resets?) (?:at |on )?(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:(\d{4}),? )?(?:at )?)?(\d{1,2})(?::(\d\d))? ?([ap]m)/i
+  /(?:again|resets?) (?:at |on )?(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:(\d{4}),? )?(?:at )?)?(\d{1,2})(?::(\d\d))? ?([ap]m)(?: \(([\w/+-]+)\))?/i
 
-/** When to try again, if `text` tells of a limit. Agents give clock times in this machine's zone. */
+/** When to try again, if `text` tells of a limit. A time that names no zone is in this machine's. */
 export function limitEnd(text: string, now = new Date()): number | undefined {
   if (!LIMIT.test(text) || LASTING.test(text)) return undefined
   return afterSpan(text, now) ?? atClock(text, now) ?? now.getTime() + UNKNOWN_WAIT_MS
@@ -33,9 +33,22 @@ function afterSpan(text: string, now: Date): number | undefined {
   return now.getTime() + Math.max(span || 0, UNIT_MS.s)
 }
 
-function atClock(text: string, now: Date): number | undefined {
-  const [, month, day, year, hour, minute = 0, half] = CLOCK.exec(text) ?? []
+/** How far a zone's clocks are ahead of this machine's. */
+function leadOf(timeZone: string | undefined, now: Date): number {
+  try {
+    return (
+      Math.round((Date.parse(now.toLocaleString('sv', { timeZone })) - now.getTime()) / MINUTE_MS) * MINUTE_MS
+    )
+  } catch {
+    return 0
+  }
+}
+
+function atClock(text: string, here: Date): number | undefined {
+  const [, month, day, year, hour, minute = 0, half, zone] = CLOCK.exec(text) ?? []
   if (!half) return undefined
+  const lead = leadOf(zone, here)
+  const now = new Date(here.getTime() + lead)
   const end = new Date(now)
   if (month)
     end.setFullYear(Number(year ?? now.getFullYear()), MONTHS.indexOf(month.toLowerCase()), Number(day))
@@ -45,5 +58,5 @@ function atClock(text: string, now: Date): number | undefined {
     if (month) end.setFullYear(end.getFullYear() + 1)
     else end.setDate(end.getDate() + 1)
   }
-  return Math.max(end.getTime(), now.getTime()) + MINUTE_MS
+  return Math.max(end.getTime(), now.getTime()) - lead + MINUTE_MS
 }

@@ -89,7 +89,12 @@ export function readConversation(
         else messages.push({ role, text: textOf(update.content) })
       },
     }
-    if (!(await agent.reopen(cwd, id, true))) throw cannotList(agent)
+    const loaded = await agent.reopen(cwd, id, true).catch((error) => {
+      if (error.code !== 'agent-failed') throw error
+      const message = `${agent.target.name} could not open the conversation "${id}". \`coppice conversations ${target}\` lists them.`
+      throw new CoppiceError('conversation-not-found', message, error.message)
+    })
+    if (!loaded) throw cannotList(agent)
     return messages.map(({ role, text }) => ({ role, text: maskSecrets(text) }))
   })
 }

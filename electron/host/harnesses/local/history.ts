@@ -1,13 +1,14 @@
 import type { LoggedEvent, ReplyPart, ToolResult } from '#shared/events.ts'
 import type { CallResult, ConversationEntry } from '../../models/conversation.ts'
 import { UntoldNotes } from '../notes.ts'
-import { retell } from '../retell.ts'
+import { retell, sinceCleared } from '../retell.ts'
 
 const NOT_FINISHED =
   'This call was interrupted and may not have run, or only in part. Check before you repeat it.'
 
 /** The conversation as `model` is to see it. Every call has a result, however the turn was cut short. */
-export function historyFrom(all: LoggedEvent[], model: string): ConversationEntry[] {
+export function historyFrom(logged: LoggedEvent[], model: string): ConversationEntry[] {
+  const all = sinceCleared(logged)
   const foreign = all.slice(0, takeoverIndex(all))
   const events = [...foreign.filter(({ type }) => type === 'agent.noted'), ...all.slice(foreign.length)]
   const entries: ConversationEntry[] = foreign.length > 0 ? [{ role: 'user', text: retell(foreign) }] : []

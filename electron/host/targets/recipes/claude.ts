@@ -1,3 +1,4 @@
+import { globSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { isConfined } from '#shared/target.ts'
@@ -5,7 +6,7 @@ import { folderFrom, linksTo, type Recipe, readIfThere } from '../recipe.ts'
 
 const ownFolder = () => folderFrom('CLAUDE_CONFIG_DIR', '.claude')
 
-const SETTINGS = 'settings.json CLAUDE.md agents commands skills hooks plugins rules output-styles'.split(' ')
+const SETTINGS = 'settings.json agents commands skills hooks scripts plugins rules output-styles'.split(' ')
 
 /** The account and the MCP servers, without what it remembers of the user's other projects. */
 function accountFile(): string | undefined {
@@ -23,7 +24,7 @@ export const claude: Recipe = {
   env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', DISABLE_AUTOUPDATER: '1' },
   ownFolders: () => [ownFolder()],
   home: (folder) => ({
-    links: linksTo(ownFolder(), SETTINGS),
+    links: linksTo(ownFolder(), [...SETTINGS, 'CLAUDE.md', ...globSync('*.md', { cwd: ownFolder() })]),
     texts: { '.claude.json': accountFile() },
     login: {
       name: '.credentials.json',
@@ -35,6 +36,8 @@ export const claude: Recipe = {
   meta: (containment) => ({
     claudeCode: {
       options: {
+        // Each would be one more request on the user's subscription, for something that is never shown.
+        promptSuggestions: false,
         settings: {
           // These win over any `allow` rule, such as one that the agent has written into the worktree.
           permissions: { ask: ['Bash', 'Edit', 'Write', 'NotebookEdit', 'WebFetch'] },

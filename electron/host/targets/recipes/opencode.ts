@@ -1,16 +1,48 @@
 import { join } from 'node:path'
-import { folderFrom, linksTo, type Recipe } from '../recipe.ts'
+import { parse } from 'jsonc-parser'
+import { folderFrom, linksTo, type Recipe, readIfThere } from '../recipe.ts'
 
 const configFolder = () => join(folderFrom('XDG_CONFIG_HOME', '.config'), 'opencode')
 const dataRoot = () => folderFrom('XDG_DATA_HOME', '.local/share')
 
 const SETTINGS = [
-  ...['opencode.json', 'opencode.jsonc', 'config.json', 'AGENTS.md'],
+  'AGENTS.md',
   ...['agent', 'command', 'plugin', 'skill', 'tool'].flatMap((name) => [name, `${name}s`]),
 ]
 
 /** Its commands inherit XDG_DATA_HOME, and these toolchains look for themselves there. */
 const TOOLCHAINS = ['fnm', 'mise', 'pipx', 'pnpm', 'uv/python', 'uv/tools']
+
+/** In the order that it reads them. */
+const CONFIG_FILES = ['config.json', 'opencode.json', 'opencode.jsonc']
+const ASKED = ['edit', 'bash', 'webfetch']
+
+/** Left to itself it never asks. In this copy of the user's settings it does, and what they deny stays denied. */
+function askingConfig(name: string): string | undefined {
+  const config = parse(readIfThere(join(configFolder(), name)) ?? '')
+  if (name !== CONFIG_FILES[0] && !config) return undefined
+  const asking = (rule: unknown): unknown =>
+    rule && typeof rule === 'object'
+      ? Object.fromEntries(
+          Object.entries({ '*': 'ask', ...rule }).map(([pattern, one]) => [pattern, asking(one)]),
+        )
+      : rule === 'allow'
+        ? 'ask'
+        : rule
+  const defaults = name === CONFIG_FILES[0] && Object.fromEntries(ASKED.map((tool) => [tool, 'ask']))
+  return JSON.stringify(
+    { ...config, permission: config?.permission ?? (defaults || undefined) },
+    (key, value) => {
+      if (key !== 'permission' || !value) return value
+      const rules = typeof value === 'string' ? { '*': value } : value
+      const asked = ASKED.map((tool) => [
+        tool,
+        asking(rules[tool] ?? rules['*']) ?? (defaults ? 'ask' : undefined),
+      ])
+      return { ...rules, ...Object.fromEntries(asked) }
+    },
+  )
+}
 
 export const opencode: Recipe = {
   name: 'opencode',
@@ -22,17 +54,14 @@ export const opencode: Recipe = {
     ...['api.anthropic.com', 'api.openai.com', 'auth.openai.com', 'chatgpt.com', '*.githubcopilot.com'],
   ],
   variables: /^(OPENCODE_(API_KEY|CONFIG_CONTENT|DISABLE_\w+)|(ANTHROPIC|OPENAI|OPENROUTER|GEMINI)_API_KEY)$/,
-  env: {
-    OPENCODE_DISABLE_AUTOUPDATE: '1',
-    // Left to itself, it never asks.
-    OPENCODE_PERMISSION: JSON.stringify({ edit: 'ask', bash: 'ask', webfetch: 'ask' }),
-  },
+  env: { OPENCODE_DISABLE_AUTOUPDATE: '1' },
   ownFolders: () => [configFolder(), join(dataRoot(), 'opencode')],
   home: (folder, containment) => ({
     links: {
       ...linksTo(configFolder(), SETTINGS, 'config/opencode'),
       ...linksTo(dataRoot(), containment === 'container' ? [] : TOOLCHAINS, 'data'),
     },
+    texts: Object.fromEntries(CONFIG_FILES.map((name) => [`config/opencode/${name}`, askingConfig(name)])),
     login: { name: 'data/opencode/auth.json', file: join(dataRoot(), 'opencode/auth.json') },
     env: Object.fromEntries(
       ['config', 'data', 'state', 'cache'].map((name) => [
