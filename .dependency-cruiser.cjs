@@ -1,7 +1,7 @@
 // Each row may import only from the rows below it and from its own folder.
 const hostLayers = [
   ['api'],
-  ['doctor'],
+  ['doctor', 'landing'],
   ['sessions', 'delivery'],
   ['harnesses'],
   ['tools', 'models'],

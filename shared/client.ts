@@ -1,4 +1,4 @@
-import { createORPCClient, ORPCError } from '@orpc/client'
+import { createORPCClient, mapEventIterator, ORPCError } from '@orpc/client'
 import { RPCLink } from '@orpc/client/websocket'
 import type { ContractRouterClient } from '@orpc/contract'
 import type { contract } from './contract/index.ts'
@@ -12,6 +12,9 @@ export interface Connection {
   closed: Promise<void>
   close(): void
 }
+
+const isAsyncIteratorObject = (value: unknown): value is AsyncIteratorObject<unknown> =>
+  Symbol.asyncIterator in Object(value)
 
 export const disconnected = () =>
   new CoppiceError(
@@ -31,6 +34,10 @@ export async function connect({ port, token }: HostAddress): Promise<Connection>
     if (error instanceof ORPCError) throw new CoppiceError(error.code, error.message, error.data?.detail)
     throw websocket.readyState === WebSocket.OPEN ? error : disconnected()
   }
-  const link = new RPCLink({ websocket, interceptors: [({ next }) => next().catch(translate)] })
+  const withStreams = (result: unknown) =>
+    isAsyncIteratorObject(result)
+      ? mapEventIterator(result, { value: async (value) => value, error: async (error) => translate(error) })
+      : result
+  const link = new RPCLink({ websocket, interceptors: [({ next }) => next().then(withStreams, translate)] })
   return { client: createORPCClient(link), closed, close: () => websocket.close() }
 }

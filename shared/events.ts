@@ -1,5 +1,7 @@
 // These shapes are stored in users' databases. Add to them; a change to an existing one needs a migration.
 import type { Checkpoint, Files, RestorePart } from './checkpoint.ts'
+import type { CheckResult } from './checks.ts'
+import type { Merged, PullRequestStatus } from './landing.ts'
 import type { AuditEntry, Level, Opening, Permit, Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
 import type { ChangeTotals, Decision, ReviewComment } from './review.ts'
@@ -11,6 +13,8 @@ export interface Message {
   text: string
   /** Names of the session's saved images. */
   images?: string[]
+  /** Coppice wrote it, to hand back a check's failure. */
+  automatic?: true
 }
 
 export type ApprovalRequest =
@@ -94,6 +98,10 @@ export interface PullRequest {
   title: string
   body: string
   base: string
+  /** The remote that it was opened on, and the one and the branch that are pushed to, where they are not the usual. */
+  remote?: string
+  pushRemote?: string
+  head?: string
 }
 
 export interface SessionOrigin {
@@ -114,6 +122,12 @@ export interface SessionOrigin {
   choices?: Record<string, string>
   /** Commands run in the repository's Dev Container. */
   container?: boolean
+  /** Shared by the attempts at one task. */
+  attempts?: string
+  /** It exists only to run checks on other sessions' combined work. */
+  scratch?: boolean
+  /** The issue that it was started from. */
+  issue?: number
 }
 
 /** The files as first checked out, in both forms. A file that still has those bytes is never converted again. */
@@ -207,12 +221,20 @@ export type SessionEvent =
       turn: number
       redoId?: string
     }
-  | { type: 'changes.counted'; totals: ChangeTotals }
+  /** `checks` are the earlier results for the tree that the files have come back to. */
+  | { type: 'changes.counted'; totals: ChangeTotals; checks?: CheckResult[] }
+  | { type: 'checks.requested' }
+  | { type: 'check.started'; callId: string; command: string }
+  | { type: 'check.ran'; callId: string; result: CheckResult; shown: ToolResult }
+  | { type: 'session.merged'; merged: Merged }
+  | { type: 'base.merged'; from: string; conflicts: string[] }
+  | { type: 'pull-request.polled'; status?: PullRequestStatus; problem?: Problem }
+  | { type: 'pull-request.commented'; commentIds: string[] }
   | { type: 'review.decided'; decision: Decision }
   | { type: 'review.undone'; decisionId: string; acceptedTree: string }
   | { type: 'comment.saved'; comment: ReviewComment }
   | { type: 'comment.removed'; commentId: string }
-  | { type: 'branch.pushed'; commit: string; tree: string }
+  | { type: 'branch.pushed'; commit: string; tree: string; acceptedOnly?: boolean }
   | { type: 'pull-request.saved'; pullRequest: PullRequest }
 
 export type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>

@@ -3,7 +3,6 @@ import type {
   EventOf,
   LoggedEvent,
   Message,
-  PullRequest,
   ReplyPart,
   SessionOrigin,
   ToolSummary,
@@ -12,14 +11,23 @@ import type {
 } from './events.ts'
 import type { Problem } from './problem.ts'
 import { agentChangesFrom, type SessionAgent } from './session-agent.ts'
+import { landingChangesFrom, type SessionLanding } from './session-landing.ts'
 import { type SessionWork, workChangesFrom } from './session-work.ts'
 import { shorten } from './words.ts'
 
 export type SessionStatus =
-  'queued' | 'starting' | 'working' | 'needs-input' | 'review' | 'interrupted' | 'failed' | 'archived'
+  | 'queued'
+  | 'starting'
+  | 'working'
+  | 'needs-input'
+  | 'review'
+  | 'interrupted'
+  | 'failed'
+  | 'merged'
+  | 'archived'
 
 /** Everything about a session but its conversation: the fold of its events. */
-export interface Session extends SessionOrigin, SessionWork, SessionAgent {
+export interface Session extends SessionOrigin, SessionWork, SessionAgent, SessionLanding {
   id: string
   status: SessionStatus
   /** The last event folded in. */
@@ -38,9 +46,6 @@ export interface Session extends SessionOrigin, SessionWork, SessionAgent {
   outcome?: TurnOutcome
   problem?: Problem
   usage: Usage
-  pushedCommit?: string
-  pushedTree?: string
-  pullRequest?: PullRequest
 }
 
 export function isActive({ status }: Session): boolean {
@@ -73,8 +78,12 @@ export function reduceSession(session: Session, event: LoggedEvent): Session {
     ...changesFrom(session, event),
     ...workChangesFrom(session, event),
     ...agentChangesFrom(session, event),
+    ...landingChangesFrom(session, event),
     seq: event.seq,
   }
+  // Merged is where a session rests while the base branch has all of its files.
+  if (next.status === 'review' || next.status === 'merged')
+    next.status = next.merged && next.merged.tree === next.files?.canonicalTree ? 'merged' : 'review'
   return next.status === session.status ? next : { ...next, statusSince: event.at }
 }
 
@@ -141,10 +150,12 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return event.part === 'files'
         ? {}
         : { status: 'review', outcome: undefined, problem: undefined, answer: undefined }
-    case 'branch.pushed':
-      return { pushedCommit: event.commit, pushedTree: event.tree }
-    case 'pull-request.saved':
-      return { pullRequest: event.pullRequest }
+    case 'check.started':
+      return { activity: { kind: 'command', subject: event.command } }
+    case 'session.merged':
+      return isActive(session) || session.status === 'archived'
+        ? {}
+        : { status: 'review', outcome: undefined, problem: undefined }
     default:
       return {}
   }

@@ -19,6 +19,8 @@ export interface ToolItem {
   summary: ToolSummary
   liveOutput: string
   terminalId?: string
+  /** One of the repository's checks, which Coppice ran. */
+  check?: true
   result?: ToolResult
 }
 
@@ -69,6 +71,20 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
       break
     case 'tool.started':
       items.push({ kind: 'tool', key, callId: event.callId, summary: event.summary, liveOutput: '' })
+      break
+    case 'check.started': {
+      const summary = { kind: 'command', subject: event.command } as const
+      items.push({ kind: 'tool', key, callId: event.callId, summary, liveOutput: '', check: true })
+      break
+    }
+    case 'check.ran':
+      updateTool(items, event.callId, () => ({ result: event.shown, liveOutput: '' }))
+      break
+    case 'session.merged':
+      interject(items, key, `Merged into ${event.merged.into}`)
+      break
+    case 'base.merged':
+      items.push({ kind: 'milestone', key, text: `Updated from ${event.from}` })
       break
     case 'tool.edited':
       updateTool(items, event.callId, () => ({ summary: event.summary }))

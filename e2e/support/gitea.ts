@@ -11,14 +11,18 @@ const NOBODY = 65534
 
 export async function startGitea() {
   const folder = mkdtempSync(join(tmpdir(), 'coppice-gitea-'))
-  const port = await freePort()
+  const [port, sshPort] = [await freePort(), await freePort()]
   const url = `http://127.0.0.1:${port}`
   write(folder, {
     'app.ini': `[server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = ${port}
 ROOT_URL = ${url}/
-DISABLE_SSH = true
+START_SSH_SERVER = true
+BUILTIN_SSH_SERVER_USER = git
+SSH_LISTEN_HOST = 127.0.0.1
+SSH_PORT = ${sshPort}
+SSH_SERVER_HOST_KEYS = ${folder}/host-key
 OFFLINE_MODE = true
 [database]
 DB_TYPE = sqlite3
@@ -42,6 +46,7 @@ ENABLED = false
     cwd: folder,
     env: { HOME: folder, GITEA_WORK_DIR: folder, PATH: '/usr/local/bin:/usr/bin:/bin' },
   }
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', 'host-key'], options)
   const config = ['-c', join(folder, 'app.ini')]
   const gitea = (command) =>
     execFileSync(program, [...config, ...command.split(' ')], { ...options, encoding: 'utf8' })
@@ -59,8 +64,9 @@ ENABLED = false
     ),
   )
 
-  async function api(path, body, method = body ? 'POST' : 'GET') {
-    const headers = { authorization: `token ${token}`, 'content-type': 'application/json' }
+  /** With `as`, the administrator acts for that user. */
+  async function api(path, body, method = body ? 'POST' : 'GET', as = 'dev') {
+    const headers = { authorization: `token ${token}`, 'content-type': 'application/json', sudo: as }
     const response = await fetch(`${url}/api/v1${path}`, {
       method,
       headers,
@@ -74,6 +80,7 @@ ENABLED = false
 
   return {
     url,
+    sshPort,
     token,
     password,
     api,

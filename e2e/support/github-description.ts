@@ -57,7 +57,8 @@ export function requestFaults(operation, query, body) {
   })
   const schema = jsonSchemaOf(operation.requestBody)
   if (!schema) return body ? [...queryFaults, 'unexpected body'] : queryFaults
-  const unknown = Object.keys(body ?? {}).filter((name) => !(name in schema.properties))
+  const { properties } = schema.anyOf?.[0] ?? schema
+  const unknown = Object.keys(body ?? {}).filter((name) => !(name in properties))
   return [
     ...queryFaults,
     ...faultsOf('request', schema, body),

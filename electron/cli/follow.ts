@@ -37,7 +37,7 @@ export async function follow(
   }
   if (!settled(session)) throw disconnected()
   if (session.status === 'needs-input') return { ...describeSession(session), status: exitStatus.waiting }
-  if (session.status === 'review' || session.status === 'archived') return describeSession(session)
+  if (['review', 'merged', 'archived'].includes(session.status)) return describeSession(session)
   const problem = session.problem ?? {
     code: 'interrupted',
     message: 'The turn was stopped before it finished.',
@@ -66,6 +66,7 @@ function narrator(stream: NodeJS.WriteStream): (event: LoggedEvent) => void {
     else if (event.type === 'worktree.progressed')
       line(event.progress.detail ? indent(event.progress.detail) : `> ${event.progress.label}`)
     else if (event.type === 'turn.postponed') line(`> ${describePostponement(event)}`)
+    else if (event.type === 'check.ran') line(`> Check ${event.result.outcome}: ${event.result.command}`)
     else if (event.type === 'turn.steered') line(`> ${event.text}`)
     else if (event.type === 'tool.started' || event.type === 'tool.edited')
       line(`> ${toolVerbs[event.summary.kind].doing} ${event.summary.subject}`)

@@ -4,9 +4,12 @@ import { toProblem } from '#shared/problem.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { approve, deny } from './commands/answer.ts'
 import { archive, unarchive } from './commands/archive.ts'
+import { attempts, keep } from './commands/attempts.ts'
 import { audit } from './commands/audit.ts'
 import { changes } from './commands/changes.ts'
 import { checkpoints } from './commands/checkpoints.ts'
+import { checks, fix } from './commands/checks.ts'
+import { collisions } from './commands/collisions.ts'
 import { conversations } from './commands/conversations.ts'
 import { accept, reject, undo } from './commands/decide.ts'
 import { remove } from './commands/delete.ts'
@@ -16,10 +19,12 @@ import { explain } from './commands/explain.ts'
 import { fork } from './commands/fork.ts'
 import { grants, revoke } from './commands/grants.ts'
 import { handoff } from './commands/handoff.ts'
+import { land } from './commands/land.ts'
 import { list } from './commands/list.ts'
+import { apply, merge, update } from './commands/merge.ts'
 import { open } from './commands/open.ts'
 import { permissions } from './commands/permissions.ts'
-import { pr } from './commands/pr.ts'
+import { pr, prComments, prMerge, prStatus } from './commands/pr.ts'
 import { recover } from './commands/recover.ts'
 import { redo } from './commands/redo.ts'
 import { restore } from './commands/restore.ts'
@@ -45,13 +50,27 @@ const program = new Command('coppice')
 
 const sessionCommands = [run, send, retry, approve, deny, stop, list, show]
 const targetCommands = [targets, install, login, handoff, conversations]
-const reviewCommands = [changes, accept, reject, undo, checkpoints, restore, redo, fork, pr]
+const reviewCommands = [changes, accept, reject, undo, checkpoints, restore, redo, fork, attempts, keep]
+const landingCommands = [
+  checks,
+  fix,
+  collisions,
+  update,
+  merge,
+  apply,
+  land,
+  pr,
+  prStatus,
+  prComments,
+  prMerge,
+]
 const permissionCommands = [permissions, audit, explain, grants, revoke]
 const worktreeCommands = [url, archive, unarchive, remove, recover, disk]
 for (const command of [
   ...sessionCommands,
   ...targetCommands,
   ...reviewCommands,
+  ...landingCommands,
   ...permissionCommands,
   ...worktreeCommands,
   doctor,

@@ -3,7 +3,10 @@ import type { Session } from '#shared/session.ts'
 import { targetOf } from '#shared/session-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import { Workspaces } from './checkpoints/workspaces.ts'
+import { Collisions } from './delivery/collisions.ts'
 import { Delivery } from './delivery/delivery.ts'
+import { Forges } from './delivery/forges/sign-in.ts'
+import { PullRequests } from './delivery/pull-requests.ts'
 import { SandboxHealth } from './doctor/sandbox-health.ts'
 import { Execution } from './execution/execution.ts'
 import type { Harness } from './harnesses/harness.ts'
@@ -77,10 +80,18 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     )
     return acp
   }
-  const scheduler = new Scheduler(
-    { log, settings, preparation, rules, authorizer, network, harnessFor },
+  const scheduler = new Scheduler({
+    log,
+    settings,
+    preparation,
+    rules,
+    authorizer,
+    network,
+    harnessFor,
     execution,
-  )
+  })
+  const forges = new Forges(settings)
+  const delivering = { log, settings, repositories, workspaces, execution, forges, providers }
   return {
     layout,
     settings,
@@ -97,7 +108,10 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     scheduler,
     review,
     preparation,
-    delivery: new Delivery({ log, settings, repositories, workspaces, execution }),
+    forges,
+    delivery: new Delivery(delivering),
+    pullRequests: new PullRequests(delivering),
+    collisions: new Collisions(delivering),
     sandboxHealth: new SandboxHealth(layout.home, settings),
   }
 }

@@ -4,6 +4,7 @@ import pino from 'pino'
 import type { HostAddress } from '#shared/shell-bridge.ts'
 import { publishAddress, withdrawAddress } from '../discovery/host-address.ts'
 import { listen } from './api/server.ts'
+import { removeScratchSessions } from './landing/scratch.ts'
 import { adoptLoginEnvironment } from './login-environment.ts'
 import { maskSecrets } from './secrets/mask.ts'
 import { createServices } from './services.ts'
@@ -42,6 +43,7 @@ export async function startHost({ home, port = 0, idleMs }: HostOptions): Promis
   services.scheduler.recover()
   services.workspaces.checkAll()
   void finishInterruptedArchives(services)
+  void removeScratchSessions(services)
   const stopRequest = Promise.withResolvers<string>()
   const token = randomBytes(32).toString('base64url')
   const server = await listen(port, token, {

@@ -1,6 +1,8 @@
 import { SearchX, Unplug } from 'lucide-react'
 import { useEffect } from 'react'
+import { ComparePage } from '../features/attempts/compare-page.tsx'
 import { Board } from '../features/board/board.tsx'
+import { useFollowingCollisions } from '../features/landing/use-collisions.ts'
 import { PermissionsPage } from '../features/permissions/permissions-page.tsx'
 import { SessionView } from '../features/session/session-view.tsx'
 import { SettingsPage } from '../features/settings/settings-page.tsx'
@@ -40,6 +42,7 @@ export function App() {
 
 function Frame() {
   useShortcuts()
+  useFollowingCollisions()
   useEffect(() => onOpenFolder((folder) => openFolder(folder).catch(showFailure)), [])
   return (
     <div className="flex h-full flex-col">
@@ -61,7 +64,7 @@ function Frame() {
 }
 
 function Page() {
-  const { link, sessionId } = useRoute()
+  const { link, sessionId, attempts } = useRoute()
   const session = useHost(({ sessions }) => (sessionId ? sessions?.[sessionId] : undefined))
   if (session) return <SessionView key={session.id} session={session} />
   if (sessionId) {
@@ -71,6 +74,7 @@ function Page() {
       </EmptyState>
     )
   }
+  if (attempts) return <ComparePage group={attempts} />
   if (link === links.permissions) return <PermissionsPage />
   if (link === links.worktrees) return <WorktreesPage />
   return link === links.settings ? <SettingsPage /> : <Board />

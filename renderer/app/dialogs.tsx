@@ -1,5 +1,9 @@
 import { RedoDialog, RestoreDialog } from '../features/checkpoints/restore-dialog.tsx'
+import { CheckSettingsDialog } from '../features/checks/check-settings-dialog.tsx'
+import { MergeDialog } from '../features/delivery/merge-dialog.tsx'
 import { PullRequestDialog } from '../features/delivery/pull-request-dialog.tsx'
+import { MergePullRequestDialog } from '../features/delivery/pull-request-status.tsx'
+import { LandDialog } from '../features/landing/land-dialog.tsx'
 import { LevelWarningDialog } from '../features/permissions/level-picker.tsx'
 import { InstallSandboxDialog, WaiveSandboxDialog } from '../features/permissions/sandbox-dialogs.tsx'
 import { SettingsJsonDialog } from '../features/settings/json-dialog.tsx'
@@ -47,6 +51,14 @@ export function Dialogs() {
       return <ConnectModelDialog providerName={dialog.providerName} />
     case 'pull-request':
       return session && <PullRequestDialog session={session} />
+    case 'merge':
+      return session && <MergeDialog session={session} />
+    case 'merge-pull-request':
+      return session && <MergePullRequestDialog session={session} />
+    case 'land':
+      return <LandDialog />
+    case 'check-settings':
+      return <CheckSettingsDialog repositoryId={dialog.repositoryId} />
     case 'restore':
       return (
         session && (

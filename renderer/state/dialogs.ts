@@ -6,14 +6,18 @@ import type { ArchivePlan } from '#shared/worktree.ts'
 
 export type OpenDialog =
   | { name: 'palette' }
-  | { name: 'add-repository' | 'settings-json' | 'install-sandbox' }
+  | { name: 'add-repository' | 'settings-json' | 'install-sandbox' | 'land' }
+  | { name: 'check-settings'; repositoryId: string }
   | { name: 'level-warning'; level: Level; proceed(): unknown }
   | { name: 'install-agent' | 'sign-in'; target: string; proceed?(): unknown }
   | { name: 'add-agent'; proceed?(target: string): unknown }
   | { name: 'trust'; repository: Repository }
   | { name: 'connect-model'; providerName?: string }
   | { name: 'worktree-settings'; repository: Repository }
-  | { name: 'pull-request' | 'delete' | 'locate' | 'waive-sandbox'; sessionId: string }
+  | {
+      name: 'pull-request' | 'merge' | 'merge-pull-request' | 'delete' | 'locate' | 'waive-sandbox'
+      sessionId: string
+    }
   | { name: 'archive'; sessionId: string; plan: ArchivePlan }
   | { name: 'redo'; sessionId: string; plan: RestorePlan }
   /** With `message`, it is edited and sent again from the checkpoint. */

@@ -5,6 +5,7 @@ export const links = {
   settings: '#/settings',
   worktrees: '#/worktrees',
   permissions: '#/permissions',
+  attempts: (group: string) => `#/attempts/${group}`,
   session: (id: string) => `#/sessions/${id}`,
 }
 
@@ -17,12 +18,13 @@ function subscribe(listener: () => void): () => void {
   return () => removeEventListener('hashchange', listener)
 }
 
-export function useRoute(): { link: string; sessionId?: string } {
+export function useRoute(): { link: string; sessionId?: string; attempts?: string } {
   const hash = useSyncExternalStore(subscribe, () => location.hash)
   const sessionId = /^#\/sessions\/(\w+)$/.exec(hash)?.[1]
   return {
     link:
       sessionId || [links.settings, links.worktrees, links.permissions].includes(hash) ? hash : links.board,
     sessionId,
+    attempts: /^#\/attempts\/(\w+)$/.exec(hash)?.[1],
   }
 }

@@ -1,31 +1,68 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { PullRequest } from '../events.ts'
+import { mergeMethods } from '../landing.ts'
+import type { Session } from '../session.ts'
 import { ofSession } from './common.ts'
 import { secretValue } from './models.ts'
 
-export interface PullRequestDraft {
+export interface Wording {
+  /** For the commit of whatever is not committed yet. */
+  message: string
   title: string
   body: string
-  /** Empty when the session did not start from a branch. The forge's default branch is then used. */
-  base: string
-  /** Such as `github.com/owner/name`. */
-  destination: string
 }
 
-const submission = ofSession.extend({
+export interface PullRequestDraft extends Wording {
+  /** Empty when the session did not start from a branch. The forge's default branch is then used. */
+  base: string
+  /** Where the branch is pushed, such as `github.com/owner/name`. */
+  destination: string
+  /** How many commits beneath the session's work the remote lacks. They would be pushed too. */
+  unpushed: number
+  /** The remote that it would be opened on, and those that it could be. */
+  remote: string
+  remotes: { name: string; address: string }[]
+}
+
+const selection = ofSession.extend({ acceptedOnly: z.boolean().optional() })
+const message = z.string().trim().min(1, 'A commit needs a message.').optional()
+const method = z.enum(mergeMethods).optional()
+
+const submission = selection.extend({
   title: z.string().trim().min(1, 'A pull request needs a title.').optional(),
   body: z.string().optional(),
+  /** The title, when that is given and this is not. */
+  message,
   base: z.string().trim().min(1, 'A pull request needs a base branch.').optional(),
+  remote: z.string().optional(),
   draft: z.boolean().optional(),
 })
 
 export type Submission = z.infer<typeof submission>
 
+const mergeRequest = selection.extend({ method, message })
+
+export type MergeRequest = z.infer<typeof mergeRequest>
+
+const session = type<Session>()
+
 export const delivery = {
+  /** From the agent's last answer, the repository's template and its commit style. */
+  wording: oc.input(ofSession).output(type<Wording>()),
   draft: oc.input(ofSession).output(type<PullRequestDraft>()),
+  /** Has a model write it from the diff. */
+  generate: oc.input(selection).output(type<Wording>()),
   /** Commits, pushes, then opens the pull request or updates the open one. Safe to repeat after a failure. */
   submit: oc.input(submission).output(type<PullRequest>()),
   /** Keeps a token for the session's forge in the system keychain. */
   saveToken: oc.input(ofSession.extend({ token: secretValue })).output(type<void>()),
+  /** Asks the forge about the pull request now. */
+  refresh: oc.input(ofSession).output(session),
+  mergePullRequest: oc.input(ofSession.extend({ method })).output(session),
+  addressComments: oc.input(ofSession).output(session),
+  /** Lands the work on the local base branch. */
+  merge: oc.input(mergeRequest).output(type<{ commit: string }>()),
+  /** Leaves the work uncommitted in the user's checkout, and returns the paths. */
+  apply: oc.input(selection).output(type<string[]>()),
 }

@@ -16,6 +16,8 @@ export interface Overview {
   sandbox: { mode: SandboxMode; problem?: Problem; installCommand?: string }
   /** By the repository's id. */
   policies: Record<string, RepositoryPolicy>
+  /** Each repository's check commands, by its id. */
+  checks: Record<string, string[]>
   settingsFile: string
   settingsProblem?: Problem
   /** Faults in the administrator's policy and in repositories' own settings. */

@@ -1,6 +1,7 @@
 import { checkpoints } from './checkpoints.ts'
 import { delivery } from './delivery.ts'
 import { host } from './host.ts'
+import { checks, landing } from './landing.ts'
 import { models } from './models.ts'
 import { permissions } from './permissions.ts'
 import { preferences } from './preferences.ts'
@@ -22,6 +23,8 @@ export const contract = {
   review,
   checkpoints,
   delivery,
+  checks,
+  landing,
   permissions,
   terminals,
   targets,

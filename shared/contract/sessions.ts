@@ -4,7 +4,7 @@ import type { LoggedEvent } from '../events.ts'
 import { levels, scopes } from '../permissions.ts'
 import type { Session } from '../session.ts'
 import { type Image, imageTypes } from '../target.ts'
-import { message, ofSession } from './common.ts'
+import { ofSession } from './common.ts'
 
 const images = z
   .array(
@@ -12,9 +12,12 @@ const images = z
   )
   .optional()
 
-const newSession = z.object({
+export const newSession = z.object({
   repositoryId: z.string(),
-  task: message,
+  /** May be empty with `from`. */
+  task: z.string(),
+  /** The number or the address of an issue or a pull request. */
+  from: z.string().optional(),
   base: z.string().min(1).optional(),
   /** `PROVIDER/ID` for the Local target, and otherwise one of the agent's own. */
   model: z.string().optional(),

@@ -1,17 +1,68 @@
-import { Command } from 'commander'
+import { Command, Option } from 'commander'
 import type { Submission } from '#shared/contract/delivery.ts'
+import { type MergeMethod, mergeMethods } from '#shared/landing.ts'
+import { describePullRequest } from '#shared/landing-wording.ts'
 import { withHost } from '../action.ts'
+import { follow } from '../follow.ts'
+import { describeSession } from '../output.ts'
 
 export const pr = new Command('pr')
   .description('commit, push, and open or update the pull request')
   .argument('<id>')
   .option('--title <title>', "also the commit's message (default: the session's title)")
-  .option('--body <text>', "(default: the agent's last answer)")
+  .option('--body <text>', "(default: the agent's last answer, in the repository's template)")
+  .option('--message <text>', "the commit's message")
+  .option('--generate', 'have a model write whichever of those three is not given')
   .option('--base <branch>', '(default: the branch that the session started from)')
+  .option('--remote <name>', "where to open it (default: a fork's parent, or else the base's remote)")
   .option('--draft', 'open it as a draft')
+  .option('--accepted-only', 'push the accepted hunks and nothing else')
   .action(
-    withHost<Omit<Submission, 'id'>>(async ({ client, id, options }) => {
-      const { url, number } = await client.delivery.submit({ id, ...options })
-      return { json: { url, number }, text: url }
+    withHost<Omit<Submission, 'id'> & { generate?: boolean }>(
+      async ({ client, id, options: { generate, ...given } }) => {
+        const written = generate
+          ? await client.delivery.generate({ id, acceptedOnly: given.acceptedOnly })
+          : {}
+        const { url, number } = await client.delivery.submit({ id, ...written, ...given })
+        return { json: { url, number }, text: url }
+      },
+    ),
+  )
+
+export const prStatus = new Command('pr-status')
+  .description("ask the forge about a session's pull request")
+  .argument('<id>')
+  .action(
+    withHost(async ({ client, id }) => {
+      const { pullRequest, pullRequestStatus: status } = await client.delivery.refresh({ id })
+      const lines = [
+        pullRequest?.url,
+        ...(status?.state === 'open' ? ['Open'] : []),
+        ...(status ? describePullRequest(status).map(({ text }) => text) : []),
+      ]
+      return {
+        json: { url: pullRequest?.url, number: pullRequest?.number, ...status },
+        text: lines.join('\n'),
+      }
     }),
+  )
+
+export const prMerge = new Command('pr-merge')
+  .description('merge the pull request on the forge')
+  .argument('<id>')
+  .addOption(new Option('--method <method>').choices(mergeMethods).default('merge'))
+  .action(
+    withHost<{ method: MergeMethod }>(async ({ client, id, options }) =>
+      describeSession(await client.delivery.mergePullRequest({ id, ...options })),
+    ),
+  )
+
+export const prComments = new Command('pr-comments')
+  .description("hand the pull request's new comments to the agent")
+  .argument('<id>')
+  .option('--detach', 'return without following')
+  .action(
+    withHost<{ detach?: boolean }>(async (invocation) =>
+      follow(invocation, await invocation.client.delivery.addressComments({ id: invocation.id })),
+    ),
   )

@@ -9,6 +9,7 @@ import { warnOnFirstUse } from '../level-warning.ts'
 interface Options {
   repo?: string
   base?: string
+  from?: string
   target?: string
   model?: string
   option?: Record<string, string>
@@ -32,6 +33,7 @@ export const run = new Command('run')
   .argument('<task>')
   .option('--repo <dir>', 'the repository (default: the one you are in)')
   .option('--base <ref>', 'what to branch from (default: the current branch)')
+  .option('--from <number>', 'an issue or a pull request to work on; the task may then be ""')
   .option('--target <name>', 'local, or an agent that `coppice targets` lists (default: local)')
   .option('--model <model>', "PROVIDER/ID, or one of the target's own (default: coppice.defaultModel)")
   .option('--option <id=value>', "one of the target's own options, such as mode=plan", addChoice)
@@ -57,6 +59,7 @@ export const run = new Command('run')
         repositoryId,
         task: args[0] ?? '',
         base,
+        from: options.from,
         target,
         model,
         choices: options.option,

@@ -1,9 +1,22 @@
+import { applyToCheckout } from '../delivery/local-merge.ts'
+import { addressComments } from '../landing/feedback.ts'
 import { api } from './implementer.ts'
 
+const { wording, draft, generate, submit, saveToken, refresh, mergePullRequest, merge, apply } = api.delivery
+
 export const delivery = {
-  draft: api.delivery.draft.handler(({ context, input }) => context.delivery.draft(input.id)),
-  submit: api.delivery.submit.handler(({ context, input }) => context.delivery.submit(input)),
-  saveToken: api.delivery.saveToken.handler(({ context, input }) =>
-    context.delivery.saveToken(input.id, input.token),
+  wording: wording.handler(({ context, input }) => context.delivery.wording(input.id)),
+  draft: draft.handler(({ context, input }) => context.delivery.draft(input.id)),
+  generate: generate.handler(({ context, input }) => context.delivery.generate(input.id, input.acceptedOnly)),
+  submit: submit.handler(({ context, input }) => context.delivery.submit(input)),
+  saveToken: saveToken.handler(({ context, input }) => context.delivery.saveToken(input.id, input.token)),
+  refresh: refresh.handler(({ context, input }) => context.pullRequests.refresh(input.id)),
+  mergePullRequest: mergePullRequest.handler(({ context, input }) =>
+    context.pullRequests.merge(input.id, input.method ?? 'merge'),
   ),
+  addressComments: api.delivery.addressComments.handler(({ context, input }) =>
+    addressComments(context, input.id),
+  ),
+  merge: merge.handler(async ({ context, input }) => ({ commit: await context.delivery.merge(input) })),
+  apply: apply.handler(({ context, input }) => applyToCheckout(context, input.id, input.acceptedOnly)),
 }

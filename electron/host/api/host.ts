@@ -4,6 +4,7 @@ import { examine } from '../doctor/doctor.ts'
 import { installCommand, installSandbox } from '../doctor/install-sandbox.ts'
 import { sandboxMode } from '../policy/rules.ts'
 import { maskedProblem } from '../secrets/mask.ts'
+import { checkSettings } from '../settings/check-settings.ts'
 import { type ApiContext, api } from './implementer.ts'
 import { wakeups } from './wakeups.ts'
 
@@ -28,6 +29,9 @@ function overview({
     targets: targets.list(),
     sandbox: { mode, problem, installCommand: problem && installCommand() },
     policies,
+    checks: Object.fromEntries(
+      known.map((repository) => [repository.id, checkSettings(settings, repository).commands]),
+    ),
     settingsFile: settings.file,
     settingsProblem: settings.problem && maskedProblem(settings.problem),
     layerProblems: settings.layerProblems(known).map(maskedProblem),

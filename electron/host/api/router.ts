@@ -1,11 +1,12 @@
 import { ORPCError, ValidationError } from '@orpc/server'
 import { RPCHandler } from '@orpc/server/ws'
 import { CoppiceError } from '#shared/problem.ts'
-import { maskedProblem } from '../secrets/mask.ts'
 import { checkpoints } from './checkpoints.ts'
 import { delivery } from './delivery.ts'
+import { asApiError } from './errors.ts'
 import { host } from './host.ts'
 import { type ApiContext, api } from './implementer.ts'
+import { checks, landing } from './landing.ts'
 import { models } from './models.ts'
 import { permissions } from './permissions.ts'
 import { preferences } from './preferences.ts'
@@ -27,6 +28,8 @@ const router = api.router({
   review,
   checkpoints,
   delivery,
+  checks,
+  landing,
   permissions,
   terminals,
   targets,
@@ -47,8 +50,7 @@ export function createHandler(isStopping: () => boolean): RPCHandler<ApiContext>
         } catch (thrown) {
           const error = withoutInput(thrown)
           if (!(error instanceof CoppiceError)) context.logger.error(error, path.join('.'))
-          const { code, message, detail } = maskedProblem(error)
-          throw new ORPCError(code, { message, data: { detail } })
+          throw asApiError(error)
         }
       },
     ],

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { startFromAnywhere } from '../landing/from-forge.ts'
 import { retryTurn, sendMessage, withdrawMessage } from '../sessions/lifecycle.ts'
-import { startSession } from '../sessions/start.ts'
 import { readImage } from '../store/images.ts'
 import { api } from './implementer.ts'
 import { wakeups } from './wakeups.ts'
@@ -9,7 +9,7 @@ const BOARD_BATCH_MS = 50
 const EVENTS_PER_BATCH = 2000
 
 export const sessions = {
-  start: api.sessions.start.handler(({ context, input }) => startSession(context, input)),
+  start: api.sessions.start.handler(({ context, input }) => startFromAnywhere(context, input)),
   get: api.sessions.get.handler(({ context, input }) => context.log.get(input.id)),
   list: api.sessions.list.handler(({ context }) => context.log.list()),
   send: api.sessions.send.handler(({ context, input }) => sendMessage(context, input)),
@@ -26,7 +26,8 @@ export const sessions = {
     return log.get(input.id)
   }),
 
-  watch: api.sessions.watch.handler(async function* ({ context: { log }, signal }) {
+  watch: api.sessions.watch.handler(async function* ({ context: { log, pullRequests }, signal }) {
+    using _polling = { [Symbol.dispose]: pullRequests.watch() }
     // A session's state is replaced, never changed, so one that has been sent is known by its identity.
     let sent = new Map<string, object>()
     for await (const _ of wakeups([log], 'appended', signal)) {

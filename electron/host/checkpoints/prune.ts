@@ -27,6 +27,7 @@ export async function pruneStore(
       'checkpoint.restored',
       'review.decided',
       'review.undone',
+      'session.merged',
     )
     // Any field that names a tree or a blob is a root, so a field added later cannot be forgotten here.
     JSON.stringify([session, events], (key, value) => {

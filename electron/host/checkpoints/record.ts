@@ -100,7 +100,8 @@ async function record(
   const events: SessionEvent[] = []
   // A run of hand edits counts as one, so a save caught halfway, or a stash and its pop, accepts nothing.
   const start = by === 'user' ? (ended ?? beforeHandEdits ?? last) : last
-  let acceptedTree = await rebased(start, 'acceptedTree')
+  let acceptedTree =
+    (head !== last.head && writers.step?.acceptedTree) || (await rebased(start, 'acceptedTree'))
   if (by === 'user') {
     const from = await rebased(start, 'canonicalTree')
     acceptedTree = await carryChanges(workspace, settings, { from, to: canonicalTree, onto: acceptedTree })

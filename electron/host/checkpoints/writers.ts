@@ -2,6 +2,8 @@ import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import type { CheckpointChange } from '#shared/checkpoint.ts'
 
 export interface Step {
+  /** For a step that moves the branch and has merged the accepted tree itself. */
+  acceptedTree?: string
   by: CheckpointChange['by']
   label: string
 }

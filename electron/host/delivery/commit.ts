@@ -2,15 +2,16 @@ import { existsSync } from 'node:fs'
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
-import type { Records } from '../checkpoints/checkpoints.ts'
+import { filesOf, type Records } from '../checkpoints/checkpoints.ts'
+import { pinCommits } from '../checkpoints/pins.ts'
 import { beginStep, settle, writeAs } from '../checkpoints/record.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Execution } from '../execution/execution.ts'
 import type { Place } from '../execution/place.ts'
 import { hooksOf } from '../execution/private-git-setup.ts'
 import { readConfig } from '../git/config.ts'
-import { treeOf } from '../git/refs.ts'
-import { createGit, GitError } from '../git/run.ts'
+import { isAncestor, treeOf } from '../git/refs.ts'
+import { createGit, type Environment, GitError } from '../git/run.ts'
 import { copyObjects } from '../git/trees.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
 
@@ -21,39 +22,103 @@ export interface CommitContext extends Records {
 const HOOK_TIMEOUT_MS = 10 * 60_000
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg']
 
+export interface Committed {
+  commit: string
+  tree: string
+}
+
 /** Commits the files exactly as review shows them, if the branch does not hold them yet. Returns its tip. */
 export async function commitWorkingFiles(
   context: CommitContext,
   workspace: Workspace,
-  title: string,
-): Promise<string> {
+  text: string,
+): Promise<Committed> {
   const { worktree } = workspace
-  let staged = await stage(context, workspace)
-  if (!staged.changed) return staged.head
-  let message = `${title}\n`
-  const hooks = (await hooksOf(worktree)).folder
-  if (COMMIT_HOOKS.some((hook) => existsSync(join(hooks, hook)))) {
-    message = await context.execution.keepOpen(workspace.sessionId, async () => {
-      const { execution } = context
-      const place = await execution.places.get(workspace, execution.defaultPlace(workspace.sessionId))
-      const end = await workspace.exclusive(() =>
-        beginStep(context, workspace, { by: 'script', label: 'Commit hooks' }),
-      )
-      return runCommitHooks(place, workspace, { hooks, tree: staged.tree, message }).finally(() =>
-        workspace.exclusive(end),
-      )
-    })
-    // A hook may have reformatted files.
-    staged = await stage(context, workspace)
-  }
-  const commit = await createCommit(workspace, staged, message)
+  const first = await stage(context, workspace)
+  if (!first.changed) return { commit: first.head, tree: first.tree }
+  const message = await passHooks(context, workspace, first.tree, text)
+  // A hook may have reformatted files.
+  const { tree, head } = await stage(context, workspace)
+  const parent = (await isUndelivered(context, workspace, head)) ? `${head}^` : head
+  const commit = await createCommit(worktree.repository, { tree, parents: [parent], message })
   await workspace.exclusive(async () => {
     await settle(context, workspace)
-    await writeAs(context, workspace, { by: 'user', label: 'Committed for the pull request' }, () =>
-      moveBranch(worktree, { from: staged.head, to: commit, why: 'commit for the pull request' }),
+    await writeAs(context, workspace, { by: 'user', label: 'Committed' }, () =>
+      moveBranch(worktree, { from: head, to: commit, why: 'commit' }),
     )
   })
-  return commit
+  return { commit, tree }
+}
+
+/** A commit that Coppice made for a delivery that then failed. It is replaced, as it may hold what was rejected since. */
+async function isUndelivered({ log }: CommitContext, { worktree, sessionId }: Workspace, head: string) {
+  const { git, branch } = worktree
+  const ref = `refs/heads/${branch}`
+  const [made, holders] = await Promise.all([
+    git(['log', '--walk-reflogs', '-1', '--no-show-signature', '--format=%gs', ref, '--']),
+    git([
+      'for-each-ref',
+      '--format=%(refname)',
+      '--contains',
+      head,
+      'refs/heads',
+      'refs/remotes',
+      'refs/tags',
+    ]),
+  ])
+  return made.text === 'coppice: commit' && holders.text === ref && log.get(sessionId).pushedCommit !== head
+}
+
+/**
+ * Commits the accepted hunks on top of `onto`, or else of the base, and leaves the branch alone. None of its
+ * commits is an ancestor, because they may hold what was not accepted.
+ */
+export async function commitAccepted(
+  context: CommitContext,
+  workspace: Workspace,
+  text: string,
+  onto?: string,
+): Promise<Committed> {
+  const { worktree, store, sessionId } = workspace
+  const {
+    acceptedTree: tree,
+    baseCommit,
+    baseTree,
+  } = await workspace.exclusive(async () => {
+    await settle(context, workspace)
+    return filesOf(context.log, workspace)
+  })
+  const hasBase = onto !== undefined && (await isAncestor(worktree.git, baseCommit, onto))
+  if (hasBase && (await treeOf(worktree.git, onto)) === tree) return { commit: onto, tree }
+  await copyObjects(store.git, worktree.git, tree, baseTree)
+  const message = await passHooks(context, workspace, tree, text)
+  const parents = [...(onto ? [onto] : []), ...(hasBase ? [] : [baseCommit])]
+  const commit = await createCommit(worktree.repository, { tree, parents, message })
+  await pinCommits(worktree.git, sessionId, [commit])
+  return { commit, tree }
+}
+
+/** Returns the message as the hooks leave it. */
+export async function passHooks(
+  context: CommitContext,
+  workspace: Workspace,
+  tree: string,
+  text: string,
+): Promise<string> {
+  const { execution } = context
+  const message = `${text.trim()}\n`
+  const hooks = (await hooksOf(workspace.worktree)).folder
+  if (!COMMIT_HOOKS.some((hook) => existsSync(join(hooks, hook)))) return message
+  return execution.keepOpen(workspace.sessionId, async () => {
+    const place = await execution.places.get(workspace, execution.defaultPlace(workspace.sessionId))
+    const end = await workspace.exclusive(() =>
+      beginStep(context, workspace, { by: 'script', label: 'Commit hooks' }),
+    )
+    return runCommitHooks(place, workspace, { hooks, tree, message }).finally(async () => {
+      await place.git(['read-tree', '--reset', 'HEAD'], { okCodes: [128] })
+      await workspace.exclusive(end)
+    })
+  })
 }
 
 function stage(context: CommitContext, workspace: Workspace) {
@@ -103,15 +168,24 @@ async function runCommitHooks(
 }
 
 /** Made from the user's checkout, so that their identity and signing program apply and no worktree file does. */
-async function createCommit(
-  { worktree }: Workspace,
-  { tree, head }: { tree: string; head: string },
-  message: string,
+export async function createCommit(
+  repository: { path: string },
+  {
+    tree,
+    parents,
+    message,
+    author,
+  }: { tree: string; parents: string[]; message: string | Buffer; author?: Environment },
 ): Promise<string> {
-  const git = createGit({ cwd: worktree.repository.path })
+  const git = createGit({ cwd: repository.path })
   const sign = (await readConfig(git, 'commit.gpgSign', 'bool')) === 'true' ? ['-S'] : []
   try {
-    return (await git(['commit-tree', ...sign, '-p', head, tree], { input: message })).text
+    return (
+      await git(['commit-tree', ...sign, ...parents.flatMap((parent) => ['-p', parent]), tree], {
+        input: message,
+        env: author,
+      })
+    ).text
   } catch (error) {
     if (!(error instanceof GitError)) throw error
     const explanation = /identity unknown|empty ident/.test(error.output)

@@ -4,15 +4,20 @@ import { NO_PROMPTS } from './forges/credentials.ts'
 import type { Credential } from './forges/forge.ts'
 import type { Remote } from './remote.ts'
 
-export interface Push {
+export interface Access {
   /** The user's checkout: its pre-push hook is theirs, and runs no file of the agent's. */
   checkout: string
   remote: Remote
+  credential: Credential
+}
+
+export interface Push extends Access {
   branch: string
   commit: string
+  baseCommit: string
   /** What Coppice last pushed there. A restore may have dropped it from the branch. */
   previous?: string
-  credential: Credential
+  acceptedOnly?: boolean
 }
 
 const PUSH_TIMEOUT_MS = 10 * 60_000
@@ -23,30 +28,87 @@ const TOKEN_HELPER =
 
 /** Pushes that one branch, with the user's own git login, or failing that with the forge's token. */
 export async function pushBranch(push: Push): Promise<void> {
-  const { remote, credential } = push
+  await requireOwnCommits(push)
   try {
-    await attempt(push, [], {}).catch((error) => {
-      if (!(error instanceof GitError && remote.httpUrl && NEEDS_LOGIN.test(error.output))) throw error
-      // The user's helpers are switched off so that they do not store the token, and ours answers one host only.
-      const helpers = [
-        '-c',
-        'credential.helper=',
-        '-c',
-        `credential.${new URL(remote.httpUrl).origin}.helper=${TOKEN_HELPER}`,
-      ]
-      return attempt(push, helpers, {
-        COPPICE_USER: credential.username ?? 'x-access-token',
-        COPPICE_TOKEN: credential.secret,
-      })
-    })
+    await withLogin(push, (config, env) => attempt(push, config, env))
   } catch (error) {
     if (!(error instanceof GitError)) throw error
     throw new CoppiceError(
       'push-rejected',
-      `${explain(error, push)} Your work is committed on ${push.branch}.`,
+      `${explain(error, push)}${push.acceptedOnly ? '' : ' Your work is committed.'}`,
       error.output,
     )
   }
+}
+
+/** Fetches one ref into `into`, and nothing else. Returns its commit. */
+export async function fetchRef(from: Access, ref: string, into: string): Promise<string> {
+  const flags = [
+    '--no-tags',
+    '--no-write-fetch-head',
+    '--no-recurse-submodules',
+    '--no-auto-gc',
+    '--no-prune',
+    '--refmap=',
+  ]
+  const git = createGit({ cwd: from.checkout })
+  await withLogin(from, (config, env) =>
+    git([...config, 'fetch', ...flags, '--', from.remote.name, `+${ref}:${into}`], {
+      env: { ...NO_PROMPTS, ...env },
+      signal: AbortSignal.timeout(PUSH_TIMEOUT_MS),
+    }),
+  ).catch((error) => {
+    if (!(error instanceof GitError)) throw error
+    throw new CoppiceError(
+      'fetch-failed',
+      `${ref} could not be fetched from ${from.remote.host}: ${error.reason}.`,
+      error.output,
+    )
+  })
+  return (await git(['rev-parse', into])).text
+}
+
+/** A lease guards against commits that Coppice has not seen. This guards those that were pulled in and pushed again. */
+async function requireOwnCommits({ checkout, previous, commit, branch, baseCommit }: Push): Promise<void> {
+  if (!previous) return
+  const git = createGit({ cwd: checkout })
+  const { text } = await git([
+    'rev-list',
+    '--no-commit-header',
+    '--format=%ce %h',
+    previous,
+    `^${commit}`,
+    `^${baseCommit}`,
+    '--',
+  ])
+  const own = /<(.*)>/.exec((await git(['var', 'GIT_COMMITTER_IDENT'])).text)?.[1]
+  const foreign = text.split('\n').find((line) => line && !line.startsWith(`${own} `))
+  if (!foreign) return
+  const [email, id] = foreign.split(' ')
+  throw new CoppiceError(
+    'push-rejected',
+    `Nothing was pushed: it would take commit ${id}, by ${email}, off ${branch}. Deliver everything from a checkpoint that has that commit.`,
+  )
+}
+
+async function withLogin(
+  { remote, credential }: Access,
+  run: (config: string[], env: Record<string, string>) => Promise<unknown>,
+): Promise<void> {
+  await run([], {}).catch((error) => {
+    if (!(error instanceof GitError && remote.httpUrl && NEEDS_LOGIN.test(error.output))) throw error
+    // The user's helpers are switched off so that they do not store the token, and ours answers one host only.
+    const helpers = [
+      '-c',
+      'credential.helper=',
+      '-c',
+      `credential.${new URL(remote.httpUrl).origin}.helper=${TOKEN_HELPER}`,
+    ]
+    return run(helpers, {
+      COPPICE_USER: credential.username ?? 'x-access-token',
+      COPPICE_TOKEN: credential.secret,
+    })
+  })
 }
 
 async function attempt(
@@ -70,9 +132,16 @@ async function attempt(
   })
 }
 
-function explain({ output, reason }: GitError, { remote: { name, host }, branch }: Push): string {
+function explain(
+  { output, reason }: GitError,
+  { remote: { name, host }, branch, acceptedOnly }: Push,
+): string {
   if (/\[rejected\] \((fetch first|non-fast-forward|stale info)\)/.test(output)) {
-    return `The push was rejected: ${branch} on ${host} has commits that this session does not. Run \`git pull --no-rebase ${name} ${branch}\` in the worktree, then try again.`
+    const pull = `\`git pull --no-rebase ${name} ${branch}\``
+    const fix = acceptedOnly
+      ? `Accepted hunks alone cannot follow those. Reject what you do not want, commit in the worktree, run ${pull} there, and deliver everything.`
+      : `Run ${pull} in the worktree, then try again.`
+    return `The push was rejected: ${branch} on ${host} has commits that this session does not. ${fix}`
   }
   if (output.includes('[remote rejected]')) {
     const fromServer = [

@@ -43,18 +43,34 @@ export async function findRemote(git: Git, baseRef: string): Promise<{ remote: R
       'no-remote',
       'This repository has no remote to push to. Add one with `git remote add origin URL`, then try again.',
     )
-  // The URL as written comes first: an insteadOf rule may turn it into a mirror or a path.
-  const written = (await readConfig(git, `remote.${name}.url`)) ?? ''
-  const address =
-    parseRemoteUrl(written) ?? parseRemoteUrl((await git(['remote', 'get-url', '--', name])).text)
-  if (!address) {
-    throw new CoppiceError(
-      'no-forge',
-      `The remote "${name}" is not on GitHub or Gitea, so it cannot take a pull request. Point it at one with \`git remote set-url\`.`,
-    )
-  }
   return {
-    remote: { name, ...address },
+    remote: await requireRemote(git, name),
     base: prefix ? baseRef.slice(prefix.length + 1) : isLocal ? baseRef : '',
   }
+}
+
+/** Undefined if there is none by that name, or it is not on a forge. */
+export async function remoteNamed(git: Git, name: string): Promise<Remote | undefined> {
+  // The URL as written comes first: an insteadOf rule may turn it into a mirror or a path.
+  const written = await readConfig(git, `remote.${name}.url`)
+  const address =
+    written &&
+    (parseRemoteUrl(written) ?? parseRemoteUrl((await git(['remote', 'get-url', '--', name])).text))
+  return address ? { name, ...address } : undefined
+}
+
+export async function requireRemote(git: Git, name: string): Promise<Remote> {
+  const remote = await remoteNamed(git, name)
+  if (remote) return remote
+  throw new CoppiceError(
+    'no-forge',
+    `The remote "${name}" is not on GitHub or Gitea, so it cannot take a pull request. Point it at one with \`git remote set-url\`.`,
+  )
+}
+
+export async function listRemotes(git: Git): Promise<Remote[]> {
+  const names = (await git(['remote'])).text.split('\n').filter(Boolean)
+  return (await Promise.all(names.map((name) => remoteNamed(git, name)))).filter(
+    (remote) => remote !== undefined,
+  )
 }

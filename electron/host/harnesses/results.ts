@@ -8,7 +8,7 @@ const LIVE_BATCH_CHARACTERS = 4000
 const LIVE_TOTAL_CHARACTERS = 1_000_000
 
 /** The log takes only a sample of a flood. */
-export function liveOutput(callId: string, turn: Turn): TextBatcher {
+export function liveOutput(callId: string, turn: Pick<Turn, 'emit'>): TextBatcher {
   let room = LIVE_TOTAL_CHARACTERS
   return new TextBatcher((batch) => {
     if (room <= 0) return

@@ -25,10 +25,10 @@ export interface ReplyRequest {
   model: ModelChoice
   instructions: string
   conversation: ConversationEntry[]
-  readImage(name: string): Image
+  readImage?(name: string): Image
   tools: { name: string; description: string; input: z.ZodType }[]
   signal: AbortSignal
-  onText(kind: 'text' | 'reasoning', text: string): void
+  onText?(kind: 'text' | 'reasoning', text: string): void
 }
 
 export interface Reply {
@@ -58,8 +58,8 @@ export async function requestReply(request: ReplyRequest): Promise<Reply> {
   })
   try {
     for await (const part of result.stream) {
-      if (part.type === 'text-delta') request.onText('text', part.text)
-      else if (part.type === 'reasoning-delta') request.onText('reasoning', part.text)
+      if (part.type === 'text-delta') request.onText?.('text', part.text)
+      else if (part.type === 'reasoning-delta') request.onText?.('reasoning', part.text)
       else if (part.type === 'error') throw part.error
     }
     request.signal.throwIfAborted()
@@ -112,11 +112,13 @@ function schemaOf(input: z.ZodType) {
   return jsonSchema(schema as Parameters<typeof jsonSchema>[0])
 }
 
-function toMessage(entry: ConversationEntry, readImage: (name: string) => Image): ModelMessage {
+function toMessage(entry: ConversationEntry, readImage: ReplyRequest['readImage']): ModelMessage {
   if (entry.role === 'user') {
-    const files = entry.images
-      ?.map(readImage)
-      .map(({ data, mimeType }) => ({ type: 'file' as const, data, mediaType: mimeType }))
+    const files =
+      readImage &&
+      entry.images
+        ?.map(readImage)
+        .map(({ data, mimeType }) => ({ type: 'file' as const, data, mediaType: mimeType }))
     return { role: 'user', content: files ? [...files, { type: 'text', text: entry.text }] : entry.text }
   }
   if (entry.role === 'tool') {

@@ -72,8 +72,15 @@ async function review(
     workingTree: canonicalTree,
     revision: `${baseTree}:${acceptedTree}:${canonicalTree}`,
   }
-  if (log.get(sessionId).changes?.revision !== totals.revision)
-    log.append(sessionId, { type: 'changes.counted', totals })
+  const session = log.get(sessionId)
+  if (session.changes?.revision !== totals.revision) {
+    const results = session.checks && log.eventsOfType(sessionId, 'check.ran').map(({ result }) => result)
+    log.append(sessionId, {
+      type: 'changes.counted',
+      totals,
+      checks: results?.filter(({ tree }) => tree === canonicalTree),
+    })
+  }
   return {
     log,
     settings,

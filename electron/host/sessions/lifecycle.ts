@@ -29,6 +29,8 @@ export interface LifecycleContext extends Records {
 export async function sendMessage(context: LifecycleContext, reply: Reply): Promise<Session> {
   const { id, text, model, images } = reply
   const session = context.log.get(id)
+  if (session.scratch)
+    throw new CoppiceError('invalid-input', 'This session only runs checks for a trial, and has no agent.')
   const question = session.approvals.find(({ request }) => request.kind === 'question')
   if (question && text.trim())
     return context.approvals.answer({

@@ -22,9 +22,9 @@ export class Scheduler {
   readonly #holds = new Map<string, Promise<unknown>>()
   readonly #woken = new Set<string>()
 
-  constructor(context: TurnContext, execution: Execution) {
+  constructor(context: TurnContext) {
     this.#context = context
-    this.#execution = execution
+    this.#execution = context.execution
     this.#slots = new Slots(() => context.settings.get('coppice.limits.workingSessions'))
   }
 

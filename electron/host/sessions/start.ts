@@ -31,18 +31,29 @@ export interface StartContext extends TargetsContext {
 
 type Base = Pick<SessionOrigin, 'baseRef' | 'baseCommit'>
 
-export async function startSession(context: StartContext, request: NewSession): Promise<Session> {
-  const queued = queueMessage(context, request.task)
+/** What an issue, a pull request or a set of attempts adds to a new session. */
+export interface Origin {
+  task?: string
+  about?: Partial<SessionOrigin>
+  events?: SessionEvent[]
+}
+
+export async function startSession(
+  context: StartContext,
+  request: NewSession,
+  origin: Origin = {},
+): Promise<Session> {
+  const queued = queueMessage(context, origin.task ?? request.task)
   const repository = context.repositories.get(request.repositoryId)
   requireTrust(repository)
   const target = await chooseTarget(context, repository, request)
-  const base = await resolveBase(repository, request.base)
+  const base = { ...(await resolveBase(repository, request.base)), ...origin.about }
   const takeSeed = request.carry ? await seedSource(context, repository, base) : undefined
   const id = newId()
   const permissions = chooseLevel(context.settings.layers(repository), request.permissions)
   const about = { title: titleFor(request.task), permissions, ...target, ...base }
   const history = await importedHistory(context, repository, request)
-  const events = [...history, withImages(context, id, queued, request.images)]
+  const events = [...(origin.events ?? []), ...history, withImages(context, id, queued, request.images)]
   if (!takeSeed) return launch(context, repository, id, about, events)
   const trees = await context.workspaces.trees(id, repository.id)
   return trees.exclusive(async () =>
@@ -119,7 +130,7 @@ export async function forkSession(
   ])
 }
 
-async function launch(
+export async function launch(
   { log, layout, settings, scheduler }: StartContext,
   repository: KnownRepository,
   id: string,

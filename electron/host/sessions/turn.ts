@@ -8,16 +8,19 @@ import { requireUninterrupted } from '../checkpoints/interruption.ts'
 import { beginStep, continueWith, type EndStep, settle } from '../checkpoints/record.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Step } from '../checkpoints/writers.ts'
+import type { Execution } from '../execution/execution.ts'
 import type { Harness } from '../harnesses/harness.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
 import { readReview } from '../review/state.ts'
 import type { SessionLog } from '../store/session-log.ts'
 import type { Authorizer } from './authorizer.ts'
+import { checkAfterTurn } from './checks.ts'
 import type { NetworkRequests } from './network-requests.ts'
 import type { Preparation } from './preparation.ts'
 
 export interface TurnContext extends Records {
   preparation: Preparation
+  execution: Execution
   rules: RuleBook
   authorizer: Authorizer
   network: NetworkRequests
@@ -25,12 +28,13 @@ export interface TurnContext extends Records {
 }
 
 /**
- * One turn: the worktree, a checkpoint, the next queued message if there is one, and the agent's work on it.
+ * One turn: the worktree, a checkpoint, the next queued message if there is one, the agent's work on it, and the checks.
  * A fork or an unarchived session that has no message gets only the worktree.
  */
 export async function runTurn(context: TurnContext, id: string, stop: AbortSignal): Promise<void> {
   const { log, authorizer, network } = context
   context.settings.requirePolicy()
+  const onlyChecks = log.get(id).checksWanted
   const wasPrepared = log.append(id, { type: 'turn.started' }).readiness !== undefined
   const over = new AbortController()
   const signal = AbortSignal.any([stop, over.signal])
@@ -47,9 +51,9 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
   const { finish, ...steps } = agentSteps(context, workspace)
   try {
     stop.throwIfAborted()
-    if (!(await sendNextMessage(context, workspace)) && !wasPrepared) return
-    const harness = await context.harnessFor(log.get(id))
-    await harness.runTurn({
+    const hasWork = (await sendNextMessage(context, workspace)) || (wasPrepared && !onlyChecks)
+    const harness = hasWork ? await context.harnessFor(log.get(id)) : undefined
+    await harness?.runTurn({
       session: log.get(id),
       latest: () => log.get(id),
       workspace,
@@ -66,6 +70,10 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
       },
       ...steps,
     })
+    if (!hasWork && !log.get(id).checksWanted) return
+    await finish()
+    network.askOnlyWhen(id, () => true)
+    await checkAfterTurn(context, workspace, signal)
   } finally {
     over.abort()
     await finish()

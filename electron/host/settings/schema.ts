@@ -44,6 +44,20 @@ const worktreeShape = {
     .string()
     .optional()
     .describe('Run in the sandbox of each new worktree, before the agent starts.'),
+  'coppice.checks.commands': z
+    .array(z.string().trim().min(1))
+    .optional()
+    .describe("The repository's checks, such as npm test. Each result is recorded against the exact files."),
+  'coppice.checks.whenTurnEnds': z
+    .boolean()
+    .optional()
+    .describe('Run the checks whenever a turn ends on files that they have not run on. By default true.'),
+  'coppice.checks.fixAttempts': z
+    .int()
+    .min(0)
+    .max(10)
+    .optional()
+    .describe('How many times in a row a failing check goes back to the agent. By default 0.'),
 }
 
 /** What may be set for one repository, by the user or in its own .vscode/settings.json. No key has a default. */
@@ -99,6 +113,10 @@ export const settingsSchema = z.object({
     .record(z.string(), forge)
     .default({})
     .describe("Forges by the host in the remote's URL, for those that Coppice cannot detect."),
+  'coppice.pullRequests.pollSeconds': limit(
+    60,
+    'How often open pull requests are asked about while a window is open.',
+  ),
   ...worktreeShape,
   'coppice.repositories': z
     .record(z.string(), z.object(repositoryShape))

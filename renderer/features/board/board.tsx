@@ -1,10 +1,16 @@
-import { useOverview, useSessions } from '../../state/host-state.ts'
+import type { Session } from '#shared/session.ts'
+import { useCommands } from '../../state/commands.ts'
+import { openDialog } from '../../state/dialogs.ts'
+import { host, useOverview, useSessions } from '../../state/host-state.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { Button } from '../../ui/button.tsx'
 import { TaskComposer } from '../composer/task-composer.tsx'
-import { type Standing, StandingMark, standingOf, standings } from '../session/standing.tsx'
+import { useLandable } from '../landing/land-dialog.tsx'
+import { StandingMark, standingOf, standings } from '../session/standing.tsx'
 import { FirstSteps } from '../setup/first-steps.tsx'
 import { SessionCard } from './session-card.tsx'
 
-const whenEmpty: Record<Standing, string> = {
+const whenEmpty = {
   'needs-you': 'Approvals and failures wait here.',
   working: 'Describe a task above to start an agent.',
   review: 'Finished work lands here for review.',
@@ -16,23 +22,33 @@ export function Board() {
   const { repositories, providers, targets } = useOverview()
   const hasAgent = providers.length > 0 || targets.some(({ program }) => program)
   const isSetUp = hasAgent && repositories.some(({ trusted }) => trusted)
+  const canLand = useLandable().length > 0
+  const land = () => openDialog({ name: 'land' })
+  useCommands([canLand && { title: 'Land several sessions…', run: land }])
   return (
     <div className="@container h-full overflow-y-auto">
       <div className="mx-auto max-w-[2000px] space-y-6 px-6 py-5">
         <h1 className="sr-only">Board</h1>
         {isSetUp ? <TaskComposer /> : <FirstSteps />}
         <div className="grid grid-cols-2 gap-x-4 gap-y-6 @4xl:grid-cols-4">
-          {(Object.keys(standings) as Standing[]).map((standing) => {
+          {(Object.keys(whenEmpty) as (keyof typeof whenEmpty)[]).map((standing) => {
             const { title } = standings[standing]
             const cards = sessions.filter((session) => standingOf(session) === standing)
             return (
               <section key={standing} aria-label={title} className="min-w-0 space-y-2.5">
-                <h2 className="flex items-center gap-2 px-0.5 font-semibold">
-                  <span aria-hidden className="flex">
-                    <StandingMark standing={standing} />
-                  </span>
-                  {title} <span className="font-normal text-muted">{cards.length}</span>
-                </h2>
+                <header className="flex h-[26px] items-center justify-between">
+                  <h2 className="flex items-center gap-2 px-0.5 font-semibold whitespace-nowrap">
+                    <span aria-hidden className="flex">
+                      <StandingMark standing={standing} />
+                    </span>
+                    {title} <span className="font-normal text-muted">{cards.length}</span>
+                  </h2>
+                  {standing === 'review' && canLand && (
+                    <Button variant="quiet" className="px-1.5!" aria-label="Land several…" onClick={land}>
+                      Land…
+                    </Button>
+                  )}
+                </header>
                 {cards.map((session) => (
                   <SessionCard key={session.id} session={session} />
                 ))}
@@ -45,7 +61,30 @@ export function Board() {
             )
           })}
         </div>
+        <Merged sessions={sessions.filter((session) => standingOf(session) === 'merged')} />
       </div>
     </div>
+  )
+}
+
+function Merged({ sessions }: { sessions: Session[] }) {
+  if (sessions.length === 0) return null
+  async function archiveAll() {
+    for (const { id } of sessions) await host().worktrees.archive({ id })
+  }
+  return (
+    <section aria-label="Merged" className="space-y-2.5 border-t pt-4">
+      <header className="flex items-center justify-between">
+        <h2 className="px-0.5 font-semibold">
+          Merged <span className="pl-1 font-normal text-muted">{sessions.length}</span>
+        </h2>
+        <ActionButton action={archiveAll}>Archive them</ActionButton>
+      </header>
+      <div className="grid grid-cols-2 gap-x-4 gap-y-2.5 @4xl:grid-cols-4">
+        {sessions.map((session) => (
+          <SessionCard key={session.id} session={session} />
+        ))}
+      </div>
+    </section>
   )
 }

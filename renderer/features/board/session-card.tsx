@@ -1,5 +1,5 @@
 import { GitPullRequest } from 'lucide-react'
-import { memo, type ReactNode } from 'react'
+import { memo } from 'react'
 import type { ChangeTotals } from '#shared/review.ts'
 import { isActive, type Session } from '#shared/session.ts'
 import { describePostponement, describeRequest } from '#shared/wording.ts'
@@ -12,18 +12,15 @@ import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { DiffStat, WithCode } from '../../ui/code.tsx'
 import { ExternalLink } from '../../ui/markdown.tsx'
-import {
-  AnswerButtons,
-  type ApprovalProps,
-  ignoreSecondClick,
-  QuestionButtons,
-} from '../approvals/answer.tsx'
+import { AnswerButtons, type ApprovalProps, QuestionButtons } from '../approvals/answer.tsx'
 import { reviewProgress } from '../changes/progress.ts'
 import { LevelBadge, SandboxBadge, TargetBadge } from '../permissions/badges.tsx'
 import { Activity } from '../session/activity.tsx'
 import { INTERRUPTED, RecoveryActions, retry } from '../session/recovery.tsx'
 import { standingOf } from '../session/standing.tsx'
 import { displacementHeadlines, RecoverButtons } from '../worktrees/recover.tsx'
+import { Actions } from './card-actions.tsx'
+import { CardFindings } from './card-findings.tsx'
 
 /** A request longer than this is answered in the session, where all of it can be read. */
 const LONGEST_ON_CARD = 120
@@ -61,6 +58,7 @@ export const SessionCard = memo(function SessionCard({ session }: { session: Ses
         <SandboxBadge session={session} />
       </p>
       <CardBody session={session} />
+      {standing !== 'merged' && !session.scratch && <CardFindings session={session} />}
       {standing !== 'needs-you' && session.changes?.files ? (
         <Totals totals={session.changes} reviewing={standing === 'review'} />
       ) : null}
@@ -125,6 +123,7 @@ function CardBody({ session }: { session: Session }) {
       </>
     )
   }
+  if (session.status === 'merged') return <p className="text-muted">Merged into {session.merged?.into}</p>
   if (pullRequest) {
     return (
       <ExternalLink
@@ -132,7 +131,7 @@ function CardBody({ session }: { session: Session }) {
         className="relative inline-flex items-center gap-1.5 text-info hover:underline"
       >
         <GitPullRequest aria-hidden size={13} />#{pullRequest.number} into {pullRequest.base}
-        {standingOf(session) === 'review' && ', with changes to push'}
+        {session.pushedTree !== session.changes?.workingTree && ', with changes to push'}
       </ExternalLink>
     )
   }
@@ -173,15 +172,6 @@ function Request({ session, approval }: ApprovalProps) {
       </p>
       <Actions>{isSimple ? <AnswerButtons session={session} approval={approval} /> : open}</Actions>
     </>
-  )
-}
-
-/** Positioned, so that it sits above the link that covers the card. */
-function Actions({ children }: { children: ReactNode }) {
-  return (
-    <div onClickCapture={ignoreSecondClick} className="relative flex w-fit max-w-full flex-wrap gap-2">
-      {children}
-    </div>
   )
 }
 

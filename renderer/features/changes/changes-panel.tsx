@@ -16,6 +16,7 @@ import { inputLook, Segmented } from '../../ui/field.tsx'
 import { Caution, PathList } from '../../ui/notice.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { CommentForm } from '../comments/comment-form.tsx'
+import { CollisionNotes } from '../landing/collision-notes.tsx'
 import { isDisplacement, RecoverButtons } from '../worktrees/recover.tsx'
 import { FileList } from './file-list.tsx'
 import { FileView } from './file-view.tsx'
@@ -89,6 +90,7 @@ export function ChangesPanel({ session, disk }: { session: Session; disk: Follow
             <WithCode>{changes.interruption}</WithCode>
           </Caution>
         )}
+        <CollisionNotes session={session} />
         {watchProblem && changes && <Caution>{watchProblem.message}</Caution>}
         {changes && changes.uncovered.length > 0 && <Uncovered paths={changes.uncovered} />}
       </div>

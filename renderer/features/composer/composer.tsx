@@ -15,6 +15,7 @@ interface ComposerProps {
   submitLabel: string
   onSubmit(text: string, images: Image[]): Promise<unknown>
   commands?: AgentCommand[]
+  allowsEmpty?: boolean
   /** May hold the text back, by not calling `send`. */
   beforeSubmit?(send: () => void): void
   /** Bump it to move the focus here. */
@@ -32,6 +33,7 @@ export function Composer({
   submitLabel,
   onSubmit,
   commands = [],
+  allowsEmpty,
   beforeSubmit = (send) => send(),
   focusRequest,
   pickers,
@@ -57,7 +59,7 @@ export function Composer({
     if (focusRequest !== undefined) box.current?.focus()
   }, [focusRequest])
 
-  const submit = () => (draft.trim() || attached ? beforeSubmit(send) : box.current?.focus())
+  const submit = () => (draft.trim() || attached || allowsEmpty ? beforeSubmit(send) : box.current?.focus())
 
   async function send() {
     // Cleared at once, so that the next task can be typed while this one starts.

@@ -9,6 +9,7 @@ import { usePreference } from '../../state/preferences.ts'
 import { links, navigate } from '../../state/route.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { useWindowFocusCount } from '../../state/window-focus.ts'
+import { AttemptPills, type Way } from '../attempts/attempts-picker.tsx'
 import { afterWarning, LevelPicker } from '../permissions/level-picker.tsx'
 import { CHOSEN_REPOSITORY } from '../setup/choose-repository.ts'
 import { AgentPickers, useOffer } from '../targets/agent-pickers.tsx'
@@ -16,9 +17,17 @@ import { ConversationPicker } from '../targets/conversation-picker.tsx'
 import { TargetPicker } from '../targets/target-picker.tsx'
 import { BasePicker } from './base-picker.tsx'
 import { Composer } from './composer.tsx'
+import { ForgeItemPicker } from './forge-item-picker.tsx'
 import { ModelPicker } from './model-picker.tsx'
 import { RepositoryPicker } from './repository-picker.tsx'
 import { TogglePill } from './toggle-pill.tsx'
+
+/** Picks that are not remembered for the next task. */
+interface ForOneTask {
+  from?: string
+  ways?: Way[]
+  conversation?: PastConversation & { target: string }
+}
 
 const useFocusRequest = create(() => 0)
 
@@ -63,36 +72,36 @@ export function TaskComposer() {
   const level = policy?.levels.find((allowed) => allowed === chosenLevel) ?? policy?.defaultLevel ?? 'default'
   const setLevel = (next: Level) => saveLevel(next === policy?.defaultLevel ? '' : next)
   const { target, setTarget, offered, choices, pick } = useTarget(repositoryId)
-  const [past, setPast] = useState<Record<string, PastConversation | undefined>>({})
-  const pastKey = `${target} ${repositoryId}`
+  const [once, setOnce] = useState<Record<string, ForOneTask>>({})
+  const { from, ways = [], conversation } = once[repositoryId] ?? {}
+  const setForTask = (change: ForOneTask) => setOnce({ [repositoryId]: { ...once[repositoryId], ...change } })
+  const past = conversation?.target === target ? conversation : undefined
   const { data: hasContainer } = useQuery(`${repositoryId} ${useWindowFocusCount()}`, (client) =>
     client.repositories.definesContainer({ repositoryId }),
   )
   const inContainer = hasContainer && container !== ''
-  const forTarget = target === LOCAL ? { model } : { target, choices, conversationId: past[pastKey]?.id }
+  const way = target === LOCAL ? { model } : { target, choices }
   return (
     <Composer
       label="New task"
       placeholder="Describe a task, then press Enter. It gets its own branch and worktree."
       draftKey="draft.task"
-      submitLabel="Start"
+      submitLabel={ways.length > 0 ? `Start ${ways.length + 1} attempts` : 'Start'}
       focusRequest={useFocusRequest()}
       commands={offered.offer?.commands}
       beforeSubmit={(submit) => afterWarning(level, submit)}
+      allowsEmpty={from !== undefined}
       onSubmit={async (task, images) => {
-        const common = { repositoryId, task, images, base: base || undefined, carry: carry !== '' }
-        setPast({})
-        await host()
-          .sessions.start({
-            ...common,
-            ...forTarget,
-            container: inContainer || undefined,
-            permissions: level,
-          })
-          .catch((error) => {
-            setPast(past)
-            throw error
-          })
+        const start = { repositoryId, task, images, from, base: base || undefined, carry: carry !== '' }
+        const common = { ...start, container: inContainer || undefined, permissions: level }
+        setOnce({})
+        try {
+          if (ways.length === 0) await host().sessions.start({ ...common, ...way, conversationId: past?.id })
+          else await host().landing.startAttempts({ ...common, ways: [...ways, way] })
+        } catch (error) {
+          setOnce(once)
+          throw error
+        }
       }}
       pickers={
         <>
@@ -103,6 +112,11 @@ export function TaskComposer() {
             title="Start with the uncommitted changes of your checkout, or of the session whose branch is the base"
             on={carry !== ''}
             onChange={(on) => setCarry(on ? 'on' : '')}
+          />
+          <ForgeItemPicker
+            repositoryId={repositoryId}
+            from={from}
+            onChange={(next) => setForTask({ from: next })}
           />
           <TargetPicker target={target} verb="Start tasks with" onChange={setTarget} />
           {target === LOCAL ? (
@@ -116,12 +130,14 @@ export function TaskComposer() {
                 onPick={pick}
                 onLevel={setLevel}
               />
-              <ConversationPicker
-                target={target}
-                repositoryId={repositoryId}
-                chosen={past[pastKey]}
-                onChange={(chosen) => setPast({ [pastKey]: chosen })}
-              />
+              {ways.length === 0 && (
+                <ConversationPicker
+                  target={target}
+                  repositoryId={repositoryId}
+                  chosen={past}
+                  onChange={(chosen) => setForTask({ conversation: chosen && { ...chosen, target } })}
+                />
+              )}
             </>
           )}
           {hasContainer && (
@@ -133,6 +149,7 @@ export function TaskComposer() {
             />
           )}
           <LevelPicker repositoryId={repositoryId} level={level} onChange={setLevel} />
+          <AttemptPills ways={ways} current={way} onChange={(next) => setForTask({ ways: next })} />
         </>
       }
     />

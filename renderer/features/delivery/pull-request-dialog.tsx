@@ -10,11 +10,12 @@ import { usePreference } from '../../state/preferences.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { Button, Waiting } from '../../ui/button.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
-import { Checkbox, Field } from '../../ui/field.tsx'
+import { Checkbox, Field, Segmented } from '../../ui/field.tsx'
 import { ExternalLink } from '../../ui/markdown.tsx'
 import { Caution } from '../../ui/notice.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
+import { DeliveryProblem, Selection } from './delivery-parts.tsx'
 
 export function PullRequestDialog({ session }: { session: Session }) {
   const { id } = session
@@ -47,22 +48,38 @@ function Form({
   const { id, branch, changes, pullRequest } = session
   // Kept, so that closing the dialog to mend a failure loses nothing that was typed.
   const [savedEdits, saveEdits] = usePreference(`draft.pull-request.${id}`)
-  const edits: Partial<PullRequestDraft & { draft: boolean }> = JSON.parse(savedEdits || '{}')
+  const edits: Partial<PullRequestDraft & { draft: boolean; acceptedOnly: boolean }> = JSON.parse(
+    savedEdits || '{}',
+  )
   const edit = (change: typeof edits) => saveEdits(JSON.stringify({ ...edits, ...change }))
-  const { title, body, base, draft = false } = { ...proposed, ...edits }
+  const {
+    title,
+    body,
+    base,
+    remote,
+    draft = false,
+    acceptedOnly = session.pushedAccepted === true && session.pushedCommit !== session.baseCommit,
+  } = { ...proposed, ...edits }
+  const message = edits.message ?? (pullRequest ? proposed.message : title)
+  const writing = useAction()
+  const generate = () => writing.run(async () => edit(await host().delivery.generate({ id, acceptedOnly })))
   const [token, setToken] = useState('')
   const { busy, problem, run } = useAction()
   const submit = () =>
     run(async () => {
       if (token) await host().delivery.saveToken({ id, token })
-      onSent(await host().delivery.submit({ id, title, body, base: base || undefined, draft }))
+      // What is not edited here is left as the forge now has it.
+      const wording = pullRequest
+        ? { title: edits.title, body: edits.body, base: edits.base }
+        : { title, body, base: base || undefined }
+      onSent(await host().delivery.submit({ id, ...wording, message, remote, draft, acceptedOnly }))
       saveEdits('')
     })
   const action = pullRequest ? 'Update pull request' : 'Create pull request'
   return (
     <FormDialog
       title={action}
-      description={`Commits ${count(changes?.files ?? 0, 'changed file')} and pushes ${branch} to ${proposed.destination}.`}
+      description={`Commits ${acceptedOnly ? 'the accepted hunks' : count(changes?.files ?? 0, 'changed file')} and pushes ${pullRequest?.head ?? branch} to ${proposed.destination}.`}
       onClose={closeDialog}
       onSubmit={submit}
       actions={
@@ -72,6 +89,14 @@ function Form({
               <Checkbox label="Draft" checked={draft} onChange={(checked) => edit({ draft: checked })} />
             )}
           </div>
+          <Button
+            variant="quiet"
+            busy={writing.busy}
+            title="Sends the diff to the session's model, or else the default one"
+            onClick={generate}
+          >
+            Write with the model
+          </Button>
           <Button onClick={closeDialog}>Cancel</Button>
           <Button type="submit" variant="primary" busy={busy}>
             {busy ? 'Committing and pushing' : action}
@@ -81,16 +106,37 @@ function Form({
     >
       <Field label="Title" value={title} onChange={(value) => edit({ title: value })} autoFocus />
       <Field label="Description" rows={8} value={body} onChange={(value) => edit({ body: value })} />
+      <Field label="Commit message" rows={2} value={message} onChange={(value) => edit({ message: value })} />
+      {proposed.remotes.length > 1 && (
+        <div className="flex items-center gap-2 text-xs">
+          Open it on
+          <Segmented
+            label="Open it on"
+            value={remote}
+            options={Object.fromEntries(
+              proposed.remotes.map(({ name, address }) => [name, address.replace(/^[^/]+\//, '')]),
+            )}
+            onChange={(value) => edit({ remote: value })}
+          />
+        </div>
+      )}
       <Field
         label="Into branch"
         value={base}
         placeholder="The default branch"
         onChange={(value) => edit({ base: value })}
       />
-      {changes?.pendingHunks ? (
-        <Caution>This includes {count(changes.pendingHunks, 'hunk')} that you have not reviewed.</Caution>
-      ) : null}
-      <ProblemNote problem={problem} />
+      <Selection
+        session={session}
+        acceptedOnly={acceptedOnly}
+        onChange={(value) => edit({ acceptedOnly: value })}
+      />
+      {proposed.unpushed > 0 && (
+        <Caution>
+          It also has {count(proposed.unpushed, 'commit')} of {session.baseRef} that you have not pushed.
+        </Caution>
+      )}
+      <DeliveryProblem id={id} problem={problem ?? writing.problem} />
       {(problem?.code === 'forge-token' || token) && (
         <Field
           label="Access token"

@@ -13,7 +13,7 @@ export function ConversationPane({ session }: { session: Session }) {
   const [approval] = session.approvals
   return (
     <section aria-label="Conversation" className="flex h-full flex-col">
-      <header className="flex h-12 shrink-0 items-center gap-2 border-b pr-2 pl-4">
+      <header className="@container flex h-12 shrink-0 items-center gap-2 border-b pr-2 pl-4">
         <div className="min-w-28 flex-1">
           <h1 title={session.title} className="truncate leading-[18px] font-semibold">
             {session.title}

@@ -6,6 +6,7 @@ export const standings = {
   working: { title: 'Working', look: 'rounded-full border-[1.5px] border-info' },
   review: { title: 'Ready to review', look: 'rounded-full bg-accent' },
   'pull-request': { title: 'Pull requests', look: 'rounded-[2px] bg-muted' },
+  merged: { title: 'Merged', look: 'rounded-[2px] border-[1.5px] border-muted' },
 }
 
 /** Which of the board's columns a session is in. */
@@ -20,9 +21,9 @@ export function standingOf(session: Session): Standing {
   )
     return 'needs-you'
   if (isActive(session)) return 'working'
-  return session.pullRequest && session.pushedTree === session.changes?.workingTree
-    ? 'pull-request'
-    : 'review'
+  if (session.status === 'merged') return 'merged'
+  const isOpen = session.pullRequest && (session.pullRequestStatus?.state ?? 'open') === 'open'
+  return isOpen && session.pushedTree === session.changes?.workingTree ? 'pull-request' : 'review'
 }
 
 /** Each standing has a shape of its own as well as a colour. */

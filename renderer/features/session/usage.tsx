@@ -18,7 +18,7 @@ export function Usage({ session: { usage, meter } }: { session: Session }) {
   return (
     <span
       title={details.filter(Boolean).join('. ')}
-      className="min-w-0 text-right text-xs leading-4 text-muted"
+      className="shrink-0 text-right @max-md:hidden text-xs leading-4 text-muted"
     >
       <span className="block truncate">{amount}</span> <span className="block truncate">{price}</span>
     </span>

@@ -9,6 +9,9 @@ import { ExternalLink } from '../../ui/markdown.tsx'
 import { ChangesPanel } from '../changes/changes-panel.tsx'
 import { useFollowingDisk } from '../changes/use-following-disk.ts'
 import { CheckpointsPanel } from '../checkpoints/checkpoints-panel.tsx'
+import { ChecksPanel } from '../checks/checks-panel.tsx'
+import { useChecks } from '../checks/use-checks.ts'
+import { pullRequestActions } from '../delivery/pull-request-status.tsx'
 import { AccessPanel } from '../permissions/access-panel.tsx'
 import { TerminalPanel } from '../terminal/terminal-panel.tsx'
 import { openShell, useFollowingTerminals, useTerminals } from '../terminal/use-terminals.ts'
@@ -25,6 +28,7 @@ export function WorkPane({ session }: { session: Session }) {
   const awaited = terminals.find(({ foreground }) => foreground)
   const disk = useFollowingDisk(session)
   const { changes, pullRequest } = session
+  const { all: checks } = useChecks(session)
   const obstacle = isActive(session)
     ? 'Wait for the agent, or stop it'
     : session.status === 'archived'
@@ -48,7 +52,11 @@ export function WorkPane({ session }: { session: Session }) {
     },
     { title: 'Show the audit list and the effective policy', run: () => setTab('access') },
     { title: 'Show checkpoints', run: () => setTab('checkpoints') },
+    { title: 'Show checks', run: () => setTab('checks') },
+    !isActive(session) &&
+      checks.length > 0 && { title: 'Run checks', run: () => host().checks.run({ id: session.id }) },
     !obstacle && { title: deliverTitle, run: deliver },
+    ...pullRequestActions(session).map(({ title, run }) => ({ title: `Pull request: ${title}`, run })),
   ])
   return (
     <Tabs.Root value={tab} onValueChange={setTab} className="flex h-full flex-col">
@@ -59,6 +67,9 @@ export function WorkPane({ session }: { session: Session }) {
         >
           <Tabs.Trigger value="changes" className={tabLook}>
             Changes {changes?.files ? changes.files.toLocaleString('en-US') : ''}
+          </Tabs.Trigger>
+          <Tabs.Trigger value="checks" className={tabLook}>
+            Checks
           </Tabs.Trigger>
           <Tabs.Trigger value="terminal" className={tabLook}>
             Terminal {running || ''}
@@ -75,12 +86,25 @@ export function WorkPane({ session }: { session: Session }) {
             #{pullRequest.number}
           </ExternalLink>
         )}
+        {!pullRequest && session.status !== 'merged' && (
+          <Button
+            className="@max-xl:hidden"
+            disabled={obstacle !== undefined}
+            title={obstacle}
+            onClick={() => openDialog({ name: 'merge', sessionId: session.id })}
+          >
+            Merge…
+          </Button>
+        )}
         <Button variant="primary" disabled={obstacle !== undefined} title={obstacle} onClick={deliver}>
           {deliverTitle}
         </Button>
       </div>
       <Tabs.Content value="changes" tabIndex={-1} className="min-h-0 flex-1 outline-none">
         <ChangesPanel session={session} disk={disk} />
+      </Tabs.Content>
+      <Tabs.Content value="checks" tabIndex={-1} className="min-h-0 flex-1 outline-none">
+        <ChecksPanel session={session} />
       </Tabs.Content>
       <Tabs.Content value="checkpoints" tabIndex={-1} className="min-h-0 flex-1 outline-none">
         <CheckpointsPanel session={session} />

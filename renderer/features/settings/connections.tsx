@@ -70,6 +70,7 @@ export function Connections() {
               detail={`${repository.path} · ${repository.trusted ? 'trusted' : 'not trusted'}`}
             >
               <Button onClick={() => openDialog({ name: 'worktree-settings', repository })}>Worktrees</Button>
+              <Button onClick={() => openDialog({ name: 'check-settings', repositoryId })}>Checks</Button>
               {repository.trusted ? (
                 <ActionButton
                   action={async () => host().repositories.setTrust({ repositoryId, trusted: false })}

@@ -4,6 +4,7 @@ import type { ToolItem } from '#shared/transcript.ts'
 import { count } from '#shared/words.ts'
 import { useHost } from '../../state/host-state.ts'
 import { showTerminal } from '../../state/work-view.ts'
+import { Badge } from '../../ui/badge.tsx'
 import { Button, Spinner } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { ContinueInBackground } from '../terminal/terminal-panel.tsx'
@@ -33,6 +34,7 @@ export function CommandCall({ tool, sessionId }: { tool: ToolItem; sessionId: st
           $ {summary.subject}
         </code>
         <span className="flex h-[18px] shrink-0 items-center gap-2 text-muted">
+          {tool.check && <Badge>Check</Badge>}
           {!result && <Spinner />}
           {result && !ran && (terminalId || result.note ? 'did not finish' : 'not run')}
           {ran && (

@@ -167,7 +167,11 @@ function describeLookups(tools: ToolItem[]): string {
 
 export function Bubble({ children }: { children: ReactNode }) {
   return (
-    <div className="max-h-96 overflow-y-auto rounded-xl border bg-raised px-3 py-2.5 break-words whitespace-pre-wrap">
+    <div
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must be able to reach it
+      tabIndex={0}
+      className="max-h-96 overflow-y-auto rounded-xl border bg-raised px-3 py-2.5 break-words whitespace-pre-wrap"
+    >
       {children}
     </div>
   )

@@ -3,12 +3,14 @@ import type { WorktreeOpener } from '#shared/worktree.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host, useRepository } from '../../state/host-state.ts'
+import { links, navigate } from '../../state/route.ts'
 import { ActionMenu, type MenuAction } from '../../ui/action-menu.tsx'
 import { showToast } from '../../ui/toasts.tsx'
+import { updateFromBase } from '../landing/collision-notes.tsx'
 import { archive, unarchive } from './archive.tsx'
 
 export function SessionMenu({ session }: { session: Session }) {
-  const { id, gitDir, worktree, port, status } = session
+  const { id, gitDir, worktree, port, status, attempts } = session
   const repository = useRepository(session.repositoryId)
   const opener = (title: string, program: WorktreeOpener) => ({
     title,
@@ -29,6 +31,18 @@ export function SessionMenu({ session }: { session: Session }) {
     { title: "Copy the worktree's path", run: copyPath },
   ]
   const groups: MenuAction[][] = [
+    [
+      ...(gitDir && !isActive(session)
+        ? [
+            {
+              title: `Merge into ${session.baseRef}…`,
+              run: () => openDialog({ name: 'merge', sessionId: id }),
+            },
+            { title: `Update from ${session.baseRef}`, run: () => updateFromBase(id) },
+          ]
+        : []),
+      ...(attempts ? [{ title: 'Compare the attempts', run: () => navigate(links.attempts(attempts)) }] : []),
+    ],
     gitDir ? openers : [],
     [
       ...(repository

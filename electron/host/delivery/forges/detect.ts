@@ -28,10 +28,10 @@ async function probe({ host, webUrl }: RemoteAddress): Promise<ForgeKind> {
         )
       },
     )
+  if ((await get(`${API_PATHS.github}/meta`)).headers.has('x-github-enterprise-version')) return 'github'
   const gitea = await get(`${API_PATHS.gitea}/version`)
   if ([200, 401, 403].includes(gitea.status) && gitea.headers.get('content-type')?.includes('json'))
     return 'gitea'
-  if ((await get(`${API_PATHS.github}/meta`)).headers.has('x-github-enterprise-version')) return 'github'
   throw new CoppiceError(
     'no-forge',
     `${host} does not answer as GitHub or Gitea. If it is one of them, ${fix}.`,

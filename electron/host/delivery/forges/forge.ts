@@ -1,3 +1,4 @@
+import type { MergeMethod, PullRequestStatus } from '#shared/landing.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { RemoteAddress } from '../remote.ts'
 
@@ -17,12 +18,26 @@ export interface Credential {
   username?: string
 }
 
+/** A branch, in this repository or in a fork of it. */
+export interface Head {
+  owner: string
+  branch: string
+}
+
 export interface PullRequestFields {
-  head: string
+  head: Head
   base: string
   title: string
   body: string
   draft: boolean
+}
+
+export interface Issue {
+  number: number
+  url: string
+  title: string
+  body: string
+  isPullRequest: boolean
 }
 
 export interface PullRequestLink {
@@ -31,13 +46,50 @@ export interface PullRequestLink {
   draft: boolean
 }
 
+export interface PullRequestState extends PullRequestLink, Pick<PullRequestStatus, 'state' | 'conflicts'> {
+  title: string
+  body: string
+  base: string
+  head: Head & { commit: string }
+  mergeCommit?: string
+}
+
+export interface ForgeCheck {
+  name: string
+  state: 'passed' | 'failed' | 'pending'
+  log(): Promise<string>
+}
+
+export interface Remark {
+  id: string
+  author: string
+  body: string
+  /** Such as `src/a.ts:12`. */
+  place?: string
+}
+
+export interface Reviews {
+  /** Oldest first. */
+  verdicts: { author: string; approves: boolean }[]
+  /** Without those that are resolved or outdated, as far as the forge tells. */
+  remarks: Remark[]
+}
+
 /** One repository on a forge, as one user. Calls reject with a `ForgeError`. */
 export interface Forge {
-  /** Also proves that the credential can see the repository. */
-  defaultBranch(): Promise<string>
-  findOpenPullRequest(head: string): Promise<PullRequestLink | undefined>
+  /** Also proves that the credential can see the repository. `parent` is `owner/name`. */
+  repository(): Promise<{ defaultBranch: string; parent?: string }>
+  findOpenPullRequest(head: Head): Promise<PullRequestLink | undefined>
   createPullRequest(fields: PullRequestFields): Promise<PullRequestLink>
   updatePullRequest(number: number, fields: PullRequestFields): Promise<PullRequestLink>
+  pullRequest(number: number): Promise<PullRequestState>
+  checks(commit: string): Promise<ForgeCheck[]>
+  reviews(number: number): Promise<Reviews>
+  /** Refused unless the pull request's head is still `commit`. */
+  merge(number: number, method: MergeMethod, commit: string): Promise<void>
+  issue(number: number): Promise<Issue>
+  /** The newest, with pull requests among them. */
+  openIssues(): Promise<Issue[]>
 }
 
 export const REQUEST_TIMEOUT_MS = 30_000
@@ -63,5 +115,6 @@ function describe(host: string, status: number | undefined, said: string): strin
     return `${host} is limiting requests. Wait a few minutes, then try again.`
   if (status === 401 || status === 403)
     return `${host} refused (${status}): ${said}. Use a token that may write pull requests.`
+  if (status === 405 || status === 409) return `${host} refused (${status}): ${said}.`
   return `${host} refused the pull request (${status}): ${said}. Check that the base branch exists there, then try again.`
 }

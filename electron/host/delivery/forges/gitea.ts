@@ -1,21 +1,51 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
-import { messageOf } from '#shared/problem.ts'
-import {
-  type Credential,
-  type Forge,
-  ForgeError,
-  type ForgeSite,
-  type PullRequestFields,
-  REQUEST_TIMEOUT_MS,
-} from './forge.ts'
+import { CoppiceError, messageOf } from '#shared/problem.ts'
+import { type Credential, type Forge, ForgeError, type ForgeSite, type PullRequestFields } from './forge.ts'
+import { allPages, politeFetch } from './polite-fetch.ts'
+
+/** After a push, Gitea calls a pull request unmergeable until it has tried the merge. */
+const RECHECKS = 4
+const RECHECK_MS = 1000
+
+const text = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? '')
+const user = z.object({ login: z.string() }).nullish()
+const said = z.object({ id: z.number(), user, body: text })
 
 const pullRequest = z.object({
   html_url: z.string(),
   number: z.number(),
+  title: z.string(),
+  body: text,
+  state: z.enum(['open', 'closed']),
   draft: z.boolean().default(false),
-  head: z.object({ ref: z.string(), repo_id: z.number() }),
-  base: z.object({ repo_id: z.number() }),
+  merged: z.boolean(),
+  mergeable: z.boolean(),
+  merge_commit_sha: text,
+  head: z.object({ label: z.string(), sha: z.string(), repo: z.object({ owner: user }).nullish() }),
+  base: z.object({ ref: z.string() }),
 })
+
+const issue = z
+  .object({
+    number: z.number(),
+    html_url: z.string(),
+    title: z.string(),
+    body: text,
+    pull_request: z.unknown(),
+  })
+  .transform(({ html_url, pull_request, ...rest }) => ({
+    ...rest,
+    url: html_url,
+    isPullRequest: Boolean(pull_request),
+  }))
+
+const status = z.object({ context: z.string(), status: z.string(), description: text, target_url: text })
+const review = said.extend({ state: z.string(), dismissed: z.boolean(), comments_count: z.number() })
+const lineComment = said.extend({ path: z.string(), position: z.number(), resolver: user })
 
 const link = ({ html_url, number, draft }: z.infer<typeof pullRequest>) => ({ url: html_url, number, draft })
 
@@ -28,44 +58,69 @@ export async function openGitea(site: ForgeSite, { secret, username }: Credentia
     ? `Basic ${Buffer.from(`${username}:${secret}`).toString('base64')}`
     : `token ${secret}`
 
-  async function request<Reply>(
-    method: string,
-    path: string,
-    reply: z.ZodType<Reply>,
-    body?: object,
-  ): Promise<Reply> {
-    const response = await fetch(`${site.apiUrl}/repos/${site.owner}/${site.repo}${path}`, {
+  async function request<Reply>(method: string, path: string, reply: z.ZodType<Reply>, body?: object) {
+    const response = await politeFetch(`${site.apiUrl}/repos/${site.owner}/${site.repo}${path}`, {
       method,
       headers: { authorization, 'content-type': 'application/json' },
       body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
     }).catch((error) => {
-      throw new ForgeError(site, undefined, messageOf(error.cause ?? error))
+      throw error instanceof CoppiceError
+        ? error
+        : new ForgeError(site, undefined, messageOf(error.cause ?? error))
     })
     const json = await response.json().catch(() => undefined)
     const parsed = reply.safeParse(json)
     if (response.ok && parsed.success) return parsed.data
-    const said = z.object({ message: z.string().min(1) }).safeParse(json).data?.message
+    const message = z.object({ message: z.string().min(1) }).safeParse(json).data?.message
     throw new ForgeError(
       site,
       response.status,
-      said ?? (response.ok ? "the reply was not Gitea's" : response.statusText),
+      message ?? (response.ok ? "the reply was not Gitea's" : response.statusText),
     )
   }
 
+  /** Not every list has a `Link` header, and the server may allow shorter pages, so this reads to an empty one. */
+  const paged = <Item>(path: string, items: z.ZodType<Item[]>) =>
+    allPages(async (page) => {
+      const data = await request(
+        'GET',
+        `${path}${path.includes('?') ? '&' : '?'}limit=50&page=${page}`,
+        items,
+      )
+      return { items: data, more: data.length > 0 }
+    })
+
+  async function settled(number: number) {
+    for (let asked = 0; ; asked++) {
+      const pull = await request('GET', `/pulls/${number}`, pullRequest)
+      if (pull.mergeable || pull.draft || pull.state !== 'open' || asked === RECHECKS) return pull
+      await sleep(RECHECK_MS)
+    }
+  }
+
   return {
-    async defaultBranch() {
-      return (await request('GET', '', z.object({ default_branch: z.string() }))).default_branch
+    async repository() {
+      const shape = z.object({
+        default_branch: z.string(),
+        parent: z.object({ full_name: z.string() }).nullish(),
+      })
+      const { default_branch, parent } = await request('GET', '', shape)
+      return { defaultBranch: default_branch, parent: parent?.full_name }
     },
-    async findOpenPullRequest(branch) {
-      for (let page = 1; ; page++) {
-        const open = await request('GET', `/pulls?state=open&limit=50&page=${page}`, z.array(pullRequest))
-        const found = open.find(({ head, base }) => head.ref === branch && head.repo_id === base.repo_id)
-        if (found || open.length === 0) return found && link(found)
-      }
+    async findOpenPullRequest({ owner, branch }) {
+      const open = await paged('/pulls?state=open', z.array(pullRequest))
+      const found = open.find(
+        ({ head }) => head.label === branch && head.repo?.owner?.login.toLowerCase() === owner.toLowerCase(),
+      )
+      return found && link(found)
     },
     async createPullRequest(fields) {
-      const { head, base, body } = fields
+      const {
+        base,
+        body,
+        head: { owner, branch },
+      } = fields
+      const head = owner === site.owner ? branch : `${owner}:${branch}`
       return link(await request('POST', '/pulls', pullRequest, { head, base, body, title: titleOf(fields) }))
     },
     async updatePullRequest(number, fields) {
@@ -74,5 +129,79 @@ export async function openGitea(site: ForgeSite, { secret, username }: Credentia
         await request('PATCH', `/pulls/${number}`, pullRequest, { base, body, title: titleOf(fields) }),
       )
     },
+    async pullRequest(number) {
+      const pull = await settled(number)
+      const { title, body, head, merged, state, draft } = pull
+      return {
+        ...link(pull),
+        title: title.replace(/^WIP: */i, ''),
+        body,
+        base: pull.base.ref,
+        head: { owner: head.repo?.owner?.login ?? '', branch: head.label, commit: head.sha },
+        state: merged ? 'merged' : state,
+        // A draft is never mergeable there.
+        conflicts: state === 'open' && !draft && !pull.mergeable,
+        mergeCommit: pull.merge_commit_sha || undefined,
+      }
+    },
+    async checks(commit) {
+      const latest = z
+        .object({ statuses: z.array(status).nullish() })
+        .transform(({ statuses }) => statuses ?? [])
+      return (await paged(`/commits/${commit}/status`, latest)).map((one) => ({
+        name: one.context,
+        state:
+          one.status === 'pending'
+            ? 'pending'
+            : one.status === 'failure' || one.status === 'error'
+              ? 'failed'
+              : 'passed',
+        log: async () => [one.description, one.target_url].filter(Boolean).join('\n'),
+      }))
+    },
+    async reviews(number) {
+      const reviews = (await paged(`/pulls/${number}/reviews`, z.array(review))).filter(
+        ({ state, dismissed }) => state !== 'PENDING' && !dismissed,
+      )
+      const remark = (kind: string, one: z.infer<typeof said>) => ({
+        id: `${kind} ${one.id}`,
+        author: one.user?.login ?? 'someone',
+        body: one.body,
+      })
+      const onLines = []
+      for (const { id } of reviews.filter(({ comments_count }) => comments_count > 0))
+        onLines.push(
+          ...(await request('GET', `/pulls/${number}/reviews/${id}/comments`, z.array(lineComment))),
+        )
+      const general = await request('GET', `/issues/${number}/comments`, z.array(said))
+      return {
+        verdicts: reviews
+          .filter(({ state }) => state === 'APPROVED' || state === 'REQUEST_CHANGES')
+          .map((one) => ({ author: one.user?.login ?? '', approves: one.state === 'APPROVED' })),
+        remarks: [
+          ...reviews.map((one) => remark('review', one)),
+          ...onLines
+            .filter(({ resolver }) => !resolver)
+            .map((one) => ({
+              ...remark('line', one),
+              place: one.position ? `${one.path}:${one.position}` : one.path,
+            })),
+          ...general.map((one) => remark('comment', one)),
+        ],
+      }
+    },
+    async merge(number, method, commit) {
+      const body = { Do: method, head_commit_id: commit }
+      for (let asked = 0; ; asked++) {
+        try {
+          return void (await request('POST', `/pulls/${number}/merge`, z.unknown(), body))
+        } catch (error) {
+          if (asked === RECHECKS || !/try again later/i.test(messageOf(error))) throw error
+          await sleep(RECHECK_MS)
+        }
+      }
+    },
+    issue: (number) => request('GET', `/issues/${number}`, issue),
+    openIssues: () => request('GET', '/issues?state=open&limit=50', z.array(issue)),
   }
 }

@@ -1,6 +1,9 @@
 import { CoppiceError } from '#shared/problem.ts'
 import type { Git } from '../../git/run.ts'
+import type { Settings } from '../../settings/settings.ts'
+import type { RemoteAddress } from '../remote.ts'
 import { credentialsFor, tokenVariables } from './credentials.ts'
+import { detectForge } from './detect.ts'
 import { type Credential, type Forge, ForgeError, type ForgeSite } from './forge.ts'
 import { openGitea } from './gitea.ts'
 import { openGitHub } from './github.ts'
@@ -11,6 +14,7 @@ export interface SignedIn {
   forge: Forge
   credential: Credential
   defaultBranch: string
+  parent?: string
 }
 
 /** Uses the first of the user's credentials that can see the repository. */
@@ -19,7 +23,7 @@ export async function signIn(site: ForgeSite, git: Git): Promise<SignedIn> {
   for await (const credential of credentialsFor(site, git)) {
     const forge = await openers[site.kind](site, credential)
     try {
-      return { forge, credential, defaultBranch: await forge.defaultBranch() }
+      return { forge, credential, ...(await forge.repository()) }
     } catch (error) {
       // Forges answer 404 for a private repository that the token may not see.
       const wrongToken = error instanceof ForgeError && [401, 403, 404].includes(error.status ?? 0)
@@ -37,3 +41,37 @@ export async function signIn(site: ForgeSite, git: Git): Promise<SignedIn> {
     `${cause} Save one in the Create PR dialog, ${login}, or set ${tokenVariables(site)[0]} and restart Coppice.`,
   )
 }
+
+/** Keeps each sign-in, because finding a token can start programs. One that stops working is looked for afresh. */
+export class Forges {
+  readonly #settings: Settings
+  readonly #kept = new Map<string, SignedIn>()
+
+  constructor(settings: Settings) {
+    this.#settings = settings
+    settings.on('changed', () => this.#kept.clear())
+  }
+
+  async signIn(address: RemoteAddress, git: Git): Promise<SignedIn> {
+    const signedIn = await signIn(await detectForge(address, this.#settings), git)
+    this.#kept.set(keyOf(address), signedIn)
+    return signedIn
+  }
+
+  async use<Result>(
+    address: RemoteAddress,
+    git: Git,
+    work: (forge: Forge) => Promise<Result>,
+  ): Promise<Result> {
+    const kept = this.#kept.get(keyOf(address))
+    try {
+      if (kept) return await work(kept.forge)
+    } catch (error) {
+      if (!(error instanceof ForgeError && error.status === 401)) throw error
+      this.#kept.delete(keyOf(address))
+    }
+    return work((await this.signIn(address, git)).forge)
+  }
+}
+
+const keyOf = ({ host, owner, repo }: RemoteAddress) => `${host}/${owner}/${repo}`

@@ -1,0 +1,184 @@
+import { expect } from '@playwright/test'
+import { numbered } from './support/numbered.ts'
+import {
+  button,
+  card,
+  choose,
+  column,
+  expectAccessible,
+  openCoppice,
+  openSession,
+  sessionAction,
+  test,
+  transcript,
+  type,
+} from './support/page.ts'
+import { create, edit, run, say } from './support/scripted-model.ts'
+import { read, write } from './support/world.ts'
+
+const line = (number, text) => edit('a.txt', `line ${number}\n`, `${text}\n`)
+const dialog = (page) => page.getByRole('dialog')
+
+test('checks are set up, go stale and fresh, and the work is squashed onto the base', async ({
+  page,
+  world,
+}) => {
+  const repository = world.repository({
+    'a.txt': numbered(),
+    'package.json': JSON.stringify({ scripts: { test: 'node test.js' } }),
+  })
+  const session = await world.session(repository, [line(2, 'broken'), line(9, 'nine')])
+  await openCoppice(page, world, session)
+  await page.getByRole('tab', { name: 'Checks' }).click()
+  await button(page, 'Set up checks').click()
+  await button(page, 'Add npm test').click()
+  const commands = page.getByRole('textbox', { name: 'Commands' })
+  await expect(commands).toHaveValue('npm test')
+  await commands.fill('! grep broken a.txt')
+  await button(page, 'Save').click()
+  await button(page, 'Run checks').click()
+  await expect(page.getByText('Failed on these files', { exact: true })).toBeVisible()
+  await expectAccessible(page)
+  world.model.play([edit('a.txt', 'broken', 'two'), say('Mended.')])
+  await button(page, 'Fix checks').click()
+  await expect(page.getByText('Passed on these exact files', { exact: true })).toBeVisible()
+  await world.settled(session.id)
+  await world.json('reject', session.id, 'a.txt', '--hunk', '2')
+  await expect(page.getByText(/^Stale:/)).toBeVisible()
+  await world.json('undo', session.id)
+
+  write(repository, { 'a.txt': 'mine\n' })
+  await sessionAction(page, 'Merge into main…')
+  await dialog(page).getByText('Squash').click()
+  await page.getByRole('textbox', { name: 'Commit message' }).fill('Spell two numbers')
+  await expect(dialog(page)).toContainText('1 check passed on these exact files')
+  await page.locator('button[type=submit]', { hasText: 'Squash' }).click()
+  await expect(dialog(page)).toContainText('would overwrite uncommitted work')
+  await expectAccessible(page)
+  write(repository, { 'a.txt': numbered() })
+  await page.locator('button[type=submit]', { hasText: 'Squash' }).click()
+  await expect(dialog(page)).toBeHidden()
+  expect(world.git(repository, 'log', '--format=%s')).toBe('Spell two numbers\nStart')
+  await page.getByRole('link', { name: 'Board' }).click()
+  await expect(card(column(page, 'Merged'), session.title)).toBeVisible()
+})
+
+test('collisions show on cards with their lines, and several sessions land after a trial', async ({
+  page,
+  world,
+}) => {
+  const repository = world.repository({ 'a.txt': numbered(), 'lib.sh': 'greet() { :; }\n', 'use.sh': '' })
+  world.settings({ 'coppice.checks.commands': ['. ./lib.sh && . ./use.sh'] })
+  const tasks = {
+    English: [line(2, 'two')],
+    French: [line(2, 'deux')],
+    Rename: [run('sed -i s/greet/welcome/ lib.sh'), line(9, 'nine')],
+    Use: [create('use.sh', 'greet\n')],
+  }
+  for (const [task, steps] of Object.entries(tasks)) await world.session(repository, steps, { task })
+  await openCoppice(page, world)
+  await expect(card(page, 'French')).toContainText('Would conflict with “English”')
+  await expect(card(page, 'French')).toContainText('Touches the same file as “Rename”')
+  await expectAccessible(page)
+  await openSession(page, 'French')
+  const collisions = column(page, 'Collisions')
+  await collisions.getByText('Would conflict with “English”').click()
+  await expect(collisions.locator('pre')).toHaveText(['deux', 'two'])
+
+  await page.getByRole('link', { name: 'Board' }).click()
+  await button(page, 'Land several…').click()
+  await expect(dialog(page).getByRole('listitem')).toContainText(['Rename', 'Use', 'English', 'French'])
+  await button(page, 'Try them together').click()
+  await expect(button(page, 'Land the 2 that passed')).toBeVisible({ timeout: 60_000 })
+  await expect(dialog(page)).toContainText('passes on this session alone, but fails together with “Rename”')
+  await expectAccessible(page)
+  expect(read(repository, 'a.txt')).toBe(numbered())
+  await button(page, 'Land the 2 that passed').click()
+  await expect(column(page, 'Merged').getByRole('article')).toHaveCount(2)
+  expect(read(repository, 'a.txt')).toBe(numbered({ 2: 'two', 9: 'nine' }))
+
+  await openSession(page, 'French')
+  await collisions.getByText('Would conflict with main').click()
+  world.model.play([create('a.txt', numbered({ 2: 'two or deux', 9: 'nine' })), say('Kept both.')])
+  await button(page, 'Update, and have the agent resolve it').click()
+  await expect(transcript(page)).toContainText('Kept both.')
+  await expect(page.getByText('Would conflict')).toBeHidden()
+})
+
+test('a task is attempted three ways, which are compared, and one is kept', async ({ page, world }) => {
+  const repository = world.repository({ 'a.txt': numbered() })
+  world.settings({ 'coppice.checks.commands': ['grep -q "way 2" a.txt'] })
+  await world.json('explain', 'true', '--repo', repository, '--trust')
+  await openCoppice(page, world)
+  await button(page, 'Attempt').click()
+  await button(page, 'Attempt').click()
+  await expect(button(page, /^Remove the attempt/)).toHaveCount(2)
+  let way = 0
+  world.model.script('Mend it', [() => line(2, `way ${++way}`)])
+  await type(page, 'New task', 'Mend it')
+  await expect(column(page, 'Ready to review').getByRole('article')).toHaveCount(3)
+  await button(page, 'Compare 3 attempts').first().click()
+  const passing = page.getByRole('region', { name: /^Attempt/ }).filter({ hasText: '1 check passed' })
+  await expect(passing).toContainText('+way 2')
+  await expectAccessible(page)
+  await button(passing, 'Keep').click()
+  await expect(page.getByText('Archived 2 other attempts')).toBeVisible()
+  const [kept, ...others] = (await world.json('list')).filter(({ status }) => status !== 'archived')
+  expect([read(kept.worktree, 'a.txt'), others]).toEqual([numbered({ 2: 'way 2' }), []])
+})
+
+test('an issue becomes a pull request, whose card is followed to the merge', async ({
+  page,
+  world,
+  gitea,
+}) => {
+  world.env.GITEA_TOKEN = gitea.token
+  world.settings({ 'coppice.pullRequests.pollSeconds': 1 })
+  const repository = world.repository({ '.github/pull_request_template.md': '## Summary\n\n## Risks\n' })
+  const api = await gitea.publish(world, repository)
+  await gitea.api(`${api}/issues`, { title: 'Totals are wrong', body: 'By a cent.' })
+  await world.json('explain', 'true', '--repo', repository, '--trust')
+  await openCoppice(page, world)
+  await choose(page, 'Issue or pull request', '#1 Totals are wrong')
+  world.model.play([create('total.txt', '100\n'), say('Rounds the total.')])
+  await button(page, 'Start').click()
+  await openSession(page, 'Totals are wrong')
+  await expect(transcript(page)).toContainText('Rounds the total.')
+  await button(page, 'Create PR').click()
+  const description = page.getByRole('textbox', { name: 'Description' })
+  await expect(description).toHaveValue('## Summary\n\nRounds the total.\n\nCloses #1\n\n## Risks')
+  await expectAccessible(page)
+  await button(page, 'Create pull request').click()
+  await button(page, 'Done').click()
+
+  const { head } = await gitea.api(`${api}/pulls/2`)
+  await gitea.api(`${api}/statuses/${head.sha}`, {
+    context: 'build',
+    state: 'failure',
+    description: 'Too low',
+  })
+  const comments = [{ path: 'total.txt', new_position: 1, body: 'Add the cent' }]
+  await gitea.api(`${api}/pulls/2/reviews`, { event: 'COMMENT', comments })
+  await page.getByRole('link', { name: 'Board' }).click()
+  const itsCard = card(page, 'Totals are wrong')
+  await expect(itsCard).toContainText('1 of 1 check failed: build')
+  await expect(itsCard).toContainText('1 new comment')
+  await expectAccessible(page)
+  world.model.play([create('total.txt', '101\n'), say('Added the cent.')])
+  await button(itsCard, 'Address comments').click()
+  await openSession(page, 'Totals are wrong')
+  await expect(transcript(page)).toContainText('Added the cent.')
+  await button(page, 'Update PR').click()
+  await button(page, 'Update pull request').click()
+  await button(page, 'Done').click()
+  await page.getByRole('tab', { name: 'Checks' }).click()
+  await expect(page.getByText('Pull request #2', { exact: true })).toBeVisible()
+  await expect.poll(async () => (await gitea.api(`${api}/pulls/2`)).head.sha).not.toBe(head.sha)
+  await expect(page.getByText('build: failed')).toBeHidden()
+  await button(page, 'Merge').click()
+  await button(page, 'Merge pull request').click()
+  await expect(dialog(page)).toBeHidden()
+  await page.getByRole('link', { name: 'Board' }).click()
+  await expect(card(column(page, 'Merged'), 'Totals are wrong')).toBeVisible()
+  expect(await gitea.api(`${api}/issues/1`)).toMatchObject({ state: 'closed' })
+})

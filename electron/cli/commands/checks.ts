@@ -1,0 +1,35 @@
+import { Command } from 'commander'
+import { checksOn } from '#shared/checks.ts'
+import { withHost } from '../action.ts'
+import { follow } from '../follow.ts'
+import { exitStatus, table } from '../output.ts'
+
+export const checks = new Command('checks')
+  .description("show how the repository's checks stand on a session's present files")
+  .argument('<id>')
+  .option('--run', 'run them first')
+  .action(
+    withHost<{ run?: boolean; detach?: boolean }>(async (invocation) => {
+      const { client, id, options } = invocation
+      if (options.run) {
+        const outcome = await follow(invocation, await client.checks.run({ id }))
+        if (!outcome || outcome.status === exitStatus.waiting) return outcome
+      }
+      const { totals } = await client.review.changes({ id })
+      const session = await client.sessions.get({ id })
+      const { commands, suggested } = await client.checks.settings({ repositoryId: session.repositoryId })
+      const standings = checksOn(commands, session.checks, totals.workingTree)
+      const none = `This repository names no checks. Add some to its settings, such as "coppice.checks.commands": ${JSON.stringify(suggested.length > 0 ? suggested : ['make test'])}`
+      return { json: standings, text: table(standings.map(({ command, state }) => [state, command])) || none }
+    }),
+  )
+
+export const fix = new Command('fix')
+  .description('hand the agent the checks that fail, here or on the pull request')
+  .argument('<id>')
+  .option('--detach', 'return without following')
+  .action(
+    withHost<{ detach?: boolean }>(async (invocation) =>
+      follow(invocation, await invocation.client.checks.fix({ id: invocation.id })),
+    ),
+  )

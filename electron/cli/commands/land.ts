@@ -1,0 +1,67 @@
+import { Command, Option } from 'commander'
+import type { HostClient } from '#shared/client.ts'
+import type { Landing } from '#shared/contract/landing.ts'
+import { mergeMethods, type Trial } from '#shared/landing.ts'
+import { count } from '#shared/words.ts'
+import { withHost } from '../action.ts'
+import { describeSession, inert, printFailure } from '../output.ts'
+
+interface Options {
+  method: Landing['method']
+  inOrder?: boolean
+  dryRun?: boolean
+  skipFailing?: boolean
+}
+
+/** The trial waits for the answer, which comes from the window or another terminal. */
+async function tellOfApprovals(client: HostClient, id: string): Promise<void> {
+  for await (const events of await client.sessions.events({ id, after: 0 }))
+    if (events.some(({ type }) => type === 'approval.requested'))
+      process.stderr.write(inert(`${describeSession(await client.sessions.get({ id })).text}\n`))
+}
+
+export const land = new Command('land')
+  .description('try several sessions together, then land them in order')
+  .argument('<ids...>')
+  .addOption(new Option('--method <method>').choices([...mergeMethods, 'pull-requests']).default('merge'))
+  .option('--in-order', 'keep the order given, in place of the suggested one')
+  .option('--dry-run', 'only try them')
+  .option('--skip-failing', 'land the others when some conflict or fail')
+  .action(
+    withHost<Options>(async ({ client, args, options, json }) => {
+      const ids = options.inOrder ? args : await client.landing.suggestOrder({ ids: args })
+      const titles = new Map((await client.sessions.list()).map(({ id, title }) => [id, title]))
+      let trial: Trial | undefined
+      let scratchId: string | undefined
+      for await (trial of await client.landing.trial({ ids })) {
+        if (trial.scratchId && !scratchId) tellOfApprovals(client, trial.scratchId).catch(() => {})
+        scratchId = trial.scratchId
+        const checking = trial.steps.find(({ verdict }) => verdict === 'checking')
+        if (checking && trial.scratchId)
+          process.stderr.write(
+            inert(`> Checking with “${titles.get(checking.id)}”, in session ${trial.scratchId}\n`),
+          )
+      }
+      const { steps = [], tested, into, checks = [] } = trial ?? {}
+      const passed = steps.filter(({ verdict }) => verdict === 'passed').map(({ id }) => id)
+      const report = steps.map(
+        ({ id, reason }) =>
+          `${id} “${titles.get(id)}”: ${reason ?? (checks.length > 0 ? 'It merges, and the checks pass.' : 'It merges. No checks are set up.')}`,
+      )
+      if (options.dryRun) return { json: { steps }, text: report.join('\n') }
+      if (passed.length === 0 || (passed.length < steps.length && !options.skipFailing)) {
+        const fix = passed.length > 0 ? ' Add --skip-failing to land the others.' : ''
+        printFailure(
+          { code: 'trial-failed', message: `${report.join('\n')}\nNothing was landed.${fix}` },
+          json,
+          { steps },
+        )
+        return undefined
+      }
+      const landed = await client.landing.land({ ids: passed, method: options.method, tested })
+      const result = landed.commit
+        ? [`Landed ${count(passed.length, 'session')} on ${into}.`]
+        : landed.pullRequests.map(({ url }) => url)
+      return { json: { steps, ...landed }, text: [...report, ...result].join('\n') }
+    }),
+  )

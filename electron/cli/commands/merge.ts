@@ -1,0 +1,47 @@
+import { Command, Option } from 'commander'
+import type { MergeRequest } from '#shared/contract/delivery.ts'
+import { mergeMethods } from '#shared/landing.ts'
+import { count } from '#shared/words.ts'
+import { withHost } from '../action.ts'
+import { follow } from '../follow.ts'
+
+export const merge = new Command('merge')
+  .description('land the work on the local base branch')
+  .argument('<id>')
+  .addOption(new Option('--method <method>').choices(mergeMethods).default('merge'))
+  .option('--message <text>', "the commit's message (default: the session's title)")
+  .option('--accepted-only', 'land the accepted hunks and nothing else')
+  .action(
+    withHost<Omit<MergeRequest, 'id'>>(async ({ client, id, options }) => {
+      const { commit } = await client.delivery.merge({ id, ...options })
+      return {
+        json: { commit },
+        text: `Merged into ${(await client.sessions.get({ id })).merged?.into}, as ${commit}.`,
+      }
+    }),
+  )
+
+export const apply = new Command('apply')
+  .description('leave the work in your checkout, uncommitted')
+  .argument('<id>')
+  .option('--accepted-only', 'apply the accepted hunks and nothing else')
+  .action(
+    withHost<{ acceptedOnly?: boolean }>(async ({ client, id, options }) => {
+      const paths = await client.delivery.apply({ id, ...options })
+      return { json: { paths }, text: `Changed ${count(paths.length, 'file')} in your checkout.` }
+    }),
+  )
+
+export const update = new Command('update')
+  .description('bring in what the base branch has gained')
+  .argument('<id>')
+  .option('--resolve', 'on a conflict, have the agent resolve it')
+  .option('--detach', 'return without following')
+  .action(
+    withHost<{ resolve?: boolean; detach?: boolean }>(async (invocation) => {
+      const { client, id, options } = invocation
+      const { from, changed } = await client.landing.update({ id, resolve: options.resolve })
+      process.stderr.write(changed ? `Updated from ${from}.\n` : `It already has all of ${from}.\n`)
+      return follow(invocation, await client.sessions.get({ id }))
+    }),
+  )

@@ -1,0 +1,96 @@
+import { globSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import { isAncestor, listRefs, resolveCommit } from '../git/refs.ts'
+import { createGit, type Git, GitError } from '../git/run.ts'
+import type { KnownRepository } from '../store/repository-table.ts'
+import { checkoutGit } from '../worktrees/repositories.ts'
+
+export interface Branch {
+  name: string
+  tip: string
+}
+
+/** The local branch that a session's work lands on. For `origin/main` that is `main`. */
+export async function findLocalBase(git: Git, baseRef: string): Promise<Branch | undefined> {
+  const isRemote = (await listRefs(git, `refs/remotes/${baseRef}`)).has(`refs/remotes/${baseRef}`)
+  for (const name of [baseRef, ...(isRemote ? [baseRef.replace(/^[^/]+\//, '')] : [])]) {
+    const tip = (await listRefs(git, `refs/heads/${name}`)).get(`refs/heads/${name}`)
+    if (tip) return { name, tip }
+  }
+  return undefined
+}
+
+export async function requireLocalBase(git: Git, baseRef: string): Promise<Branch> {
+  const branch = await findLocalBase(git, baseRef)
+  if (branch) return branch
+  throw new CoppiceError(
+    'base-not-local',
+    `There is no local branch ${baseRef} to merge into. Create one, apply the changes to your checkout, or open a pull request.`,
+  )
+}
+
+/** The tree that a session's changes count from, when merged with `tip`. What it has landed before is not new. */
+export async function forkTreeOf(git: Git, session: Session, tip: string): Promise<string> {
+  const { files, merged, restoredSinceMerge } = session
+  const baseTree = files?.baseTree ?? ''
+  const buildsOnIt = merged?.baseTree === baseTree && !restoredSinceMerge
+  return buildsOnIt && (await hasCommit(git, tip, merged.commit)) ? merged.tree : baseTree
+}
+
+/** A commit that the forge made may not have been fetched. */
+export async function hasCommit(git: Git, tip: string, commit: string): Promise<boolean> {
+  return (await resolveCommit(git, commit)) !== undefined && isAncestor(git, commit, tip)
+}
+
+/** Moves the branch forward, and the files of the checkout that has it. Git refuses to overwrite uncommitted work. */
+export async function advanceBranch(
+  repository: KnownRepository,
+  { name, tip }: Branch,
+  to: string,
+  sessions: Session[],
+): Promise<void> {
+  const git = checkoutGit(repository)
+  const { text: folder } = await git(['for-each-ref', '--format=%(worktreepath)', `refs/heads/${name}`])
+  if (sessions.some(({ worktree }) => worktree === folder))
+    throw new CoppiceError(
+      'base-in-session',
+      `${name} is another session's branch. Merge that session first, or open a pull request.`,
+    )
+  const { commonDir: cwd } = repository
+  const rebased = globSync('{,worktrees/*/}rebase-*/head-name', { cwd })
+  if (rebased.some((file) => readFileSync(join(cwd, file), 'utf8').trim() === `refs/heads/${name}`))
+    throw new CoppiceError('merge-failed', `Nothing was merged: ${name} is being rebased. Finish that first.`)
+  // No hook runs: a post-merge one would run the agent's code outside the sandbox.
+  const config = {
+    'core.hooksPath': '/dev/null',
+    [`branch.${name}.mergeOptions`]: '',
+    'submodule.recurse': 'false',
+  }
+  const flags = [
+    '--ff-only',
+    '--no-autostash',
+    '--no-overwrite-ignore',
+    '--no-verify-signatures',
+    '--no-squash',
+    '--quiet',
+  ]
+  try {
+    if (folder)
+      await createGit({ cwd: folder, config })(['merge', ...flags, to], {
+        env: { GIT_REFLOG_ACTION: 'coppice: merge' },
+      })
+    else await git(['update-ref', '-m', 'coppice: merge', `refs/heads/${name}`, to, tip])
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error
+    const paths = [...error.output.matchAll(/^\t(.+)$/gm)].map(([, path]) => path)
+    throw new CoppiceError(
+      paths.length > 0 ? 'uncommitted-work' : 'merge-failed',
+      paths.length > 0
+        ? `Nothing was merged: it would overwrite uncommitted work in ${folder}, in ${paths.slice(0, 5).join(', ')}. Commit or stash that, then try again.`
+        : `Nothing was merged into ${name}: ${/fast-forward|but expected/.test(error.output) ? 'it has just moved. Try again' : error.reason}.`,
+      error.output,
+    )
+  }
+}

@@ -1,0 +1,53 @@
+// Merges that touch no worktree. They run in the checkpoint store, so no setting or merge driver of the user's applies.
+import type { Clash } from '#shared/landing.ts'
+import type { CheckpointStore } from '../checkpoints/store.ts'
+import { type BytePath, splitNul } from '../git/byte-path.ts'
+
+export interface TreeMerge {
+  /** With conflict markers where there are conflicts. */
+  tree: string
+  conflicts: BytePath[]
+}
+
+const NOBODY = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 'Coppice'],
+    [`GIT_${role}_EMAIL`, ''],
+    [`GIT_${role}_DATE`, '@0 +0000'],
+  ]),
+)
+
+export async function mergeTrees(
+  { git }: CheckpointStore,
+  { base, ours, theirs }: { base: string; ours: string; theirs: string },
+): Promise<TreeMerge> {
+  if (base === ours || ours === theirs) return { tree: theirs, conflicts: [] }
+  if (base === theirs) return { tree: ours, conflicts: [] }
+  // Before git 2.40, merge-tree takes only commits, and finds their base itself.
+  const commit = async (tree: string, ...parent: string[]) =>
+    (await git(['commit-tree', '-m', 'merge', ...parent, tree], { env: NOBODY })).text
+  const root = await commit(base)
+  const sides = await Promise.all([ours, theirs].map((tree) => commit(tree, '-p', root)))
+  const flags = ['--write-tree', '-z', '--name-only', '--no-messages']
+  const { stdout, exitCode } = await git(['merge-tree', ...flags, ...sides], { okCodes: [1] })
+  const [tree = '', ...named] = splitNul(stdout)
+  // A file that meets a folder is moved aside, with its side's commit added to its name.
+  const conflicts = [...new Set(named.map((path) => path.replace(/~[0-9a-f]{40,}$/, '') as BytePath))]
+  // Some conflicts, such as a folder renamed two ways, belong to no file.
+  return { tree, conflicts: exitCode === 1 && conflicts.length === 0 ? ['.' as BytePath] : conflicts }
+}
+
+const MARKED = /^<{7} [0-9a-f]{40,}.*\n((?:.*\r?\n)*?)={7}\r?\n((?:.*\r?\n)*?)>{7} [0-9a-f]{40,}/gm
+
+export function clashesIn(text: string): Clash[] {
+  return [...text.replaceAll('\r\n', '\n').matchAll(MARKED)].map(([, ours = '', theirs = '']) => ({
+    ours,
+    theirs,
+  }))
+}
+
+/** The files that still have markers from one of these merges. */
+export async function findMarkers({ git }: CheckpointStore, from: string, to: string): Promise<BytePath[]> {
+  const flags = ['-r', '-z', '--name-only', '--diff-filter=d', '-G^(<{7}|>{7}) [0-9a-f]{40}']
+  return splitNul((await git(['diff-tree', ...flags, from, to])).stdout)
+}

@@ -1,0 +1,145 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { MergeMethod, PullRequestStatus } from '#shared/landing.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import { maskedProblem } from '../secrets/mask.ts'
+import { checkoutGit } from '../worktrees/repositories.ts'
+import type { Forge, Remark, Reviews } from './forges/forge.ts'
+import type { Forges } from './forges/sign-in.ts'
+import type { DeliveryContext } from './readiness.ts'
+import { findRoute } from './route.ts'
+
+/** Follows each session's pull request on its forge, while someone is looking at the board. */
+export class PullRequests {
+  readonly #context: DeliveryContext & { forges: Forges }
+  #watchers = 0
+  #timer?: NodeJS.Timeout
+  #polling = false
+  #polledAt = 0
+
+  constructor(context: DeliveryContext & { forges: Forges }) {
+    this.#context = context
+  }
+
+  /** Returns the way to stop. */
+  watch(): () => void {
+    this.#watchers++
+    this.#timer ??= setInterval(() => this.#pollIfDue(), 1000).unref()
+    return () => {
+      if (--this.#watchers > 0) return
+      clearInterval(this.#timer)
+      this.#timer = undefined
+    }
+  }
+
+  async refresh(id: string): Promise<Session> {
+    const { log } = this.#context
+    const before = log.get(id)
+    const { status, mergeCommit, base } = await this.on(id, async (forge, number) => {
+      const pull = await forge.pullRequest(number)
+      const { state, draft, conflicts } = pull
+      const isOpen = state === 'open'
+      const checks = isOpen
+        ? (await forge.checks(pull.head.commit)).map((check) => ({ name: check.name, state: check.state }))
+        : []
+      const reviews = isOpen ? await forge.reviews(number) : { verdicts: [], remarks: [] }
+      const newComments = this.unsent(id, reviews).length
+      const found: PullRequestStatus = {
+        state,
+        draft,
+        head: pull.head.commit,
+        conflicts: isOpen && conflicts,
+        checks,
+        review: verdictOf(reviews),
+        newComments,
+      }
+      return { ...pull, status: found }
+    })
+    const session = log.get(id)
+    // What was asked before a push says nothing of it.
+    if (session.pushedCommit !== before.pushedCommit) return session
+    const saved = (value: unknown) => JSON.parse(JSON.stringify(value ?? null))
+    if (session.pollProblem || !isDeepStrictEqual(saved(status), saved(session.pullRequestStatus)))
+      log.append(session.id, { type: 'pull-request.polled', status })
+    const { pushedTree: tree, files, merged } = session
+    const commit = mergeCommit ?? status.head
+    if (status.state === 'merged' && tree && files && merged?.commit !== commit)
+      log.append(session.id, {
+        type: 'session.merged',
+        merged: { into: base, commit, tree, baseTree: files.baseTree },
+      })
+    return log.get(id)
+  }
+
+  /** Merges the commit that the card has shown, and is refused if the branch has moved on from it. */
+  async merge(id: string, method: MergeMethod): Promise<Session> {
+    const { pullRequestStatus, pushedCommit = '' } = this.#context.log.get(id)
+    const seen = pullRequestStatus?.head ?? pushedCommit
+    await this.on(id, async (forge, number) => {
+      const { state } = await forge.pullRequest(number)
+      if (state !== 'open') throw new CoppiceError('forge-refused', `#${number} is already ${state}.`)
+      await forge.merge(number, method, seen).catch((error) => {
+        if (!/head (out of date|branch was modified)/i.test(error.message)) throw error
+        throw new CoppiceError(
+          error.code,
+          `${error.message} It has new commits. Look at those, refresh, and try again.`,
+        )
+      })
+    })
+    return this.refresh(id)
+  }
+
+  unsent(id: string, { remarks }: Reviews): Remark[] {
+    const { log } = this.#context
+    const sent = new Set(
+      log.eventsOfType(log.get(id).id, 'pull-request.commented').flatMap(({ commentIds }) => commentIds),
+    )
+    return remarks.filter((remark) => remark.body.trim() && !sent.has(remark.id))
+  }
+
+  async on<Result>(id: string, work: (forge: Forge, number: number) => Promise<Result>): Promise<Result> {
+    const { log, repositories, forges } = this.#context
+    const session = log.get(id)
+    const number = session.pullRequest?.number
+    if (!number) throw new CoppiceError('no-pull-request', 'This session has no pull request yet.')
+    const git = checkoutGit(repositories.get(session.repositoryId))
+    return forges.use((await findRoute(forges, git, session)).target, git, (forge) => work(forge, number))
+  }
+
+  async #pollIfDue(): Promise<void> {
+    const { log, settings, repositories } = this.#context
+    if (this.#polling) return
+    const isDue = Date.now() - this.#polledAt >= settings.get('coppice.pullRequests.pollSeconds') * 1000
+    if (isDue) this.#polledAt = Date.now()
+    const followed = log
+      .list()
+      .filter(({ pullRequest, pullRequestStatus: known, pollProblem, status, repositoryId }) => {
+        const isNew = !known && !pollProblem
+        return (
+          pullRequest &&
+          status !== 'archived' &&
+          known?.state !== 'merged' &&
+          (isDue || isNew) &&
+          repositories.get(repositoryId).trusted
+        )
+      })
+    this.#polling = true
+    // One at a time, as forges ask.
+    for (const { id } of followed) await this.refresh(id).catch((error) => this.#noteProblem(id, error))
+    this.#polling = false
+  }
+
+  #noteProblem(id: string, error: unknown): void {
+    const { log } = this.#context
+    const problem = maskedProblem(error)
+    const session = log.list().find((one) => one.id === id)
+    if (session && session.pollProblem?.message !== problem.message)
+      log.append(id, { type: 'pull-request.polled', problem })
+  }
+}
+
+/** Each reviewer's last word counts. */
+function verdictOf({ verdicts }: Reviews): PullRequestStatus['review'] {
+  const latest = [...new Map(verdicts.map(({ author, approves }) => [author, approves])).values()]
+  return latest.includes(false) ? 'changes-requested' : latest.length > 0 ? 'approved' : undefined
+}

@@ -1,0 +1,139 @@
+import type { Updated } from '#shared/contract/landing.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import { listed } from '#shared/words.ts'
+import { filesOf } from '../checkpoints/checkpoints.ts'
+import { settle, writeAs } from '../checkpoints/record.ts'
+import { editTree, type Workspace } from '../checkpoints/workspace.ts'
+import { planWrites, writeFiles } from '../checkpoints/write-files.ts'
+import { type Branch, forkTreeOf } from '../delivery/base-branch.ts'
+import { createCommit } from '../delivery/commit.ts'
+import { mergeTrees } from '../delivery/merge-trees.ts'
+import { fetchRef } from '../delivery/push.ts'
+import { openAtRest } from '../delivery/readiness.ts'
+import { findRoute } from '../delivery/route.ts'
+import { displayPath } from '../git/byte-path.ts'
+import { isAncestor, resolveCommit, treeOf } from '../git/refs.ts'
+import { copyObjects, diffTrees } from '../git/trees.ts'
+import { readReview } from '../review/state.ts'
+import { queueMessage, resume } from '../sessions/lifecycle.ts'
+import { checkoutGit } from '../worktrees/repositories.ts'
+import { moveBranch } from '../worktrees/worktree.ts'
+import type { LandingContext } from './context.ts'
+
+/** Brings in what the base branch has gained. A conflict changes nothing, unless the agent is to `resolve` it. */
+export function updateFromBase(context: LandingContext, id: string, resolve = false): Promise<Updated> {
+  const { log, delivery, scheduler, execution } = context
+  return delivery.alone([id], async () => {
+    const { workspace, files } = await openAtRest(context, id)
+    const { sessionId } = workspace
+    if (log.get(id).pullRequest) await context.pullRequests.refresh(id)
+    const base = await latestBase(context, log.get(id))
+    if (await isAncestor(workspace.worktree.git, base.tip, files.head))
+      return { from: base.name, changed: false, conflicts: [] }
+    const conflicts = await scheduler.whileStopped(sessionId, () =>
+      workspace.exclusive(async () => {
+        const found = await mergeIn(context, workspace, base, resolve)
+        await execution.resetGit(workspace)
+        return found
+      }),
+    )
+    const note = {
+      key: 'updated',
+      text: `The worktree has been updated from ${base.name}. Read a file again before you change it.`,
+    }
+    log.append(sessionId, { type: 'base.merged', from: base.name, conflicts }, { type: 'agent.noted', note })
+    const text = `Updating from ${base.name} left conflicts in:\n${conflicts.map((path) => `- ${path}`).join('\n')}\n\nBetween each pair of markers, your version comes first and that of ${base.name} second. A file with no markers was deleted, renamed or binary on one side. Keep what both sides meant, remove the markers, and check the result. No git operation is under way, so there is nothing to continue.`
+    if (conflicts.length > 0) await resume(context, log.get(id), undefined, queueMessage(context, text))
+    return { from: base.name, changed: true, conflicts }
+  })
+}
+
+/** A session with a pull request follows the base on the forge, which is where it will be merged. */
+async function latestBase({ repositories, forges }: LandingContext, session: Session): Promise<Branch> {
+  const { baseRef, pullRequest } = session
+  const repository = repositories.get(session.repositoryId)
+  const git = checkoutGit(repository)
+  if (pullRequest) {
+    const { target: remote } = await findRoute(forges, git, session)
+    const access = {
+      checkout: repository.path,
+      remote,
+      credential: (await forges.signIn(remote, git)).credential,
+    }
+    const name = `${remote.name}/${pullRequest.base}`
+    return { name, tip: await fetchRef(access, `refs/heads/${pullRequest.base}`, `refs/remotes/${name}`) }
+  }
+  const tip =
+    (await resolveCommit(git, `refs/heads/${baseRef}`)) ??
+    (await resolveCommit(git, `refs/remotes/${baseRef}`))
+  if (tip) return { name: baseRef, tip }
+  throw new CoppiceError('base-not-found', `${baseRef} is not a branch, so there is nothing to update from.`)
+}
+
+async function mergeIn(
+  context: LandingContext,
+  workspace: Workspace,
+  { name, tip }: Branch,
+  resolve: boolean,
+): Promise<string[]> {
+  const { store, worktree, sessionId } = workspace
+  const { canonicalTree, head, uncovered } = await settle(context, workspace)
+  const git = checkoutGit(worktree.repository)
+  const theirs = await treeOf(git, tip)
+  const session = context.log.get(sessionId)
+  // The branch may have started ahead of its base, as one made from a pull request does.
+  const { baseCommit, baseTree, acceptedTree } = filesOf(context.log, workspace)
+  const shared = (await git(['merge-base', baseCommit, tip], { okCodes: [1] })).text
+  const origin = shared ? await treeOf(git, shared) : baseTree
+  const landed = await forkTreeOf(git, session, tip)
+  const base = landed === baseTree ? origin : landed
+  const yielding = async (from: string, ours: string) => {
+    const merge = await mergeTrees(store, { base: from, ours, theirs })
+    const clashing = (await diffTrees(store.git, merge.tree, theirs)).filter(({ path }) =>
+      merge.conflicts.some((conflict) => path === conflict || path.startsWith(`${conflict}~`)),
+    )
+    return editTree(workspace, merge.tree, clashing)
+  }
+  const working = await mergeTrees(store, { base, ours: canonicalTree, theirs })
+  const conflicts = working.conflicts.map(displayPath)
+  if (conflicts.length > 0 && !resolve)
+    throw new CoppiceError(
+      'update-conflict',
+      `Nothing was changed: ${name} conflicts with this session in ${listed(conflicts)}. The agent can resolve that.`,
+    )
+  const { changes, kept } = await planWrites(
+    workspace,
+    await diffTrees(store.git, canonicalTree, working.tree),
+    uncovered,
+  )
+  if (kept[0])
+    throw new CoppiceError(
+      'file-in-the-way',
+      `Nothing was changed: ${displayPath(kept[0].path)} is in the way, and no checkpoint holds it. Move it, then try again.`,
+    )
+
+  let to = tip
+  if (!(await isAncestor(git, head, tip))) {
+    // No marker is ever committed: where they conflict, the commit has the base's version and the files have both.
+    const tree = await yielding(base, await treeOf(git, head))
+    await copyObjects(store.git, git, tree, theirs)
+    to = await createCommit(worktree.repository, {
+      tree,
+      parents: [head, tip],
+      message: `Merge branch '${name}' into ${worktree.branch}\n`,
+    })
+  }
+  const snapshot = await writeAs(
+    context,
+    workspace,
+    // An accepted file that conflicts is pending again, or accepting would have undone the base's change unseen.
+    { by: 'script', label: `Updated from ${name}`, acceptedTree: await yielding(origin, acceptedTree) },
+    async () => {
+      await writeFiles(workspace, changes, 'canonical')
+      await moveBranch(worktree, { from: head, to, why: `update from ${name}` })
+    },
+  )
+  await readReview(context, workspace, snapshot)
+  return conflicts
+}

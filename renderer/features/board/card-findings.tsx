@@ -1,0 +1,39 @@
+import { isActive, type Session } from '#shared/session.ts'
+import { host } from '../../state/host-state.ts'
+import { links, navigate } from '../../state/route.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { Button } from '../../ui/button.tsx'
+import { FindingLine } from '../../ui/finding.tsx'
+import { useAttemptCount } from '../attempts/compare-page.tsx'
+import { useChecks } from '../checks/use-checks.ts'
+import { PullRequestButtons, PullRequestFindings } from '../delivery/pull-request-status.tsx'
+import { CollisionLines } from '../landing/collision-notes.tsx'
+import { Actions } from './card-actions.tsx'
+
+/** What stands between a session and its base branch, and what can be done about it. */
+export function CardFindings({ session }: { session: Session }) {
+  const { id, attempts = '', pullRequestStatus } = session
+  const { summary } = useChecks(session)
+  const attemptCount = useAttemptCount(session)
+  const atRest = !isActive(session)
+  const failsHereOnly =
+    summary?.tone === 'bad' && !pullRequestStatus?.checks.some(({ state }) => state === 'failed')
+  return (
+    <>
+      <div className="space-y-0.5 empty:hidden">
+        {atRest && summary && <FindingLine {...summary} />}
+        {atRest && <PullRequestFindings session={session} />}
+        <CollisionLines session={session} />
+      </div>
+      <Actions>
+        {atRest && failsHereOnly && (
+          <ActionButton action={() => host().checks.fix({ id })}>Fix checks</ActionButton>
+        )}
+        <PullRequestButtons session={session} />
+        {attemptCount > 1 && (
+          <Button onClick={() => navigate(links.attempts(attempts))}>Compare {attemptCount} attempts</Button>
+        )}
+      </Actions>
+    </>
+  )
+}

@@ -1,0 +1,91 @@
+import { Plus } from 'lucide-react'
+import { useState } from 'react'
+import { closeDialog } from '../../state/dialogs.ts'
+import { host, useRepository } from '../../state/host-state.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { Button, Waiting } from '../../ui/button.tsx'
+import { FormDialog } from '../../ui/dialog.tsx'
+import { Checkbox, Field } from '../../ui/field.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { useAction } from '../../ui/use-action.ts'
+
+export function CheckSettingsDialog({ repositoryId }: { repositoryId: string }) {
+  const saved = useQuery(repositoryId, (client) => client.checks.settings({ repositoryId }))
+  const [edits, setEdits] = useState<{ text?: string; whenTurnEnds?: boolean; attempts?: string }>({})
+  const values = saved.data && {
+    ...saved.data,
+    text: saved.data.commands.join('\n'),
+    attempts: `${saved.data.fixAttempts}`,
+    ...edits,
+  }
+  const commands = values?.text.split('\n').flatMap((line) => line.trim() || []) ?? []
+  const { busy, problem, run } = useAction()
+  async function save() {
+    if (!values) return
+    await host().checks.setSettings({
+      repositoryId,
+      commands,
+      whenTurnEnds: values.whenTurnEnds,
+      fixAttempts: Number(values.attempts),
+    })
+    closeDialog()
+  }
+  return (
+    <FormDialog
+      title={`Checks of ${useRepository(repositoryId)?.name}`}
+      description="They run in each session's sandbox. This is saved in your settings, not in the repository."
+      onClose={closeDialog}
+      onSubmit={() => run(save)}
+      actions={
+        <>
+          <Button onClick={closeDialog}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={busy}>
+            Save
+          </Button>
+        </>
+      }
+    >
+      {values ? (
+        <>
+          <Field
+            label="Commands"
+            rows={4}
+            className="font-mono text-xs"
+            hint="One a line."
+            value={values.text}
+            onChange={(text) => setEdits({ ...edits, text })}
+          />
+          <div className="flex flex-wrap gap-2 empty:hidden">
+            {values.suggested
+              .filter((command) => !commands.includes(command))
+              .map((command) => (
+                <Button
+                  key={command}
+                  aria-label={`Add ${command}`}
+                  onClick={() => setEdits({ ...edits, text: [...commands, command].join('\n') })}
+                >
+                  <Plus aria-hidden size={12} />
+                  <code>{command}</code>
+                </Button>
+              ))}
+          </div>
+          <Checkbox
+            label="Run them when a turn ends"
+            checked={values.whenTurnEnds}
+            onChange={(whenTurnEnds) => setEdits({ ...edits, whenTurnEnds })}
+          />
+          <Field
+            label="Times in a row that a failure goes back to the agent"
+            type="number"
+            className="w-20!"
+            value={values.attempts}
+            onChange={(attempts) => setEdits({ ...edits, attempts })}
+          />
+        </>
+      ) : (
+        !saved.problem && <Waiting>Reading the settings</Waiting>
+      )}
+      <ProblemNote problem={problem ?? saved.problem} />
+    </FormDialog>
+  )
+}

@@ -1,0 +1,67 @@
+import { CircleDot, GitPullRequest } from 'lucide-react'
+import { useQuery } from '../../state/use-query.ts'
+import { Waiting } from '../../ui/button.tsx'
+import { MenuItem, Picker } from '../../ui/picker.tsx'
+
+interface ForgeItemPickerProps {
+  repositoryId: string
+  /** A number or an address. */
+  from?: string
+  onChange(from?: string): void
+}
+
+export function ForgeItemPicker({ repositoryId, from, onChange }: ForgeItemPickerProps) {
+  const number = from && /(\d+)\D*$/.exec(from)?.[1]
+  return (
+    <Picker label="Issue or pull request" icon={CircleDot} shown={number ? `#${number}` : 'No issue'}>
+      {({ search, close }) => (
+        <Items
+          repositoryId={repositoryId}
+          from={from}
+          search={search}
+          onChange={(next) => {
+            close()
+            onChange(next)
+          }}
+        />
+      )}
+    </Picker>
+  )
+}
+
+function Items({ repositoryId, from, search, onChange }: ForgeItemPickerProps & { search: string }) {
+  const {
+    data = [],
+    problem,
+    loading,
+  } = useQuery(repositoryId, (client) => client.landing.forgeItems({ repositoryId }))
+  const isListed = data.some(({ number }) => `${number}` === search.replace('#', ''))
+  return (
+    <>
+      <MenuItem id="none" label="No issue" chosen={!from} onSelect={() => onChange()} />
+      {data.map(({ number, title, isPullRequest }) => (
+        <MenuItem
+          key={number}
+          id={`${number}`}
+          label={`#${number} ${title}`}
+          icon={
+            isPullRequest ? (
+              <GitPullRequest aria-label="Pull request" size={13} className="shrink-0" />
+            ) : (
+              <CircleDot aria-label="Issue" size={13} className="shrink-0" />
+            )
+          }
+          chosen={from === `${number}`}
+          onSelect={() => onChange(`${number}`)}
+        />
+      ))}
+      {/^(#?\d+|https?:\S+\d)$/.test(search) && !isListed && (
+        <MenuItem id="typed" label={search} hint="as typed" onSelect={() => onChange(search)} />
+      )}
+      <div className="px-2 py-1.5 text-xs text-muted empty:hidden">
+        {loading && <Waiting>Asking the forge</Waiting>}
+        {problem?.message}
+      </div>
+    </>
+  )
+}

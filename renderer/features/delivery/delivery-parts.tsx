@@ -1,0 +1,69 @@
+// What the dialogs for a pull request and for a local merge have in common.
+import type { Problem } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import { count } from '#shared/words.ts'
+import { closeDialog } from '../../state/dialogs.ts'
+import { host } from '../../state/host-state.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { Checkbox } from '../../ui/field.tsx'
+import { FindingLine } from '../../ui/finding.tsx'
+import { Caution } from '../../ui/notice.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { useChecks } from '../checks/use-checks.ts'
+import { updateFromBase } from '../landing/collision-notes.tsx'
+
+interface SelectionProps {
+  session: Session
+  acceptedOnly: boolean
+  onChange(acceptedOnly: boolean): void
+}
+
+export function Selection({ session, acceptedOnly, onChange }: SelectionProps) {
+  const { pendingHunks = 0, acceptedHunks = 0 } = session.changes ?? {}
+  const { summary } = useChecks(session)
+  const isPart = acceptedOnly && pendingHunks > 0
+  return (
+    <>
+      {(acceptedOnly || (pendingHunks > 0 && acceptedHunks > 0)) && (
+        <Checkbox
+          label={`Only the ${count(acceptedHunks, 'accepted hunk')}`}
+          checked={acceptedOnly}
+          onChange={onChange}
+        />
+      )}
+      {pendingHunks > 0 && !acceptedOnly && (
+        <Caution>This includes {count(pendingHunks, 'hunk')} that you have not reviewed.</Caution>
+      )}
+      {summary &&
+        (isPart ? (
+          <FindingLine tone="plain" text="The checks run on all of the files, not on this part of them" />
+        ) : (
+          <FindingLine {...summary} />
+        ))}
+    </>
+  )
+}
+
+/** A failure, with a way to hand it to the agent where that can help. */
+export function DeliveryProblem({ id, problem }: { id: string; problem?: Problem }) {
+  const closing = (work: () => Promise<unknown>) => () => work().then(closeDialog)
+  const { code, message = '', detail = '' } = problem ?? {}
+  const text = `${message.split('. ')[0]}. Mend that, without weakening or skipping any hook.\n\n${detail.replace(/^(?=.)/gm, '    ')}`
+  return (
+    <ProblemNote problem={problem}>
+      {(code === 'hook-failed' || code === 'conflict-markers' || message.includes('pre-push hook')) && (
+        <ActionButton action={closing(() => host().sessions.send({ id, text }))}>
+          Send to the agent
+        </ActionButton>
+      )}
+      {code === 'update-needed' && (
+        <ActionButton action={closing(() => updateFromBase(id))}>Update from the base</ActionButton>
+      )}
+      {code === 'merge-conflict' && (
+        <ActionButton action={closing(() => host().landing.update({ id, resolve: true }))}>
+          Have the agent resolve it
+        </ActionButton>
+      )}
+    </ProblemNote>
+  )
+}

@@ -1,0 +1,75 @@
+import { useState } from 'react'
+import { methodWords } from '#shared/landing-wording.ts'
+import type { Session } from '#shared/session.ts'
+import { count } from '#shared/words.ts'
+import { closeDialog } from '../../state/dialogs.ts'
+import { host } from '../../state/host-state.ts'
+import { usePreference } from '../../state/preferences.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { Button } from '../../ui/button.tsx'
+import { FormDialog } from '../../ui/dialog.tsx'
+import { Field, Segmented } from '../../ui/field.tsx'
+import { showToast } from '../../ui/toasts.tsx'
+import { useAction } from '../../ui/use-action.ts'
+import { DeliveryProblem, Selection } from './delivery-parts.tsx'
+
+const ways = { ...methodWords, apply: 'Apply to checkout' }
+
+const effects: Record<keyof typeof ways, string> = {
+  merge: "Keeps the session's commits, and adds a merge commit if the branch has moved on.",
+  squash: 'Adds all of the work as one commit.',
+  rebase: "Replays the session's commits on top of the branch.",
+  apply: 'Changes the files in your checkout, and commits nothing.',
+}
+
+export function MergeDialog({ session }: { session: Session }) {
+  const { id, baseRef, repositoryId } = session
+  const [usual, remember] = usePreference(`local-method.${repositoryId}`)
+  const [way, setWay] = useState((usual || 'merge') as keyof typeof ways)
+  const [acceptedOnly, setAcceptedOnly] = useState(false)
+  const [typed, setTyped] = usePreference(`draft.merge.${id}`)
+  const proposed = useQuery(id, (client) => client.delivery.wording({ id })).data?.message ?? ''
+  const { busy, problem, run } = useAction()
+  async function land() {
+    const { delivery } = host()
+    if (way === 'apply') {
+      showToast({
+        message: `Changed ${count((await delivery.apply({ id, acceptedOnly })).length, 'file')} in your checkout`,
+      })
+    } else {
+      const { commit } = await delivery.merge({ id, acceptedOnly, method: way, message: typed || undefined })
+      showToast({ message: `Merged, as \`${commit.slice(0, 7)}\`` })
+    }
+    remember(way)
+    setTyped('')
+    closeDialog()
+  }
+  return (
+    <FormDialog
+      title={`Merge into ${baseRef}`}
+      description="This happens on your machine, and pushes nothing. Your uncommitted work is never overwritten."
+      onClose={closeDialog}
+      onSubmit={() => run(land)}
+      actions={
+        <>
+          <Button onClick={closeDialog}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={busy}>
+            {ways[way]}
+          </Button>
+        </>
+      }
+    >
+      <div className="space-y-1.5">
+        <div className="flex">
+          <Segmented label="Method" value={way} options={ways} onChange={setWay} />
+        </div>
+        <p className="text-xs text-muted">{effects[way]}</p>
+      </div>
+      {way !== 'apply' && (
+        <Field label="Commit message" rows={3} value={typed || proposed} onChange={setTyped} />
+      )}
+      <Selection session={session} acceptedOnly={acceptedOnly} onChange={setAcceptedOnly} />
+      <DeliveryProblem id={id} problem={problem} />
+    </FormDialog>
+  )
+}

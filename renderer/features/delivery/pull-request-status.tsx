@@ -1,0 +1,129 @@
+import { useState } from 'react'
+import type { MergeMethod } from '#shared/landing.ts'
+import { describePullRequest, methodWords } from '#shared/landing-wording.ts'
+import { isActive, type Session } from '#shared/session.ts'
+import { closeDialog, openDialog } from '../../state/dialogs.ts'
+import { host } from '../../state/host-state.ts'
+import { usePreference } from '../../state/preferences.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { Button } from '../../ui/button.tsx'
+import { FormDialog } from '../../ui/dialog.tsx'
+import { Segmented } from '../../ui/field.tsx'
+import { FindingLine } from '../../ui/finding.tsx'
+import { Caution } from '../../ui/notice.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { useAction } from '../../ui/use-action.ts'
+import { Section } from '../settings/section.tsx'
+
+export function PullRequestFindings({
+  session: { pullRequestStatus: status, pollProblem },
+}: {
+  session: Session
+}) {
+  return (
+    <>
+      {(status ? describePullRequest(status) : []).map((finding) => (
+        <FindingLine key={finding.text} {...finding} />
+      ))}
+      {pollProblem && <FindingLine tone="warn" text={`Not up to date. ${pollProblem.message}`} />}
+    </>
+  )
+}
+
+/** What can be done next with an open pull request. */
+export function pullRequestActions(session: Session): { title: string; run(): unknown }[] {
+  const { id, pullRequestStatus: status } = session
+  if (status?.state !== 'open' || isActive(session) || session.status === 'archived') return []
+  const fails = status.checks.some(({ state }) => state === 'failed')
+  return [
+    fails && { title: 'Fix checks', run: () => host().checks.fix({ id }) },
+    status.newComments > 0 && {
+      title: 'Address comments',
+      run: () => host().delivery.addressComments({ id }),
+    },
+    status.conflicts && {
+      title: 'Resolve conflicts',
+      run: () => host().landing.update({ id, resolve: true }),
+    },
+    !status.conflicts &&
+      !status.draft && {
+        title: 'Merge',
+        run: () => openDialog({ name: 'merge-pull-request', sessionId: id }),
+      },
+  ].filter((action) => action !== false)
+}
+
+export function PullRequestButtons({ session }: { session: Session }) {
+  return pullRequestActions(session).map(({ title, run }) => (
+    <ActionButton key={title} action={async () => run()}>
+      {title}
+    </ActionButton>
+  ))
+}
+
+const tones = { passed: 'good', failed: 'bad', pending: 'plain' } as const
+
+export function PullRequestSection({ session }: { session: Session }) {
+  const { id, pullRequest, pullRequestStatus: status } = session
+  if (!pullRequest) return null
+  return (
+    <Section
+      title={`Pull request #${pullRequest.number}`}
+      action={<ActionButton action={() => host().delivery.refresh({ id })}>Refresh</ActionButton>}
+    >
+      <li className="space-y-1.5 px-3.5 py-2.5">
+        <p className="text-xs text-muted">
+          {pullRequest.title}, into {pullRequest.base}
+        </p>
+        <PullRequestFindings session={session} />
+        <div className="flex flex-wrap gap-2 pt-1 empty:hidden">
+          <PullRequestButtons session={session} />
+        </div>
+      </li>
+      {[...(status?.checks ?? []).entries()].map(([position, { name, state }]) => (
+        <li key={position} className="px-3.5 py-2">
+          <FindingLine tone={tones[state]} text={`${name}: ${state}`} />
+        </li>
+      ))}
+    </Section>
+  )
+}
+
+export function MergePullRequestDialog({ session }: { session: Session }) {
+  const { id, repositoryId, pullRequest, pushedTree, changes } = session
+  const [usual, remember] = usePreference(`merge-method.${repositoryId}`)
+  const [method, setMethod] = useState((usual || 'merge') as MergeMethod)
+  const { busy, problem, run } = useAction()
+  async function merge() {
+    await host().delivery.mergePullRequest({ id, method })
+    remember(method)
+    closeDialog()
+  }
+  return (
+    <FormDialog
+      title={`Merge #${pullRequest?.number} into ${pullRequest?.base}?`}
+      description="This happens on the forge, and cannot be undone from here."
+      onClose={closeDialog}
+      onSubmit={() => run(merge)}
+      actions={
+        <>
+          <Button onClick={closeDialog}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={busy}>
+            Merge pull request
+          </Button>
+        </>
+      }
+    >
+      <div className="flex">
+        <Segmented label="Method" value={method} options={methodWords} onChange={setMethod} />
+      </div>
+      <div className="space-y-1 empty:hidden">
+        <PullRequestFindings session={session} />
+      </div>
+      {pushedTree !== changes?.workingTree && (
+        <Caution>The session has changes that are not in the pull request.</Caution>
+      )}
+      <ProblemNote problem={problem} />
+    </FormDialog>
+  )
+}

@@ -1,0 +1,113 @@
+import type { Collision, Overlap } from '#shared/landing.ts'
+import type { Finding } from '#shared/landing-wording.ts'
+import type { LineRange } from '#shared/review.ts'
+import { isActive, type Session } from '#shared/session.ts'
+import { describeLines } from '#shared/wording.ts'
+import { listed } from '#shared/words.ts'
+import { host, useHost } from '../../state/host-state.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { CodeBlock } from '../../ui/code.tsx'
+import { Disclosure } from '../../ui/disclosure.tsx'
+import { FindingLine } from '../../ui/finding.tsx'
+import { showFailure, showToast } from '../../ui/toasts.tsx'
+import { useCollisions } from './use-collisions.ts'
+
+const MOST_FILES = 20
+
+const conflicts = ({ files }: Collision) => files.some((file) => file.conflicts)
+
+function otherName({ sessions }: Collision, { id, baseRef }: Session): string {
+  const other = sessions.find((one) => one !== id)
+  return other ? `“${useHost.getState().sessions?.[other]?.title}”` : baseRef
+}
+
+function findingOf(some: Collision[], session: Session): Finding {
+  const names = listed(
+    some.map((one) => otherName(one, session)),
+    2,
+  )
+  return some.some(conflicts)
+    ? { tone: 'warn', text: `Would conflict with ${names}` }
+    : { tone: 'plain', text: `Touches the same file as ${names}` }
+}
+
+export function CollisionLines({ session }: { session: Session }) {
+  const all = useCollisions(session.id)
+  return [all.filter(conflicts), all.filter((one) => !conflicts(one))]
+    .filter((some) => some.length > 0)
+    .map((some) => findingOf(some, session))
+    .map((finding) => <FindingLine key={finding.tone} {...finding} />)
+}
+
+export async function updateFromBase(id: string, resolve = false): Promise<void> {
+  try {
+    const { from, changed } = await host().landing.update({ id, resolve })
+    showToast({ message: changed ? `Updated from ${from}` : `It already has all of ${from}` })
+  } catch (error) {
+    const { code, message } = error as { code?: string; message: string }
+    if (code !== 'update-conflict') throw error
+    showToast({
+      message,
+      failed: true,
+      action: { label: 'Have the agent resolve it', run: () => updateFromBase(id, true).catch(showFailure) },
+    })
+  }
+}
+
+export function CollisionNotes({ session }: { session: Session }) {
+  const all = useCollisions(session.id).toSorted((a, b) => Number(conflicts(b)) - Number(conflicts(a)))
+  if (all.length === 0) return null
+  return (
+    <section aria-label="Collisions" className="max-h-64 space-y-1 overflow-y-auto text-xs">
+      {all.map((collision) => (
+        <Disclosure
+          key={collision.sessions.join()}
+          summary={<FindingLine {...findingOf([collision], session)} />}
+        >
+          <div className="space-y-2">
+            {collision.files.slice(0, MOST_FILES).map((file) => (
+              <SharedFile
+                key={file.path}
+                file={file}
+                other={otherName(collision, session)}
+                isFirst={collision.sessions[0] === session.id}
+              />
+            ))}
+            {collision.sessions.length === 1 && (
+              <ActionButton disabled={isActive(session)} action={() => updateFromBase(session.id, true)}>
+                {conflicts(collision)
+                  ? 'Update, and have the agent resolve it'
+                  : `Update from ${session.baseRef}`}
+              </ActionButton>
+            )}
+          </div>
+        </Disclosure>
+      ))}
+    </section>
+  )
+}
+
+const ranges = (some: LineRange[] = []) =>
+  some.map((range) => describeLines(range).toLowerCase()).join(', ') || 'the whole file'
+
+function SharedFile({ file, other, isFirst }: { file: Overlap; other: string; isFirst: boolean }) {
+  const ordered = <Item,>(pair: Item[]) => (isFirst ? pair : pair.toReversed())
+  const [here, there] = ordered(file.lines)
+  return (
+    <div className="space-y-1">
+      <p className="break-words text-muted">
+        <code className="text-ink">{file.path}</code> {file.conflicts ? 'conflicts' : 'merges cleanly'}:{' '}
+        {ranges(here)} here, and {ranges(there)} there
+      </p>
+      {[...file.clashes.entries()].map(([position, { ours, theirs }]) => (
+        <div key={position} className="grid grid-cols-2 gap-x-2 gap-y-1">
+          <p className="text-muted">This session</p>
+          <p className="truncate text-muted">{other}</p>
+          {[...ordered([ours, theirs]).entries()].map(([side, text]) => (
+            <CodeBlock key={side}>{text.trimEnd() || '(removed)'}</CodeBlock>
+          ))}
+        </div>
+      ))}
+    </div>
+  )
+}

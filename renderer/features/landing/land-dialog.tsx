@@ -1,0 +1,195 @@
+import { ArrowUp } from 'lucide-react'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
+import type { Landing } from '#shared/contract/landing.ts'
+import type { Trial, TrialStep } from '#shared/landing.ts'
+import { methodWords } from '#shared/landing-wording.ts'
+import { isActive, type Session } from '#shared/session.ts'
+import { count } from '#shared/words.ts'
+import { closeDialog } from '../../state/dialogs.ts'
+import { host, useHost, useRepository, useSessions } from '../../state/host-state.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { Button, Waiting } from '../../ui/button.tsx'
+import { CodeBlock, DiffStat } from '../../ui/code.tsx'
+import { FormDialog } from '../../ui/dialog.tsx'
+import { Disclosure } from '../../ui/disclosure.tsx'
+import { Checkbox, Segmented } from '../../ui/field.tsx'
+import { FindingLine } from '../../ui/finding.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { showToast } from '../../ui/toasts.tsx'
+import { useAction } from '../../ui/use-action.ts'
+import { ApprovalDialog } from '../approvals/approval-dialog.tsx'
+import { CollisionLines } from './collision-notes.tsx'
+
+const ways = { ...methodWords, 'pull-requests': 'Pull requests' }
+
+/** The sessions that could land together, by repository and base. */
+export function useLandable(): Session[][] {
+  const ready = useSessions().filter(
+    (one) => !isActive(one) && one.status !== 'merged' && !one.scratch && one.changes?.files,
+  )
+  const groups: Record<string, Session[]> = {}
+  for (const one of ready)
+    groups[`${one.repositoryId} ${one.baseRef}`] = [
+      ...(groups[`${one.repositoryId} ${one.baseRef}`] ?? []),
+      one,
+    ]
+  return Object.values(groups).filter((group) => group.length > 1)
+}
+
+export function LandDialog() {
+  const [groups] = useState(useLandable())
+  const [chosen, setChosen] = useState('0')
+  const repositories = useHost((state) => state.overview?.repositories)
+  const names = groups.map(([first], index) => [
+    index,
+    `${repositories?.find(({ id }) => id === first?.repositoryId)?.name} · ${first?.baseRef}`,
+  ])
+  const picker = groups.length > 1 && (
+    <div className="flex">
+      <Segmented label="Base" value={chosen} options={Object.fromEntries(names)} onChange={setChosen} />
+    </div>
+  )
+  const sessions = groups[Number(chosen)]
+  return sessions && <Lander key={chosen} sessions={sessions} picker={picker} />
+}
+
+function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }) {
+  const all = sessions.map(({ id }) => id)
+  const suggested = useQuery(all.join(), (client) => client.landing.suggestOrder({ ids: all })).data
+  const [moved, setMoved] = useState<string[]>()
+  const order = moved ?? suggested ?? all
+  // Only one attempt at a task can land, so none is picked for the user.
+  const isRival = (one: Session) =>
+    one.attempts && sessions.some((other) => other !== one && other.attempts === one.attempts)
+  const [left, setLeft] = useState(sessions.filter(isRival).map(({ id }) => id))
+  const ids = order.filter((id) => !left.includes(id))
+  const [method, setMethod] = useState<Landing['method']>('merge')
+  const [trial, setTrial] = useState<Trial>()
+  const scratch = useHost((state) => state.sessions?.[trial?.scratchId ?? ''])
+  const { busy, problem, run } = useAction()
+  const leaving = useRef<AbortController>(undefined)
+  useEffect(() => () => leaving.current?.abort(), [])
+  const passed = trial?.steps.filter(({ verdict }) => verdict === 'passed').map(({ id }) => id) ?? []
+
+  async function tryThem() {
+    leaving.current = new AbortController()
+    try {
+      for await (const next of await host().landing.trial({ ids }, { signal: leaving.current.signal }))
+        setTrial(next)
+    } catch (error) {
+      setTrial(undefined)
+      throw error
+    }
+  }
+  async function land() {
+    await host()
+      .landing.land({ ids: passed, method, tested: trial?.tested })
+      .finally(() => setTrial(undefined))
+    const amount = passed.length
+    showToast({
+      message:
+        method === 'pull-requests'
+          ? `Sent ${count(amount, 'pull request')}`
+          : `Landed ${count(amount, 'session')} on ${trial?.into}`,
+    })
+    closeDialog()
+  }
+  const change = (work: () => void) => {
+    setTrial(undefined)
+    work()
+  }
+  const tested = trial?.tested && passed.length > 0
+  return (
+    <FormDialog
+      wide
+      title={`Land several on ${sessions[0]?.baseRef} of ${useRepository(sessions[0]?.repositoryId ?? '')?.name}`}
+      description="Each is merged in this order in a scratch worktree, and the checks run after each. Nothing lands until you have seen the result."
+      onClose={closeDialog}
+      onSubmit={() => run(tested ? land : tryThem)}
+      actions={
+        <>
+          <div className="flex flex-1">
+            <Segmented label="Method" value={method} options={ways} onChange={setMethod} />
+          </div>
+          <Button onClick={closeDialog}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={busy} disabled={ids.length === 0 || !suggested}>
+            {!tested
+              ? 'Try them together'
+              : `Land ${passed.length < ids.length ? `the ${passed.length} that passed` : count(passed.length, 'session')}`}
+          </Button>
+        </>
+      }
+    >
+      {picker}
+      <ol aria-label="Order" className="divide-y rounded-lg border">
+        {order.map((id, index) => {
+          const session = sessions.find((one) => one.id === id) as Session
+          const step = trial?.steps.find((one) => one.id === id)
+          return (
+            <li key={id} className="space-y-1 px-3 py-2">
+              <div className="flex items-center gap-2">
+                <div className="min-w-0 flex-1">
+                  <Checkbox
+                    label={session.title}
+                    disabled={busy}
+                    checked={!left.includes(id)}
+                    onChange={(on) =>
+                      change(() => setLeft(on ? left.filter((one) => one !== id) : [...left, id]))
+                    }
+                  />
+                </div>
+                {session.changes && <DiffStat {...session.changes} />}
+                <Button
+                  variant="quiet"
+                  aria-label={`Move ${session.title} up`}
+                  disabled={busy || index === 0}
+                  onClick={() =>
+                    change(() => setMoved(order.toSpliced(index, 1).toSpliced(index - 1, 0, id)))
+                  }
+                >
+                  <ArrowUp size={13} />
+                </Button>
+              </div>
+              <div className="space-y-1 pl-6 empty:hidden">
+                {step ? (
+                  <Verdict {...step} checked={trial?.checks.length !== 0} />
+                ) : (
+                  <CollisionLines session={session} />
+                )}
+              </div>
+            </li>
+          )
+        })}
+      </ol>
+      {scratch?.approvals[0] && (
+        <ApprovalDialog key={scratch.approvals[0].id} session={scratch} approval={scratch.approvals[0]} />
+      )}
+      <ProblemNote problem={problem} />
+    </FormDialog>
+  )
+}
+
+function Verdict({ verdict, reason = '', output, checked }: TrialStep & { checked: boolean }) {
+  if (verdict === 'waiting') return null
+  if (verdict === 'checking')
+    return (
+      <div className="text-xs">
+        <Waiting>Running the checks</Waiting>
+      </div>
+    )
+  if (verdict === 'passed')
+    return (
+      <FindingLine
+        tone="good"
+        text={checked ? 'Merges, and the checks pass' : 'Merges. No checks are set up'}
+      />
+    )
+  const line = <FindingLine tone={verdict === 'failed' ? 'bad' : 'warn'} text={`Left out. ${reason}`} />
+  return output ? (
+    <Disclosure summary={line}>
+      <CodeBlock>{output}</CodeBlock>
+    </Disclosure>
+  ) : (
+    line
+  )
+}

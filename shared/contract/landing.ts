@@ -1,0 +1,86 @@
+import { eventIterator, oc, type } from '@orpc/contract'
+import { z } from 'zod'
+import type { CheckResult, CheckSettings } from '../checks.ts'
+import { type Collision, mergeMethods, type Trial } from '../landing.ts'
+import type { Session } from '../session.ts'
+import { ofSession } from './common.ts'
+import { newSession } from './sessions.ts'
+
+export interface Updated {
+  from: string
+  changed: boolean
+  /** The agent has been asked to resolve these. */
+  conflicts: string[]
+}
+
+export interface Landed {
+  commit?: string
+  pullRequests: { url: string; number: number }[]
+}
+
+export interface FilePatch {
+  path: string
+  /** Empty for a binary or a very large file. */
+  diff: string
+}
+
+export interface ForgeItem {
+  number: number
+  title: string
+  isPullRequest: boolean
+}
+
+const ofRepository = z.object({ repositoryId: z.string() })
+const several = z.object({ ids: z.array(z.string().min(1)).min(1, 'Pick a session to land.') })
+
+const landingRequest = several.extend({
+  method: z.enum([...mergeMethods, 'pull-requests']),
+  tested: z.object({ tip: z.string(), tree: z.string() }).optional(),
+})
+
+export type Landing = z.infer<typeof landingRequest>
+
+const WAYS = 'A task can be tried 2 to 10 ways.'
+const way = { target: true, model: true, choices: true } as const
+const attempts = newSession
+  .omit({ ...way, conversationId: true })
+  .extend({ ways: z.array(newSession.pick(way)).min(2, WAYS).max(10, WAYS) })
+
+export type Attempts = z.infer<typeof attempts>
+
+const session = type<Session>()
+
+export const checks = {
+  settings: oc.input(ofRepository).output(type<CheckSettings & { suggested: string[] }>()),
+  setSettings: oc
+    .input(
+      ofRepository.extend({
+        commands: z.array(z.string()),
+        whenTurnEnds: z.boolean(),
+        fixAttempts: z.number(),
+      }),
+    )
+    .output(type<void>()),
+  /** Every run of the session, oldest first. */
+  results: oc.input(ofSession).output(type<(CheckResult & { output: string; at: number })[]>()),
+  run: oc.input(ofSession).output(session),
+  /** Hands the agent the output of what fails, here and on the pull request. */
+  fix: oc.input(ofSession).output(session),
+}
+
+export const landing = {
+  collisions: oc.input(ofRepository.partial()).output(type<Collision[]>()),
+  /** A conflict is refused, unless the agent is to `resolve` it. */
+  update: oc.input(ofSession.extend({ resolve: z.boolean().optional() })).output(type<Updated>()),
+  suggestOrder: oc.input(several).output(type<string[]>()),
+  /** Its state after each step. Leaving the stream ends it. */
+  trial: oc.input(several).output(eventIterator(type<Trial>())),
+  /** A local merge lands all of them or none. */
+  land: oc.input(landingRequest).output(type<Landed>()),
+  startAttempts: oc.input(attempts).output(type<Session[]>()),
+  /** Archives the task's other attempts, and returns them. */
+  keep: oc.input(ofSession).output(type<Session[]>()),
+  patches: oc.input(ofSession).output(type<FilePatch[]>()),
+  /** The newest open issues and pull requests. */
+  forgeItems: oc.input(ofRepository).output(type<ForgeItem[]>()),
+}

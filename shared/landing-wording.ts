@@ -1,0 +1,44 @@
+import type { MergeMethod, PullRequestStatus } from './landing.ts'
+import { count, listed } from './words.ts'
+
+export interface Finding {
+  tone: 'good' | 'bad' | 'warn' | 'plain'
+  text: string
+}
+
+export const methodWords: Record<MergeMethod, string> = { merge: 'Merge', squash: 'Squash', rebase: 'Rebase' }
+
+export function describePullRequest({
+  state,
+  draft,
+  conflicts,
+  checks,
+  review,
+  newComments,
+}: PullRequestStatus): Finding[] {
+  if (state !== 'open')
+    return [
+      {
+        tone: state === 'merged' ? 'good' : 'plain',
+        text: state === 'merged' ? 'Merged' : 'Closed without merging',
+      },
+    ]
+  const named = (wanted: string) => checks.filter((check) => check.state === wanted).map(({ name }) => name)
+  const [failed, pending] = [named('failed'), named('pending')]
+  const of = `of ${count(checks.length, 'check')}`
+  const found: (Finding | false)[] = [
+    draft && { tone: 'plain', text: 'Draft' },
+    failed.length > 0 && { tone: 'bad', text: `${failed.length} ${of} failed: ${listed(failed, 2)}` },
+    failed.length === 0 && pending.length > 0 && { tone: 'plain', text: `${pending.length} ${of} running` },
+    checks.length > 0 &&
+      failed.length + pending.length === 0 && {
+        tone: 'good',
+        text: `${count(checks.length, 'check')} passed on the forge`,
+      },
+    review === 'approved' && { tone: 'good', text: 'Approved' },
+    review === 'changes-requested' && { tone: 'warn', text: 'Changes requested' },
+    newComments > 0 && { tone: 'warn', text: count(newComments, 'new comment') },
+    conflicts && { tone: 'warn', text: 'Conflicts with its base' },
+  ]
+  return found.filter((finding) => finding !== false)
+}

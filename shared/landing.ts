@@ -1,0 +1,66 @@
+import type { LineRange } from './review.ts'
+
+export const mergeMethods = ['merge', 'squash', 'rebase'] as const
+
+export type MergeMethod = (typeof mergeMethods)[number]
+
+/** Stored in users' databases. */
+export interface Merged {
+  into: string
+  commit: string
+  /** The session's tree that went in, and the base that it had then. */
+  tree: string
+  baseTree: string
+}
+
+/** The same lines as two sides would have them. */
+export interface Clash {
+  ours: string
+  theirs: string
+}
+
+export interface Overlap {
+  path: string
+  conflicts: boolean
+  clashes: Clash[]
+  /** What each side changed, in its own version of the file. */
+  lines: [LineRange[], LineRange[]]
+}
+
+export interface Collision {
+  /** With one session, the other side is its base branch. */
+  sessions: [string] | [string, string]
+  files: Overlap[]
+}
+
+export interface TrialStep {
+  id: string
+  verdict: 'waiting' | 'checking' | 'passed' | 'conflict' | 'failed'
+  /** Why it is left out, in a sentence that names the sessions concerned. */
+  reason?: string
+  output?: string
+}
+
+/** Several sessions, merged in order in a scratch worktree. */
+export interface Trial {
+  into: string
+  steps: TrialStep[]
+  /** The commands that ran on each step. */
+  checks: string[]
+  /** The scratch session, while there is one. */
+  scratchId?: string
+  /** Set once it is over. Landing names it, and is refused if it has gone out of date. */
+  tested?: { tip: string; tree: string }
+}
+
+/** What the forge last said of a pull request. Stored in users' databases. */
+export interface PullRequestStatus {
+  state: 'open' | 'closed' | 'merged'
+  draft: boolean
+  head: string
+  conflicts: boolean
+  checks: { name: string; state: 'passed' | 'failed' | 'pending' }[]
+  review?: 'approved' | 'changes-requested'
+  /** Those that have not been handed to the agent. */
+  newComments: number
+}
