@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test'
+import { line } from './support/landing.ts'
 import { numbered } from './support/numbered.ts'
 import {
   button,
@@ -16,7 +17,6 @@ import {
 import { create, edit, run, say } from './support/scripted-model.ts'
 import { read, write } from './support/world.ts'
 
-const line = (number, text) => edit('a.txt', `line ${number}\n`, `${text}\n`)
 const dialog = (page) => page.getByRole('dialog')
 
 test('checks are set up, go stale and fresh, and the work is squashed onto the base', async ({

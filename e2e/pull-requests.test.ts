@@ -4,12 +4,12 @@ import { afterAll, beforeAll, describe, expect } from 'vitest'
 import { test } from './support/fixtures.ts'
 import { startGitea } from './support/gitea.ts'
 import { GITHUB_TOKEN, startGitHub } from './support/github.ts'
+import { failure } from './support/landing.ts'
 import { numbered } from './support/numbered.ts'
 import { create, edit, run, say } from './support/scripted-model.ts'
 import { read, until, write } from './support/world.ts'
 
 const work = [create('feature.txt', 'feature\n'), say('Adds the feature.')]
-const failure = async (world, ...args) => (await world.attempt(...args)).json.error
 
 describe('Gitea', () => {
   let gitea

@@ -1,4 +1,4 @@
-import { applyToCheckout } from '../delivery/local-merge.ts'
+import { applyToCheckout } from '../delivery/apply.ts'
 import { addressComments } from '../landing/feedback.ts'
 import { api } from './implementer.ts'
 

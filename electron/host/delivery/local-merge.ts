@@ -5,8 +5,8 @@ import type { Session } from '#shared/session.ts'
 import { listed } from '#shared/words.ts'
 import { type BytePath, displayPath } from '../git/byte-path.ts'
 import { isAncestor, resolveCommit, treeOf } from '../git/refs.ts'
-import { createGit, type Git, GitError } from '../git/run.ts'
-import { copyObjects, diffTrees } from '../git/trees.ts'
+import type { Git } from '../git/run.ts'
+import { copyObjects } from '../git/trees.ts'
 import { newId } from '../store/ids.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import { advanceBranch, type Branch, forkTreeOf, requireLocalBase } from './base-branch.ts'
@@ -29,7 +29,7 @@ export interface LocalMerge {
   tested?: { tip: string; tree: string }
 }
 
-const conflictWith = (
+export const conflictWith = (
   name: string,
   paths: BytePath[],
   fix = 'Update the session from its base, then try again.',
@@ -179,40 +179,4 @@ async function replay({ workspace, files }: Deliverable, onto: Branch, last: str
     tip = await createCommit(worktree.repository, { tree, parents: [tip], message, author })
   }
   return tip
-}
-
-/** Leaves the changes in the user's checkout, uncommitted and unstaged, beside their own. Returns the paths. */
-export async function applyToCheckout(
-  context: DeliveryContext,
-  id: string,
-  acceptedOnly?: boolean,
-): Promise<string[]> {
-  const { workspace, tree: theirs } = await openDeliverable(context, id, acceptedOnly)
-  const { store, worktree } = workspace
-  const git = checkoutGit(worktree.repository)
-  const ours = await treeOf(git, 'HEAD')
-  const base = await forkTreeOf(git, context.log.get(id), 'HEAD')
-  const { tree, conflicts } = await mergeTrees(store, { base, ours, theirs })
-  if (conflicts.length > 0) throw conflictWith('the commit that you have checked out', conflicts)
-  if (tree === ours) throw nothingToDeliver(acceptedOnly, 'apply')
-  const { stdout: input } = await store.git(['diff-tree', '-r', '-p', '--binary', '--full-index', ours, tree])
-  try {
-    await createGit({ cwd: worktree.repository.path })(
-      ['apply', '--whitespace=nowarn', '--no-ignore-whitespace'],
-      { input },
-    )
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error
-    const paths = new Set(
-      [...error.output.matchAll(/^error: (?:patch failed: )?(.+?):(?:\d+$| )/gm)].map(
-        ([, path = '']) => path,
-      ),
-    )
-    throw new CoppiceError(
-      'uncommitted-work',
-      `Nothing was applied: it meets your uncommitted work in ${listed([...paths])}. Commit or stash that, then try again.`,
-      error.output,
-    )
-  }
-  return (await diffTrees(store.git, ours, tree)).map(({ path }) => displayPath(path))
 }

@@ -1,0 +1,60 @@
+import { CoppiceError } from '#shared/problem.ts'
+import { listed } from '#shared/words.ts'
+import { allCheckpoints } from '../checkpoints/checkpoints.ts'
+import type { Workspace } from '../checkpoints/workspace.ts'
+import { displayPath } from '../git/byte-path.ts'
+import { treeOf } from '../git/refs.ts'
+import { createGit, GitError } from '../git/run.ts'
+import { diffTrees } from '../git/trees.ts'
+import { checkoutGit } from '../worktrees/repositories.ts'
+import { forkTreeOf } from './base-branch.ts'
+import { conflictWith } from './local-merge.ts'
+import { mergeTrees } from './merge-trees.ts'
+import { type DeliveryContext, nothingToDeliver, openDeliverable } from './readiness.ts'
+
+/** Leaves the changes in the user's checkout, uncommitted and unstaged, beside their own. Returns the paths. */
+export async function applyToCheckout(
+  context: DeliveryContext,
+  id: string,
+  acceptedOnly?: boolean,
+): Promise<string[]> {
+  const { workspace, files, tree: theirs } = await openDeliverable(context, id, acceptedOnly)
+  const git = checkoutGit(workspace.worktree.repository)
+  const ours = await treeOf(git, 'HEAD')
+  const base = await forkTreeOf(git, context.log.get(id), 'HEAD')
+  const { tree, conflicts } = await mergeTrees(workspace.store, { base, ours, theirs })
+  if (conflicts.length > 0) throw conflictWith('the commit that you have checked out', conflicts)
+  if (tree === ours) throw nothingToDeliver(acceptedOnly, 'apply')
+  return patch(workspace, ours, tree).catch((error) => {
+    // The checkout may still have the uncommitted changes that the session started with.
+    const start = allCheckpoints(context.log, workspace.sessionId).find(
+      ({ kind }) => kind === 'message',
+    )?.files
+    if (start?.baseTree !== files.baseTree || [start.baseTree, theirs].includes(start.canonicalTree))
+      throw error
+    return patch(workspace, start.canonicalTree, theirs)
+  })
+}
+
+async function patch({ store, worktree }: Workspace, from: string, to: string): Promise<string[]> {
+  const { stdout: input } = await store.git(['diff-tree', '-r', '-p', '--binary', '--full-index', from, to])
+  try {
+    await createGit({ cwd: worktree.repository.path })(
+      ['apply', '--whitespace=nowarn', '--no-ignore-whitespace'],
+      { input },
+    )
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error
+    const paths = new Set(
+      [...error.output.matchAll(/^error: (?:patch failed: )?(.+?):(?:\d+$| )/gm)].map(
+        ([, path = '']) => path,
+      ),
+    )
+    throw new CoppiceError(
+      'uncommitted-work',
+      `Nothing was applied: it meets your uncommitted work in ${listed([...paths])}. Commit or stash that, then try again.`,
+      error.output,
+    )
+  }
+  return (await diffTrees(store.git, from, to)).map(({ path }) => displayPath(path))
+}
