@@ -60,10 +60,10 @@ export function WorkPane({ session }: { session: Session }) {
   ])
   return (
     <Tabs.Root value={tab} onValueChange={setTab} className="flex h-full flex-col">
-      <div className="@container flex h-12 shrink-0 items-center gap-2 border-b px-4">
+      <div className="@container flex shrink-0 flex-wrap items-center justify-end gap-x-2 border-b px-4">
         <Tabs.List
           aria-label="The session's work"
-          className="flex h-full min-w-0 flex-1 gap-2.5 overflow-x-auto text-xs [scrollbar-width:none] @md:gap-5 @md:text-sm"
+          className="flex h-[47px] flex-auto gap-2.5 overflow-x-auto text-xs [scrollbar-width:none] @md:gap-5 @md:text-sm"
         >
           <Tabs.Trigger value="changes" className={tabLook}>
             Changes {changes?.files ? changes.files.toLocaleString('en-US') : ''}
@@ -81,24 +81,25 @@ export function WorkPane({ session }: { session: Session }) {
             Access
           </Tabs.Trigger>
         </Tabs.List>
-        {pullRequest && (
-          <ExternalLink href={pullRequest.url} className="text-xs text-info hover:underline">
-            #{pullRequest.number}
-          </ExternalLink>
-        )}
-        {!pullRequest && session.status !== 'merged' && (
-          <Button
-            className="@max-xl:hidden"
-            disabled={obstacle !== undefined}
-            title={obstacle}
-            onClick={() => openDialog({ name: 'merge', sessionId: session.id })}
-          >
-            Merge…
+        <div className="flex items-center gap-2 py-1.5">
+          {pullRequest && (
+            <ExternalLink href={pullRequest.url} className="text-xs text-info hover:underline">
+              #{pullRequest.number}
+            </ExternalLink>
+          )}
+          {!pullRequest && session.status !== 'merged' && (
+            <Button
+              disabled={obstacle !== undefined}
+              title={obstacle}
+              onClick={() => openDialog({ name: 'merge', sessionId: session.id })}
+            >
+              Merge…
+            </Button>
+          )}
+          <Button variant="primary" disabled={obstacle !== undefined} title={obstacle} onClick={deliver}>
+            {deliverTitle}
           </Button>
-        )}
-        <Button variant="primary" disabled={obstacle !== undefined} title={obstacle} onClick={deliver}>
-          {deliverTitle}
-        </Button>
+        </div>
       </div>
       <Tabs.Content value="changes" tabIndex={-1} className="min-h-0 flex-1 outline-none">
         <ChangesPanel session={session} disk={disk} />
