@@ -166,6 +166,7 @@ test('an issue becomes a pull request, whose card is followed to the merge', asy
   await expectAccessible(page)
   world.model.play([create('total.txt', '101\n'), say('Added the cent.')])
   await button(itsCard, 'Address comments').click()
+  await expect(itsCard).toContainText("These files differ from the pull request's")
   await openSession(page, 'Totals are wrong')
   await expect(transcript(page)).toContainText('Added the cent.')
   await button(page, 'Update PR').click()

@@ -12,7 +12,7 @@ import { Actions } from './card-actions.tsx'
 
 /** What stands between a session and its base branch, and what can be done about it. */
 export function CardFindings({ session }: { session: Session }) {
-  const { id, attempts = '', pullRequestStatus } = session
+  const { id, attempts = '', pullRequestStatus, pushedTree, changes } = session
   const { summary } = useChecks(session)
   const attemptCount = useAttemptCount(session)
   const atRest = !isActive(session)
@@ -22,6 +22,9 @@ export function CardFindings({ session }: { session: Session }) {
     <>
       <div className="space-y-0.5 empty:hidden">
         {atRest && summary && <FindingLine {...summary} />}
+        {atRest && pullRequestStatus?.state === 'open' && pushedTree !== changes?.workingTree && (
+          <FindingLine tone="warn" text="These files differ from the pull request's" />
+        )}
         {atRest && <PullRequestFindings session={session} />}
         <CollisionLines session={session} />
       </div>
