@@ -332,6 +332,17 @@ test.for(Object.keys(faults))(
   },
 )
 
+test('a crash is reported as one while settings are being saved', async ({ world }) => {
+  usePuppet(world)
+  const { id } = await puppetSession(world, world.repository(), 'Hello')
+  let seconds = 600
+  const saving = setInterval(() => world.settings({ 'coppice.limits.agentSilenceSeconds': ++seconds }), 120)
+  const { problem } = await send(world, id, acting(faults['agent-crashed'])).finally(() =>
+    clearInterval(saving),
+  )
+  expect([problem.code, await world.events(id, 'turn.steered')]).toEqual(['agent-crashed', []])
+})
+
 test('an agent that cannot load its conversation starts from the transcript', async ({ world }) => {
   usePuppet(world, {}, '--forgetful')
   const { id } = await puppetSession(

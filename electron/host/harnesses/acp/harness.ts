@@ -48,7 +48,7 @@ export class AcpHarness implements Harness {
         return await this.#work(turn, launched, unasked)
       } catch (error) {
         if (turn.signal.aborted) throw error
-        if (launched.place.replaced) {
+        if (launched.wasReplaced()) {
           turn.emit({
             type: 'turn.steered',
             text: `The sandbox's rules changed, so ${target.name} starts again`,

@@ -26,6 +26,8 @@ export interface Launched {
   place: Place
   /** Once it has ended, and its login has been handed back. */
   gone: Promise<void>
+  /** Whether a change of the sandbox's rules ended it. Its own end changes them too, by giving up its login. */
+  wasReplaced(): boolean
 }
 
 export function containmentOf(
@@ -81,9 +83,13 @@ export async function launch(
   const patience = turn.rules().settings.get('coppice.limits.agentSilenceSeconds')
   const start = { argv: target.argv, cwd: place.folder ?? workspace.worktree.path, env }
   const agent = new Agent(target, containment, place.supervisor, start, patience)
-  const gone = agent.connection.program.exited.then(dismiss)
+  let replacedAtExit: boolean | undefined
+  const gone = agent.connection.program.exited.then(() => {
+    replacedAtExit = place.replaced === true
+    return dismiss()
+  })
   place.closing = gone
-  return { agent, place, gone }
+  return { agent, place, gone, wasReplaced: () => replacedAtExit ?? place.replaced === true }
 }
 
 async function requireInContainer(
