@@ -12,6 +12,11 @@ export interface Branch {
   tip: string
 }
 
+/** Undefined for a session that started from a tag or a commit. */
+export async function tipOfBase(git: Git, baseRef: string): Promise<string | undefined> {
+  return (await resolveCommit(git, `refs/heads/${baseRef}`)) ?? resolveCommit(git, `refs/remotes/${baseRef}`)
+}
+
 /** The local branch that a session's work lands on. For `origin/main` that is `main`. */
 export async function findLocalBase(git: Git, baseRef: string): Promise<Branch | undefined> {
   const isRemote = (await listRefs(git, `refs/remotes/${baseRef}`)).has(`refs/remotes/${baseRef}`)

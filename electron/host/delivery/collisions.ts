@@ -3,11 +3,11 @@ import type { Session } from '#shared/session.ts'
 import { type ComparedFile, compareTrees } from '../checkpoints/comparisons.ts'
 import type { CheckpointStore } from '../checkpoints/store.ts'
 import { ancestorsOf, type BytePath, displayPath } from '../git/byte-path.ts'
-import { resolveCommit, treeOf } from '../git/refs.ts'
+import { treeOf } from '../git/refs.ts'
 import type { Git } from '../git/run.ts'
 import { diffTrees, isRegularFile, readBlob } from '../git/trees.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
-import { findLocalBase, forkTreeOf } from './base-branch.ts'
+import { findLocalBase, forkTreeOf, tipOfBase } from './base-branch.ts'
 import { clashesIn, mergeTrees } from './merge-trees.ts'
 import type { DeliveryContext } from './readiness.ts'
 
@@ -139,9 +139,7 @@ export class Collisions {
 }
 
 async function baseOf(git: Git, baseRef: string) {
-  const tip =
-    (await resolveCommit(git, `refs/heads/${baseRef}`)) ??
-    (await resolveCommit(git, `refs/remotes/${baseRef}`))
+  const tip = await tipOfBase(git, baseRef)
   return {
     name: (await findLocalBase(git, baseRef))?.name ?? baseRef,
     tip,

@@ -6,14 +6,14 @@ import { filesOf } from '../checkpoints/checkpoints.ts'
 import { settle, writeAs } from '../checkpoints/record.ts'
 import { editTree, type Workspace } from '../checkpoints/workspace.ts'
 import { planWrites, writeFiles } from '../checkpoints/write-files.ts'
-import { type Branch, forkTreeOf } from '../delivery/base-branch.ts'
+import { type Branch, forkTreeOf, tipOfBase } from '../delivery/base-branch.ts'
 import { createCommit } from '../delivery/commit.ts'
 import { mergeTrees } from '../delivery/merge-trees.ts'
 import { fetchRef } from '../delivery/push.ts'
 import { openAtRest } from '../delivery/readiness.ts'
 import { findRoute } from '../delivery/route.ts'
 import { displayPath } from '../git/byte-path.ts'
-import { isAncestor, resolveCommit, treeOf } from '../git/refs.ts'
+import { isAncestor, treeOf } from '../git/refs.ts'
 import { copyObjects, diffTrees } from '../git/trees.ts'
 import { readReview } from '../review/state.ts'
 import { queueMessage, resume } from '../sessions/lifecycle.ts'
@@ -64,9 +64,7 @@ async function latestBase({ repositories, forges }: LandingContext, session: Ses
     const name = `${remote.name}/${pullRequest.base}`
     return { name, tip: await fetchRef(access, `refs/heads/${pullRequest.base}`, `refs/remotes/${name}`) }
   }
-  const tip =
-    (await resolveCommit(git, `refs/heads/${baseRef}`)) ??
-    (await resolveCommit(git, `refs/remotes/${baseRef}`))
+  const tip = await tipOfBase(git, baseRef)
   if (tip) return { name: baseRef, tip }
   throw new CoppiceError('base-not-found', `${baseRef} is not a branch, so there is nothing to update from.`)
 }
