@@ -69,31 +69,53 @@ async function latestBase({ repositories, forges }: LandingContext, session: Ses
   throw new CoppiceError('base-not-found', `${baseRef} is not a branch, so there is nothing to update from.`)
 }
 
+/** The trees that a merge from the base starts from: for the files, and for what has been accepted. */
+async function ancestorsOf({ log }: LandingContext, workspace: Workspace, tip: string) {
+  const git = checkoutGit(workspace.worktree.repository)
+  // The branch may have started ahead of its base, as one made from a pull request does.
+  const { baseCommit, baseTree } = filesOf(log, workspace)
+  const shared = (await git(['merge-base', baseCommit, tip], { okCodes: [1] })).text
+  const ofAccepted = shared ? await treeOf(git, shared) : baseTree
+  const landed = await forkTreeOf(git, log.get(workspace.sessionId), tip)
+  return { ofFiles: landed === baseTree ? ofAccepted : landed, ofAccepted }
+}
+
+/** A merge with no markers: a file that conflicts is as `theirs` has it. */
+async function mergeYielding(workspace: Workspace, trees: Parameters<typeof mergeTrees>[1]): Promise<string> {
+  const merge = await mergeTrees(workspace.store, trees)
+  const clashing = (await diffTrees(workspace.store.git, merge.tree, trees.theirs)).filter(({ path }) =>
+    merge.conflicts.some((conflict) => path === conflict || path.startsWith(`${conflict}~`)),
+  )
+  return editTree(workspace, merge.tree, clashing)
+}
+
+/** No marker is ever committed: where they conflict, the commit has the base's version and the files have both. */
+async function commitHolding(workspace: Workspace, head: string, { name, tip }: Branch, base: string) {
+  const { repository, branch } = workspace.worktree
+  const git = checkoutGit(repository)
+  if (await isAncestor(git, head, tip)) return tip
+  const theirs = await treeOf(git, tip)
+  const tree = await mergeYielding(workspace, { base, ours: await treeOf(git, head), theirs })
+  await copyObjects(workspace.store.git, git, tree, theirs)
+  return createCommit(repository, {
+    tree,
+    parents: [head, tip],
+    message: `Merge branch '${name}' into ${branch}\n`,
+  })
+}
+
 async function mergeIn(
   context: LandingContext,
   workspace: Workspace,
-  { name, tip }: Branch,
+  branch: Branch,
   resolve: boolean,
 ): Promise<string[]> {
-  const { store, worktree, sessionId } = workspace
+  const { store, worktree } = workspace
+  const { name, tip } = branch
   const { canonicalTree, head, uncovered } = await settle(context, workspace)
-  const git = checkoutGit(worktree.repository)
-  const theirs = await treeOf(git, tip)
-  const session = context.log.get(sessionId)
-  // The branch may have started ahead of its base, as one made from a pull request does.
-  const { baseCommit, baseTree, acceptedTree } = filesOf(context.log, workspace)
-  const shared = (await git(['merge-base', baseCommit, tip], { okCodes: [1] })).text
-  const origin = shared ? await treeOf(git, shared) : baseTree
-  const landed = await forkTreeOf(git, session, tip)
-  const base = landed === baseTree ? origin : landed
-  const yielding = async (from: string, ours: string) => {
-    const merge = await mergeTrees(store, { base: from, ours, theirs })
-    const clashing = (await diffTrees(store.git, merge.tree, theirs)).filter(({ path }) =>
-      merge.conflicts.some((conflict) => path === conflict || path.startsWith(`${conflict}~`)),
-    )
-    return editTree(workspace, merge.tree, clashing)
-  }
-  const working = await mergeTrees(store, { base, ours: canonicalTree, theirs })
+  const theirs = await treeOf(checkoutGit(worktree.repository), tip)
+  const ancestors = await ancestorsOf(context, workspace, tip)
+  const working = await mergeTrees(store, { base: ancestors.ofFiles, ours: canonicalTree, theirs })
   const conflicts = working.conflicts.map(displayPath)
   if (conflicts.length > 0 && !resolve)
     throw new CoppiceError(
@@ -111,22 +133,17 @@ async function mergeIn(
       `Nothing was changed: ${displayPath(kept[0].path)} is in the way, and no checkpoint holds it. Move it, then try again.`,
     )
 
-  let to = tip
-  if (!(await isAncestor(git, head, tip))) {
-    // No marker is ever committed: where they conflict, the commit has the base's version and the files have both.
-    const tree = await yielding(base, await treeOf(git, head))
-    await copyObjects(store.git, git, tree, theirs)
-    to = await createCommit(worktree.repository, {
-      tree,
-      parents: [head, tip],
-      message: `Merge branch '${name}' into ${worktree.branch}\n`,
-    })
-  }
+  const to = await commitHolding(workspace, head, branch, ancestors.ofFiles)
+  // An accepted file that conflicts is pending again, or accepting would have undone the base's change unseen.
+  const acceptedTree = await mergeYielding(workspace, {
+    base: ancestors.ofAccepted,
+    ours: filesOf(context.log, workspace).acceptedTree,
+    theirs,
+  })
   const snapshot = await writeAs(
     context,
     workspace,
-    // An accepted file that conflicts is pending again, or accepting would have undone the base's change unseen.
-    { by: 'script', label: `Updated from ${name}`, acceptedTree: await yielding(origin, acceptedTree) },
+    { by: 'script', label: `Updated from ${name}`, acceptedTree },
     async () => {
       await writeFiles(workspace, changes, 'canonical')
       await moveBranch(worktree, { from: head, to, why: `update from ${name}` })
