@@ -45,6 +45,9 @@ test('checks are set up, go stale and fresh, and the work is squashed onto the b
   await world.settled(session.id)
   await world.json('reject', session.id, 'a.txt', '--hunk', '2')
   await expect(page.getByText(/^Stale:/)).toBeVisible()
+  await page.getByRole('tab', { name: /^Changes/ }).click()
+  await button(page, 'Not checked').click()
+  await expect(page.getByText(/^Stale:/)).toBeVisible()
   await world.json('undo', session.id)
 
   write(repository, { 'a.txt': 'mine\n' })
@@ -103,6 +106,22 @@ test('collisions show on cards with their lines, and several sessions land after
   await button(page, 'Update, and have the agent resolve it').click()
   await expect(transcript(page)).toContainText('Kept both.')
   await expect(page.getByText('Would conflict')).toBeHidden()
+})
+
+test('the accepted hunks alone are applied to the checkout', async ({ page, world }) => {
+  const repository = world.repository({ 'a.txt': numbered() })
+  const session = await world.session(repository, [line(2, 'two'), line(9, 'nine')])
+  await world.json('accept', session.id, 'a.txt', '--hunk', '2')
+  await openCoppice(page, world, session)
+  await button(page, 'Merge…').click()
+  await dialog(page).getByText('Apply to checkout').click()
+  await expect(dialog(page)).toContainText('This includes 1 hunk that you have not reviewed')
+  await page.getByRole('checkbox', { name: 'Only the 1 accepted hunk' }).click()
+  await expectAccessible(page)
+  await page.locator('button[type=submit]', { hasText: 'Apply to checkout' }).click()
+  await expect(page.getByText('Changed 1 file in your checkout')).toBeVisible()
+  expect(read(repository, 'a.txt')).toBe(numbered({ 9: 'nine' }))
+  expect(world.git(repository, 'log', '--format=%s')).toBe('Start')
 })
 
 test('a task is attempted three ways, which are compared, and one is kept', async ({ page, world }) => {
@@ -182,4 +201,65 @@ test('an issue becomes a pull request, whose card is followed to the merge', asy
   await page.getByRole('link', { name: 'Board' }).click()
   await expect(card(column(page, 'Merged'), 'Totals are wrong')).toBeVisible()
   expect(await gitea.api(`${api}/issues/1`)).toMatchObject({ state: 'closed' })
+})
+
+test('from a fork, a failing hook, a failing check and a conflict each go to the agent', async ({
+  page,
+  world,
+  gitea,
+}) => {
+  world.env.GITEA_TOKEN = gitea.token
+  world.settings({ 'coppice.pullRequests.pollSeconds': 1 })
+  const repository = world.repository()
+  const api = await gitea.publish(world, repository)
+  await gitea.api('/orgs', { username: 'team' })
+  const fork = await gitea.api(`${api}/forks`, { organization: 'team' })
+  world.git(repository, 'remote', 'rename', 'origin', 'upstream')
+  world.git(repository, 'remote', 'add', 'origin', fork.clone_url)
+  world.git(repository, ...gitea.login, 'fetch', '-q', '--all')
+  world.commit(repository, { 'local.txt': 'x\n' }, 'Unpushed')
+  write(repository, { '.git/hooks/pre-commit': '#!/bin/sh\n! grep TODO total.txt\n' })
+  const session = await world.session(repository, [create('total.txt', 'TODO\n')])
+  await openCoppice(page, world, session)
+  await button(page, 'Create PR').click()
+  await expect(dialog(page)).toContainText('It also has 1 commit of main that you have not pushed')
+  await expect(page.getByRole('radio', { name: api.replace('/repos/', '') })).toBeChecked()
+  world.model.script('</diff>', [say('{"message":"Add the total","title":"A total","body":"Adds it."}')])
+  await button(page, 'Write with the model').click()
+  await expect(page.getByRole('textbox', { name: 'Title' })).toHaveValue('A total')
+  await button(page, 'Create pull request').click()
+  for (const name of ['Send to the agent', 'Cancel'])
+    await expect(button(page, name)).toBeInViewport({ ratio: 1 })
+  await expectAccessible(page)
+  world.model.play([edit('total.txt', 'TODO', '100'), say('Filled it in.')])
+  await button(page, 'Send to the agent').click()
+  await expect(transcript(page)).toContainText('Filled it in.')
+  expect(world.model.said('user').at(-1)).toMatch(/pre-commit.*TODO/s)
+  await button(page, 'Create PR').click()
+  await button(page, 'Create pull request').click()
+  await button(page, 'Done').click()
+  const { title, head } = await gitea.api(`${api}/pulls/1`)
+  expect([title, head.repo.full_name]).toEqual(['A total', fork.full_name])
+
+  await gitea.api(`${api}/statuses/${head.sha}`, {
+    context: 'build',
+    state: 'failure',
+    description: 'Too low',
+  })
+  await page.getByRole('link', { name: 'Board' }).click()
+  const itsCard = card(page, session.title)
+  world.model.play([say('That was a flake.')])
+  await button(itsCard, 'Fix checks').click()
+  await expect.poll(() => world.model.said('user').at(-1)).toContain('Too low')
+  await gitea.api(`${api}/contents/total.txt`, { content: btoa('200\n'), message: 'Another total' })
+  await expect(button(itsCard, 'Resolve conflicts')).toBeVisible({ timeout: 60_000 })
+  await expectAccessible(page)
+  world.model.play([create('total.txt', '300\n'), say('Summed them.')])
+  await button(itsCard, 'Resolve conflicts').click()
+  await openSession(page, session.title)
+  await expect(transcript(page)).toContainText('Summed them.')
+  await button(page, 'Update PR').click()
+  await button(page, 'Update pull request').click()
+  await button(page, 'Done').click()
+  await expect.poll(async () => (await gitea.api(`${api}/pulls/1`)).mergeable, { timeout: 60_000 }).toBe(true)
 })

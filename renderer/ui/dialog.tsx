@@ -36,13 +36,16 @@ export function Modal({ onClose, wide, children }: ModalProps) {
 interface FormDialogProps extends ModalProps {
   title: string
   description: ReactNode
-  actions: ReactNode
+  /** Adds Cancel and the button that submits, after any `actions`. */
+  submit?: { label: string; busy?: boolean; disabled?: boolean }
+  actions?: ReactNode
   onSubmit(): void
 }
 
 export function FormDialog({
   title,
   description,
+  submit,
   actions,
   onSubmit,
   onClose,
@@ -64,7 +67,17 @@ export function FormDialog({
           <Primitive.Description className="mt-1 break-words text-muted">{description}</Primitive.Description>
         </header>
         {children}
-        <footer className="mb-0 flex items-center justify-end gap-2 pt-1">{actions}</footer>
+        <footer className="sticky bottom-0 -mx-5 -mt-2 -mb-5 flex items-center justify-end gap-2 bg-card px-5 pt-3 pb-5">
+          {actions}
+          {submit && (
+            <>
+              <Button onClick={onClose}>Cancel</Button>
+              <Button type="submit" variant="primary" busy={submit.busy} disabled={submit.disabled}>
+                {submit.label}
+              </Button>
+            </>
+          )}
+        </footer>
         <Button variant="quiet" aria-label="Close" className="absolute top-4 right-3" onClick={onClose}>
           <X size={14} />
         </Button>

@@ -15,6 +15,7 @@ import { EmptyState } from '../../ui/empty-state.tsx'
 import { inputLook, Segmented } from '../../ui/field.tsx'
 import { Caution, PathList } from '../../ui/notice.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
+import { ChecksLink } from '../checks/checks-link.tsx'
 import { CommentForm } from '../comments/comment-form.tsx'
 import { CollisionNotes } from '../landing/collision-notes.tsx'
 import { isDisplacement, RecoverButtons } from '../worktrees/recover.tsx'
@@ -50,11 +51,12 @@ export function ChangesPanel({ session, disk }: { session: Session; disk: Follow
     <div className="flex h-full flex-col">
       <div className="flex items-center gap-2 px-4 pt-2.5 pb-2">
         <ScopePicker session={session} scope={scope} />
-        <p className="min-w-0 flex-1 truncate text-xs text-muted first-letter:uppercase">
+        <p className="min-w-0 truncate text-xs text-muted first-letter:uppercase">
           {!isPast && changes?.totals.files ? reviewProgress(changes.totals) : null}
         </p>
+        {!isPast && <ChecksLink session={session} />}
         {hasFiles && !isPast && (
-          <div className="flex gap-2">
+          <div className="ml-auto flex gap-2">
             <Button disabled={undecidable} onClick={() => decisions.decideAll('reject')}>
               Reject {decisions.bulkName}
             </Button>

@@ -5,7 +5,7 @@ import { closeDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { useQuery } from '../../state/use-query.ts'
-import { Button, Waiting } from '../../ui/button.tsx'
+import { Waiting } from '../../ui/button.tsx'
 import { ConfirmDialog } from '../../ui/confirm-dialog.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Field, Segmented } from '../../ui/field.tsx'
@@ -53,17 +53,12 @@ export function RestoreDialog({
       description={resending ? 'The session goes back to just before this message.' : (label ?? '…')}
       onClose={closeDialog}
       onSubmit={() => preview.data && submit()}
+      submit={{ label: resending ? 'Restore and send' : 'Restore', busy, disabled: !preview.data }}
       actions={
-        <>
-          <p className="flex-1 text-xs text-muted">
-            {isActive(session) && 'The agent is stopped first. '}
-            {resending ? 'The present stays among the checkpoints.' : 'Redo undoes this.'}
-          </p>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy} disabled={!preview.data}>
-            {resending ? 'Restore and send' : 'Restore'}
-          </Button>
-        </>
+        <p className="flex-1 text-xs text-muted">
+          {isActive(session) && 'The agent is stopped first. '}
+          {resending ? 'The present stays among the checkpoints.' : 'Redo undoes this.'}
+        </p>
       }
     >
       {resending && (

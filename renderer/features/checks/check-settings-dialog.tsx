@@ -36,14 +36,7 @@ export function CheckSettingsDialog({ repositoryId }: { repositoryId: string }) 
       description="They run in each session's sandbox. This is saved in your settings, not in the repository."
       onClose={closeDialog}
       onSubmit={() => run(save)}
-      actions={
-        <>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            Save
-          </Button>
-        </>
-      }
+      submit={{ label: 'Save', busy }}
     >
       {values ? (
         <>

@@ -6,7 +6,6 @@ import { closeDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { useQuery } from '../../state/use-query.ts'
-import { Button } from '../../ui/button.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Field, Segmented } from '../../ui/field.tsx'
 import { showToast } from '../../ui/toasts.tsx'
@@ -50,14 +49,7 @@ export function MergeDialog({ session }: { session: Session }) {
       description="This happens on your machine, and pushes nothing. Your uncommitted work is never overwritten."
       onClose={closeDialog}
       onSubmit={() => run(land)}
-      actions={
-        <>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            {ways[way]}
-          </Button>
-        </>
-      }
+      submit={{ label: ways[way], busy }}
     >
       <div className="space-y-1.5">
         <div className="flex">

@@ -82,8 +82,10 @@ function Form({
       description={`Commits ${acceptedOnly ? 'the accepted hunks' : count(changes?.files ?? 0, 'changed file')} and pushes ${pullRequest?.head ?? branch} to ${proposed.destination}.`}
       onClose={closeDialog}
       onSubmit={submit}
+      submit={{ label: busy ? 'Committing and pushing' : action, busy }}
       actions={
         <>
+          {' '}
           <div className="flex-1">
             {!pullRequest && (
               <Checkbox label="Draft" checked={draft} onChange={(checked) => edit({ draft: checked })} />
@@ -96,10 +98,6 @@ function Form({
             onClick={generate}
           >
             Write with the model
-          </Button>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            {busy ? 'Committing and pushing' : action}
           </Button>
         </>
       }

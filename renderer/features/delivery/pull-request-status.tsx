@@ -6,7 +6,6 @@ import { closeDialog, openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
-import { Button } from '../../ui/button.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Segmented } from '../../ui/field.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
@@ -105,14 +104,7 @@ export function MergePullRequestDialog({ session }: { session: Session }) {
       description="This happens on the forge, and cannot be undone from here."
       onClose={closeDialog}
       onSubmit={() => run(merge)}
-      actions={
-        <>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            Merge pull request
-          </Button>
-        </>
-      }
+      submit={{ label: 'Merge pull request', busy }}
     >
       <div className="flex">
         <Segmented label="Method" value={method} options={methodWords} onChange={setMethod} />

@@ -6,6 +6,7 @@ import { describeLines } from '#shared/wording.ts'
 import { listed } from '#shared/words.ts'
 import { host, useHost } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
+import { classes } from '../../ui/classes.ts'
 import { CodeBlock } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
@@ -29,6 +30,18 @@ function findingOf(some: Collision[], session: Session): Finding {
   return some.some(conflicts)
     ? { tone: 'warn', text: `Would conflict with ${names}` }
     : { tone: 'plain', text: `Touches the same file as ${names}` }
+}
+
+function namingFiles(collision: Collision, session: Session): Finding {
+  const finding = findingOf([collision], session)
+  const files = collision.files.filter((file) => file.conflicts === conflicts(collision))
+  return {
+    ...finding,
+    text: `${finding.text}: ${listed(
+      files.map(({ path }) => path),
+      2,
+    )}`,
+  }
 }
 
 export function CollisionLines({ session }: { session: Session }) {
@@ -60,28 +73,30 @@ export function CollisionNotes({ session }: { session: Session }) {
   return (
     <section aria-label="Collisions" className="max-h-64 space-y-1 overflow-y-auto text-xs">
       {all.map((collision) => (
-        <Disclosure
+        <div
           key={collision.sessions.join()}
-          summary={<FindingLine {...findingOf([collision], session)} />}
+          className={classes('rounded-md px-2.5', conflicts(collision) && 'bg-warn-wash py-1.5')}
         >
-          <div className="space-y-2">
-            {collision.files.slice(0, MOST_FILES).map((file) => (
-              <SharedFile
-                key={file.path}
-                file={file}
-                other={otherName(collision, session)}
-                isFirst={collision.sessions[0] === session.id}
-              />
-            ))}
-            {collision.sessions.length === 1 && (
-              <ActionButton disabled={isActive(session)} action={() => updateFromBase(session.id, true)}>
-                {conflicts(collision)
-                  ? 'Update, and have the agent resolve it'
-                  : `Update from ${session.baseRef}`}
-              </ActionButton>
-            )}
-          </div>
-        </Disclosure>
+          <Disclosure summary={<FindingLine {...namingFiles(collision, session)} />}>
+            <div className="space-y-2">
+              {collision.files.slice(0, MOST_FILES).map((file) => (
+                <SharedFile
+                  key={file.path}
+                  file={file}
+                  other={otherName(collision, session)}
+                  isFirst={collision.sessions[0] === session.id}
+                />
+              ))}
+              {collision.sessions.length === 1 && (
+                <ActionButton disabled={isActive(session)} action={() => updateFromBase(session.id, true)}>
+                  {conflicts(collision)
+                    ? 'Update, and have the agent resolve it'
+                    : `Update from ${session.baseRef}`}
+                </ActionButton>
+              )}
+            </div>
+          </Disclosure>
+        </div>
       ))}
     </section>
   )

@@ -106,18 +106,17 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
       description="Each is merged in this order in a scratch worktree, and the checks run after each. Nothing lands until you have seen the result."
       onClose={closeDialog}
       onSubmit={() => run(tested ? land : tryThem)}
+      submit={{
+        label: !tested
+          ? 'Try them together'
+          : `Land ${passed.length < ids.length ? `the ${passed.length} that passed` : count(passed.length, 'session')}`,
+        busy,
+        disabled: ids.length === 0 || !suggested,
+      }}
       actions={
-        <>
-          <div className="flex flex-1">
-            <Segmented label="Method" value={method} options={ways} onChange={setMethod} />
-          </div>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy} disabled={ids.length === 0 || !suggested}>
-            {!tested
-              ? 'Try them together'
-              : `Land ${passed.length < ids.length ? `the ${passed.length} that passed` : count(passed.length, 'session')}`}
-          </Button>
-        </>
+        <div className="flex flex-1">
+          <Segmented label="Method" value={method} options={ways} onChange={setMethod} />
+        </div>
       }
     >
       {picker}

@@ -3,7 +3,6 @@ import { CoppiceError } from '#shared/problem.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { host, useOverview } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
-import { Button } from '../../ui/button.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
@@ -25,20 +24,12 @@ export function SettingsJsonDialog() {
     box.current?.focus()
     throw new CoppiceError('settings-invalid', `Line ${flaw.line}: ${flaw.fault} Nothing was saved.`)
   }
-  const actions = (
-    <>
-      <Button onClick={closeDialog}>Cancel</Button>
-      <Button type="submit" variant="primary" busy={busy} disabled={saved === undefined}>
-        Save
-      </Button>
-    </>
-  )
   return (
     <FormDialog
       wide
       title="settings.json"
       description={settingsFile}
-      actions={actions}
+      submit={{ label: 'Save', busy, disabled: saved === undefined }}
       onClose={closeDialog}
       onSubmit={() => run(save)}
     >

@@ -69,14 +69,7 @@ export function LocateDialog({
       }
       onClose={closeDialog}
       onSubmit={submit}
-      actions={
-        <>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            Use this folder
-          </Button>
-        </>
-      }
+      submit={{ label: 'Use this folder', busy }}
     >
       <Field
         label="Folder"

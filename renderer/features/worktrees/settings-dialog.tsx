@@ -3,7 +3,7 @@ import type { Repository } from '#shared/contract/repositories.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
-import { Button, Waiting } from '../../ui/button.tsx'
+import { Waiting } from '../../ui/button.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
@@ -38,14 +38,7 @@ export function WorktreeSettingsDialog({
       description="How each new session's worktree is prepared. This is saved in your settings, not in the repository."
       onClose={closeDialog}
       onSubmit={submit}
-      actions={
-        <>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={busy}>
-            Save
-          </Button>
-        </>
-      }
+      submit={{ label: 'Save', busy }}
     >
       {values ? (
         <>
