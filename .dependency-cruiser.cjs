@@ -5,6 +5,7 @@ const hostLayers = [
   ['sessions', 'delivery'],
   ['harnesses'],
   ['tools', 'models'],
+  ['memory', 'codebase', 'customizations'],
   ['review', 'execution'],
   ['checkpoints', 'policy', 'targets'],
   ['worktrees'],

@@ -6,6 +6,7 @@ directories:
 files:
   - dist/**
   - assets/icon.png
+  - assets/agents/**
   - "!**/node_modules/**/{docs,skills}/**"
   - "!**/node_modules/tree-sitter-bash/{src,prebuilds}/**"
 # The host and its helpers are plain Node programs, and the sandbox mounts and runs some of these files.

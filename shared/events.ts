@@ -1,10 +1,13 @@
 // These shapes are stored in users' databases. Add to them; a change to an existing one needs a migration.
+import type { Attachment, Reference } from './attachments.ts'
 import type { Checkpoint, Files, RestorePart } from './checkpoint.ts'
 import type { CheckResult } from './checks.ts'
 import type { Merged, PullRequestStatus } from './landing.ts'
+import type { ContextUse, Effort, Exchange } from './local-agent.ts'
 import type { AuditEntry, Level, Opening, Permit, Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
 import type { ChangeTotals, Decision, ReviewComment } from './review.ts'
+import type { Usage } from './spending.ts'
 import type { AgentOffer, Containment, PastMessage, Plan } from './target.ts'
 import type { Progress, Readiness, Seed } from './worktree.ts'
 
@@ -15,6 +18,14 @@ export interface Message {
   images?: string[]
   /** Coppice wrote it, to hand back a check's failure. */
   automatic?: true
+  attachments?: Attachment[]
+  /** The Local agent takes it at its next step, and not when the turn ends. */
+  steer?: true
+  /** The Local agent from this message on, and the model that settings name for it. */
+  agent?: string
+  agentModel?: string
+  /** It is for Coppice, and never reaches the model as a message. */
+  command?: 'compact'
 }
 
 export type ApprovalRequest =
@@ -22,7 +33,7 @@ export type ApprovalRequest =
   | { kind: 'network'; host: string; port?: number }
   | { kind: 'read'; path: string }
   | { kind: 'write'; path: string; diff: string; inWorktree?: true }
-  | { kind: 'continue'; steps: number }
+  | { kind: 'continue'; steps: number; cause?: string }
   | { kind: 'url'; url: string }
   | { kind: 'opening'; opening: Opening; explanation?: string }
   | { kind: 'tool'; tool: string; subject: string }
@@ -57,6 +68,12 @@ export type ToolKind =
   | 'ask'
   | 'question'
   | 'complete'
+  | 'todo'
+  | 'memory'
+  | 'recall'
+  | 'insight'
+  | 'subagent'
+  | 'web'
   | 'other'
 
 /** What a tool call is about: a path, a pattern or a command line. */
@@ -74,6 +91,8 @@ export interface ToolResult {
   command?: { sandboxed: boolean; durationMs: number; ending: CommandEnding }
   /** Names of the session's saved images. */
   images?: string[]
+  /** Hashes of files as the model now knows them, by their paths. An empty one forgets the file. */
+  seen?: Record<string, string>
 }
 
 /** An agent program may say only that its command is `done` or has `failed`. */
@@ -84,11 +103,6 @@ export type ReplyPart = { providerData?: unknown } & (
   | { type: 'text' | 'reasoning'; text: string }
   | { type: 'tool-call'; callId: string; name: string; input: unknown }
 )
-
-export interface Usage {
-  inputTokens: number
-  outputTokens: number
-}
 
 export type TurnOutcome = 'completed' | 'stopped' | 'interrupted' | 'failed'
 
@@ -113,6 +127,9 @@ export interface SessionOrigin {
   baseCommit: string
   /** The Local target's. Empty until a session has had that target. */
   model: string
+  agent?: string
+  agentModel?: string
+  effort?: Effort
   /** Given to commands as `PORT`. */
   port: number
   seed?: Seed
@@ -174,7 +191,7 @@ export type SessionEvent =
   | {
       type: 'agent.metered'
       usage?: Usage
-      context?: { used: number; size: number }
+      context?: ContextUse
       cost?: { amount: number; currency: string }
     }
   /** No agent is told of anything before this. */
@@ -193,7 +210,26 @@ export type SessionEvent =
   | { type: 'turn.ended'; outcome: TurnOutcome; problem?: Problem }
   | { type: 'text.streamed'; text: string }
   | { type: 'reasoning.streamed'; text: string }
-  | { type: 'model.replied'; model: string; parts: ReplyPart[]; usage: Usage }
+  /** `prefix` is a hash of what came before the conversation in the request. */
+  | { type: 'model.replied'; model: string; parts: ReplyPart[]; usage: Usage; prefix?: string }
+  | { type: 'model.exchanged'; exchange: Exchange }
+  | { type: 'model.picked'; model: string; reason: string }
+  | { type: 'effort.changed'; effort: Effort }
+  | { type: 'message.hastened'; messageId: string }
+  /** With no message, these are in the system prompt. */
+  | { type: 'context.attached'; messageId?: string; references: Reference[]; seen?: ToolResult['seen'] }
+  /** `summary` stands for the conversation before the event `keptFrom`. */
+  | {
+      type: 'conversation.compacted'
+      summary: string
+      keptFrom: number
+      tokensBefore: number
+      tokensAfter: number
+    }
+  | { type: 'plan.saved'; text: string }
+  | { type: 'subagent.stepped'; callId: string; event: SessionEvent }
+  /** The user let the session go on past a spending cap, as far as `upTo` dollars. */
+  | { type: 'cap.passed'; cap: string; upTo: number }
   | { type: 'tool.started'; callId: string; name: string; summary: ToolSummary }
   | { type: 'tool.output'; callId: string; text: string }
   | { type: 'tool.finished'; callId: string; result: ToolResult }

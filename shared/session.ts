@@ -7,12 +7,14 @@ import type {
   SessionOrigin,
   ToolSummary,
   TurnOutcome,
-  Usage,
 } from './events.ts'
 import type { Problem } from './problem.ts'
 import { agentChangesFrom, type SessionAgent } from './session-agent.ts'
 import { landingChangesFrom, type SessionLanding } from './session-landing.ts'
+import { localChangesFrom, type SessionLocal } from './session-local.ts'
 import { type SessionWork, workChangesFrom } from './session-work.ts'
+import type { Usage } from './spending.ts'
+import { addUsage } from './spending.ts'
 import { shorten } from './words.ts'
 
 export type SessionStatus =
@@ -27,7 +29,7 @@ export type SessionStatus =
   | 'archived'
 
 /** Everything about a session but its conversation: the fold of its events. */
-export interface Session extends SessionOrigin, SessionWork, SessionAgent, SessionLanding {
+export interface Session extends SessionOrigin, SessionWork, SessionAgent, SessionLanding, SessionLocal {
   id: string
   status: SessionStatus
   /** The last event folded in. */
@@ -79,6 +81,7 @@ export function reduceSession(session: Session, event: LoggedEvent): Session {
     ...workChangesFrom(session, event),
     ...agentChangesFrom(session, event),
     ...landingChangesFrom(session, event),
+    ...localChangesFrom(session, event),
     seq: event.seq,
   }
   // Merged is where a session rests while the base branch has all of its files.
@@ -138,10 +141,19 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
     case 'model.replied':
       return {
         answer: shorten(replyText(event.parts).split('\n\n', 1)[0]?.replace(/[*`#]/g, '') ?? '', 160),
-        usage: sum(session.usage, event.usage),
+        usage: addUsage(session.usage, event.usage),
       }
     case 'agent.metered':
-      return event.usage ? { usage: sum(session.usage, event.usage) } : {}
+      return event.usage ? { usage: addUsage(session.usage, event.usage) } : {}
+    case 'model.exchanged': {
+      // A step is counted by its reply.
+      const { purpose, usage } = event.exchange
+      return usage && purpose !== 'step' ? { usage: addUsage(session.usage, usage) } : {}
+    }
+    case 'message.hastened':
+      return {
+        queue: session.queue.map((one) => (one.id === event.messageId ? { ...one, steer: true } : one)),
+      }
     case 'approval.requested':
       return { approvals: [...session.approvals, event.approval], status: 'needs-input' }
     case 'approval.answered':
@@ -160,11 +172,6 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return {}
   }
 }
-
-const sum = (a: Usage, b: Usage): Usage => ({
-  inputTokens: a.inputTokens + b.inputTokens,
-  outputTokens: a.outputTokens + b.outputTokens,
-})
 
 const workingStatus = ({ readiness }: Session): SessionStatus => (readiness ? 'working' : 'starting')
 

@@ -1,3 +1,4 @@
+import type { Reference } from './attachments.ts'
 import type {
   Approval,
   ApprovalOutcome,
@@ -7,9 +8,12 @@ import type {
   ToolSummary,
   TurnOutcome,
 } from './events.ts'
+import { modelId } from './local-agent.ts'
 import { levelWords } from './permission-wording.ts'
 import type { Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
+import type { Usage } from './spending.ts'
+import { addSpent, type Spent } from './spending.ts'
 import type { PastMessage, Plan } from './target.ts'
 
 export interface ToolItem {
@@ -22,10 +26,15 @@ export interface ToolItem {
   /** One of the repository's checks, which Coppice ran. */
   check?: true
   result?: ToolResult
+  /** A subagent's own transcript, and what it and its own subagents used. */
+  nested?: TranscriptItem[]
+  spent?: Spent
 }
 
 export type TranscriptItem =
-  | { kind: 'user'; key: number; text: string; images?: string[]; checkpointId: string }
+  | { kind: 'user'; key: number; text: string; images?: string[]; checkpointId: string; agent?: string }
+  | { kind: 'references'; key: number; references: Reference[] }
+  | { kind: 'summary'; key: number; text: string; tokensBefore: number; tokensAfter: number }
   | { kind: 'text' | 'reasoning'; key: number; text: string; complete: boolean }
   | ToolItem
   | {
@@ -56,8 +65,29 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
   const key = event.seq
   switch (event.type) {
     case 'message.sent': {
-      const { text, images } = event.message
-      items.push({ kind: 'user', key, text, images, checkpointId: event.checkpointId })
+      const { text, images, agent } = event.message
+      items.push({ kind: 'user', key, text, images, agent, checkpointId: event.checkpointId })
+      break
+    }
+    case 'context.attached':
+      addReferences(items, key, event.references)
+      break
+    case 'conversation.compacted': {
+      const { summary: text, tokensBefore, tokensAfter } = event
+      items.push({ kind: 'summary', key, text, tokensBefore, tokensAfter })
+      break
+    }
+    case 'model.picked':
+      items.push({ kind: 'milestone', key, text: `Auto picked ${modelId(event.model)}: ${event.reason}` })
+      break
+    case 'subagent.stepped':
+      updateTool(items, event.callId, ({ nested = [] }) => ({
+        nested: extendTranscript(nested, [{ ...event.event, seq: key, at: event.at }]),
+      }))
+      break
+    case 'model.exchanged': {
+      const { within = [], model, usage } = event.exchange
+      if (usage) charge(items, within, model, usage)
       break
     }
     case 'text.streamed':
@@ -170,6 +200,22 @@ function interject(items: TranscriptItem[], key: number, text: string): void {
   items.splice(streaming ? -1 : items.length, 0, { kind: 'milestone', key, text })
 }
 
+function addReferences(items: TranscriptItem[], key: number, references: Reference[]): void {
+  const last = items.at(-1)
+  if (last?.kind === 'references')
+    items[items.length - 1] = { ...last, references: [...last.references, ...references] }
+  else items.push({ kind: 'references', key, references })
+}
+
+function charge(items: TranscriptItem[], [callId, ...inner]: string[], model: string, usage: Usage): void {
+  if (callId === undefined) return
+  updateTool(items, callId, (tool) => {
+    const nested = [...(tool.nested ?? [])]
+    charge(nested, inner, model, usage)
+    return { nested, spent: addSpent(tool.spent, model, usage) }
+  })
+}
+
 /** Each turn shows its plan once, as it last stood. */
 function updatePlan(items: TranscriptItem[], key: number, plan: Plan): void {
   const index = items.findLastIndex(({ kind }) => kind === 'plan' || kind === 'user')
@@ -211,7 +257,13 @@ function updateTool(
 function abandonRunningTools(items: TranscriptItem[]): void {
   items.forEach((item, index) => {
     if (item.kind === 'tool' && !item.result) {
-      items[index] = { ...item, result: { ok: false, output: item.liveOutput, note: 'Did not finish.' } }
+      const nested = item.nested && [...item.nested]
+      if (nested) abandonRunningTools(nested)
+      items[index] = {
+        ...item,
+        nested,
+        result: { ok: false, output: item.liveOutput, note: 'Did not finish.' },
+      }
     }
   })
 }

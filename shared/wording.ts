@@ -18,6 +18,16 @@ export const toolVerbs: Record<ToolKind, { doing: string; done: string; failed: 
   ask: { doing: 'Asking for', done: 'Asked for', failed: 'Did not get' },
   question: { doing: 'Asking', done: 'Asked', failed: 'Could not ask' },
   complete: { doing: 'Declaring', done: 'Declared', failed: 'Could not declare' },
+  todo: { doing: 'Updating', done: 'Updated', failed: 'Could not update' },
+  memory: { doing: 'Changing memory', done: 'Changed memory', failed: 'Could not change memory' },
+  recall: { doing: 'Reading memory', done: 'Read memory', failed: 'Could not read memory' },
+  insight: { doing: 'Recording insight', done: 'Recorded insight', failed: 'Could not record insight' },
+  subagent: { doing: 'Subagent:', done: 'Subagent:', failed: 'Subagent failed:' },
+  web: {
+    doing: 'Searching the web for',
+    done: 'Searched the web for',
+    failed: 'Could not search the web for',
+  },
   other: { doing: 'Calling', done: 'Called', failed: 'Failed call to' },
 }
 
@@ -43,7 +53,7 @@ function wordingOf(request: ApprovalRequest): [action: string, subject: string] 
     case 'write':
       return [request.inWorktree ? 'change a file' : 'change a file outside its worktree', request.path]
     case 'continue':
-      return ['keep going', `${request.steps} steps so far in this turn`]
+      return ['keep going', request.cause ?? `${request.steps} steps so far in this turn`]
     case 'url':
       return ['fetch a page', request.url]
     case 'opening':

@@ -34,3 +34,6 @@ export function shellLine(words: string[]): string {
     .map((word) => (/^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
     .join(' ')
 }
+
+/** The local date as YYYY-MM-DD, which is how Swedish writes it. */
+export const today = () => new Date().toLocaleDateString('sv')

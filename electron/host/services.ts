@@ -10,7 +10,10 @@ import { PullRequests } from './delivery/pull-requests.ts'
 import { SandboxHealth } from './doctor/sandbox-health.ts'
 import { Execution } from './execution/execution.ts'
 import type { Harness } from './harnesses/harness.ts'
-import { createLocalHarness } from './harnesses/local/loop.ts'
+import { attachContext } from './harnesses/local/attachments.ts'
+import { createLocalHarness } from './harnesses/local/harness.ts'
+import { Memory } from './memory/memory.ts'
+import { Exchanges } from './models/exchanges.ts'
 import { Providers } from './models/providers.ts'
 import { RuleBook } from './policy/rule-book.ts'
 import { Review } from './review/review.ts'
@@ -21,12 +24,13 @@ import { Preparation } from './sessions/preparation.ts'
 import { Scheduler } from './sessions/scheduler.ts'
 import { Settings } from './settings/settings.ts'
 import { GrantTable } from './store/grant-table.ts'
+import { InsightTable } from './store/insight-table.ts'
 import type { DataLayout } from './store/layout.ts'
 import { PreferenceTable } from './store/preference-table.ts'
 import { RepositoryTable } from './store/repository-table.ts'
 import { SessionLog } from './store/session-log.ts'
+import { SpendingTable } from './store/spending-table.ts'
 import { Targets } from './targets/targets.ts'
-import { builtInTools } from './tools/index.ts'
 
 /** Wires the host's parts together. Each part names, as its own type, the few of these that it needs. */
 export function createServices(layout: DataLayout, database: DatabaseSync) {
@@ -65,7 +69,23 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     network,
   })
   const targets = new Targets(settings, layout)
-  const local = createLocalHarness({ tools: builtInTools, providers, execution, settings })
+  const spending = new SpendingTable(database)
+  const exchanges = new Exchanges(log, layout, spending)
+  const memory = new Memory(layout, settings, log)
+  const insights = new InsightTable(database)
+  const localContext = {
+    log,
+    settings,
+    layout,
+    execution,
+    memory,
+    insights,
+    providers,
+    exchanges,
+    spending,
+    resting: new Map(),
+  }
+  const local = createLocalHarness(localContext)
   let acp: Promise<Harness> | undefined
   async function harnessFor(session: Session): Promise<Harness> {
     if (targetOf(session) === LOCAL) return local
@@ -75,6 +95,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
           targets,
           execution,
           rules,
+          insights,
           wake: (id, isWanted) => void scheduler.wakeAtRest(id, isWanted),
         }),
     )
@@ -88,16 +109,21 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     authorizer,
     network,
     harnessFor,
+    attachContext: (turn) => attachContext(localContext, turn),
     execution,
   })
   const forges = new Forges(settings)
-  const delivering = { log, settings, repositories, workspaces, execution, forges, providers }
+  const delivering = { log, settings, repositories, workspaces, execution, forges, providers, exchanges }
   return {
     layout,
     settings,
     log,
     repositories,
     providers,
+    spending,
+    exchanges,
+    memory,
+    insights,
     targets,
     workspaces,
     grants,

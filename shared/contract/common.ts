@@ -4,3 +4,5 @@ import { z } from 'zod'
 export const ofSession = z.object({ id: z.string().min(1) })
 
 export const message = z.string().regex(/\S/, 'The message is empty.')
+
+export const ofRepository = z.object({ repositoryId: z.string() })

@@ -2,6 +2,7 @@ import { eventIterator, oc, type } from '@orpc/contract'
 import type { RepositoryPolicy, SandboxMode } from '../permissions.ts'
 import type { Problem } from '../problem.ts'
 import type { Provider } from '../providers.ts'
+import type { Profiles } from '../spending.ts'
 import type { Target } from '../target.ts'
 import type { TerminalInfo } from '../terminal.ts'
 import type { Repository } from './repositories.ts'
@@ -10,6 +11,8 @@ export interface Overview {
   repositories: Repository[]
   providers: Provider[]
   defaultModel?: string
+  profiles: Profiles
+  memoryEnabled: boolean
   /** Every target but Local. */
   targets: Target[]
   /** `installCommand` would install what the sandbox lacks. */

@@ -1,7 +1,9 @@
+import { agents, debug, plans } from './agents.ts'
 import { checkpoints } from './checkpoints.ts'
 import { delivery } from './delivery.ts'
 import { host } from './host.ts'
 import { checks, landing } from './landing.ts'
+import { memory } from './memory.ts'
 import { models } from './models.ts'
 import { permissions } from './permissions.ts'
 import { preferences } from './preferences.ts'
@@ -29,4 +31,8 @@ export const contract = {
   terminals,
   targets,
   settings,
+  agents,
+  plans,
+  debug,
+  memory,
 }

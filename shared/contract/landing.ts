@@ -3,7 +3,7 @@ import { z } from 'zod'
 import type { CheckResult, CheckSettings } from '../checks.ts'
 import { type Collision, mergeMethods, type Trial } from '../landing.ts'
 import type { Session } from '../session.ts'
-import { ofSession } from './common.ts'
+import { ofRepository, ofSession } from './common.ts'
 import { newSession } from './sessions.ts'
 
 export interface Updated {
@@ -30,7 +30,6 @@ export interface ForgeItem {
   isPullRequest: boolean
 }
 
-const ofRepository = z.object({ repositoryId: z.string() })
 const several = z.object({ ids: z.array(z.string().min(1)).min(1, 'Pick a session to land.') })
 
 const landingRequest = several.extend({
@@ -41,7 +40,7 @@ const landingRequest = several.extend({
 export type Landing = z.infer<typeof landingRequest>
 
 const WAYS = 'A task can be tried 2 to 10 ways.'
-const way = { target: true, model: true, choices: true } as const
+const way = { target: true, model: true, usualModel: true, choices: true, agent: true, effort: true } as const
 const attempts = newSession
   .omit({ ...way, conversationId: true })
   .extend({ ways: z.array(newSession.pick(way)).min(2, WAYS).max(10, WAYS) })

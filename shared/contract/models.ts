@@ -1,6 +1,7 @@
-import { oc, type } from '@orpc/contract'
+import { eventIterator, oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import { providerKinds } from '../providers.ts'
+import type { Spent } from '../spending.ts'
 
 export const providerName = z
   .string()
@@ -28,7 +29,33 @@ const connection = z.object({
 
 export type ProviderConnection = z.infer<typeof connection>
 
+const perMillion = z.number('A price is a number of dollars.').min(0, 'A price cannot be negative.')
+
+export const modelProfile = z.object({
+  price: z
+    .object({
+      input: perMillion,
+      output: perMillion,
+      cacheRead: perMillion.optional(),
+      cacheWrite: perMillion.optional(),
+    })
+    .optional()
+    .describe('US dollars for a million tokens.'),
+  contextTokens: z
+    .int('The context is a whole number of tokens.')
+    .min(1000, 'The context is at least 1,000 tokens.')
+    .optional()
+    .describe('The size of its context. By default, what its provider says.'),
+  auto: z.boolean().optional().describe('false keeps Auto from picking it.'),
+})
+
 export const models = {
+  /** With no profile, the model's entry is removed. */
+  setProfile: oc
+    .input(z.object({ model: z.string(), profile: modelProfile.optional() }))
+    .output(type<void>()),
+  /** The last 31 days on which anything was used, newest first, and again whenever that changes. */
+  spending: oc.output(eventIterator(type<{ day: string; spent: Spent }[]>())),
   /** Tries the provider, saves it only if it answers, and returns its model ids. */
   connect: oc.input(connection).output(type<string[]>()),
   disconnect: oc.input(z.object({ name: providerName })).output(type<void>()),

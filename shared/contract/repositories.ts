@@ -1,6 +1,7 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { WorktreeSettings } from '../worktree.ts'
+import { ofRepository } from './common.ts'
 
 export interface Repository {
   id: string
@@ -15,8 +16,6 @@ export interface Branches {
   /** Local branches, then remote-tracking ones, each most recent first. */
   names: string[]
 }
-
-const ofRepository = z.object({ repositoryId: z.string() })
 
 const folder = z.string().trim().min(1, 'Enter a folder.')
 

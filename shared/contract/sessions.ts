@@ -1,6 +1,8 @@
 import { eventIterator, oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import { attachment } from '../attachments.ts'
 import type { LoggedEvent } from '../events.ts'
+import { efforts } from '../local-agent.ts'
 import { levels, scopes } from '../permissions.ts'
 import type { Session } from '../session.ts'
 import { type Image, imageTypes } from '../target.ts'
@@ -12,6 +14,14 @@ const images = z
   )
   .optional()
 
+const messageOptions = {
+  /** Besides what the text mentions with `#`. */
+  attachments: z.array(attachment).optional(),
+  /** One of the Local target's agents, such as Ask or Plan. */
+  agent: z.string().optional(),
+  effort: z.enum(efforts).optional(),
+}
+
 export const newSession = z.object({
   repositoryId: z.string(),
   /** May be empty with `from`. */
@@ -21,6 +31,9 @@ export const newSession = z.object({
   base: z.string().min(1).optional(),
   /** `PROVIDER/ID` for the Local target, and otherwise one of the agent's own. */
   model: z.string().optional(),
+  /** As `model`, except that one which settings name for the agent comes first. */
+  usualModel: z.string().optional(),
+  ...messageOptions,
   /** `local` when left out. */
   target: z.string().optional(),
   /** Values for the agent's own options, by their ids. */
@@ -59,6 +72,9 @@ const reply = ofSession.extend({
   text: z.string(),
   model: z.string().optional(),
   images,
+  ...messageOptions,
+  /** While the Local agent works, it takes the message at its next step. */
+  steer: z.boolean().optional(),
 })
 
 export type Reply = z.infer<typeof reply>
@@ -76,6 +92,8 @@ export const sessions = {
   /** Starts a turn, or queues the message behind the one that is running. Unsent review comments go with it. */
   send: oc.input(reply).output(session),
   withdraw: oc.input(ofSession.extend({ messageId: z.string() })).output(session),
+  /** Makes a queued message steer. */
+  steer: oc.input(ofSession.extend({ messageId: z.string() })).output(session),
   image: oc.input(ofSession.extend({ name: z.string() })).output(type<Image>()),
   /** Carries on a turn that failed, was interrupted or waits for a usage limit. */
   retry: oc.input(ofSession.extend({ model: z.string().optional() })).output(session),

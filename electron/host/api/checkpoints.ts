@@ -1,6 +1,6 @@
 import { listCheckpoints } from '../checkpoints/timeline.ts'
+import { forkSession } from '../sessions/fork.ts'
 import { preview, redo, resend, restore } from '../sessions/rewind.ts'
-import { forkSession } from '../sessions/start.ts'
 import { api } from './implementer.ts'
 
 export const checkpoints = {

@@ -26,6 +26,8 @@ function overview({
     repositories: known,
     providers: providers.list(),
     defaultModel: settings.get('coppice.defaultModel'),
+    profiles: settings.get('coppice.models'),
+    memoryEnabled: settings.get('github.copilot.chat.tools.memory.enabled'),
     targets: targets.list(),
     sandbox: { mode, problem, installCommand: problem && installCommand() },
     policies,

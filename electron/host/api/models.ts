@@ -1,6 +1,19 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { api } from './implementer.ts'
+import { wakeups } from './wakeups.ts'
+
+const SPENDING_BATCH_MS = 250
 
 export const models = {
+  setProfile: api.models.setProfile.handler(({ context, input }) =>
+    context.providers.setProfile(input.model, input.profile),
+  ),
+  spending: api.models.spending.handler(async function* ({ context: { spending }, signal }) {
+    for await (const _ of wakeups([spending], 'changed', signal)) {
+      yield spending.days()
+      await sleep(SPENDING_BATCH_MS)
+    }
+  }),
   connect: api.models.connect.handler(({ context, input }) => context.providers.connect(input)),
   disconnect: api.models.disconnect.handler(({ context, input }) => context.providers.disconnect(input.name)),
   list: api.models.list.handler(({ context, input }) => context.providers.models(input.name)),

@@ -1,12 +1,14 @@
 import { ORPCError, ValidationError } from '@orpc/server'
 import { RPCHandler } from '@orpc/server/ws'
 import { CoppiceError } from '#shared/problem.ts'
+import { agents, debug, plans } from './agents.ts'
 import { checkpoints } from './checkpoints.ts'
 import { delivery } from './delivery.ts'
 import { asApiError } from './errors.ts'
 import { host } from './host.ts'
 import { type ApiContext, api } from './implementer.ts'
 import { checks, landing } from './landing.ts'
+import { memory } from './memory.ts'
 import { models } from './models.ts'
 import { permissions } from './permissions.ts'
 import { preferences } from './preferences.ts'
@@ -34,6 +36,10 @@ const router = api.router({
   terminals,
   targets,
   settings,
+  agents,
+  plans,
+  debug,
+  memory,
 })
 
 export function createHandler(isStopping: () => boolean): RPCHandler<ApiContext> {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { startFromAnywhere } from '../landing/from-forge.ts'
-import { retryTurn, sendMessage, withdrawMessage } from '../sessions/lifecycle.ts'
+import { hastenMessage, retryTurn, sendMessage, withdrawMessage } from '../sessions/lifecycle.ts'
 import { readImage } from '../store/images.ts'
 import { api } from './implementer.ts'
 import { wakeups } from './wakeups.ts'
@@ -15,6 +15,9 @@ export const sessions = {
   send: api.sessions.send.handler(({ context, input }) => sendMessage(context, input)),
   withdraw: api.sessions.withdraw.handler(({ context, input }) =>
     withdrawMessage(context, input.id, input.messageId),
+  ),
+  steer: api.sessions.steer.handler(({ context, input }) =>
+    hastenMessage(context, input.id, input.messageId),
   ),
   image: api.sessions.image.handler(({ context: { log, layout }, input }) =>
     readImage(layout.session(log.get(input.id).id), input.name),

@@ -4,6 +4,7 @@ import { currentEvents } from '#shared/current-events.ts'
 import type { PullRequest } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { replyText, type Session } from '#shared/session.ts'
+import type { Exchanges } from '../models/exchanges.ts'
 import type { Providers } from '../models/providers.ts'
 import { keychain } from '../secrets/keychain.ts'
 import { rememberSecret } from '../secrets/mask.ts'
@@ -21,7 +22,7 @@ import { findRoute } from './route.ts'
 import { inCommitStyle, inTemplate, readHabits, withChecks, withoutChecks } from './wording.ts'
 import { writeWithModel } from './write-draft.ts'
 
-type Context = DeliveryContext & { forges: Forges; providers: Providers }
+type Context = DeliveryContext & { forges: Forges; providers: Providers; exchanges: Exchanges }
 
 /** Takes a session's work from its worktree to a pull request, or to the local base branch. */
 export class Delivery {
@@ -71,7 +72,7 @@ export class Delivery {
   }
 
   async generate(id: string, acceptedOnly?: boolean): Promise<Wording> {
-    const { log, providers, workspaces } = this.#context
+    const { log, workspaces } = this.#context
     const session = log.get(id)
     const { files } = session
     if (!files) throw nothingToDeliver(acceptedOnly, 'describe')
@@ -95,7 +96,7 @@ export class Delivery {
       answer: this.#lastAnswer(session, acceptedOnly),
       patch,
     }
-    const written = await writeWithModel(providers, await providers.choose(session.model || undefined), about)
+    const written = await writeWithModel(this.#context, session, about)
     const closes =
       session.issue && !written.body.includes(`#${session.issue}`) ? `\n\nCloses #${session.issue}` : ''
     return { ...written, body: written.body + closes }

@@ -1,8 +1,11 @@
 import { z } from 'zod'
 import type { Wording } from '#shared/contract/delivery.ts'
+import { AUTO } from '#shared/local-agent.ts'
 import { CoppiceError } from '#shared/problem.ts'
-import { replyText } from '#shared/session.ts'
+import { replyText, type Session } from '#shared/session.ts'
+import type { Exchanges } from '../models/exchanges.ts'
 import type { Providers } from '../models/providers.ts'
+import type { ReplyRequest } from '../models/request-reply.ts'
 import { maskSecrets } from '../secrets/mask.ts'
 import type { Habits } from './wording.ts'
 
@@ -18,8 +21,8 @@ const wording = z.object({
 })
 
 export async function writeWithModel(
-  providers: Providers,
-  model: string,
+  { providers, exchanges }: { providers: Providers; exchanges: Exchanges },
+  session: Session,
   { task, answer, patch, subjects, template }: Habits & { task: string; answer: string; patch: string },
 ): Promise<Wording> {
   const { requestReply } = await import('../models/request-reply.ts')
@@ -33,13 +36,18 @@ export async function writeWithModel(
   const text = Object.entries(parts)
     .flatMap(([name, value]) => (value ? `<${name}>\n${value}\n</${name}>` : []))
     .join('\n\n')
-  const reply = await requestReply({
+  const chosen = await providers.choose(session.model || undefined)
+  const model = chosen === AUTO ? (session.picked ?? (await providers.autoCandidates())[0] ?? '') : chosen
+  const request: ReplyRequest = {
     model: await providers.resolve(model),
     instructions: INSTRUCTIONS,
     conversation: [{ role: 'user', text: maskSecrets(text) }],
     tools: [],
     signal: AbortSignal.timeout(TIMEOUT_MS),
-  })
+  }
+  const reply = await exchanges.record({ sessionId: session.id, model, purpose: 'draft' }, (through) =>
+    requestReply(request, through),
+  )
   const said = replyText(reply.parts)
   try {
     return wording.parse(JSON.parse(/\{.*\}/s.exec(said)?.[0] ?? ''))

@@ -40,8 +40,10 @@ export interface Turn {
   rules(): Rules
   /** Judges an effect, asks the user if need be, and writes the audit entry. */
   authorize(petition: Petition): Promise<Verdict>
-  /** A question that is not about a permission. Autopilot answers a `question` itself. */
-  ask(request: ApprovalRequest, reason: string): Promise<UserAnswer>
+  /** A question that is not about a permission. Autopilot answers a `question` itself. Another is withdrawn once a change of settings makes it needless. */
+  ask(request: ApprovalRequest, reason: string, isNeeded?: () => boolean): Promise<UserAnswer>
+  /** Sends the queued messages that steer, and says whether there were any. */
+  takeSteering(): Promise<boolean>
   hosts: {
     /** Those that the sandbox has refused since the last call. It also ends what was allowed only once. */
     takeBlocked(): string[]
@@ -53,9 +55,9 @@ export interface Turn {
   /** Changes to the files from now until `endStep` are the agent's. */
   beginStep(label: string): Promise<void>
   /** Checkpoints what the step has changed so far, and goes on with it. */
-  cutStep(label: string, command: FinishedCommand): Promise<void>
+  cutStep(label: string, command?: FinishedCommand): Promise<void>
   /** Checkpoints the step, if one has begun and it changed anything. */
-  endStep(command?: FinishedCommand): Promise<void>
+  endStep(command?: FinishedCommand, label?: string): Promise<void>
 }
 
 /** Thrown to have the turn run again later. */

@@ -1,4 +1,4 @@
-import type { Note } from '#shared/events.ts'
+import type { LoggedEvent, Note } from '#shared/events.ts'
 
 const MOST_CHARACTERS = 20_000
 
@@ -20,4 +20,17 @@ export class UntoldNotes {
     this.#texts.clear()
     return told.join('')
   }
+}
+
+/** What goes ahead of each message, by its id. */
+export function attachedText(events: LoggedEvent[]): Map<string, string> {
+  const texts = new Map<string, string>()
+  for (const event of events) {
+    if (event.type !== 'context.attached' || !event.messageId) continue
+    const blocks = event.references.map(
+      ({ label, text }) => `<attachment name=${JSON.stringify(label)}>\n${text}\n</attachment>\n\n`,
+    )
+    texts.set(event.messageId, blocks.join(''))
+  }
+  return texts
 }

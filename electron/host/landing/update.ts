@@ -16,7 +16,8 @@ import { displayPath } from '../git/byte-path.ts'
 import { isAncestor, treeOf } from '../git/refs.ts'
 import { copyObjects, diffTrees } from '../git/trees.ts'
 import { readReview } from '../review/state.ts'
-import { queueMessage, resume } from '../sessions/lifecycle.ts'
+import { queueWork } from '../sessions/compose.ts'
+import { resume } from '../sessions/lifecycle.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
 import type { LandingContext } from './context.ts'
@@ -44,7 +45,8 @@ export function updateFromBase(context: LandingContext, id: string, resolve = fa
     }
     log.append(sessionId, { type: 'base.merged', from: base.name, conflicts }, { type: 'agent.noted', note })
     const text = `Updating from ${base.name} left conflicts in:\n${conflicts.map((path) => `- ${path}`).join('\n')}\n\nBetween each pair of markers, your version comes first and that of ${base.name} second. A file with no markers was deleted, renamed or binary on one side. Keep what both sides meant, remove the markers, and check the result. No git operation is under way, so there is nothing to continue.`
-    if (conflicts.length > 0) await resume(context, log.get(id), undefined, queueMessage(context, text))
+    if (conflicts.length > 0)
+      await resume(context, log.get(id), undefined, queueWork(context, log.get(id), text))
     return { from: base.name, changed: true, conflicts }
   })
 }

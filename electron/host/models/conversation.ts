@@ -1,3 +1,4 @@
+import { z } from 'zod'
 import type { ReplyPart } from '#shared/events.ts'
 
 export interface CallResult {
@@ -12,3 +13,29 @@ export type ConversationEntry =
   | { role: 'user'; text: string; images?: string[] }
   | { role: 'assistant'; parts: ReplyPart[] }
   | { role: 'tool'; results: CallResult[] }
+
+export interface ToolDefinition {
+  name: string
+  description: string
+  schema: object
+}
+
+export function defineForModel({
+  name,
+  description,
+  input,
+}: {
+  name: string
+  description: string
+  input: z.ZodType
+}): ToolDefinition {
+  const schema = z.toJSONSchema(input, {
+    io: 'input',
+    target: 'draft-7',
+    // The bound of a safe integer tells a model nothing, and bloats the grammar that llama.cpp builds.
+    override: ({ jsonSchema: node }) => {
+      if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum
+    },
+  })
+  return { name, description, schema }
+}

@@ -2,14 +2,41 @@ import { CoppiceError } from '#shared/problem.ts'
 import type { Provider } from '#shared/providers.ts'
 import { shorten } from '#shared/words.ts'
 
+/** A provider's refusal, with what it said about trying again. */
+export class Refusal extends CoppiceError {
+  retryAfterMs?: number
+  /** Such as an account with no credit, which waiting does not mend. */
+  lasting = false
+}
+
+export const isOverflow = (said: string) =>
+  /context.(length|size|window|limit)|too long|too many tokens|exceeds the maximum number of tokens|reduce the length/i.test(
+    said,
+  )
+
+/** Retry-After is seconds or a date. OpenAI adds a finer header, and Google puts the delay in the body. */
+export function retryDelay(headers: Record<string, string> = {}, body = ''): number | undefined {
+  const after = headers['retry-after'] ?? /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1] ?? ''
+  const delays = [
+    Number.parseFloat(headers['retry-after-ms'] ?? ''),
+    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
+  ]
+  const delay = delays.find(Number.isFinite)
+  return delay && Math.max(0, delay)
+}
+
 export function refusal(
   { name, key, baseUrl }: Provider,
   status: number,
   said: string,
   body?: string,
-): CoppiceError {
+  headers?: Record<string, string>,
+): Refusal {
   const error = (code: string, message: string) =>
-    new CoppiceError(code, message, shorten(body || said, 4000))
+    Object.assign(new Refusal(code, message, shorten(body || said, 4000)), {
+      retryAfterMs: retryDelay(headers, body),
+      lasting: /insufficient_quota/.test(body ?? ''),
+    })
   const words = shorten(said.trim().replace(/\.$/, ''), 300)
   // Google answers a bad key with 400.
   if (status === 401 || status === 403 || /API.key.(not.valid|invalid)/i.test(`${said} ${body}`)) {
@@ -33,12 +60,12 @@ export function refusal(
       'model-rate-limited',
       `${name} is limiting requests: ${words}. Wait or check your plan, then retry.`,
     )
-  if (status >= 500)
+  if ((status >= 500 && !isOverflow(said)) || status === 408 || status === 409)
     return error(
       'model-server-error',
       `${name} had an error (${status}): ${words}. Retry, or choose another model.`,
     )
-  if (/context.(length|size|window)|too long|too many tokens/i.test(said)) {
+  if (status === 413 || isOverflow(said)) {
     return error(
       'model-context-full',
       `The conversation no longer fits the model: ${words}. Restore an earlier checkpoint, or choose a model with a larger context.`,

@@ -3,20 +3,52 @@ import { CoppiceError } from '#shared/problem.ts'
 import type { Endpoint } from './endpoint.ts'
 import { refusal, unreachable } from './failures.ts'
 
+export interface ListedModel {
+  id: string
+  contextTokens?: number
+}
+
+const tokens = z.int().positive().optional().catch(undefined)
+
+/** Anthropic, OpenRouter, vLLM and llama.cpp each have their own name for the context's size. OpenAI has none. */
 const openAiStyle = z
-  .object({ data: z.array(z.object({ id: z.string() })).nullable() })
-  .transform(({ data }) => (data ?? []).map(({ id }) => id))
+  .object({
+    data: z
+      .array(
+        z.object({
+          id: z.string(),
+          max_input_tokens: tokens,
+          context_length: tokens,
+          max_model_len: tokens,
+          meta: z.object({ n_ctx: tokens }).optional().catch(undefined),
+        }),
+      )
+      .nullable(),
+  })
+  .transform(({ data }) =>
+    (data ?? []).map(({ id, meta, ...sizes }) => ({
+      id,
+      contextTokens: Object.values(sizes).find(Boolean) ?? meta?.n_ctx,
+    })),
+  )
 
 const googleStyle = z
   .object({
     models: z.array(
-      z.object({ name: z.string(), supportedGenerationMethods: z.array(z.string()).optional() }),
+      z.object({
+        name: z.string(),
+        supportedGenerationMethods: z.array(z.string()).optional(),
+        inputTokenLimit: tokens,
+      }),
     ),
   })
   .transform(({ models }) =>
     models
       .filter((model) => model.supportedGenerationMethods?.includes('generateContent') ?? true)
-      .map(({ name }) => name.replace(/^models\//, '')),
+      .map(({ name, inputTokenLimit }) => ({
+        id: name.replace(/^models\//, ''),
+        contextTokens: inputTokenLimit,
+      })),
   )
 
 function requestFor({ kind, apiKey = '' }: Endpoint): { query: string; headers: Record<string, string> } {
@@ -27,7 +59,7 @@ function requestFor({ kind, apiKey = '' }: Endpoint): { query: string; headers: 
 }
 
 /** Also the cheapest proof that the address and the key are right. */
-export async function listModels(endpoint: Endpoint): Promise<string[]> {
+export async function listModels(endpoint: Endpoint): Promise<ListedModel[]> {
   const { query, headers } = requestFor(endpoint)
   const url = `${endpoint.baseUrl}/models`
   const response = await fetch(url + query, { headers, signal: AbortSignal.timeout(15_000) }).catch(

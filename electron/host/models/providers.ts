@@ -1,11 +1,13 @@
 import type { ProviderConnection } from '#shared/contract/models.ts'
+import { AUTO } from '#shared/local-agent.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Provider } from '#shared/providers.ts'
+import type { ModelProfile } from '#shared/spending.ts'
 import { keychain } from '../secrets/keychain.ts'
 import { rememberSecret } from '../secrets/mask.ts'
 import type { Settings } from '../settings/settings.ts'
 import { describeProvider, type Endpoint, keychainAccount, withKey } from './endpoint.ts'
-import { listModels } from './list-models.ts'
+import { type ListedModel, listModels } from './list-models.ts'
 
 export interface ModelChoice {
   endpoint: Endpoint
@@ -14,6 +16,8 @@ export interface ModelChoice {
 
 export class Providers {
   readonly #settings: Settings
+  /** By the provider's name and address. */
+  readonly #listed = new Map<string, ListedModel[]>()
 
   constructor(settings: Settings) {
     this.#settings = settings
@@ -26,7 +30,61 @@ export class Providers {
   }
 
   async models(name: string): Promise<string[]> {
-    return listModels(await withKey(this.#find(name)))
+    const provider = this.#find(name)
+    const listed = await listModels(await withKey(provider))
+    this.#listed.set(keychainAccount(provider), listed)
+    return listed.map(({ id }) => id)
+  }
+
+  /** As last listed. With `ask`, a provider that has not been asked yet is. */
+  async #known(provider: Provider, ask: boolean): Promise<ListedModel[]> {
+    const key = keychainAccount(provider)
+    if (ask && !this.#listed.has(key)) await this.models(provider.name).catch(() => this.#listed.set(key, []))
+    return this.#listed.get(key) ?? []
+  }
+
+  async contextTokens(model: string, ask: boolean): Promise<number | undefined> {
+    const { provider, modelId } = this.#parse(model)
+    return (
+      this.#settings.get('coppice.models')[model]?.contextTokens ??
+      (await this.#known(provider, ask)).find(({ id }) => id === modelId)?.contextTokens
+    )
+  }
+
+  /** Settings shared with VS Code name a model as its picker does, such as "Claude Sonnet 4.5 (copilot)". */
+  async findByName(name: string): Promise<string | undefined> {
+    const plain = (text: string) => text.toLowerCase().replace(/\(.*\)|-\d{8}$|[^a-z\d]/g, '')
+    if (plain(name) === AUTO) return AUTO
+    if (this.list().some((provider) => name.startsWith(`${provider.name}/`))) return name
+    for (const provider of this.list()) {
+      const found = (await this.#known(provider, true)).find(
+        ({ id }) => plain(id.replace(/.*\//, '')) === plain(name),
+      )
+      if (found) return `${provider.name}/${found.id}`
+    }
+    return undefined
+  }
+
+  setProfile(model: string, profile?: ModelProfile): void {
+    if (profile) this.#parse(model)
+    this.#settings.update(['coppice.models', model], profile)
+  }
+
+  /** What Auto picks among, the preferred first. */
+  async autoCandidates(): Promise<string[]> {
+    const profiles = this.#settings.get('coppice.models')
+    const usable = (model: string) =>
+      profiles[model]?.auto !== false &&
+      model !== this.#settings.get('coppice.embeddingModel') &&
+      this.list().some(({ name }) => model.startsWith(`${name}/`))
+    const models = [
+      ...new Set([...Object.keys(profiles), this.#settings.get('coppice.defaultModel') ?? '']),
+    ].filter(usable)
+    if (models.length > 0) return models
+    throw new CoppiceError(
+      'no-model',
+      'Auto has no model to pick. Add some under Prices and Auto in Settings, or to "coppice.models".',
+    )
   }
 
   async connect({ name, kind, baseUrl, apiKey, apiKeyEnv }: ProviderConnection): Promise<string[]> {
@@ -43,7 +101,8 @@ export class Providers {
     )
     if (apiKey) await keychain.write(keychainAccount(provider), apiKey)
     this.#settings.update(['coppice.providers', name], setting)
-    return models
+    this.#listed.set(keychainAccount(provider), models)
+    return models.map(({ id }) => id)
   }
 
   async disconnect(name: string): Promise<void> {
@@ -55,7 +114,7 @@ export class Providers {
   }
 
   setDefault(model: string): void {
-    this.#parse(model)
+    if (model !== AUTO) this.#parse(model)
     this.#settings.update(['coppice.defaultModel'], model)
   }
 
@@ -63,7 +122,8 @@ export class Providers {
   async choose(asked?: string): Promise<string> {
     const model = asked ?? this.#settings.get('coppice.defaultModel')
     if (model) {
-      this.#parse(model)
+      if (model === AUTO) await this.autoCandidates()
+      else this.#parse(model)
       return model
     }
     const [only, ...others] = this.list()

@@ -1,18 +1,11 @@
-import {
-  APICallError,
-  jsonSchema,
-  type ModelMessage,
-  type ProviderMetadata,
-  RetryError,
-  streamText,
-  tool,
-} from 'ai'
+import { jsonSchema, type ModelMessage, type ProviderMetadata, streamText, tool } from 'ai'
 import { z } from 'zod'
-import type { ReplyPart, Usage } from '#shared/events.ts'
-import type { Provider } from '#shared/providers.ts'
+import type { ReplyPart } from '#shared/events.ts'
+import type { Effort } from '#shared/local-agent.ts'
+import type { Usage } from '#shared/spending.ts'
 import type { Image } from '#shared/target.ts'
-import type { ConversationEntry } from './conversation.ts'
-import { brokenReply, refusal, unreachable } from './failures.ts'
+import type { ConversationEntry, ToolDefinition } from './conversation.ts'
+import { explain } from './explain.ts'
 import { languageModel } from './language-model.ts'
 import type { ModelChoice } from './providers.ts'
 
@@ -21,12 +14,18 @@ globalThis.AI_SDK_LOG_WARNINGS = false
 
 const NORMAL_ENDINGS = ['stop', 'tool-calls', 'length', 'content-filter']
 
+/** These think unasked, but show it only when asked. Google's other models refuse the option. */
+const THINKING_GEMINI = /^gemini-(?!1\.|2\.0)/
+
 export interface ReplyRequest {
   model: ModelChoice
   instructions: string
   conversation: ConversationEntry[]
   readImage?(name: string): Image
-  tools: { name: string; description: string; input: z.ZodType }[]
+  tools: ToolDefinition[]
+  effort?: Effort
+  /** The same for requests that share a prefix. When left out, nothing is marked for caching. */
+  cacheKey?: string
   signal: AbortSignal
   onText?(kind: 'text' | 'reasoning', text: string): void
 }
@@ -39,20 +38,36 @@ export interface Reply {
 }
 
 /** One request and its whole reply. No tool is run here, and no argument is checked: that is the gate's job. */
-export async function requestReply(request: ReplyRequest): Promise<Reply> {
-  const { endpoint } = request.model
+export async function requestReply(request: ReplyRequest, through: typeof fetch): Promise<Reply> {
+  const { endpoint, modelId } = request.model
+  const { effort = 'default', cacheKey } = request
+  // Anthropic caches up to each marker. The one where the last request ended finds its entry, however much has come since.
+  const marker = cacheKey ? { anthropic: { cacheControl: { type: 'ephemeral' } } } : undefined
+  const marked = [-1, -3].map((index) => request.conversation.at(index))
   const result = streamText({
-    model: await languageModel(request.model),
-    instructions: request.instructions,
-    messages: request.conversation.map((entry) => toMessage(entry, request.readImage)),
+    model: await languageModel(request.model, through),
+    instructions: { role: 'system', content: request.instructions, providerOptions: marker },
+    messages: request.conversation.map((entry) => ({
+      ...toMessage(entry, request.readImage),
+      providerOptions: marked.includes(entry) ? marker : undefined,
+    })),
     tools: Object.fromEntries(
-      request.tools.map(({ name, description, input }) => [
+      request.tools.map(({ name, description, schema }) => [
         name,
-        tool({ description, inputSchema: schemaOf(input), strict: false }),
+        tool({ description, inputSchema: jsonSchema(schema), strict: false }),
       ]),
     ),
-    // OpenAI otherwise keeps each reply and expects later requests to refer to it by id.
-    providerOptions: { openai: { store: false } },
+    reasoning: effort === 'default' ? undefined : effort,
+    providerOptions: {
+      // OpenAI otherwise keeps each reply and expects later requests to refer to it by id.
+      openai: { store: false, promptCacheKey: cacheKey },
+      google:
+        THINKING_GEMINI.test(modelId) && effort !== 'none'
+          ? { thinkingConfig: { includeThoughts: true } }
+          : {},
+    },
+    // The caller retries, so that the user sees each wait.
+    maxRetries: 0,
     abortSignal: request.signal,
     onError: () => {},
   })
@@ -83,33 +98,18 @@ export async function requestReply(request: ReplyRequest): Promise<Reply> {
           },
         ]
       }),
-      usage: { inputTokens: usage.inputTokens ?? 0, outputTokens: usage.outputTokens ?? 0 },
+      usage: {
+        inputTokens: usage.inputTokens ?? 0,
+        outputTokens: usage.outputTokens ?? 0,
+        cacheReadTokens: usage.inputTokenDetails.cacheReadTokens || undefined,
+        cacheWriteTokens: usage.inputTokenDetails.cacheWriteTokens || undefined,
+      },
       cutShort: finishReason === 'length' || finishReason === 'content-filter' ? finishReason : undefined,
     }
   } catch (error) {
     request.signal.throwIfAborted()
-    throw explain(endpoint, RetryError.isInstance(error) ? error.lastError : error)
+    throw explain(endpoint, error)
   }
-}
-
-function explain(provider: Provider, error: unknown): Error {
-  if (!APICallError.isInstance(error)) return brokenReply(provider, error)
-  if (error.statusCode === undefined) return unreachable(provider, error)
-  return error.statusCode < 400
-    ? brokenReply(provider, error)
-    : refusal(provider, error.statusCode, error.message, error.responseBody)
-}
-
-function schemaOf(input: z.ZodType) {
-  const schema = z.toJSONSchema(input, {
-    io: 'input',
-    target: 'draft-7',
-    // The bound of a safe integer tells a model nothing, and bloats the grammar that llama.cpp builds.
-    override: ({ jsonSchema: node }) => {
-      if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum
-    },
-  })
-  return jsonSchema(schema as Parameters<typeof jsonSchema>[0])
 }
 
 function toMessage(entry: ConversationEntry, readImage: ReplyRequest['readImage']): ModelMessage {

@@ -71,15 +71,16 @@ function offersFor(url: URL, phase: Phase, local: boolean): Permit[][] {
   return [...new Set([page, url.origin])].map((pattern) => [{ kind: 'url', pattern, phase, local }])
 }
 
+export function refusedByFilter(url: URL, rules: Rules): string | undefined {
+  const listed = byDomainLists({ host: url.hostname, port: portOf(url) }, rules)
+  if (!rules.settings.get('chat.agent.networkFilter') || listed?.decision === 'allow') return undefined
+  return `${listed?.reason ?? 'It is not listed in chat.agent.allowedNetworkDomains.'} The web tools follow ${nameSetting(rules, 'chat.agent.networkFilter')}.`
+}
+
 /** `resolvesLocally` says that a name which looks public has turned out to have a private address. */
 export function decideRequest(url: URL, resolvesLocally: boolean, rules: Rules): Ruling {
-  if (rules.settings.get('chat.agent.networkFilter')) {
-    const listed = byDomainLists({ host: url.hostname, port: portOf(url) }, rules)
-    if (listed?.decision !== 'allow')
-      return deny(
-        `${listed?.reason ?? 'It is not listed in chat.agent.allowedNetworkDomains.'} The fetch tool follows ${nameSetting(rules, 'chat.agent.networkFilter')}.`,
-      )
-  }
+  const refusal = refusedByFilter(url, rules)
+  if (refusal) return deny(refusal)
   const local = resolvesLocally || isLocalHost(url.hostname)
   const ask = (reason: string, more?: Partial<Question>): Ruling => ({
     decision: 'ask',

@@ -74,9 +74,13 @@ export class Authorizer {
   }
 
   /** Withdrawn unanswered if it is a `question` and Autopilot is, or is turned, on. */
-  ask(sessionId: string, request: ApprovalRequest, reason: string, signal: AbortSignal): Promise<UserAnswer> {
-    const isNeeded = () =>
-      request.kind !== 'question' || this.#rules.forSession(sessionId).level !== 'autopilot'
+  ask(
+    sessionId: string,
+    request: ApprovalRequest,
+    reason: string,
+    signal: AbortSignal,
+    isNeeded = () => request.kind !== 'question' || this.#rules.forSession(sessionId).level !== 'autopilot',
+  ): Promise<UserAnswer> {
     if (!isNeeded()) return Promise.resolve({ outcome: 'withdrawn' })
     return this.#whileNeeded(isNeeded, (settled) =>
       this.#approvals.ask(sessionId, { request, reason }, AbortSignal.any([signal, settled])),

@@ -1,5 +1,6 @@
 import { type CheckResult, checksOn } from '#shared/checks.ts'
 import type { EventOf, ToolResult } from '#shared/events.ts'
+import { AGENT } from '#shared/local-agent.ts'
 import { shorten } from '#shared/words.ts'
 import { filesOf } from '../checkpoints/checkpoints.ts'
 import { unfinishedOperation } from '../checkpoints/interruption.ts'
@@ -42,7 +43,12 @@ export async function checkAfterTurn(
   const text = !checksWanted && unseen.length > 0 && failureMessage(log, id, commands)
   const sent = log.eventsOfType(id, 'message.sent')
   const inARow = sent.length - 1 - sent.findLastIndex(({ message }) => !message.automatic)
-  if (text && inARow < fixAttempts && log.get(id).queue.length === 0)
+  if (
+    text &&
+    inARow < fixAttempts &&
+    (log.get(id).agent ?? AGENT) === AGENT &&
+    log.get(id).queue.length === 0
+  )
     log.append(id, { type: 'message.queued', message: { id: newId(), text, automatic: true } })
 }
 

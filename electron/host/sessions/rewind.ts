@@ -1,7 +1,11 @@
+import { labelOf } from '#shared/attachments.ts'
 import type { RestorePart, RestorePlan, RestoreStep } from '#shared/checkpoint.ts'
 import type { Redo } from '#shared/events.ts'
+import { AGENT } from '#shared/local-agent.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { targetOf } from '#shared/session-agent.ts'
+import { LOCAL } from '#shared/target.ts'
 import { findCheckpoint } from '../checkpoints/checkpoints.ts'
 import { requireUninterrupted } from '../checkpoints/interruption.ts'
 import { look } from '../checkpoints/record.ts'
@@ -10,7 +14,8 @@ import type { Workspaces } from '../checkpoints/workspaces.ts'
 import type { Execution } from '../execution/execution.ts'
 import { readReview } from '../review/state.ts'
 import { requireTrust } from '../worktrees/repositories.ts'
-import { type LifecycleContext, queueMessage, resume } from './lifecycle.ts'
+import { attachmentsOf, composeMessage } from './compose.ts'
+import { type LifecycleContext, resume } from './lifecycle.ts'
 
 export interface RewindContext extends LifecycleContext {
   workspaces: Workspaces
@@ -48,14 +53,22 @@ export async function resend(
 ): Promise<Session> {
   const { id, checkpointId, part, text } = request
   // Whatever would refuse the message comes first, so that it does not leave a restore behind.
-  const queued = queueMessage(context, text)
-  requireTrust(context.repositories.get(context.log.get(id).repositoryId))
-  const edited = context.log
-    .eventsOfType(context.log.get(id).id, 'message.sent')
-    .find((sent) => sent.checkpointId === checkpointId)
-  const message = { ...queued.message, images: edited?.message.images }
+  const session = context.log.get(id)
+  const sent = context.log.eventsOfType(session.id, 'message.sent')
+  const index = sent.findIndex((one) => one.checkpointId === checkpointId)
+  const edited = sent[index]?.message
+  // It goes to the agent that had the original, with whatever the original had besides its own mentions.
+  const agent =
+    targetOf(session) === LOCAL
+      ? (sent.slice(0, index + 1).findLast(({ message }) => message.agent)?.message.agent ?? AGENT)
+      : undefined
+  const mentioned = attachmentsOf(edited?.text ?? '')?.map(labelOf)
+  const attachments = edited?.attachments?.filter((one) => !mentioned?.includes(labelOf(one)))
+  const composed = await composeMessage(context, { ...session, queue: [] }, { text, agent, attachments })
+  requireTrust(context.repositories.get(session.repositoryId))
+  const message = { ...composed.message, images: edited?.images }
   await restore(context, id, { checkpointId, part })
-  return resume(context, context.log.get(id), undefined, { ...queued, message, first: true })
+  return resume(context, context.log.get(id), undefined, { type: 'message.queued', message, first: true })
 }
 
 async function rewind(context: RewindContext, id: string, purpose: 'restore' | 'redo', target: () => Redo) {

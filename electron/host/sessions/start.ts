@@ -1,32 +1,30 @@
-import { existsSync } from 'node:fs'
-import { cp } from 'node:fs/promises'
 import type { NewSession } from '#shared/contract/sessions.ts'
-import { currentEvents } from '#shared/current-events.ts'
 import type { SessionEvent, SessionOrigin } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { today } from '#shared/words.ts'
 import type { Seed } from '#shared/worktree.ts'
-import { findCheckpoint } from '../checkpoints/checkpoints.ts'
-import { listPins, pinCommits } from '../checkpoints/pins.ts'
 import { seedFromCheckout, seedFromSession } from '../checkpoints/seed.ts'
 import type { Trees } from '../checkpoints/workspace.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
 import type { Execution } from '../execution/execution.ts'
 import { readConfig } from '../git/config.ts'
 import { listRefs, resolveCommit } from '../git/refs.ts'
+import type { Memory } from '../memory/memory.ts'
 import { worktreeSettings } from '../settings/worktree-settings.ts'
 import { newId } from '../store/ids.ts'
 import type { KnownRepository } from '../store/repository-table.ts'
 import { branchFor, slugOf, titleFor } from '../worktrees/naming.ts'
 import { freePort } from '../worktrees/ports.ts'
 import { checkoutGit, requireTrust, resolveBase } from '../worktrees/repositories.ts'
-import { queueMessage, withImages } from './lifecycle.ts'
+import { composeMessage, queueMessage, splitCommand } from './compose.ts'
 import { chooseLevel } from './permissions.ts'
 import { chooseTarget, importedHistory, type TargetsContext } from './targets.ts'
 
 export interface StartContext extends TargetsContext {
   workspaces: Workspaces
   execution: Execution
+  memory: Memory
 }
 
 type Base = Pick<SessionOrigin, 'baseRef' | 'baseCommit'>
@@ -36,6 +34,8 @@ export interface Origin {
   task?: string
   about?: Partial<SessionOrigin>
   events?: SessionEvent[]
+  /** Saved as the new session's own. */
+  plan?: string
 }
 
 export async function startSession(
@@ -43,7 +43,7 @@ export async function startSession(
   request: NewSession,
   origin: Origin = {},
 ): Promise<Session> {
-  const queued = queueMessage(context, origin.task ?? request.task)
+  queueMessage(context, origin.task ?? request.task)
   const repository = context.repositories.get(request.repositoryId)
   requireTrust(repository)
   const target = await chooseTarget(context, repository, request)
@@ -51,9 +51,37 @@ export async function startSession(
   const takeSeed = request.carry ? await seedSource(context, repository, base) : undefined
   const id = newId()
   const permissions = chooseLevel(context.settings.layers(repository), request.permissions)
-  const about = { title: titleFor(request.task), permissions, ...target, ...base }
   const history = await importedHistory(context, repository, request)
-  const events = [...(origin.events ?? []), ...history, withImages(context, id, queued, request.images)]
+  const { command, rest } = splitCommand(request.task, target.target)
+  if (command === 'compact')
+    throw new CoppiceError('invalid-input', 'A new session has nothing to summarize.')
+  const to = { id, repositoryId: repository.id, target: target.target }
+  const { message, notices } = await composeMessage(
+    context,
+    to,
+    { ...request, text: request.task },
+    (typed) => origin.task?.replace(request.task.trim(), () => typed.trim()) ?? typed,
+  )
+  const { agent, agentModel } = message
+  const about = {
+    title: titleFor(rest),
+    permissions,
+    agent,
+    agentModel,
+    effort: request.effort,
+    ...target,
+    ...base,
+  }
+  const events: SessionEvent[] = [
+    ...(origin.events ?? []),
+    ...history,
+    ...notices,
+    { type: 'message.queued', message },
+  ]
+  if (origin.plan) {
+    context.memory.seedPlan(id, origin.plan)
+    events.push({ type: 'plan.saved', text: origin.plan })
+  }
   if (!takeSeed) return launch(context, repository, id, about, events)
   const trees = await context.workspaces.trees(id, repository.id)
   return trees.exclusive(async () =>
@@ -80,56 +108,6 @@ async function seedSource(
   )
 }
 
-// Approvals are left out, because a grant stays with the session that was given it.
-const INHERITED: SessionEvent['type'][] = [
-  'message.sent',
-  'text.streamed',
-  'reasoning.streamed',
-  'model.replied',
-  'tool.started',
-  'tool.finished',
-  'tool.edited',
-  'turn.steered',
-  'turn.ended',
-  'checkpoint.created',
-  'agent.noted',
-  'agent.told',
-  'conversation.cleared',
-  'plan.updated',
-  'image.shown',
-  'history.imported',
-]
-
-export async function forkSession(
-  context: StartContext,
-  idOrPrefix: string,
-  checkpointId: string,
-): Promise<Session> {
-  const { log } = context
-  const parent = log.get(idOrPrefix)
-  const { files, turn } = findCheckpoint(log, parent.id, checkpointId)
-  const repository = context.repositories.get(parent.repositoryId)
-  requireTrust(repository)
-  const all = log.events(parent.id)
-  const end = all.findIndex(
-    (event) => event.type === 'checkpoint.created' && event.checkpoint.id === checkpointId,
-  )
-  const inherited = currentEvents(all.slice(0, end + 1)).filter(({ type }) => INHERITED.includes(type))
-  const id = newId()
-  const git = checkoutGit(repository)
-  await pinCommits(git, id, await listPins(git, parent.id))
-  const { images } = context.layout.session(parent.id)
-  if (existsSync(images)) await cp(images, context.layout.session(id).images, { recursive: true })
-  const { title, model, target, choices, container, permissions, baseRef, baseCommit, origin } = parent
-  const kept = { model, target, choices, container, permissions, baseRef, baseCommit }
-  const text = `This session is a fork, with a worktree of its own. Paths under ${parent.worktree} no longer apply.`
-  return launch(context, repository, id, { title: `${title.replace(/ \(fork\)$/, '')} (fork)`, ...kept }, [
-    ...inherited,
-    { type: 'session.forked', title, origin: origin ?? files, files, turn },
-    { type: 'agent.noted', note: { key: 'forked', text } },
-  ])
-}
-
 export async function launch(
   { log, layout, settings, scheduler }: StartContext,
   repository: KnownRepository,
@@ -149,12 +127,11 @@ export async function launch(
     ...log.list().flatMap(({ repositoryId, branch }) => (repositoryId === repository.id ? branch : [])),
   ]
   const name = slugOf(about.title, 'task')
-  // Swedish writes the local date as YYYY-MM-DD.
   const values = {
     name,
     id,
     user: slugOf(email?.split('@')[0] ?? '', 'user'),
-    date: new Date().toLocaleDateString('sv'),
+    date: today(),
   }
   const branch = branchFor(worktreeSettings(settings, repository).branchPattern, values, taken)
   const worktree = layout.worktree(repository.name, `${name}-${id.slice(0, 6)}`)

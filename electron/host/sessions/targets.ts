@@ -12,7 +12,8 @@ import { mayStopAsking } from '../policy/rules.ts'
 import type { KnownRepository } from '../store/repository-table.ts'
 import type { Targets } from '../targets/targets.ts'
 import { requireTrust } from '../worktrees/repositories.ts'
-import { type LifecycleContext, queueMessage, resume } from './lifecycle.ts'
+import { composeMessage } from './compose.ts'
+import { type LifecycleContext, resume } from './lifecycle.ts'
 
 export interface TargetsContext extends LifecycleContext {
   targets: Targets
@@ -29,8 +30,9 @@ const visits = () => import('../harnesses/acp/visit.ts')
 export async function chooseTarget(
   { providers, targets, rules }: TargetsContext,
   repository: KnownRepository,
-  { target, model, choices, container }: Wanted,
+  { target, model: picked, usualModel, choices, container }: Wanted & Pick<NewSession, 'usualModel'>,
 ): Promise<Pick<SessionOrigin, keyof Wanted>> {
+  const model = picked ?? usualModel
   if (container) requireContainer(repository, rules.forCheckout(repository).settings)
   if (!target || isLocal(target)) return { model: await providers.choose(model), container }
   const { id } = container ? targets.get(target) : targets.installed(target)
@@ -45,7 +47,6 @@ export async function handOff(context: TargetsContext, request: Handoff): Promis
   // Whatever would refuse it comes first, so that it does not stop the agent.
   requireUnarchived(session)
   requireTrust(repository)
-  const queued = request.text === undefined ? [] : [queueMessage(context, request.text)]
   const model = request.model ?? ((isLocal(request.target) && session.model) || undefined)
   const { target = LOCAL, ...chosen } = await chooseTarget(context, repository, {
     ...request,
@@ -55,6 +56,17 @@ export async function handOff(context: TargetsContext, request: Handoff): Promis
   const name = target === LOCAL ? 'Local' : targets.get(target).name
   if (target === targetOf(session))
     throw new CoppiceError('invalid-input', `This session's target is already ${name}.`)
+  const composed =
+    request.text === undefined
+      ? undefined
+      : await composeMessage(
+          context,
+          { id, repositoryId: repository.id, target },
+          { text: request.text, model: request.model },
+        )
+  const queued = composed
+    ? [...composed.notices, { type: 'message.queued' as const, message: composed.message }]
+    : []
   const events: SessionEvent[] = [{ type: 'target.changed', target, name }]
   if (target === LOCAL) events.push({ type: 'model.changed', model: chosen.model })
   else if (model) events.push({ type: 'agent.chosen', option: 'model', value: model })

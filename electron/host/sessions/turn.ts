@@ -9,7 +9,7 @@ import { beginStep, continueWith, type EndStep, settle } from '../checkpoints/re
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Step } from '../checkpoints/writers.ts'
 import type { Execution } from '../execution/execution.ts'
-import type { Harness } from '../harnesses/harness.ts'
+import type { Harness, Turn } from '../harnesses/harness.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
 import { readReview } from '../review/state.ts'
 import type { SessionLog } from '../store/session-log.ts'
@@ -25,6 +25,7 @@ export interface TurnContext extends Records {
   authorizer: Authorizer
   network: NetworkRequests
   harnessFor(session: Session): Promise<Harness>
+  attachContext(turn: Turn): Promise<void>
 }
 
 /**
@@ -52,8 +53,7 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
   try {
     stop.throwIfAborted()
     const hasWork = (await sendNextMessage(context, workspace)) || (wasPrepared && !onlyChecks)
-    const harness = hasWork ? await context.harnessFor(log.get(id)) : undefined
-    await harness?.runTurn({
+    const turn: Turn = {
       session: log.get(id),
       latest: () => log.get(id),
       workspace,
@@ -62,14 +62,19 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
       emit: (event) => log.append(id, event),
       rules: () => context.rules.forSession(id),
       authorize: (petition) => authorizer.authorize(id, petition, signal),
-      ask: (request, reason) => authorizer.ask(id, request, reason, signal),
+      ask: (request, reason, isNeeded) => authorizer.ask(id, request, reason, signal, isNeeded),
+      takeSteering: () => takeSteering(context, turn),
       hosts: {
         takeBlocked: () => network.takeBlocked(id),
         allowOnce: (destination) => network.allowOnce(id, destination),
         askOnlyWhen: (isWanted) => network.askOnlyWhen(id, isWanted),
       },
       ...steps,
-    })
+    }
+    if (hasWork) {
+      await context.attachContext(turn)
+      await (await context.harnessFor(log.get(id))).runTurn(turn)
+    }
     if (!hasWork && !log.get(id).checksWanted) return
     await finish()
     network.askOnlyWhen(id, () => true)
@@ -83,22 +88,23 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
 function agentSteps(context: Records, workspace: Workspace) {
   const step: Step = { by: 'agent', label: '' }
   let end: EndStep | undefined
-  const finish = (command?: FinishedCommand) =>
+  const finish = (command?: FinishedCommand, label?: string) =>
     workspace.exclusive(async () => {
+      step.label = label ?? step.label
       const ending = end?.(command) ?? settle(context, workspace)
       end = undefined
       await readReview(context, workspace, await ending)
     })
   return {
     finish,
-    endStep: async (command?: FinishedCommand) => end && finish(command),
+    endStep: async (command?: FinishedCommand, label?: string) => end && finish(command, label),
     beginStep: (label: string) =>
       workspace.exclusive(async () => {
         await end?.()
         step.label = label
         end = await beginStep(context, workspace, step)
       }),
-    cutStep: (label: string, command: FinishedCommand) =>
+    cutStep: (label: string, command?: FinishedCommand) =>
       workspace.exclusive(async () => {
         if (!end) return
         const whole = step.label
@@ -114,21 +120,36 @@ function agentSteps(context: Records, workspace: Workspace) {
 
 /** No restore happens during a turn, so after the first read new events only add to the conversation. */
 function conversationReader(log: SessionLog, id: string): () => LoggedEvent[] {
-  let events = currentEvents(log.events(id))
-  let read = log.get(id).seq
+  let events: LoggedEvent[] | undefined
+  let read = 0
   return () => {
-    events = events.concat(log.events(id, read))
+    events = events?.concat(log.events(id, read)) ?? currentEvents(log.events(id))
     read = log.get(id).seq
     return events
   }
 }
 
-function sendNextMessage(context: TurnContext, workspace: Workspace): Promise<boolean> {
+const steers = ({ steer, command }: Message) => steer && !command
+
+async function takeSteering(context: TurnContext, turn: Turn): Promise<boolean> {
+  let taken = false
+  while (turn.latest().queue.some(steers) && (await sendNextMessage(context, turn.workspace, steers))) {
+    await context.attachContext(turn)
+    taken = true
+  }
+  return taken
+}
+
+function sendNextMessage(
+  context: TurnContext,
+  workspace: Workspace,
+  isDue: (message: Message) => unknown = () => true,
+): Promise<boolean> {
   const { log } = context
   return workspace.exclusive(async () => {
     const snapshot = await settle(context, workspace)
     await readReview(context, workspace, snapshot)
-    const [message] = log.get(workspace.sessionId).queue
+    const message = log.get(workspace.sessionId).queue.find(isDue)
     if (!message) return false
     const checkpoint = await saveCheckpoint(log, workspace, snapshot, {
       kind: 'message',

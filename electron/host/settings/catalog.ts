@@ -27,6 +27,12 @@ function formOf(schema: z.ZodType): SettingEntry['form'] {
   const whole = z.toJSONSchema(schema, { io: 'input' })
   // Later members of a union are other spellings.
   const { type, enum: choices } = whole.anyOf?.[0] ?? whole
-  const forms = { boolean: 'boolean', integer: 'number', string: 'text', array: 'lines' } as const
+  const forms = {
+    boolean: 'boolean',
+    integer: 'number',
+    number: 'number',
+    string: 'text',
+    array: 'lines',
+  } as const
   return (choices as string[] | undefined) ?? forms[type as keyof typeof forms] ?? 'json'
 }

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { httpUrl, providerName, variableName } from '#shared/contract/models.ts'
 import { targetId } from '#shared/contract/targets.ts'
 import { providerKinds } from '#shared/providers.ts'
+import { agentShape, modelShape } from './agent-schema.ts'
 import { permissionShape } from './permission-schema.ts'
 
 const MB = 1024 * 1024
@@ -64,7 +65,10 @@ const worktreeShape = {
 export const repositoryShape: Record<string, z.ZodType> = {
   ...worktreeShape,
   ...Object.fromEntries(
-    Object.entries(permissionShape).map(([key, schema]) => [key, schema.unwrap().optional()]),
+    Object.entries({ ...permissionShape, ...agentShape }).map(([key, schema]) => [
+      key,
+      schema.unwrap().optional(),
+    ]),
   ),
 }
 
@@ -97,7 +101,12 @@ const target = z.object({
 /** Unknown keys are let through, so that a file shared with VS Code or a newer Coppice still loads. */
 export const settingsSchema = z.object({
   'coppice.providers': z.record(providerName, provider).default({}).describe('Model providers by name.'),
-  'coppice.defaultModel': z.string().optional().describe('The model, as PROVIDER/ID, when none is chosen.'),
+  'coppice.defaultModel': z
+    .string()
+    .optional()
+    .describe('The model, as PROVIDER/ID or auto, when none is chosen.'),
+  ...modelShape,
+  ...agentShape,
   'coppice.targets': z
     .record(targetId, target)
     .default({})
@@ -153,6 +162,9 @@ export const settingsSchema = z.object({
     .optional()
     .describe('Commands that run at once. The rest queue. By default twice the cores, and at least 4.'),
   'coppice.limits.stepsPerTurn': limit(200, 'Steps in one turn before the agent asks to continue.'),
+  'coppice.limits.repeatedFailures': limit(3, 'How often the same call may fail before the session pauses.'),
+  'coppice.limits.memoryFileBytes': limit(MB, 'The largest memory file.'),
+  'coppice.limits.customizationBytes': limit(MB, 'The largest instructions file.'),
   'coppice.limits.autopilotReminders': limit(5, 'How often in one turn Autopilot tells an agent to go on.'),
   'coppice.limits.modelRetries': limit(3, 'How often Bypass Approvals and Autopilot retry a failed reply.'),
   'coppice.limits.fetchBytes': limit(10 * MB, 'The largest page that is fetched.'),

@@ -35,6 +35,20 @@ const migrations = [
      FROM events
      WHERE type = 'approval.answered' AND body ->> '$.outcome' = 'allowed'
        AND body ->> '$.approval.request.kind' = 'network';`,
+  `CREATE TABLE spending (
+     day TEXT NOT NULL,
+     model TEXT NOT NULL,
+     usage TEXT NOT NULL,
+     PRIMARY KEY (day, model)
+   ) STRICT;
+   CREATE TABLE insights (
+     id TEXT PRIMARY KEY,
+     repository_id TEXT NOT NULL,
+     fact TEXT NOT NULL,
+     citations TEXT NOT NULL,
+     expires_at INTEGER NOT NULL,
+     UNIQUE (repository_id, fact)
+   ) STRICT;`,
 ]
 
 export function openDatabase(file: string): DatabaseSync {

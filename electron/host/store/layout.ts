@@ -13,6 +13,10 @@ export function dataLayout(home: string) {
     /** Where an agent program runs for a moment, with no session. */
     visits: join(home, 'visits'),
     checkpointStore: (repositoryId: string) => join(home, 'checkpoints', `${repositoryId}.git`),
+    userMemory: join(home, 'memory', 'user'),
+    repositoryMemories: join(home, 'memory', 'repositories'),
+    /** A cache. The number changes with its format. */
+    codebaseIndex: (repositoryId: string) => join(home, 'indexes', `${repositoryId}.1.db`),
     session: (id: string) => sessionLayout(join(home, 'sessions', id)),
   }
 }
@@ -33,6 +37,9 @@ function sessionLayout(root: string) {
     /** A folder for each agent program, where it keeps its record of the conversation. */
     agents: join(root, 'agents'),
     images: join(root, 'images'),
+    memory: join(root, 'memory'),
+    /** Each request to a model, and its response. */
+    traces: join(root, 'traces'),
   }
 }
 

@@ -1,9 +1,6 @@
-import { unlink } from 'node:fs/promises'
-import { basename, dirname, join } from 'node:path'
 import { z } from 'zod'
-import { insideFolder } from '../worktrees/anchored.ts'
-import { previewEdit } from './edit-summary.ts'
-import { filePath, resolveEntry } from './files.ts'
+import { prepareEdits } from './file-edits.ts'
+import { filePath } from './files.ts'
 import { defineTool } from './tool.ts'
 
 export const deleteFile = defineTool({
@@ -14,15 +11,5 @@ export const deleteFile = defineTool({
   description: 'Delete one file or symbolic link. For a folder, use a command.',
   input: z.object({ filePath }),
   subject: (input) => input.filePath,
-  async prepare(input, context) {
-    const { path, named } = resolveEntry(context, input.filePath)
-    return {
-      effect: { kind: 'write', path, named },
-      preview: () => previewEdit(path, () => '', ['-The whole file is deleted.']),
-      async run() {
-        await insideFolder(dirname(path), (anchor) => unlink(join(anchor, basename(path))))
-        return { ok: true, output: `Deleted ${input.filePath}.` }
-      },
-    }
-  },
+  prepare: async ({ filePath: name }, context) => prepareEdits([{ kind: 'delete', name }], context),
 })

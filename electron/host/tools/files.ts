@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto'
 import { constants, type FileHandle, open } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import { z } from 'zod'
@@ -69,3 +70,5 @@ export async function overwrite(file: FileHandle, content: Buffer): Promise<void
   }
   await file.truncate(content.length)
 }
+
+export const fingerprint = (content: Buffer) => hash('sha1', content)

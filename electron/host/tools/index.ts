@@ -1,31 +1,48 @@
+import { applyPatch } from './apply-patch.ts'
 import { askQuestions } from './ask-questions.ts'
 import { createFile } from './create-file.ts'
 import { deleteFile } from './delete-file.ts'
 import { fetchWebpage } from './fetch-webpage.ts'
 import { fileSearch } from './file-search.ts'
+import { getChangedFiles } from './get-changed-files.ts'
 import { getTerminalOutput } from './get-terminal-output.ts'
 import { grepSearch } from './grep-search.ts'
 import { killTerminal } from './kill-terminal.ts'
 import { listDir } from './list-dir.ts'
+import { manageTodoList } from './manage-todo-list.ts'
+import { memoryTool } from './memory.ts'
 import { readFile } from './read-file.ts'
-import { replaceString } from './replace-string.ts'
+import { recordInsightTool } from './record-insight.ts'
+import { multiReplaceString, replaceString } from './replace-string.ts'
 import { requestSandboxAccess } from './request-sandbox-access.ts'
 import { runInTerminal } from './run-in-terminal.ts'
+import { runSubagent } from './run-subagent.ts'
+import { semanticSearch } from './semantic-search.ts'
 import { taskComplete } from './task-complete.ts'
+import { webSearch } from './web-search.ts'
 
 export const builtInTools = [
   readFile,
   listDir,
   fileSearch,
   grepSearch,
+  semanticSearch,
+  getChangedFiles,
   createFile,
   replaceString,
+  multiReplaceString,
+  applyPatch,
   deleteFile,
   runInTerminal,
   getTerminalOutput,
   killTerminal,
   requestSandboxAccess,
   fetchWebpage,
+  webSearch,
+  runSubagent,
+  manageTodoList,
+  memoryTool,
+  recordInsightTool,
   askQuestions,
   taskComplete,
 ]

@@ -1,7 +1,7 @@
 import { constants } from 'node:fs'
 import { z } from 'zod'
 import { count } from '#shared/words.ts'
-import { filePath, readText, resolvePath, withFile } from './files.ts'
+import { filePath, fingerprint, readText, resolvePath, withFile } from './files.ts'
 import { Listing } from './listing.ts'
 import { defineTool, ToolError } from './tool.ts'
 
@@ -23,7 +23,8 @@ export const readFile = defineTool({
     return {
       effect: { kind: 'read', path, named },
       async run() {
-        const text = new TextDecoder().decode(await withFile(path, constants.O_RDONLY, readText))
+        const content = await withFile(path, constants.O_RDONLY, readText)
+        const text = new TextDecoder().decode(content)
         const lines = text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/)
         const first = input.startLine || 1
         if (first > Math.max(lines.length, 1))
@@ -36,10 +37,11 @@ export const readFile = defineTool({
           .every((line) =>
             listing.add(line.length > longestLine ? `${line.slice(0, longestLine)} [line cut]` : line),
           )
-        return listing.result({
+        const result = listing.result({
           whenEmpty: 'The file is empty.',
           whenCut: `Cut at the size limit. The file has ${count(lines.length, 'line')}; go on with startLine ${first + listing.lines.length}.`,
         })
+        return { ...result, seen: { [path]: fingerprint(content) } }
       },
     }
   },

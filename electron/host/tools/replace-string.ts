@@ -1,10 +1,19 @@
 import { isUtf8 } from 'node:buffer'
-import { constants } from 'node:fs'
 import { z } from 'zod'
+import { listed } from '#shared/words.ts'
 import { keepEndings } from '../git/lines.ts'
-import { diffText, previewEdit, summarizeEdit } from './edit-summary.ts'
-import { filePath, overwrite, readText, resolvePath, withFile } from './files.ts'
+import { diffText } from './edit-summary.ts'
+import { type FileEdit, prepareEdits } from './file-edits.ts'
+import { filePath } from './files.ts'
+import { linesOfMatches, nearestText } from './near-miss.ts'
 import { defineTool, ToolError } from './tool.ts'
+
+const replacement = z.object({ filePath, oldString: z.string().min(1), newString: z.string() })
+
+function editFor({ filePath: name, oldString, newString }: z.infer<typeof replacement>): FileEdit {
+  const change = (before: Buffer) => replaceOnce(before, oldString, newString)
+  return { kind: 'change', name, change, sketch: diffText(oldString, newString) }
+}
 
 export const replaceString = defineTool({
   name: 'replace_string_in_file',
@@ -13,31 +22,21 @@ export const replaceString = defineTool({
   kind: 'edit',
   description:
     'Replace one piece of text in a file. oldString must occur exactly once, so include enough of the lines around it, with their indentation.',
-  input: z.object({ filePath, oldString: z.string().min(1), newString: z.string() }),
+  input: replacement,
   subject: (input) => input.filePath,
-  async prepare(input, context) {
-    const { path, named } = resolvePath(context, input.filePath)
-    return {
-      effect: { kind: 'write', path, named },
-      preview: () =>
-        previewEdit(
-          path,
-          (before) => `${replaceOnce(before, input.oldString, input.newString)}`,
-          diffText(input.oldString, input.newString),
-        ),
-      run: () =>
-        withFile(path, constants.O_RDWR, async (file) => {
-          const before = await readText(file)
-          const after = replaceOnce(before, input.oldString, input.newString)
-          await overwrite(file, after)
-          return {
-            ok: true,
-            output: `Edited ${input.filePath}.`,
-            edit: summarizeEdit(`${before}`, `${after}`),
-          }
-        }),
-    }
-  },
+  prepare: async (input, context) => prepareEdits([editFor(input)], context),
+})
+
+export const multiReplaceString = defineTool({
+  name: 'multi_replace_string_in_file',
+  source: 'edit',
+  reference: 'editFiles',
+  kind: 'edit',
+  description:
+    'Make several replacements, in one file or many, each as replace_string_in_file does. They apply in order. If one fails, none is made.',
+  input: z.object({ replacements: z.array(replacement).min(1) }),
+  subject: ({ replacements }) => listed([...new Set(replacements.map((one) => one.filePath))]),
+  prepare: async ({ replacements }, context) => prepareEdits(replacements.map(editFor), context),
 })
 
 /** Works on bytes, so everything outside the match stays as it is. */
@@ -52,9 +51,11 @@ export function replaceOnce(content: Buffer, oldString: string, newString: strin
   const wanted = Buffer.from(oldString).toString('latin1').replaceAll('\r\n', '\n')
   const found = text.indexOf(wanted)
   if (found === -1)
-    throw new ToolError('oldString is not in the file. Read the file again and copy the text exactly.')
+    throw new ToolError(`oldString is not in the file. ${nearestText(`${content}`, oldString)}`)
   if (text.includes(wanted, found + 1))
-    throw new ToolError('oldString occurs more than once. Add lines around it to pick one.')
+    throw new ToolError(
+      `oldString occurs more than once, at lines ${linesOfMatches(text, wanted)}. Add lines around it to pick one.`,
+    )
   const start = advance(bytes, 0, found)
   const endOfLine = bytes.indexOf('\n', start)
   const usesCrlf = bytes[(endOfLine === -1 ? bytes.lastIndexOf('\n') : endOfLine) - 1] === '\r'
@@ -65,12 +66,12 @@ export function replaceOnce(content: Buffer, oldString: string, newString: strin
       'The file is not UTF-8, and oldString may begin inside a character. Begin it at a space or a new line.',
     )
   }
-  const replacement = keepEndings(
+  const respelled = keepEndings(
     content.subarray(start, end),
     Buffer.from(newString),
     usesCrlf ? '\r\n' : '\n',
   )
-  return Buffer.concat([content.subarray(0, start), replacement, content.subarray(end)])
+  return Buffer.concat([content.subarray(0, start), respelled, content.subarray(end)])
 }
 
 /** Moves on by `characters`, counting CRLF as one. */

@@ -1,10 +1,8 @@
 import { spawn } from 'node:child_process'
-import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { rgPath } from '@vscode/ripgrep'
 import picomatch from 'picomatch'
-import { pathLists } from '../policy/files.ts'
-import { covers } from '../policy/paths.ts'
+import { readablePaths } from '../policy/readable.ts'
 import { type ToolContext, ToolError } from './tool.ts'
 
 /** Runs ripgrep over the worktree, following no link, until it ends or `onLine` returns false. */
@@ -41,8 +39,6 @@ export function globMatcher({ workspace, rules }: ToolContext, glob: string): (p
   const matches = picomatch(/^\.?$/.test(pattern) ? '**' : [pattern, `**/${pattern}`, `${pattern}/**`], {
     dot: true,
   })
-  const current = rules()
-  const denyRead = pathLists(current).denyRead.filter((entry) => !covers(entry, current.folders.data))
-  return (path) =>
-    matches(path) && !denyRead.some((entry) => covers(entry, join(workspace.worktree.path, path)))
+  const isReadable = readablePaths(rules())
+  return (path) => matches(path) && isReadable(path)
 }

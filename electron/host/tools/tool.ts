@@ -1,13 +1,34 @@
+import { getSystemErrorMessage } from 'node:util'
 import type { z } from 'zod'
-import type { ToolKind, ToolResult } from '#shared/events.ts'
+import type { SessionEvent, ToolKind, ToolResult } from '#shared/events.ts'
+import { messageOf } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import type { Records } from '../checkpoints/checkpoints.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
+import type { Embedder } from '../codebase/search.ts'
 import type { Execution } from '../execution/execution.ts'
+import type { Memory } from '../memory/memory.ts'
 import type { Effect } from '../policy/decide.ts'
 import type { Rules } from '../policy/rules.ts'
+import type { InsightTable } from '../store/insight-table.ts'
+import type { DataLayout } from '../store/layout.ts'
 
-export interface ToolContext {
-  workspace: Workspace
+export interface ToolServices extends Records {
   execution: Execution
+  layout: DataLayout
+  memory: Memory
+  insights: InsightTable
+}
+
+export interface Delegation {
+  prompt: string
+  agentName?: string
+}
+
+export interface ToolContext extends ToolServices {
+  session: Session
+  workspace: Workspace
+  embedder?: Embedder
   signal: AbortSignal
   /** The most that a result may hold, in bytes. */
   resultLimit: number
@@ -18,6 +39,11 @@ export interface ToolContext {
   authorize(effect: Effect): Promise<void>
   /** Resolves to what the agent is to be told. */
   askUser(question: string, options: string[]): Promise<string>
+  emit(event: SessionEvent): void
+  /** The hash of a file as this agent last read it, if it has. */
+  seen(path: string): string | undefined
+  /** Runs a subagent, and resolves to its answer. */
+  delegate(task: Delegation): Promise<string>
 }
 
 /** What is judged is what runs: `run` uses the very paths that `effect` names. */
@@ -25,6 +51,8 @@ export interface PreparedCall {
   effect: Effect
   /** The diff to show the user, if they are asked about a write. */
   preview?(): Promise<string>
+  /** The other files of a call that changes several. It runs only if all are allowed. */
+  more?: Pick<PreparedCall, 'effect' | 'preview'>[]
   run(): Promise<ToolResult>
 }
 
@@ -35,6 +63,8 @@ export interface Tool<Input = unknown> {
   reference: string
   description: string
   kind: ToolKind
+  /** For a tool whose calls differ in kind. */
+  kindOf?(input: Input): ToolKind
   input: z.ZodType<Input>
   /** Whether the model is told of it. Always, when left out. */
   isOffered?(rules: Rules): boolean
@@ -50,3 +80,14 @@ export function defineTool<Input>(tool: Tool<Input>): Tool {
 
 /** A mistake that the model can mend. Its message goes back as the result of the call. */
 export class ToolError extends Error {}
+
+/** Whether a name in an agent's file, a setting or a `#` mention means this tool. */
+export function isNamedBy({ name, source, reference }: Tool, wanted: string): boolean {
+  return [name, source, reference, `${source}/${reference}`, `${source}/*`].includes(wanted)
+}
+
+export function describeFailure(error: unknown): string {
+  const { errno } = error as NodeJS.ErrnoException
+  // Node's own message would name the internal path that the file was opened by.
+  return errno ? `That failed: ${getSystemErrorMessage(errno)}.` : messageOf(error)
+}

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
-import { existsSync } from 'node:fs'
-import { delimiter, isAbsolute, join } from 'node:path'
+import { existsSync, statSync } from 'node:fs'
+import { delimiter, dirname, isAbsolute, join } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
 import type { WorktreeOpener } from '#shared/worktree.ts'
 import type { Settings } from '../settings/settings.ts'
@@ -38,7 +38,7 @@ function locate(program: string): string | undefined {
   )
 }
 
-export async function openWith(settings: Settings, opener: WorktreeOpener, folder: string): Promise<void> {
+export async function openWith(settings: Settings, opener: WorktreeOpener, path: string): Promise<void> {
   const configured = settings.get('coppice.openWith')[opener]
   const fix = `Name one under "coppice.openWith" > "${opener}" in settings.json.`
   const [name = '', ...args] =
@@ -51,9 +51,9 @@ export async function openWith(settings: Settings, opener: WorktreeOpener, folde
     )
   const child = spawn(
     program,
-    args.map((arg) => arg.replaceAll('{path}', () => folder)),
+    args.map((arg) => arg.replaceAll('{path}', () => path)),
     {
-      cwd: folder,
+      cwd: statSync(path).isFile() ? dirname(path) : path,
       env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
       detached: true,
       stdio: 'ignore',
@@ -64,5 +64,5 @@ export async function openWith(settings: Settings, opener: WorktreeOpener, folde
     child.once('error', resolve).once('exit', resolve)
     setTimeout(resolve, COMPLAINT_MS)
   })
-  if (failed) throw new CoppiceError('program-failed', `${name} could not open the worktree. ${fix}`)
+  if (failed) throw new CoppiceError('program-failed', `${name} could not open it. ${fix}`)
 }

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import * as acp from '@agentclientprotocol/sdk/unstable'
-import type { Usage } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import type { Usage } from '#shared/spending.ts'
 import type { AgentCommand, AgentOffer, Containment } from '#shared/target.ts'
 import { shorten } from '#shared/words.ts'
 import type { Launch, Supervisor } from '../../execution/supervisor.ts'
 import type { KnownTarget } from '../../targets/targets.ts'
+import type { Turn } from '../harness.ts'
 import { clientFor, type Desk } from './client.ts'
 import { AgentConnection } from './connection.ts'
 import { AgentOptions } from './options.ts'
@@ -27,6 +28,8 @@ export class Agent {
   desk?: Desk
   conversationId = ''
   capabilities: acp.AgentCapabilities = {}
+  offeredServers: acp.McpServer[] = []
+  briefOnInsights?: (turn: Turn) => Promise<string | undefined>
   #commands: AgentCommand[] = []
   #used: Usage = { inputTokens: 0, outputTokens: 0 }
   readonly #commandsSent = Promise.withResolvers<void>()
@@ -57,6 +60,11 @@ export class Agent {
   get offer(): AgentOffer {
     const options = this.options.list().filter(({ id }) => id !== 'mode' || !this.target.recipe?.fixedMode)
     return { options, commands: this.#commands }
+  }
+
+  /** Those that it can speak to. */
+  get servers(): acp.McpServer[] {
+    return this.capabilities.mcpCapabilities?.http ? this.offeredServers : []
   }
 
   get planning(): boolean {
@@ -128,7 +136,7 @@ export class Agent {
       { inputTokens: usage.inputTokens + (counted ? 0 : cached), outputTokens: usage.outputTokens },
     ]
     if (this.target.recipe?.totalsUsage) this.#used = now
-    const since = (kind: keyof Usage) => Math.max(0, now[kind] - before[kind])
+    const since = (kind: keyof typeof now) => Math.max(0, now[kind] - before[kind])
     return { stopReason, usage: { inputTokens: since('inputTokens'), outputTokens: since('outputTokens') } }
   }
 
@@ -137,7 +145,7 @@ export class Agent {
   }
 
   #about(cwd: string): acp.NewSessionRequest {
-    return { cwd, mcpServers: [], _meta: this.target.recipe?.meta?.(this.containment) }
+    return { cwd, mcpServers: this.servers, _meta: this.target.recipe?.meta?.(this.containment) }
   }
 
   #note(update: acp.SessionUpdate): void {

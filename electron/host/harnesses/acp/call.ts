@@ -136,7 +136,9 @@ export class Call {
   }
 
   get edit(): ToolResult['edit'] {
-    const parts = this.#diffs.map(({ oldText, newText }) => summarizeEdit(oldText ?? '', newText))
+    const parts = this.#diffs.map(({ oldText, newText }) =>
+      summarizeEdit([{ before: oldText ?? '', after: newText }]),
+    )
     if (parts.length === 0) return undefined
     return parts.reduce((all, part) => ({
       added: all.added + part.added,

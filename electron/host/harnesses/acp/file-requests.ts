@@ -3,7 +3,7 @@ import { constants } from 'node:fs'
 import { dirname } from 'node:path'
 import { RequestError } from '@agentclientprotocol/sdk/unstable'
 import { followLinks } from '../../policy/paths.ts'
-import { diffText, previewEdit } from '../../tools/edit-summary.ts'
+import { previewWrite } from '../../tools/file-edits.ts'
 import { overwrite, readText, withFile } from '../../tools/files.ts'
 import { makeFolders } from '../../worktrees/anchored.ts'
 import type { Services } from './client.ts'
@@ -30,7 +30,7 @@ export function fileRequests(project: ProjectPaths, permits: Permits, steps: Ste
 
     async write({ path: name, content }) {
       const file = locate(name)
-      const preview = () => previewEdit(file.path, () => content, diffText('', content))
+      const preview = () => previewWrite(file.path, content)
       await permits.require({ effect: { kind: 'write', ...file }, preview }, name)
       await makeFolders(dirname(file.path))
       await withFile(file.path, constants.O_RDWR | constants.O_CREAT, (handle) =>

@@ -3,8 +3,11 @@ import { CoppiceError } from '#shared/problem.ts'
 import { type Containment, isConfined } from '#shared/target.ts'
 import type { Execution } from '../../execution/execution.ts'
 import type { Place } from '../../execution/place.ts'
+import { serveInsights } from '../../memory/insight-server.ts'
+import { isMemoryOn } from '../../memory/insights.ts'
 import type { RuleBook } from '../../policy/rule-book.ts'
 import { mayWaiveSandbox, type Rules } from '../../policy/rules.ts'
+import type { InsightTable } from '../../store/insight-table.ts'
 import { furnishHome } from '../../targets/home.ts'
 import { lendLogin } from '../../targets/login.ts'
 import { outfitFor } from '../../targets/outfit.ts'
@@ -12,11 +15,13 @@ import type { KnownTarget, StartableTarget, Targets } from '../../targets/target
 import type { Turn } from '../harness.ts'
 import { sinceCleared } from '../retell.ts'
 import { Agent } from './agent.ts'
+import { describeServer, insightsBriefing } from './insights.ts'
 
 export interface LaunchContext {
   targets: Targets
   execution: Execution
   rules: RuleBook
+  insights: InsightTable
   /** Starts a turn once the session is at rest, if one is still wanted then. */
   wake(sessionId: string, isWanted: () => boolean): void
 }
@@ -47,7 +52,7 @@ export const placeFor = (containment: Containment) => (isConfined(containment) ?
 
 /** Starts the session's agent program where its commands run. That place has its login and its hosts for as long as it does. */
 export async function launch(
-  { targets, execution, rules }: LaunchContext,
+  { targets, execution, rules, insights }: LaunchContext,
   turn: Turn,
   id: string,
 ): Promise<Launched> {
@@ -60,8 +65,14 @@ export async function launch(
   const { home, env, reach } = await outfitFor(target, folder, containment)
   await furnishHome(folder, home, inContainer)
   const returnLogin = await lendLogin(folder, home.login)
+  const server =
+    !inContainer && isMemoryOn(turn.rules())
+      ? await serveInsights(insights, turn.session.repositoryId, turn.rules)
+      : undefined
+  if (server) reach.ports.push(server.port)
   rules.agents.set(sessionId, reach)
   const dismiss = async () => {
+    server?.close()
     if (rules.agents.get(sessionId) === reach) rules.agents.delete(sessionId)
     await returnLogin()
   }
@@ -83,6 +94,8 @@ export async function launch(
   const patience = turn.rules().settings.get('coppice.limits.agentSilenceSeconds')
   const start = { argv: target.argv, cwd: place.folder ?? workspace.worktree.path, env }
   const agent = new Agent(target, containment, place.supervisor, start, patience)
+  agent.offeredServers = server ? [describeServer(server)] : []
+  agent.briefOnInsights = (current) => insightsBriefing(insights, current, agent.servers.length > 0)
   let replacedAtExit: boolean | undefined
   const gone = agent.connection.program.exited.then(() => {
     replacedAtExit = place.replaced === true

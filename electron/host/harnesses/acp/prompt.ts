@@ -3,7 +3,7 @@ import type { LoggedEvent, Message } from '#shared/events.ts'
 import type { Session } from '#shared/session.ts'
 import { readImage } from '../../store/images.ts'
 import type { Turn } from '../harness.ts'
-import { UntoldNotes } from '../notes.ts'
+import { attachedText, UntoldNotes } from '../notes.ts'
 import { retell, sinceCleared } from '../retell.ts'
 import type { Agent } from './agent.ts'
 
@@ -46,9 +46,15 @@ export async function promptFor(turn: Turn, agent: Agent): Promise<Prompt> {
   const notes = new UntoldNotes()
   for (const event of untold) if (event.type === 'agent.noted') notes.add(event.note)
   const past = untold.filter((event) => event.type !== 'message.sent' || !messages.includes(event.message))
-  const news = [isNew && retell(past), notes.take().trim()].filter(Boolean)
+  const attached = attachedText(untold)
+  const news = [
+    isNew && retell(past),
+    notes.take().trim(),
+    ...messages.map(({ id }) => attached.get(id)?.trim()),
+  ].filter(Boolean)
   const preface = [
     isNew && briefing(session, agent),
+    isNew && (await agent.briefOnInsights?.(turn)),
     ...news,
     turn.rules().level === 'autopilot' && AUTOPILOT,
   ].filter(Boolean)

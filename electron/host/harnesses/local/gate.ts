@@ -1,116 +1,101 @@
-import { getSystemErrorMessage } from 'node:util'
 import type { ReplyPart, ToolResult, ToolSummary } from '#shared/events.ts'
-import { CoppiceError, messageOf } from '#shared/problem.ts'
+import { CoppiceError } from '#shared/problem.ts'
 import { toolVerbs } from '#shared/wording.ts'
 import { shorten } from '#shared/words.ts'
-import type { Execution } from '../../execution/execution.ts'
-import type { Caller } from '../../policy/decide.ts'
-import type { Settings } from '../../settings/settings.ts'
-import { type Tool, type ToolContext, ToolError } from '../../tools/tool.ts'
-import type { Petition, Turn } from '../harness.ts'
+import type { FinishedCommand } from '../../checkpoints/doubt.ts'
+import { MemoryError } from '../../memory/memory.ts'
+import { describeFailure, type PreparedCall, type Tool, ToolError } from '../../tools/tool.ts'
+import { type Petition, Postponement, type Turn } from '../harness.ts'
 import { liveOutput, masked } from '../results.ts'
-import type { TextBatcher } from '../text-batcher.ts'
+import { type Caller, Halt } from './run.ts'
+import { contextFor } from './tool-context.ts'
 import { type Arguments, checkArguments, validate } from './validate.ts'
 
 export type ToolCall = Extract<ReplyPart, { type: 'tool-call' }>
 
-export interface GateContext {
-  tools: Tool[]
-  execution: Execution
-  settings: Settings
-}
-
 /** The one way that a tool call runs: validate, judge, ask, run, review the result, checkpoint. */
-export async function passGate(call: ToolCall, turn: Turn, context: GateContext): Promise<void> {
+export async function passGate(call: ToolCall, by: Caller): Promise<ToolResult> {
   const { callId, name } = call
-  const checked = validate(name, call.input, context.tools)
+  const { turn, shared } = by
+  const checked = validate(name, call.input, by.tools)
   let summary =
     'tool' in checked
       ? summarize(checked.tool, checked.input, turn)
       : { kind: 'other' as const, subject: name }
   turn.emit({ type: 'tool.started', callId, name, summary })
-  const finish = (result: ToolResult) => turn.emit({ type: 'tool.finished', callId, result: masked(result) })
+  const finish = (whole: ToolResult) => {
+    const result = masked(whole)
+    turn.emit({ type: 'tool.finished', callId, result })
+    return result
+  }
   if ('fault' in checked) return finish({ ok: false, output: checked.fault })
 
   const { tool } = checked
-  const caller = (): Caller => ({
-    name,
-    source: tool.source,
-    reference: tool.reference,
-    subject: summary.subject,
-  })
-  const authorize = async (petition: Omit<Petition, 'caller'>) => {
-    const { refusal, input } = await turn.authorize({ ...petition, caller: caller() })
+  const caller = () => ({ name, source: tool.source, reference: tool.reference, subject: summary.subject })
+  const authorize = async ({ effect: asked, ...petition }: Omit<Petition, 'caller'>) => {
+    const effect = asked.kind === 'command' && by.readOnly ? { ...asked, supervised: true } : asked
+    const { refusal, input } = await turn.authorize({ ...petition, effect, caller: caller() })
     if (refusal) throw new ToolError(refusal)
     return input
   }
+  /** Stops at the first question that the user answers with arguments of their own. */
+  const authorizeAll = async ({ more = [], ...first }: PreparedCall, terms: Partial<Petition>) => {
+    for (const part of [first, ...more]) {
+      const edited = await authorize({ ...part, ...terms })
+      if (edited) return edited
+    }
+    return undefined
+  }
   const live = liveOutput(callId, turn)
-  const toolContext = contextFor(callId, turn, context, live, authorize)
+  const context = contextFor(callId, by, live, async (effect) => void (await authorize({ effect })))
   const notes: string[] = []
   let ran: ToolResult['command']
-  const endStep = () => turn.endStep(ran && { text: summary.subject, durationMs: ran.durationMs })
+  let leaveStep: ((command?: FinishedCommand) => Promise<void>) | undefined
+  const endStep = async () => leaveStep?.(ran && { text: summary.subject, durationMs: ran.durationMs })
   try {
-    let prepared = await tool.prepare(checked.input, toolContext)
-    const edited = await authorize({ ...prepared, editable: editable(tool, checked.input) })
+    let prepared = await tool.prepare(checked.input, context)
+    const edited = await authorizeAll(prepared, { editable: editable(tool, checked.input) })
     if (edited) {
       const { input } = checkArguments(tool, edited) as { input: Arguments }
       summary = summarize(tool, input, turn)
       turn.emit({ type: 'tool.edited', callId, summary })
       notes.push(`The user changed the arguments to ${shorten(JSON.stringify(input), 4000)}.`)
-      prepared = await tool.prepare(input, toolContext)
-      await authorize({ effect: prepared.effect, authored: true })
+      prepared = await tool.prepare(input, context)
+      await authorizeAll(prepared, { authored: true })
     }
-    if (prepared.effect.kind === 'write' || prepared.effect.kind === 'command')
-      await turn.beginStep(`${toolVerbs[summary.kind].done} ${shorten(summary.subject, 80)}`)
-    const result = await prepared.run().finally(() => live.flush())
+    const { kind } = prepared.effect
+    if (kind === 'write' || kind === 'command')
+      leaveStep = await shared.enterStep(`${toolVerbs[summary.kind].done} ${shorten(summary.subject, 80)}`)
+    const result = await (kind === 'write' ? shared.writeAlone(prepared.run) : prepared.run()).finally(() =>
+      live.flush(),
+    )
     ran = result.command
-    const hosts = turn.hosts.takeBlocked()
+    // What was blocked while another agent's command runs is for that agent to hear of.
+    const hosts = kind === 'command' || shared.idle ? turn.hosts.takeBlocked() : []
     if (hosts.length > 0) notes.push(`The sandbox blocked: ${hosts.join('; ')}.`)
     // A fetch has had each of its pages reviewed.
     const effect = { kind: 'result', content: result.output } as const
     const { refusal } =
       tool.kind === 'fetch' ? {} : await turn.authorize({ effect, caller: caller(), beforeAsking: endStep })
     const note = [result.note, ...notes].filter(Boolean).join(' ') || undefined
-    finish({ ...result, output: refusal ?? result.output, note })
+    return finish({ ...result, output: refusal ?? result.output, note })
   } catch (error) {
     turn.signal.throwIfAborted()
-    finish({ ok: false, output: describeFailure(error), note: notes[0] })
-    // Such as a sandbox that cannot start: the user has to act, and the model cannot.
-    if (error instanceof CoppiceError) throw error
+    const result = finish({ ok: false, output: describeFailure(error), note: notes[0] })
+    if (endsTurn(error)) throw error
+    return result
+  } finally {
+    if (!turn.signal.aborted) await endStep()
   }
-  await endStep()
 }
 
-function contextFor(
-  callId: string,
-  turn: Turn,
-  { execution, settings }: GateContext,
-  live: TextBatcher,
-  authorize: (petition: Pick<Petition, 'effect'>) => Promise<unknown>,
-): ToolContext {
-  return {
-    workspace: turn.workspace,
-    execution,
-    signal: turn.signal,
-    resultLimit: settings.get('coppice.limits.toolResultBytes'),
-    rules: turn.rules,
-    onOutput: (text) => live.add(text),
-    onTerminal(terminal) {
-      live.flush()
-      turn.emit({ type: 'terminal.opened', callId, ...terminal })
-    },
-    authorize: async (effect) => void (await authorize({ effect })),
-    async askUser(question, options) {
-      const { outcome, feedback } = await turn.ask(
-        { kind: 'question', question, options },
-        'The agent waits for your answer.',
-      )
-      turn.signal.throwIfAborted()
-      if (outcome === 'withdrawn')
-        return 'The user is away, and Autopilot is on. Make the most sensible choice, and say which you made.'
-      return feedback ? `The user answered: ${feedback}` : 'The user left this to you.'
-    },
-  }
+/** Such as a sandbox that cannot start: the user has to act, and the model cannot. */
+function endsTurn(error: unknown): boolean {
+  return (
+    (error instanceof CoppiceError && !(error instanceof MemoryError)) ||
+    error instanceof Halt ||
+    error instanceof Postponement
+  )
 }
 
 function editable(tool: Tool, input: Arguments): Petition['editable'] {
@@ -127,15 +112,8 @@ function editable(tool: Tool, input: Arguments): Petition['editable'] {
 
 function summarize(tool: Tool, input: unknown, { workspace }: Turn): ToolSummary {
   const subject = tool.subject(input)
-  const root = `${workspace.worktree.path}/`
   return {
-    kind: tool.kind,
-    subject: tool.kind !== 'command' && subject.startsWith(root) ? subject.slice(root.length) : subject,
+    kind: tool.kindOf?.(input) ?? tool.kind,
+    subject: tool.kind === 'command' ? subject : subject.replaceAll(`${workspace.worktree.path}/`, '') || '.',
   }
-}
-
-function describeFailure(error: unknown): string {
-  const { errno } = error as NodeJS.ErrnoException
-  // Node's own message would name the internal path that the file was opened by.
-  return errno ? `That failed: ${getSystemErrorMessage(errno)}.` : messageOf(error)
 }

@@ -1,71 +1,131 @@
-import type { LoggedEvent, ReplyPart, ToolResult } from '#shared/events.ts'
+import type { EventOf, LoggedEvent, ReplyPart, ToolResult } from '#shared/events.ts'
 import type { CallResult, ConversationEntry } from '../../models/conversation.ts'
-import { UntoldNotes } from '../notes.ts'
+import { attachedText, UntoldNotes } from '../notes.ts'
 import { retell, sinceCleared } from '../retell.ts'
 
 const NOT_FINISHED =
   'This call was interrupted and may not have run, or only in part. Check before you repeat it.'
 
-/** The conversation as `model` is to see it. Every call has a result, however the turn was cut short. */
-export function historyFrom(logged: LoggedEvent[], model: string): ConversationEntry[] {
+/** `seq` is that of the event that it began with. A conversation can be cut before an entry that has one. */
+export type HistoryEntry = ConversationEntry & { seq?: number }
+
+/** Some servers give every call of a reply the same id, and Coppice's events need to tell them apart. */
+export function withDistinctIds<Call extends { callId: string }>(calls: Call[]): Call[] {
+  return calls.map((call, index) =>
+    calls.findIndex(({ callId }) => callId === call.callId) === index
+      ? call
+      : { ...call, callId: `${call.callId}:${index}` },
+  )
+}
+
+/** The summary that now stands for the start of the conversation, if one does. */
+export function lastSummary(
+  logged: LoggedEvent[],
+): LoggedEvent<EventOf<'conversation.compacted'>> | undefined {
+  const last = sinceCleared(logged).findLast(
+    ({ type }) => type === 'conversation.compacted' || isForeign(type),
+  )
+  return last?.type === 'conversation.compacted' ? last : undefined
+}
+
+/**
+ * The conversation as `model` is to see it. Every call has a result, however the turn was cut short.
+ * `prefix` stands for the system prompt, the tools and the summary that it will follow.
+ */
+export function historyFrom(logged: LoggedEvent[], model: string, prefix?: string): HistoryEntry[] {
   const all = sinceCleared(logged)
+  const summary = lastSummary(all)
+  const entries = replay(all, (event) => replayable(event, model, prefix))
+  const kept = summary
+    ? [
+        { role: 'user' as const, text: summary.summary },
+        ...entries.slice(indexFrom(entries, summary.keptFrom)),
+      ]
+    : entries
+  // Providers refuse a conversation in which nothing follows the model's own words.
+  return kept.flatMap((entry, index): HistoryEntry[] =>
+    entry.role === 'assistant' && (kept[index + 1]?.role ?? 'assistant') === 'assistant'
+      ? [entry, { role: 'user', text: 'Continue.' }]
+      : [entry],
+  )
+}
+
+function indexFrom(entries: HistoryEntry[], first: number): number {
+  const index = entries.findIndex(({ seq = 0 }) => seq >= first)
+  return index === -1 ? entries.length : index
+}
+
+function replay(
+  all: LoggedEvent[],
+  partsOf: (event: EventOf<'model.replied'>) => ReplyPart[],
+): HistoryEntry[] {
   const foreign = all.slice(0, takeoverIndex(all))
   const events = [...foreign.filter(({ type }) => type === 'agent.noted'), ...all.slice(foreign.length)]
-  const entries: ConversationEntry[] = foreign.length > 0 ? [{ role: 'user', text: retell(foreign) }] : []
-  let unanswered: CallResult[] = []
+  const entries: HistoryEntry[] = foreign.length > 0 ? [{ role: 'user', text: retell(foreign) }] : []
+  let unanswered: { callId: string; result: CallResult }[] = []
   let streamed = ''
   const notes = new UntoldNotes()
+  const attached = attachedText(events)
   for (const event of events) {
+    const { seq } = event
     switch (event.type) {
-      case 'message.sent':
-        entries.push({
-          role: 'user',
-          text: notes.take() + event.message.text,
-          images: event.message.images,
-        })
+      case 'message.sent': {
+        const { id, text, images, command } = event.message
+        if (!command)
+          entries.push({ role: 'user', seq, text: notes.take() + (attached.get(id) ?? '') + text, images })
         break
+      }
       case 'text.streamed':
         streamed += event.text
         break
       case 'model.replied': {
         streamed = ''
-        const parts = replayable(event.parts, event.model === model)
-        if (parts.some(({ type }) => type !== 'reasoning')) entries.push({ role: 'assistant', parts })
-        unanswered = parts.flatMap((part) =>
+        const parts = partsOf(event)
+        if (parts.some(({ type }) => type !== 'reasoning')) entries.push({ role: 'assistant', seq, parts })
+        const results = parts.flatMap((part) =>
           part.type === 'tool-call'
             ? { callId: part.callId, name: part.name, ok: false, text: NOT_FINISHED }
             : [],
         )
-        if (unanswered.length > 0) entries.push({ role: 'tool', results: [...unanswered] })
+        if (results.length > 0) entries.push({ role: 'tool', results })
+        unanswered = withDistinctIds(results.map((result) => ({ callId: result.callId, result })))
         break
       }
       case 'tool.finished': {
-        // Calls finish in order. Their ids cannot be relied on: some servers give every call the same one.
-        const call = unanswered.shift()
-        if (call) Object.assign(call, { ok: event.result.ok, text: notes.take() + resultText(event.result) })
+        // Stored sessions have calls that share an id. Those finished in order.
+        const [call] = unanswered.splice(
+          Math.max(
+            0,
+            unanswered.findIndex(({ callId }) => callId === event.callId),
+          ),
+          1,
+        )
+        if (call)
+          Object.assign(call.result, { ok: event.result.ok, text: notes.take() + resultText(event.result) })
         break
       }
       case 'turn.ended':
         if (event.outcome === 'stopped' && streamed.trim())
-          entries.push({ role: 'assistant', parts: [{ type: 'text', text: streamed }] })
+          entries.push({ role: 'assistant', seq, parts: [{ type: 'text', text: streamed }] })
         streamed = ''
         break
       case 'turn.steered':
         streamed = ''
-        if (event.prompt) entries.push({ role: 'user', text: event.prompt })
+        if (event.prompt) entries.push({ role: 'user', seq, text: event.prompt })
         break
       case 'agent.noted':
         notes.add(event.note)
         break
     }
   }
-  // Providers refuse a conversation that ends on the model's own words.
-  return entries.at(-1)?.role === 'assistant' ? [...entries, { role: 'user', text: 'Continue.' }] : entries
+  return entries
 }
+
+const isForeign = (type: LoggedEvent['type']) => type === 'agent.told' || type === 'history.imported'
 
 /** Where the Local target took over. Another agent's calls mean nothing to it as calls, so they are retold. */
 function takeoverIndex(events: LoggedEvent[]): number {
-  const last = events.findLastIndex(({ type }) => type === 'agent.told' || type === 'history.imported')
+  const last = events.findLastIndex(({ type }) => isForeign(type))
   if (last === -1) return 0
   const next = events.findIndex(
     ({ type }, index) => index > last && (type === 'message.sent' || type === 'turn.started'),
@@ -73,14 +133,18 @@ function takeoverIndex(events: LoggedEvent[]): number {
   return next === -1 ? events.length : next
 }
 
-/** Reasoning and its signatures mean something only to the model that made them. */
-function replayable(parts: ReplyPart[], sameModel: boolean): ReplyPart[] {
-  const said = parts.filter((part) => part.type !== 'text' || part.text.trim() !== '')
-  return sameModel
+/** Reasoning and its signatures mean something only to the model that made them, and Anthropic's only after the same prefix. */
+function replayable(reply: EventOf<'model.replied'>, model: string, prefix?: string): ReplyPart[] {
+  const said = reply.parts.filter((part) => part.type !== 'text' || part.text.trim() !== '')
+  if (reply.model !== model)
+    return said
+      .filter(({ type }) => type !== 'reasoning')
+      .map((part) => ({ ...part, providerData: undefined }))
+  return reply.prefix === prefix
     ? said
-    : said.filter(({ type }) => type !== 'reasoning').map((part) => ({ ...part, providerData: undefined }))
+    : said.filter(({ type, providerData }) => type !== 'reasoning' || !('anthropic' in Object(providerData)))
 }
 
-function resultText({ output, note }: ToolResult): string {
+export function resultText({ output, note }: ToolResult): string {
   return note ? `${output.trimEnd()}\n[${note}]`.replace(/^\n+/, '') : output
 }

@@ -1,34 +1,94 @@
-// The higher permission levels try a failed reply again.
+// Picks the model for a request, and tries again when one fails.
 import { setTimeout as sleep } from 'node:timers/promises'
+import { AUTO } from '#shared/local-agent.ts'
 import { toProblem } from '#shared/problem.ts'
-import type { Turn } from '../harness.ts'
+import { pickModel } from '../../models/auto.ts'
+import { Refusal } from '../../models/failures.ts'
+import { Postponement } from '../harness.ts'
+import { stayWithinCaps, warnIfUncapped } from './pauses.ts'
+import type { Run } from './run.ts'
 
-/** Failures that may pass, as against a wrong key or a full context. */
-const PASSING = new Map([
+/** Nothing of a reply has come, so every permission level tries these again. */
+const UNANSWERED = new Map([
   ['model-server-error', 'The provider had an error'],
   ['model-rate-limited', 'The provider is limiting requests'],
   ['model-unreachable', 'The provider could not be reached'],
+])
+
+const SPOILED = new Map([
   ['model-stream-broken', 'The reply broke off'],
   ['model-reply-cut', 'The reply was cut'],
   ['model-reply-empty', 'The reply was empty'],
 ])
 
+const DEFAULT_RETRIES = 2
 const FIRST_DELAY_MS = 1000
+/** For longer than this, the session gives up its place and waits in the queue. */
 const LONGEST_DELAY_MS = 60_000
+const REST_MS = 5 * 60_000
 
-export async function withRetries<Result>(turn: Turn, attempt: () => Promise<Result>): Promise<Result> {
-  for (let retry = 1; ; retry++) {
+export interface Work {
+  /** A summary, or the step of a subagent or of Ask. */
+  light: boolean
+  tokens: number
+}
+
+const chosenModel = ({ turn }: Run) => turn.latest().agentModel ?? turn.latest().model
+
+export async function modelFor(run: Run, work: Work): Promise<{ model: string; reason?: string }> {
+  const { providers, settings, resting } = run.context
+  const chosen = chosenModel(run)
+  if (chosen !== AUTO) return { model: chosen }
+  const candidates = (await providers.autoCandidates()).map(async (model) => ({
+    model,
+    price: settings.get('coppice.models')[model]?.price,
+    contextTokens: await providers.contextTokens(model, false),
+    resting: (resting.get(model) ?? 0) > Date.now(),
+  }))
+  return pickModel(await Promise.all(candidates), work) ?? { model: chosen }
+}
+
+export async function withRetries<Result>(
+  run: Run,
+  work: Work,
+  attempt: (model: string) => Promise<Result>,
+): Promise<Result> {
+  const failed = new Set<string>()
+  for (let retry = 1; ; ) {
+    await stayWithinCaps(run)
+    const { model, reason } = await modelFor(run, work)
+    if (reason && model !== run.picked) run.turn.emit({ type: 'model.picked', model, reason })
+    run.picked = model
+    warnIfUncapped(run, model)
     try {
-      return await attempt()
+      return await attempt(model)
     } catch (error) {
-      const { level, settings } = turn.rules()
-      const most = settings.get('coppice.limits.modelRetries')
-      const cause = PASSING.get(toProblem(error).code)
-      if (level === 'default' || !cause || retry > most) throw error
-      turn.emit({ type: 'turn.steered', text: `${cause}. Retry ${retry} of ${most}` })
-      await sleep(Math.min(FIRST_DELAY_MS * 4 ** (retry - 1), LONGEST_DELAY_MS), undefined, {
-        signal: turn.signal,
-      })
+      run.turn.signal.throwIfAborted()
+      const { code } = toProblem(error)
+      if (reason && /^(model|key)-/.test(code) && code !== 'model-context-full') {
+        failed.add(model)
+        run.context.resting.set(model, Date.now() + Math.max(REST_MS, delayAsked(error) ?? 0))
+        if (!failed.has((await modelFor(run, work)).model)) continue
+      }
+      await waitToRetry(run, error, retry++)
     }
   }
+}
+
+const delayAsked = (error: unknown) => (error instanceof Refusal ? error.retryAfterMs : undefined)
+
+/** Throws `error` if it is not to be tried again. */
+async function waitToRetry({ turn }: Run, error: unknown, retry: number): Promise<void> {
+  const { level, settings } = turn.rules()
+  const { code, message } = toProblem(error)
+  const most = level === 'default' ? DEFAULT_RETRIES : settings.get('coppice.limits.modelRetries')
+  const cause = UNANSWERED.get(code) ?? (level === 'default' ? undefined : SPOILED.get(code))
+  if (!cause || retry > most || (error instanceof Refusal && error.lasting)) throw error
+  const asked = delayAsked(error)
+  if (asked !== undefined && asked > LONGEST_DELAY_MS) throw new Postponement(Date.now() + asked, message)
+  const wait = asked ? `, in ${Math.ceil(asked / 1000)} s as it asks` : ''
+  turn.emit({ type: 'turn.steered', text: `${cause}. Retry ${retry} of ${most}${wait}` })
+  await sleep(asked ?? Math.min(FIRST_DELAY_MS * 4 ** (retry - 1), LONGEST_DELAY_MS), undefined, {
+    signal: turn.signal,
+  })
 }

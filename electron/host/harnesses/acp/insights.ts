@@ -1,0 +1,35 @@
+import type * as acp from '@agentclientprotocol/sdk/unstable'
+import type { InsightServer } from '../../memory/insight-server.ts'
+import { describeInsight, insightsInUse } from '../../memory/insights.ts'
+import type { InsightTable } from '../../store/insight-table.ts'
+import type { Turn } from '../harness.ts'
+
+const NAME = 'coppice'
+
+/** Each agent spells the tool of an MCP server in its own way. */
+const OWN_TOOL =
+  /^(mcp[_.]+)?coppice[-_./]+(list_insights|record_insight)$|^(list_insights|record_insight) \(coppice MCP Server\)$/
+
+export const isInsightTool = (name?: string | null) => OWN_TOOL.test(name ?? '')
+
+export function describeServer({ port, authorization }: InsightServer): acp.McpServer {
+  return {
+    type: 'http',
+    name: NAME,
+    url: `http://127.0.0.1:${port}/mcp`,
+    headers: [{ name: 'Authorization', value: authorization }],
+  }
+}
+
+/** One that cannot reach the server, as from a container, is told the facts themselves. */
+export async function insightsBriefing(
+  table: InsightTable,
+  turn: Turn,
+  isServed: boolean,
+): Promise<string | undefined> {
+  const facts = await insightsInUse(table, turn.session.repositoryId, turn.rules())
+  if (facts.length === 0) return undefined
+  return isServed
+    ? `[Earlier sessions have recorded insights about this repository. Get them with list_insights, of the ${NAME} MCP server.]`
+    : `[Earlier sessions recorded these insights about this repository:\n${facts.map(describeInsight).join('\n')}]`
+}

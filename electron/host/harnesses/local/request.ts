@@ -1,0 +1,94 @@
+import { hash } from 'node:crypto'
+import type { ContextParts, Exchange } from '#shared/local-agent.ts'
+import { defineForModel, type ToolDefinition } from '../../models/conversation.ts'
+import type { Reply, ReplyRequest } from '../../models/request-reply.ts'
+import type { Tool } from '../../tools/tool.ts'
+import { type HistoryEntry, historyFrom, lastSummary } from './history.ts'
+import type { Run } from './run.ts'
+import { estimateParts, sum } from './tokens.ts'
+
+/** Below this, any model has room, so its provider is not asked for a size. */
+const SMALLEST_CONTEXT = 8000
+
+export interface Draft {
+  instructions: string
+  tools: ToolDefinition[]
+  conversation: HistoryEntry[]
+  prefix: string
+  parts: ContextParts
+  /** The sum of `parts`, and that as the provider is likely to count it. */
+  estimate: number
+  tokens: number
+}
+
+const definitions = new WeakMap<Tool, ToolDefinition>()
+
+function definitionOf(tool: Tool): ToolDefinition {
+  const definition = definitions.get(tool) ?? defineForModel(tool)
+  definitions.set(tool, definition)
+  return definition
+}
+
+/** The next request, as it would be for `model`. */
+export function draftFor(run: Run, model: string): Draft {
+  const [events, rules, prompt] = [run.turn.events(), run.turn.rules(), run.prompt()]
+  const instructions = [prompt.instructions, prompt.memory].filter(Boolean).join('\n\n')
+  const tools = run.tools.filter((tool) => tool.isOffered?.(rules) ?? true).map(definitionOf)
+  const summary = lastSummary(events)?.summary
+  const prefix = hash('sha1', JSON.stringify([instructions, tools, summary])).slice(0, 12)
+  const conversation = historyFrom(events, model, prefix)
+  const parts = estimateParts(prompt, tools, conversation, summary !== undefined)
+  const estimate = sum(Object.values(parts))
+  return {
+    instructions,
+    tools,
+    conversation,
+    prefix,
+    parts,
+    estimate,
+    tokens: Math.round(estimate * run.scale),
+  }
+}
+
+export async function contextSize(run: Run, model: string, tokens: number): Promise<number | undefined> {
+  const sizes = [
+    await run.context.providers.contextTokens(model, tokens > SMALLEST_CONTEXT),
+    run.overflowedAt.get(model),
+  ]
+  return sizes.filter((size) => size !== undefined).sort((a, b) => a - b)[0]
+}
+
+export async function send(
+  { context, turn, within, lane }: Run,
+  model: string,
+  purpose: Exchange['purpose'],
+  request: Omit<ReplyRequest, 'model' | 'signal'>,
+): Promise<Reply> {
+  const [{ requestReply }, choice] = await Promise.all([
+    import('../../models/request-reply.ts'),
+    context.providers.resolve(model),
+  ])
+  const origin = {
+    sessionId: turn.session.id,
+    model,
+    purpose,
+    within: within.length > 0 ? within : undefined,
+    lane: purpose === 'summary' ? undefined : lane,
+  }
+  return context.exchanges.record(origin, (through) =>
+    requestReply({ ...request, model: choice, signal: turn.signal }, through),
+  )
+}
+
+/** Shows what fills the session's context. `used` is the provider's count, if it has given one. */
+export async function meter(
+  run: Run,
+  model: string,
+  { parts, estimate, tokens }: Draft,
+  used = tokens,
+): Promise<void> {
+  if (run.within.length > 0) return
+  const shares = Object.entries(parts).map(([name, part]) => [name, Math.round((part * used) / estimate)])
+  const size = (await contextSize(run, model, used)) ?? 0
+  run.turn.emit({ type: 'agent.metered', context: { used, size, parts: Object.fromEntries(shares) } })
+}

@@ -1,0 +1,46 @@
+import type { ContextParts } from '#shared/local-agent.ts'
+import type { Exchanges } from '../../models/exchanges.ts'
+import type { Providers } from '../../models/providers.ts'
+import type { SpendingTable } from '../../store/spending-table.ts'
+import type { Lane } from '../../store/traces.ts'
+import type { Delegation, Tool, ToolServices } from '../../tools/tool.ts'
+import type { Turn } from '../harness.ts'
+import type { SharedWork } from './shared-work.ts'
+
+export interface LocalContext extends ToolServices {
+  providers: Providers
+  exchanges: Exchanges
+  spending: SpendingTable
+  /** Until when Auto passes over each model that has failed. */
+  resting: Map<string, number>
+}
+
+/** What it takes to call tools. */
+export interface Caller {
+  context: LocalContext
+  /** A subagent's has a conversation of its own. */
+  turn: Turn
+  shared: SharedWork
+  /** No other can be called. */
+  tools: Tool[]
+  /** It is not meant to change code, so the user judges any command. */
+  readOnly: boolean
+  /** The calls of the subagents that it runs in, outermost first. */
+  within: string[]
+  delegate?(task: Delegation, callId: string): Promise<string>
+}
+
+/** One agent at work on one conversation: the session's own, or a subagent. */
+export interface Run extends Caller {
+  /** The system prompt, in parts. */
+  prompt(): Required<Record<keyof Pick<ContextParts, 'instructions' | 'memory'>, string>>
+  lane: Lane
+  picked?: string
+  /** The provider's count of tokens for each estimated one, in the last request. */
+  scale: number
+  /** The size that a model's context turned out to be smaller than. */
+  overflowedAt: Map<string, number>
+}
+
+/** The user chose not to let the turn go on. */
+export class Halt extends Error {}

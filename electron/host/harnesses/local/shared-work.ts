@@ -1,0 +1,43 @@
+import type { FinishedCommand } from '../../checkpoints/doubt.ts'
+import type { Turn } from '../harness.ts'
+
+/** What an agent and its subagents, which work at once in one worktree, have to agree on. */
+export class SharedWork {
+  /** The question about a spending cap that they all wait on. */
+  capQuestion?: Promise<void>
+  readonly #turn: Turn
+  #inStep = 0
+  #begun = Promise.resolve()
+  #lastWrite: Promise<unknown> = Promise.resolve()
+
+  constructor(turn: Turn) {
+    this.#turn = turn
+  }
+
+  get idle(): boolean {
+    return this.#inStep === 0
+  }
+
+  /** Calls that overlap share one step, which is checkpointed as each leaves it. Leaving twice does nothing. */
+  async enterStep(label: string): Promise<(command?: FinishedCommand) => Promise<void>> {
+    if (this.#inStep++ === 0) this.#begun = this.#turn.beginStep(label)
+    await this.#begun.catch((error) => {
+      this.#inStep--
+      throw error
+    })
+    let left = false
+    return async (command) => {
+      if (left) return
+      left = true
+      if (--this.#inStep > 0) return this.#turn.cutStep(label, command)
+      await this.#turn.endStep(command, label)
+    }
+  }
+
+  /** An edit reads a file and writes it back, so no two may overlap. */
+  writeAlone<Result>(write: () => Promise<Result>): Promise<Result> {
+    const done = this.#lastWrite.then(write, write)
+    this.#lastWrite = done
+    return done
+  }
+}

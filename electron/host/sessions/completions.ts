@@ -1,0 +1,58 @@
+import { basename } from 'node:path'
+import type { Completion } from '#shared/contract/agents.ts'
+import { ancestorsOf, type BytePath, displayPath } from '../git/byte-path.ts'
+import { listEntries } from '../git/trees.ts'
+import { readablePaths } from '../policy/readable.ts'
+import { builtInTools } from '../tools/index.ts'
+import { checkoutGit, requireTrust } from '../worktrees/repositories.ts'
+import type { StartContext } from './start.ts'
+
+const MOST_PATHS = 30
+
+/** The window offers these itself. */
+const OWN_MENTIONS = ['codebase', 'changes']
+
+async function knownPaths(
+  { log, repositories, workspaces, rules }: StartContext,
+  repositoryId: string,
+  id?: string,
+): Promise<BytePath[]> {
+  const repository = repositories.get(repositoryId)
+  requireTrust(repository)
+  const session = id ? log.get(id) : undefined
+  const entries = session?.files
+    ? await listEntries((await workspaces.trees(session.id)).store.git, session.files.canonicalTree)
+    : await listEntries(checkoutGit(repository), 'HEAD')
+  const isReadable = readablePaths(rules.forCheckout(repository))
+  return entries.map(({ path }) => path).filter((path) => isReadable(displayPath(path)))
+}
+
+/** Lower is better: the start of the name, then anywhere in it, then anywhere in the path. */
+function rankOf(path: string, wanted: string): number {
+  const name = basename(path).toLowerCase()
+  return [name.startsWith(wanted), name.includes(wanted), path.toLowerCase().includes(wanted)].indexOf(true)
+}
+
+export async function complete(
+  context: StartContext,
+  request: { repositoryId: string; id?: string; query: string },
+): Promise<Completion[]> {
+  const [, only, wanted = ''] = /^(?:(file|folder):"?)?(.*)/s.exec(request.query.toLowerCase()) ?? []
+  const files = await knownPaths(context, request.repositoryId, request.id)
+  const paths = Object.entries({ file: files, folder: [...new Set(files.flatMap(ancestorsOf))] })
+    .filter(([kind]) => !only || kind === only)
+    .flatMap(([kind, all]) =>
+      all
+        .map(displayPath)
+        .map((name) => ({ kind: kind as Completion['kind'], name, rank: rankOf(name, wanted) })),
+    )
+    .filter(({ rank }) => rank !== -1)
+    .sort((a, b) => a.rank - b.rank || a.name.length - b.name.length)
+  const references = Map.groupBy(builtInTools, ({ reference }) => reference)
+  const tools = [...references].flatMap(([name, [tool]]) =>
+    !only && !OWN_MENTIONS.includes(name) && name.toLowerCase().includes(wanted)
+      ? { kind: 'tool' as const, name, description: tool?.description.split(/[.:] /, 1)[0] }
+      : [],
+  )
+  return [...paths.slice(0, MOST_PATHS).map(({ kind, name }) => ({ kind, name })), ...tools]
+}

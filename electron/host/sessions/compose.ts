@@ -1,0 +1,147 @@
+// Turns what the user typed into a message: its command, its agent, its mentions and its images.
+import { type Attachment, findMentions, labelOf, MOST_ATTACHMENTS } from '#shared/attachments.ts'
+import type { EventOf, Message, SessionEvent } from '#shared/events.ts'
+import { AGENT, PLAN } from '#shared/local-agent.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import { type Image, LOCAL } from '#shared/target.ts'
+import { megabytes } from '#shared/words.ts'
+import type { Records } from '../checkpoints/checkpoints.ts'
+import { findAgent } from '../customizations/agents.ts'
+import type { Providers } from '../models/providers.ts'
+import { newId } from '../store/ids.ts'
+import { saveImage } from '../store/images.ts'
+import type { DataLayout } from '../store/layout.ts'
+import type { RepositoryTable } from '../store/repository-table.ts'
+import { builtInTools } from '../tools/index.ts'
+import { isNamedBy } from '../tools/tool.ts'
+
+export interface ComposeContext extends Records {
+  repositories: RepositoryTable
+  providers: Providers
+  layout: DataLayout
+}
+
+export type Addressee = Pick<Session, 'id' | 'repositoryId' | 'target' | 'agent'> &
+  Partial<Pick<Session, 'queue'>>
+
+export interface Typed {
+  text: string
+  images?: Image[]
+  attachments?: Attachment[]
+  agent?: string
+  /** The user has picked one, so none that settings name for the agent is used. */
+  model?: string
+  steer?: boolean
+}
+
+const MODEL_SETTINGS = {
+  plan: 'chat.planAgent.defaultModel',
+  implement: 'github.copilot.chat.implementAgent.model',
+} as const
+
+const invalid = (message: string) => new CoppiceError('invalid-input', message)
+
+export function splitCommand(text: string, target = LOCAL): { command?: string; rest: string } {
+  const [, command, rest = ''] =
+    (target === LOCAL && /^\s*\/(plan|ask|compact)(?:\s+|$)(.*)/s.exec(text)) || []
+  return command ? { command, rest } : { rest: text }
+}
+
+/** The agent that will answer a message which names none. */
+const nextAgent = ({ queue = [], agent = AGENT }: Addressee) =>
+  queue.findLast((message) => message.agent)?.agent ?? agent
+
+/** `wrap` adds text that the user did not type, such as an issue's. Nothing in that is a command or a mention. */
+export async function composeMessage(
+  context: ComposeContext,
+  to: Addressee,
+  typed: Typed,
+  wrap = (text: string) => text,
+): Promise<{ message: Message; notices: SessionEvent[] }> {
+  const isLocal = (to.target ?? LOCAL) === LOCAL
+  const { command, rest } = splitCommand(typed.text, to.target)
+  if (command === 'compact')
+    return { message: { ...queueMessage(context, typed.text.trim()).message, command }, notices: [] }
+  if (command && !wrap(rest).trim()) throw invalid(`Write what you want after /${command}.`)
+  if (typed.agent && !isLocal)
+    throw invalid('Ask, Agent and Plan belong to the Local target. This one has modes of its own.')
+  const { message } = queueMessage(context, wrap(rest))
+  const [current, agent] = [nextAgent(to), findAgent(command ?? typed.agent ?? nextAgent(to)).name]
+  const role = agent === PLAN ? 'plan' : current === PLAN && agent === AGENT ? 'implement' : undefined
+  const { model, notices = [] } =
+    agent !== current && role && !typed.model ? await modelInSettings(context, to.repositoryId, role) : {}
+  return {
+    notices,
+    message: {
+      ...message,
+      attachments: attachmentsOf(rest, typed.attachments),
+      images: saveImages(context, to.id, typed.images),
+      steer: (isLocal && typed.steer) || undefined,
+      ...(agent !== current && { agent, agentModel: model }),
+    },
+  }
+}
+
+export async function modelInSettings(
+  { settings, repositories, providers }: ComposeContext,
+  repositoryId: string,
+  role: keyof typeof MODEL_SETTINGS,
+): Promise<{ model?: string; notices?: SessionEvent[] }> {
+  const key = MODEL_SETTINGS[role]
+  const name = settings.layers(repositories.get(repositoryId)).get(key)
+  const model = name ? await providers.findByName(name) : undefined
+  if (model || !name) return { model }
+  return {
+    notices: [
+      {
+        type: 'turn.steered',
+        text: `No provider has “${name}”, which ${key} names, so the session's model is used`,
+      },
+    ],
+  }
+}
+
+export function attachmentsOf(text: string, given: Attachment[] = []): Attachment[] | undefined {
+  const mentioned = findMentions(text, (name) => builtInTools.some((tool) => isNamedBy(tool, name)))
+  const all = [...new Map([...given, ...mentioned].map((one) => [labelOf(one), one])).values()]
+  if (all.length > MOST_ATTACHMENTS)
+    throw invalid(
+      `A message can refer to at most ${MOST_ATTACHMENTS} things. Mention a folder in place of its files.`,
+    )
+  return all.length > 0 ? all : undefined
+}
+
+/** For a message of Coppice's own that asks for changes, which Ask and Plan could not make. */
+export function queueWork(context: Records, to: Addressee, text: string): EventOf<'message.queued'> {
+  const queued = queueMessage(context, text)
+  return nextAgent(to) === AGENT ? queued : { ...queued, message: { ...queued.message, agent: AGENT } }
+}
+
+export function queueMessage({ settings }: Records, text: string): EventOf<'message.queued'> {
+  if (!text.trim()) throw new CoppiceError('invalid-input', 'The message is empty.')
+  const limit = settings.get('coppice.limits.messageBytes')
+  if (Buffer.byteLength(text) > limit) {
+    throw new CoppiceError(
+      'message-too-long',
+      `The message is past the ${megabytes(limit)} limit in coppice.limits.messageBytes. Shorten it, or put the text in a file for the agent to read.`,
+    )
+  }
+  return { type: 'message.queued', message: { id: newId(), text } }
+}
+
+function saveImages(
+  { settings, layout }: ComposeContext,
+  id: string,
+  images: Image[] = [],
+): string[] | undefined {
+  if (images.length === 0) return undefined
+  const limit = settings.get('coppice.limits.imageBytes')
+  if (images.reduce((total, { data }) => total + Buffer.byteLength(data, 'base64'), 0) > limit) {
+    throw new CoppiceError(
+      'images-too-large',
+      `The images are past the ${megabytes(limit)} limit in coppice.limits.imageBytes. Send fewer, or smaller ones.`,
+    )
+  }
+  return images.map((image) => saveImage(layout.session(id), image))
+}

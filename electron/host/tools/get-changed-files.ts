@@ -1,0 +1,63 @@
+import { z } from 'zod'
+import { filesOf } from '../checkpoints/checkpoints.ts'
+import { look } from '../checkpoints/record.ts'
+import { displayPath } from '../git/byte-path.ts'
+import { diffTrees } from '../git/trees.ts'
+import { readablePaths } from '../policy/readable.ts'
+import { resolvePath } from './files.ts'
+import { Listing } from './listing.ts'
+import { defineTool, type ToolContext } from './tool.ts'
+
+export async function currentTrees(context: ToolContext): Promise<{ baseTree: string; tree: string }> {
+  const { workspace, log } = context
+  const { canonicalTree } = await workspace.exclusive(() => look(context, workspace))
+  return { baseTree: filesOf(log, workspace).baseTree, tree: canonicalTree }
+}
+
+export const getChangedFiles = defineTool({
+  name: 'get_changed_files',
+  source: 'search',
+  reference: 'changes',
+  kind: 'read',
+  description:
+    'Get all that this session has changed since its base, committed or not, as a list of files and a diff.',
+  input: z.object({ namesOnly: z.boolean().optional() }),
+  subject: () => 'the changes',
+  async prepare({ namesOnly }, context) {
+    return {
+      effect: { kind: 'read', ...resolvePath(context, '.') },
+      async run() {
+        const { git } = context.workspace.store
+        const { baseTree, tree } = await currentTrees(context)
+        const isReadable = readablePaths(context.rules())
+        const listing = new Listing(context.resultLimit)
+        const closed = []
+        for (const change of await diffTrees(git, baseTree, tree)) {
+          const path = displayPath(change.path)
+          if (isReadable(path))
+            listing.add(`${change.after ? (change.before ? 'Changed' : 'Added') : 'Deleted'} ${path}`)
+          else closed.push(`:(exclude,literal)${path}`)
+        }
+        if (!namesOnly && listing.lines.length > 0) {
+          const { text } = await git([
+            '-c',
+            'core.bigFileThreshold=200k',
+            'diff-tree',
+            '-r',
+            '-p',
+            '-D',
+            baseTree,
+            tree,
+            '--',
+            ...closed,
+          ])
+          ;['', ...text.split('\n')].every((line) => listing.add(line))
+        }
+        return listing.result({
+          whenEmpty: 'No file has changed.',
+          whenCut: 'Cut at the size limit. Read the files for the rest.',
+        })
+      },
+    }
+  },
+})

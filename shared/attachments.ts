@@ -1,0 +1,77 @@
+// These shapes are stored in users' databases.
+import { z } from 'zod'
+
+export const attachment = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('file'),
+    path: z.string().min(1),
+    lines: z.tuple([z.int().min(1), z.int().min(1)]).optional(),
+  }),
+  /** Only the name of an `open` file is told. */
+  z.object({ kind: z.enum(['folder', 'open']), path: z.string().min(1) }),
+  z.object({ kind: z.enum(['codebase', 'changes', 'web', 'git', 'plan']) }),
+  z.object({ kind: z.literal('url'), url: z.string() }),
+  z.object({ kind: z.literal('tool'), name: z.string() }),
+])
+
+/** Context that goes with a message. It is read when the message is sent. */
+export type Attachment = z.infer<typeof attachment>
+
+/** Something that the model was given besides the conversation. */
+export interface Reference {
+  label: string
+  /** What an attachment came to. The rest is in the system prompt. */
+  text?: string
+  /** Such as /memories/notes.md. */
+  memory?: string
+  failed?: true
+}
+
+export const MOST_ATTACHMENTS = 20
+
+const MENTION =
+  /(?<=^|[\s(])#(?:(file|folder):(?:"([^"\n]+)"|([^\s"]+?))(?::(\d+)(?:-(\d+))?)?|(https?:\/\/\S+?)|([A-Za-z][\w/]*))(?=[.,;:!?)]*(?:\s|$))/g
+
+const withoutCode = (text: string) => text.replace(/```[\s\S]*?(```|$)|`[^`\n]*`/g, ' ')
+
+/** The `#` mentions outside code. A word that `isTool` does not know, such as #include, is only text. */
+export function findMentions(text: string, isTool: (name: string) => boolean): Attachment[] {
+  return [...withoutCode(text).matchAll(MENTION)].flatMap(
+    ([, kind, quoted, bare = '', first, last = first, url, word = '']): Attachment | [] => {
+      const path = quoted ?? bare
+      if (kind === 'folder') return { kind, path }
+      if (kind) return { kind: 'file', path, lines: first ? [Number(first), Number(last)] : undefined }
+      if (url) return { kind: 'url', url }
+      if (word === 'codebase' || word === 'changes' || word === 'web') return { kind: word }
+      return isTool(word) ? { kind: 'tool', name: word } : []
+    },
+  )
+}
+
+/** What is left to search for. */
+export const withoutMentions = (text: string) => text.replace(MENTION, ' ').replace(/\s+/g, ' ').trim()
+
+export function mentionOf(kind: 'file' | 'folder', path: string, lines?: [number, number]): string {
+  return `#${kind}:${/\s|:\d|[.,;:!?)]$/.test(path) ? `"${path}"` : path}${lines ? `:${lines.join('-')}` : ''}`
+}
+
+export function labelOf(one: Attachment): string {
+  switch (one.kind) {
+    case 'file':
+      return one.lines ? `${one.path}:${one.lines.join('-')}` : one.path
+    case 'folder':
+      return `${one.path.replace(/\/$/, '')}/`
+    case 'open':
+      return `${one.path} is open`
+    case 'url':
+      return one.url
+    case 'tool':
+      return `#${one.name}`
+    case 'git':
+      return 'Git state'
+    case 'plan':
+      return 'The plan'
+    default:
+      return `#${one.kind}`
+  }
+}
