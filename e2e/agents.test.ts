@@ -5,7 +5,7 @@ import { testedAgents } from '../scripts/test-tools.js'
 import { AGENT_KEY, agentSession, agents, tell, useAgents } from './support/agents.ts'
 import { test } from './support/fixtures.ts'
 import { PIXEL } from './support/puppet.ts'
-import { call, say } from './support/scripted-model.ts'
+import { call, remember, say } from './support/scripted-model.ts'
 import { read, until, write } from './support/world.ts'
 
 const numbers = Array.from({ length: 20 }, (_, index) => `${index + 1}\n`).join('')
@@ -169,6 +169,29 @@ describe.each(testedAgents())('%s', (target) => {
     let session = await agentSession(world, world.repository(), target, steps, { choices })
     while (session.status === 'needs-input') session = await world.answer(session.id, false)
     expect(session).toMatchObject({ status: 'review', changes: { files: 0 } })
+  })
+
+  test("gets a plan, mentioned files and the repository's insights, and records one", async ({ world }) => {
+    await useAgents(world, [target])
+    const cite = (fact) => ({ fact, citations: [{ path: 'numbers.txt', startLine: 1, endLine: 2 }] })
+    const steps = [
+      call('record_insight', cite('Numbers start at one')),
+      remember('/memories/session/plan.md', 'Count the walruses'),
+    ]
+    const planner = await world.session(world.repository({ 'numbers.txt': numbers }), steps)
+    world.model.play([agent.mcp('list_insights', {}), agent.mcp('record_insight', cite('Two follows one'))])
+    const { id, status } = await world.json('implement', planner.id, '--target', target)
+    expect([status, world.model.heard()]).toEqual([
+      'review',
+      expect.stringMatching(/Count the walruses.*Numbers start at one/),
+    ])
+    const { client } = await world.api()
+    expect((await client.memory.insights()).map(({ fact }) => fact)).toEqual([
+      'Two follows one',
+      'Numbers start at one',
+    ])
+    await tell(world, id, 'See #file:numbers.txt:18-19')
+    expect(world.model.heard()).toContain('18\\n19')
   })
 
   test('says how to sign in', async ({ world }) => {

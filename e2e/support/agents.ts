@@ -15,12 +15,14 @@ export const AGENT_KEY = 'dummy-agent-key-0123456789'
 
 export const agents = {
   claude: {
+    mcp: (tool, input) => call(`mcp__coppice__${tool}`, input),
     write: (file_path, content) => call('Write', { file_path, content }),
     run: (command) => call('Bash', { command }),
     setUp: (url) => ({ env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: AGENT_KEY } }),
     settingsFile: '.claude/settings.json',
   },
   codex: {
+    mcp: (tool, input) => call(`mcp__coppice__${tool}`, input),
     write(path, content) {
       const lines = content.replace(/^(?=.)/gm, '+')
       const cmd = `apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${path}\n${lines}*** End Patch\nEOF`
@@ -44,6 +46,7 @@ wire_api = "responses"
     settingsFile: '.codex/hooks.json',
   },
   copilot: {
+    mcp: (tool, input) => call(`coppice-${tool}`, input),
     write: (path, file_text) => call('create', { path, file_text }),
     run: (command) => call('bash', { command, description: 'Run it' }),
     setUp: (url) => ({
@@ -57,6 +60,7 @@ wire_api = "responses"
     settingsFile: '.copilot/settings.json',
   },
   gemini: {
+    mcp: (tool, input) => call(`mcp_coppice_${tool}`, input),
     write: (file_path, content) => call('write_file', { file_path, content }),
     run: (command) => call('run_shell_command', { command }),
     setUp: (url) => ({
@@ -66,6 +70,7 @@ wire_api = "responses"
     settingsFile: '.gemini/settings.json',
   },
   opencode: {
+    mcp: (tool, input) => call(`coppice_${tool}`, input),
     write: (filePath, content) => call('write', { filePath, content }),
     run: (command) => call('bash', { command, description: 'Run it' }),
     setUp: (url) => ({

@@ -13,6 +13,18 @@ export const edit = (filePath, oldString, newString) =>
 export const fetchPage = (...urls) => call('fetch_webpage', { urls })
 export const askUser = (question, ...labels) =>
   call('vscode_askQuestions', { questions: [{ question, options: labels.map((label) => ({ label })) }] })
+export const readFile = (filePath) => call('read_file', { filePath })
+export const remember = (path, file_text) => call('memory', { command: 'create', path, file_text })
+export const delegate = (prompt, more) => call('runSubagent', { prompt, description: prompt, ...more })
+export const todos = (statuses) =>
+  call('manage_todo_list', {
+    todoList: Object.entries(statuses).map(([title, status]) => ({ title, status })),
+  })
+export const using = (step, prompt_tokens, completion_tokens) => ({
+  ...step,
+  usage: { prompt_tokens, completion_tokens },
+})
+export const toolNames = ({ tools = [] }) => tools.map((tool) => tool.function.name)
 export const together = (...steps) => ({ toolCalls: steps.flatMap((step) => step.toolCalls) })
 
 /** A step that the model holds back until the test releases it. */
@@ -82,6 +94,11 @@ export class ScriptedModel {
       .at(-1)
       .messages.filter(({ role }) => role === 'tool')
       .map(textOf)
+  }
+
+  /** The requests of the conversation that began with `message`. */
+  about(message) {
+    return this.requests.filter(({ messages }) => textOf(messages[1]).endsWith(message))
   }
 
   said(role) {

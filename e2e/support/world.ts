@@ -176,12 +176,20 @@ export class World {
     this.git(repository, 'gc', '-q', '--prune=now')
   }
 
-  async reply(id, steps) {
+  async reply(id, steps, options = {}) {
     const { client } = await this.api()
-    const text = `Message ${this.model.scripts.size + 1}`
+    const text = options.text ?? `Message ${this.model.scripts.size + 1}`
     this.model.script(text, steps)
-    await client.sessions.send({ id, text })
+    await client.sessions.send({ id, ...options, text })
     return this.settled(id)
+  }
+
+  /** Every request of a session as it went over the wire, with its body parsed. */
+  async sent(id) {
+    const { client } = await this.api()
+    const exchanges = await client.debug.exchanges({ id })
+    const traces = await Promise.all(exchanges.map((one) => client.debug.trace({ id, exchangeId: one.id })))
+    return traces.map(({ request }) => JSON.parse(request.body))
   }
 
   /** `choice` is a reason, or the rest of the contract's answer. */

@@ -68,6 +68,11 @@ function narrator(stream: NodeJS.WriteStream): (event: LoggedEvent) => void {
     else if (event.type === 'turn.postponed') line(`> ${describePostponement(event)}`)
     else if (event.type === 'check.ran') line(`> Check ${event.result.outcome}: ${event.result.command}`)
     else if (event.type === 'turn.steered') line(`> ${event.text}`)
+    else if (event.type === 'model.picked') line(`> Auto picked ${event.model}: ${event.reason}`)
+    else if (event.type === 'conversation.compacted') line('> Summarized the conversation')
+    else if (event.type === 'context.attached')
+      for (const { label, text, failed } of event.references)
+        line(failed ? `> ${label} was left out. ${text}` : `> Using ${label}`)
     else if (event.type === 'tool.started' || event.type === 'tool.edited')
       line(`> ${toolVerbs[event.summary.kind].doing} ${event.summary.subject}`)
     else if (event.type === 'tool.finished' && (event.result.command || !event.result.ok)) {

@@ -11,6 +11,7 @@ import { checkpoints } from './commands/checkpoints.ts'
 import { checks, fix } from './commands/checks.ts'
 import { collisions } from './commands/collisions.ts'
 import { conversations } from './commands/conversations.ts'
+import { cost } from './commands/cost.ts'
 import { accept, reject, undo } from './commands/decide.ts'
 import { remove } from './commands/delete.ts'
 import { disk } from './commands/disk.ts'
@@ -24,6 +25,7 @@ import { list } from './commands/list.ts'
 import { apply, merge, update } from './commands/merge.ts'
 import { open } from './commands/open.ts'
 import { permissions } from './commands/permissions.ts'
+import { implement, plan } from './commands/plan.ts'
 import { pr, prComments, prMerge, prStatus } from './commands/pr.ts'
 import { recover } from './commands/recover.ts'
 import { redo } from './commands/redo.ts'
@@ -48,7 +50,7 @@ const program = new Command('coppice')
   .exitOverride()
   .action(open)
 
-const sessionCommands = [run, send, retry, approve, deny, stop, list, show]
+const sessionCommands = [run, send, retry, approve, deny, stop, list, show, plan, implement, cost]
 const targetCommands = [targets, install, login, handoff, conversations]
 const reviewCommands = [changes, accept, reject, undo, checkpoints, restore, redo, fork, attempts, keep]
 const landingCommands = [

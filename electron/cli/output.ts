@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util'
 import { authorNames } from '#shared/author.ts'
 import type { RestoreStep } from '#shared/checkpoint.ts'
 import type { Approval } from '#shared/events.ts'
+import { AGENT } from '#shared/local-agent.ts'
 import { containmentWords, describePermits, levelWords } from '#shared/permission-wording.ts'
 import type { Problem } from '#shared/problem.ts'
 import type { FileChange } from '#shared/review.ts'
@@ -85,6 +86,7 @@ export function sessionJson(session: Session) {
     permissions: session.permissions ?? 'default',
     unsandboxed: session.unsandboxed ?? false,
     target: targetOf(session),
+    agent: targetOf(session) === LOCAL ? (session.agent ?? AGENT) : undefined,
     containment: session.containment,
     container: session.container ?? false,
     waitingUntil: session.postponed?.until,
@@ -103,6 +105,7 @@ export function describeSession(session: Session): Outcome {
   if (session.permissions && session.permissions !== 'default')
     rows.push(['Level', levelWords[session.permissions].name])
   if (targetOf(session) !== LOCAL) rows.push(['Target', targetOf(session)])
+  if (session.agent && session.agent !== AGENT) rows.push(['Agent', session.agent])
   if (session.container) rows.push(['Sandbox', 'the Dev Container'])
   else if (session.containment) rows.push(['Sandbox', containmentWords[session.containment].name])
   else if (session.unsandboxed) rows.push(['Sandbox', 'none, by your choice'])

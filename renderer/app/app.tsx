@@ -3,10 +3,12 @@ import { useEffect } from 'react'
 import { ComparePage } from '../features/attempts/compare-page.tsx'
 import { Board } from '../features/board/board.tsx'
 import { useFollowingCollisions } from '../features/landing/use-collisions.ts'
+import { MemoryPage } from '../features/memory/memory-page.tsx'
 import { PermissionsPage } from '../features/permissions/permissions-page.tsx'
 import { SessionView } from '../features/session/session-view.tsx'
 import { SettingsPage } from '../features/settings/settings-page.tsx'
 import { openFolder } from '../features/setup/choose-repository.ts'
+import { SpendingPage } from '../features/spending/spending-page.tsx'
 import { WorktreesPage } from '../features/worktrees/worktrees-page.tsx'
 import { useHost } from '../state/host-state.ts'
 import { links, useRoute } from '../state/route.ts'
@@ -76,6 +78,8 @@ function Page() {
   }
   if (attempts) return <ComparePage group={attempts} />
   if (link === links.permissions) return <PermissionsPage />
+  if (link === links.memory) return <MemoryPage />
+  if (link === links.spending) return <SpendingPage />
   if (link === links.worktrees) return <WorktreesPage />
   return link === links.settings ? <SettingsPage /> : <Board />
 }

@@ -1,14 +1,17 @@
 import { RedoDialog, RestoreDialog } from '../features/checkpoints/restore-dialog.tsx'
 import { CheckSettingsDialog } from '../features/checks/check-settings-dialog.tsx'
+import { AgentFileDialog } from '../features/composer/local-pickers.tsx'
 import { MergeDialog } from '../features/delivery/merge-dialog.tsx'
 import { PullRequestDialog } from '../features/delivery/pull-request-dialog.tsx'
 import { MergePullRequestDialog } from '../features/delivery/pull-request-status.tsx'
 import { LandDialog } from '../features/landing/land-dialog.tsx'
+import { ClearMemoryDialog, MemoryFileDialog } from '../features/memory/memory-dialogs.tsx'
 import { LevelWarningDialog } from '../features/permissions/level-picker.tsx'
 import { InstallSandboxDialog, WaiveSandboxDialog } from '../features/permissions/sandbox-dialogs.tsx'
 import { SettingsJsonDialog } from '../features/settings/json-dialog.tsx'
 import { ConnectModelDialog } from '../features/setup/connect-model-dialog.tsx'
 import { AddRepositoryDialog, TrustDialog } from '../features/setup/repository-dialogs.tsx'
+import { ProfileDialog } from '../features/spending/profile-dialog.tsx'
 import { AddAgentDialog, InstallAgentDialog, SignInDialog } from '../features/targets/agent-dialogs.tsx'
 import { ArchiveDialog } from '../features/worktrees/archive.tsx'
 import { DeleteDialog } from '../features/worktrees/delete-dialog.tsx'
@@ -75,6 +78,14 @@ export function Dialogs() {
       return session && <LocateDialog session={session} />
     case 'worktree-settings':
       return <WorktreeSettingsDialog repository={dialog.repository} />
+    case 'agent-file':
+      return <AgentFileDialog agent={dialog.agent} />
+    case 'memory-file':
+      return <MemoryFileDialog file={dialog.file} />
+    case 'clear-memory':
+      return <ClearMemoryDialog />
+    case 'model-profile':
+      return <ProfileDialog model={dialog.model} />
     default:
       return null
   }

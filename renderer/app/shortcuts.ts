@@ -27,7 +27,8 @@ function onKeyDown(event: KeyboardEvent): void {
   const withModifier = isMac ? event.metaKey : event.ctrlKey
   // Letters pressed in a read-only side of the diff are commands, though Monaco takes them through a text box.
   const typing = target.matches('input, textarea:not(.inputarea), [data-editable] .editor.modified *')
-  if (typing && event.key === 'Escape' && !target.closest('.find-widget')) target.blur()
+  if (typing && event.key === 'Escape' && !target.closest('.find-widget, [aria-activedescendant]'))
+    target.blur()
   if (!withModifier && (typing || event.ctrlKey || event.metaKey)) return
   const keys = `${withModifier ? 'Mod+' : ''}${event.key.toUpperCase()}`
   const command = currentCommands().find((offered) => offered.keys === keys)
@@ -47,6 +48,9 @@ export function useShortcuts(): void {
     { title: 'Open settings', keys: 'Mod+,', run: () => navigate(links.settings) },
     { title: 'Edit settings.json', run: () => openDialog({ name: 'settings-json' }) },
     { title: 'Show permissions and grants', run: () => navigate(links.permissions) },
+    { title: 'Show Memory Files', run: () => navigate(links.memory) },
+    { title: 'Clear All Memory Files', run: () => openDialog({ name: 'clear-memory' }) },
+    { title: 'Show spending, prices and caps', run: () => navigate(links.spending) },
     { title: 'Add a repository', run: () => openDialog({ name: 'add-repository' }) },
     { title: 'Connect a model', run: () => openDialog({ name: 'connect-model' }) },
     { title: 'Search sessions and commands', keys: PALETTE_KEYS, run: () => openDialog({ name: 'palette' }) },

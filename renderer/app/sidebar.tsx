@@ -26,6 +26,12 @@ export function Sidebar() {
         <span className="flex-1">Worktrees</span>
         {archived > 0 && <span className="text-xs text-muted">{archived} archived</span>}
       </Link>
+      <Link href={links.memory} current={link === links.memory}>
+        Memory
+      </Link>
+      <Link href={links.spending} current={link === links.spending}>
+        Spending
+      </Link>
       <Link href={links.permissions} current={link === links.permissions}>
         Permissions
       </Link>

@@ -1,5 +1,6 @@
-import { count } from '#shared/words.ts'
+import { count, today } from '#shared/words.ts'
 import { standingOf } from '../features/session/standing.tsx'
+import { useCost, useSpendingDays } from '../features/spending/use-cost.ts'
 import { useHost, useOverview, useSessions } from '../state/host-state.ts'
 import { links } from '../state/route.ts'
 
@@ -13,6 +14,7 @@ export function StatusBar() {
   ).length
   const connected = useHost((state) => state.connection !== undefined)
   const working = useSessions().filter((session) => standingOf(session) === 'working').length
+  const cost = useCost(useSpendingDays().find(({ day }) => day === today())?.spent)
   const look = sandbox.problem ? 'text-danger' : sandbox.mode === 'on' ? 'text-accent' : 'text-warn'
   return (
     <footer className="flex h-[26px] shrink-0 items-center gap-5 border-t px-4 text-xs text-muted">
@@ -23,6 +25,11 @@ export function StatusBar() {
         <span className="text-warn">{count(without, 'session')} without it</span>
       )}
       <span className="flex-1">{working} working</span>
+      {cost && (
+        <a href={links.spending} className="hover:text-ink">
+          Today: {cost}
+        </a>
+      )}
       {!connected && <span className="text-danger">Not connected</span>}
     </footer>
   )

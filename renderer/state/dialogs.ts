@@ -1,12 +1,17 @@
 import { create } from 'zustand'
 import type { RestorePlan } from '#shared/checkpoint.ts'
+import type { ListedAgent } from '#shared/contract/agents.ts'
 import type { Repository } from '#shared/contract/repositories.ts'
+import type { MemoryOwner } from '#shared/memory.ts'
 import type { Level } from '#shared/permissions.ts'
 import type { ArchivePlan } from '#shared/worktree.ts'
 
 export type OpenDialog =
   | { name: 'palette' }
-  | { name: 'add-repository' | 'settings-json' | 'install-sandbox' | 'land' }
+  | { name: 'add-repository' | 'settings-json' | 'install-sandbox' | 'land' | 'clear-memory' }
+  | { name: 'agent-file'; agent: ListedAgent }
+  | { name: 'memory-file'; file: MemoryOwner & { path: string } }
+  | { name: 'model-profile'; model?: string }
   | { name: 'check-settings'; repositoryId: string }
   | { name: 'level-warning'; level: Level; proceed(): unknown }
   | { name: 'install-agent' | 'sign-in'; target: string; proceed?(): unknown }

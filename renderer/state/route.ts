@@ -5,6 +5,8 @@ export const links = {
   settings: '#/settings',
   worktrees: '#/worktrees',
   permissions: '#/permissions',
+  memory: '#/memory',
+  spending: '#/spending',
   attempts: (group: string) => `#/attempts/${group}`,
   session: (id: string) => `#/sessions/${id}`,
 }
@@ -22,8 +24,7 @@ export function useRoute(): { link: string; sessionId?: string; attempts?: strin
   const hash = useSyncExternalStore(subscribe, () => location.hash)
   const sessionId = /^#\/sessions\/(\w+)$/.exec(hash)?.[1]
   return {
-    link:
-      sessionId || [links.settings, links.worktrees, links.permissions].includes(hash) ? hash : links.board,
+    link: sessionId || Object.values(links).includes(hash) ? hash : links.board,
     sessionId,
     attempts: /^#\/attempts\/(\w+)$/.exec(hash)?.[1],
   }

@@ -3,23 +3,34 @@ import { type ReactNode, useState } from 'react'
 import { classes } from './classes.ts'
 
 /** One line that expands. What it hides is not rendered until then. */
-export function Disclosure({ summary, children }: { summary: ReactNode; children: ReactNode }) {
+export function Disclosure({
+  summary,
+  beside,
+  children,
+}: {
+  summary: ReactNode
+  beside?: ReactNode
+  children: ReactNode
+}) {
   const [open, setOpen] = useState(false)
   return (
     <div>
-      <button
-        type="button"
-        aria-expanded={open}
-        onClick={() => setOpen(!open)}
-        className="flex max-w-full items-center gap-1.5 rounded text-left text-muted hover:text-ink"
-      >
-        <ChevronRight
-          aria-hidden
-          size={12}
-          className={classes('shrink-0 transition-transform', open && 'rotate-90')}
-        />
-        {summary}
-      </button>
+      <div className="flex items-center gap-1.5">
+        <button
+          type="button"
+          aria-expanded={open}
+          onClick={() => setOpen(!open)}
+          className="flex max-w-full shrink-0 items-center gap-1.5 rounded text-left text-muted hover:text-ink"
+        >
+          <ChevronRight
+            aria-hidden
+            size={12}
+            className={classes('shrink-0 transition-transform', open && 'rotate-90')}
+          />
+          {summary}
+        </button>
+        {beside}
+      </div>
       {open && <div className="mt-1.5 pl-[18px]">{children}</div>}
     </div>
   )

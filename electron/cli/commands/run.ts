@@ -1,10 +1,12 @@
 import { resolve } from 'node:path'
 import { Command, InvalidArgumentError, Option } from 'commander'
+import type { Effort } from '#shared/local-agent.ts'
 import { type Level, levels } from '#shared/permissions.ts'
 import { withHost } from '../action.ts'
 import { follow } from '../follow.ts'
 import { imageOption, readImages } from '../images.ts'
 import { warnOnFirstUse } from '../level-warning.ts'
+import { agentOption, effortOption } from '../local-options.ts'
 
 interface Options {
   repo?: string
@@ -12,6 +14,8 @@ interface Options {
   from?: string
   target?: string
   model?: string
+  agent?: string
+  effort?: Effort
   option?: Record<string, string>
   continue?: string
   container?: boolean
@@ -35,7 +39,9 @@ export const run = new Command('run')
   .option('--base <ref>', 'what to branch from (default: the current branch)')
   .option('--from <number>', 'an issue or a pull request to work on; the task may then be ""')
   .option('--target <name>', 'local, or an agent that `coppice targets` lists (default: local)')
-  .option('--model <model>', "PROVIDER/ID, or one of the target's own (default: coppice.defaultModel)")
+  .option('--model <model>', "PROVIDER/ID, auto, or one of the target's own (default: coppice.defaultModel)")
+  .addOption(agentOption())
+  .addOption(effortOption())
   .option('--option <id=value>', "one of the target's own options, such as mode=plan", addChoice)
   .option('--continue <conversation>', 'go on from one that `coppice conversations` lists')
   .option('--container', "run commands in the repository's Dev Container")
@@ -62,6 +68,8 @@ export const run = new Command('run')
         from: options.from,
         target,
         model,
+        agent: options.agent,
+        effort: options.effort,
         choices: options.option,
         conversationId: options.continue,
         container,

@@ -83,7 +83,7 @@ export class Providers {
     if (models.length > 0) return models
     throw new CoppiceError(
       'no-model',
-      'Auto has no model to pick. Add some under Prices and Auto in Settings, or to "coppice.models".',
+      'Auto has no model to pick. Add some on the Spending page, or to "coppice.models".',
     )
   }
 

@@ -1,5 +1,6 @@
 import { Layers, Plus, X } from 'lucide-react'
 import type { Attempts } from '#shared/contract/landing.ts'
+import { AGENT, modelId } from '#shared/local-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import { useTargetName } from '../../state/host-state.ts'
 import { pillLook } from '../../ui/picker.tsx'
@@ -8,9 +9,18 @@ export type Way = Attempts['ways'][number]
 
 const MOST_WAYS = 10
 
-export function useWayName({ target = LOCAL, model, choices }: Way): string {
-  const name = target === LOCAL ? model?.replace(/^[^/]+\//, '') : choices?.model
-  return [useTargetName(target), name].filter(Boolean).join(' · ')
+export function useWayName({
+  target = LOCAL,
+  usualModel = '',
+  model = usualModel,
+  agent,
+  effort,
+  choices,
+}: Way): string {
+  const name = target === LOCAL ? modelId(model) : choices?.model
+  return [useTargetName(target), agent !== AGENT && agent, name, effort !== 'default' && effort]
+    .filter(Boolean)
+    .join(' · ')
 }
 
 interface AttemptsProps {

@@ -13,6 +13,7 @@ import { showFailure, showToast } from '../../ui/toasts.tsx'
 import { useChecks } from '../checks/use-checks.ts'
 import { Activity } from '../session/activity.tsx'
 import { StandingMark, standingOf } from '../session/standing.tsx'
+import { useSessionCost } from '../spending/use-cost.ts'
 import { unarchive } from '../worktrees/archive.tsx'
 import { useWayName } from './attempts-picker.tsx'
 
@@ -62,11 +63,12 @@ function describeTime(milliseconds: number): string {
 }
 
 function Attempt({ session, position }: { session: Session; position: number }) {
-  const { id, changes, usage, meter, workedMs, problem, answer } = session
+  const { id, changes, usage, workedMs, problem, answer } = session
   const { summary } = useChecks(session)
   const { data: patches = [] } = useQuery(`${id} ${changes?.workingTree}`, (client) =>
     client.landing.patches({ id }),
   )
+  const cost = useSessionCost(session)
   const tokens = usage.inputTokens + usage.outputTokens
   const figures = {
     Changes: (
@@ -76,13 +78,7 @@ function Attempt({ session, position }: { session: Session; position: number }) 
     ),
     Checks: summary ? <FindingLine {...summary} /> : 'None ran',
     Time: isActive(session) ? <Activity session={session} /> : describeTime(workedMs ?? 0),
-    Cost:
-      [
-        meter?.cost && `${meter.cost.amount.toFixed(2)} ${meter.cost.currency}`,
-        tokens > 0 && count(tokens, 'token'),
-      ]
-        .filter(Boolean)
-        .join(', ') || 'Not reported',
+    Cost: [cost, tokens > 0 && count(tokens, 'token')].filter(Boolean).join(', ') || 'Not reported',
   }
   return (
     <section

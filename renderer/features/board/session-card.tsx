@@ -15,9 +15,11 @@ import { ExternalLink } from '../../ui/markdown.tsx'
 import { AnswerButtons, type ApprovalProps, QuestionButtons } from '../approvals/answer.tsx'
 import { reviewProgress } from '../changes/progress.ts'
 import { LevelBadge, SandboxBadge, TargetBadge } from '../permissions/badges.tsx'
+import { awaitsImplementation, implementHere } from '../plan/plan-actions.tsx'
 import { Activity } from '../session/activity.tsx'
 import { INTERRUPTED, RecoveryActions, retry } from '../session/recovery.tsx'
 import { standingOf } from '../session/standing.tsx'
+import { useSessionCost } from '../spending/use-cost.ts'
 import { displacementHeadlines, RecoverButtons } from '../worktrees/recover.tsx'
 import { Actions } from './card-actions.tsx'
 import { CardFindings } from './card-findings.tsx'
@@ -28,6 +30,7 @@ const LONGEST_ON_CARD = 120
 export const SessionCard = memo(function SessionCard({ session }: { session: Session }) {
   const repository = useRepository(session.repositoryId)
   const standing = standingOf(session)
+  const cost = useSessionCost(session)
   return (
     <article
       aria-label={session.title}
@@ -48,8 +51,11 @@ export const SessionCard = memo(function SessionCard({ session }: { session: Ses
           </h3>
           <Age since={session.statusSince} />
         </div>
-        <p className="truncate text-muted">
-          {repository?.name} · {session.branch}
+        <p className="flex justify-between gap-2 text-muted">
+          <span className="truncate">
+            {repository?.name} · {session.branch}
+          </span>
+          {/\d/.test(cost) && <span className="shrink-0 tabular-nums">{cost}</span>}
         </p>
       </header>
       <p className="flex flex-wrap gap-1.5 empty:hidden">
@@ -94,8 +100,15 @@ function CardBody({ session }: { session: Session }) {
           )}
         </p>
         <div className="h-[3px] overflow-hidden rounded-full bg-line">
-          {session.status !== 'queued' && (
-            <div className="h-full w-1/3 rounded-full bg-info motion-safe:animate-sweep" />
+          {plan ? (
+            <div
+              className="h-full rounded-full bg-info transition-[width]"
+              style={{ width: `${Math.max(3, (100 * plan.done) / plan.of)}%` }}
+            />
+          ) : (
+            session.status !== 'queued' && (
+              <div className="h-full w-1/3 rounded-full bg-info motion-safe:animate-sweep" />
+            )
           )}
         </div>
       </>
@@ -133,6 +146,19 @@ function CardBody({ session }: { session: Session }) {
         <GitPullRequest aria-hidden size={13} />#{pullRequest.number} into {pullRequest.base}
         {session.pushedTree !== session.changes?.workingTree && ', with changes to push'}
       </ExternalLink>
+    )
+  }
+  if (awaitsImplementation(session)) {
+    return (
+      <>
+        <p>The plan is ready</p>
+        <Actions>
+          <Button variant="primary" onClick={() => navigate(links.session(session.id))}>
+            Read it
+          </Button>
+          <ActionButton action={() => implementHere(session)}>Start Implementation</ActionButton>
+        </Actions>
+      </>
     )
   }
   if (outcome === 'stopped') return <p className="text-muted">Stopped before it finished</p>

@@ -3,6 +3,7 @@ import { lazy, Suspense, useMemo, useState } from 'react'
 import type { FileChange, LineRange, ShownHunk } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { describeKeys, useCommands } from '../../state/commands.ts'
+import { useShowingFile } from '../../state/open-file.ts'
 import { showChanges } from '../../state/work-view.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button, Waiting } from '../../ui/button.tsx'
@@ -35,6 +36,7 @@ export function FileView({ session, view, file, decisions, edit, sideBySide }: F
   const text = diff?.content.kind === 'text' ? diff.content : undefined
   const editing = edit.text !== undefined
   const [selection, setSelection] = useState<LineRange>()
+  useShowingFile(session.id, file.path, selection)
   const [draft, setDraft] = useCommentDraft(session.id)
   const comments = useMemo(
     () =>

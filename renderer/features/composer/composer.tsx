@@ -1,12 +1,14 @@
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
+import { flushSync } from 'react-dom'
 import { type Problem, toProblem } from '#shared/problem.ts'
 import type { AgentCommand, Image } from '#shared/target.ts'
 import { getPreference, usePreference } from '../../state/preferences.ts'
 import { Button } from '../../ui/button.tsx'
 import { isSubmitKey } from '../../ui/keys.ts'
 import { ProblemNote } from '../../ui/problem-note.tsx'
+import { commandsFor, type MentionScope, useMentions } from './completions.ts'
 import { AttachButton, AttachedImages, attachImages, changeImages, useImages } from './images.tsx'
-import { useSlashCommands } from './slash-commands.tsx'
+import { useSuggestions } from './suggestions.tsx'
 
 interface ComposerProps {
   label: string
@@ -15,6 +17,9 @@ interface ComposerProps {
   submitLabel: string
   onSubmit(text: string, images: Image[]): Promise<unknown>
   commands?: AgentCommand[]
+  mentions: MentionScope
+  /** Shown above the text, which it does not stand in for. */
+  context?: ReactNode
   allowsEmpty?: boolean
   /** May hold the text back, by not calling `send`. */
   beforeSubmit?(send: () => void): void
@@ -33,6 +38,8 @@ export function Composer({
   submitLabel,
   onSubmit,
   commands = [],
+  mentions,
+  context,
   allowsEmpty,
   beforeSubmit = (send) => send(),
   focusRequest,
@@ -44,7 +51,16 @@ export function Composer({
   const [problem, setProblem] = useState<Problem>()
   const box = useRef<HTMLTextAreaElement>(null)
   const images = useImages(draftKey)
-  const slash = useSlashCommands(commands, draft, setDraft)
+  const [caret, setCaret] = useState(0)
+  const mentioning = useMentions(mentions, draft.slice(0, caret))
+  const offered = commandsFor(commands, draft) ?? mentioning
+  const suggestions = useSuggestions(offered, (text) => {
+    const end = offered === mentioning ? caret : draft.length
+    const start = draft.slice(0, end - (offered?.typed.length ?? 0)) + text + (text.endsWith('//') ? '' : ' ')
+    flushSync(() => setDraft(start + draft.slice(end)))
+    box.current?.setSelectionRange(start.length, start.length)
+    setCaret(start.length)
+  })
   const attach = (files: File[]) =>
     attachImages(draftKey, files).catch((error) => setProblem(toProblem(error)))
 
@@ -78,8 +94,9 @@ export function Composer({
   return (
     <div className="space-y-2">
       <div className="rounded-xl border bg-card has-[textarea:focus]:border-accent/60">
+        {suggestions.list}
         {attached}
-        {slash.list}
+        {context}
         <AttachedImages draftKey={draftKey} />
         <textarea
           ref={box}
@@ -87,8 +104,12 @@ export function Composer({
           placeholder={placeholder}
           rows={2}
           value={draft}
-          onChange={(event) => setDraft(event.target.value)}
-          {...slash.boxProps}
+          onChange={({ target }) => {
+            setDraft(target.value)
+            setCaret(target.selectionEnd)
+          }}
+          onSelect={({ currentTarget }) => setCaret(currentTarget.selectionEnd)}
+          {...suggestions.boxProps}
           onPaste={({ clipboardData }) =>
             clipboardData.types.includes('text/plain') || attach([...clipboardData.files])
           }
@@ -98,7 +119,7 @@ export function Composer({
             void attach([...event.dataTransfer.files])
           }}
           onKeyDown={(event) => {
-            if (slash.onKeyDown(event)) return event.preventDefault()
+            if (suggestions.onKeyDown(event)) return event.preventDefault()
             if (!isSubmitKey(event)) return
             event.preventDefault()
             submit()

@@ -1,4 +1,5 @@
-import { Cpu, Plus } from 'lucide-react'
+import { Cpu, Plus, Sparkles } from 'lucide-react'
+import { AUTO, modelId } from '#shared/local-agent.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { useOverview } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
@@ -10,10 +11,19 @@ interface ModelPickerProps {
   onChange(model: string): void
 }
 
-export function ModelPicker({ model, onChange }: ModelPickerProps) {
+/** `picked` is Auto's latest pick. With `exact`, Auto is not offered. */
+export function ModelPicker({
+  model,
+  picked,
+  exact,
+  onChange,
+}: ModelPickerProps & { picked?: string; exact?: boolean }) {
   const { providers } = useOverview()
+  const shown = model
+    ? modelId(model) + (model === AUTO && picked ? ` · ${modelId(picked)}` : '')
+    : 'Choose a model'
   return (
-    <Picker label="Model" icon={Cpu} shown={model?.replace(/^[^/]+\//, '') ?? 'Choose a model'}>
+    <Picker label="Model" icon={Cpu} shown={shown}>
       {({ search, close }) => (
         <>
           {providers.map(({ name }) => (
@@ -28,6 +38,19 @@ export function ModelPicker({ model, onChange }: ModelPickerProps) {
               }}
             />
           ))}
+          {!exact && providers.length > 0 && (
+            <MenuItem
+              id={AUTO}
+              label="Auto"
+              hint="Picks for each request"
+              icon={<Sparkles size={13} />}
+              chosen={model === AUTO}
+              onSelect={() => {
+                onChange(AUTO)
+                close()
+              }}
+            />
+          )}
           <MenuItem
             id="connect"
             label="Connect a model"

@@ -1,5 +1,6 @@
 import { Square } from 'lucide-react'
 import { useState } from 'react'
+import { AGENT, localCommands } from '#shared/local-agent.ts'
 import type { Level } from '#shared/permissions.ts'
 import { isActive, type Session } from '#shared/session.ts'
 import { targetOf } from '#shared/session-agent.ts'
@@ -8,6 +9,7 @@ import { useCommands } from '../../state/commands.ts'
 import { host } from '../../state/host-state.ts'
 import { getPreference, setPreference, usePreference } from '../../state/preferences.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
+import { Segmented } from '../../ui/field.tsx'
 import { showFailure } from '../../ui/toasts.tsx'
 import { UnsentComments } from '../comments/unsent-comments.tsx'
 import { useLevel } from '../permissions/badges.tsx'
@@ -17,6 +19,8 @@ import { AgentPickers, useOffer } from '../targets/agent-pickers.tsx'
 import { TargetPicker } from '../targets/target-picker.tsx'
 import { useTerminals } from '../terminal/use-terminals.ts'
 import { Composer } from './composer.tsx'
+import { useImplicitContext } from './implicit-context.tsx'
+import { AgentPicker, asEffort, EffortPicker, useAgents } from './local-pickers.tsx'
 import { ModelPicker } from './model-picker.tsx'
 
 async function handOff({ id, model, repositoryId }: Session, target: string): Promise<void> {
@@ -24,6 +28,8 @@ async function handOff({ id, model, repositoryId }: Session, target: string): Pr
   await host().targets.handOff({ id, target, model: usual || undefined })
   setPreference(sessionModelKey(id), '')
 }
+
+const timings = { queue: 'After this turn', steer: 'At its next step' }
 
 export function ReplyComposer({ session }: { session: Session }) {
   const { id, status } = session
@@ -34,11 +40,25 @@ export function ReplyComposer({ session }: { session: Session }) {
   const level = useLevel(session)
   const stoppable = useTerminals(id).some(({ owner, running }) => owner === 'agent' && running) || working
   const target = targetOf(session)
+  const isLocal = target === LOCAL
+  const [pickedAgent, setAgent] = usePreference(`agent.session.${id}`)
+  const [effort, setEffort] = usePreference(`effort.session.${id}`)
+  const [timing, setTiming] = usePreference('composer.timing')
+  const steers = isLocal && working && timing === 'steer'
+  const agents = useAgents(session.repositoryId)
+  const usualAgent = session.queue.findLast((message) => message.agent)?.agent ?? session.agent ?? AGENT
+  const agent = agents.find(({ name }) => name === (pickedAgent || usualAgent))
+  const agentModel = agent && agent.name !== usualAgent ? agent.model : session.agentModel
+  const implicit = useImplicitContext(id)
   const offered = useOffer(target, { id, offeredAt: session.offeredAt, starting: working })
   const setLevel = (next: Level) => host().permissions.setLevel({ id, level: next }).catch(showFailure)
   const stop = async () => host().sessions.stop({ id })
   useCommands([
     { title: 'Write a message', keys: 'M', run: () => setFocusRequest(Date.now()) },
+    isLocal && {
+      title: 'Summarize the conversation',
+      run: () => host().sessions.send({ id, text: '/compact' }),
+    },
     session.comments.length > 0 && {
       title: 'Send the comments to the agent',
       run: () => host().sessions.send({ id, text: '' }),
@@ -56,16 +76,27 @@ export function ReplyComposer({ session }: { session: Session }) {
         asked
           ? 'Answer the question…'
           : working
-            ? 'Queue a message for when this turn ends…'
-            : 'Reply, or ask for a change…'
+            ? steers
+              ? 'Steer the agent while it works…'
+              : 'Queue a message for when this turn ends…'
+            : 'Reply, or ask for a change. Type # for context…'
       }
       draftKey={`draft.session.${id}`}
-      submitLabel={asked ? 'Answer' : working ? 'Queue' : 'Send'}
+      submitLabel={asked ? 'Answer' : steers ? 'Steer' : working ? 'Queue' : 'Send'}
       focusRequest={focusRequest}
-      commands={offered.offer?.commands}
+      commands={isLocal ? localCommands : offered.offer?.commands}
+      mentions={{ repositoryId: session.repositoryId, id }}
+      context={isLocal && !asked && implicit.chips}
       onSubmit={async (text, images) => {
-        await host().sessions.send({ id, text, images, model: model || undefined })
-        setModel('')
+        const local = {
+          agent: pickedAgent || undefined,
+          effort: asEffort(effort),
+          steer: steers,
+          attachments: implicit.attachments,
+        }
+        await host().sessions.send({ id, text, images, model: model || undefined, ...(isLocal && local) })
+        // An answer goes to the question, and takes none of the picks with it.
+        if (!asked) for (const forget of [setModel, setAgent, setEffort]) forget('')
       }}
       attached={session.comments.length > 0 && <UnsentComments session={session} />}
       pickers={
@@ -75,8 +106,16 @@ export function ReplyComposer({ session }: { session: Session }) {
             verb="Hand off to"
             onChange={(next) => handOff(session, next).catch(showFailure)}
           />
-          {target === LOCAL ? (
-            <ModelPicker model={model || session.model} onChange={setModel} />
+          {isLocal ? (
+            <>
+              <AgentPicker agents={agents} agent={agent?.name ?? usualAgent} onChange={setAgent} />
+              <ModelPicker
+                model={model || agentModel || session.model}
+                picked={session.picked}
+                onChange={setModel}
+              />
+              <EffortPicker effort={asEffort(effort) ?? session.effort} onChange={setEffort} />
+            </>
           ) : (
             <AgentPickers
               offered={offered}
@@ -87,6 +126,14 @@ export function ReplyComposer({ session }: { session: Session }) {
             />
           )}
           <LevelPicker repositoryId={session.repositoryId} level={level} onChange={setLevel} />
+          {isLocal && working && !asked && (
+            <Segmented
+              label="When to deliver it"
+              value={steers ? 'steer' : 'queue'}
+              options={timings}
+              onChange={setTiming}
+            />
+          )}
         </>
       }
       actions={

@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import { create } from 'zustand'
 import type { Repository } from '#shared/contract/repositories.ts'
+import { AGENT, AUTO, localCommands } from '#shared/local-agent.ts'
 import { containmentWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
 import { LOCAL, type PastConversation } from '#shared/target.ts'
@@ -18,6 +19,7 @@ import { TargetPicker } from '../targets/target-picker.tsx'
 import { BasePicker } from './base-picker.tsx'
 import { Composer } from './composer.tsx'
 import { ForgeItemPicker } from './forge-item-picker.tsx'
+import { AgentPicker, asEffort, EffortPicker, useAgents } from './local-pickers.tsx'
 import { ModelPicker } from './model-picker.tsx'
 import { RepositoryPicker } from './repository-picker.tsx'
 import { TogglePill } from './toggle-pill.tsx'
@@ -25,6 +27,8 @@ import { TogglePill } from './toggle-pill.tsx'
 /** Picks that are not remembered for the next task. */
 interface ForOneTask {
   from?: string
+  /** In place of the one that settings name for the agent. */
+  model?: string
   ways?: Way[]
   conversation?: PastConversation & { target: string }
 }
@@ -55,9 +59,25 @@ function useTarget(repositoryId: string) {
   return { target, setTarget, offered, choices, pick }
 }
 
+function useLocalPicks(repositoryId: string) {
+  const { providers, defaultModel } = useOverview()
+  const agents = useAgents(repositoryId)
+  const [chosenAgent, setAgent] = usePreference(`agent.${repositoryId}`)
+  const [effort, setEffort] = usePreference(`effort.${repositoryId}`)
+  const [chosenModel, setModel] = usePreference(`model.${repositoryId}`)
+  const isConnected = chosenModel === AUTO || providers.some(({ name }) => chosenModel.startsWith(`${name}/`))
+  const agentModel = agents.find(({ name }) => name === chosenAgent)?.model
+  const way = {
+    agent: chosenAgent || AGENT,
+    effort: asEffort(effort),
+    usualModel: isConnected ? chosenModel : defaultModel,
+  }
+  return { agents, agentModel, way, setAgent, setEffort, setModel }
+}
+
 /** Shown once there is a trusted repository, and a provider or an agent program. */
 export function TaskComposer() {
-  const { repositories, providers, defaultModel } = useOverview()
+  const { repositories } = useOverview()
   const [chosenId] = usePreference(CHOSEN_REPOSITORY)
   const trusted = repositories.filter((known) => known.trusted)
   const repository = (trusted.find(({ id }) => id === chosenId) ?? trusted[0]) as Repository
@@ -65,30 +85,32 @@ export function TaskComposer() {
   const [base, setBase] = usePreference(`base.${repositoryId}`)
   const [carry, setCarry] = usePreference(`carry.${repositoryId}`)
   const [container, setContainer] = usePreference(`container.${repositoryId}`)
-  const [chosenModel, setModel] = usePreference(`model.${repositoryId}`)
-  const model = providers.some(({ name }) => chosenModel.startsWith(`${name}/`)) ? chosenModel : defaultModel
+  const local = useLocalPicks(repositoryId)
   const policy = usePolicy(repositoryId)
   const [chosenLevel, saveLevel] = usePreference(`level.${repositoryId}`)
   const level = policy?.levels.find((allowed) => allowed === chosenLevel) ?? policy?.defaultLevel ?? 'default'
   const setLevel = (next: Level) => saveLevel(next === policy?.defaultLevel ? '' : next)
   const { target, setTarget, offered, choices, pick } = useTarget(repositoryId)
   const [once, setOnce] = useState<Record<string, ForOneTask>>({})
-  const { from, ways = [], conversation } = once[repositoryId] ?? {}
+  const { from, ways = [], conversation, model } = once[repositoryId] ?? {}
   const setForTask = (change: ForOneTask) => setOnce({ [repositoryId]: { ...once[repositoryId], ...change } })
   const past = conversation?.target === target ? conversation : undefined
   const { data: hasContainer } = useQuery(`${repositoryId} ${useWindowFocusCount()}`, (client) =>
     client.repositories.definesContainer({ repositoryId }),
   )
   const inContainer = hasContainer && container !== ''
-  const way = target === LOCAL ? { model } : { target, choices }
+  const way = target === LOCAL ? { ...local.way, model } : { target, choices }
   return (
     <Composer
       label="New task"
-      placeholder="Describe a task, then press Enter. It gets its own branch and worktree."
+      placeholder="Describe a task, then press Enter. Type # to add context, / for commands."
       draftKey="draft.task"
       submitLabel={ways.length > 0 ? `Start ${ways.length + 1} attempts` : 'Start'}
       focusRequest={useFocusRequest()}
-      commands={offered.offer?.commands}
+      commands={
+        target === LOCAL ? localCommands.filter(({ name }) => name !== 'compact') : offered.offer?.commands
+      }
+      mentions={{ repositoryId }}
       beforeSubmit={(submit) => afterWarning(level, submit)}
       allowsEmpty={from !== undefined}
       onSubmit={async (task, images) => {
@@ -120,7 +142,16 @@ export function TaskComposer() {
           />
           <TargetPicker target={target} verb="Start tasks with" onChange={setTarget} />
           {target === LOCAL ? (
-            <ModelPicker model={model} onChange={setModel} />
+            <>
+              <AgentPicker agents={local.agents} agent={local.way.agent} onChange={local.setAgent} />
+              <ModelPicker
+                model={model ?? local.agentModel ?? local.way.usualModel}
+                onChange={(next) =>
+                  local.agentModel || model ? setForTask({ model: next }) : local.setModel(next)
+                }
+              />
+              <EffortPicker effort={local.way.effort} onChange={local.setEffort} />
+            </>
           ) : (
             <>
               <AgentPickers

@@ -1,4 +1,5 @@
 import { Container, ShieldCheck, ShieldOff } from 'lucide-react'
+import { AGENT } from '#shared/local-agent.ts'
 import { containmentWords, levelWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
@@ -48,5 +49,6 @@ export function SandboxBadge({ session, always }: { session: Session; always?: b
 export function TargetBadge({ session }: { session: Session }) {
   const target = targetOf(session)
   const name = useTargetName(target)
-  return target !== LOCAL && <Badge>{name}</Badge>
+  const shown = target === LOCAL ? session.agent : name
+  return shown && shown !== AGENT && <Badge>{shown}</Badge>
 }

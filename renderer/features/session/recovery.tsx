@@ -38,7 +38,12 @@ export function RecoveryActions({ session }: { session: Session }) {
       <AgentRecovery session={session} />
       {aboutConnection && (
         <Button
-          onClick={() => openDialog({ name: 'connect-model', providerName: session.model.split('/')[0] })}
+          onClick={() =>
+            openDialog({
+              name: 'connect-model',
+              providerName: (session.picked ?? session.agentModel ?? session.model).split('/')[0],
+            })
+          }
         >
           Edit connection
         </Button>

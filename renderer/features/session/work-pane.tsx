@@ -11,8 +11,10 @@ import { useFollowingDisk } from '../changes/use-following-disk.ts'
 import { CheckpointsPanel } from '../checkpoints/checkpoints-panel.tsx'
 import { ChecksPanel } from '../checks/checks-panel.tsx'
 import { useChecks } from '../checks/use-checks.ts'
+import { DebugPanel } from '../debug/debug-panel.tsx'
 import { pullRequestActions } from '../delivery/pull-request-status.tsx'
 import { AccessPanel } from '../permissions/access-panel.tsx'
+import { PlanPanel, usePlan } from '../plan/plan-panel.tsx'
 import { TerminalPanel } from '../terminal/terminal-panel.tsx'
 import { openShell, useFollowingTerminals, useTerminals } from '../terminal/use-terminals.ts'
 
@@ -23,6 +25,7 @@ export function WorkPane({ session }: { session: Session }) {
   const { tab } = useWorkView(session.id)
   const setTab = (next: string) => setWorkView(session.id, { tab: next, terminalFocus: undefined })
   useFollowingTerminals(session)
+  usePlan(session)
   const terminals = useTerminals(session.id)
   const running = terminals.filter((terminal) => terminal.running).length
   const awaited = terminals.find(({ foreground }) => foreground)
@@ -52,34 +55,40 @@ export function WorkPane({ session }: { session: Session }) {
     },
     { title: 'Show the audit list and the effective policy', run: () => setTab('access') },
     { title: 'Show checkpoints', run: () => setTab('checkpoints') },
+    { title: 'Debug: show the requests to the model', run: () => setTab('debug') },
     { title: 'Show checks', run: () => setTab('checks') },
     !isActive(session) &&
       checks.length > 0 && { title: 'Run checks', run: () => host().checks.run({ id: session.id }) },
     !obstacle && { title: deliverTitle, run: deliver },
     ...pullRequestActions(session).map(({ title, run }) => ({ title: `Pull request: ${title}`, run })),
   ])
+  const tabs = {
+    changes: {
+      title: `Changes ${changes?.files ? changes.files.toLocaleString('en-US') : ''}`,
+      panel: <ChangesPanel session={session} disk={disk} />,
+    },
+    checks: { title: 'Checks', panel: <ChecksPanel session={session} /> },
+    terminal: {
+      title: `Terminal ${running || ''}`,
+      panel: <TerminalPanel session={session} terminals={terminals} />,
+    },
+    checkpoints: { title: 'Checkpoints', panel: <CheckpointsPanel session={session} /> },
+    plan: { title: 'Plan', panel: <PlanPanel session={session} /> },
+    access: { title: 'Access', panel: <AccessPanel session={session} /> },
+    debug: { title: 'Debug', panel: <DebugPanel session={session} /> },
+  }
   return (
     <Tabs.Root value={tab} onValueChange={setTab} className="flex h-full flex-col">
       <div className="@container flex shrink-0 flex-wrap items-center justify-end gap-x-2 border-b px-4">
         <Tabs.List
           aria-label="The session's work"
-          className="flex h-[47px] flex-auto gap-2.5 overflow-x-auto text-xs [scrollbar-width:none] @md:gap-5 @md:text-sm"
+          className="flex h-[47px] flex-auto gap-2.5 overflow-x-auto text-xs [scrollbar-width:none] @2xl:gap-4 @2xl:text-sm"
         >
-          <Tabs.Trigger value="changes" className={tabLook}>
-            Changes {changes?.files ? changes.files.toLocaleString('en-US') : ''}
-          </Tabs.Trigger>
-          <Tabs.Trigger value="checks" className={tabLook}>
-            Checks
-          </Tabs.Trigger>
-          <Tabs.Trigger value="terminal" className={tabLook}>
-            Terminal {running || ''}
-          </Tabs.Trigger>
-          <Tabs.Trigger value="checkpoints" className={tabLook}>
-            Checkpoints
-          </Tabs.Trigger>
-          <Tabs.Trigger value="access" className={tabLook}>
-            Access
-          </Tabs.Trigger>
+          {Object.entries(tabs).map(([value, { title }]) => (
+            <Tabs.Trigger key={value} value={value} className={tabLook}>
+              {title}
+            </Tabs.Trigger>
+          ))}
         </Tabs.List>
         <div className="flex items-center gap-2 py-1.5">
           {pullRequest && (
@@ -101,21 +110,11 @@ export function WorkPane({ session }: { session: Session }) {
           </Button>
         </div>
       </div>
-      <Tabs.Content value="changes" tabIndex={-1} className="min-h-0 flex-1 outline-none">
-        <ChangesPanel session={session} disk={disk} />
-      </Tabs.Content>
-      <Tabs.Content value="checks" tabIndex={-1} className="min-h-0 flex-1 outline-none">
-        <ChecksPanel session={session} />
-      </Tabs.Content>
-      <Tabs.Content value="checkpoints" tabIndex={-1} className="min-h-0 flex-1 outline-none">
-        <CheckpointsPanel session={session} />
-      </Tabs.Content>
-      <Tabs.Content value="terminal" tabIndex={-1} className="min-h-0 flex-1 outline-none">
-        <TerminalPanel session={session} terminals={terminals} />
-      </Tabs.Content>
-      <Tabs.Content value="access" tabIndex={-1} className="min-h-0 flex-1 outline-none">
-        <AccessPanel session={session} />
-      </Tabs.Content>
+      {Object.entries(tabs).map(([value, { panel }]) => (
+        <Tabs.Content key={value} value={value} tabIndex={-1} className="min-h-0 flex-1 outline-none">
+          {panel}
+        </Tabs.Content>
+      ))}
     </Tabs.Root>
   )
 }

@@ -8,6 +8,8 @@ import { SettingRow } from './setting-row.tsx'
 
 /** A setting goes in the first group that fits it. */
 const GROUPS = Object.entries({
+  'Local agent':
+    /^(github\.copilot|chat\.(planAgent|subagents|use)|coppice\.(models|embeddingModel|webSearch))/,
   Approvals: /^(chat\.(permissions|tools(?!\.terminal))|coppice\.(tools|trusted))/,
   'Sandbox and network': /^chat\.agent/,
   Terminal: /^chat\.tools\.terminal/,

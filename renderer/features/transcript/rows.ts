@@ -15,6 +15,8 @@ export function toRows(items: TranscriptItem[]): Row[] {
   const rows: Row[] = []
   for (const item of items) {
     if ((item.kind === 'text' || item.kind === 'reasoning') && !item.text.trim()) continue
+    // The list itself is shown.
+    if (item.kind === 'tool' && item.summary.kind === 'todo' && item.result?.ok) continue
     const last = rows.at(-1)
     if (isLookup(item) && last?.kind === 'lookups') last.tools.push(item)
     else if (isLookup(item) && isLookup(last))

@@ -4,6 +4,7 @@ import { Spinner } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { CodeBlock, DiffBlock, DiffStat } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
+import { MemoryLink } from '../memory/memory-dialogs.tsx'
 import { CommandCall } from './command-call.tsx'
 import { SavedImages } from './saved-images.tsx'
 
@@ -28,8 +29,13 @@ export function ToolCall({ tool, sessionId }: { tool: ToolItem; sessionId: strin
       </p>
     )
   }
+  const isMemoryFile =
+    ['memory', 'recall'].includes(summary.kind) && result.ok && /\.\w+$/.test(summary.subject)
   return (
-    <Disclosure summary={line}>
+    <Disclosure
+      summary={isMemoryFile ? verbs.done : line}
+      beside={isMemoryFile && <MemoryLink path={summary.subject} sessionId={sessionId} />}
+    >
       {result.edit?.diff ? (
         <DiffBlock diff={result.edit.diff} />
       ) : (

@@ -1,10 +1,13 @@
 import { isActive, type Session } from '#shared/session.ts'
+import { targetOf } from '#shared/session-agent.ts'
+import { LOCAL } from '#shared/target.ts'
 import { describePostponement } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
 import { host } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Spinner } from '../../ui/button.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
+import { awaitsImplementation, PlanActions } from '../plan/plan-actions.tsx'
 import { Activity } from '../session/activity.tsx'
 import { INTERRUPTED, RecoveryActions, retry } from '../session/recovery.tsx'
 import { Preparing } from '../worktrees/readiness.tsx'
@@ -14,12 +17,22 @@ import { Bubble, Divider } from './transcript-row.tsx'
 export function TranscriptEnd({ session }: { session: Session }) {
   const { id, queue } = session
   const ready = session.readiness !== undefined
+  const canSteer = targetOf(session) === LOCAL && isActive(session)
   const waiting = queue.map((message, index) => (
     <div key={message.id} className="space-y-1">
       <Bubble>{message.text}</Bubble>
       {(ready || index > 0) && (
         <p className="flex items-center justify-end gap-1 text-xs text-muted">
-          Queued ·
+          {message.steer ? 'Goes at the next step' : 'Queued'} ·
+          {canSteer && !message.steer && !message.command && (
+            <ActionButton
+              variant="quiet"
+              title="Deliver it at the agent's next step"
+              action={async () => host().sessions.steer({ id, messageId: message.id })}
+            >
+              Send sooner
+            </ActionButton>
+          )}
           <ActionButton
             variant="quiet"
             action={async () => host().sessions.withdraw({ id, messageId: message.id })}
@@ -79,5 +92,6 @@ function TurnState({ session }: { session: Session }) {
       </div>
     )
   }
+  if (awaitsImplementation(session)) return <PlanActions session={session} />
   return <Divider>{changes?.files ? `${count(changes.files, 'file')} changed` : 'No files changed'}</Divider>
 }

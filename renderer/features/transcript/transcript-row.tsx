@@ -7,13 +7,17 @@ import { describeRequest } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
+import { Badge } from '../../ui/badge.tsx'
 import { Button } from '../../ui/button.tsx'
+import { CodeBlock } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { ExternalLink, Markdown } from '../../ui/markdown.tsx'
 import { fork } from '../checkpoints/rewind.tsx'
 import { PlanCard } from './plan.tsx'
-import type { Row } from './rows.ts'
+import { References } from './references.tsx'
+import { type Row, toRows } from './rows.ts'
 import { SavedImages } from './saved-images.tsx'
+import { SubagentCall } from './subagent-call.tsx'
 import { ToolCall } from './tool-call.tsx'
 
 const outcomeWords = {
@@ -34,8 +38,17 @@ export const TranscriptRow = memo(function TranscriptRow({
     case 'user':
       return (
         <div className="space-y-1.5">
-          <CheckpointDivider sessionId={sessionId} checkpointId={row.checkpointId} message={row.text} />
-          <Bubble>{row.text}</Bubble>
+          {row.checkpointId && (
+            <CheckpointDivider sessionId={sessionId} checkpointId={row.checkpointId} message={row.text} />
+          )}
+          <Bubble>
+            {row.agent && (
+              <span className="mr-1.5">
+                <Badge title={`${row.agent} answers from here on`}>{row.agent}</Badge>
+              </span>
+            )}
+            {row.text}
+          </Bubble>
           <SavedImages sessionId={sessionId} names={row.images} />
         </div>
       )
@@ -47,8 +60,25 @@ export const TranscriptRow = memo(function TranscriptRow({
           <p className="text-xs break-words whitespace-pre-wrap text-muted">{row.text.trim()}</p>
         </Disclosure>
       )
+    case 'references':
+      return <References references={row.references} sessionId={sessionId} />
+    case 'summary':
+      return (
+        <Disclosure
+          summary={`Summarized the conversation, from about ${row.tokensBefore.toLocaleString('en-US')} to ${count(row.tokensAfter, 'token')}`}
+        >
+          <CodeBlock>{row.text}</CodeBlock>
+        </Disclosure>
+      )
     case 'tool':
-      return <ToolCall tool={row} sessionId={sessionId} />
+      if (row.summary.kind !== 'subagent') return <ToolCall tool={row} sessionId={sessionId} />
+      return (
+        <SubagentCall tool={row}>
+          {toRows(row.nested ?? []).map((inner) => (
+            <TranscriptRow key={inner.key} row={inner} sessionId={sessionId} />
+          ))}
+        </SubagentCall>
+      )
     case 'lookups':
       return (
         <Disclosure summary={describeLookups(row.tools)}>

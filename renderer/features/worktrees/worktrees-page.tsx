@@ -6,6 +6,7 @@ import { links } from '../../state/route.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button, Waiting } from '../../ui/button.tsx'
+import { Page } from '../../ui/page.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Entry, Section } from '../settings/section.tsx'
 import { archive, unarchive } from './archive.tsx'
@@ -21,47 +22,44 @@ export function WorktreesPage() {
     [...(data?.sessions ?? []), ...(data?.repositories ?? [])].map((use) => [use.id, use.bytes]),
   )
   return (
-    <div className="h-full overflow-y-auto">
-      <div className="mx-auto max-w-3xl space-y-7 px-6 py-6">
-        <header className="space-y-1">
-          <h1 className="text-lg font-semibold">Worktrees</h1>
-          {loading ? (
-            <Waiting>Measuring disk use</Waiting>
-          ) : (
-            <p className="text-muted">
-              {sessions.length > 0
-                ? `${size([...bytes.values()].reduce((total, one) => total + one, 0))} in all. Archiving a session frees its folder and keeps its work.`
-                : 'Each session gets a worktree. Start one from the board.'}
-            </p>
+    <Page
+      title="Worktrees"
+      lead={
+        loading ? (
+          <Waiting>Measuring disk use</Waiting>
+        ) : sessions.length > 0 ? (
+          `${size([...bytes.values()].reduce((total, one) => total + one, 0))} in all. Archiving a session frees its folder and keeps its work.`
+        ) : (
+          'Each session gets a worktree. Start one from the board.'
+        )
+      }
+    >
+      <ProblemNote problem={problem} />
+      {repositories.map((repository) => (
+        <Section
+          key={repository.id}
+          title={repository.name}
+          action={
+            <Button onClick={() => openDialog({ name: 'worktree-settings', repository })}>
+              Worktree settings
+            </Button>
+          }
+        >
+          {sessions.map(
+            (session) =>
+              session.repositoryId === repository.id && (
+                <SessionEntry key={session.id} session={session} bytes={bytes.get(session.id)} />
+              ),
           )}
-        </header>
-        <ProblemNote problem={problem} />
-        {repositories.map((repository) => (
-          <Section
-            key={repository.id}
-            title={repository.name}
-            action={
-              <Button onClick={() => openDialog({ name: 'worktree-settings', repository })}>
-                Worktree settings
-              </Button>
-            }
+          <Entry
+            title="Checkpoints"
+            detail="Shared by this repository's sessions. Deleting a session frees its part."
           >
-            {sessions.map(
-              (session) =>
-                session.repositoryId === repository.id && (
-                  <SessionEntry key={session.id} session={session} bytes={bytes.get(session.id)} />
-                ),
-            )}
-            <Entry
-              title="Checkpoints"
-              detail="Shared by this repository's sessions. Deleting a session frees its part."
-            >
-              <Size bytes={bytes.get(repository.id) ?? (data && 0)} />
-            </Entry>
-          </Section>
-        ))}
-      </div>
-    </div>
+            <Size bytes={bytes.get(repository.id) ?? (data && 0)} />
+          </Entry>
+        </Section>
+      ))}
+    </Page>
   )
 }
 

@@ -1,0 +1,75 @@
+import { mentionOf } from '#shared/attachments.ts'
+import type { Completion } from '#shared/contract/agents.ts'
+import type { AgentCommand } from '#shared/target.ts'
+import { useOpenFile } from '../../state/open-file.ts'
+import { useQuery } from '../../state/use-query.ts'
+import type { Suggesting, Suggestion } from './suggestions.tsx'
+
+/** Whose files `#` offers. */
+export interface MentionScope {
+  repositoryId: string
+  id?: string
+}
+
+const SOURCES: Suggestion[] = [
+  { text: '#codebase', description: 'The passages that best fit your message' },
+  { text: '#changes', description: "This session's diff" },
+  { text: '#web', description: 'Search the web for your message' },
+  { text: '#https://', description: 'A web page' },
+]
+
+/** Offers commands while a message is only a slash and the start of a name. */
+export function commandsFor(commands: AgentCommand[], draft: string): Suggesting | undefined {
+  const typed = /^\/(\S*)$/.exec(draft)?.[1]?.toLowerCase()
+  if (typed === undefined) return undefined
+  const place = ({ name }: AgentCommand) => name.toLowerCase().indexOf(typed)
+  const matches = commands.filter((command) => place(command) !== -1).sort((a, b) => place(a) - place(b))
+  return {
+    name: 'Commands',
+    typed: draft,
+    suggestions: matches.map(({ name, hint, description }) => ({ text: `/${name}`, hint, description })),
+  }
+}
+
+function suggestionOf({ kind, name, description }: Completion): Suggestion {
+  if (kind === 'tool') return { text: `#${name}`, hint: 'tool', description }
+  const slash = name.lastIndexOf('/') + 1
+  return {
+    text: mentionOf(kind, name),
+    label: `${name.slice(slash)}${kind === 'folder' ? '/' : ''}`,
+    description: name.slice(0, slash),
+  }
+}
+
+/** For a `#` word that ends at the caret. A number, such as an issue's, is left alone. */
+export function useMentions(scope: MentionScope, beforeCaret: string): Suggesting | undefined {
+  const typed = /(?<=^|[\s(])#(?!\d|https?:\/)[^\s#]*$/.exec(beforeCaret)?.[0]
+  const open = useOpenFile(scope.id)
+  const { data, loading } = useQuery(`${scope.repositoryId} ${scope.id} ${typed}`, async (client) =>
+    typed ? client.agents.complete({ ...scope, query: typed.slice(1) }) : [],
+  )
+  if (!typed) return undefined
+  const selection = open?.lines
+    ? [
+        {
+          text: mentionOf('file', open.path, open.lines),
+          label: '#selection',
+          description: `${open.path}:${open.lines.join('-')}`,
+        },
+      ]
+    : []
+  const sources = [...selection, ...SOURCES].filter(({ text, label = text }) =>
+    label.startsWith(typed.toLowerCase()),
+  )
+  // While newer ones load, those that no longer fit must not be completed.
+  const wanted = typed.replace(/^#((file|folder):"?)?/, '').toLowerCase()
+  const found = (data ?? [])
+    .filter(({ name }) => !loading || name.toLowerCase().includes(wanted))
+    .map(suggestionOf)
+  const isExact = ({ text }: Suggestion) => Number(text === typed)
+  return {
+    name: 'Context',
+    typed,
+    suggestions: [...sources, ...found].sort((a, b) => isExact(b) - isExact(a)),
+  }
+}

@@ -1,0 +1,59 @@
+import { FileText, GitBranch, Plus, X } from 'lucide-react'
+import { useState } from 'react'
+import { type Attachment, labelOf } from '#shared/attachments.ts'
+import { useOpenFile } from '../../state/open-file.ts'
+import { usePreference } from '../../state/preferences.ts'
+import { classes } from '../../ui/classes.ts'
+import { pillLook } from '../../ui/picker.tsx'
+
+/** What goes with a message unasked. Leaving out the git state holds for the session, and a file until another is opened. */
+export function useImplicitContext(sessionId: string) {
+  const open = useOpenFile(sessionId)
+  const [withoutGit, setWithoutGit] = usePreference(`without-git.session.${sessionId}`)
+  const [leftOut, setLeftOut] = useState<string>()
+  const file: Attachment | undefined =
+    open &&
+    (open.lines ? { kind: 'file', path: open.path, lines: open.lines } : { kind: 'open', path: open.path })
+  const offered = [
+    {
+      attachment: { kind: 'git' } as Attachment,
+      Icon: GitBranch,
+      on: !withoutGit,
+      set: (on: boolean) => setWithoutGit(on ? '' : 'yes'),
+    },
+    ...(file
+      ? [
+          {
+            attachment: file,
+            Icon: FileText,
+            on: leftOut !== labelOf(file),
+            set: (on: boolean) => setLeftOut(on ? undefined : labelOf(file)),
+          },
+        ]
+      : []),
+  ]
+  const chips = (
+    <div className="flex flex-wrap gap-1.5 px-3 pt-2.5">
+      {offered.map(({ attachment, Icon, on, set }) => (
+        <button
+          key={attachment.kind}
+          type="button"
+          aria-pressed={on}
+          aria-label={`Context: ${labelOf(attachment)}`}
+          title={on ? 'Goes with your message. Press to leave it out' : 'Left out. Press to send it'}
+          onClick={() => set(!on)}
+          className={classes(pillLook, 'h-5! px-2! text-[11px]!', !on && 'border-dashed line-through')}
+        >
+          <Icon aria-hidden size={11} className="shrink-0" />
+          <span className="truncate">{labelOf(attachment).replace(/^.*\/| is open$/g, '')}</span>
+          {on ? (
+            <X aria-hidden size={11} className="shrink-0" />
+          ) : (
+            <Plus aria-hidden size={11} className="shrink-0" />
+          )}
+        </button>
+      ))}
+    </div>
+  )
+  return { chips, attachments: offered.flatMap(({ attachment, on }) => (on ? attachment : [])) }
+}

@@ -1,0 +1,86 @@
+import { useState } from 'react'
+import type { MemoryOwner } from '#shared/memory.ts'
+import { closeDialog, openDialog } from '../../state/dialogs.ts'
+import { host } from '../../state/host-state.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { Button } from '../../ui/button.tsx'
+import { ConfirmDialog } from '../../ui/confirm-dialog.tsx'
+import { FormDialog } from '../../ui/dialog.tsx'
+import { Field } from '../../ui/field.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { showFailure, showToast } from '../../ui/toasts.tsx'
+import { useAction } from '../../ui/use-action.ts'
+
+export function MemoryLink({ path, sessionId }: { path: string; sessionId: string }) {
+  return (
+    <button
+      type="button"
+      className="min-w-0 truncate font-mono text-xs text-info hover:underline"
+      onClick={() => openDialog({ name: 'memory-file', file: { path, sessionId } })}
+    >
+      {path}
+    </button>
+  )
+}
+
+export function MemoryFileDialog({ file }: { file: MemoryOwner & { path: string } }) {
+  const { data: saved, problem: unreadable } = useQuery(file.path, (client) => client.memory.read(file))
+  const [edit, setEdit] = useState<{ text: string; expected: string }>()
+  const { busy, problem, run } = useAction()
+  const save = () =>
+    run(async () => {
+      if (edit) await host().memory.write({ ...file, ...edit })
+      closeDialog()
+    })
+  const remove = (text: string) =>
+    run(async () => {
+      await host().memory.remove(file)
+      closeDialog()
+      const undo = () =>
+        host()
+          .memory.write({ ...file, text, expected: '' })
+          .then(() => openDialog({ name: 'memory-file', file }), showFailure)
+      showToast({ message: `Deleted ${file.path}.`, action: { label: 'Undo', run: undo } })
+    })
+  return (
+    <FormDialog
+      wide
+      title={file.path}
+      description="Agents read and change this file with the memory tool."
+      submit={{ label: 'Save', busy, disabled: !edit }}
+      actions={
+        saved !== undefined && (
+          <Button className="mr-auto" onClick={() => remove(saved)}>
+            Delete
+          </Button>
+        )
+      }
+      onSubmit={save}
+      onClose={closeDialog}
+    >
+      {saved !== undefined && (
+        <Field
+          label="Text"
+          rows={16}
+          className="font-mono text-xs"
+          value={edit?.text ?? saved}
+          onChange={(text) => setEdit({ expected: saved, ...edit, text })}
+        />
+      )}
+      <ProblemNote problem={problem ?? unreadable} />
+    </FormDialog>
+  )
+}
+
+export function ClearMemoryDialog() {
+  return (
+    <ConfirmDialog
+      danger
+      title="Clear all memory?"
+      description="This deletes every memory file, the plans of all sessions among them, and every insight. It cannot be undone."
+      confirm="Clear All"
+      action={() => host().memory.clear()}
+      onClose={closeDialog}
+    />
+  )
+}

@@ -1,0 +1,67 @@
+import { Bot } from 'lucide-react'
+import { PLAN } from '#shared/local-agent.ts'
+import { isActive, type Session } from '#shared/session.ts'
+import { LOCAL } from '#shared/target.ts'
+import { host, useOverview } from '../../state/host-state.ts'
+import { links, navigate } from '../../state/route.ts'
+import { setWorkView } from '../../state/work-view.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { MenuItem, Picker } from '../../ui/picker.tsx'
+import { showFailure, showToast } from '../../ui/toasts.tsx'
+
+export const awaitsImplementation = ({ agent, planAt, status }: Session) =>
+  agent === PLAN && planAt !== undefined && status === 'review'
+
+export async function implementHere({ id }: Session): Promise<void> {
+  await host().plans.implement({ id })
+  setWorkView(id, { tab: 'changes' })
+}
+
+export async function implementElsewhere({ id }: Session, target: string): Promise<void> {
+  const started = await host().plans.implement({ id, target })
+  showToast({
+    message: `Started “${started.title}”.`,
+    action: { label: 'Open', run: () => navigate(links.session(started.id)) },
+  })
+}
+
+export function useImplementers(): { id: string; name: string }[] {
+  const { targets, providers } = useOverview()
+  return [
+    ...(providers.length > 0 ? [{ id: LOCAL, name: 'Local' }] : []),
+    ...targets.filter(({ program }) => program),
+  ]
+}
+
+export function PlanActions({ session }: { session: Session }) {
+  const implementers = useImplementers()
+  return (
+    <div className="flex flex-wrap items-center gap-2">
+      <ActionButton
+        variant="primary"
+        disabled={isActive(session) || session.status === 'archived'}
+        action={() => implementHere(session)}
+      >
+        Start Implementation
+      </ActionButton>
+      <Picker label="Target" icon={Bot} shown="Start in a new session">
+        {({ close }) =>
+          implementers.map(({ id, name }) => (
+            <MenuItem
+              key={id}
+              id={id}
+              label={name}
+              onSelect={() => {
+                close()
+                implementElsewhere(session, id).catch(showFailure)
+              }}
+            />
+          ))
+        }
+      </Picker>
+      <ActionButton action={async () => host().plans.openInEditor({ id: session.id })}>
+        Open in editor
+      </ActionButton>
+    </div>
+  )
+}

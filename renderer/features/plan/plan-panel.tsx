@@ -1,0 +1,84 @@
+import { ListTodo } from 'lucide-react'
+import { useEffect } from 'react'
+import { PLAN_PATH } from '#shared/memory.ts'
+import { isActive, type Session } from '#shared/session.ts'
+import { targetOf } from '#shared/session-agent.ts'
+import { LOCAL } from '#shared/target.ts'
+import { useCommands } from '../../state/commands.ts'
+import { host } from '../../state/host-state.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { useWindowFocusCount } from '../../state/window-focus.ts'
+import { setWorkView } from '../../state/work-view.ts'
+import { Waiting } from '../../ui/button.tsx'
+import { EmptyState } from '../../ui/empty-state.tsx'
+import { Markdown } from '../../ui/markdown.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { MemoryLink } from '../memory/memory-dialogs.tsx'
+import {
+  awaitsImplementation,
+  implementElsewhere,
+  implementHere,
+  PlanActions,
+  useImplementers,
+} from './plan-actions.tsx'
+
+/** Offers the plan's commands, and brings up a finished plan when there are no changes to look at. */
+export function usePlan(session: Session): void {
+  const { id, planAt, changes } = session
+  const implementers = useImplementers()
+  const isNext = awaitsImplementation(session) && !changes?.files
+  useEffect(() => {
+    if (isNext) setWorkView(id, { tab: 'plan' })
+  }, [id, isNext])
+  useCommands([
+    { title: 'Show the plan', run: () => setWorkView(id, { tab: 'plan' }) },
+    ...(planAt
+      ? [
+          !isActive(session) && { title: 'Start Implementation', run: () => implementHere(session) },
+          { title: 'Open the plan in the editor', run: () => host().plans.openInEditor({ id }) },
+          ...implementers.map((target) => ({
+            title: `Implement the plan in a new session with ${target.name}`,
+            run: () => implementElsewhere(session, target.id),
+          })),
+        ]
+      : []),
+  ])
+}
+
+export function PlanPanel({ session }: { session: Session }) {
+  const { id, planAt } = session
+  const { data: plan, problem } = useQuery(`${id} ${planAt} ${useWindowFocusCount()}`, (client) =>
+    client.plans.get({ id }),
+  )
+  if (plan === undefined)
+    return (
+      <div className="p-4">
+        {problem ? <ProblemNote problem={problem} /> : <Waiting>Loading the plan</Waiting>}
+      </div>
+    )
+  if (!plan.trim()) {
+    return (
+      <EmptyState icon={ListTodo} title="No plan yet">
+        {targetOf(session) === LOCAL
+          ? 'Send /plan and a task. The agent researches it, asks what it must, and writes a plan here without changing any code.'
+          : 'A plan shows here once the agent writes one in its plan mode.'}
+      </EmptyState>
+    )
+  }
+  return (
+    <div className="flex h-full flex-col">
+      <div className="flex min-h-11 shrink-0 flex-wrap items-center justify-between gap-2 border-b px-4 py-2">
+        <PlanActions session={session} />
+        {targetOf(session) === LOCAL && <MemoryLink path={PLAN_PATH} sessionId={id} />}
+      </div>
+      <article
+        aria-label="The plan"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must be able to reach it
+        tabIndex={0}
+        className="min-h-0 flex-1 overflow-y-auto px-5 py-4 -outline-offset-2"
+      >
+        <Markdown text={plan} />
+      </article>
+    </div>
+  )
+}

@@ -1,0 +1,77 @@
+import { useState } from 'react'
+import { CoppiceError } from '#shared/problem.ts'
+import { closeDialog } from '../../state/dialogs.ts'
+import { host, useOverview } from '../../state/host-state.ts'
+import { FormDialog } from '../../ui/dialog.tsx'
+import { Checkbox, Field } from '../../ui/field.tsx'
+import { ProblemNote } from '../../ui/problem-note.tsx'
+import { useAction } from '../../ui/use-action.ts'
+import { ModelPicker } from '../composer/model-picker.tsx'
+
+const labels = {
+  input: 'Input',
+  output: 'Output',
+  cacheRead: 'Read from the cache',
+  cacheWrite: 'Written to the cache',
+}
+
+type Figure = keyof typeof labels | 'contextTokens'
+
+export function ProfileDialog({ model: given }: { model?: string }) {
+  const { profiles } = useOverview()
+  const [model, setModel] = useState(given)
+  const saved = profiles[model ?? '']
+  const [typed, setTyped] = useState<Partial<Record<Figure, string>>>({})
+  const [auto, setAuto] = useState<boolean>()
+  const { busy, problem, run } = useAction()
+  const textOf = (name: Figure) =>
+    typed[name] ?? `${(name === 'contextTokens' ? saved?.contextTokens : saved?.price?.[name]) ?? ''}`
+  const figure = (name: Figure) =>
+    textOf(name).trim() ? Number(textOf(name).replace(/^\s*\$/, '')) : undefined
+  const field = (name: Figure) => ({
+    value: textOf(name),
+    inputMode: 'decimal' as const,
+    onChange: (text: string) => setTyped({ ...typed, [name]: text }),
+  })
+  const forAuto = auto ?? saved?.auto ?? true
+
+  async function save() {
+    const [input, output] = [figure('input'), figure('output')]
+    if ((input === undefined) !== (output === undefined))
+      throw new CoppiceError('invalid-input', 'Give both the input and the output price, or neither.')
+    const price =
+      input === undefined || output === undefined
+        ? undefined
+        : { input, output, cacheRead: figure('cacheRead'), cacheWrite: figure('cacheWrite') }
+    await host().models.setProfile({
+      model: model ?? '',
+      profile: { price, contextTokens: figure('contextTokens'), auto: forAuto && undefined },
+    })
+    closeDialog()
+  }
+
+  return (
+    <FormDialog
+      title={given ?? 'Add a model'}
+      description="Prices are US dollars for a million tokens. Changing one changes every figure, past ones too."
+      submit={{ label: 'Save', busy, disabled: !model }}
+      onSubmit={() => run(save)}
+      onClose={closeDialog}
+    >
+      {!given && <ModelPicker exact model={model} onChange={setModel} />}
+      <div className="grid grid-cols-2 gap-3">
+        {Object.entries(labels).map(([name, label]) => (
+          <Field
+            key={name}
+            label={label}
+            placeholder={name.startsWith('cache') ? 'As input' : 'Unknown'}
+            {...field(name as Figure)}
+          />
+        ))}
+      </div>
+      <Field label="Context, in tokens" placeholder="What its provider says" {...field('contextTokens')} />
+      <Checkbox label="Auto may pick it" checked={forAuto} onChange={setAuto} />
+      <ProblemNote problem={problem} />
+    </FormDialog>
+  )
+}

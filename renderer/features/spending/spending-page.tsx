@@ -1,0 +1,72 @@
+import type { ModelProfile, Spent } from '#shared/spending.ts'
+import { today } from '#shared/words.ts'
+import { openDialog } from '../../state/dialogs.ts'
+import { host, useOverview } from '../../state/host-state.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { Button } from '../../ui/button.tsx'
+import { Page } from '../../ui/page.tsx'
+import { Entry, Section } from '../settings/section.tsx'
+import { SettingList } from '../settings/setting-list.tsx'
+import { SpentLines } from './spent-lines.tsx'
+import { useCost, useSpendingDays } from './use-cost.ts'
+
+function describeProfile({ price, contextTokens, auto }: ModelProfile): string {
+  return [
+    price ? `$${price.input} in, $${price.output} out for a million tokens` : 'Price unknown',
+    contextTokens && `context of ${contextTokens.toLocaleString('en-US')}`,
+    auto === false ? 'not for Auto' : 'for Auto',
+  ]
+    .filter(Boolean)
+    .join(' · ')
+}
+
+export function SpendingPage() {
+  const { profiles } = useOverview()
+  const days = useSpendingDays()
+  const unlisted = [...new Set(days.flatMap(({ spent }) => Object.keys(spent)))].filter(
+    (model) => !profiles[model],
+  )
+  const edit = (model?: string) => () => openDialog({ name: 'model-profile', model })
+  return (
+    <Page
+      title="Spending"
+      lead="What Coppice's own requests to models have used. Agent programs report theirs in each session."
+    >
+      <Section title="Prices and Auto" action={<Button onClick={edit()}>Add a model</Button>}>
+        {Object.entries(profiles).map(([model, profile]) => (
+          <Entry key={model} title={model} detail={describeProfile(profile)}>
+            <Button onClick={edit(model)}>Edit</Button>
+            <ActionButton action={async () => host().models.setProfile({ model })}>Remove</ActionButton>
+          </Entry>
+        ))}
+        {unlisted.map((model) => (
+          <Entry key={model} title={model} detail="Price unknown, so no cap counts it">
+            <Button onClick={edit(model)}>Set its price</Button>
+          </Entry>
+        ))}
+        <li className="px-3.5 py-2.5 text-xs text-muted">
+          Auto uses the first of these, and the cheapest for Ask, subagents and summaries. It passes over one
+          that has just failed or whose context is too small.
+        </li>
+      </Section>
+      <SettingList search="spending cap" />
+      <Section title="By day">
+        {days.map(({ day, spent }) => (
+          <Day key={day} day={day} spent={spent} />
+        ))}
+        {days.length === 0 && <Entry title="Nothing yet" detail="Start a task with the Local target." />}
+      </Section>
+    </Page>
+  )
+}
+
+function Day({ day, spent }: { day: string; spent: Spent }) {
+  return (
+    <li className="space-y-1 px-3.5 py-2.5">
+      <p className="flex justify-between font-medium">
+        <span>{day === today() ? 'Today' : day}</span> <span className="tabular-nums">{useCost(spent)}</span>
+      </p>
+      <SpentLines spent={spent} />
+    </li>
+  )
+}

@@ -1,0 +1,44 @@
+import type { Reference } from '#shared/attachments.ts'
+import { count } from '#shared/words.ts'
+import { classes } from '../../ui/classes.ts'
+import { CodeBlock } from '../../ui/code.tsx'
+import { Disclosure } from '../../ui/disclosure.tsx'
+import { MemoryLink } from '../memory/memory-dialogs.tsx'
+
+export function References({ references, sessionId }: { references: Reference[]; sessionId: string }) {
+  const failed = references.filter((reference) => reference.failed)
+  const used = references.filter((reference) => !reference.failed)
+  return (
+    <div className="space-y-1.5">
+      {used.length > 0 && (
+        <Disclosure summary={`Used ${count(used.length, 'reference')}`}>
+          <ul aria-label="References" className="space-y-1.5">
+            {used.map(({ label, text, memory }) => {
+              const name = (
+                <code className={classes('truncate text-xs text-ink', !text && 'pl-[18px]')}>{label}</code>
+              )
+              return (
+                <li key={label} className={classes(!text && 'flex', memory && 'pl-[18px]')}>
+                  {memory ? (
+                    <MemoryLink path={memory} sessionId={sessionId} />
+                  ) : text ? (
+                    <Disclosure summary={name}>
+                      <CodeBlock>{text}</CodeBlock>
+                    </Disclosure>
+                  ) : (
+                    name
+                  )}
+                </li>
+              )
+            })}
+          </ul>
+        </Disclosure>
+      )}
+      {failed.map(({ label, text }) => (
+        <p key={label} className="text-xs break-words text-warn">
+          <code>{label}</code> was left out. {text}
+        </p>
+      ))}
+    </div>
+  )
+}
