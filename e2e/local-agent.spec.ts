@@ -68,7 +68,7 @@ test('from /plan to the implementation, here and in a new session', async ({ pag
   research.release()
   await button(page, 'French').click()
   await expect(page.getByRole('article', { name: 'The plan' })).toContainText('Add french.js')
-  await button(transcript(page), /Find the greeting.*tokens · \$0\.01/).click()
+  await button(transcript(page), /Find the greeting.*tokens · \$0\.008/).click()
   await expect(transcript(page)).toContainText('It is in greet.js.')
   await expectAccessible(page)
 
@@ -111,7 +111,7 @@ test('context is completed, shown, removable and listed, and a message can steer
   await openCoppice(page, world, session)
   await expect(button(page, 'Context: new.js is open')).toBeVisible()
   await workingLine(page, 'second').dblclick({ position: { x: 10, y: 5 } })
-  await expect(button(page, 'Context: new.js:2-2')).toBeVisible()
+  await expect(button(page, 'Context: new.js:2')).toBeVisible()
   await button(page, 'Context: Git state').click()
   await choose(page, 'Reasoning effort', /^High$/)
   await message(page).pressSequentially('Compare #gre')
@@ -124,13 +124,13 @@ test('context is completed, shown, removable and listed, and a message can steer
   world.model.script('please', [step])
   await message(page).press('Enter')
   await step.reached
-  expect(world.model.said('user').at(-1)).toMatch(/^<attachment name="new.js:2-2">\nsecond\n.*hello/s)
+  expect(world.model.said('user').at(-1)).toMatch(/^<attachment name="new.js:2">\nsecond\n.*hello/s)
   expect([world.model.heard().includes('Git state'), world.model.requests.at(-1).reasoning_effort]).toEqual([
     false,
     'high',
   ])
   await button(page, 'Used 3 references').click()
-  await expect(page.getByRole('list', { name: 'References' })).toHaveText(/new.js:2-2.*greet.js.*AGENTS.md/)
+  await expect(page.getByRole('list', { name: 'References' })).toHaveText(/new.js:2.*greet.js.*AGENTS.md/)
   await expect(transcript(page)).toContainText('No web search provider is set up')
 
   await page.getByRole('radio', { name: 'At its next step' }).click()
@@ -165,6 +165,16 @@ test('the meter, prices, a cap, Auto and the Debug tab', async ({ page, world })
   await expectAccessible(page)
   await button(page, 'Save').click()
   await expect(page.getByRole('link', { name: 'Today: $0.092' })).toBeVisible()
+  await button(page, 'Add a model').click()
+  await button(page, /^Model:/).click()
+  await page.getByRole('combobox').fill('stronger')
+  await page.getByRole('option', { name: 'stronger' }).click()
+  await button(page, 'Save').click()
+  const models = page.getByRole('region', { name: 'Prices and Auto' })
+  for (const order of [/stronger.*scripted/, /scripted.*stronger/]) {
+    await button(page, 'Put first').click()
+    await expect(models).toContainText(order)
+  }
   await type(page, 'coppice.limits.sessionDollars', '0.05')
   await expectAccessible(page)
 

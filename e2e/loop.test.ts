@@ -158,7 +158,7 @@ test('Auto uses the first model, the cheapest for light work, and the next when 
   expect((await world.events(id, 'model.picked')).at(-1).reason).toBe('strong failed')
   await world.reply(id, [failure(401)])
   expect([modelsAsked(world), (await world.settled(id)).problem.code]).toEqual([
-    ['middle', 'cheap', 'strong'],
+    ['middle', 'scripted', 'cheap', 'strong'],
     'model-key-rejected',
   ])
 })

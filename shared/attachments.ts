@@ -32,7 +32,8 @@ export const MOST_ATTACHMENTS = 20
 const MENTION =
   /(?<=^|[\s(])#(?:(file|folder):(?:"([^"\n]+)"|([^\s"]+?))(?::(\d+)(?:-(\d+))?)?|(https?:\/\/\S+?)|([A-Za-z][\w/]*))(?=[.,;:!?)]*(?:\s|$))/g
 
-const withoutCode = (text: string) => text.replace(/```[\s\S]*?(```|$)|`[^`\n]*`/g, ' ')
+const withoutCode = (text: string) =>
+  text.replace(/```[\s\S]*?(```|$)|`[^`\n]*`/g, (code) => ' '.repeat(code.length))
 
 /** The `#` mentions outside code. A word that `isTool` does not know, such as #include, is only text. */
 export function findMentions(text: string, isTool: (name: string) => boolean): Attachment[] {
@@ -48,6 +49,18 @@ export function findMentions(text: string, isTool: (name: string) => boolean): A
   )
 }
 
+/** Pieces of a message, of which every second is a mention of context. */
+export function splitAtMentions(text: string): string[] {
+  const pieces: string[] = []
+  let end = 0
+  for (const { 0: mention, index } of withoutCode(text).matchAll(MENTION)) {
+    if (findMentions(mention, () => false).length === 0) continue
+    pieces.push(text.slice(end, index), mention)
+    end = index + mention.length
+  }
+  return [...pieces, text.slice(end)]
+}
+
 /** What is left to search for. */
 export const withoutMentions = (text: string) => text.replace(MENTION, ' ').replace(/\s+/g, ' ').trim()
 
@@ -58,7 +71,7 @@ export function mentionOf(kind: 'file' | 'folder', path: string, lines?: [number
 export function labelOf(one: Attachment): string {
   switch (one.kind) {
     case 'file':
-      return one.lines ? `${one.path}:${one.lines.join('-')}` : one.path
+      return one.lines ? `${one.path}:${[...new Set(one.lines)].join('-')}` : one.path
     case 'folder':
       return `${one.path.replace(/\/$/, '')}/`
     case 'open':

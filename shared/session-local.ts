@@ -15,6 +15,8 @@ export interface SessionLocal {
   /** The last events that saved the plan, and that recorded a request. */
   planAt?: number
   exchangedAt?: number
+  /** The calls of the subagents that the agent waits for. */
+  subagents?: string[]
   /** The dollars that each cap has been stretched to. */
   allowances?: Record<string, number>
 }
@@ -29,6 +31,15 @@ export function localChangesFrom(local: SessionLocal, event: LoggedEvent): Parti
       return { agent: undefined, agentModel: undefined, picked: undefined }
     case 'model.changed':
       return { agentModel: undefined, picked: undefined }
+    case 'tool.started':
+      return event.summary.kind === 'subagent'
+        ? { subagents: [...(local.subagents ?? []), event.callId] }
+        : {}
+    case 'tool.finished':
+      return { subagents: local.subagents?.filter((callId) => callId !== event.callId) }
+    case 'turn.started':
+    case 'turn.ended':
+      return { subagents: undefined }
     case 'model.picked':
       return { picked: event.model }
     case 'effort.changed':

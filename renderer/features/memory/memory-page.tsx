@@ -1,5 +1,5 @@
 import { type Insight, type MemoryFile, placeOf } from '#shared/memory.ts'
-import { size } from '#shared/words.ts'
+import { count } from '#shared/words.ts'
 import { openDialog, useDialog } from '../../state/dialogs.ts'
 import { host, useHost, useOverview } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
@@ -71,7 +71,7 @@ export function MemoryPage() {
               <Entry
                 key={`${file.repositoryId} ${file.sessionId} ${file.path}`}
                 title={file.path}
-                detail={[ownerName(file), size(file.bytes)].filter(Boolean).join(' · ')}
+                detail={[ownerName(file), count(file.bytes, 'byte')].filter(Boolean).join(' · ')}
               >
                 <Button onClick={() => openDialog({ name: 'memory-file', file })}>Open</Button>
               </Entry>

@@ -1,10 +1,12 @@
 import type { Session } from '#shared/session.ts'
 import { toolVerbs } from '#shared/wording.ts'
+import { count } from '#shared/words.ts'
 
 /** What a working session is doing now, in a line. */
-export function Activity({ session: { status, activity, preparing } }: { session: Session }) {
+export function Activity({ session: { status, activity, preparing, subagents = [] } }: { session: Session }) {
   if (status === 'queued') return 'Waiting for a free slot'
   if (status === 'starting') return preparing?.label ?? 'Creating the worktree'
+  if (subagents.length > 0) return `${count(subagents.length, 'subagent')} at work`
   if (typeof activity !== 'object') return activity === 'writing' ? 'Writing' : 'Thinking'
   return (
     <>

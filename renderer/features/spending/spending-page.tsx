@@ -33,8 +33,18 @@ export function SpendingPage() {
       lead="What Coppice's own requests to models have used. Agent programs report theirs in each session."
     >
       <Section title="Prices and Auto" action={<Button onClick={edit()}>Add a model</Button>}>
-        {Object.entries(profiles).map(([model, profile]) => (
+        {Object.entries(profiles).map(([model, profile], index) => (
           <Entry key={model} title={model} detail={describeProfile(profile)}>
+            {index > 0 && (
+              <ActionButton
+                title="Auto prefers the first"
+                action={async () =>
+                  host().settings.set({ key: 'coppice.models', value: { [model]: profile, ...profiles } })
+                }
+              >
+                Put first
+              </ActionButton>
+            )}
             <Button onClick={edit(model)}>Edit</Button>
             <ActionButton action={async () => host().models.setProfile({ model })}>Remove</ActionButton>
           </Entry>

@@ -67,7 +67,7 @@ function TurnState({ session }: { session: Session }) {
     )
   }
   if (isActive(session)) {
-    const shownAbove = status === 'needs-input' || typeof activity === 'object'
+    const shownAbove = status === 'needs-input' || typeof activity === 'object' || session.subagents?.length
     return shownAbove ? null : (
       <p className="flex items-center gap-1.5 text-muted">
         <Spinner />

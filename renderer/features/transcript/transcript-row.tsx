@@ -1,5 +1,6 @@
 import { GitPullRequest, MessageCircleQuestion, ShieldCheck, ShieldX } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
+import { splitAtMentions } from '#shared/attachments.ts'
 import { scopeWords } from '#shared/permission-wording.ts'
 import type { PastMessage } from '#shared/target.ts'
 import type { ToolItem } from '#shared/transcript.ts'
@@ -7,7 +8,6 @@ import { describeRequest } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
-import { Badge } from '../../ui/badge.tsx'
 import { Button } from '../../ui/button.tsx'
 import { CodeBlock } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
@@ -43,11 +43,18 @@ export const TranscriptRow = memo(function TranscriptRow({
           )}
           <Bubble>
             {row.agent && (
-              <span className="mr-1.5">
-                <Badge title={`${row.agent} answers from here on`}>{row.agent}</Badge>
+              <span
+                title={`${row.agent} answers from here on`}
+                className="mr-2 rounded bg-selected px-1.5 py-0.5 text-xs"
+              >
+                {row.agent}
               </span>
             )}
-            {row.text}
+            {[...splitAtMentions(row.text).entries()].map(([position, piece]) => (
+              <span key={position} className={position % 2 ? 'text-info' : undefined}>
+                {piece}
+              </span>
+            ))}
           </Bubble>
           <SavedImages sessionId={sessionId} names={row.images} />
         </div>
