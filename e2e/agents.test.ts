@@ -2,7 +2,7 @@ import { existsSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect } from 'vitest'
 import { testedAgents } from '../scripts/test-tools.js'
-import { AGENT_KEY, agentSession, agents, tell, useAgents } from './support/agents.ts'
+import { AGENT_KEY, agentSession, agents, tell, useAgents, withNamespaces } from './support/agents.ts'
 import { test } from './support/fixtures.ts'
 import { PIXEL } from './support/puppet.ts'
 import { call, remember, say } from './support/scripted-model.ts'
@@ -172,7 +172,7 @@ describe.each(testedAgents())('%s', (target) => {
   })
 
   test("gets a plan, mentioned files and the repository's insights, and records one", async ({ world }) => {
-    await useAgents(world, [target])
+    await useAgents(world, [target], target === 'codex' ? { url: await withNamespaces(world) } : {})
     const cite = (fact) => ({ fact, citations: [{ path: 'numbers.txt', startLine: 1, endLine: 2 }] })
     const steps = [
       call('record_insight', cite('Numbers start at one')),
@@ -180,7 +180,10 @@ describe.each(testedAgents())('%s', (target) => {
     ]
     const planner = await world.session(world.repository({ 'numbers.txt': numbers }), steps)
     world.model.play([agent.mcp('list_insights', {}), agent.mcp('record_insight', cite('Two follows one'))])
-    const { id, status } = await world.json('implement', planner.id, '--target', target)
+    const { id } = (await world.attempt('implement', planner.id, '--target', target)).json
+    const { status } = ['copilot', 'gemini'].includes(target)
+      ? await world.answer(id, true)
+      : await world.settled(id)
     expect([status, world.model.heard()]).toEqual([
       'review',
       expect.stringMatching(/Count the walruses.*Numbers start at one/),

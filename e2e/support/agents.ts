@@ -7,7 +7,7 @@ import { Readable, Writable } from 'node:stream'
 import * as acp from '@agentclientprotocol/sdk'
 import { recipes } from '../../electron/host/targets/recipes/index.ts'
 import { agentFolder } from '../../scripts/test-tools.js'
-import { serveAsWeb } from './loopback.ts'
+import { serve, serveAsWeb } from './loopback.ts'
 import { call } from './scripted-model.ts'
 import { write } from './world.ts'
 
@@ -95,10 +95,10 @@ wire_api = "responses"
 }
 
 /** Puts the programs on the world's PATH. The world's proxy answers for every other host, so none is reached. */
-export async function useAgents(world, ids, { signedIn = true } = {}) {
+export async function useAgents(world, ids, { signedIn = true, url = world.model.url } = {}) {
   await serveAsWeb(world, (_url, response) => response.writeHead(404).end())
   for (const id of ids) {
-    const { env, files } = signedIn ? agents[id].setUp(world.model.url) : {}
+    const { env, files } = signedIn ? agents[id].setUp(url) : {}
     Object.assign(world.env, env, {
       PATH: join(agentFolder(id), 'node_modules/.bin') + delimiter + world.env.PATH,
     })
@@ -106,6 +106,23 @@ export async function useAgents(world, ids, { signedIn = true } = {}) {
     if (!existsSync(join(world.home, agents[id].settingsFile)))
       write(world.home, { [agents[id].settingsFile]: '{}' })
   }
+}
+
+/** Codex calls an MCP tool by a namespace and a name, which the scripted model cannot spell. Returns the address to use. */
+export async function withNamespaces(world) {
+  const relay = await serve(async (request, response) => {
+    const reply = await fetch(world.model.url + request.url, {
+      method: request.method,
+      body: request,
+      duplex: 'half',
+    })
+    response.writeHead(reply.status, { 'content-type': reply.headers.get('content-type') })
+    response.end(
+      (await reply.text()).replaceAll('"name":"mcp__coppice__', '"namespace":"mcp__coppice","name":"'),
+    )
+  })
+  world.onDispose(relay.close)
+  return relay.url
 }
 
 /** Starts a session whose model takes the steps that `stepsIn` gives for its worktree. */

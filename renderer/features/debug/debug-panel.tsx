@@ -52,7 +52,7 @@ export function DebugPanel({ session }: { session: Session }) {
     )
   }
   return (
-    <div className="flex h-full flex-col">
+    <div className="@container flex h-full flex-col">
       <Virtuoso
         role="group"
         aria-label="Requests, newest first"
@@ -98,7 +98,7 @@ function ExchangeRow({
         current ? 'bg-selected' : 'hover:bg-raised',
       )}
     >
-      <span className="w-24 shrink-0">
+      <span className="shrink-0 @md:w-24">
         <span className="text-muted">{number}</span> {purposes[purpose]}
       </span>
       <span title={model} className="min-w-12 flex-1 truncate">
@@ -107,7 +107,9 @@ function ExchangeRow({
       <span className={classes('truncate', failed ? 'text-danger' : 'text-muted')}>
         {usage ? describeUsage(usage) : status && status >= 400 ? `Failed with ${status}` : 'Did not finish'}
       </span>
-      <span className="w-11 shrink-0 text-right text-muted">{(durationMs / 1000).toFixed(1)} s</span>
+      <span className="w-11 shrink-0 text-right text-muted @max-md:hidden">
+        {(durationMs / 1000).toFixed(1)} s
+      </span>
       <span className="min-w-14 shrink-0 text-right">{cost}</span>
     </button>
   )

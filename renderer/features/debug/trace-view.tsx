@@ -36,7 +36,9 @@ export function TraceView({ id, exchangeId }: { id: string; exchangeId: string }
       <div className="flex h-11 shrink-0 items-center gap-2 border-y px-4">
         <Segmented label="Side" value={side} options={sides} onChange={setSide} />
         <Segmented label="Form" value={form} options={forms} onChange={setForm} />
-        <span className="min-w-0 flex-1 truncate text-right text-xs text-muted">Secrets are masked</span>
+        <span className="min-w-0 flex-1 truncate text-right text-xs text-muted @max-md:invisible">
+          Secrets are masked
+        </span>
         <CopyButton text={text} />
       </div>
       <ProblemNote problem={problem} />

@@ -6,9 +6,8 @@ import type { Turn } from '../harness.ts'
 
 const NAME = 'coppice'
 
-/** Each agent spells the tool of an MCP server in its own way. */
-const OWN_TOOL =
-  /^(mcp[_.]+)?coppice[-_./]+(list_insights|record_insight)$|^(list_insights|record_insight) \(coppice MCP Server\)$/
+/** Each agent spells the tool of an MCP server in its own way. One that does not name the server is asked about. */
+const OWN_TOOL = /^(mcp[_.]+)?coppice[-_./]+(list_insights|record_insight)$/
 
 export const isInsightTool = (name?: string | null) => OWN_TOOL.test(name ?? '')
 
