@@ -7,7 +7,8 @@ import type { Turn } from '../harness.ts'
 const NAME = 'coppice'
 
 /** Each agent spells the tool of an MCP server in its own way. One that does not name the server is asked about. */
-const OWN_TOOL = /^(mcp[_.]+)?coppice[-_./]+(list_insights|record_insight)$/
+const OWN_TOOL =
+  /^(mcp[_.]+)?coppice[-_./]+(list_insights|record_insight)$|^list_insights \(coppice MCP Server\)$/
 
 export const isInsightTool = (name?: string | null) => OWN_TOOL.test(name ?? '')
 
