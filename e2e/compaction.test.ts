@@ -1,6 +1,7 @@
 import { expect } from 'vitest'
 import { test } from './support/fixtures.ts'
 import { call, readFile, remember, say, todos, together } from './support/scripted-model.ts'
+import { connectThroughRelay, wires } from './support/wires.ts'
 
 const CONTEXT = 10_000
 const overflow = { status: 400, error: { message: 'This exceeds the maximum context length.' } }
@@ -97,4 +98,17 @@ test('/compact summarizes at once, a fork keeps the summary, and a restore undoe
     'Task 1',
     'It is long.',
   ])
+})
+
+test('a conversation far past a context of unknown size is summarized from as much as fits', async ({
+  world,
+}) => {
+  const { id } = await world.session(world.repository(files), Array(60).fill(readFile('long')))
+  const relay = await connectThroughRelay(world, wires[3])
+  relay.answer = (request, response) =>
+    request.headers['content-length'] > 30_000 && response.writeHead(400).end(JSON.stringify(overflow))
+  await world.stopHost()
+  expect((await world.reply(id, [say('Through.')])).answer).toBe('Through.')
+  const refused = (await world.events(id, 'model.exchanged')).filter(({ exchange }) => exchange.failed)
+  expect(refused.map(({ exchange }) => exchange.purpose)).toContain('summary')
 })

@@ -221,6 +221,16 @@ describe('subagents', () => {
     ])
   })
 
+  test('when the user stops one at a limit, the others stop too', async ({ world }) => {
+    const slow = held(readFile('README.md'))
+    world.model.script('Stuck', Array(3).fill(readFile('nothing')))
+    world.model.script('Busy', [slow, create('late', 'late')])
+    const { id } = await world.session(world.repository(), [together(delegate('Stuck'), delegate('Busy'))])
+    await (await world.api()).client.sessions.answer({ id, allow: false })
+    slow.release()
+    expect([(await world.settled(id)).status, world.model.about('Busy').length]).toEqual(['review', 1])
+  })
+
   test.for([
     [false, 1],
     [true, 5],

@@ -73,13 +73,16 @@ test('each scope reaches whom it should, through fork, archive and delete', asyn
 
 test('the first 200 lines of user memory load, until memory is off or cleared', async ({ world }) => {
   const lines = (name) => Array.from({ length: 150 }, (_, index) => `${name}${index + 1}.\r\n`).join('')
-  write(world.data, { 'memory/user/a.md': `\ufeff${lines('a')}`, 'memory/user/b.md': lines('b') })
+  write(world.data, {
+    'memory/user/a.md': `\ufeff${lines('a')}`,
+    'memory/user/b.md': lines('b'),
+    'memory/user/c.md': Buffer.from('\ufeffWide', 'utf16le'),
+  })
   const { id } = await world.session(world.repository(), [insight('It has a title', 'README.md', 1)])
   expect(prompt(world)).toMatch(/>\na1\.\na2.*a150.*b50\.\n</s)
-  expect((await world.events(id, 'context.attached'))[0].references.map(({ memory }) => memory)).toEqual([
-    '/memories/a.md',
-    '/memories/b.md',
-  ])
+  expect(
+    (await world.events(id, 'context.attached'))[0].references.map(({ memory, text }) => memory ?? text),
+  ).toEqual(['/memories/a.md', '/memories/b.md', '/memories/c.md is binary or UTF-16. Save it as UTF-8.'])
 
   const { client } = await world.api()
   const turn = (value) => client.settings.set({ key: 'github.copilot.chat.tools.memory.enabled', value })

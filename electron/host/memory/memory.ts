@@ -91,6 +91,12 @@ export class Memory {
 
   /** Undefined if it is not a file. */
   read(path: string, owner: MemoryOwner): string | undefined {
+    const text = this.#text(path, owner)
+    if (text?.includes('\0')) throw new MemoryError(`${path} is binary or UTF-16. Save it as UTF-8.`)
+    return text
+  }
+
+  #text(path: string, owner: MemoryOwner): string | undefined {
     const { file } = this.locate(path, owner)
     if (!existsSync(file) || !statSync(file).isFile()) return undefined
     return new TextDecoder().decode(readFileSync(file)).replaceAll('\r\n', '\n')
@@ -166,7 +172,7 @@ export class Memory {
   }
 
   #watchingPlan({ sessionId }: MemoryOwner, change: () => void): void {
-    const plan = () => (sessionId ? this.read(PLAN_PATH, { sessionId }) : undefined)
+    const plan = () => (sessionId ? this.#text(PLAN_PATH, { sessionId }) : undefined)
     const before = plan()
     change()
     const text = plan()

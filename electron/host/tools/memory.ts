@@ -52,7 +52,7 @@ export const memoryTool = defineTool({
 function perform(call: Input, context: ToolContext): ToolResult {
   const { memory } = context
   const [path, owner] = [pathOf(call), ownerOf(context.session)]
-  const before = memory.read(path, owner)
+  const before = call.command === 'delete' ? undefined : memory.read(path, owner)
   switch (call.command) {
     case 'view':
       return before === undefined ? viewFolder(path, context) : viewFile(before, call, context)

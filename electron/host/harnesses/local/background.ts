@@ -1,5 +1,6 @@
 // What the system prompt holds besides Coppice's own words. It is read once for a turn, so that the prompt stays the same between steps.
 import type { Reference } from '#shared/attachments.ts'
+import { messageOf } from '#shared/problem.ts'
 import { readInstructions } from '../../customizations/instructions.ts'
 import { describeInsight, insightsInUse, isMemoryOn } from '../../memory/insights.ts'
 import { ownerOf } from '../../memory/memory.ts'
@@ -45,10 +46,18 @@ export async function remembered(
   const blocks: string[] = []
   const references: Reference[] = []
   if (!isMemoryOn(rules)) return { text: '', references }
+  const linesOf = (path: string) => {
+    try {
+      return (memory.read(path, owner) ?? '').trimEnd().split('\n')
+    } catch (error) {
+      references.push({ label: path, text: messageOf(error), failed: true })
+      return []
+    }
+  }
   const unread: string[] = []
   let room = MEMORY_LINES
   for (const { scope, path } of memory.list(owner)) {
-    const lines = scope === 'user' ? (memory.read(path, owner) ?? '').trimEnd().split('\n') : []
+    const lines = scope === 'user' ? linesOf(path) : []
     const taken = lines.slice(0, room).map((line) => line.slice(0, LONGEST_LINE))
     room -= taken.length
     if (taken.length === 0 || taken.length < lines.length) unread.push(path)

@@ -82,8 +82,9 @@ export async function passGate(call: ToolCall, by: Caller): Promise<ToolResult> 
   } catch (error) {
     turn.signal.throwIfAborted()
     const result = finish({ ok: false, output: describeFailure(error), note: notes[0] })
-    if (endsTurn(error)) throw error
-    return result
+    if (!endsTurn(error)) return result
+    shared.ending ??= error
+    throw error
   } finally {
     if (!turn.signal.aborted) await endStep()
   }

@@ -5,6 +5,8 @@ import type { Turn } from '../harness.ts'
 export class SharedWork {
   /** The question about a spending cap that they all wait on. */
   capQuestion?: Promise<void>
+  /** What is ending the turn, once one of them has met it. The others stop at their next step. */
+  ending?: unknown
   readonly #turn: Turn
   #inStep = 0
   #begun = Promise.resolve()

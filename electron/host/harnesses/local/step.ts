@@ -18,6 +18,7 @@ export const isLight = ({ within, readOnly, tools }: Run) =>
 
 /** Gets the model's next reply, summarizing the conversation first if that is what it takes. */
 export async function takeStep(run: Run, mayBeEmpty: boolean): Promise<Reply> {
+  if (run.shared.ending) throw run.shared.ending
   for (let overflows = 0; ; overflows++) {
     const work: Work = { light: isLight(run), tokens: draftFor(run, run.picked ?? '').tokens }
     const { model } = await modelFor(run, work)
