@@ -112,3 +112,33 @@ test('a conversation far past a context of unknown size is summarized from as mu
   const refused = (await world.events(id, 'model.exchanged')).filter(({ exchange }) => exchange.failed)
   expect(refused.map(({ exchange }) => exchange.purpose)).toContain('summary')
 })
+
+test('what the model has yet to read is shortened, and never summarized away', async ({ world }) => {
+  const huge = (name) => `Start of ${name}\n${'A line of a huge file.\n'.repeat(2000)}End of ${name}\n`
+  const names = ['a', 'b', 'c']
+  const relay = await connectThroughRelay(world, wires[3])
+  relay.answer = (request, response) =>
+    request.headers['content-length'] > 45_000 && response.writeHead(400).end(JSON.stringify(overflow))
+  world.model.play([together(...names.map(readFile)), say('Read.')])
+  const { answer } = await world.session(
+    world.repository(Object.fromEntries(names.map((name) => [name, huge(name)]))),
+    [],
+    { task: 'See #file:a' },
+  )
+  expect([answer, world.model.requests[0].messages[1].content]).toEqual([
+    'Read.',
+    expect.stringMatching(/Start of a.*left out.*End of a.*See #file:a$/s),
+  ])
+  expect(world.model.results()).toEqual(names.map((name) => expect.stringContaining(`Start of ${name}`)))
+})
+
+test('a gateway that took too long is tried again, with nothing summarized', async ({ world }) => {
+  world.model.play([
+    readFile('long'),
+    readFile('long'),
+    { status: 504, error: { message: 'The request took too long' } },
+    say('Through.'),
+  ])
+  const { id, answer } = await world.session(world.repository(files), [])
+  expect([answer, await world.events(id, 'conversation.compacted')]).toEqual(['Through.', []])
+})

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { test } from './support/fixtures.ts'
-import { call, create, edit, readFile, run } from './support/scripted-model.ts'
+import { call, create, edit, held, readFile, run } from './support/scripted-model.ts'
 import { read, write } from './support/world.ts'
 
 const several = (...edits) =>
@@ -115,4 +115,45 @@ test('a file that changed since it was read is not overwritten or deleted until 
   expect([read(worktree, 'a'), read(worktree, 'b')]).toEqual(['3\nmine\n', 'one\nmore\n'])
   await world.reply(id, [readFile('a'), create('a', 'kept mine\n')])
   expect(read(worktree, 'a')).toBe('kept mine\n')
+})
+
+test('nor is one that the user changes unnoticed, one read before a fork, or one of which only a line has been seen since', async ({
+  world,
+}) => {
+  const late = held(create('new', 'lost\n'))
+  const repository = world.repository({ a: 'one\ntwo\n' })
+  const { id, worktree } = await world.session(repository, [readFile('a'), create('new', 'first\n'), late], {
+    detach: true,
+  })
+  await late.reached
+  write(worktree, { new: 'mine\n' })
+  late.release()
+  await world.settled(id)
+  const fork = await world.json('fork', id, (await world.json('checkpoints', id)).at(-1).id)
+  write(fork.worktree, { a: 'one\nmine\n' })
+  await world.reply(fork.id, [create('a', 'lost\n')], { text: 'See #file:a:1' })
+  expect([read(worktree, 'new'), read(fork.worktree, 'a')]).toEqual(['mine\n', 'one\nmine\n'])
+})
+
+test('a patch replaces a link and not its target, and one whose writing fails is taken back', async ({
+  world,
+}) => {
+  const { worktree } = await world.session(world.repository({ keep: 'kept\n', gone: 'x\n' }), [
+    run('ln -s keep link'),
+    patch('*** Delete File: link', '*** Add File: link', '+own'),
+    patch(
+      '*** Delete File: gone',
+      '*** Update File: keep',
+      '-kept',
+      '+lost',
+      '*** Add File: x',
+      '+x',
+      '*** Add File: x/y',
+      '+y',
+    ),
+  ])
+  expect([
+    ...['keep', 'link', 'gone'].map((path) => read(worktree, path)),
+    existsSync(join(worktree, 'x')),
+  ]).toEqual(['kept\n', 'own\n', 'x\n', false])
 })

@@ -125,10 +125,13 @@ describe('Plan', () => {
     await world.reply(id, [], { agent: 'Agent' })
     await world.reply(id, [], { agent: 'Plan' })
     await world.reply(id, [], { model: 'mock/scripted' })
+    const fork = await world.json('fork', id, (await world.json('checkpoints', id)).at(-1).id)
+    await world.reply(fork.id, [])
     expect(world.model.requests.map(({ model }) => model)).toEqual([
       'scripted',
       'scripted',
       'planner',
+      'scripted',
       'scripted',
     ])
   })

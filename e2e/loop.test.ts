@@ -2,7 +2,18 @@ import { join } from 'node:path'
 import { describe, expect } from 'vitest'
 import { test } from './support/fixtures.ts'
 import { PIXEL } from './support/puppet.ts'
-import { create, edit, held, readFile, run, say, todos, together } from './support/scripted-model.ts'
+import {
+  askUser,
+  create,
+  edit,
+  held,
+  readFile,
+  run,
+  say,
+  todos,
+  together,
+  toolNames,
+} from './support/scripted-model.ts'
 import { connectThroughRelay, wires } from './support/wires.ts'
 import { until, write } from './support/world.ts'
 
@@ -161,6 +172,45 @@ test('Auto uses the first model, the cheapest for light work, and the next when 
     ['middle', 'scripted', 'cheap', 'strong'],
     'model-key-rejected',
   ])
+})
+
+test('when every model fails, Auto goes back to the one that can be tried first', async ({ world }) => {
+  world.settings({ 'coppice.models': { 'mock/limited': {} } })
+  world.model.play([failure(429, { retryAfter: 40 }), failure(500), readFile('README.md')])
+  await world.session(world.repository(), [], { model: 'auto' })
+  expect(modelsAsked(world)).toEqual(['limited', 'scripted', 'scripted', 'scripted'])
+})
+
+test('each queued message keeps its own agent, and its model waits for it', async ({ world }) => {
+  const step = held(readFile('README.md'))
+  const { id } = await world.session(world.repository(), [step], { detach: true })
+  const { client } = await world.api()
+  await step.reached
+  await client.sessions.send({ id, text: 'Add tests', model: 'mock/other' })
+  const { queue } = await client.sessions.send({ id, text: '/ask First' })
+  await client.sessions.send({ id, text: '/ask Second' })
+  await client.sessions.withdraw({ id, messageId: queue.at(-1).id })
+  step.release()
+  await world.settled(id)
+  expect(
+    world.model.requests.map((request) => [request.model, toolNames(request).includes('create_file')]),
+  ).toEqual([
+    ['scripted', true],
+    ['scripted', true],
+    ['other', true],
+    ['other', false],
+  ])
+})
+
+test("a command is no answer to a question, and an answer's image and mentions reach the model", async ({
+  world,
+}) => {
+  const { id } = await world.session(world.repository(), [askUser('Which?')])
+  const { client } = await world.api()
+  expect((await client.sessions.send({ id, text: '/compact' })).approvals).toHaveLength(1)
+  await client.sessions.send({ id, text: 'Like #file:README.md', images: [PIXEL] })
+  await world.settled(id)
+  expect(JSON.stringify((await world.sent(id))[1])).toMatch(/The user answered: Like.*image_url.*# Project/)
 })
 
 const efforts = {

@@ -21,7 +21,7 @@ export interface Message {
   attachments?: Attachment[]
   /** The Local agent takes it at its next step, and not when the turn ends. */
   steer?: true
-  /** The Local agent from this message on, and the model that settings name for it. */
+  /** The Local agent that answers it, and the model that settings name for that, if it takes over here. */
   agent?: string
   agentModel?: string
   /** It is for Coppice, and never reaches the model as a message. */
@@ -91,8 +91,10 @@ export interface ToolResult {
   command?: { sandboxed: boolean; durationMs: number; ending: CommandEnding }
   /** Names of the session's saved images. */
   images?: string[]
-  /** Hashes of files as the model now knows them, by their paths. An empty one forgets the file. */
+  /** Hashes of files as the model now knows them, by their paths from the worktree. An empty one forgets the file. */
   seen?: Record<string, string>
+  /** The same, for files that it has written and never read. */
+  wrote?: Record<string, string>
 }
 
 /** An agent program may say only that its command is `done` or has `failed`. */
@@ -218,11 +220,12 @@ export type SessionEvent =
   | { type: 'message.hastened'; messageId: string }
   /** With no message, these are in the system prompt. */
   | { type: 'context.attached'; messageId?: string; references: Reference[]; seen?: ToolResult['seen'] }
-  /** `summary` stands for the conversation before the event `keptFrom`. */
+  /** `summary` stands for the conversation before the event `keptFrom`. The results and attachments so far are shortened to `cutTo` characters. */
   | {
       type: 'conversation.compacted'
       summary: string
       keptFrom: number
+      cutTo?: number
       tokensBefore: number
       tokensAfter: number
     }

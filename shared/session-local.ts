@@ -1,5 +1,5 @@
 import type { LoggedEvent } from './events.ts'
-import type { Effort } from './local-agent.ts'
+import { AGENT, type Effort } from './local-agent.ts'
 import { addSpent, type Spent } from './spending.ts'
 
 /** The part of a session's state that only the Local target has. */
@@ -25,7 +25,7 @@ export function localChangesFrom(local: SessionLocal, event: LoggedEvent): Parti
   switch (event.type) {
     case 'message.sent': {
       const { agent, agentModel } = event.message
-      return agent ? { agent, agentModel } : {}
+      return agent && agent !== (local.agent ?? AGENT) ? { agent, agentModel } : {}
     }
     case 'target.changed':
       return { agent: undefined, agentModel: undefined, picked: undefined }

@@ -8,7 +8,7 @@ import type {
   ToolSummary,
   TurnOutcome,
 } from './events.ts'
-import { modelId } from './local-agent.ts'
+import { AGENT, modelId } from './local-agent.ts'
 import { levelWords } from './permission-wording.ts'
 import type { Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
@@ -66,15 +66,31 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
   switch (event.type) {
     case 'message.sent': {
       const { text, images, agent } = event.message
-      items.push({ kind: 'user', key, text, images, agent, checkpointId: event.checkpointId })
+      const last = items.findLast((item) => item.kind === 'user' && item.agent)
+      const takesOver = agent !== ((last?.kind === 'user' && last.agent) || AGENT)
+      items.push({
+        kind: 'user',
+        key,
+        text,
+        images,
+        agent: takesOver ? agent : undefined,
+        checkpointId: event.checkpointId,
+      })
       break
     }
     case 'context.attached':
       addReferences(items, key, event.references)
       break
     case 'conversation.compacted': {
-      const { summary: text, tokensBefore, tokensAfter } = event
-      items.push({ kind: 'summary', key, text, tokensBefore, tokensAfter })
+      const { summary: text, cutTo, tokensBefore, tokensAfter } = event
+      const isNew = text !== (items.findLast((item) => item.kind === 'summary')?.text ?? '')
+      if (isNew || !cutTo) items.push({ kind: 'summary', key, text, tokensBefore, tokensAfter })
+      if (cutTo)
+        items.push({
+          kind: 'milestone',
+          key: key + 0.5,
+          text: 'Long results were shortened to fit the context',
+        })
       break
     }
     case 'model.picked':

@@ -23,12 +23,16 @@ export class UntoldNotes {
 }
 
 /** What goes ahead of each message, by its id. */
-export function attachedText(events: LoggedEvent[]): Map<string, string> {
+export function attachedText(
+  events: LoggedEvent[],
+  shortened = (text: string, _seq: number) => text,
+): Map<string, string> {
   const texts = new Map<string, string>()
   for (const event of events) {
     if (event.type !== 'context.attached' || !event.messageId) continue
     const blocks = event.references.map(
-      ({ label, text }) => `<attachment name=${JSON.stringify(label)}>\n${text}\n</attachment>\n\n`,
+      ({ label, text = '' }) =>
+        `<attachment name=${JSON.stringify(label)}>\n${shortened(text, event.seq)}\n</attachment>\n\n`,
     )
     texts.set(event.messageId, blocks.join(''))
   }

@@ -10,7 +10,7 @@ export class Refusal extends CoppiceError {
 }
 
 export const isOverflow = (said: string) =>
-  /context.(length|size|window|limit)|too long|too many tokens|exceeds the maximum number of tokens|reduce the length/i.test(
+  /context.(length|size|window|limit)|(prompt|input|messages?) (is |are )?too long|too many tokens|exceeds the maximum number of tokens|reduce the length/i.test(
     said,
   )
 

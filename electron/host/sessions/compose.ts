@@ -67,18 +67,19 @@ export async function composeMessage(
   if (typed.agent && !isLocal)
     throw invalid('Ask, Agent and Plan belong to the Local target. This one has modes of its own.')
   const { message } = queueMessage(context, wrap(rest))
-  const [current, agent] = [nextAgent(to), findAgent(command ?? typed.agent ?? nextAgent(to)).name]
+  const current = nextAgent(typed.steer ? { ...to, queue: [] } : to)
+  const agent = findAgent(command ?? typed.agent ?? current).name
   const role = agent === PLAN ? 'plan' : current === PLAN && agent === AGENT ? 'implement' : undefined
   const { model, notices = [] } =
-    agent !== current && role && !typed.model ? await modelInSettings(context, to.repositoryId, role) : {}
+    role && !typed.model ? await modelInSettings(context, to.repositoryId, role) : {}
   return {
-    notices,
+    notices: agent === current ? [] : notices,
     message: {
       ...message,
       attachments: attachmentsOf(rest, typed.attachments),
       images: saveImages(context, to.id, typed.images),
       steer: (isLocal && typed.steer) || undefined,
-      ...(agent !== current && { agent, agentModel: model }),
+      ...(isLocal && { agent, agentModel: model }),
     },
   }
 }
@@ -115,7 +116,7 @@ export function attachmentsOf(text: string, given: Attachment[] = []): Attachmen
 /** For a message of Coppice's own that asks for changes, which Ask and Plan could not make. */
 export function queueWork(context: Records, to: Addressee, text: string): EventOf<'message.queued'> {
   const queued = queueMessage(context, text)
-  return nextAgent(to) === AGENT ? queued : { ...queued, message: { ...queued.message, agent: AGENT } }
+  return (to.target ?? LOCAL) !== LOCAL ? queued : { ...queued, message: { ...queued.message, agent: AGENT } }
 }
 
 export function queueMessage({ settings }: Records, text: string): EventOf<'message.queued'> {

@@ -55,12 +55,14 @@ export async function forkSession(
   await pinCommits(git, id, await listPins(git, parent.id))
   const { images } = context.layout.session(parent.id)
   if (existsSync(images)) await cp(images, context.layout.session(id).images, { recursive: true })
-  const { title, model, target, choices, container, permissions, baseRef, baseCommit, origin } = parent
-  const { effort } = parent
+  const { title, model, effort, target, choices, container, permissions, baseRef, baseCommit, origin } =
+    parent
   const kept = { model, effort, target, choices, container, permissions, baseRef, baseCommit }
   const text = `This session is a fork, with a worktree of its own. Paths under ${parent.worktree} no longer apply.`
   return launch(context, repository, id, { title: `${title.replace(/ \(fork\)$/, '')} (fork)`, ...kept }, [
     ...renumbered(inherited),
+    // Its messages may name a model for their agent, which the user has since replaced.
+    ...(parent.agentModel ? [] : [{ type: 'model.changed' as const, model }]),
     ...(plan ? [{ type: 'plan.saved' as const, text: plan }] : []),
     { type: 'session.forked', title, origin: origin ?? files, files, turn },
     { type: 'agent.noted', note: { key: 'forked', text } },

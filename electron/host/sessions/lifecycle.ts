@@ -9,7 +9,7 @@ import { requireUnarchived } from '../checkpoints/workspaces.ts'
 import { withComments } from '../review/comments.ts'
 import { requireTrust } from '../worktrees/repositories.ts'
 import type { Approvals } from './approvals.ts'
-import { type ComposeContext, composeMessage, queueMessage } from './compose.ts'
+import { type ComposeContext, composeMessage, splitCommand } from './compose.ts'
 import type { Scheduler } from './scheduler.ts'
 
 export interface LifecycleContext extends ComposeContext {
@@ -24,13 +24,8 @@ export async function sendMessage(context: LifecycleContext, reply: Reply): Prom
   if (session.scratch)
     throw new CoppiceError('invalid-input', 'This session only runs checks for a trial, and has no agent.')
   const question = session.approvals.find(({ request }) => request.kind === 'question')
-  if (question && text.trim())
-    return context.approvals.answer({
-      id,
-      approvalId: question.id,
-      allow: true,
-      feedback: queueMessage(context, text).message.text,
-    })
+  if (question && text.trim() && !splitCommand(text, session.target).command)
+    return answerQuestion(context, session, question.id, reply)
   const { message, notices } = await composeMessage(context, session, reply, (typed) =>
     withComments(typed, session.comments),
   )
@@ -40,6 +35,21 @@ export async function sendMessage(context: LifecycleContext, reply: Reply): Prom
   const changed =
     effort && effort !== (session.effort ?? 'default') ? [{ type: 'effort.changed' as const, effort }] : []
   return resume(context, session, model, ...changed, ...notices, { type: 'message.queued', message }, ...sent)
+}
+
+/** An answer is only text, so its images and mentions follow it in a message. */
+async function answerQuestion(
+  context: LifecycleContext,
+  session: Session,
+  approvalId: string,
+  { text, images }: Reply,
+): Promise<Session> {
+  const { id } = session
+  const { message } = await composeMessage(context, session, { text, images, steer: true })
+  context.approvals.answer({ id, approvalId, allow: true, feedback: text })
+  return message.images || message.attachments
+    ? resume(context, session, undefined, { type: 'message.queued', message })
+    : context.log.get(id)
 }
 
 /** Has the worktree prepared again, with no message for the agent. */

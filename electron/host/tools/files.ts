@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
 import { constants, type FileHandle, open } from 'node:fs/promises'
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, dirname, join, relative, resolve } from 'node:path'
 import { z } from 'zod'
 import { megabytes } from '#shared/words.ts'
 import { followLinks } from '../policy/paths.ts'
@@ -72,3 +72,15 @@ export async function overwrite(file: FileHandle, content: Buffer): Promise<void
 }
 
 export const fingerprint = (content: Buffer) => hash('sha1', content)
+
+/** By paths from the worktree, which hold in a fork too. */
+export function fingerprints(
+  { workspace }: ToolContext,
+  files: [path: string, content?: Buffer][],
+): Record<string, string> | undefined {
+  const entries = files.map(([path, content]) => [
+    relative(workspace.worktree.path, path),
+    content ? fingerprint(content) : '',
+  ])
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined
+}

@@ -1,8 +1,8 @@
 // The patch format that OpenAI's models are trained on. It has no line numbers: a hunk is placed by its context.
 import { isUtf8 } from 'node:buffer'
 import { keepByteOrderMark, keepEndings } from '../git/lines.ts'
-import type { FileEdit } from './file-edits.ts'
 import { nearestText } from './near-miss.ts'
+import type { FileEdit } from './staging.ts'
 import { ToolError } from './tool.ts'
 
 interface Hunk {

@@ -1,7 +1,7 @@
 import { constants } from 'node:fs'
 import { z } from 'zod'
 import { count } from '#shared/words.ts'
-import { filePath, fingerprint, readText, resolvePath, withFile } from './files.ts'
+import { filePath, fingerprints, readText, resolvePath, withFile } from './files.ts'
 import { Listing } from './listing.ts'
 import { defineTool, ToolError } from './tool.ts'
 
@@ -41,7 +41,11 @@ export const readFile = defineTool({
           whenEmpty: 'The file is empty.',
           whenCut: `Cut at the size limit. The file has ${count(lines.length, 'line')}; go on with startLine ${first + listing.lines.length}.`,
         })
-        return { ...result, seen: { [path]: fingerprint(content) } }
+        // A few lines of a file that has changed do not show what is new in it.
+        const isPart = first > 1 || (input.endLine ?? lines.length) < lines.length
+        return isPart && context.seen(path)
+          ? result
+          : { ...result, seen: fingerprints(context, [[path, content]]) }
       },
     }
   },

@@ -3,9 +3,10 @@ import { z } from 'zod'
 import { listed } from '#shared/words.ts'
 import { keepEndings } from '../git/lines.ts'
 import { diffText } from './edit-summary.ts'
-import { type FileEdit, prepareEdits } from './file-edits.ts'
+import { prepareEdits } from './file-edits.ts'
 import { filePath } from './files.ts'
 import { linesOfMatches, nearestText } from './near-miss.ts'
+import type { FileEdit } from './staging.ts'
 import { defineTool, ToolError } from './tool.ts'
 
 const replacement = z.object({ filePath, oldString: z.string().min(1), newString: z.string() })

@@ -30,6 +30,7 @@ export async function attachContext(context: LocalContext, turn: Turn): Promise<
     tools: builtInTools,
     readOnly: true,
     within: [],
+    together: message.attachments.filter(({ kind }) => kind !== 'git' && kind !== 'open').length,
   }
   const references: Reference[] = []
   const seen = {}

@@ -20,7 +20,11 @@ export async function runCalls(calls: ToolCall[], by: Caller): Promise<Outcome[]
   }
   const outcomes: Outcome[] = []
   for (const batch of batches) {
-    const running = batch.map(async (call) => ({ call, result: await passGate(call, by) }))
+    if (by.shared.ending) throw by.shared.ending
+    const running = batch.map(async (call) => ({
+      call,
+      result: await passGate(call, { ...by, together: batch.length }),
+    }))
     // None may outlive the turn, even if another has failed.
     await Promise.allSettled(running)
     by.turn.signal.throwIfAborted()

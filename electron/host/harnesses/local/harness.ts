@@ -1,3 +1,4 @@
+import type { Session } from '#shared/session.ts'
 import { findAgent } from '../../customizations/agents.ts'
 import { memoryTool } from '../../tools/memory.ts'
 import type { Harness, Turn } from '../harness.ts'
@@ -24,6 +25,7 @@ export function createLocalHarness(context: LocalContext): Harness {
       const reopen = async () => {
         if (agent !== turn.latest().agent) run = await openRun(context, turn, shared, true)
         agent = turn.latest().agent
+        run.choice = choiceOf(turn.latest())
         return run
       }
       try {
@@ -35,6 +37,8 @@ export function createLocalHarness(context: LocalContext): Harness {
     },
   }
 }
+
+const choiceOf = ({ model, agentModel = model, effort }: Session) => ({ model: agentModel, effort })
 
 async function openRun(
   context: LocalContext,
@@ -57,6 +61,7 @@ async function openRun(
     tools,
     readOnly: isReadOnly(tools),
     within: [],
+    choice: choiceOf(turn.latest()),
     lane: {},
     scale: 1,
     overflowedAt: new Map(),

@@ -2,6 +2,7 @@ import type { EventOf, LoggedEvent, ReplyPart, ToolResult } from '#shared/events
 import type { CallResult, ConversationEntry } from '../../models/conversation.ts'
 import { attachedText, UntoldNotes } from '../notes.ts'
 import { retell, sinceCleared } from '../retell.ts'
+import { withoutMiddle } from './shortening.ts'
 
 const NOT_FINISHED =
   'This call was interrupted and may not have run, or only in part. Check before you repeat it.'
@@ -36,7 +37,7 @@ export function historyFrom(logged: LoggedEvent[], model: string, prefix?: strin
   const all = sinceCleared(logged)
   const summary = lastSummary(all)
   const entries = replay(all, (event) => replayable(event, model, prefix))
-  const kept = summary
+  const kept = summary?.summary
     ? [
         { role: 'user' as const, text: summary.summary },
         ...entries.slice(indexFrom(entries, summary.keptFrom)),
@@ -65,7 +66,13 @@ function replay(
   let unanswered: { callId: string; result: CallResult }[] = []
   let streamed = ''
   const notes = new UntoldNotes()
-  const attached = attachedText(events)
+  const cuts = events.filter((event) => event.type === 'conversation.compacted')
+  const shortened = (text: string, seq: number) =>
+    withoutMiddle(
+      text,
+      Math.min(...cuts.map(({ cutTo, seq: at }) => (at > seq && cutTo) || text.length), text.length),
+    )
+  const attached = attachedText(events, shortened)
   for (const event of events) {
     const { seq } = event
     switch (event.type) {
@@ -101,7 +108,10 @@ function replay(
           1,
         )
         if (call)
-          Object.assign(call.result, { ok: event.result.ok, text: notes.take() + resultText(event.result) })
+          Object.assign(call.result, {
+            ok: event.result.ok,
+            text: notes.take() + shortened(resultText(event.result), seq),
+          })
         break
       }
       case 'turn.ended':

@@ -30,14 +30,14 @@ function definitionOf(tool: Tool): ToolDefinition {
 }
 
 /** The next request, as it would be for `model`. */
-export function draftFor(run: Run, model: string): Draft {
-  const [events, rules, prompt] = [run.turn.events(), run.turn.rules(), run.prompt()]
+export function draftFor(run: Run, model: string, events = run.turn.events()): Draft {
+  const [rules, prompt] = [run.turn.rules(), run.prompt()]
   const instructions = [prompt.instructions, prompt.memory].filter(Boolean).join('\n\n')
   const tools = run.tools.filter((tool) => tool.isOffered?.(rules) ?? true).map(definitionOf)
-  const summary = lastSummary(events)?.summary
-  const prefix = hash('sha1', JSON.stringify([instructions, tools, summary])).slice(0, 12)
+  const { summary, seq } = lastSummary(events) ?? {}
+  const prefix = hash('sha1', JSON.stringify([instructions, tools, seq])).slice(0, 12)
   const conversation = historyFrom(events, model, prefix)
-  const parts = estimateParts(prompt, tools, conversation, summary !== undefined)
+  const parts = estimateParts(prompt, tools, conversation, Boolean(summary))
   const estimate = sum(Object.values(parts))
   return {
     instructions,

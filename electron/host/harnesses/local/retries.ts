@@ -33,11 +33,9 @@ export interface Work {
   tokens: number
 }
 
-const chosenModel = ({ turn }: Run) => turn.latest().agentModel ?? turn.latest().model
-
 export async function modelFor(run: Run, work: Work): Promise<{ model: string; reason?: string }> {
   const { providers, settings, resting } = run.context
-  const chosen = chosenModel(run)
+  const chosen = run.choice.model
   if (chosen !== AUTO) return { model: chosen }
   const candidates = (await providers.autoCandidates()).map(async (model) => ({
     model,
@@ -53,26 +51,39 @@ export async function withRetries<Result>(
   work: Work,
   attempt: (model: string) => Promise<Result>,
 ): Promise<Result> {
-  const failed = new Set<string>()
+  const { resting } = run.context
+  const failures = new Map<string, unknown>()
+  let pick = await modelFor(run, work)
   for (let retry = 1; ; ) {
     await stayWithinCaps(run)
-    const { model, reason } = await modelFor(run, work)
+    const { model, reason } = pick
     if (reason && model !== run.picked) run.turn.emit({ type: 'model.picked', model, reason })
     run.picked = model
     warnIfUncapped(run, model)
     try {
-      return await attempt(model)
+      const result = await attempt(model)
+      resting.delete(model)
+      return result
     } catch (error) {
       run.turn.signal.throwIfAborted()
       const { code } = toProblem(error)
-      if (reason && /^(model|key)-/.test(code) && code !== 'model-context-full') {
-        failed.add(model)
-        run.context.resting.set(model, Date.now() + Math.max(REST_MS, delayAsked(error) ?? 0))
-        if (!failed.has((await modelFor(run, work)).model)) continue
-      }
-      await waitToRetry(run, error, retry++)
+      if (!/^(model|key)-/.test(code) || code === 'model-context-full') throw error
+      failures.set(model, error)
+      if (reason) resting.set(model, Date.now() + Math.max(REST_MS, delayAsked(error) ?? 0))
+      pick = await modelFor(run, work)
+      if (!failures.has(pick.model)) continue
+      const [soonest = model, cause] =
+        [...failures].sort(([, a], [, b]) => timeToWait(a) - timeToWait(b))[0] ?? []
+      pick = { model: soonest, reason: reason && 'all have failed, and it can be tried first' }
+      await waitToRetry(run, cause, retry++)
     }
   }
+}
+
+function timeToWait(error: unknown): number {
+  const { code } = toProblem(error)
+  const mayPass = (UNANSWERED.has(code) || SPOILED.has(code)) && !(error instanceof Refusal && error.lasting)
+  return mayPass ? (delayAsked(error) ?? 0) : Number.MAX_VALUE
 }
 
 const delayAsked = (error: unknown) => (error instanceof Refusal ? error.retryAfterMs : undefined)

@@ -1,4 +1,4 @@
-import type { ContextParts } from '#shared/local-agent.ts'
+import type { ContextParts, Effort } from '#shared/local-agent.ts'
 import type { Exchanges } from '../../models/exchanges.ts'
 import type { Providers } from '../../models/providers.ts'
 import type { SpendingTable } from '../../store/spending-table.ts'
@@ -27,6 +27,8 @@ export interface Caller {
   readOnly: boolean
   /** The calls of the subagents that it runs in, outermost first. */
   within: string[]
+  /** How many calls run at once with this one, itself included. */
+  together?: number
   delegate?(task: Delegation, callId: string): Promise<string>
 }
 
@@ -34,6 +36,8 @@ export interface Caller {
 export interface Run extends Caller {
   /** The system prompt, in parts. */
   prompt(): Required<Record<keyof Pick<ContextParts, 'instructions' | 'memory'>, string>>
+  /** As they were when the last message was delivered. One that is queued may name others. */
+  choice: { model: string; effort?: Effort }
   lane: Lane
   picked?: string
   /** The provider's count of tokens for each estimated one, in the last request. */

@@ -45,7 +45,7 @@ async function streamReply(run: Run, model: string, mayBeEmpty: boolean): Promis
   const reply = await send(run, model, within.length > 0 ? 'subagent' : 'step', {
     ...draft,
     readImage: (name) => readImage(turn.workspace.folders, name),
-    effort: turn.latest().effort,
+    effort: run.choice.effort,
     cacheKey: turn.session.id,
     onText(kind, delta) {
       const [current, other] = kind === 'text' ? [text, reasoning] : [reasoning, text]

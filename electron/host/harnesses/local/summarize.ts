@@ -1,18 +1,17 @@
 import { CoppiceError, toProblem } from '#shared/problem.ts'
 import { replyText } from '#shared/session.ts'
-import { count, shorten } from '#shared/words.ts'
+import { shorten } from '#shared/words.ts'
 import { maskSecrets } from '../../secrets/mask.ts'
 import type { HistoryEntry } from './history.ts'
 import { contextSize, send } from './request.ts'
 import { withRetries } from './retries.ts'
 import type { Run } from './run.ts'
+import { fitted } from './shortening.ts'
 import { BYTES_PER_TOKEN, sum, tokensOf } from './tokens.ts'
 
 /** Of the summarizing model's context. */
 const READ_SHARE = 0.6
 const LEAST_CHARACTERS = 4000
-const SHORTEST_CUT = 200
-const MARK_CHARACTERS = 40
 
 const INSTRUCTIONS = `You summarize a coding agent's conversation so that it can go on from your summary alone. The user's own messages, the plan and the todo list are kept apart, so do not repeat them.
 
@@ -76,30 +75,4 @@ function linesOf(entry: HistoryEntry): string[] {
     if (part.type === 'tool-call') return `Agent calls ${part.name}: ${JSON.stringify(part.input)}`
     return part.type === 'text' ? `Agent: ${part.text}` : []
   })
-}
-
-/** Cuts the middle out of the longest texts until all fit. The first, which sets the task, may take half of the room. */
-export function fitted([first, ...rest]: string[], room: number): string[] {
-  if (first === undefined) return []
-  const cutTo = (text: string, most: number) =>
-    text.length <= most + MARK_CHARACTERS
-      ? text
-      : `${text.slice(0, most / 2)}\n[${count(text.length - most, 'character')} left out]\n${text.slice(text.length - most / 2)}`.toWellFormed()
-  const opening = cutTo(first, Math.floor(Math.max(room / 2, room - sum(rest.map(({ length }) => length)))))
-  let most = Math.floor(room)
-  while (
-    most > SHORTEST_CUT &&
-    opening.length + sum(rest.map(({ length }) => Math.min(length, most + MARK_CHARACTERS))) > room
-  )
-    most = Math.floor(most * 0.8)
-  const cut = rest.map((text) => cutTo(text, most))
-  // If there are too many even so, the oldest go.
-  let over = opening.length + sum(cut.map(({ length }) => length)) - room
-  return [
-    opening,
-    ...cut.filter(({ length }) => {
-      over -= length
-      return over + length <= 0
-    }),
-  ]
 }

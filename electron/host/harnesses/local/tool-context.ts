@@ -1,8 +1,8 @@
 import type { Embedder } from '../../codebase/search.ts'
 import { type ToolContext, ToolError } from '../../tools/tool.ts'
-import type { Turn } from '../harness.ts'
 import type { TextBatcher } from '../text-batcher.ts'
 import type { Caller } from './run.ts'
+import { lastSeen } from './seen.ts'
 
 /** About a fifth of the context, at four bytes to a token. */
 const RESULT_BYTES_PER_TOKEN = 0.8
@@ -13,10 +13,14 @@ export function contextFor(
   live: TextBatcher,
   authorize: ToolContext['authorize'],
 ): ToolContext {
-  const { turn, context, delegate } = caller
+  const { turn, context, delegate, together = 1 } = caller
   const session = turn.latest()
+  const size =
+    session.meter?.context?.size ||
+    context.settings.get('coppice.models')[session.agentModel ?? session.model]?.contextTokens
+  // Results that come together may take twice what one may.
   const share = Math.floor(
-    (session.meter?.context?.size || Number.POSITIVE_INFINITY) * RESULT_BYTES_PER_TOKEN,
+    ((size ?? Number.POSITIVE_INFINITY) * RESULT_BYTES_PER_TOKEN) / Math.max(1, together / 2),
   )
   return {
     ...context,
@@ -47,19 +51,6 @@ export function contextFor(
       return feedback ? `The user answered: ${feedback}` : 'The user left this to you.'
     },
   }
-}
-
-function lastSeen(turn: Turn, path: string): string | undefined {
-  for (const event of turn.events().toReversed()) {
-    const seen =
-      event.type === 'tool.finished'
-        ? event.result.seen
-        : event.type === 'context.attached'
-          ? event.seen
-          : undefined
-    if (seen?.[path] !== undefined) return seen[path] || undefined
-  }
-  return undefined
 }
 
 function embedderFor({
