@@ -111,7 +111,12 @@ test('comments on a hunk and on selected lines go to the agent as one message', 
   await expect(page.getByRole('note')).toHaveCount(0)
   await expect(transcript(page)).toContainText('Drop <b>these</b>')
   await world.settled(session.id)
-  expect(world.model.said('user').at(-1)).toBe(
+  const [gitState, selection, comments] = world.model.said('user').at(-1).split('</attachment>\n\n')
+  expect([gitState, selection]).toEqual([
+    expect.stringContaining('Changed a.txt'),
+    '<attachment name="a.txt:5-6">\nline 5\nline 6\n',
+  ])
+  expect(comments).toBe(
     'Review comments:\n\na.txt, line 3:\n> three\nA rather rare name\n\na.txt, lines 5–6:\n> line 5\n> line 6\nDrop <b>these</b>',
   )
 })
