@@ -311,3 +311,15 @@ test('redo warns of work done since the restore', async ({ page, world }) => {
   await button(page.getByRole('dialog'), 'Redo').click()
   await expect(rows(page)).toHaveText([/a.txt/])
 })
+
+test('the click that brings the window back to the front counts', async ({ page, world }) => {
+  const session = await world.session(world.repository(), [create('new.txt', 'fresh\n')])
+  await openCoppice(page, world, session)
+  await expect(workingLine(page, 'fresh')).toBeVisible()
+  await button(page, 'Reject all').evaluate(async (element) => {
+    dispatchEvent(new Event('focus'))
+    await new Promise((resolve) => setTimeout(resolve))
+    element.click()
+  })
+  await expect(page.getByRole('heading', { name: 'No changes' })).toBeVisible()
+})

@@ -339,3 +339,15 @@ test("the worktree opens in the user's editor, terminal or file manager, and a m
   world.settings({ 'coppice.openWith': { editor: ['no-such-editor', '{path}'] } })
   await expect(client.worktrees.open({ id, with: 'editor' })).rejects.toThrow('no-such-editor was not found')
 })
+
+test('a session starts while git is still making another worktree', async ({ world }) => {
+  const repository = world.repository()
+  const halfMade = {
+    HEAD: `${'0'.repeat(40)}\n`,
+    commondir: '../..\n',
+    gitdir: `${world.home}/other/.git\n`,
+    locked: 'initializing\n',
+  }
+  write(join(repository, '.git/worktrees/other'), halfMade)
+  expect((await world.session(repository, [])).status).toBe('review')
+})

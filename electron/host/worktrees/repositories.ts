@@ -74,7 +74,8 @@ function explainNotARepository(folder: string, error: unknown): never {
 }
 
 async function requireCommits(git: Git, path: string): Promise<void> {
-  if ((await git(['rev-list', '--max-count=1', '--all'])).text) return
+  // A worktree that git is still making has a HEAD that cannot be read.
+  if ((await git(['rev-list', '--max-count=1', '--single-worktree', '--all'])).text) return
   throw new CoppiceError(
     'no-commits',
     `${path} has no commits yet, so there is nothing to branch from. Make a first commit there, then try again.`,

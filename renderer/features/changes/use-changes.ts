@@ -18,9 +18,12 @@ export function useChanges(
 ) {
   const { scope, cursor } = useWorkView(id)
   const scopeKey = JSON.stringify(scope)
+  const [reloads, setReloads] = useState(0)
+  // When one of these changes, the list is known to be behind. Other reloads are only to make sure, and must not swallow a click.
+  const version = `${scopeKey} ${totals?.revision} ${turn} ${reloads}`
   const listed = useQuery(
-    `${scopeKey} ${totals?.revision} ${turn} ${gitDir} ${displacement?.code} ${interruption} ${status} ${useWindowFocusCount()}`,
-    async (client) => ({ ...(await client.review.changes({ id, scope })), scopeKey }),
+    `${version} ${gitDir} ${displacement?.code} ${interruption} ${status} ${useWindowFocusCount()}`,
+    async (client) => ({ ...(await client.review.changes({ id, scope })), scopeKey, version }),
   )
   const changes = listed.data?.scopeKey === scopeKey ? listed.data : undefined
   const [filter, setFilter] = useState('')
@@ -114,8 +117,8 @@ export function useChanges(
     typingIn,
     setTypingIn,
     problem: listed.problem,
-    reload: listed.reload,
-    catchingUp: listed.loading || loaded.loading,
+    reload: () => setReloads((count) => count + 1),
+    catchingUp: (listed.loading && changes?.version !== version) || loaded.loading,
     filter,
     setFilter,
     file,
