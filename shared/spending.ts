@@ -1,3 +1,5 @@
+import { figure } from './words.ts'
+
 /** Stored in users' databases. */
 export interface Usage {
   /** Cached ones included. */
@@ -33,7 +35,7 @@ export interface Cost {
   unpriced: string[]
 }
 
-export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0 }
+const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0 }
 
 export function addUsage(a: Usage, b: Usage): Usage {
   const cached = (kind: 'cacheReadTokens' | 'cacheWriteTokens') =>
@@ -84,6 +86,5 @@ export function describeCost(cost: Cost): string {
 }
 
 export function describeUsage({ inputTokens, outputTokens, cacheReadTokens }: Usage): string {
-  const figure = (tokens: number) => tokens.toLocaleString('en-US')
   return `${figure(inputTokens)} in${cacheReadTokens ? ` (${figure(cacheReadTokens)} cached)` : ''}, ${figure(outputTokens)} out`
 }

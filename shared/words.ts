@@ -1,5 +1,7 @@
+export const figure = (amount: number) => amount.toLocaleString('en-US')
+
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`
+  return `${figure(amount)} ${noun}${amount === 1 ? '' : 's'}`
 }
 
 export function megabytes(bytes: number): string {

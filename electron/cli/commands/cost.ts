@@ -2,12 +2,8 @@ import { Command } from 'commander'
 import { costOf, describeCost, describeUsage } from '#shared/spending.ts'
 import { today } from '#shared/words.ts'
 import { withHost } from '../action.ts'
+import { first } from '../first.ts'
 import { table } from '../output.ts'
-
-async function first<Value>(values: AsyncIterable<Value>): Promise<Value | undefined> {
-  for await (const value of values) return value
-  return undefined
-}
 
 export const cost = new Command('cost')
   .description("show a session's tokens and cost by model, or today's")

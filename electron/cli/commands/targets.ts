@@ -5,13 +5,13 @@ import { CoppiceError } from '#shared/problem.ts'
 import type { Target } from '#shared/target.ts'
 import { HOST_TERMINALS } from '#shared/terminal.ts'
 import { withHost } from '../action.ts'
+import { first } from '../first.ts'
 import { exitStatus, type Outcome, table } from '../output.ts'
 
 const LAST_OUTPUT_MS = 200
 
 async function listTargets(client: HostClient): Promise<Target[]> {
-  for await (const overview of await client.host.watch()) return overview.targets
-  return []
+  return (await first(await client.host.watch()))?.targets ?? []
 }
 
 async function describeTargets(client: HostClient): Promise<Outcome> {

@@ -4,6 +4,7 @@ import type { Session } from '#shared/session.ts'
 import { targetOf } from '#shared/session-agent.ts'
 import { describeUsage } from '#shared/spending.ts'
 import { LOCAL } from '#shared/target.ts'
+import { figure } from '#shared/words.ts'
 import { host } from '../../state/host-state.ts'
 import { links, navigate } from '../../state/route.ts'
 import { Button } from '../../ui/button.tsx'
@@ -62,7 +63,6 @@ export function Usage({ session }: { session: Session }) {
 }
 
 function Meter({ used, size, parts = {} }: ContextUse) {
-  const figure = (tokens: number) => tokens.toLocaleString('en-US')
   const bar = (tokens: number, look: string) => (
     <span className="block h-1.5 overflow-hidden rounded-full bg-line">
       <span

@@ -1,5 +1,5 @@
 import type { ModelProfile, Spent } from '#shared/spending.ts'
-import { today } from '#shared/words.ts'
+import { figure, today } from '#shared/words.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host, useOverview } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
@@ -13,7 +13,7 @@ import { useCost, useSpendingDays } from './use-cost.ts'
 function describeProfile({ price, contextTokens, auto }: ModelProfile): string {
   return [
     price ? `$${price.input} in, $${price.output} out for a million tokens` : 'Price unknown',
-    contextTokens && `context of ${contextTokens.toLocaleString('en-US')}`,
+    contextTokens && `context of ${figure(contextTokens)}`,
     auto === false ? 'not for Auto' : 'for Auto',
   ]
     .filter(Boolean)

@@ -5,7 +5,7 @@ import { scopeWords } from '#shared/permission-wording.ts'
 import type { PastMessage } from '#shared/target.ts'
 import type { ToolItem } from '#shared/transcript.ts'
 import { describeRequest } from '#shared/wording.ts'
-import { count } from '#shared/words.ts'
+import { count, figure } from '#shared/words.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
@@ -72,7 +72,7 @@ export const TranscriptRow = memo(function TranscriptRow({
     case 'summary':
       return (
         <Disclosure
-          summary={`Summarized the conversation, from about ${row.tokensBefore.toLocaleString('en-US')} to ${count(row.tokensAfter, 'token')}`}
+          summary={`Summarized the conversation, from about ${figure(row.tokensBefore)} to ${count(row.tokensAfter, 'token')}`}
         >
           <CodeBlock>{row.text}</CodeBlock>
         </Disclosure>

@@ -1,4 +1,4 @@
-import type { ContextParts, Effort } from '#shared/local-agent.ts'
+import type { Effort } from '#shared/local-agent.ts'
 import type { Exchanges } from '../../models/exchanges.ts'
 import type { Providers } from '../../models/providers.ts'
 import type { SpendingTable } from '../../store/spending-table.ts'
@@ -35,7 +35,7 @@ export interface Caller {
 /** One agent at work on one conversation: the session's own, or a subagent. */
 export interface Run extends Caller {
   /** The system prompt, in parts. */
-  prompt(): Required<Record<keyof Pick<ContextParts, 'instructions' | 'memory'>, string>>
+  prompt(): { instructions: string; memory: string }
   /** As they were when the last message was delivered. One that is queued may name others. */
   choice: { model: string; effort?: Effort }
   lane: Lane

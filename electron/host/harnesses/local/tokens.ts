@@ -5,7 +5,7 @@ import type { ConversationEntry, ToolDefinition } from '../../models/conversatio
 export const BYTES_PER_TOKEN = 4
 const IMAGE_TOKENS = 1500
 
-export const tokensIn = (text: string) => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN)
+const tokensIn = (text: string) => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN)
 
 export const sum = (amounts: number[]) => amounts.reduce((total, amount) => total + amount, 0)
 
