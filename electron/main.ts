@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { app, Menu } from 'electron'
+import { app, Menu, session } from 'electron'
 import { dataFolder } from './discovery/data-folder.ts'
 import { serveBridge, showFolderFrom } from './shell/bridge.ts'
 import { applicationMenu } from './shell/menu.ts'
@@ -19,6 +19,13 @@ if (app.requestSingleInstanceLock()) {
   void app.whenReady().then(() => {
     servePage()
     serveBridge(() => show([]))
+    // The dialog would otherwise have the export's blob: address for a title.
+    session.defaultSession.on('will-download', (_event, item) =>
+      item.setSaveDialogOptions({
+        title: 'Export',
+        defaultPath: join(app.getPath('downloads'), item.getFilename()),
+      }),
+    )
     Menu.setApplicationMenu(applicationMenu())
     app.on('second-instance', (_event, argv) => show(argv))
     app.on('activate', () => show([]))

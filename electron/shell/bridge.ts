@@ -1,10 +1,11 @@
-import { app, type BrowserWindow, dialog, ipcMain } from 'electron'
+import { app, BrowserWindow, dialog, ipcMain } from 'electron'
 import { toProblem } from '#shared/problem.ts'
 import { type HostSearch, OPEN_FOLDER_SWITCH, shellChannels, WINDOW_ORIGIN } from '#shared/shell-bridge.ts'
 import { dataFolder } from '../discovery/data-folder.ts'
 import { ensureHost } from '../discovery/ensure-host.ts'
 import { findRunningHost } from '../discovery/host-address.ts'
 import { holdQuit } from './quitting.ts'
+import { showWindow } from './window.ts'
 
 /** Held until the page asks for it, since the page may not have loaded yet. */
 let folderToOpen: string | undefined
@@ -31,10 +32,11 @@ export function serveBridge(bringForward: () => void): void {
       return { problem: toProblem(error) }
     }
   })
-  handle(
-    shellChannels.pickFolder,
-    async () => (await dialog.showOpenDialog({ properties: ['openDirectory'] })).filePaths[0],
-  )
+  handle(shellChannels.pickFolder, async () => {
+    const parent = BrowserWindow.getFocusedWindow() ?? showWindow()
+    const title = 'Choose a repository'
+    return (await dialog.showOpenDialog(parent, { title, properties: ['openDirectory'] })).filePaths[0]
+  })
   handle(shellChannels.openFolder, () => {
     const folder = folderToOpen
     folderToOpen = undefined

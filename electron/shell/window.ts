@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { app, BrowserWindow, nativeTheme, shell } from 'electron'
 import { ALONE, WINDOW_ORIGIN } from '#shared/shell-bridge.ts'
+import { offerContextMenu } from './context-menu.ts'
 import { lastPlacement, rememberPlacement } from './placement.ts'
 
 const MAIN = `${WINDOW_ORIGIN}/`
@@ -39,6 +40,7 @@ function openWindow(address: string): BrowserWindow {
   if (address === MAIN) rememberPlacement(window)
   byAddress.set(address, window)
   window.on('closed', () => byAddress.delete(address))
+  offerContextMenu(window)
   const { webContents } = window
   webContents.setWindowOpenHandler(({ url }) => {
     if (/^https?:\/\//.test(url)) void shell.openExternal(url)
