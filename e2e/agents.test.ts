@@ -14,6 +14,19 @@ const numbers = Array.from({ length: 20 }, (_, index) => `${index + 1}\n`).join(
 describe.each(testedAgents())('%s', (target) => {
   const agent = agents[target]
 
+  test('a request that its API refuses fails the turn, and Retry goes on', async ({ world }) => {
+    await useAgents(world, [target])
+    const refusal = { error: { message: 'The heron is unknown', type: 'invalid_request_error' }, status: 400 }
+    const session = await agentSession(world, world.repository(), target, () => Array(50).fill(refusal))
+    expect(session).toMatchObject({
+      status: 'failed',
+      problem: { code: 'agent-failed', message: expect.stringContaining('The heron is unknown') },
+    })
+    world.model.play([say('Back again.')])
+    await world.json('retry', session.id)
+    expect(await world.settled(session.id)).toMatchObject({ status: 'review', answer: 'Back again.' })
+  })
+
   test('edits, runs commands, is reviewed, restored, restarted and resumed', async ({ world }) => {
     await useAgents(world, [target])
     const repository = world.repository({ 'numbers.txt': numbers })

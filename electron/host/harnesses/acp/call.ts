@@ -30,6 +30,7 @@ const input = lenient({
   url: text,
   pattern: text,
   description: text,
+  plan: text,
 })
 const output = lenient({
   content: text,
@@ -52,6 +53,8 @@ export class Call {
   /** What its command has printed so far. */
   printed = ''
   exitCode?: number
+  /** Claude's request to start on a plan comes without the one that its call had. */
+  plan?: string
   /** Whether it was put to Coppice before it ran, and if it was refused, why. */
   asked = false
   refusal?: string
@@ -71,6 +74,7 @@ export class Call {
     Object.assign(this.state, Object.fromEntries(Object.entries(change).filter(([, value]) => value != null)))
     const diffs = change.content?.filter((part) => part.type === 'diff') ?? []
     if (diffs.length > 0) this.#diffs = diffs
+    this.plan = this.input.plan ?? this.plan
     const news = terminalNews.parse(_meta)
     this.exitCode ??= news.terminal_exit?.exit_code
     const running = this.kind === 'command' && this.asked && !this.over && change.content
@@ -157,7 +161,7 @@ export class Call {
     const raw = output.parse(rawOutput)
     const rawText =
       typeof rawOutput === 'string' ? rawOutput : (raw.content ?? raw.output ?? raw.error ?? raw.message)
-    const said = this.#contentText.replace(/^(`{3,})\w*\n(.*)\n\1$/s, '$2') || rawText || ''
+    const said = unwrapped(this.#contentText || rawText || '')
     const ok = status === 'completed'
     if (this.kind !== 'command') return { ok, output: said, edit: ok ? this.edit : undefined }
     const code = this.exitCode ?? raw.exit_code ?? raw.metadata?.exit ?? raw.contents?.[0].exitCode
@@ -174,6 +178,10 @@ export class Call {
     return this.blocks.map(textOf).filter(Boolean).join('\n')
   }
 }
+
+/** Out of a code fence, and the tags that Claude puts around an error. */
+const unwrapped = (said: string) =>
+  said.replace(/^(`{3,})\w*\n(.*)\n\1$/s, '$2').replace(/^<tool_use_error>(.*)<\/tool_use_error>$/s, '$1')
 
 export function textOf(block: acp.ContentBlock): string {
   if (block.type === 'text') return block.text

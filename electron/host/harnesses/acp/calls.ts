@@ -102,7 +102,11 @@ export class Calls {
     this.#shown.get(call)?.live.flush()
     this.#shown.delete(call)
     this.#finished.add(call.id)
-    const result = call.result(this.#containment !== 'none')
+    // What an agent makes of being stopped is meant for its model.
+    const wasStopped = this.#turn.signal.aborted && call.state.status === 'failed' && !call.refusal
+    const result = wasStopped
+      ? { ok: false, output: call.printed, note: 'Did not finish.' }
+      : call.result(this.#containment !== 'none')
     const images = call.blocks.flatMap((block) => this.#speech.save(block) ?? [])
     const hosts = this.#open.size === 0 ? this.#turn.hosts.takeBlocked() : []
     const note = hosts.length > 0 ? `The sandbox blocked: ${hosts.join('; ')}.` : undefined
@@ -113,7 +117,7 @@ export class Calls {
       result: masked({
         ...result,
         output: shorten(withoutEscapes(result.output), this.#resultLimit),
-        note,
+        note: note ?? result.note,
         images: images.length > 0 ? images : undefined,
       }),
     })

@@ -66,11 +66,14 @@ async function send(turn: Turn, agent: Agent, reception: Reception, blocks: acp.
   const { name } = agent.target
   turn.signal.throwIfAborted()
   reception.reportedError = undefined
+  reception.isFaulted = false
   try {
     const { stopReason, usage } = await agent.prompt(blocks).finally(() => reception.speech.close())
     turn.signal.throwIfAborted()
     if (usage) turn.emit({ type: 'agent.metered', usage })
     if (reception.reportedError) throw explainError(agent.target, { message: reception.reportedError })
+    if (reception.isFaulted)
+      throw explainError(agent.target, { message: reception.speech.answer.trim() || 'It gave no reason.' })
     reception.onWork?.()
     for (const call of reception.calls.open) reception.calls.finish(call)
     if (CUT_SHORT[stopReason]) throw new CoppiceError('agent-stopped', `${name} ${CUT_SHORT[stopReason]}`)

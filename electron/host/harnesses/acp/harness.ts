@@ -163,6 +163,8 @@ function aligner(turn: Turn, agent: Agent, reception: Reception): () => Promise<
 function namingBlockedHosts(error: unknown, hosts: string[], target: string): unknown {
   const { code, message, detail } = toProblem(error)
   if (hosts.length === 0 || !['agent-failed', 'agent-hung'].includes(code)) return error
+  // Its API has answered, so what was blocked is beside the point.
+  if (/quota|billing|overloaded|high demand/i.test(message)) return error
   return new CoppiceError(
     code,
     `${message} The sandbox blocked ${listed(hosts)}. If it needs that, add it to "hosts" of ${target} in coppice.targets.`,

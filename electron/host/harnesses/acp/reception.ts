@@ -29,6 +29,12 @@ const todoList = z.object({ todos: entries })
 const claudeLimit = z.object({
   '_claude/rateLimit': z.object({ status: z.literal('rejected'), resetsAt: z.number() }),
 })
+const codexNews = z.object({
+  codex: z.object({
+    threadStatus: z.object({ type: z.string() }).optional(),
+    error: z.object({ message: z.string(), willRetry: z.boolean() }).optional(),
+  }),
+})
 
 const lastOffers = new WeakMap<Agent, AgentOffer>()
 
@@ -43,6 +49,8 @@ export class Reception implements Desk {
   limitEnd?: number
   /** A failure that it has reported as text, and not gone on from. */
   reportedError?: string
+  /** Codex tells of a failed request in an ordinary message, and only its status shows that it is one. */
+  isFaulted = false
   /** Called when it first shows that it has taken the prompt up, and when its options change. */
   onWork?: () => void
   onOptions?: () => void
@@ -112,6 +120,9 @@ export class Reception implements Desk {
       case 'usage_update':
         this.#meter(update)
         break
+      case 'session_info_update':
+        this.#standing(update)
+        break
       case 'notice':
         this.#remark([update.title, update.description].filter(Boolean).join(': '))
         break
@@ -162,6 +173,12 @@ export class Reception implements Desk {
     if (resetsAt) this.limitEnd = resetsAt * 1000
     const spent = cost ? { amount: cost.amount, currency: cost.currency } : undefined
     this.#turn.emit({ type: 'agent.metered', context: { used, size }, cost: spent })
+  }
+
+  #standing({ _meta }: acp.SessionInfoUpdate): void {
+    const { threadStatus, error } = codexNews.safeParse(_meta).data?.codex ?? {}
+    if (threadStatus) this.isFaulted = threadStatus.type === 'systemError'
+    if (error?.willRetry) this.#remark(error.message)
   }
 
   #remark(text: string): void {
