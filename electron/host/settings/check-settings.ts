@@ -5,8 +5,8 @@ export function checkSettings(settings: Settings, checkout: Checkout): CheckSett
   const layers = settings.layers(checkout)
   return {
     commands: [...new Set(layers.get('coppice.checks.commands'))],
-    whenTurnEnds: layers.get('coppice.checks.whenTurnEnds') ?? true,
-    fixAttempts: layers.get('coppice.checks.fixAttempts') ?? 0,
+    whenTurnEnds: layers.get('coppice.checks.whenTurnEnds'),
+    fixAttempts: layers.get('coppice.checks.fixAttempts'),
   }
 }
 

@@ -71,6 +71,8 @@ function inWords(issue?: z.core.$ZodIssue): string {
     return `Use at most ${issue.maximum}`
   if (issue?.code === 'too_small' && issue.origin === 'number')
     return `Use ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`
+  if (issue?.code === 'invalid_type' && issue.expected === 'number') return 'Use a number'
+  if (issue?.code === 'invalid_type' && issue.expected === 'int') return 'Use a whole number'
   return issue?.message ?? ''
 }
 

@@ -32,12 +32,10 @@ const forge = z.object({
 
 /** What may be set for one repository, by the user or in its own .vscode/settings.json. No key has a default. */
 export const repositoryShape: Record<string, z.ZodType> = {
-  ...worktreeShape,
   ...Object.fromEntries(
-    Object.entries({ ...permissionShape, ...agentShape, ...customizationShape }).map(([key, schema]) => [
-      key,
-      schema.unwrap().optional(),
-    ]),
+    Object.entries({ ...worktreeShape, ...permissionShape, ...agentShape, ...customizationShape }).map(
+      ([key, schema]) => [key, schema.unwrap().optional()],
+    ),
   ),
 }
 

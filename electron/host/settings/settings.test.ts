@@ -33,10 +33,7 @@ test.for([
 test.for([
   ['{ "coppice.checks.fixAttempts": 99 }', 'line 1: coppice.checks.fixAttempts: Use at most 10.'],
   ['{\n  "a": 1\n  "b": 2\n}', 'line 3: Comma expected.'],
-  [
-    '{\n\n  "coppice.limits.stepsPerTurn": "9"\n}',
-    'line 3: coppice.limits.stepsPerTurn: Invalid input: expected number',
-  ],
+  ['{\n\n  "coppice.limits.stepsPerTurn": "9"\n}', 'line 3: coppice.limits.stepsPerTurn: Use a number.'],
   [
     '{ "coppice.providers": {\n"a": { "kind": "openai-compatible" } } }',
     'line 2: coppice.providers > a: An openai-compatible provider needs a "baseUrl".',
@@ -68,6 +65,15 @@ test('an update keeps comments, and a file that is a link stays one', () => {
     true,
     'a/b',
   ])
+})
+
+test('a switch has a default, since the Settings page shows one without as off', () => {
+  const { properties } = z.toJSONSchema(settingsSchema, { io: 'input' })
+  // That one means something only in a policy, and only when it is false.
+  const { 'chat.tools.global.autoApprove': _, ...rest } = properties
+  const switches = Object.entries(rest).filter(([, { type }]) => type === 'boolean')
+  expect(switches.length).toBeGreaterThan(10)
+  expect(switches.filter(([, { default: value }]) => value === undefined).map(([key]) => key)).toEqual([])
 })
 
 // To write the file anew: npx vitest run settings --update

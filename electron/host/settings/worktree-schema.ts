@@ -8,8 +8,8 @@ export const worktreeShape = {
     .refine((pattern) => USABLE_BRANCH.test(pattern.replace(/\{(name|user|date|id)\}/g, 'x')), {
       error: 'A branch pattern is a valid branch name, which may hold {name}, {user}, {date} and {id}.',
     })
-    .optional()
-    .describe('How branches are named, with {name}, {user}, {date} and {id}. By default coppice/{name}.'),
+    .default('coppice/{name}')
+    .describe('How branches are named, with {name}, {user}, {date} and {id}.'),
   'git.worktreeIncludeFiles': z
     .array(z.string().min(1))
     .optional()
@@ -24,12 +24,12 @@ export const worktreeShape = {
     .describe("The repository's checks, such as npm test. Each result is recorded against the exact files."),
   'coppice.checks.whenTurnEnds': z
     .boolean()
-    .optional()
-    .describe('Run the checks whenever a turn ends on files that they have not run on. By default true.'),
+    .default(true)
+    .describe('Run the checks whenever a turn ends on files that they have not run on.'),
   'coppice.checks.fixAttempts': z
     .int()
     .min(0)
     .max(10)
-    .optional()
-    .describe('How many times in a row a failing check goes back to the agent. By default 0.'),
+    .default(0)
+    .describe('How many times in a row a failing check goes back to the agent.'),
 }

@@ -13,7 +13,7 @@ export function worktreeSettings(
 ): WorktreeSettings & { fault?: string } {
   const layers = settings.layers(checkout)
   return {
-    branchPattern: layers.get(KEYS.branchPattern) ?? 'coppice/{name}',
+    branchPattern: layers.get(KEYS.branchPattern),
     includeFiles: layers.get(KEYS.includeFiles) ?? [],
     setupCommand: layers.get(KEYS.setupCommand) ?? '',
     fault: settings.workspaceFile(checkout)?.state.fault?.replace(/^line/, 'Line'),
