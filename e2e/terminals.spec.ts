@@ -66,3 +66,15 @@ test('with output set to the terminal, a command opens there and takes no key', 
   await expect(transcript(page)).not.toContainText('42answer')
   await expect(box).toBeFocused()
 })
+
+test('Ctrl+Shift+C copies what is selected in a terminal', async ({ page, world, context }) => {
+  await context.grantPermissions(['clipboard-read', 'clipboard-write'])
+  await openCoppice(page, world, await world.session(world.repository(), [run('echo w$((6*7))w')]))
+  await button(transcript(page), /echo w/).click()
+  await button(transcript(page), 'Show Terminal').click()
+  await expect(screen(page)).toContainText('w42w')
+  const { x, y } = await screen(page).boundingBox()
+  await page.mouse.dblclick(x + 10, y + 8)
+  await page.keyboard.press('Control+Shift+C')
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe('w42w')
+})

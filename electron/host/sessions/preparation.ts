@@ -149,7 +149,10 @@ export class Preparation {
     let shown: Progress = { label: '' }
     const show = (detail?: string) =>
       log.append(id, { type: 'worktree.progressed', progress: { ...shown, detail } })
-    const output = new TextBatcher((text) => show(lastLineOf(text)), PROGRESS_MS)
+    const output = new TextBatcher((text) => {
+      const line = lastWordsOf(text)
+      if (line) show(shorten(line.trim(), 200))
+    }, PROGRESS_MS)
     try {
       return await work({
         signal: AbortSignal.any([stop, skip.signal]),
@@ -174,12 +177,9 @@ export class Preparation {
   }
 }
 
-function lastLineOf(text: string): string {
-  return shorten(
-    stripVTControlCharacters(text.slice(-4000))
-      .trim()
-      .split(/[\r\n]/)
-      .at(-1) ?? '',
-    200,
-  )
+/** A spinner's frames say nothing, so the line before them stays. */
+function lastWordsOf(text: string): string | undefined {
+  return stripVTControlCharacters(text.slice(-4000))
+    .split(/[\r\n]/)
+    .findLast((line) => /[\p{L}\p{N}]/u.test(line))
 }

@@ -39,11 +39,18 @@ export async function openScreen(element: HTMLElement, signal: AbortSignal): Pro
   const fitter = new FitAddon()
   screen.loadAddon(fitter)
   screen.open(element)
-  // The browser copies and pastes when the terminal leaves these keys alone.
-  screen.attachCustomKeyEventHandler(
-    ({ ctrlKey, code }) =>
-      isMac || !ctrlKey || !(code === 'KeyV' || (code === 'KeyC' && screen.hasSelection())),
-  )
+  screen.attachCustomKeyEventHandler((event) => {
+    const { ctrlKey, shiftKey, code } = event
+    if (isMac || !ctrlKey) return true
+    if (code === 'KeyC' && shiftKey) {
+      // Most terminals copy on these keys, where a browser would open its inspector.
+      event.preventDefault()
+      if (screen.hasSelection()) void navigator.clipboard.writeText(screen.getSelection())
+      return false
+    }
+    // The browser copies and pastes when the terminal leaves these keys alone.
+    return !(code === 'KeyV' || (code === 'KeyC' && screen.hasSelection()))
+  })
   const sizes = new ResizeObserver(() => fitter.fit())
   sizes.observe(element)
   fitter.fit()

@@ -10,6 +10,7 @@ test.for([
   ],
   ['a progress bar', 'start\r\n10%\r50%\r100%\r\ndone', 'start\n100%\ndone'],
   ['a spinner', 'a\r\n\x1b[1G\x1b[0K|\x1b[1G\x1b[0K/\x1b[1G\x1b[0K', 'a\n'],
+  ["pip's spinner", 'a\r\n\bBuilding ... -\b \b|\b \bdone\r\n', 'a\nBuilding ... done\n'],
   [
     'a redrawn summary',
     'kept\r\n1 run\r\n0 passed\r\n\x1b[K\x1b[1A\x1b[K\x1b[1A\x1b[K2 passed\r\n',

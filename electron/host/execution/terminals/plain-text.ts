@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from 'node:util'
 
 const UNFINISHED = /(\r(\r|\x1b\[[\d;]*m)*)?(\x1b(\[[\d;?]*|\][^\x07\x1b]*\x1b?|[()])?)?$/
-const MOVES = /\r|\x1b\[(\d*)[AF]/g
+const MOVES = /\r|\x08|\x1b\[(\d*)[AF]/g
 
 /** Room for a progress display to redraw itself in. */
 const REDRAWN_CHARACTERS = 16_384
@@ -14,8 +14,11 @@ function simplify(output: string): string {
     .replace(/(?<!\r)\r+\n/g, '\n')
 }
 
+const backspaced = (text: string) => (text.endsWith('\n') ? text : text.slice(0, -1))
+
 /** For a sample that is shown as it comes. A redrawn line keeps its carriage returns. */
-export const withoutEscapes = (output: string) => stripVTControlCharacters(simplify(output))
+export const withoutEscapes = (output: string) =>
+  stripVTControlCharacters(simplify(output)).replace(/[^\n\x08]?\x08/g, '')
 
 /**
  * A terminal's output as the text that is left on the screen: no colours, and only the last drawing of a line.
@@ -34,7 +37,8 @@ export class PlainText {
     let from = 0
     for (const { 0: move, 1: lines, index } of text.matchAll(MOVES)) {
       this.open += stripVTControlCharacters(text.slice(from, index))
-      this.#eraseLines(move === '\r' ? 0 : Number(lines) || 1)
+      if (move === '\b') this.open = backspaced(this.open)
+      else this.#eraseLines(move === '\r' ? 0 : Number(lines) || 1)
       from = index + move.length
     }
     this.open += stripVTControlCharacters(text.slice(from))
