@@ -8,6 +8,9 @@ test.for([
   ['\r\n# Upgrade to v2.1\r\nDetails', 'Upgrade to v2.1', 'upgrade-to-v2-1'],
   ['ログイン画面を直す', 'ログイン画面を直す', 'ログイン画面を直す'],
   ['../..; $(x) --', '../..; $(x) --', 'x'],
+  ['Parse 0b in #file:index.js', 'Parse 0b in index.js', 'parse-0b-in-index-js'],
+  ['Fix #12 in #file:"a b.c":3-9', 'Fix #12 in a b.c:3-9', 'fix-12-in-a-b-c'],
+  ['Test #changes, not `#file:x`', 'Test changes, not `#file:x`', 'test-changes-not-file-x'],
   ['🙂', '🙂', 'task'],
 ])('%j', ([task, title, name]) => {
   expect([titleFor(task), slugOf(titleFor(task), 'task')]).toEqual([title, name])

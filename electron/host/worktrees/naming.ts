@@ -1,7 +1,20 @@
+import { findMentions, labelOf, splitAtMentions } from '#shared/attachments.ts'
 import { shorten } from '#shared/words.ts'
 
+/** A title goes into branches, commits and pull requests, where `#file:` means nothing. */
+function withPlainMentions(text: string): string {
+  const plain = (mention: string) =>
+    findMentions(mention, () => false)
+      .map(labelOf)
+      .join()
+      .replace(/^#(instructions:)?/, '')
+  return splitAtMentions(text)
+    .map((piece, position) => (position % 2 ? plain(piece) : piece))
+    .join('')
+}
+
 export function titleFor(task: string): string {
-  const firstLine = task.trim().split('\n', 1)[0] ?? ''
+  const firstLine = withPlainMentions(task.trim().split('\n', 1)[0] ?? '')
   const sentence = firstLine.split(/(?<=\S{3}[.!?])\s+(?=\p{Lu})/u, 1)[0] ?? ''
   return shorten(sentence.replace(/[\s\p{Cc}]+/gu, ' ').replace(/^#+ |\.? ?$/g, ''), 72) || 'Untitled task'
 }
