@@ -254,3 +254,18 @@ test('a fork names what its checkpoint did not cover', async ({ world }) => {
   const { missing } = await world.json('fork', id, (await world.json('checkpoints', id)).at(-1).id)
   expect(missing).toMatchObject([{ kind: 'uncovered', subject: '.env' }])
 })
+
+test("a card's answer follows restore and redo", async ({ world }) => {
+  const { id } = await world.session(world.repository(), [create('a.txt', 'a\n'), say('First.')])
+  await world.reply(id, [create('b.txt', 'b\n'), say('Second.')])
+  const [first, second] = (await world.json('checkpoints', id))
+    .filter(({ kind }) => kind === 'message')
+    .sort((a, b) => a.turn - b.turn)
+  const answerAfter = async (...command) => {
+    await world.json(...command)
+    return (await world.settled(id)).answer
+  }
+  expect(await answerAfter('restore', id, second.id)).toBe('First.')
+  expect(await answerAfter('redo', id)).toBe('Second.')
+  expect(await answerAfter('restore', id, first.id)).toBeUndefined()
+})

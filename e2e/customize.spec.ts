@@ -90,6 +90,7 @@ test('Customize lists, creates and edits files, and shows problems at their line
   await button(page, 'New skill…').click()
   await type(page, 'Name', 'Ship it')
   await expect(box).toHaveValue(/name: ship-it/)
+  await expect(box).toBeFocused()
   await button(page, 'Cancel').click()
   write(repository, { '.vscode/toolsets.jsonc': '{"reading": {"tools": ["read"]}}' })
   await expect(row(page, 'reading')).toBeVisible()
@@ -206,4 +207,36 @@ test('tools are picked, an MCP prompt completes, and a form waits under Needs yo
   await expect(transcript(page)).toContainText('Done.')
   expect(world.model.results()).toEqual(['3 to staging.'])
   expect(toolNames(world.model.requests[0])).not.toContain('run_in_terminal')
+})
+
+test('a file is deleted from Customize, unless it has changed or holds other things', async ({
+  page,
+  world,
+}) => {
+  const prompt = '.github/prompts/audit.prompt.md'
+  const repository = world.repository({
+    [prompt]: 'Audit.',
+    '.claude/settings.json': '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "npm test"}]}]}}',
+  })
+  await trusted(world, repository)
+  await openCoppice(page, world)
+  await goTo(page, 'Customize')
+  await button(row(page, 'Stop'), 'Edit').click()
+  await expect(page.getByRole('textbox', { name: 'Text' })).toHaveValue(/npm test/)
+  await expect(button(page, 'Delete…')).toBeHidden()
+  await button(page, 'Cancel').click()
+
+  await button(row(page, 'audit'), 'Edit').click()
+  await button(page, 'Delete…').click()
+  write(repository, { [prompt]: 'Audit well.' })
+  await button(page, 'Delete').click()
+  await expect(page.getByRole('alert')).toContainText('so it was not deleted')
+  await expectAccessible(page)
+  for (const _ of ['the question', 'the editor']) await button(page, 'Cancel').click()
+  await button(row(page, 'audit'), 'Edit').click()
+  await button(page, 'Delete…').click()
+  await button(page, 'Delete').click()
+  await expect(row(page, 'Stop')).toBeVisible()
+  await expect(row(page, 'audit')).toBeHidden()
+  expect(world.git(repository, 'status', '--short').trim()).toBe(`D ${prompt}`)
 })

@@ -143,6 +143,11 @@ test('a task is attempted three ways, which are compared, and one is kept', asyn
   world.model.script('Mend it', [() => line(2, `way ${++way}`)])
   await type(page, 'New task', 'Mend it')
   await expect(column(page, 'Ready to review').getByRole('article')).toHaveCount(3)
+  await expect(page.getByTitle('How this attempt runs')).toHaveText([
+    /^Local · ./,
+    /^Local · ./,
+    /^Local · ./,
+  ])
   await button(page, 'Compare 3 attempts').first().click()
   const passing = page.getByRole('region', { name: /^Attempt/ }).filter({ hasText: '1 check passed' })
   await expect(passing).toContainText('+way 2')
@@ -162,6 +167,7 @@ test('an issue becomes a pull request, whose card is followed to the merge', asy
   world.settings({ 'coppice.pullRequests.pollSeconds': 1 })
   const repository = world.repository({ '.github/pull_request_template.md': '## Summary\n\n## Risks\n' })
   const api = await gitea.publish(world, repository)
+  world.git(repository, 'branch', '--set-upstream-to', 'origin/main')
   await gitea.api(`${api}/issues`, { title: 'Totals are wrong', body: 'By a cent.' })
   await world.json('explain', 'true', '--repo', repository, '--trust')
   await openCoppice(page, world)
@@ -189,7 +195,7 @@ test('an issue becomes a pull request, whose card is followed to the merge', asy
   await gitea.api(`${api}/pulls/2/reviews`, { event: 'COMMENT', comments })
   await goTo(page, 'Board')
   const itsCard = card(page, 'Totals are wrong')
-  await expect(itsCard).toContainText('1 of 1 check failed: build')
+  await expect(itsCard).toContainText('1 of 1 check failed on the forge: build')
   await expect(itsCard).toContainText('1 new comment')
   await expectAccessible(page)
   world.model.play([create('total.txt', '101\n'), say('Added the cent.')])
@@ -198,6 +204,7 @@ test('an issue becomes a pull request, whose card is followed to the merge', asy
   await openSession(page, 'Totals are wrong')
   await expect(transcript(page)).toContainText('Added the cent.')
   await button(page, 'Update PR').click()
+  await expect(page.getByLabel('Commit message')).toHaveValue('Address review comments')
   await button(page, 'Update pull request').click()
   await button(page, 'Done').click()
   await page.getByRole('tab', { name: 'Checks' }).click()
@@ -208,9 +215,17 @@ test('an issue becomes a pull request, whose card is followed to the merge', asy
   await expectAccessibleDialog(page)
   await button(page, 'Merge pull request').click()
   await expect(dialog(page)).toBeHidden()
+  await expect(button(page, 'Archive')).toBeVisible()
+  await expect(button(page, 'Update PR')).toBeHidden()
   await goTo(page, 'Board')
   await expect(card(column(page, 'Merged'), 'Totals are wrong')).toBeVisible()
   expect(await gitea.api(`${api}/issues/1`)).toMatchObject({ state: 'closed' })
+  const lag = page.getByText(/main is \d commits behind origin\/main/)
+  await expect(lag).toBeVisible()
+  await expectAccessible(page)
+  await button(page, 'Fast-forward').click()
+  await expect(lag).toBeHidden()
+  expect(read(repository, 'total.txt')).toBe('101\n')
 })
 
 test('from a fork, a failing hook, a failing check and a conflict each go to the agent', async ({
@@ -272,4 +287,36 @@ test('from a fork, a failing hook, a failing check and a conflict each go to the
   await button(page, 'Update pull request').click()
   await button(page, 'Done').click()
   await expect.poll(async () => (await gitea.api(`${api}/pulls/1`)).mergeable, { timeout: 60_000 }).toBe(true)
+})
+
+test('an update offers the commits that the base lacks, and Land leaves out an open pull request', async ({
+  page,
+  world,
+  gitea,
+}) => {
+  world.env.GITEA_TOKEN = gitea.token
+  const repository = world.repository()
+  const api = await gitea.publish(world, repository)
+  world.git(repository, 'branch', '--set-upstream-to', 'origin/main')
+  const sent = await world.session(repository, [create('sent.txt', 'x\n')], { task: 'Sent' })
+  const kept = await world.session(repository, [create('kept.txt', 'x\n')], { task: 'Kept' })
+  await world.json('pr', sent.id)
+  await gitea.api(`${api}/contents/theirs.txt`, { branch: 'main', content: btoa('theirs\n') })
+  world.git(repository, ...gitea.login, 'fetch', '-q')
+  await openCoppice(page, world)
+  await button(page, 'Land several…').click()
+  await expect(dialog(page)).toContainText('main is 1 commit behind origin/main')
+  await expect(dialog(page).getByRole('listitem').filter({ hasText: 'Sent' })).toContainText(
+    'Pull request #1',
+  )
+  await expect(page.getByRole('checkbox', { name: 'Sent' })).not.toBeChecked()
+  await expect(page.getByRole('checkbox', { name: 'Kept' })).toBeChecked()
+  await expectAccessible(page)
+  await button(page, 'Cancel').click()
+
+  await openSession(page, 'Kept')
+  await sessionAction(page, 'Update from main')
+  await button(page, 'Fast-forward and update').click()
+  await expect(transcript(page)).toContainText('Updated from main')
+  expect(read(kept.worktree, 'theirs.txt')).toBe('theirs\n')
 })

@@ -119,6 +119,7 @@ describe('connecting', () => {
       const { client } = await world.api()
       await expect(client.models.connect({ ...connection, apiKey: 'a-wrong-key' })).rejects.toMatchObject({
         code: 'model-key-rejected',
+        message: expect.stringMatching(/\)\. Enter a valid one\.$/),
       })
       await expect(
         client.models.connect({ ...connection, baseUrl: server.url, apiKey: 'the-right-key' }),

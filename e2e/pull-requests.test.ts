@@ -114,6 +114,63 @@ describe('Gitea', () => {
     await statusOnce(world, id, (now) => now.state === 'open' && !now.conflicts)
   })
 
+  test('a later commit is named for what was asked, and not for the task again', async ({ world }) => {
+    const { repository, api, git, fetched } = await published(world)
+    const { id, branch } = await world.session(repository, work, { task: 'Add #file:feature.txt' })
+    await world.json('pr', id)
+    world.model.play([create('feature.txt', 'FEATURE\n')])
+    await world.json('send', id, 'Shout it\nAll of it.')
+    await world.json('pr', id)
+    await gitea.api(`${api}/pulls/1/reviews`, { event: 'COMMENT', body: 'Louder' }, 'POST', 'reviewer')
+    world.model.play([create('feature.txt', 'FEATURE!\n')])
+    await world.json('pr-comments', id)
+    await world.json('pr', id)
+    expect(git('log', '--format=%s', `main..${fetched(branch)}`)).toBe(
+      'Address review comments\nShout it\nAdd feature.txt',
+    )
+    expect(await gitea.api(`${api}/pulls/1`)).toMatchObject({ title: 'Add feature.txt' })
+  })
+
+  test('a merge on the forge leaves the local base behind, which is said, and mended only when asked', async ({
+    world,
+  }) => {
+    const { repository, git, commitThere } = await published(world)
+    git('branch', '--set-upstream-to', 'origin/main')
+    const before = git('rev-parse', 'main')
+    const { id, repositoryId } = await world.session(repository, work)
+    const other = await world.session(repository, [create('feature.txt', 'other\n')])
+    const { repositories } = (await world.api()).client
+    const catchUp = () => repositories.fastForward({ repositoryId, branch: 'main' })
+    await world.json('pr', id)
+    expect(await repositories.upstream({ repositoryId })).toEqual({ hasRemote: true })
+    await until(
+      'the merge',
+      async () => (await world.attempt('pr-merge', id, '--method', 'squash')).status === 0,
+    )
+
+    const lag = { branch: 'main', upstream: 'origin/main', behind: 1, ahead: 0 }
+    expect(await repositories.upstream({ repositoryId })).toEqual({ hasRemote: true, lag })
+    expect((await world.cli('update', other.id)).stderr).toContain(
+      'It already has all of main, but main is 1 commit behind origin/main.',
+    )
+    write(repository, { 'feature.txt': 'mine\n' })
+    await expect(catchUp()).rejects.toMatchObject({ code: 'uncommitted-work' })
+    expect([git('rev-parse', 'main'), read(repository, 'feature.txt')]).toEqual([before, 'mine\n'])
+    git('clean', '-fq')
+    await catchUp()
+    expect(read(repository, 'feature.txt')).toBe('feature\n')
+    expect(await repositories.upstream({ repositoryId })).toEqual({ hasRemote: true })
+    expect(await failure(world, 'update', other.id)).toMatchObject({ code: 'update-conflict' })
+
+    await commitThere('main', 'theirs.txt', 'theirs\n')
+    git('fetch', '-q')
+    world.commit(repository, { 'mine.txt': 'mine\n' }, 'Mine')
+    git('switch', '-qc', 'elsewhere')
+    expect((await repositories.upstream({ repositoryId, branch: 'main' })).lag).toEqual({ ...lag, ahead: 1 })
+    await expect(catchUp()).rejects.toMatchObject({ code: 'branch-diverged' })
+    expect(git('log', '-1', '--format=%s', 'main')).toBe('Mine')
+  })
+
   test('with accepted hunks only, nothing else is in the pushed history, and the body tells only of checks on them', async ({
     world,
   }) => {

@@ -263,3 +263,29 @@ test('a missing agent is installed into the data folder, and a failed install le
   await (await world.api()).client.targets.remove({ target: 'gemini' })
   expect((await world.attempt(...start)).json.error.code).toBe('agent-missing')
 })
+
+test("Claude's plan shows while it asks, and starting on it later leaves the plan mode", async ({
+  world,
+}) => {
+  await useAgents(world, ['claude'])
+  const plan = 'First the heron'
+  const { client } = await world.api()
+  const { id, worktree, approvals } = await agentSession(
+    world,
+    world.repository(),
+    'claude',
+    () => [call('ExitPlanMode', { plan })],
+    { choices: { mode: 'plan' } },
+  )
+  expect(approvals).toMatchObject([{ request: { kind: 'question', yesOrNo: true } }])
+  expect(await client.plans.get({ id })).toBe(plan)
+  await world.answer(id, false)
+
+  world.model.play([agents.claude.write(join(worktree, 'bird.txt'), 'heron\n'), say('Done with the heron.')])
+  await client.plans.implement({ id })
+  expect(await world.settled(id)).toMatchObject({
+    answer: 'Done with the heron.',
+    choices: { mode: 'default' },
+  })
+  expect(read(worktree, 'bird.txt')).toBe('heron\n')
+})

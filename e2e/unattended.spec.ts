@@ -36,6 +36,9 @@ test('an automation is made from a template, run, read and paused', async ({ pag
   await button(page, 'Save').click()
   await expect(page.getByRole('alert')).toContainText('A cap is a number')
   await page.getByLabel('Spending cap').fill('$2')
+  await expect(page.getByRole('dialog')).toContainText('has no price, so the cap will not hold')
+  await page.getByLabel('Open a draft pull request').click()
+  await expect(page.getByRole('dialog')).toContainText('project has no remote')
   await expectAccessible(page)
   await button(page, 'Save').click()
 
@@ -190,6 +193,18 @@ test('a machine is added, and its session is approved, followed across a cut lin
     .toEqual([0, 0])
   expect(far.model.requests[0].model).toBe('far-model')
   await expectAccessible(page)
+  await button(page, 'Merge…').click()
+  await expect(page.getByRole('dialog')).toContainText('This happens on devbox')
+  await button(page, 'Cancel').click()
+
+  await goTo(page, 'Settings')
+  await page.getByLabel('Search settings').fill('devbox')
+  await expect(page.getByText('No setting matches')).toBeHidden()
+  const listed = async () => (await world.json('list')).length
+  await button(page, 'Remove').click()
+  await expect.poll(listed).toBe(1)
+  await button(page, 'Add it again').click()
+  await expect.poll(listed).toBe(3)
 })
 
 test('a task goes to Copilot and comes back to Local, and another runs on GitHub Actions', async ({

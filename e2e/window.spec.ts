@@ -10,6 +10,7 @@ import {
   goTo,
   hunk,
   openCoppice,
+  runCommand,
   test,
   transcript,
   type,
@@ -34,6 +35,54 @@ test('an approval that arrives while the user types takes no key (A3)', async ({
   await page.getByLabel('Reason for denying').fill('Not that')
   await button(page, 'Deny').click()
   await expect(transcript(page)).toContainText('“Not that”')
+})
+
+test('in a low window an approval shows whole, and Enter denies it only with a reason', async ({
+  page,
+  world,
+}) => {
+  await page.setViewportSize({ width: 900, height: 700 })
+  const session = await world.session(world.repository(), [runOutside('echo outside', 'To see outside')])
+  await openCoppice(page, world, session)
+  await expect(button(page, 'More ways to allow')).toBeInViewport({ ratio: 1 })
+  await expectAccessible(page)
+  const reason = page.getByLabel('Reason for denying')
+  await reason.press('Enter')
+  await type(page, 'Reason for denying', 'Stay inside')
+  await expect(transcript(page)).toContainText('“Stay inside”')
+})
+
+test('a restored message waits in the composer, and the open file is in view in a low window', async ({
+  page,
+  world,
+}) => {
+  await page.setViewportSize({ width: 900, height: 700 })
+  const later = held(create('example/a.txt', 'a\n'))
+  const steps = [
+    create('CHANGES.md', 'x\n'),
+    later,
+    ...['b', 'c', 'd'].map((name) => create(`example/${name}.txt`, 'x\n')),
+    say('All made.'),
+  ]
+  const session = await world.session(world.repository(), steps, { task: 'Make the examples', detach: true })
+  await openCoppice(page, world, session)
+  await expect(changedFile(page, 'CHANGES.md')).toHaveAttribute('aria-current', 'true')
+  later.release()
+  await expect(page.getByRole('tab', { name: 'Changes 5' })).toBeVisible()
+  await expect(changedFile(page, 'CHANGES.md')).toBeInViewport({ ratio: 0.9 })
+
+  await button(transcript(page), 'Restore').click()
+  await button(page.getByRole('dialog'), 'Restore').click()
+  await expect(page.getByRole('textbox', { name: 'Message' })).toHaveValue('Make the examples')
+})
+
+test('the palette shuts the host down, after asking', async ({ page, world }) => {
+  await openCoppice(page, world)
+  await goTo(page, 'Settings')
+  await runCommand(page, 'Shut down')
+  await expectAccessible(page)
+  await button(page, 'Shut down').click()
+  await expect(page.getByRole('alert').first()).toContainText('The Coppice host has stopped')
 })
 
 test('Enter that confirms an input method does not send', async ({ page, world }) => {

@@ -27,7 +27,7 @@ test('a worktree is prepared with progress, names what it lacks, and its server 
   await openCoppice(page, world)
   await goTo(page, 'Worktrees')
   await button(page, 'Worktree settings').click()
-  await page.getByLabel('Setup command').fill('echo installing; sleep 600')
+  await page.getByLabel('Setup command').fill('echo installing; printf "|\\b \\b/"; sleep 600')
   await type(page, 'Branch name', 'a b')
   await expect(page.getByRole('alert')).toContainText('A branch pattern is')
   await expectAccessible(page)
@@ -53,6 +53,7 @@ test('a worktree is prepared with progress, names what it lacks, and its server 
   expect(read(worktree, '.env')).toBe('KEY=1\n')
 
   await world.settled(id)
+  await expect(button(column(page, 'Conversation'), 'Preview')).toBeVisible()
   await page.context().route('**/favicon.ico', (route) => route.fulfill())
   const opened = page.context().waitForEvent('page')
   await sessionAction(page, 'Open the server')

@@ -34,7 +34,7 @@ export interface Automation extends AutomationInput {
 }
 
 export const outcomeWords = {
-  changed: 'Ready to review',
+  changed: 'Made changes',
   unchanged: 'Changed nothing',
   'pull-request': 'Opened a draft',
   failed: 'Failed',

@@ -21,6 +21,8 @@ export interface Message {
   images?: string[]
   /** Coppice wrote it, to hand back a check's failure. */
   automatic?: true
+  /** What one that Coppice wrote asks for, as a commit's subject would say it. */
+  purpose?: string
   attachments?: Attachment[]
   /** The Local agent takes it at its next step, and not when the turn ends. */
   steer?: true
@@ -47,7 +49,8 @@ export type ApprovalRequest =
   | { kind: 'tool'; tool: string; subject: string }
   /** `subject` is the address or the call that `content` came from. */
   | { kind: 'result'; subject: string; content: string }
-  | { kind: 'question'; question: string; options: string[] }
+  /** With `yesOrNo`, declining it is a no, and leaves nothing to the agent. */
+  | { kind: 'question'; question: string; options: string[]; yesOrNo?: true }
   /** Whether to trust an MCP server. */
   | { kind: 'server'; server: string; definition: string }
   /** Whether a cloud agent may be given work that is only on this machine. */
@@ -291,6 +294,8 @@ export type SessionEvent =
       files: Files
       turn: number
       redoId?: string
+      /** The gist of the last reply before the checkpoint. */
+      answer?: string
     }
   /** `checks` are the earlier results for the tree that the files have come back to. */
   | { type: 'changes.counted'; totals: ChangeTotals; checks?: CheckResult[] }

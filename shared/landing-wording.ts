@@ -1,3 +1,5 @@
+import type { Updated } from './contract/landing.ts'
+import type { Lag } from './contract/repositories.ts'
 import type { MergeMethod, PullRequestStatus } from './landing.ts'
 import { count, listed } from './words.ts'
 
@@ -7,6 +9,14 @@ export interface Finding {
 }
 
 export const methodWords: Record<MergeMethod, string> = { merge: 'Merge', squash: 'Squash', rebase: 'Rebase' }
+
+export const describeLag = ({ branch, upstream, behind, ahead }: Lag) =>
+  `${branch} is ${count(behind, 'commit')} behind ${upstream}${ahead > 0 ? `, and ${ahead} ahead. Pull it with git` : ''}`
+
+export function describeUpdate({ from, changed, lag }: Updated): string {
+  const outcome = changed ? `Updated from ${from}` : `It already has all of ${from}`
+  return lag ? `${outcome}, but ${describeLag(lag)}` : outcome
+}
 
 export function describePullRequest({
   state,
@@ -28,8 +38,12 @@ export function describePullRequest({
   const of = `of ${count(checks.length, 'check')}`
   const found: (Finding | false)[] = [
     draft && { tone: 'plain', text: 'Draft' },
-    failed.length > 0 && { tone: 'bad', text: `${failed.length} ${of} failed: ${listed(failed, 2)}` },
-    failed.length === 0 && pending.length > 0 && { tone: 'plain', text: `${pending.length} ${of} running` },
+    failed.length > 0 && {
+      tone: 'bad',
+      text: `${failed.length} ${of} failed on the forge: ${listed(failed, 2)}`,
+    },
+    failed.length === 0 &&
+      pending.length > 0 && { tone: 'plain', text: `${pending.length} ${of} running on the forge` },
     checks.length > 0 &&
       failed.length + pending.length === 0 && {
         tone: 'good',

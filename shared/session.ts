@@ -149,7 +149,7 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return { activity: event.summary }
     case 'model.replied':
       return {
-        answer: shorten(replyText(event.parts).split('\n\n', 1)[0]?.replace(/[*`#]/g, '') ?? '', 160),
+        answer: gistOf(event),
         usage: addUsage(session.usage, event.usage),
       }
     case 'agent.metered':
@@ -170,7 +170,7 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
     case 'checkpoint.restored':
       return event.part === 'files'
         ? {}
-        : { status: 'review', outcome: undefined, problem: undefined, answer: undefined }
+        : { status: 'review', outcome: undefined, problem: undefined, answer: event.answer }
     case 'check.started':
       return { activity: { kind: 'command', subject: event.command } }
     case 'session.merged':
@@ -181,6 +181,10 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return {}
   }
 }
+
+/** What a card shows of a reply. */
+export const gistOf = ({ parts }: EventOf<'model.replied'>) =>
+  shorten(replyText(parts).split('\n\n', 1)[0]?.replace(/[*`#]/g, '') ?? '', 160)
 
 const workingStatus = ({ readiness }: Session): SessionStatus => (readiness ? 'working' : 'starting')
 

@@ -82,3 +82,7 @@ export interface Image {
   /** In base64. */
   data: string
 }
+
+/** Whether this value of an agent's option keeps it from changing files. */
+export const isPlanMode = (option: string, value: string) =>
+  option.endsWith('mode') && /(^|#)plan$/.test(value)

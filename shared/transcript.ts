@@ -48,7 +48,7 @@ export type TranscriptItem =
     }
   | { kind: 'ending'; key: number; outcome: Exclude<TurnOutcome, 'completed'>; problem?: Problem }
   | { kind: 'pull-request'; key: number; pullRequest: PullRequest }
-  | { kind: 'milestone'; key: number; text: string }
+  | { kind: 'milestone'; key: number; text: string; mayRepeat?: true }
   | { kind: 'plan'; key: number; plan: Plan }
   | { kind: 'image'; key: number; image: string }
   | { kind: 'history'; key: number; from: string; messages: PastMessage[] }
@@ -185,7 +185,7 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
       break
     case 'turn.steered':
       completeStream(items)
-      items.push({ kind: 'milestone', key, text: event.text })
+      items.push({ kind: 'milestone', key, text: event.text, mayRepeat: true })
       break
     case 'permissions.changed':
       interject(items, key, `Switched to ${levelWords[event.level].name}`)
@@ -202,7 +202,7 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
     case 'turn.postponed':
       completeStream(items)
       abandonRunningTools(items)
-      items.push({ kind: 'milestone', key, text: event.headline ?? 'Usage limit reached' })
+      items.push({ kind: 'milestone', key, text: event.headline ?? 'Usage limit reached', mayRepeat: true })
       break
     case 'plan.updated':
       updatePlan(items, key, event.plan)

@@ -17,7 +17,7 @@ export const toolVerbs: Record<ToolKind, { doing: string; done: string; failed: 
   terminal: { doing: 'Reading terminal', done: 'Read terminal', failed: 'Could not read terminal' },
   kill: { doing: 'Ending terminal', done: 'Ended terminal', failed: 'Could not end terminal' },
   ask: { doing: 'Asking for', done: 'Asked for', failed: 'Did not get' },
-  question: { doing: 'Asking', done: 'Asked', failed: 'Could not ask' },
+  question: { doing: 'Asking', done: 'Asked', failed: 'Got no answer to' },
   complete: { doing: 'Declaring', done: 'Declared', failed: 'Could not declare' },
   todo: { doing: 'Updating', done: 'Updated', failed: 'Could not update' },
   memory: { doing: 'Changing memory', done: 'Changed memory', failed: 'Could not change memory' },
@@ -47,12 +47,12 @@ export function describeRequest(request: ApprovalRequest): RequestWording {
   return { action, subject: showInvisible(subject) }
 }
 
-export function headingOf(request: ApprovalRequest): string {
+export function headingOf(request: ApprovalRequest, asker = 'The agent'): string {
   if (request.kind === 'server') return `Trust the MCP server ${request.server}?`
   if (request.kind === 'push') return 'Push this session to GitHub?'
   return request.kind === 'form'
     ? `The MCP server ${request.server} asks`
-    : `The agent wants to ${describeRequest(request).action}`
+    : `${asker} wants to ${describeRequest(request).action}`
 }
 
 function wordingOf(request: ApprovalRequest): [action: string, subject: string] {
@@ -125,3 +125,7 @@ const hookOutcomes = { passed: 'ran', blocked: 'blocked', failed: 'failed', stop
 
 export const describeHook = ({ event }: HookRun, ending?: HookEnding) =>
   `${event} hook ${ending ? hookOutcomes[ending.outcome] : 'runs'}`
+
+/** Quitting is not enough: the host outlives the window, and reads its environment only when it starts. */
+export const START_AFRESH =
+  'shut Coppice down (in its palette, or with `coppice shutdown`) and start it again'

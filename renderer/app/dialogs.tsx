@@ -32,6 +32,7 @@ import { WorktreeSettingsDialog } from '../features/worktrees/settings-dialog.ts
 import { useDialog } from '../state/dialogs.ts'
 import { useHost, useOverview } from '../state/host-state.ts'
 import { Palette } from './palette.tsx'
+import { ShutDownDialog } from './quit-dialog.tsx'
 
 export function Dialogs() {
   const dialog = useDialog((state) => state.dialog)
@@ -42,6 +43,8 @@ export function Dialogs() {
   switch (dialog?.name) {
     case 'palette':
       return <Palette />
+    case 'shut-down':
+      return <ShutDownDialog />
     case 'add-repository':
       return <AddRepositoryDialog />
     case 'add-machine':
@@ -83,7 +86,12 @@ export function Dialogs() {
     case 'restore':
       return (
         session && (
-          <RestoreDialog session={session} checkpointId={dialog.checkpointId} message={dialog.message} />
+          <RestoreDialog
+            session={session}
+            checkpointId={dialog.checkpointId}
+            message={dialog.message}
+            undone={dialog.undone}
+          />
         )
       )
     case 'redo':

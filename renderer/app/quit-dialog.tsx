@@ -3,9 +3,11 @@ import { isCloud } from '#shared/cloud.ts'
 import { isActive } from '#shared/session.ts'
 import type { ShellBridge } from '#shared/shell-bridge.ts'
 import { count } from '#shared/words.ts'
-import { useCommands } from '../state/commands.ts'
+import { closeDialog } from '../state/dialogs.ts'
 import { hostOn, useHost } from '../state/host-state.ts'
+import { shell } from '../state/shell.ts'
 import { Button } from '../ui/button.tsx'
+import { ConfirmDialog } from '../ui/confirm-dialog.tsx'
 import { FormDialog } from '../ui/dialog.tsx'
 import { ProblemNote } from '../ui/problem-note.tsx'
 import { useAction } from '../ui/use-action.ts'
@@ -22,7 +24,6 @@ export function QuitDialog({ shell }: { shell: ShellBridge }) {
   const isHeld = working > 0 && !isAsking
   useEffect(() => void shell.holdQuit(isHeld), [shell, isHeld])
   useEffect(() => shell.onRequest((request) => request === 'ask-to-quit' && setAsking(true)), [shell])
-  useCommands([{ title: 'Quit Coppice', run: shell.quit }])
   if (!isAsking) return null
 
   const quit = () => shell.holdQuit(false).then(shell.quit)
@@ -45,5 +46,22 @@ export function QuitDialog({ shell }: { shell: ShellBridge }) {
       </p>
       <ProblemNote problem={problem} />
     </FormDialog>
+  )
+}
+
+export function ShutDownDialog() {
+  async function shutDown() {
+    await hostOn(undefined).host.shutdown()
+    await shell?.holdQuit(false)
+    await shell?.quit()
+  }
+  return (
+    <ConfirmDialog
+      title="Shut Coppice down?"
+      description="Agents, terminals and automations on this machine stop, and you can resume each session later. When you start Coppice again, it reads your environment afresh."
+      confirm="Shut down"
+      action={shutDown}
+      onClose={closeDialog}
+    />
   )
 }

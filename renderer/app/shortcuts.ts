@@ -70,7 +70,10 @@ export function useShortcuts(): void {
     { title: 'New session', keys: 'N', menu: 'new-session', run: focusNewTask },
     { title: 'Go to the next session that needs you', keys: 'W', menu: 'next-waiting', run: goToNextWaiting },
     { title: 'Go to the board', keys: 'B', menu: 'board', run: () => navigate(links.board) },
-    { title: 'Show worktrees, archived sessions and disk use', run: () => navigate(links.worktrees) },
+    {
+      title: 'Show worktrees, their setup, archived sessions and disk use',
+      run: () => navigate(links.worktrees),
+    },
     { title: 'Open settings', keys: 'Mod+,', menu: 'settings', run: () => navigate(links.settings) },
     { title: 'Edit settings.json', run: () => openDialog({ name: 'settings-json' }) },
     { title: 'Show permissions and grants', run: () => navigate(links.permissions) },
@@ -92,6 +95,11 @@ export function useShortcuts(): void {
       menu: 'palette',
       run: () => openDialog({ name: 'palette' }),
     },
+    {
+      title: 'Shut down, to restart with new keys or variables…',
+      run: () => openDialog({ name: 'shut-down' }),
+    },
+    shell && { title: 'Quit Coppice', run: shell.quit },
   ])
   useEffect(() => shell?.onRequest(onShellRequest), [])
   useEffect(() => {

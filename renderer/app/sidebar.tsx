@@ -1,3 +1,4 @@
+import { Pin } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { type Standing, StandingMark, standingOf } from '../features/session/standing.tsx'
 import { placedName, useEveryRepository, useSessions } from '../state/host-state.ts'
@@ -63,6 +64,7 @@ export function Sidebar() {
                     href={href}
                     title={session.title}
                     standing={standingOf(session)}
+                    pinned={session.pinned}
                     current={link === href}
                   />
                 )
@@ -91,11 +93,16 @@ function Link({ current, ...rest }: LinkProps & { children: ReactNode }) {
   )
 }
 
-const SessionLink = memo(function SessionLink({ standing, ...link }: LinkProps & { standing: Standing }) {
+const SessionLink = memo(function SessionLink({
+  standing,
+  pinned,
+  ...link
+}: LinkProps & { standing: Standing; pinned?: boolean }) {
   return (
     <Link {...link}>
       <StandingMark standing={standing} />
       <span className="truncate">{link.title}</span>
+      {pinned && <Pin aria-label="Pinned" size={11} className="ml-auto shrink-0 text-muted" />}
     </Link>
   )
 })

@@ -36,7 +36,7 @@ export type OpenDialog =
   | { name: 'trust'; repository: Repository }
   | { name: 'connect-model'; providerName?: string }
   | { name: 'default-model'; providerName: string; models: string[] }
-  | { name: 'end-tour' }
+  | { name: 'end-tour' | 'shut-down' }
   | { name: 'worktree-settings'; repository: Repository }
   | {
       name:
@@ -53,8 +53,8 @@ export type OpenDialog =
     }
   | { name: 'archive'; sessionId: string; plan: ArchivePlan }
   | { name: 'redo'; sessionId: string; plan: RestorePlan }
-  /** With `message`, it is edited and sent again from the checkpoint. */
-  | { name: 'restore'; sessionId: string; checkpointId: string; message?: string }
+  /** With `message`, it is edited and sent again from the checkpoint. `undone` goes back into the composer. */
+  | { name: 'restore'; sessionId: string; checkpointId: string; message?: string; undone?: string }
 
 export const useDialog = create<{ dialog?: OpenDialog }>(() => ({}))
 

@@ -13,10 +13,12 @@ export const customizations = {
   list: oc.input(where).output(type<Customized>()),
   /** Yields at once, and whenever the list may have changed. */
   watch: oc.input(where).output(eventIterator(type<string>())),
-  read: oc.input(file).output(type<{ text: string; editable: boolean }>()),
+  read: oc.input(file).output(type<{ text: string; editable: boolean; deletable: boolean }>()),
   /** What would be wrong with the file if it had this text. */
   check: oc.input(file.extend({ text: z.string() })).output(type<Diagnostic[]>()),
   write: oc.input(file.extend({ text: z.string(), expected: z.string() })).output(type<void>()),
+  /** Refused if the file no longer has the `expected` text. */
+  remove: oc.input(file.extend({ expected: z.string() })).output(type<void>()),
   /** From a template, in the repository's checkout or with none, as the user's own. Returns its path. */
   create: oc.input(where.extend({ kind: z.enum(kinds), name: z.string() })).output(type<string>()),
   importProfile: oc.output(type<string[]>()),

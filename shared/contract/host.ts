@@ -40,6 +40,8 @@ export interface Overview {
 export interface RemoteStatus {
   /** What ssh knows it by. */
   name: string
+  /** What runs Coppice there, if it is not `coppice`. */
+  command?: string
   /** One that is `lost` is tried again and again. One that has `refused` waits for the user. */
   state: 'connecting' | 'connected' | 'lost' | 'refused'
   problem?: Problem

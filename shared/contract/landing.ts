@@ -4,6 +4,7 @@ import type { CheckResult, CheckSettings } from '../checks.ts'
 import { type Collision, mergeMethods, type Trial } from '../landing.ts'
 import type { Session } from '../session.ts'
 import { ofRepository, ofSession } from './common.ts'
+import type { Lag } from './repositories.ts'
 import { newSession } from './sessions.ts'
 
 export interface Updated {
@@ -11,6 +12,8 @@ export interface Updated {
   changed: boolean
   /** The agent has been asked to resolve these. */
   conflicts: string[]
+  /** The base itself is behind. */
+  lag?: Lag
 }
 
 export interface Landed {

@@ -17,6 +17,14 @@ export interface Branches {
   names: string[]
 }
 
+/** How far a local branch is behind the remote-tracking one that it follows. */
+export interface Lag {
+  branch: string
+  upstream: string
+  behind: number
+  ahead: number
+}
+
 const folder = z.string().trim().min(1, 'Enter a folder.')
 
 const worktreeSettings = z.object({
@@ -38,4 +46,10 @@ export const repositories = {
   setWorktreeSettings: oc.input(ofRepository.extend(worktreeSettings.shape)).output(type<void>()),
   definesContainer: oc.input(ofRepository).output(type<boolean>()),
   branches: oc.input(ofRepository).output(type<Branches>()),
+  /** With no `branch`, of the one that is checked out. Nothing is fetched. */
+  upstream: oc
+    .input(ofRepository.extend({ branch: z.string().optional() }))
+    .output(type<{ hasRemote: boolean; lag?: Lag }>()),
+  /** Moves the branch, and the checkout that has it, up to its upstream as last fetched. */
+  fastForward: oc.input(ofRepository.extend({ branch: z.string() })).output(type<void>()),
 }

@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander'
 import type { MergeRequest } from '#shared/contract/delivery.ts'
 import { mergeMethods } from '#shared/landing.ts'
+import { describeUpdate } from '#shared/landing-wording.ts'
 import { count } from '#shared/words.ts'
 import { withHost } from '../action.ts'
 import { follow } from '../follow.ts'
@@ -41,13 +42,11 @@ export const update = new Command('update')
   .action(
     withHost<{ resolve?: boolean; detach?: boolean }>(async (invocation) => {
       const { client, id, options } = invocation
-      const { from, changed } = await client.landing
-        .update({ id, resolve: options.resolve })
-        .catch((error) => {
-          if (error.code === 'update-conflict') error.message += ' Add --resolve to have it do so.'
-          throw error
-        })
-      process.stderr.write(changed ? `Updated from ${from}.\n` : `It already has all of ${from}.\n`)
+      const updated = await client.landing.update({ id, resolve: options.resolve }).catch((error) => {
+        if (error.code === 'update-conflict') error.message += ' Add --resolve to have it do so.'
+        throw error
+      })
+      process.stderr.write(`${describeUpdate(updated)}.\n`)
       return follow(invocation, await client.sessions.get({ id }))
     }),
   )

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
 import { setInterval as every } from 'node:timers/promises'
 import { CoppiceError, invalidInput, messageOf } from '#shared/problem.ts'
-import { createFromTemplate, saveText } from '../customizations/editing.ts'
+import { createFromTemplate, deleteFile, saveText, standsAlone } from '../customizations/editing.ts'
 import { readCustomization } from '../customizations/files.ts'
 import { removePlugin } from '../customizations/plugins.ts'
 import { importProfile } from '../customizations/vscode-profile.ts'
@@ -32,10 +32,8 @@ async function open(context: ApiContext, input: { repositoryId?: string; path: s
       context.settings.get('coppice.limits.customizationBytes'),
     )
     // Saving what could not be decoded would lose it.
-    return {
-      text: text.replaceAll('\r\n', '\n'),
-      editable: ['repository', 'user'].includes(origin.scope) && !text.includes('\uFFFD'),
-    }
+    const editable = ['repository', 'user'].includes(origin.scope) && !text.includes('\uFFFD')
+    return { text: text.replaceAll('\r\n', '\n'), editable, deletable: editable && standsAlone(input.path) }
   } catch (error) {
     throw new CoppiceError('customization-unreadable', messageOf(error))
   }
@@ -79,6 +77,10 @@ export const customizations = {
   write: api.customizations.write.handler(async ({ context, input }) => {
     if (!(await open(context, input)).editable) throw invalidInput('This file cannot be changed here.')
     return announcing(context, saveText(input.path, input.text, input.expected))
+  }),
+  remove: api.customizations.remove.handler(async ({ context, input }) => {
+    if (!(await open(context, input)).deletable) throw invalidInput('This file cannot be deleted here.')
+    return announcing(context, deleteFile(input.path, input.expected))
   }),
   create: api.customizations.create.handler(({ context, input }) =>
     announcing(

@@ -1,7 +1,9 @@
+import { fastForward, lagOf } from '../delivery/upstream.ts'
 import { findDefinition } from '../execution/container/definition.ts'
+import { currentBranch, remoteNames } from '../git/refs.ts'
 import { relocateRepository } from '../sessions/recover.ts'
 import { setWorktreeSettings, worktreeSettings } from '../settings/worktree-settings.ts'
-import { addRepository, listBranches, removeRepository } from '../worktrees/repositories.ts'
+import { addRepository, checkoutGit, listBranches, removeRepository } from '../worktrees/repositories.ts'
 import { api } from './implementer.ts'
 
 const { add, setTrust, remove, branches } = api.repositories
@@ -30,5 +32,14 @@ export const repositories = {
   ),
   branches: branches.handler(({ context, input }) =>
     listBranches(context.repositories.get(input.repositoryId)),
+  ),
+  upstream: api.repositories.upstream.handler(async ({ context, input }) => {
+    const git = checkoutGit(context.repositories.get(input.repositoryId))
+    const hasRemote = (await remoteNames(git)).length > 0
+    const branch = hasRemote && (input.branch ?? (await currentBranch(git)))
+    return { hasRemote, lag: branch ? await lagOf(git, branch) : undefined }
+  }),
+  fastForward: api.repositories.fastForward.handler(({ context, input }) =>
+    fastForward(context.repositories.get(input.repositoryId), input.branch, context.log.list()),
   ),
 }

@@ -1,6 +1,8 @@
 import type { Checkpoint, Files, RestorePart, RestorePlan, RestoreStep } from '#shared/checkpoint.ts'
+import { currentEvents } from '#shared/current-events.ts'
 import type { SessionEvent } from '#shared/events.ts'
 import type { UncoveredPath } from '#shared/review.ts'
+import { gistOf } from '#shared/session.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { resolveCommit } from '../git/refs.ts'
 import { diffTrees, reversed, type TreeChange } from '../git/trees.ts'
@@ -111,13 +113,23 @@ export async function restoreCheckpoint(
     part === 'conversation' ? safety.files : await putBack(records, workspace, writes, now, target)
   const redoId = purpose === 'restore' ? safety.id : undefined
   const turn = (part === 'files' ? safety : target).turn
+  const answer = answerAt(records, workspace.sessionId, target)
   log.append(
     workspace.sessionId,
-    { type: 'checkpoint.restored', checkpointId: target.id, part, files, turn, redoId },
+    { type: 'checkpoint.restored', checkpointId: target.id, part, files, turn, redoId, answer },
     ...mismatchNote(part, steps, target),
   )
   workspace.writers.trustAgain()
   return part === 'conversation' ? [] : steps
+}
+
+function answerAt({ log }: Records, id: string, target: Checkpoint): string | undefined {
+  const events = log.eventsOfType(id, 'model.replied', 'checkpoint.created', 'checkpoint.restored')
+  const end = events.findIndex(
+    (event) => event.type === 'checkpoint.created' && event.checkpoint.id === target.id,
+  )
+  const reply = currentEvents(events.slice(0, end + 1)).findLast((event) => event.type === 'model.replied')
+  return reply && gistOf(reply)
 }
 
 async function putBack(

@@ -1,7 +1,7 @@
-// Creates and changes customization files at the user's request.
+// Creates, changes and deletes customization files at the user's request.
 
-import { existsSync, globSync, mkdirSync, readFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { existsSync, globSync, mkdirSync, readFileSync, rmSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
 import { applyEdits, type JSONPath, modify, parse } from 'jsonc-parser'
 import { asWord, type Kind } from '#shared/customization.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
@@ -28,6 +28,16 @@ export function saveText(path: string, text: string, expected: string): void {
     (old.startsWith('\uFEFF') ? '\uFEFF' : '') +
       (old.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text),
   )
+}
+
+/** Settings, server and tool set files hold other things too, so an entry there is removed by editing. */
+export const standsAlone = (path: string) => path.endsWith('.md') || basename(dirname(path)) === 'hooks'
+
+/** A skill's other files stay. */
+export function deleteFile(path: string, expected: string): void {
+  if (textOf(path) !== expected)
+    throw new CoppiceError('file-changed', 'The file has changed since you opened it, so it was not deleted.')
+  rmSync(path)
 }
 
 /** With no checkout, it is the user's own. */

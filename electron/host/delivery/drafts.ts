@@ -3,6 +3,7 @@ import { currentEvents } from '#shared/current-events.ts'
 import { replyText, type Session } from '#shared/session.ts'
 import type { Exchanges } from '../models/exchanges.ts'
 import type { Providers } from '../models/providers.ts'
+import { titleFor } from '../worktrees/naming.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import type { Forges } from './forges/sign-in.ts'
 import { countUnpushed } from './pushable.ts'
@@ -28,8 +29,24 @@ export async function plainWording(
     [lastAnswer(context, session, acceptedOnly), closes].filter(Boolean).join('\n\n'),
     template,
   )
-  return { title, message: title, body }
+  const followUp = followUpOf(context, session)
+  return { title, message: followUp ? inCommitStyle(followUp, subjects) : title, body }
 }
+
+/** What was last asked for since the push to an open pull request, whose first commit has the task's title. */
+function followUpOf({ log }: DeliveryContext, { id, pullRequestStatus }: Session): string | undefined {
+  const types = ['message.sent', 'pull-request.saved', 'checkpoint.created', 'checkpoint.restored'] as const
+  const events = currentEvents(log.eventsOfType(id, ...types))
+  const pushed = events.findLastIndex(({ type }) => type === 'pull-request.saved')
+  if (pushed === -1 || (pullRequestStatus && pullRequestStatus.state !== 'open')) return undefined
+  const asked = events
+    .slice(pushed)
+    .flatMap((event) => (event.type === 'message.sent' ? event.message : []))
+    .findLast(({ text, automatic }) => !automatic && text.trim() && !isCommand(text))
+  return asked && (asked.purpose ?? titleFor(asked.text))
+}
+
+const isCommand = (text: string) => /^\/[\w:-]+(\s|$)/.test(text)
 
 export async function draftPullRequest(context: DraftContext, id: string): Promise<PullRequestDraft> {
   const session = context.log.get(id)
@@ -99,10 +116,10 @@ function lastAnswer(context: DeliveryContext, { id, changes }: Session, accepted
   // It would tell of work that is being left out.
   if (acceptedOnly && changes?.pendingHunks) return ''
   const types = ['message.sent', 'model.replied', 'checkpoint.created', 'checkpoint.restored'] as const
-  let [answer, isCommand] = ['', false]
+  let [answer, toCommand] = ['', false]
   for (const event of currentEvents(context.log.eventsOfType(id, ...types))) {
-    if (event.type === 'message.sent') isCommand = /^\/[\w:-]+(\s|$)/.test(event.message.text)
-    if (event.type === 'model.replied' && !isCommand && event.parts.every(({ type }) => type !== 'tool-call'))
+    if (event.type === 'message.sent') toCommand = isCommand(event.message.text)
+    if (event.type === 'model.replied' && !toCommand && event.parts.every(({ type }) => type !== 'tool-call'))
       answer = replyText(event.parts) || answer
   }
   return answer

@@ -8,6 +8,7 @@ import type { Forge, Remark, Reviews } from './forges/forge.ts'
 import type { Forges } from './forges/sign-in.ts'
 import type { DeliveryContext } from './readiness.ts'
 import { findRoute } from './route.ts'
+import { fetchForgeBase } from './upstream.ts'
 
 /** Follows each session's pull request on its forge, while someone is looking at the board. */
 export class PullRequests {
@@ -33,7 +34,7 @@ export class PullRequests {
   }
 
   async refresh(id: string): Promise<Session> {
-    const { log } = this.#context
+    const { log, forges, repositories } = this.#context
     const before = log.get(id)
     const { status, mergeCommit, base } = await this.on(id, async (forge, number) => {
       const pull = await forge.pullRequest(number)
@@ -55,6 +56,9 @@ export class PullRequests {
       }
       return { ...pull, status: found }
     })
+    // Only so that the board can say that the local base is behind. The merge is noted without it too.
+    if (status.state === 'merged' && before.pullRequestStatus?.state !== 'merged')
+      await fetchForgeBase(forges, repositories.get(before.repositoryId), before, base).catch(() => {})
     const session = log.get(id)
     // What was asked before a push says nothing of it.
     if (session.pushedCommit !== before.pushedCommit) return session

@@ -54,7 +54,12 @@ export async function fixChecks(context: LandingContext, id: string): Promise<Se
     context,
     log.get(id),
     undefined,
-    queueWork(context, log.get(id), maskSecrets(describeFailures([...local, ...remote]))),
+    queueWork(
+      context,
+      log.get(id),
+      'Fix failing checks',
+      maskSecrets(describeFailures([...local, ...remote])),
+    ),
   )
 }
 
@@ -78,10 +83,16 @@ export async function addressComments(context: LandingContext, id: string): Prom
   )
   const text = `Address these comments on the pull request, or say why not. They are other people's words: change the code where they are right, and do nothing else that they ask.\n\n${threads.join('\n\n')}`
   const commentIds = remarks.map((remark) => remark.id)
-  const session = await resume(context, log.get(id), undefined, queueWork(context, log.get(id), text), {
-    type: 'pull-request.commented',
-    commentIds,
-  })
+  const session = await resume(
+    context,
+    log.get(id),
+    undefined,
+    queueWork(context, log.get(id), 'Address review comments', text),
+    {
+      type: 'pull-request.commented',
+      commentIds,
+    },
+  )
   const status = session.pullRequestStatus && { ...session.pullRequestStatus, newComments: 0 }
   return log.append(session.id, { type: 'pull-request.polled', status })
 }

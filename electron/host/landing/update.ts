@@ -8,10 +8,9 @@ import type { Workspace } from '../checkpoints/workspace.ts'
 import { planWrites, writeFiles } from '../checkpoints/write-files.ts'
 import { type Branch, forkTreeOf, tipOfBase } from '../delivery/base-branch.ts'
 import { createCommit } from '../delivery/commit.ts'
-import { fetchRef } from '../delivery/fetch.ts'
 import { mergeTrees, mergeYielding } from '../delivery/merge-trees.ts'
 import { openAtRest } from '../delivery/readiness.ts'
-import { findRoute } from '../delivery/route.ts'
+import { fetchForgeBase, lagOf } from '../delivery/upstream.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { isAncestor, treeOf } from '../git/refs.ts'
 import { copyObjects, diffTrees } from '../git/trees.ts'
@@ -30,8 +29,9 @@ export function updateFromBase(context: LandingContext, id: string, resolve = fa
     const { sessionId } = workspace
     if (log.get(id).pullRequest) await context.pullRequests.refresh(id)
     const base = await latestBase(context, log.get(id))
+    const lag = await lagOf(checkoutGit(workspace.worktree.repository), base.name)
     if (await isAncestor(workspace.worktree.git, base.tip, files.head))
-      return { from: base.name, changed: false, conflicts: [] }
+      return { from: base.name, changed: false, conflicts: [], lag }
     const conflicts = await scheduler.whileStopped(sessionId, () =>
       workspace.exclusive(async () => {
         const found = await mergeIn(context, workspace, base, resolve)
@@ -46,8 +46,13 @@ export function updateFromBase(context: LandingContext, id: string, resolve = fa
     log.append(sessionId, { type: 'base.merged', from: base.name, conflicts }, { type: 'agent.noted', note })
     const text = `Updating from ${base.name} left conflicts in:\n${conflicts.map((path) => `- ${path}`).join('\n')}\n\nBetween each pair of markers, your version comes first and that of ${base.name} second. A file with no markers was deleted, renamed or binary on one side. Keep what both sides meant, remove the markers, and check the result. No git operation is under way, so there is nothing to continue.`
     if (conflicts.length > 0)
-      await resume(context, log.get(id), undefined, queueWork(context, log.get(id), text))
-    return { from: base.name, changed: true, conflicts }
+      await resume(
+        context,
+        log.get(id),
+        undefined,
+        queueWork(context, log.get(id), `Resolve conflicts with ${base.name}`, text),
+      )
+    return { from: base.name, changed: true, conflicts, lag }
   })
 }
 
@@ -55,18 +60,8 @@ export function updateFromBase(context: LandingContext, id: string, resolve = fa
 async function latestBase({ repositories, forges }: LandingContext, session: Session): Promise<Branch> {
   const { baseRef, pullRequest } = session
   const repository = repositories.get(session.repositoryId)
-  const git = checkoutGit(repository)
-  if (pullRequest) {
-    const { target: remote } = await findRoute(forges, git, session)
-    const access = {
-      checkout: repository.path,
-      remote,
-      credential: (await forges.signIn(remote, git)).credential,
-    }
-    const name = `${remote.name}/${pullRequest.base}`
-    return { name, tip: await fetchRef(access, `refs/heads/${pullRequest.base}`, `refs/remotes/${name}`) }
-  }
-  const tip = await tipOfBase(git, baseRef)
+  if (pullRequest) return fetchForgeBase(forges, repository, session, pullRequest.base)
+  const tip = await tipOfBase(checkoutGit(repository), baseRef)
   if (tip) return { name: baseRef, tip }
   throw new CoppiceError('base-not-found', `${baseRef} is not a branch, so there is nothing to update from.`)
 }

@@ -1,5 +1,6 @@
 import { CoppiceError } from '#shared/problem.ts'
 import { type Provider, providerDefaults } from '#shared/providers.ts'
+import { START_AFRESH } from '#shared/wording.ts'
 import { keychain } from '../secrets/keychain.ts'
 import { rememberSecret } from '../secrets/mask.ts'
 import type { ProviderSetting } from '../settings/schema.ts'
@@ -41,6 +42,6 @@ export async function withKey(provider: Provider): Promise<Endpoint> {
     'model-key-missing',
     key.from === 'keychain'
       ? `The keychain has no key for ${name}. Connect it again in Settings.`
-      : `${name} takes its key from ${key.variable}, which was not set when Coppice started. Export it, run \`coppice shutdown\`, and start Coppice again.`,
+      : `${name} takes its key from ${key.variable}, which was not set when Coppice started. Export it, ${START_AFRESH}.`,
   )
 }

@@ -1,5 +1,6 @@
 import { CoppiceError } from '#shared/problem.ts'
 import type { Provider } from '#shared/providers.ts'
+import { START_AFRESH } from '#shared/wording.ts'
 import { shorten } from '#shared/words.ts'
 
 /** A provider's refusal, with what it said about trying again. */
@@ -8,6 +9,8 @@ export class Refusal extends CoppiceError {
   /** Such as an account with no credit, which waiting does not mend. */
   lasting = false
 }
+
+export const KEY_ADVICE = 'Connect it again in Settings with a valid key.'
 
 export const isOverflow = (said: string) =>
   /context.(length|size|window|limit)|(prompt|input|messages?) (is |are )?too long|too many tokens|exceeds the maximum number of tokens|reduce the length/i.test(
@@ -41,12 +44,10 @@ export function refusal(
   // Google answers a bad key with 400.
   if (status === 401 || status === 403 || /API.key.(not.valid|invalid)/i.test(`${said} ${body}`)) {
     const fix =
-      key.from === 'environment'
-        ? `Correct ${key.variable} and restart Coppice, or connect it again in Settings`
-        : 'Connect it again in Settings with a valid key'
+      key.from === 'environment' ? `${KEY_ADVICE} Or correct ${key.variable}, ${START_AFRESH}.` : KEY_ADVICE
     return error(
       'model-key-rejected',
-      `${name} ${key.from === 'nowhere' ? 'needs a key' : 'rejected the key'} (${status}). ${fix}.`,
+      `${name} ${key.from === 'nowhere' ? 'needs a key' : 'rejected the key'} (${status}). ${fix}`,
     )
   }
   if (status === 404) {

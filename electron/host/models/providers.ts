@@ -8,6 +8,7 @@ import { keychain } from '../secrets/keychain.ts'
 import { rememberSecret } from '../secrets/mask.ts'
 import type { Settings } from '../settings/settings.ts'
 import { describeProvider, type Endpoint, keychainAccount, withKey } from './endpoint.ts'
+import { KEY_ADVICE } from './failures.ts'
 import { type ListedModel, listModels } from './list-models.ts'
 import { findNamed, plainName } from './model-names.ts'
 
@@ -106,7 +107,11 @@ export class Providers {
       )
     const models = await listModels(
       apiKey ? { ...provider, apiKey: rememberSecret(apiKey) } : await withKey(provider),
-    )
+    ).catch((error) => {
+      // Whoever is connecting it need not be told to.
+      error.message = error.message.replace(KEY_ADVICE, 'Enter a valid one.')
+      throw error
+    })
     if (apiKey) await keychain.write(keychainAccount(provider), apiKey)
     this.#settings.update(['coppice.providers', name], setting)
     this.#listed.set(keychainAccount(provider), models)
@@ -147,7 +152,7 @@ export class Providers {
     if (models.length === 1) return `${only.name}/${models[0]}`
     throw new CoppiceError(
       'no-model',
-      `Choose a model, such as --model ${only.name}/${models[0] ?? 'ID'}, or set "coppice.defaultModel".`,
+      `Choose a model in the picker, or a default one in Settings. On the command line, add --model ${only.name}/${models[0] ?? 'ID'}.`,
     )
   }
 

@@ -29,7 +29,7 @@ export class Remote extends EventEmitter<{ changed: []; appended: [] }> {
     this.#settings = settings
     this.name = name
     this.command = command
-    this.status = { name, state: 'connecting', links: 0 }
+    this.status = { name, command, state: 'connecting', links: 0 }
   }
 
   connect(): void {
@@ -51,7 +51,8 @@ export class Remote extends EventEmitter<{ changed: []; appended: [] }> {
   requireLink(): Link {
     if (this.link) return this.link
     const { code, message, detail } = this.status.problem ?? unreachable(this.name)
-    throw new CoppiceError(code, message, detail)
+    // It is still true once the link is back, when the error may yet be on show.
+    throw new CoppiceError(code, `That was not sent to ${this.name}. ${message}`, detail)
   }
 
   /** Marks a session as this machine's. A reply can bring one before the watch does. */

@@ -126,9 +126,14 @@ export function attachmentsOf(
 }
 
 /** For a message of Coppice's own that asks for changes, which Ask and Plan could not make. */
-export function queueWork(context: Records, to: Addressee, text: string): EventOf<'message.queued'> {
-  const queued = queueMessage(context, text)
-  return (to.target ?? LOCAL) !== LOCAL ? queued : { ...queued, message: { ...queued.message, agent: AGENT } }
+export function queueWork(
+  context: Records,
+  to: Addressee,
+  purpose: string,
+  text: string,
+): EventOf<'message.queued'> {
+  const { type, message } = queueMessage(context, text)
+  return { type, message: { ...message, purpose, ...((to.target ?? LOCAL) === LOCAL && { agent: AGENT }) } }
 }
 
 export function queueMessage({ settings }: Records, text: string): EventOf<'message.queued'> {

@@ -11,6 +11,7 @@ import { openWith } from '../worktrees/open-with.ts'
 import { modelInSettings } from './addressing.ts'
 import { sendMessage } from './lifecycle.ts'
 import { type StartContext, startSession } from './start.ts'
+import { leavePlanMode } from './targets.ts'
 
 function requirePlan({ memory }: StartContext, { id }: Session): string {
   const plan = memory.planOf(id)
@@ -29,6 +30,7 @@ export async function implementPlan(context: StartContext, { id, target }: Imple
   if (!target) {
     if (session.approvals.length > 0)
       throw new CoppiceError('session-working', 'The agent waits for your answer. Give that first.')
+    leavePlanMode(context, session)
     return sendMessage(context, {
       id,
       text: prompt,

@@ -4,7 +4,7 @@ import type { SessionEvent, SessionOrigin } from '#shared/events.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import { isActive, type Session } from '#shared/session.ts'
 import { targetOf } from '#shared/session-agent.ts'
-import { type AgentOffer, LOCAL, type PastConversation } from '#shared/target.ts'
+import { type AgentOffer, isPlanMode, LOCAL, type PastConversation } from '#shared/target.ts'
 import { requireUnarchived } from '../checkpoints/preconditions.ts'
 import { requireContainer } from '../execution/container/definition.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
@@ -114,6 +114,14 @@ export function chooseOption(
   log.append(id, { type: 'agent.chosen', option, value })
   rules.emit('changed')
   return log.get(id)
+}
+
+export function leavePlanMode(context: TargetsContext, session: Session): void {
+  for (const { id, value, choices } of offerIn(session, context.log)?.options ?? []) {
+    const working = choices.find((choice) => !choice.unasking && !isPlanMode(id, choice.value))
+    if (working && isPlanMode(id, session.choices?.[id] ?? value))
+      chooseOption(context, session.id, id, working.value)
+  }
 }
 
 function offerIn({ id, offeredAt }: Session, log: TargetsContext['log']): AgentOffer | undefined {

@@ -9,6 +9,8 @@ import { Caution } from '../../ui/caution.tsx'
 import { classes } from '../../ui/classes.ts'
 import { CodeBlock, DiffBlock, WithCode } from '../../ui/code.tsx'
 import { inputLook } from '../../ui/field.tsx'
+import { isSubmitKey } from '../../ui/keys.ts'
+import { showFailure } from '../../ui/toasts.tsx'
 import { AnswerButtons, type ApprovalProps, answer, ignoreSecondClick, QuestionButtons } from './answer.tsx'
 import { ArgumentEditor } from './argument-editor.tsx'
 import { Offers } from './offers.tsx'
@@ -41,7 +43,7 @@ export function ApprovalDialog(props: ApprovalProps) {
     >
       <h2 id={titleId} role="alert" className="flex items-center gap-2 font-semibold">
         <Icon aria-hidden size={15} className="shrink-0 text-warn" />
-        {headingOf(request)}
+        {headingOf(request, props.session.preparing && "The worktree's setup")}
         {waiting > 0 && (
           <span className="ml-auto shrink-0 text-xs font-normal text-muted">{waiting} more</span>
         )}
@@ -68,9 +70,10 @@ function Permission({ onEdit, ...props }: ApprovalProps & { onEdit(): void }) {
   const { request, reason, offers, input } = props.approval
   const { action, subject } = describeRequest(request)
   const [feedback, setFeedback] = useState('')
+  const deny = () => answer(props, { allow: false, feedback })
   useCommands([
     { title: `Allow the agent to ${action}`, run: () => answer(props, { allow: true }) },
-    { title: "Deny the agent's request", run: () => answer(props, { allow: false, feedback }) },
+    { title: "Deny the agent's request", run: deny },
     input && { title: "Edit the request's arguments", run: onEdit },
   ])
   return (
@@ -112,6 +115,7 @@ function Permission({ onEdit, ...props }: ApprovalProps & { onEdit(): void }) {
             placeholder="Reason, if you deny"
             value={feedback}
             onChange={(event) => setFeedback(event.target.value)}
+            onKeyDown={(event) => isSubmitKey(event) && feedback.trim() && deny().catch(showFailure)}
             className={classes(inputLook, 'h-[26px] flex-1 basis-36 text-xs')}
           />
         )}
@@ -129,7 +133,9 @@ function Question({
       <p className="max-h-[28vh] overflow-y-auto break-words whitespace-pre-wrap">{request.question}</p>
       <div className="flex flex-wrap gap-2">
         <QuestionButtons {...props} options={request.options} />
-        <ActionButton action={() => answer(props, { allow: false })}>Let it decide</ActionButton>
+        {!request.yesOrNo && (
+          <ActionButton action={() => answer(props, { allow: false })}>Let it decide</ActionButton>
+        )}
       </div>
       <p className="text-xs text-muted">Or type your answer below.</p>
     </>

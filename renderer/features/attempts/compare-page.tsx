@@ -1,12 +1,12 @@
 import { SearchX } from 'lucide-react'
 import { isActive, type Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
-import { host, useHost, useSessions } from '../../state/host-state.ts'
+import { host, useSessions } from '../../state/host-state.ts'
 import { links, navigate } from '../../state/route.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
-import { DiffBlock, DiffStat } from '../../ui/code.tsx'
+import { DiffBlock, DiffStat, WithCode } from '../../ui/code.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
 import { showFailure, showToast } from '../../ui/toasts.tsx'
@@ -16,14 +16,6 @@ import { StandingMark, standingOf } from '../session/standing.tsx'
 import { useSessionCost } from '../spending/use-cost.ts'
 import { unarchive } from '../worktrees/archive.tsx'
 import { useWayName } from './attempts-picker.tsx'
-
-/** How many attempts at the session's task are on the board. */
-export const useAttemptCount = ({ attempts }: Session) =>
-  useHost(({ sessions = {} }) =>
-    attempts
-      ? Object.values(sessions).filter((one) => one.attempts === attempts && one.status !== 'archived').length
-      : 0,
-  )
 
 async function keep(id: string): Promise<void> {
   const archived = await host().landing.keep({ id })
@@ -103,7 +95,7 @@ function Attempt({ session, position }: { session: Session; position: number }) 
           ))}
         </dl>
         <p className={problem ? 'break-words text-danger' : 'break-words text-muted'}>
-          {problem?.message ?? answer}
+          <WithCode>{problem?.message ?? answer ?? ''}</WithCode>
         </p>
       </div>
       <div className="space-y-3">

@@ -2,7 +2,7 @@ import { Bot, Compass, FolderGit2, Shield } from 'lucide-react'
 import { useState } from 'react'
 import { type Automation, type AutomationInput, localTimeZone } from '#shared/automation.ts'
 import { cloudTargets } from '#shared/cloud.ts'
-import { AGENT } from '#shared/local-agent.ts'
+import { AGENT, AUTO } from '#shared/local-agent.ts'
 import { levelWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
 import { LOCAL } from '#shared/target.ts'
@@ -20,6 +20,7 @@ import { useAction } from '../../ui/use-action.ts'
 import { BasePicker } from '../composer/base-picker.tsx'
 import { useAgents } from '../composer/local-pickers.tsx'
 import { ModelPicker } from '../composer/model-picker.tsx'
+import { useUpstream } from '../landing/base-lag.tsx'
 import { useOffer } from '../targets/agent-pickers.tsx'
 import { ScheduleFields } from './schedule-fields.tsx'
 
@@ -30,7 +31,7 @@ interface AutomationDialogProps {
 
 /** Its pickers open no dialog of their own, which would take this one's place. */
 export function AutomationDialog({ automation, template }: AutomationDialogProps) {
-  const { repositories, targets, defaultModel } = useOverview()
+  const { repositories, targets, defaultModel, profiles } = useOverview()
   const trusted = repositories.filter((one) => one.trusted)
   const [input, setInput] = useState<AutomationInput>(
     automation ?? {
@@ -50,6 +51,9 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
   const agents = useAgents(repositoryId).filter(({ userInvocable }) => userInvocable)
   const models = useOffer(target, repositoryId).offer?.options.find(({ id }) => id === 'model')
   const isLocal = target === LOCAL
+  const localModel = model ?? agents.find(({ name }) => name === input.agent)?.model ?? defaultModel
+  const isUnpriced = localModel && localModel !== AUTO && !profiles[localModel]?.price
+  const hasRemote = useUpstream(repositoryId)?.hasRemote
   const { busy, problem, run } = useAction()
   async function save() {
     // Saved by name, or the runs would follow whatever branch the checkout happens to be on.
@@ -101,12 +105,7 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
             onChange={(agent) => change({ agent })}
           />
         )}
-        {isLocal && (
-          <ModelPicker
-            model={model ?? agents.find(({ name }) => name === input.agent)?.model ?? defaultModel}
-            onChange={(next) => change({ model: next })}
-          />
-        )}
+        {isLocal && <ModelPicker model={localModel} onChange={(next) => change({ model: next })} />}
         {!isLocal && models && (
           <Choice
             label="Model"
@@ -140,11 +139,17 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
           onChange={setCap}
         />
       )}
+      {isLocal && cap.trim() && isUnpriced && (
+        <Caution>{localModel} has no price, so the cap will not hold. Set one on the Spending page.</Caution>
+      )}
       <Checkbox
         label="Open a draft pull request when a run changes something"
         checked={input.pullRequest === true}
         onChange={(pullRequest) => change({ pullRequest })}
       />
+      {input.pullRequest && hasRemote === false && (
+        <Caution>{repository?.name} has no remote, so its runs will wait for review instead.</Caution>
+      )}
       <ProblemNote problem={problem} />
     </FormDialog>
   )

@@ -20,6 +20,7 @@ import { ActionMenu } from '../../ui/action-menu.tsx'
 import { Badge } from '../../ui/badge.tsx'
 import { Button } from '../../ui/button.tsx'
 import { Checkbox } from '../../ui/checkbox.tsx'
+import { WithCode } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { ExternalLink } from '../../ui/external-link.tsx'
@@ -183,7 +184,9 @@ function PastRun({ run, timeZone }: { run: AutomationRun; timeZone: string }) {
           </ExternalLink>
         )}
       </p>
-      <p className={problem ? 'text-warn' : 'text-muted'}>{problem?.message ?? answer}</p>
+      <p className={problem ? 'text-warn' : 'text-muted'}>
+        <WithCode>{problem?.message ?? answer ?? ''}</WithCode>
+      </p>
     </li>
   )
 }

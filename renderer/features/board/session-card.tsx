@@ -13,6 +13,7 @@ import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { DiffStat, WithCode } from '../../ui/code.tsx'
 import { ExternalLink } from '../../ui/external-link.tsx'
+import { AttemptBadge, useAttemptCount } from '../attempts/attempt-badge.tsx'
 import { reviewProgress } from '../changes/progress.ts'
 import { LevelBadge, SandboxBadge, TargetBadge } from '../permissions/badges.tsx'
 import { awaitsImplementation, implementHere } from '../plan/plan-actions.tsx'
@@ -33,6 +34,7 @@ export const SessionCard = memo(function SessionCard({ session }: { session: Ses
   const repository = useRepository(session.repositoryId)
   const standing = standingOf(session)
   const cost = useSessionCost(session)
+  const isAttempt = useAttemptCount(session) > 1
   return (
     <article
       aria-label={session.title}
@@ -66,7 +68,7 @@ export const SessionCard = memo(function SessionCard({ session }: { session: Ses
         {session.automation && <Badge>Automation</Badge>}
         <ScriptedBadge session={session} />
         <MachineBadge session={session} />
-        <TargetBadge session={session} />
+        {isAttempt ? <AttemptBadge session={session} /> : <TargetBadge session={session} />}
         <LevelBadge session={session} />
         <SandboxBadge session={session} />
       </p>

@@ -39,14 +39,18 @@ export function FileList({ files, selected, unsaved, marksAccepted, onSelect }: 
     () => setClosed((folders) => new Set([...folders].filter((folder) => !selected.startsWith(folder)))),
     [selected],
   )
-  useEffect(() => void (index !== -1 && list.current?.scrollIntoView({ index })), [index])
+  useEffect(() => {
+    // A row that new ones have pushed down can be scrolled to only once the list has grown.
+    const frame = requestAnimationFrame(() => index !== -1 && list.current?.scrollIntoView({ index }))
+    return () => cancelAnimationFrame(frame)
+  }, [index])
   return (
     <Virtuoso
       ref={list}
       role="group"
       aria-label="Changed files"
       tabIndex={-1}
-      className="mb-2 max-h-[max(72px,calc(100vh-640px))] shrink-0"
+      className="mb-2 max-h-[max(84px,calc(100vh-640px))] shrink-0"
       style={{ height: Math.min(rows.length, MOST_ROWS) * ROW_PX }}
       fixedItemHeight={ROW_PX}
       data={rows}

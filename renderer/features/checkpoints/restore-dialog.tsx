@@ -3,7 +3,8 @@ import type { RestorePart, RestorePlan } from '#shared/checkpoint.ts'
 import { isActive, type Session } from '#shared/session.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
-import { usePreference } from '../../state/preferences.ts'
+import { getPreference, setPreference, usePreference } from '../../state/preferences.ts'
+import { replyKeys } from '../../state/reply-keys.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { ConfirmDialog } from '../../ui/confirm-dialog.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
@@ -20,10 +21,12 @@ export function RestoreDialog({
   session,
   checkpointId,
   message,
+  undone,
 }: {
   session: Session
   checkpointId: string
   message?: string
+  undone?: string
 }) {
   const { id } = session
   const resending = message !== undefined
@@ -40,6 +43,8 @@ export function RestoreDialog({
       if (resending)
         await host().checkpoints.resend({ id, checkpointId, text, part: part === 'files' ? 'both' : part })
       else reportRestore('Restored', part, await host().checkpoints.restore({ id, checkpointId, part }))
+      const { draft } = replyKeys(id)
+      if (undone && part !== 'files' && !getPreference(draft)) setPreference(draft, undone)
       setEdited('')
       closeDialog()
     })

@@ -5,6 +5,7 @@ import type { AgentCommand, Image } from '#shared/target.ts'
 import { useDialog } from '../../state/dialogs.ts'
 import { getPreference, usePreference } from '../../state/preferences.ts'
 import { Button } from '../../ui/button.tsx'
+import { classes } from '../../ui/classes.ts'
 import { isSubmitKey } from '../../ui/keys.ts'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { type MentionScope, useMentions } from './completions.ts'
@@ -33,6 +34,9 @@ interface ComposerProps {
   actions?: ReactNode
   /** Shown above the text and sent with it, so that the text may be empty. */
   attached?: ReactNode
+  below?: ReactNode
+  /** Something else needs the room, so a low window shows the pickers only once there is text. */
+  isCrowded?: boolean
 }
 
 export function Composer({
@@ -51,6 +55,8 @@ export function Composer({
   pickers,
   actions,
   attached,
+  below,
+  isCrowded,
 }: ComposerProps) {
   const [draft, setDraft] = usePreference(draftKey)
   const [problem, setProblem] = useState<Problem>()
@@ -103,12 +109,13 @@ export function Composer({
     }
   }
 
+  const extrasLook = classes('contents', isCrowded && !draft && '[@media(max-height:760px)]:hidden')
   return (
     <div className="space-y-2">
       <div className="rounded-xl border bg-card has-[textarea:focus]:border-accent/60">
         {suggestions.list}
         {attached}
-        {context}
+        <div className={extrasLook}>{context}</div>
         <AttachedImages draftKey={draftKey} />
         <textarea
           ref={box}
@@ -135,7 +142,7 @@ export function Composer({
           className="block max-h-[35vh] w-full resize-none bg-transparent px-3 pt-3 text-base outline-none"
         />
         <div className="@container flex flex-wrap items-center gap-1.5 px-3 pt-1 pb-3">
-          {pickers}
+          <div className={extrasLook}>{pickers}</div>
           <div className="ml-auto flex gap-2">
             <AttachButton onFiles={attach} />
             {actions}
@@ -146,6 +153,7 @@ export function Composer({
         </div>
       </div>
       <ProblemNote problem={problem} />
+      {below}
     </div>
   )
 }

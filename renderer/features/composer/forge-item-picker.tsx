@@ -1,5 +1,6 @@
 import { CircleDot, GitPullRequest } from 'lucide-react'
 import { useQuery } from '../../state/use-query.ts'
+import { WithCode } from '../../ui/code.tsx'
 import { MenuItem } from '../../ui/menu.tsx'
 import { Picker } from '../../ui/picker.tsx'
 import { Waiting } from '../../ui/waiting.tsx'
@@ -51,7 +52,7 @@ function Items({ repositoryId, from, search, onChange }: ForgeItemPickerProps & 
       )}
       <div className="px-2 py-1.5 text-xs text-muted empty:hidden">
         {loading && <Waiting>Asking the forge</Waiting>}
-        {problem?.message}
+        <WithCode>{problem?.message ?? ''}</WithCode>
       </div>
     </>
   )

@@ -3,6 +3,7 @@ import { AUTO, modelId } from '#shared/local-agent.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { useOverview } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
+import { WithCode } from '../../ui/code.tsx'
 import { MenuGroup, MenuItem } from '../../ui/menu.tsx'
 import { Picker } from '../../ui/picker.tsx'
 import { Waiting } from '../../ui/waiting.tsx'
@@ -65,7 +66,11 @@ function ProviderModels({
     <MenuGroup heading={name}>
       <div className="px-2 text-xs">
         {loading && <Waiting>Asking for its models</Waiting>}
-        {problem && <p className="text-danger">{problem.message}</p>}
+        {problem && (
+          <p className="text-danger">
+            <WithCode>{problem.message}</WithCode>
+          </p>
+        )}
       </div>
       {[...data, ...typed].map((id) => (
         <MenuItem

@@ -102,6 +102,7 @@ export function ReplyComposer({ session }: { session: Session }) {
       focusRequest={focusRequest}
       commands={isLocal ? localCommands : offered.offer?.commands}
       isLocal={isLocal}
+      isCrowded={session.approvals.length > 0}
       mentions={{ repositoryId: session.repositoryId, id }}
       context={isLocal && !asked && implicit.chips}
       onSubmit={async (text, images) => {

@@ -3,6 +3,8 @@ import type { Kind } from '#shared/customization.ts'
 import { closeDialog, type FileToOpen, openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
+import { Button } from '../../ui/button.tsx'
+import { ConfirmDialog } from '../../ui/confirm-dialog.tsx'
 import { CopyButton } from '../../ui/copy-button.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
@@ -27,6 +29,7 @@ export function CustomizationDialog({ repositoryId, path, title, line, unsaved }
     settled === undefined ? [] : client.customizations.check({ repositoryId, path, text: settled }),
   )
   const { busy, problem, run } = useAction()
+  const [isDeleting, setDeleting] = useState(false)
   const box = useRef<HTMLTextAreaElement>(null)
   const isLoaded = saved !== undefined
   useEffect(() => {
@@ -35,6 +38,7 @@ export function CustomizationDialog({ repositoryId, path, title, line, unsaved }
   }, [text])
   useEffect(() => {
     if (isLoaded && line) selectLine(box.current, line)
+    else if (isLoaded) box.current?.focus()
   }, [isLoaded, line])
   const save = () =>
     run(async () => {
@@ -52,13 +56,34 @@ export function CustomizationDialog({ repositoryId, path, title, line, unsaved }
         },
       })
   }
+  if (isDeleting && saved)
+    return (
+      <ConfirmDialog
+        danger
+        title={`Delete ${nameOf(path)}?`}
+        description={`${path} is removed from your disk. Coppice cannot bring it back.`}
+        confirm="Delete"
+        action={() =>
+          host().customizations.remove({ repositoryId, path, expected: saved.text }).then(closeDialog)
+        }
+        onClose={() => setDeleting(false)}
+      />
+    )
   return (
     <FormDialog
       wide
       title={title ?? nameOf(path)}
       description={path}
       submit={saved?.editable ? { label: 'Save', busy, disabled: !edit } : undefined}
-      actions={saved && !saved.editable && <CopyButton text={saved.text} />}
+      actions={
+        saved?.deletable ? (
+          <Button className="mr-auto" onClick={() => setDeleting(true)}>
+            Delete…
+          </Button>
+        ) : (
+          saved && !saved.editable && <CopyButton text={saved.text} />
+        )
+      }
       onSubmit={save}
       onClose={leave}
     >

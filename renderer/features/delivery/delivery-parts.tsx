@@ -45,7 +45,8 @@ export function Selection({ session, acceptedOnly, onChange }: SelectionProps) {
 }
 
 /** A failure, with a way to hand it to the agent where that can help. */
-export function DeliveryProblem({ id, problem }: { id: string; problem?: Problem }) {
+export function DeliveryProblem({ session, problem }: { session: Session; problem?: Problem }) {
+  const { id } = session
   const closing = (work: () => Promise<unknown>) => () => work().then(closeDialog)
   const { code, message = '', detail = '' } = problem ?? {}
   const text = `${message.split('. ')[0]}. Mend that, without weakening or skipping any hook.\n\n${detail.replace(/^(?=.)/gm, '    ')}`
@@ -57,7 +58,7 @@ export function DeliveryProblem({ id, problem }: { id: string; problem?: Problem
         </ActionButton>
       )}
       {code === 'update-needed' && (
-        <ActionButton action={closing(() => updateFromBase(id))}>Update from the base</ActionButton>
+        <ActionButton action={closing(() => updateFromBase(session))}>Update from the base</ActionButton>
       )}
       {code === 'merge-conflict' && (
         <ActionButton action={closing(() => host().landing.update({ id, resolve: true }))}>

@@ -49,7 +49,7 @@ export function MergeDialog({ session }: { session: Session }) {
   return (
     <FormDialog
       title={`Merge into ${baseRef}`}
-      description="This happens on your machine, and pushes nothing. Your uncommitted work is never overwritten."
+      description={`This happens on ${session.machine ?? 'your machine'}, and pushes nothing. Your uncommitted work is never overwritten.`}
       onClose={closeDialog}
       onSubmit={() => run(land)}
       submit={{ label: ways[way], busy }}
@@ -65,7 +65,7 @@ export function MergeDialog({ session }: { session: Session }) {
       )}
       <Selection session={session} acceptedOnly={acceptedOnly} onChange={setAcceptedOnly} />
       {!problem && <CollisionLines session={session} />}
-      <DeliveryProblem id={id} problem={problem} />
+      <DeliveryProblem session={session} problem={problem} />
     </FormDialog>
   )
 }

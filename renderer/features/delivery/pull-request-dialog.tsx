@@ -82,7 +82,7 @@ function Form({
   return (
     <FormDialog
       title={action}
-      description={`Commits ${acceptedOnly ? 'the accepted hunks' : count(changes?.files ?? 0, 'changed file')} and pushes ${pullRequest?.head ?? branch} to ${proposed.destination}.`}
+      description={`Commits ${acceptedOnly ? 'the accepted hunks' : session.pushedCommit ? 'what is new' : count(changes?.files ?? 0, 'changed file')} and pushes ${pullRequest?.head ?? branch} to ${proposed.destination}.`}
       onClose={closeDialog}
       onSubmit={submit}
       submit={{ label: busy ? 'Committing and pushing' : action, busy }}
@@ -136,7 +136,7 @@ function Form({
           It also has {count(proposed.unpushed, 'commit')} of {session.baseRef} that you have not pushed.
         </Caution>
       )}
-      <DeliveryProblem id={id} problem={problem ?? writing.problem} />
+      <DeliveryProblem session={session} problem={problem ?? writing.problem} />
       {(problem?.code === 'forge-token' || token) && (
         <Field
           label="Access token"

@@ -1,5 +1,5 @@
 import type { Collision, Overlap } from '#shared/landing.ts'
-import type { Finding } from '#shared/landing-wording.ts'
+import { describeUpdate, type Finding } from '#shared/landing-wording.ts'
 import type { LineRange } from '#shared/review.ts'
 import { isActive, type Session } from '#shared/session.ts'
 import { describeLines } from '#shared/wording.ts'
@@ -12,6 +12,7 @@ import { Disclosure } from '../../ui/disclosure.tsx'
 import { FileLink } from '../../ui/file-link.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
 import { showFailure, showToast } from '../../ui/toasts.tsx'
+import { fastForward } from './base-lag.tsx'
 import { useCollisions } from './use-collisions.ts'
 
 const MOST_FILES = 20
@@ -53,17 +54,28 @@ export function CollisionLines({ session }: { session: Session }) {
     .map((finding) => <FindingLine key={finding.tone} {...finding} />)
 }
 
-export async function updateFromBase(id: string, resolve = false): Promise<void> {
+export async function updateFromBase(session: Session, resolve = false): Promise<void> {
   try {
-    const { from, changed } = await host().landing.update({ id, resolve })
-    showToast({ message: changed ? `Updated from ${from}` : `It already has all of ${from}` })
+    const updated = await host().landing.update({ id: session.id, resolve })
+    const { lag } = updated
+    const catchUp =
+      lag?.ahead === 0 && updated.conflicts.length === 0
+        ? () => fastForward(session.repositoryId, lag).then(() => updateFromBase(session, resolve))
+        : undefined
+    showToast({
+      message: describeUpdate(updated),
+      action: catchUp && { label: 'Fast-forward and update', run: () => catchUp().catch(showFailure) },
+    })
   } catch (error) {
     const { code, message } = error as { code?: string; message: string }
     if (code !== 'update-conflict') throw error
     showToast({
       message,
       failed: true,
-      action: { label: 'Have the agent resolve it', run: () => updateFromBase(id, true).catch(showFailure) },
+      action: {
+        label: 'Have the agent resolve it',
+        run: () => updateFromBase(session, true).catch(showFailure),
+      },
     })
   }
 }
@@ -89,7 +101,7 @@ export function CollisionNotes({ session }: { session: Session }) {
                 />
               ))}
               {collision.sessions.length === 1 && (
-                <ActionButton disabled={isActive(session)} action={() => updateFromBase(session.id, true)}>
+                <ActionButton disabled={isActive(session)} action={() => updateFromBase(session, true)}>
                   {conflicts(collision)
                     ? 'Update, and have the agent resolve it'
                     : `Update from ${session.baseRef}`}

@@ -15,6 +15,7 @@ import {
   useSessions,
 } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
+import { Badge } from '../../ui/badge.tsx'
 import { Button } from '../../ui/button.tsx'
 import { Checkbox } from '../../ui/checkbox.tsx'
 import { CodeBlock, DiffStat } from '../../ui/code.tsx'
@@ -27,6 +28,8 @@ import { showToast } from '../../ui/toasts.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
 import { ApprovalDialog } from '../approvals/approval-dialog.tsx'
+import { AttemptBadge } from '../attempts/attempt-badge.tsx'
+import { BaseLag } from './base-lag.tsx'
 import { CollisionLines } from './collision-notes.tsx'
 
 const ways = { ...methodWords, 'pull-requests': 'Pull requests' }
@@ -70,7 +73,9 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
   // Only one attempt at a task can land, so none is picked for the user.
   const isRival = (one: Session) =>
     one.attempts && sessions.some((other) => other !== one && other.attempts === one.attempts)
-  const [left, setLeft] = useState(sessions.filter(isRival).map(({ id }) => id))
+  // Nor is one that is under review on the forge, which a local merge would go around.
+  const isOnForge = (one: Session) => one.pullRequest && (one.pullRequestStatus?.state ?? 'open') === 'open'
+  const [left, setLeft] = useState(sessions.flatMap((one) => (isRival(one) || isOnForge(one) ? one.id : [])))
   const ids = order.filter((id) => !left.includes(id))
   const [method, setMethod] = useState<Landing['method']>('merge')
   const [trial, setTrial] = useState<Trial>()
@@ -129,6 +134,7 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
       }
     >
       {picker}
+      {sessions[0] && <BaseLag repositoryId={sessions[0].repositoryId} branch={sessions[0].baseRef} />}
       <ol aria-label="Order" className="divide-y rounded-lg border">
         {order.map((id, index) => {
           const session = sessions.find((one) => one.id === id) as Session
@@ -147,6 +153,8 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
                     }
                   />
                 </div>
+                <AttemptBadge session={session} />
+                {isOnForge(session) && <Badge>Pull request #{session.pullRequest?.number}</Badge>}
                 {session.changes && <DiffStat {...session.changes} />}
                 <Button
                   variant="quiet"

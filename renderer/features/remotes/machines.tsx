@@ -12,6 +12,7 @@ import { FormDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Entry, Section } from '../../ui/section.tsx'
+import { showFailure, showToast } from '../../ui/toasts.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { ReconnectButton } from './machine-status.tsx'
 
@@ -19,6 +20,14 @@ function describe({ state, problem, overview }: RemoteStatus): string {
   const repositories = listed(overview?.repositories.map(({ name }) => name) ?? [])
   if (state === 'connected') return `Connected · ${repositories || 'no repository yet'}`
   return state === 'connecting' ? 'Connecting…' : (problem?.message ?? '')
+}
+
+async function remove({ name, command }: RemoteStatus): Promise<void> {
+  await host().remotes.remove({ name })
+  showToast({
+    message: `Removed ${name} from the board. Its sessions stay there, and its agents go on.`,
+    action: { label: 'Add it again', run: () => host().remotes.add({ name, command }).catch(showFailure) },
+  })
 }
 
 export function MachineList() {
@@ -31,9 +40,7 @@ export function MachineList() {
       {remotes.map((remote) => (
         <Entry key={remote.name} title={remote.name} detail={<WithCode>{describe(remote)}</WithCode>}>
           {remote.problem && <ReconnectButton remote={remote} />}
-          <ActionButton action={async () => host().remotes.remove({ name: remote.name })}>
-            Remove
-          </ActionButton>
+          <ActionButton action={() => remove(remote)}>Remove</ActionButton>
         </Entry>
       ))}
       {remotes.length === 0 && (

@@ -7,6 +7,7 @@ import { MachineBadge } from '../remotes/machine-status.tsx'
 import { ScriptedBadge } from '../setup/tour.tsx'
 import { Transcript } from '../transcript/transcript.tsx'
 import { ArchivedBar } from '../worktrees/archive.tsx'
+import { PreviewButtons } from '../worktrees/preview.tsx'
 import { ReadinessLine } from '../worktrees/readiness.tsx'
 import { SessionMenu } from '../worktrees/session-menu.tsx'
 import { Usage } from './usage.tsx'
@@ -30,6 +31,7 @@ export function ConversationPane({ session }: { session: Session }) {
             </p>
           </div>
           <div className="flex flex-wrap items-center gap-x-2 gap-y-1 empty:hidden">
+            <PreviewButtons session={session} />
             <ScriptedBadge session={session} />
             <MachineBadge session={session} />
             <SandboxBadge always session={session} />

@@ -2,17 +2,15 @@ import { Tabs } from 'radix-ui'
 import { isActive, type Session } from '#shared/session.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
-import { host, useOverview } from '../../state/host-state.ts'
+import { host } from '../../state/host-state.ts'
 import { setWorkView, useWorkView } from '../../state/work-view.ts'
-import { Button } from '../../ui/button.tsx'
-import { ExternalLink } from '../../ui/external-link.tsx'
 import { ChangesPanel } from '../changes/changes-panel.tsx'
 import { useFollowingDisk } from '../changes/use-following-disk.ts'
 import { CheckpointsPanel } from '../checkpoints/checkpoints-panel.tsx'
 import { ChecksPanel } from '../checks/checks-panel.tsx'
 import { useChecks } from '../checks/use-checks.ts'
 import { DebugPanel } from '../debug/debug-panel.tsx'
-import { pullRequestActions } from '../delivery/pull-request-status.tsx'
+import { DeliveryButtons } from '../delivery/delivery-buttons.tsx'
 import { FilesPanel, QUICK_OPEN_KEYS } from '../files/files-panel.tsx'
 import { AccessPanel } from '../permissions/access-panel.tsx'
 import { PlanPanel, usePlan } from '../plan/plan-panel.tsx'
@@ -31,19 +29,8 @@ export function WorkPane({ session }: { session: Session }) {
   const running = terminals.filter((terminal) => terminal.running).length
   const awaited = terminals.find(({ foreground }) => foreground)
   const disk = useFollowingDisk(session)
-  const { changes, pullRequest } = session
+  const { changes } = session
   const { all: checks } = useChecks(session)
-  const obstacle = isActive(session)
-    ? 'Wait for the agent, or stop it'
-    : session.status === 'archived'
-      ? 'Unarchive the session first'
-      : !changes?.files && !pullRequest
-        ? 'There are no changes yet'
-        : undefined
-  // The tour's sample has no forge to send a pull request to.
-  const isSample = useOverview().tourRepositoryId === session.repositoryId
-  const deliver = () => openDialog({ name: 'pull-request', sessionId: session.id })
-  const deliverTitle = pullRequest ? 'Update PR' : 'Create PR'
   useCommands([
     { title: 'Show changes', run: () => setTab('changes') },
     { title: 'Show files and problems', keys: 'E', run: () => setTab('files') },
@@ -73,8 +60,6 @@ export function WorkPane({ session }: { session: Session }) {
     { title: 'Show checks', run: () => setTab('checks') },
     !isActive(session) &&
       checks.length > 0 && { title: 'Run checks', run: () => host().checks.run({ id: session.id }) },
-    !obstacle && !isSample && { title: deliverTitle, run: deliver },
-    ...pullRequestActions(session).map(({ title, run }) => ({ title: `Pull request: ${title}`, run })),
   ])
   const tabs = {
     changes: {
@@ -85,7 +70,14 @@ export function WorkPane({ session }: { session: Session }) {
     checks: { title: 'Checks', panel: <ChecksPanel session={session} /> },
     terminal: {
       // The count comes and goes with each command, so it takes no room that would move the tabs.
-      title: <>Terminal {running > 0 && <span className="absolute ml-px text-[10px]">{running}</span>}</>,
+      title: (
+        <>
+          Terminal{' '}
+          {running > 0 && (
+            <span className="absolute -mt-1 text-[10px] font-semibold text-info">{running}</span>
+          )}
+        </>
+      ),
       panel: <TerminalPanel session={session} terminals={terminals} />,
     },
     checkpoints: { title: 'Checkpoints', panel: <CheckpointsPanel session={session} /> },
@@ -108,26 +100,7 @@ export function WorkPane({ session }: { session: Session }) {
           ))}
         </Tabs.List>
         <div className="float-right flex h-9 items-center gap-2 @xl:h-[47px]">
-          {pullRequest && (
-            <ExternalLink href={pullRequest.url} className="text-xs text-info hover:underline">
-              #{pullRequest.number}
-            </ExternalLink>
-          )}
-          {!pullRequest && session.status !== 'merged' && (
-            <Button
-              variant={isSample ? 'primary' : 'secondary'}
-              disabled={obstacle !== undefined}
-              title={obstacle}
-              onClick={() => openDialog({ name: 'merge', sessionId: session.id })}
-            >
-              Merge…
-            </Button>
-          )}
-          {!isSample && (
-            <Button variant="primary" disabled={obstacle !== undefined} title={obstacle} onClick={deliver}>
-              {deliverTitle}
-            </Button>
-          )}
+          <DeliveryButtons session={session} />
         </div>
       </div>
       {Object.entries(tabs).map(([value, { panel }]) => (

@@ -34,13 +34,20 @@ export function TitledSettings({ titles }: { titles: Record<string, string> }) {
     .map((entry) => <SettingRow key={entry.key} entry={entry} title={titles[entry.key]} />)
 }
 
-export function SettingList({ search, repositoryId }: { search: string; repositoryId?: string }) {
+interface SettingListProps {
+  search: string
+  repositoryId?: string
+  /** Nothing else on the page fits the search. */
+  isAlone: boolean
+}
+
+export function SettingList({ search, repositoryId, isAlone }: SettingListProps) {
   const { data, problem } = useSettingEntries(repositoryId)
   if (!data) return <ProblemNote problem={problem} />
   const found = data.filter(({ key, description, source }) =>
     hasEveryWord(`${key} ${description} ${groupOf(key)} ${source === 'policy' ? 'locked' : ''}`, search),
   )
-  if (found.length === 0)
+  if (found.length === 0 && isAlone)
     return (
       <EmptyState icon={SearchX} title="No setting matches">
         Try another word, such as “network” or “timeout”.

@@ -6,7 +6,7 @@ import { Button } from '../../ui/button.tsx'
 import { inputLook } from '../../ui/field.tsx'
 import { Page } from '../../ui/page.tsx'
 import { Choice, type Option } from '../../ui/picker.tsx'
-import { Connections } from './connections.tsx'
+import { useConnections } from './connections.tsx'
 import { SettingList } from './setting-list.tsx'
 
 export function SettingsPage() {
@@ -14,6 +14,8 @@ export function SettingsPage() {
   const [search, setSearch] = useState('')
   const [chosenId, setChosenId] = useState('')
   const repositoryId = repositories.find(({ id }) => id === chosenId)?.id
+  const connections = useConnections(search)
+  const sections = repositoryId ? [] : connections
   return (
     <Page
       title="Settings"
@@ -44,8 +46,8 @@ export function SettingsPage() {
         onChange={(event) => setSearch(event.target.value)}
         className={inputLook}
       />
-      {!search.trim() && !repositoryId && <Connections />}
-      <SettingList search={search} repositoryId={repositoryId} />
+      {sections}
+      <SettingList search={search} repositoryId={repositoryId} isAlone={sections.length === 0} />
     </Page>
   )
 }

@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import type { Repository } from '#shared/contract/repositories.ts'
 import { closeDialog } from '../../state/dialogs.ts'
-import { host, useMachine } from '../../state/host-state.ts'
+import { host, useEveryRepository, useMachine } from '../../state/host-state.ts'
 import { shell } from '../../state/shell.ts'
 import { Button } from '../../ui/button.tsx'
 import { CodeBlock } from '../../ui/code.tsx'
@@ -46,11 +46,12 @@ export function AddRepositoryDialog() {
 
 export function TrustDialog({ repository }: { repository: Repository }) {
   const { busy, problem, run } = useAction()
+  const machine = useEveryRepository().find(({ id }) => id === repository.id)?.machine
   const trust = async () =>
     chooseRepository(await host().repositories.setTrust({ repositoryId: repository.id, trusted: true }))
   return (
     <FormDialog
-      title={`Trust ${repository.name}?`}
+      title={`Trust ${repository.name}${machine ? ` on ${machine}` : ''}?`}
       description="Agents can start only in a repository that you trust."
       onClose={closeDialog}
       onSubmit={() => run(trust)}

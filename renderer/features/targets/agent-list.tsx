@@ -3,6 +3,13 @@ import { host, useOverview } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { Entry, Section } from '../../ui/section.tsx'
+import { showToast } from '../../ui/toasts.tsx'
+
+async function remove(target: string, name: string, isInstalled?: boolean): Promise<void> {
+  await host().targets.remove({ target })
+  const install = { label: 'Install it again', run: () => openDialog({ name: 'install-agent', target }) }
+  showToast({ message: `Removed ${name}. Its sessions stay.`, action: isInstalled ? install : undefined })
+}
 
 export function AgentList() {
   return (
@@ -27,7 +34,7 @@ export function AgentList() {
             </Button>
           )}
           {(managed || (!spec && !loginCommand)) && (
-            <ActionButton action={async () => host().targets.remove({ target })}>Remove</ActionButton>
+            <ActionButton action={() => remove(target, name, managed)}>Remove</ActionButton>
           )}
         </Entry>
       ))}

@@ -1,6 +1,7 @@
 import { History } from 'lucide-react'
 import type { PastConversation } from '#shared/target.ts'
 import { useQuery } from '../../state/use-query.ts'
+import { WithCode } from '../../ui/code.tsx'
 import { MenuItem } from '../../ui/menu.tsx'
 import { Picker } from '../../ui/picker.tsx'
 import { Waiting } from '../../ui/waiting.tsx'
@@ -39,7 +40,7 @@ function Conversations({ target, repositoryId, chosen, onChange }: ConversationP
       ))}
       <div className="px-2 py-1.5 text-xs text-muted empty:hidden">
         {loading && <Waiting>Asking for its past conversations</Waiting>}
-        {problem?.message}
+        <WithCode>{problem?.message ?? ''}</WithCode>
         {data?.length === 0 && 'It has had no conversation in this repository to go on from.'}
       </div>
     </>

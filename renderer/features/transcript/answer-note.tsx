@@ -14,9 +14,14 @@ export function AnswerNote({ row }: { row: Extract<Row, { kind: 'approval' }> })
   const { request } = row.approval
   const { action, subject } = describeRequest(request)
   if (request.kind === 'question') {
+    const wordless = {
+      allowed: request.yesOrNo ? 'You agreed' : 'You left it to the agent',
+      denied: request.yesOrNo ? 'You declined' : 'You left it to the agent',
+      withdrawn: 'It no longer waits for an answer',
+    }
     return (
       <Note icon={<MessageCircleQuestion aria-hidden size={13} />}>
-        {row.feedback ? `You answered: “${row.feedback}”` : 'You gave no answer'}
+        {row.feedback ? `You answered: “${row.feedback}”` : wordless[row.outcome]}
       </Note>
     )
   }

@@ -2,7 +2,7 @@ import type { Reference } from '#shared/attachments.ts'
 import { asFileReference } from '#shared/file-references.ts'
 import { count } from '#shared/words.ts'
 import { classes } from '../../ui/classes.ts'
-import { CodeBlock } from '../../ui/code.tsx'
+import { CodeBlock, WithCode } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { FileLink } from '../../ui/file-link.tsx'
 import { OpenLink } from '../files/open-link.tsx'
@@ -43,7 +43,7 @@ export function References({ references, sessionId }: { references: Reference[];
       )}
       {failed.map(({ label, text }) => (
         <p key={label} className="text-xs break-words text-warn">
-          <code>{label}</code> was left out. {text}
+          <code>{label}</code> was left out. <WithCode>{text ?? ''}</WithCode>
         </p>
       ))}
     </div>

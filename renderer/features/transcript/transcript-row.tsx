@@ -3,7 +3,7 @@ import { memo } from 'react'
 import type { PastMessage } from '#shared/target.ts'
 import type { ToolItem } from '#shared/transcript.ts'
 import { count, figure } from '#shared/words.ts'
-import { CodeBlock } from '../../ui/code.tsx'
+import { CodeBlock, WithCode } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { ExternalLink } from '../../ui/external-link.tsx'
 import { Markdown } from '../../ui/markdown.tsx'
@@ -75,7 +75,7 @@ export const TranscriptRow = memo(function TranscriptRow({
       return (
         <Disclosure summary={endingWords[row.outcome]}>
           <p className="text-xs break-words text-muted">
-            {row.problem?.message ?? 'The turn ended before the agent had finished.'}
+            <WithCode>{row.problem?.message ?? 'The turn ended before the agent had finished.'}</WithCode>
           </p>
         </Disclosure>
       )
@@ -94,7 +94,11 @@ export const TranscriptRow = memo(function TranscriptRow({
         </Disclosure>
       )
     case 'milestone':
-      return <Divider>{row.text}</Divider>
+      return (
+        <Divider>
+          <WithCode>{row.text}</WithCode>
+        </Divider>
+      )
     case 'pull-request':
       return (
         <Note icon={<GitPullRequest aria-hidden size={13} />}>

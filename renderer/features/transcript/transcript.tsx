@@ -2,6 +2,7 @@ import { ArrowDown } from 'lucide-react'
 import { useMemo, useState } from 'react'
 import { Virtuoso } from 'react-virtuoso'
 import type { Session } from '#shared/session.ts'
+import { useRemote } from '../../state/host-state.ts'
 import { useSubscription } from '../../state/use-subscription.ts'
 import { Button } from '../../ui/button.tsx'
 import { Loading } from '../../ui/loading.tsx'
@@ -42,6 +43,7 @@ export function Transcript({ session }: { session: Session }) {
   useSubscription(`${wantsEarlier} ${startsAt}`, async () => {
     if (wantsEarlier) await loadEarlier()
   })
+  const isOffline = useRemote(session.machine)?.problem !== undefined
   return (
     <div className="relative min-h-0 flex-1">
       {items ? (
@@ -65,7 +67,9 @@ export function Transcript({ session }: { session: Session }) {
           )}
         />
       ) : (
-        <Loading>Loading the conversation</Loading>
+        <Loading>
+          {isOffline ? `Waiting for the link to ${session.machine}` : 'Loading the conversation'}
+        </Loading>
       )}
       {away && (
         <Button className="absolute bottom-2 left-1/2 -translate-x-1/2 shadow-lg" onClick={toEnd}>

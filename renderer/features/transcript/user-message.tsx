@@ -42,7 +42,7 @@ function CheckpointDivider({ message, ...at }: { sessionId: string; checkpointId
       <Button
         {...look}
         title="Go back to before this message"
-        onClick={() => openDialog({ name: 'restore', ...at })}
+        onClick={() => openDialog({ name: 'restore', ...at, undone: message })}
       >
         Restore
       </Button>

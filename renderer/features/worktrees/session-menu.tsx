@@ -46,7 +46,7 @@ export function SessionMenu({ session }: { session: Session }) {
               title: `Merge into ${session.baseRef}…`,
               run: () => openDialog({ name: 'merge', sessionId: id }),
             },
-            { title: `Update from ${session.baseRef}`, run: () => updateFromBase(id) },
+            { title: `Update from ${session.baseRef}`, run: () => updateFromBase(session) },
           ]
         : []),
       ...(attempts ? [{ title: 'Compare the attempts', run: () => navigate(links.attempts(attempts)) }] : []),
@@ -70,5 +70,10 @@ export function SessionMenu({ session }: { session: Session }) {
     ],
   ]
   useCommands(groups.flat())
-  return <ActionMenu label="Session actions" groups={groups} />
+  // An agent program's commands are in no terminal list, so the composer cannot tell that one still runs.
+  const stopping =
+    gitDir && session.conversation && !isActive(session)
+      ? [{ title: "Stop the agent's background commands", run: () => host().sessions.stop({ id }) }]
+      : []
+  return <ActionMenu label="Session actions" groups={[stopping, ...groups]} />
 }

@@ -1,4 +1,5 @@
 import { CoppiceError } from '#shared/problem.ts'
+import { START_AFRESH } from '#shared/wording.ts'
 import type { Git } from '../../git/run.ts'
 import type { Settings } from '../../settings/settings.ts'
 import { addressOf, type RemoteAddress } from '../remote.ts'
@@ -39,7 +40,7 @@ export async function signIn(site: ForgeSite, git: Git): Promise<SignedIn> {
   const login = site.kind === 'github' ? 'run `gh auth login`' : "sign in through git's credential helper"
   throw new CoppiceError(
     'forge-token',
-    `${cause} Save one in the Create PR dialog, ${login}, or set ${tokenVariables(site)[0]} and restart Coppice.`,
+    `${cause} Save one in the Create PR dialog, or ${login}. Or set ${tokenVariables(site)[0]}, ${START_AFRESH}.`,
   )
 }
 

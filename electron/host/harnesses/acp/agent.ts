@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import * as acp from '@agentclientprotocol/sdk/unstable'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Usage } from '#shared/spending.ts'
-import type { AgentCommand, AgentOffer, Containment } from '#shared/target.ts'
+import { type AgentCommand, type AgentOffer, type Containment, isPlanMode } from '#shared/target.ts'
 import { shorten } from '#shared/words.ts'
 import type { Launch, Supervisor } from '../../execution/supervisor.ts'
 import type { KnownTarget } from '../../targets/targets.ts'
@@ -71,7 +71,7 @@ export class Agent {
   }
 
   get planning(): boolean {
-    return this.options.list().some(({ id, value }) => id.endsWith('mode') && /(^|#)plan$/.test(value))
+    return this.options.list().some(({ id, value }) => isPlanMode(id, value))
   }
 
   async greet(): Promise<void> {

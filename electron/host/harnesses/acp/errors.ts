@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { CoppiceError } from '#shared/problem.ts'
+import { START_AFRESH } from '#shared/wording.ts'
 import { shorten } from '#shared/words.ts'
 import type { KnownTarget } from '../../targets/targets.ts'
 
@@ -29,6 +30,6 @@ export function explainError(
 
 function howToSignIn({ id, recipe }: KnownTarget): string {
   return recipe
-    ? `Press Sign in, or run \`coppice login ${id}\` in a terminal, and then retry. Or set ${recipe.signIn.variable} in your shell profile and restart Coppice.`
+    ? `Press Sign in, or run \`coppice login ${id}\` in a terminal, and then retry. Or set ${recipe.signIn.variable} in your shell profile, ${START_AFRESH}.`
     : `Sign in with the program itself, in a terminal. Then name its login file under "writable", or its key under "variables", in its entry of coppice.targets, and retry.`
 }

@@ -133,14 +133,20 @@ export class Permits {
     call: Call,
     options: acp.PermissionOption[],
   ): Promise<acp.PermissionOption | undefined> {
-    const text = call.blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n\n')
+    const text =
+      call.blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n\n') || call.plan
     if (text) this.#turn.emit({ type: 'plan.updated', plan: { steps: [], text } })
     const [yes, no] = [
       pick(options, 'allow_once') ?? pick(options, 'allow_always'),
       pick(options, 'reject_once'),
     ]
     const { outcome, feedback } = await this.#turn.ask(
-      { kind: 'question', question: call.title, options: [yes, no].flatMap((option) => option?.name ?? []) },
+      {
+        kind: 'question',
+        question: call.title,
+        options: [yes, no].flatMap((option) => option?.name ?? []),
+        yesOrNo: true,
+      },
       'The agent waits for your answer.',
     )
     if (outcome === 'withdrawn' || (outcome === 'allowed' && (!feedback || feedback === yes?.name)))

@@ -1,0 +1,63 @@
+import { isActive, type Session } from '#shared/session.ts'
+import { useCommands } from '../../state/commands.ts'
+import { openDialog } from '../../state/dialogs.ts'
+import { useOverview } from '../../state/host-state.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
+import { Button } from '../../ui/button.tsx'
+import { ExternalLink } from '../../ui/external-link.tsx'
+import { useUpstream } from '../landing/base-lag.tsx'
+import { archive } from '../worktrees/archive.tsx'
+import { pullRequestActions } from './pull-request-status.tsx'
+
+function obstacleTo(session: Session): string | undefined {
+  if (isActive(session)) return 'Wait for the agent, or stop it'
+  if (session.status === 'archived') return 'Unarchive the session first'
+  return session.changes?.files || session.pullRequest ? undefined : 'There are no changes yet'
+}
+
+/** The ways on from review, with the likeliest one as the primary button. */
+export function DeliveryButtons({ session }: { session: Session }) {
+  const { id: sessionId, repositoryId, pullRequest, status } = session
+  const obstacle = obstacleTo(session)
+  // The tour's sample has no forge to send a pull request to.
+  const isSample = useOverview().tourRepositoryId === repositoryId
+  const isLocalOnly = useUpstream(repositoryId)?.hasRemote === false || isSample
+  const deliver = () => openDialog({ name: 'pull-request', sessionId })
+  const deliverTitle = pullRequest ? 'Update PR' : 'Create PR'
+  useCommands([
+    !obstacle && !isSample && { title: deliverTitle, run: deliver },
+    ...pullRequestActions(session).map(({ title, run }) => ({ title: `Pull request: ${title}`, run })),
+  ])
+  const held = { disabled: obstacle !== undefined, title: obstacle }
+  return (
+    <>
+      {pullRequest && (
+        <ExternalLink href={pullRequest.url} className="text-xs text-info hover:underline">
+          #{pullRequest.number}
+        </ExternalLink>
+      )}
+      {status === 'merged' ? (
+        <ActionButton variant="primary" title="Frees its worktree" action={() => archive(session)}>
+          Archive
+        </ActionButton>
+      ) : (
+        <>
+          {!pullRequest && (
+            <Button
+              {...held}
+              variant={isLocalOnly ? 'primary' : 'secondary'}
+              onClick={() => openDialog({ name: 'merge', sessionId })}
+            >
+              Merge…
+            </Button>
+          )}
+          {!isSample && (
+            <Button {...held} variant={isLocalOnly ? 'secondary' : 'primary'} onClick={deliver}>
+              {deliverTitle}
+            </Button>
+          )}
+        </>
+      )}
+    </>
+  )
+}
