@@ -137,6 +137,29 @@ describe('boundaries', () => {
     expect(existsSync(join(repository, 'planted'))).toBe(false)
   })
 
+  test("Maven downloads through the sandbox's proxy, into the session's own cache", async ({ world }) => {
+    const pom = (body) => `<project><modelVersion>4.0.0</modelVersion>${body}</project>`
+    const parent = '<groupId>a</groupId><artifactId>parent</artifactId><version>1</version>'
+    const requested = await serveAsWeb(world, ({ pathname }, response) =>
+      pathname.endsWith('.pom')
+        ? response.end(pom(`${parent}<packaging>pom</packaging>`))
+        : response.writeHead(404).end(),
+    )
+    world.settings({ 'chat.agent.allowedNetworkDomains': ['maven.example.test'] })
+    const central = '<repository><id>central</id><url>http://maven.example.test/</url></repository>'
+    const repository = world.repository({
+      'pom.xml': pom(
+        `<parent>${parent}</parent><artifactId>app</artifactId><repositories>${central}</repositories>`,
+      ),
+      // The installation's own settings refuse plain HTTP.
+      'global.xml': '<settings/>',
+    })
+    await world.session(repository, [run('mvn -B -gs global.xml validate')])
+    expect(world.model.results()[0]).toContain('BUILD SUCCESS')
+    expect(requested).toContain('http://maven.example.test/a/parent/1/parent-1.pom')
+    expect(existsSync(join(world.home, '.m2'))).toBe(false)
+  })
+
   test('git passes over hidden files, tracked or not, and sees them again once they are not hidden', async ({
     world,
   }) => {

@@ -26,6 +26,7 @@ const systemPackages = {
   xvfb: () => findProgram('Xvfb'),
   'libgtk-3-0': () => hasLibrary('libgtk-3.so'),
   'git-lfs': () => findProgram('git-lfs'),
+  maven: () => findProgram('mvn'),
   gh: () => findProgram('gh'),
   dbus: () => findProgram('dbus-daemon'),
   'gnome-keyring': () => findProgram('gnome-keyring-daemon'),

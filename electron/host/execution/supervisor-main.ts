@@ -1,10 +1,12 @@
 // A program. It starts a session's commands, inside the sandbox or outside it, and ends them all when its
 // standard input closes, which also happens when the host is killed.
+
 import { spawnSync } from 'node:child_process'
 import { createInterface } from 'node:readline'
 import type { SupervisorRequest } from './protocol.ts'
 import { isReadingTerminal } from './supervised/census.ts'
 import { listeningPorts } from './supervised/listening.ts'
+import { houseMaven } from './supervised/maven.ts'
 import { relayInward, relayOutward, sockets } from './supervised/ports.ts'
 import { anyLeftBehind, kill, killAll, start } from './supervised/processes.ts'
 import { closePrograms, noteOwnProcesses, openProgram, programs, rest } from './supervised/programs.ts'
@@ -18,6 +20,8 @@ if (process.argv.includes('--sandboxed')) {
   // The sandbox library would keep private addresses from the proxy, where they could not even be asked for.
   process.env.NO_PROXY = process.env.no_proxy = 'localhost,127.0.0.1,::1'
   process.env.NODE_USE_ENV_PROXY = '1'
+  // Other commands work without it.
+  houseMaven().catch(() => {})
 }
 
 let finalProgram: [string, ...string[]] | undefined
