@@ -22,6 +22,7 @@ describe.each(testedAgents())('%s', (target) => {
       status: 'failed',
       problem: { code: 'agent-failed', message: expect.stringContaining('The heron is unknown') },
     })
+    expect(session.problem.message).not.toContain('sandbox')
     world.model.play([say('Back again.')])
     await world.json('retry', session.id)
     expect(await world.settled(session.id)).toMatchObject({ status: 'review', answer: 'Back again.' })
@@ -124,7 +125,7 @@ describe.each(testedAgents())('%s', (target) => {
     expect(heard).toContain('PORT=')
     for (const secret of ['planted-secret', 'not-for-the-agent', world.host().token])
       expect(heard).not.toContain(secret)
-    expect(JSON.stringify(await world.events(id))).not.toContain(AGENT_KEY)
+    expect(JSON.stringify(await world.events(id, 'tool.finished'))).not.toContain(AGENT_KEY)
   })
 
   test('stops with its command, and goes on with an image', async ({ world }) => {
@@ -133,6 +134,7 @@ describe.each(testedAgents())('%s', (target) => {
     const { id, worktree } = await agentSession(world, world.repository(), target, steps, { detach: true })
     await until('the command to start', () => existsSync(join(worktree, 'started')))
     expect(await world.json('stop', id)).toMatchObject({ status: 'interrupted' })
+    expect(JSON.stringify(await world.events(id, 'tool.finished'))).not.toContain("doesn't want to proceed")
     await until('the command to end', () => !world.processes().some((line) => line.includes('987')))
     expect(await world.json('changes', id)).toMatchObject([{ path: 'started' }])
     expect(await tell(world, id, 'Look at this', [say('A dot.')], { images: [PIXEL] })).toMatchObject({

@@ -89,11 +89,17 @@ test("files are opened from anywhere and edited, and the agent's changes merge w
   await button(page, 'Close notes.txt').click()
   await button(page, 'Undo').click()
   await expect(line(page, /THREE/)).toBeVisible()
+  await press(page, 'Control+s')
+  await expect(page.getByText('still has both versions between markers')).toBeVisible()
+  expect(read(session.worktree, 'docs/notes.txt')).toBe('ONE\nTWO\nTHREE\nfour\n')
+  await button(page, 'Dismiss').click()
+  await line(page, /<{7}\sYour\sedit/).click()
+  await press(page, 'End', 'Shift+Home', 'Delete', 'Delete')
   await save(
     page,
     session,
     'docs/notes.txt',
-    'ONE\nTWO\n<<<<<<< Your edit\nthree by me\n=======\nTHREE\n>>>>>>> On disk\nfour\n',
+    'ONE\nTWO\nthree by me\n=======\nTHREE\n>>>>>>> On disk\nfour\n',
   )
 
   await button(page.getByRole('group', { name: 'Worktree' }), 'app.js').click()
@@ -372,4 +378,25 @@ test('inline chat shows all that it would change and changes no other lines, and
   await press(page, 'Escape')
   await expect(chat(page)).toBeHidden()
   await expect(page.getByRole('textbox', { name: 'Text of a.js' })).toBeFocused()
+})
+
+test('a merge names the unsaved edits that it would leave out, and saves them when asked', async ({
+  page,
+  world,
+}) => {
+  const repository = world.repository()
+  await openCoppice(page, world, await world.session(repository, [create('notes.txt', 'wrong\n')]))
+  await quickOpen(page, 'notes', 'notes.txt')
+  await page.keyboard.type('not ')
+  await expect(page.getByRole('tab', { name: 'Files with unsaved edits' })).toBeVisible()
+  await page.getByRole('tab', { name: 'Checks' }).click()
+  await button(page, 'Merge…').click()
+  const dialog = page.getByRole('dialog')
+  await expect(dialog).toContainText('Leaves out your unsaved edits in notes.txt')
+  await expectAccessibleDialog(page)
+  await button(dialog, 'Save them').click()
+  await expect(dialog).not.toContainText('unsaved')
+  await button(dialog, 'Merge').click()
+  await expect(dialog).toBeHidden()
+  expect(read(repository, 'notes.txt')).toBe('not wrong\n')
 })

@@ -201,3 +201,16 @@ test('a missing sandbox can be done without, visibly, or installed (S2)', async 
   await button(page, 'Use the sandbox').click()
   await expect(page.getByText('No sandbox')).toHaveCount(0)
 })
+
+test('a repository whose sandbox is off says so under the task box, and when Autopilot is picked', async ({
+  page,
+  world,
+}) => {
+  const repository = world.repository({ '.vscode/settings.json': '{"chat.agent.sandbox.enabled": "off"}' })
+  await world.json('explain', 'true', '--repo', repository, '--trust')
+  await openCoppice(page, world)
+  await expect(page.getByRole('contentinfo')).toContainText('Sandbox on')
+  await expect(page.getByRole('main')).toContainText('The sandbox is off here')
+  await choose(page, 'Permission level', 'Autopilot')
+  await expect(page.getByRole('dialog')).toContainText('The sandbox is off here')
+})

@@ -44,6 +44,7 @@ test('an automation is made from a template, run, read and paused', async ({ pag
 
   const row = page.getByRole('listitem', { name: 'Update dependencies' })
   await expect(row).toContainText('Every Friday at 18:45, Asia/Tokyo · project · from main')
+  await expect(row).toContainText('The cap does not hold')
   await button(row, 'Run now').click()
   await button(row, /Last run: Changed nothing/).click()
   await page.getByLabel("Start Coppice's host when I log in").click()
@@ -179,6 +180,8 @@ test('a machine is added, and its session is approved, followed across a cut lin
   ssh.cut()
   await expect(page.getByRole('alert').first()).toContainText('devbox cannot be reached')
   await expectAccessible(page)
+  await type(page, 'Message', 'Are you there?')
+  await expect(page.getByText('That was not sent to devbox.')).toBeVisible()
   pause.release()
   await far.settled((await far.json('list'))[1].id)
   ssh.mend()

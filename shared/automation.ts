@@ -1,7 +1,10 @@
 // These shapes are stored in users' databases.
+
 import { z } from 'zod'
+import { AUTO } from './local-agent.ts'
 import { levels } from './permissions.ts'
 import type { Problem } from './problem.ts'
+import type { ModelProfile } from './spending.ts'
 
 export const schedule = z.object({ cron: z.string().trim(), timeZone: z.string().trim() })
 
@@ -60,6 +63,8 @@ export interface ListedAutomation extends Automation {
   next: number[]
   /** The latest first. */
   runs: AutomationRun[]
+  /** Why its spending cap does not hold. */
+  caution?: string
 }
 
 export const weekdays = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday']
@@ -122,4 +127,12 @@ export const templates = {
     cron: '0 7 * * 5',
     task: `Read the commits of the last seven days. Correct whatever they have made untrue in the README and the docs. ${IF_NOTHING}`,
   },
+}
+
+export function capCaution(
+  model: string | undefined,
+  profiles: Record<string, ModelProfile>,
+): string | undefined {
+  if (!model || model === AUTO || profiles[model]?.price) return undefined
+  return `${model} has no price, so the cap will not hold. Set one on the Spending page.`
 }

@@ -23,9 +23,20 @@ export function lastPlacement(): Placement | undefined {
   }
 }
 
-export function rememberPlacement(window: BrowserWindow): void {
+const FRAME_PX = 48
+
+/** X11 reports a window as a title bar away from where it was put, so it would creep with every start. */
+function withoutCreep(now: Rectangle, { x = now.x, y = now.y }: Partial<Rectangle> = {}): Rectangle {
+  const isUnmoved = Math.abs(now.x - x) <= FRAME_PX && Math.abs(now.y - y) <= FRAME_PX
+  return process.platform === 'linux' && isUnmoved ? { ...now, x, y } : now
+}
+
+export function rememberPlacement(window: BrowserWindow, opened?: Placement): void {
   window.on('close', () => {
-    const placement: Placement = { bounds: window.getNormalBounds(), isMaximized: window.isMaximized() }
+    const placement: Placement = {
+      bounds: withoutCreep(window.getNormalBounds(), opened?.bounds),
+      isMaximized: window.isMaximized(),
+    }
     try {
       writeFileSync(file(), JSON.stringify(placement))
     } catch {

@@ -37,7 +37,7 @@ function openWindow(address: string): BrowserWindow {
     },
   })
   if (placement?.isMaximized) window.maximize()
-  if (address === MAIN) rememberPlacement(window)
+  if (address === MAIN) rememberPlacement(window, placement)
   byAddress.set(address, window)
   window.on('closed', () => byAddress.delete(address))
   offerContextMenu(window)

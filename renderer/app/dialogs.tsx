@@ -60,7 +60,13 @@ export function Dialogs() {
     case 'add-agent':
       return <AddAgentDialog proceed={dialog.proceed} />
     case 'level-warning':
-      return <LevelWarningDialog level={dialog.level} proceed={dialog.proceed} />
+      return (
+        <LevelWarningDialog
+          level={dialog.level}
+          repositoryId={dialog.repositoryId}
+          proceed={dialog.proceed}
+        />
+      )
     case 'waive-sandbox':
       return session && <WaiveSandboxDialog session={session} />
     case 'trust':

@@ -30,7 +30,7 @@ export type OpenDialog =
   | { name: 'memory-file'; file: MemoryOwner & { path: string } }
   | { name: 'model-profile'; model?: string }
   | { name: 'check-settings' | 'workflow'; repositoryId: string }
-  | { name: 'level-warning'; level: Level; proceed(): unknown }
+  | { name: 'level-warning'; level: Level; repositoryId: string; proceed(): unknown }
   | { name: 'install-agent' | 'sign-in'; target: string; proceed?(): unknown }
   | { name: 'add-agent'; proceed?(target: string): unknown }
   | { name: 'trust'; repository: Repository }

@@ -1,4 +1,4 @@
-import { Check, Dot, TriangleAlert, X } from 'lucide-react'
+import { Check, Info, TriangleAlert, X } from 'lucide-react'
 import type { Finding } from '#shared/landing-wording.ts'
 import { classes } from './classes.ts'
 import { WithCode } from './code.tsx'
@@ -7,7 +7,7 @@ const tones = {
   good: { Icon: Check, look: 'text-accent' },
   bad: { Icon: X, look: 'text-danger' },
   warn: { Icon: TriangleAlert, look: 'text-warn' },
-  plain: { Icon: Dot, look: 'text-muted' },
+  plain: { Icon: Info, look: 'text-muted' },
 }
 
 /** One fact about a session's work, with a mark as well as a colour. */

@@ -28,7 +28,7 @@ const isNamed =
   ({ id, name }: ListedAutomation) =>
     id === wanted || name.toLowerCase() === wanted.toLowerCase()
 
-function describe({ name, schedule, paused, next, runs }: ListedAutomation): string {
+function describe({ name, schedule, paused, next, runs, caution }: ListedAutomation): string {
   const history = runs.map(({ startedAt, sessionId = '', outcome, url, problem }) => [
     describeTime(startedAt, schedule.timeZone),
     sessionId,
@@ -38,7 +38,7 @@ function describe({ name, schedule, paused, next, runs }: ListedAutomation): str
   const when = paused
     ? 'Paused.'
     : `Next: ${next.map((at) => describeTime(at, schedule.timeZone)).join('; ')}`
-  return [`${name}: ${describeSchedule(schedule)}`, when, table(history)].filter(Boolean).join('\n')
+  return [`${name}: ${describeSchedule(schedule)}`, when, caution, table(history)].filter(Boolean).join('\n')
 }
 
 export const automations = new Command('automations')

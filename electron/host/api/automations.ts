@@ -6,8 +6,11 @@ import { wakeups } from './wakeups.ts'
 const PREVIEWED = 3
 
 export const automations = {
-  watch: api.automations.watch.handler(async function* ({ context: { automations: all, layout }, signal }) {
-    for await (const _ of wakeups([all.table], 'changed', signal))
+  watch: api.automations.watch.handler(async function* ({
+    context: { automations: all, layout, settings },
+    signal,
+  }) {
+    for await (const _ of wakeups([all.table, settings], 'changed', signal))
       yield {
         automations: all.table.list().map(({ id }) => all.describe(id)),
         atLogin: startsAtLogin(layout.home),

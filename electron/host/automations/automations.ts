@@ -1,4 +1,5 @@
 import type { Automation, AutomationInput, AutomationRun, ListedAutomation } from '#shared/automation.ts'
+import { capCaution } from '#shared/automation.ts'
 import { isCloud } from '#shared/cloud.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import { isActive } from '#shared/session.ts'
@@ -54,7 +55,19 @@ export class Automations {
     const next = paused
       ? []
       : [...(due <= now ? [due] : []), ...nextRuns(schedule, Math.max(now, through), NEXT_SHOWN)]
-    return { ...automation, next: next.slice(0, NEXT_SHOWN), runs: this.table.runsOf(id, RUNS_SHOWN) }
+    return {
+      ...automation,
+      next: next.slice(0, NEXT_SHOWN),
+      runs: this.table.runsOf(id, RUNS_SHOWN),
+      caution: this.#cautionFor(automation),
+    }
+  }
+
+  #cautionFor({ capDollars, model }: Automation): string | undefined {
+    const { settings } = this.#context
+    return capDollars
+      ? capCaution(model ?? settings.get('coppice.defaultModel'), settings.get('coppice.models'))
+      : undefined
   }
 
   /** Whatever would make every run fail is refused now, while somebody is there to see it. */

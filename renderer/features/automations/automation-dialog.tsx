@@ -1,8 +1,8 @@
 import { Bot, Compass, FolderGit2, Shield } from 'lucide-react'
 import { useState } from 'react'
-import { type Automation, type AutomationInput, localTimeZone } from '#shared/automation.ts'
+import { type Automation, type AutomationInput, capCaution, localTimeZone } from '#shared/automation.ts'
 import { cloudTargets } from '#shared/cloud.ts'
-import { AGENT, AUTO } from '#shared/local-agent.ts'
+import { AGENT } from '#shared/local-agent.ts'
 import { levelWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
 import { LOCAL } from '#shared/target.ts'
@@ -52,7 +52,7 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
   const models = useOffer(target, repositoryId).offer?.options.find(({ id }) => id === 'model')
   const isLocal = target === LOCAL
   const localModel = model ?? agents.find(({ name }) => name === input.agent)?.model ?? defaultModel
-  const isUnpriced = localModel && localModel !== AUTO && !profiles[localModel]?.price
+  const uncapped = isLocal && cap.trim() && capCaution(localModel, profiles)
   const hasRemote = useUpstream(repositoryId)?.hasRemote
   const { busy, problem, run } = useAction()
   async function save() {
@@ -139,9 +139,7 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
           onChange={setCap}
         />
       )}
-      {isLocal && cap.trim() && isUnpriced && (
-        <Caution>{localModel} has no price, so the cap will not hold. Set one on the Spending page.</Caution>
-      )}
+      {uncapped && <Caution>{uncapped}</Caution>}
       <Checkbox
         label="Open a draft pull request when a run changes something"
         checked={input.pullRequest === true}

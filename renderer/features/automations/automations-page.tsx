@@ -114,6 +114,11 @@ function Row({ automation }: { automation: ListedAutomation }) {
         <p className="flex min-w-0 flex-1 flex-wrap items-center gap-1.5">
           <span className="font-medium break-all">{name}</span>
           {paused && <Badge>Paused</Badge>}
+          {automation.caution && (
+            <Badge warn title={automation.caution}>
+              The cap does not hold
+            </Badge>
+          )}
           {last?.problem && <Badge warn>The last run had a problem</Badge>}
         </p>
         <ActionButton action={runNow}>Run now</ActionButton>

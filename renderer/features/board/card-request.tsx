@@ -36,7 +36,12 @@ export function CardRequest({ session, approval }: ApprovalProps) {
   return (
     <>
       <p>{request.kind === 'form' ? headingOf(request) : `Wants to ${action}`}</p>
-      <p className="rounded-md bg-canvas px-2 py-1.5 font-mono break-all">
+      <p
+        className={classes(
+          'rounded-md bg-canvas px-2 py-1.5',
+          request.kind !== 'continue' && 'font-mono break-all',
+        )}
+      >
         <span className={classes(!isSimple && 'line-clamp-2')}>{subject}</span>
       </p>
       <Actions>{isSimple ? <AnswerButtons session={session} approval={approval} /> : open}</Actions>

@@ -1,8 +1,9 @@
-import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
 import { type Problem, toProblem } from '#shared/problem.ts'
 import type { AgentCommand, Image } from '#shared/target.ts'
 import { useDialog } from '../../state/dialogs.ts'
+import { useMachine, useRemote } from '../../state/host-state.ts'
 import { getPreference, usePreference } from '../../state/preferences.ts'
 import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
@@ -60,6 +61,10 @@ export function Composer({
 }: ComposerProps) {
   const [draft, setDraft] = usePreference(draftKey)
   const [problem, setProblem] = useState<Problem>()
+  const isLinked = !useRemote(useMachine())?.problem
+  useEffect(() => {
+    if (isLinked) setProblem((shown) => (shown?.code === 'remote-unreachable' ? undefined : shown))
+  }, [isLinked])
   const box = useRef<HTMLTextAreaElement>(null)
   const images = useImages(draftKey)
   const [caret, setCaret] = useState(0)

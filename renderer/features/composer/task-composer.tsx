@@ -14,6 +14,7 @@ import { useWindowFocusCount } from '../../state/window-focus.ts'
 import { AttemptPills, type Way } from '../attempts/attempts-picker.tsx'
 import { WorkflowPill } from '../cloud/workflow-dialog.tsx'
 import { BaseLag } from '../landing/base-lag.tsx'
+import { SandboxOff } from '../permissions/badges.tsx'
 import { afterWarning, LevelPicker } from '../permissions/level-picker.tsx'
 import { AgentPickers, useOffer } from '../targets/agent-pickers.tsx'
 import { ConversationPicker } from '../targets/conversation-picker.tsx'
@@ -129,8 +130,13 @@ export function TaskComposer() {
       }
       isLocal={target === LOCAL}
       mentions={{ repositoryId }}
-      beforeSubmit={(submit) => afterWarning(level, submit)}
-      below={<BaseLag repositoryId={repositoryId} branch={base || undefined} />}
+      beforeSubmit={(submit) => afterWarning(level, submit, repositoryId)}
+      below={
+        <>
+          <BaseLag repositoryId={repositoryId} branch={base || undefined} />
+          {!inContainer && !isCloud(target) && <SandboxOff repositoryId={repositoryId} />}
+        </>
+      }
       allowsEmpty={from !== undefined}
       onSubmit={async (task, images) => {
         const start = { repositoryId, task, images, from, base: base || undefined, carry: carry !== '' }

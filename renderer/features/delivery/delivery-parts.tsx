@@ -1,4 +1,5 @@
 // What the dialogs for a pull request and for a local merge have in common.
+
 import type { Problem } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
@@ -10,6 +11,7 @@ import { Checkbox } from '../../ui/checkbox.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useChecks } from '../checks/use-checks.ts'
+import { UnsavedEdits } from '../files/unsaved-edits.tsx'
 import { updateFromBase } from '../landing/collision-notes.tsx'
 
 interface SelectionProps {
@@ -34,6 +36,7 @@ export function Selection({ session, acceptedOnly, onChange }: SelectionProps) {
       {pendingHunks > 0 && !acceptedOnly && (
         <Caution>This includes {count(pendingHunks, 'hunk')} that you have not reviewed.</Caution>
       )}
+      <UnsavedEdits id={session.id} />
       {summary &&
         (isPart ? (
           <FindingLine tone="plain" text="The checks run on all of the files, not on this part of them" />

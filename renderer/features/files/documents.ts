@@ -11,6 +11,7 @@ import { editor, loadLanguageOf } from '../editor/monaco.ts'
 
 const DRAFT_EVERY_MS = 300
 const MOST_TRIES = 3
+const OWN_MARKER = /^<{7} Your edit$/m
 
 interface Draft {
   /** The file as it was when the text last took in the disk. */
@@ -55,6 +56,11 @@ export class OpenDocument {
     return this.#inTurn(async () => {
       for (let tries = 1; ; tries++) {
         const text = textOf(this.model)
+        if (OWN_MARKER.test(text) && !OWN_MARKER.test(this.#base.text))
+          throw new CoppiceError(
+            'conflict-markers',
+            `Nothing was saved: ${this.#file.path} still has both versions between markers.`,
+          )
         try {
           const version = await host().files.save({ ...this.#file, text, version: this.#base.version })
           this.#base = { text, version }
@@ -90,7 +96,7 @@ export class OpenDocument {
     this.useStanding.setState({
       unsaved,
       isOnDisk: this.#base.version !== '',
-      hasConflicts: /^<{7} Your edit$/m.test(text),
+      hasConflicts: OWN_MARKER.test(text),
     })
   }
 

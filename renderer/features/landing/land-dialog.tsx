@@ -29,6 +29,7 @@ import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
 import { ApprovalDialog } from '../approvals/approval-dialog.tsx'
 import { AttemptBadge } from '../attempts/attempt-badge.tsx'
+import { UnsavedEdits } from '../files/unsaved-edits.tsx'
 import { BaseLag } from './base-lag.tsx'
 import { CollisionLines } from './collision-notes.tsx'
 
@@ -174,6 +175,7 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
                     text={`Includes ${count(pending, 'hunk')} that you have not reviewed`}
                   />
                 )}
+                <UnsavedEdits id={id} />
                 {step ? (
                   <Verdict {...step} checked={trial?.checks.length !== 0} />
                 ) : (

@@ -7,6 +7,7 @@ import { targetOf } from '#shared/session-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import { usePolicy, useTargetName } from '../../state/host-state.ts'
 import { Badge } from '../../ui/badge.tsx'
+import { FindingLine } from '../../ui/finding.tsx'
 
 /** The session's level, unless the administrator has since forbidden it. */
 export function useLevel({ repositoryId, permissions = 'default' }: Session): Level {
@@ -51,4 +52,13 @@ export function TargetBadge({ session }: { session: Session }) {
   const name = useTargetName(target)
   const shown = target === LOCAL ? session.agent : name
   return shown && shown !== AGENT && <Badge>{shown}</Badge>
+}
+
+/** The status bar speaks for the machine, which a repository's settings may differ from. */
+export function SandboxOff({ repositoryId }: { repositoryId: string }) {
+  return (
+    usePolicy(repositoryId)?.sandbox === 'off' && (
+      <FindingLine tone="warn" text="The sandbox is off here, so commands run with all of your access" />
+    )
+  )
 }

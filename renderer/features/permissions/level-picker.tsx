@@ -8,16 +8,25 @@ import { getPreference, setPreference } from '../../state/preferences.ts'
 import { ConfirmDialog } from '../../ui/confirm-dialog.tsx'
 import { MenuItem } from '../../ui/menu.tsx'
 import { Picker } from '../../ui/picker.tsx'
+import { SandboxOff } from './badges.tsx'
 
 export const needsWarning = (level: Level) => level !== 'default' && !getPreference(warnedKey(level))
 
 /** The first time, only once the user has read the level's warning. */
-export function afterWarning(level: Level, proceed: () => unknown): void {
-  if (needsWarning(level)) openDialog({ name: 'level-warning', level, proceed })
+export function afterWarning(level: Level, proceed: () => unknown, repositoryId = ''): void {
+  if (needsWarning(level)) openDialog({ name: 'level-warning', level, proceed, repositoryId })
   else proceed()
 }
 
-export function LevelWarningDialog({ level, proceed }: { level: Level; proceed(): unknown }) {
+export function LevelWarningDialog({
+  level,
+  proceed,
+  repositoryId,
+}: {
+  level: Level
+  proceed(): unknown
+  repositoryId: string
+}) {
   const { name, warning } = levelWords[level]
   const accept = () => {
     setPreference(warnedKey(level), 'yes')
@@ -30,7 +39,9 @@ export function LevelWarningDialog({ level, proceed }: { level: Level; proceed()
       confirm={`Use ${name}`}
       action={accept}
       onClose={closeDialog}
-    />
+    >
+      <SandboxOff repositoryId={repositoryId} />
+    </ConfirmDialog>
   )
 }
 
@@ -42,7 +53,7 @@ interface LevelPickerProps {
 
 export function LevelPicker({ repositoryId, level, onChange }: LevelPickerProps) {
   const allowed = usePolicy(repositoryId)?.levels ?? []
-  const choose = (next: Level) => afterWarning(next, () => onChange(next))
+  const choose = (next: Level) => afterWarning(next, () => onChange(next), repositoryId)
   useCommands(
     allowed.map(
       (one) => one !== level && { title: `Switch to ${levelWords[one].name}`, run: () => choose(one) },

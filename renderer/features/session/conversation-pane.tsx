@@ -18,7 +18,7 @@ export function ConversationPane({ session }: { session: Session }) {
     <section aria-label="Conversation" className="flex h-full flex-col">
       <header className="flex min-h-12 shrink-0 items-center gap-2 border-b py-1.5 pr-2 pl-4">
         <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2 gap-y-1">
-          <div className="min-w-28 flex-1">
+          <div className="min-w-40 flex-1">
             <h1 title={session.title} className="truncate leading-[18px] font-semibold">
               {session.title}
             </h1>

@@ -12,6 +12,7 @@ import { useChecks } from '../checks/use-checks.ts'
 import { DebugPanel } from '../debug/debug-panel.tsx'
 import { DeliveryButtons } from '../delivery/delivery-buttons.tsx'
 import { FilesPanel, QUICK_OPEN_KEYS } from '../files/files-panel.tsx'
+import { useUnsaved } from '../files/unsaved-edits.tsx'
 import { AccessPanel } from '../permissions/access-panel.tsx'
 import { PlanPanel, usePlan } from '../plan/plan-panel.tsx'
 import { TerminalPanel } from '../terminal/terminal-panel.tsx'
@@ -29,6 +30,7 @@ export function WorkPane({ session }: { session: Session }) {
   const running = terminals.filter((terminal) => terminal.running).length
   const awaited = terminals.find(({ foreground }) => foreground)
   const disk = useFollowingDisk(session)
+  const hasUnsaved = useUnsaved(session.id).inFiles.length > 0
   const { changes } = session
   const { all: checks } = useChecks(session)
   useCommands([
@@ -66,7 +68,22 @@ export function WorkPane({ session }: { session: Session }) {
       title: `Changes ${changes?.files ? changes.files.toLocaleString('en-US') : ''}`,
       panel: <ChangesPanel session={session} disk={disk} />,
     },
-    files: { title: 'Files', panel: <FilesPanel session={session} /> },
+    files: {
+      title: (
+        <>
+          Files
+          {hasUnsaved && (
+            <span
+              role="img"
+              title="Has unsaved edits"
+              aria-label="with unsaved edits"
+              className="absolute mt-0.5 ml-px size-1.5 rounded-full bg-warn"
+            />
+          )}
+        </>
+      ),
+      panel: <FilesPanel session={session} />,
+    },
     checks: { title: 'Checks', panel: <ChecksPanel session={session} /> },
     terminal: {
       // The count comes and goes with each command, so it takes no room that would move the tabs.

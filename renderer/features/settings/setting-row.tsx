@@ -40,7 +40,7 @@ function toText(form: SettingEntry['form'], value: unknown): string {
 function fromText(form: SettingEntry['form'], text: string): unknown {
   if (!text.trim()) return undefined
   if (form === 'lines') return text.split('\n').flatMap((line) => line.trim() || [])
-  if (form === 'number' && /^\d*\.?\d+$/.test(text.trim())) return Number(text)
+  if (form === 'number' && /^\$?\d*\.?\d+$/.test(text.trim())) return Number(text.replace('$', ''))
   if (form !== 'json') return text
   const errors: ParseError[] = []
   const value = parse(text, errors, { allowTrailingComma: true })

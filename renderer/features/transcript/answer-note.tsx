@@ -41,7 +41,7 @@ export function AnswerNote({ row }: { row: Extract<Row, { kind: 'approval' }> })
   return (
     <Note icon={<Icon aria-hidden size={13} />}>
       {outcomeWords[row.outcome]} {action}
-      {request.kind === 'network' && ` (${subject})`}
+      {(request.kind === 'network' || request.kind === 'continue') && ` (${subject})`}
       {row.scope && `, ${scopeWords[row.scope]}`}
       {row.feedback && `: “${row.feedback}”`}
     </Note>

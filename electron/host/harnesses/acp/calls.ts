@@ -59,7 +59,8 @@ export class Calls {
     this.#open.set(id, call)
     const printed = call.take(update)
     if (call.isDescribed || printed) this.show(call)
-    this.print(call, printed)
+    // Claude prints its words for the model as if the stopped command had.
+    if (!this.#turn.signal.aborted) this.print(call, printed)
     if (call.over) this.finish(call)
     return call
   }

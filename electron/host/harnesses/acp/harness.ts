@@ -160,14 +160,14 @@ function aligner(turn: Turn, agent: Agent, reception: Reception): () => Promise<
   return () => oneAtATime(round)
 }
 
+const CONNECTING = /connect|network|fetch|proxy|sending request|forbidden|\b403\b|timed? ?out|ENOTFOUND/i
+
 function namingBlockedHosts(error: unknown, hosts: string[], target: string): unknown {
   const { code, message, detail } = toProblem(error)
   if (hosts.length === 0 || !['agent-failed', 'agent-hung'].includes(code)) return error
-  // Its API has answered, so what was blocked is beside the point.
-  if (/quota|billing|overloaded|high demand/i.test(message)) return error
-  return new CoppiceError(
-    code,
-    `${message} The sandbox blocked ${listed(hosts)}. If it needs that, add it to "hosts" of ${target} in coppice.targets.`,
-    detail,
-  )
+  const hint = `The sandbox blocked ${listed(hosts)}. If it needs that, add it to "hosts" of ${target} in coppice.targets.`
+  // Agents look for updates on every start, so a blocked host explains only a failure to connect.
+  return code === 'agent-hung' || CONNECTING.test(message)
+    ? new CoppiceError(code, `${message.replace(/\.?$/, '.')} ${hint}`, detail)
+    : new CoppiceError(code, message, [hint, detail].filter(Boolean).join('\n'))
 }
