@@ -5,7 +5,7 @@ import { expect } from 'vitest'
 import { controlClock } from './support/clock.ts'
 import { test } from './support/fixtures.ts'
 import { startGitea } from './support/gitea.ts'
-import { create, held, readFile, say, using } from './support/scripted-model.ts'
+import { call, create, held, readFile, say, using } from './support/scripted-model.ts'
 import { read, runProgram, until } from './support/world.ts'
 
 const automate = (world, repository, name, ...options) =>
@@ -181,4 +181,22 @@ test('a cap on a model with no price is said not to hold, until it has one', asy
   expect(await shown()).toContain('mock/scripted has no price, so the cap will not hold')
   world.settings({ 'coppice.models': { 'mock/scripted': { price: { input: 1, output: 1 } } } })
   await until('the price to count', async () => !(await shown()).includes('no price'))
+})
+
+test('a run whose Autopilot gives up stays on the board, and the history says why', async ({ world }) => {
+  world.settings({ 'coppice.limits.autopilotReminders': 1 })
+  await automate(world, world.repository(), 'vague', '--cron', '0 0 1 1 *', '--permissions', 'autopilot')
+  const { id } = await world.json('automations', 'run', 'vague')
+  const ended = async () =>
+    (await world.json('automations', 'show', 'vague')).runs.find(({ outcome }) => outcome)
+  expect(await until('the run to end', ended)).toMatchObject({
+    outcome: 'unchanged',
+    problem: { code: 'gave-up' },
+  })
+  expect(await world.settled(id)).toMatchObject({
+    status: 'review',
+    gaveUp: expect.stringContaining('after 1 reminder.'),
+  })
+  await world.reply(id, [call('task_complete', { summary: 'Nothing to do.' })])
+  expect((await world.settled(id)).gaveUp).toBeUndefined()
 })

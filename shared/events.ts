@@ -283,7 +283,7 @@ export type SessionEvent =
   | { type: 'permissions.changed'; level: Level }
   | { type: 'sandbox.waived'; waived: boolean }
   /** What Coppice did by itself to keep the turn going, or why it did not. `prompt` goes to the model. */
-  | { type: 'turn.steered'; text: string; prompt?: string }
+  | { type: 'turn.steered'; text: string; prompt?: string; gaveUp?: true }
   | { type: 'tool.edited'; callId: string; summary: ToolSummary }
   | { type: 'terminal.opened'; callId: string; terminalId: string; command: string; sandboxed: boolean }
   | { type: 'checkpoint.created'; checkpoint: Checkpoint }

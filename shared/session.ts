@@ -47,6 +47,8 @@ export interface Session extends SessionOrigin, SessionWork, SessionAgent, Sessi
   unsandboxed?: boolean
   /** How the agent's last reply began. */
   answer?: string
+  /** Why the last message's turn ended with its task not declared complete. */
+  gaveUp?: string
   outcome?: TurnOutcome
   problem?: Problem
   usage: Usage
@@ -121,7 +123,9 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
     case 'message.withdrawn':
       return { queue: without(session.queue, event.messageId) }
     case 'message.sent':
-      return { queue: without(session.queue, event.message.id) }
+      return { queue: without(session.queue, event.message.id), gaveUp: undefined }
+    case 'turn.steered':
+      return event.gaveUp ? { gaveUp: event.text } : {}
     case 'turn.postponed':
       return { status: 'queued', activity: undefined, approvals: [] }
     case 'turn.queued':
@@ -170,7 +174,13 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
     case 'checkpoint.restored':
       return event.part === 'files'
         ? {}
-        : { status: 'review', outcome: undefined, problem: undefined, answer: event.answer }
+        : {
+            status: 'review',
+            outcome: undefined,
+            problem: undefined,
+            answer: event.answer,
+            gaveUp: undefined,
+          }
     case 'check.started':
       return { activity: { kind: 'command', subject: event.command } }
     case 'session.merged':

@@ -78,6 +78,7 @@ export function describeSession(session: Session): Outcome {
     )
   if (approvals[0]) paragraphs.push(describeApproval(id, approvals[0]))
   if (problem) paragraphs.push(problem.message)
+  if (session.gaveUp) paragraphs.push(`${session.gaveUp}.`)
   if (session.postponed) paragraphs.push(describePostponement(session.postponed))
   if (session.status === 'failed' || session.status === 'interrupted')
     paragraphs.push(`Go on with \`coppice retry ${id}\`.`)

@@ -38,13 +38,17 @@ export async function endRun(
   const { id, status, answer, problem, changes } = session
   if (status === 'failed') return { outcome: 'failed', problem }
   const isIdle = status === 'review'
+  const told = {
+    answer,
+    problem: session.gaveUp ? { code: 'gave-up', message: `${session.gaveUp}.` } : undefined,
+  }
   try {
     if (!changes?.files) {
-      if (isIdle) await archive(context, id)
-      return { outcome: 'unchanged', answer }
+      if (isIdle && !told.problem) await archive(context, id)
+      return { outcome: 'unchanged', ...told }
     }
-    if (!pullRequest || !isIdle) return { outcome: 'changed', answer }
-    return { outcome: 'pull-request', answer, url: (await context.delivery.submit({ id, draft: true })).url }
+    if (!pullRequest || !isIdle) return { outcome: 'changed', ...told }
+    return { outcome: 'pull-request', ...told, url: (await context.delivery.submit({ id, draft: true })).url }
   } catch (error) {
     const cause = maskedProblem(error)
     context.log.append(id, {

@@ -22,6 +22,7 @@ export class Autopilot {
       this.#turn.emit({
         type: 'turn.steered',
         text: `Autopilot stopped after ${count(most, 'reminder')}. The task was not declared complete`,
+        gaveUp: true,
       })
       return undefined
     }

@@ -21,6 +21,7 @@ export function CardFindings({ session }: { session: Session }) {
   return (
     <>
       <div className="space-y-0.5 empty:hidden">
+        {atRest && session.gaveUp && <FindingLine tone="warn" text={session.gaveUp} />}
         {atRest && summary && <FindingLine {...summary} />}
         {atRest && pullRequestStatus?.state === 'open' && pushedTree !== changes?.workingTree && (
           <FindingLine tone="warn" text="These files differ from the pull request's" />
