@@ -120,6 +120,8 @@ describe('Gitea', () => {
     await world.json('pr', id)
     world.model.play([create('feature.txt', 'FEATURE\n')])
     await world.json('send', id, 'Shout it\nAll of it.')
+    const { delivery } = (await world.api()).client
+    expect(await delivery.wording({ id })).toMatchObject({ message: 'Add feature.txt' })
     await world.json('pr', id)
     await gitea.api(`${api}/pulls/1/reviews`, { event: 'COMMENT', body: 'Louder' }, 'POST', 'reviewer')
     world.model.play([create('feature.txt', 'FEATURE!\n')])

@@ -1,5 +1,10 @@
-import type { Automation, AutomationInput, AutomationRun, ListedAutomation } from '#shared/automation.ts'
-import { capCaution } from '#shared/automation.ts'
+import {
+  type Automation,
+  type AutomationInput,
+  type AutomationRun,
+  capCaution,
+  type ListedAutomation,
+} from '#shared/automation.ts'
 import { isCloud } from '#shared/cloud.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import { isActive } from '#shared/session.ts'

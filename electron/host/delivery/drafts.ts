@@ -29,8 +29,20 @@ export async function plainWording(
     [lastAnswer(context, session, acceptedOnly), closes].filter(Boolean).join('\n\n'),
     template,
   )
+  return { title, message: title, body }
+}
+
+/** A local merge takes the whole session, but a push to an open pull request adds only what is new. */
+export async function pushWording(
+  context: DeliveryContext,
+  id: string,
+  acceptedOnly?: boolean,
+): Promise<Wording> {
+  const session = context.log.get(id)
+  const wording = await plainWording(context, id, acceptedOnly)
   const followUp = followUpOf(context, session)
-  return { title, message: followUp ? inCommitStyle(followUp, subjects) : title, body }
+  if (!followUp) return wording
+  return { ...wording, message: inCommitStyle(followUp, (await habitsOf(context, session)).subjects) }
 }
 
 /** What was last asked for since the push to an open pull request, whose first commit has the task's title. */
@@ -52,7 +64,7 @@ export async function draftPullRequest(context: DraftContext, id: string): Promi
   const session = context.log.get(id)
   const { push, target, base, choices } = await findRoute(context.forges, gitOf(context, session), session)
   const { title, body, message, ...rest } = {
-    ...(await plainWording(context, id)),
+    ...(await pushWording(context, id)),
     base,
     ...session.pullRequest,
   }

@@ -4,7 +4,7 @@ import type { PullRequest } from '#shared/events.ts'
 import { checkSettings } from '../settings/check-settings.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import { commitAccepted, commitWorkingFiles } from './commit.ts'
-import { type DraftContext, plainWording } from './drafts.ts'
+import { type DraftContext, pushWording } from './drafts.ts'
 import { pushBranch } from './push.ts'
 import { requireNewWork, requirePushedBase } from './pushable.ts'
 import { currentFiles, nothingToDeliver, openDeliverable } from './readiness.ts'
@@ -30,7 +30,7 @@ export async function submit(context: DraftContext, submission: Submission): Pro
   if (!open) await requireNewWork(forge, git, session, tree)
   // What has been edited on the forge since stays, unless it is replaced on purpose.
   const proposed = {
-    ...(await plainWording(context, id, acceptedOnly)),
+    ...(await pushWording(context, id, acceptedOnly)),
     base: route.base || defaultBranch,
     ...(open && (await forge.pullRequest(open.number))),
   }

@@ -1,6 +1,5 @@
 // A program. It starts a session's commands, inside the sandbox or outside it, and ends them all when its
 // standard input closes, which also happens when the host is killed.
-
 import { spawnSync } from 'node:child_process'
 import { createInterface } from 'node:readline'
 import type { SupervisorRequest } from './protocol.ts'
