@@ -43,7 +43,7 @@ describe.for(wires)('$kind', (wire) => {
     }
     expect(await problemAfter(401)).toEqual({
       code: 'model-key-rejected',
-      message: expect.stringMatching(/rejected the key.*Correct MODEL_KEY/),
+      message: expect.stringMatching(/rejected the key.*in Settings.*correct MODEL_KEY.*`coppice shutdown`/),
       detail: expect.stringContaining('[secret]'),
     })
     const codes = []
