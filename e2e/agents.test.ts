@@ -125,7 +125,7 @@ describe.each(testedAgents())('%s', (target) => {
     expect(heard).toContain('PORT=')
     for (const secret of ['planted-secret', 'not-for-the-agent', world.host().token])
       expect(heard).not.toContain(secret)
-    expect(JSON.stringify(await world.events(id, 'tool.finished'))).not.toContain(AGENT_KEY)
+    expect(JSON.stringify(await world.events(id))).not.toContain(AGENT_KEY)
   })
 
   test('stops with its command, and goes on with an image', async ({ world }) => {
