@@ -280,6 +280,10 @@ test("Claude's plan shows while it asks, and starting on it later leaves the pla
   expect(approvals).toMatchObject([{ request: { kind: 'question', yesOrNo: true } }])
   expect(await client.plans.get({ id })).toBe(plan)
   await world.answer(id, false)
+  expect(await world.events(id, 'tool.started')).toMatchObject([{ summary: { kind: 'question' } }])
+  expect(await world.events(id, 'tool.finished')).toMatchObject([
+    { result: { ok: true, output: approvals[0].request.options[1] } },
+  ])
 
   world.model.play([agents.claude.write(join(worktree, 'bird.txt'), 'heron\n'), say('Done with the heron.')])
   await client.plans.implement({ id })

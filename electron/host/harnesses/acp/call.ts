@@ -13,6 +13,7 @@ const KINDS: Partial<Record<acp.ToolKind, ToolKind>> = {
   search: 'search',
   execute: 'command',
   fetch: 'fetch',
+  switch_mode: 'question',
 }
 
 /** The protocol leaves a call's input and output to each agent. Whatever does not fit is passed over. */
@@ -58,6 +59,8 @@ export class Call {
   /** Whether it was put to Coppice before it ran, and if it was refused, why. */
   asked = false
   refusal?: string
+  /** The user's no to its question, which is an answer though the agent reports a failure. */
+  declined?: string
   startedAt = performance.now()
   readonly #project: ProjectPaths
   #diffs: acp.Diff[] = []
@@ -157,6 +160,7 @@ export class Call {
 
   result(sandboxed: boolean): ToolResult {
     if (this.refusal) return { ok: false, output: this.refusal }
+    if (this.declined) return { ok: true, output: this.declined }
     const { rawOutput, status } = this.state
     const raw = output.parse(rawOutput)
     const rawText =

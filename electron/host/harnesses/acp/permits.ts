@@ -153,6 +153,7 @@ export class Permits {
       return yes
     if (feedback && feedback !== no?.name)
       this.refusals.push({ text: `${call.title}: The user answered: ${feedback}`, explained: true })
+    call.declined = feedback || no?.name
     return no
   }
 }
