@@ -83,7 +83,7 @@ test("the repository's own settings copy files and folders, as copies, but none 
   ])
   expect(await world.json('changes', id)).toEqual([])
 
-  write(repository, { '.vscode/settings.json': '{\n"git.worktreeIncludeFiles": ".env" }' })
+  write(repository, { '.vscode/settings.json': '{\n"git.worktreeIncludeFiles": ".env, .npmrc" }' })
   expect((await world.session(repository, [])).readiness.missing[0]).toMatchObject({
     kind: 'settings',
     reason: expect.stringMatching(/^Line 2: git.worktreeIncludeFiles/),

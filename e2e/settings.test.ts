@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { test } from './support/fixtures.ts'
-import { run, runOutside } from './support/scripted-model.ts'
+import { held, readFile, run, runOutside, say } from './support/scripted-model.ts'
 import { read, root, write } from './support/world.ts'
 
 const RULES = 'chat.tools.terminal.autoApprove'
@@ -81,10 +81,10 @@ test('no turn starts under a policy that cannot be read', async ({ world }) => {
 })
 
 test('a file from before a key was known still works, but for that key', async ({ world }) => {
-  world.settings({ 'chat.tools.edits.autoApprove': false })
+  world.settings({ 'chat.promptFilesLocations': false })
   expect((await world.session(world.repository(), [])).status).toBe('review')
   expect((await world.json('doctor')).find(({ name }) => name === 'settings').detail).toContain(
-    'chat.tools.edits.autoApprove',
+    'chat.promptFilesLocations',
   )
 })
 
@@ -119,4 +119,94 @@ test('the settings files of real projects load, and their rules hold', async ({ 
     rulesTried += Number(approvesScripts)
   }
   expect(rulesTried).toBeGreaterThan(0)
+})
+
+const FILES = `chat.agent.sandbox.fileSystem.${process.platform === 'darwin' ? 'mac' : 'linux'}`
+const reading = [readFile('secret.txt'), run('cat secret.txt')]
+const withSecret = (world, files, name) => world.repository({ 'secret.txt': 'swordfish\n', ...files }, name)
+
+test('denyRead holds when it is nested, in another case and a string, for a folder named with ~', async ({
+  world,
+}) => {
+  const nested = FILES.toUpperCase()
+    .split('.')
+    .reduceRight((inner, word) => ({ [word]: inner }), { denyread: 'secret.txt' })
+  world.settings({ 'coppice.repositories': { '~/code/mine/': nested } })
+  for (const repository of [withSecret(world, workspace(nested)), withSecret(world, {}, 'mine')]) {
+    expect((await world.session(repository, reading)).status).toBe('review')
+    expect(world.model.results()[0]).toContain('listed under denyRead')
+  }
+  expect(world.model.raw()).not.toContain('swordfish')
+  await world.session(withSecret(world, {}, 'other'), reading)
+  expect(world.model.results()).toEqual(reading.map(() => expect.stringContaining('swordfish')))
+})
+
+test('no turn of any kind starts while a restriction cannot be understood, and each goes on once it is fixed', async ({
+  world,
+}) => {
+  const repository = withSecret(world)
+  const idle = await world.session(repository, [])
+  const thinking = held(readFile('README.md'))
+  const busy = await world.session(repository, [thinking, say('Over.')], { detach: true })
+  await thinking.reached
+  const lacksComma = `{\n"editor.tabSize": 2\n"${FILES}": { "denyRead": ["secret.txt"] } }`
+  write(repository, { '.vscode/settings.json': lacksComma })
+  const named = `${repository}/.vscode/settings.json, line 3: Comma expected.`
+  world.model.script('Read it', reading)
+
+  await world.json('send', busy.id, 'Read it', '--steer', '--detach')
+  thinking.release()
+  expect((await world.settled(busy.id)).problem.message).toContain(named)
+  expect((await world.cli('send', idle.id, 'Read it')).stderr).toContain(named)
+  await world.stopHost()
+  const first = await world.attempt('run', 'Read it', '--repo', repository)
+  expect([first.status, first.json.error.message]).toEqual([
+    1,
+    expect.stringMatching(/line 3: .* No turn starts until this is fixed. Go on with `coppice retry /),
+  ])
+  const { client } = await world.api()
+  const { repositoryId } = idle
+  const schedule = { cron: '0 0 1 1 *', timeZone: 'UTC' }
+  const nightly = await client.automations.save({ name: 'Nightly', repositoryId, task: 'Read it', schedule })
+  const automated = await world.attempt('automations', 'run', nightly.id)
+  expect(automated.json.error.message).toContain(named)
+  expect(world.model.raw()).not.toContain('Read it')
+  expect((await world.session(world.repository(undefined, 'other'), [])).status).toBe('review')
+
+  write(repository, { '.vscode/settings.json': lacksComma.replace(': 2', ': 2,') })
+  for (const { id } of [busy, idle, first.json.session, automated.json.session]) {
+    expect((await world.json('retry', id)).status).toBe('review')
+    expect(world.model.results().at(-2)).toContain('listed under denyRead')
+  }
+  expect(world.model.raw()).not.toContain('swordfish')
+})
+
+test('a misspelt key is named with the nearest, and stops the turn only where it would restrict', async ({
+  world,
+}) => {
+  const repository = world.repository(workspace({ 'editor.tabSise': 2, 'coppice.setupComand': 'true' }))
+  const other = world.repository(undefined, 'other')
+  world.settings({ 'coppice.repositories': { [other]: { 'chat.agent.networkFiltre': true } } })
+  expect(await world.cli('run', 'Go', '--repo', repository, '--trust')).toMatchObject({
+    status: 0,
+    stderr: `Warning: ${repository}/.vscode/settings.json, line 3: coppice.setupComand: There is no such setting. The nearest is coppice.setupCommand.\n`,
+  })
+  expect((await world.session(other, [])).problem.message).toContain('nearest is chat.agent.networkFilter.')
+  world.settings({ 'coppice.repositories': {}, 'coppice.limits.dailyDolars': 5 })
+  expect(await world.cli('run', 'Go', '--repo', repository)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining(
+      'dailyDolars: There is no such setting. The nearest is coppice.limits.dailyDollars.',
+    ),
+  })
+})
+
+test('a settings file that is a broken link is not taken for none', async ({ world }) => {
+  const repository = world.repository({ '.vscode': 'Not a folder\n' })
+  const { id, status } = await world.session(repository, [])
+  expect(status).toBe('review')
+  rmSync(join(repository, '.vscode'))
+  mkdirSync(join(repository, '.vscode'))
+  symlinkSync('../../dotfiles/settings.json', join(repository, '.vscode/settings.json'))
+  expect((await world.reply(id, [])).problem.message).toContain('settings.json, which cannot be read')
 })

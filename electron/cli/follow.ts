@@ -32,6 +32,11 @@ export async function follow(
   if (!settled(session)) throw disconnected()
   if (session.status === 'needs-input') return { ...describeSession(session), status: exitStatus.waiting }
   if (['review', 'merged', 'archived'].includes(session.status)) return describeSession(session)
+  return reportFailure(session, json)
+}
+
+/** For a turn that failed or was stopped. */
+export function reportFailure(session: Session, json: boolean): undefined {
   const problem = session.problem ?? {
     code: 'interrupted',
     message: 'The turn was stopped before it finished.',

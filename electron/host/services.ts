@@ -134,6 +134,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
   const scheduler = new Scheduler({
     log,
     settings,
+    repositories,
     preparation,
     rules,
     authorizer,

@@ -1,7 +1,7 @@
 import { InstallButton } from '../features/permissions/sandbox-dialogs.tsx'
 import { MachineProblem } from '../features/remotes/machine-status.tsx'
+import { SettingsBanners } from '../features/settings/settings-banners.tsx'
 import { startHostAgain } from '../state/connection.ts'
-import { openDialog } from '../state/dialogs.ts'
 import { host, useHost, useOverview } from '../state/host-state.ts'
 import { shell } from '../state/shell.ts'
 import { ActionButton } from '../ui/action-button.tsx'
@@ -19,17 +19,12 @@ export function HostProblem() {
 
 /** Faults that concern every session. */
 export function Banners() {
-  const { settingsProblem, layerProblems, sandbox } = useOverview()
+  const { sandbox } = useOverview()
   return (
     <div className="space-y-2 px-6 pt-4 empty:hidden">
       <HostProblem />
       <MachineProblem />
-      <ProblemNote problem={settingsProblem}>
-        <Button onClick={() => openDialog({ name: 'settings-json' })}>Edit the file</Button>
-      </ProblemNote>
-      {layerProblems.map((problem) => (
-        <ProblemNote key={problem.message} problem={problem} />
-      ))}
+      <SettingsBanners />
       <ProblemNote problem={sandbox.problem}>
         <InstallButton />
         <ActionButton action={async () => host().host.doctor()}>Check again</ActionButton>

@@ -32,6 +32,8 @@ export interface Overview {
   settingsProblem?: Problem
   /** Faults in the administrator's policy and in repositories' own settings. */
   layerProblems: Problem[]
+  /** The ids of the repositories in which no turn starts, for a restriction that cannot be understood. */
+  blockedRepositories?: string[]
   remotes: RemoteStatus[]
   /** Changes whenever a setting or a grant may have. */
   revision: string

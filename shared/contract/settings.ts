@@ -1,5 +1,6 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import type { Problem } from '../problem.ts'
 import type { SettingEntry } from '../settings.ts'
 
 const layer = z.object({ repositoryId: z.string().optional() })
@@ -9,6 +10,8 @@ export const settings = {
   list: oc.input(layer).output(type<SettingEntry[]>()),
   /** With no value, takes the key out. */
   set: oc.input(layer.extend({ key: z.string(), value: z.unknown().optional() })).output(type<void>()),
+  /** What is written in each file that counts and has no effect, though turns still start. */
+  ignored: oc.input(layer).output(type<Problem[]>()),
   text: oc.output(type<string>()),
   /** Refused if the file no longer holds `expected`. Nothing is saved if the answer is a fault. */
   saveText: oc

@@ -14,7 +14,7 @@ import type { HostClient } from '#shared/client.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import { wholeNumber, withHost } from '../action.ts'
 import { first } from '../first.ts'
-import { follow } from '../follow.ts'
+import { follow, reportFailure } from '../follow.ts'
 import { agentOption, levelOption } from '../options.ts'
 import { table } from '../output.ts'
 import { inRepository, type RepositoryOptions, repositoryOf } from '../repository.ts'
@@ -55,7 +55,11 @@ export const automations = new Command('automations')
         options,
       } = invocation
       if (options.atLogin) await client.automations.startAtLogin({ wanted: options.atLogin === 'on' })
-      if (action === 'run') return follow(invocation, await client.automations.run({ id }))
+      if (action === 'run') {
+        const session = await client.automations.run({ id })
+        const hasFailed = session.status === 'failed' && !options.detach
+        return hasFailed ? reportFailure(session, invocation.json) : follow(invocation, session)
+      }
       if (action === 'remove')
         return client.automations
           .remove({ id })

@@ -7,6 +7,7 @@ import { imageOption, readImages } from '../images.ts'
 import { warnOnFirstUse } from '../level-warning.ts'
 import { agentOption, detachOption, effortOption, levelOption, withoutOption } from '../options.ts'
 import { inRepository, repositoryOf } from '../repository.ts'
+import { warnOfIgnoredSettings } from '../settings-warning.ts'
 
 interface Options {
   repo?: string
@@ -60,6 +61,7 @@ export const run = inRepository(new Command('run'))
     withHost<Options>(async (invocation) => {
       const { client, args, options } = invocation
       const repositoryId = await repositoryOf(client, options)
+      await warnOfIgnoredSettings(client, repositoryId)
       const { base, target, model, carry, permissions, container } = options
       const session = await client.sessions.start({
         repositoryId,

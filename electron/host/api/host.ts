@@ -18,6 +18,7 @@ function overview(context: ApiContext): Overview {
   const needed = mode !== 'off' || Object.values(policies).some(({ sandbox }) => sandbox !== 'off')
   if (needed) sandboxHealth.checkOnce()
   const problem = needed ? sandboxHealth.problem : undefined
+  const faults = settings.problems(known)
   return {
     repositories: known,
     tourRepositoryId: tourRepository(context)?.id,
@@ -38,8 +39,9 @@ function overview(context: ApiContext): Overview {
       nextEdit: settings.get('coppice.suggestions.nextEditModel'),
     },
     settingsFile: settings.file,
-    settingsProblem: settings.problem && maskedProblem(settings.problem),
-    layerProblems: settings.layerProblems(known).map(maskedProblem),
+    settingsProblem: faults.own && maskedProblem(faults.own),
+    layerProblems: faults.others.map(maskedProblem),
+    blockedRepositories: known.filter((one) => !settings.isUnderstood(one)).map(({ id }) => id),
     remotes: remotesOf(context).map(({ status }) => status),
     revision: randomUUID(),
   }

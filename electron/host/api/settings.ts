@@ -1,3 +1,4 @@
+import { maskedProblem } from '../secrets/mask.ts'
 import { listSettings } from '../settings/catalog.ts'
 import { api, checkoutOf } from './implementer.ts'
 
@@ -7,6 +8,9 @@ export const settings = {
   ),
   set: api.settings.set.handler(({ context, input }) =>
     context.settings.set({ [input.key]: input.value }, checkoutOf(context, input)),
+  ),
+  ignored: api.settings.ignored.handler(({ context, input }) =>
+    context.settings.problemsIn(checkoutOf(context, input), 'invalid', 'notice').map(maskedProblem),
   ),
   text: api.settings.text.handler(({ context }) => context.settings.text()),
   saveText: api.settings.saveText.handler(({ context, input }) =>

@@ -3,7 +3,7 @@ import { findNodeAtLocation, getNodeValue, type ParseError, parseTree } from 'js
 import { isMap, isScalar, isSeq, type Node, parseDocument } from 'yaml'
 import type { Diagnostic } from '#shared/customization.ts'
 import { lineAt } from '#shared/words.ts'
-import { describeSyntaxError } from '../settings/parse.ts'
+import { describeSyntaxError } from '../settings/describe-fault.ts'
 
 export type Location = (string | number)[]
 

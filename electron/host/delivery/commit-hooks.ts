@@ -28,6 +28,7 @@ export async function passHooks(
   const message = `${text.trim()}\n`
   const hooks = (await hooksOf(workspace.worktree)).folder
   if (!COMMIT_HOOKS.some((hook) => existsSync(join(hooks, hook)))) return message
+  context.settings.requireUnderstood(workspace.worktree.repository)
   return execution.keepOpen(workspace.sessionId, async () => {
     const place = await execution.places.get(workspace, execution.defaultPlace(workspace.sessionId))
     const end = await workspace.exclusive(() =>

@@ -69,8 +69,10 @@ async function checkGit({ layout, repositories }: DoctorContext): Promise<string
 }
 
 function checkSettings({ settings, repositories }: DoctorContext): string {
-  const problem = settings.problem ?? settings.layerProblems(repositories.list())[0]
-  if (problem) throw problem
+  const { own, others } = settings.problems(repositories.list())
+  const problems = [...(own ? [own] : []), ...others]
+  const said = problems.flatMap(({ message, detail }) => [message, ...(detail?.split('\n') ?? [])])
+  if (problems[0]) throw new CoppiceError(problems[0].code, said.join(' '))
   return settings.file
 }
 

@@ -37,15 +37,15 @@ export async function survey(context: SurveyContext, checkout?: Checkout): Promi
   const { customizations, settings, layout } = context
   const catalog = customizations.of(checkout)
   const diagnostics = await diagnose(context, catalog)
-  const fault = checkout && settings.workspaceFile(checkout)?.state.fault
-  const [, line = 1, message = fault] = /^line (\d+): (.*)/s.exec(fault ?? '') ?? []
-  if (checkout && message)
-    diagnostics.push({
-      path: join(checkout.path, '.vscode/settings.json'),
-      line: Number(line),
-      severity: 'error',
-      message,
-    })
+  const file = checkout && settings.workspaceFile(checkout)
+  if (file)
+    for (const { line, fault, severity } of file.state.flaws)
+      diagnostics.push({
+        path: file.path,
+        line: line || 1,
+        severity: severity === 'notice' ? 'warning' : 'error',
+        message: fault,
+      })
   return {
     items: [...catalog.items.map(listed), ...(checkout?.trusted ? await nestedIn(checkout, settings) : [])],
     diagnostics,

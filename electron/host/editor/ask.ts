@@ -35,6 +35,7 @@ export async function askModel(
 /** Both names of a file, once it is known that a model may be shown it. */
 export async function requireShowable(context: EditorContext, id: string, name: string) {
   const workspace = await context.workspaces.open(id)
+  context.settings.requireUnderstood(workspace.worktree.repository)
   const file = { path: insideWorktree(workspace, name), named: resolve(workspace.worktree.path, name) }
   const closed = whyClosed({ kind: 'read', ...file }, context.rules.forSession(id))
   if (closed) throw new CoppiceError('file-withheld', `${name} is never sent to a model. ${closed}`)

@@ -122,7 +122,7 @@ export async function explainCommand(
   const known = context.repositories.list().find(({ commonDir }) => commonDir === found?.commonDir)
   const checkout = known ?? { path: found?.path ?? folder, trusted: false }
   const { settings } = context
-  const problem = settings.problem ?? settings.layerProblems([checkout])[0]
+  const [problem] = settings.problemsIn(checkout, 'blocking', 'invalid')
   const rules = context.rules.forCheckout(checkout)
   const { approved, reason } =
     (await findObjection(command, true, rules)) ??

@@ -51,7 +51,9 @@ export async function startSession(
   const base = { ...(await resolveBase(repository, request.base)), ...origin.about }
   const takeSeed = request.carry ? await seedSource(context, repository, base) : undefined
   const id = newId()
-  const permissions = chooseLevel(context.settings.layers(repository), request.permissions)
+  // The level stays with the session, and the setting that cannot be read may be the one that lowers it.
+  const level = request.permissions ?? (context.settings.isUnderstood(repository) ? undefined : 'default')
+  const permissions = chooseLevel(context.settings.layers(repository), level)
   const history = await importedHistory(context, repository, request)
   const { command, rest } = splitCommand(request.task, target.target)
   if (command === 'compact') throw invalidInput('A new session has nothing to summarize.')

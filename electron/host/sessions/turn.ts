@@ -10,6 +10,7 @@ import type { Execution } from '../execution/execution.ts'
 import type { Harness, Turn } from '../harnesses/harness.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
 import { readReview } from '../review/state.ts'
+import type { RepositoryTable } from '../store/repository-table.ts'
 import type { SessionLog } from '../store/session-log.ts'
 import { agentSteps } from './agent-steps.ts'
 import type { Authorizer } from './authorizer.ts'
@@ -18,6 +19,7 @@ import type { NetworkRequests } from './network-requests.ts'
 import type { Preparation } from './preparation.ts'
 
 export interface TurnContext extends Records {
+  repositories: RepositoryTable
   preparation: Preparation
   execution: Execution
   rules: RuleBook
@@ -33,7 +35,7 @@ export interface TurnContext extends Records {
  */
 export async function runTurn(context: TurnContext, id: string, stop: AbortSignal): Promise<void> {
   const { log, authorizer, network } = context
-  context.settings.requirePolicy()
+  context.settings.requireUnderstood(context.repositories.get(log.get(id).repositoryId))
   log.reserve.hold()
   const onlyChecks = log.get(id).checksWanted
   const wasPrepared = log.append(id, { type: 'turn.started' }).readiness !== undefined
@@ -101,6 +103,8 @@ function conversationReader(log: SessionLog, id: string): () => LoggedEvent[] {
 const steers = ({ steer, command }: Message) => steer && !command
 
 async function takeSteering(context: TurnContext, turn: Turn): Promise<boolean> {
+  // The message then stays queued, for a turn that says what is wrong.
+  if (!context.settings.isUnderstood(turn.workspace.worktree.repository)) return false
   let taken = false
   while (turn.latest().queue.some(steers) && (await sendNextMessage(context, turn.workspace, steers))) {
     await context.attachContext(turn)

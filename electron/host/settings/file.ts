@@ -1,38 +1,54 @@
-import { existsSync, readFileSync, statSync, unwatchFile, watchFile } from 'node:fs'
+import { existsSync, lstatSync, readFileSync, type Stats, statSync, unwatchFile, watchFile } from 'node:fs'
+import { dirname } from 'node:path'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
-import { parseSettings, type Shape } from './parse.ts'
+import { isFile } from './locate.ts'
+import { type FileKind, type Flaw, parseSettings, type Values } from './parse.ts'
 import { replaceFile } from './replace-file.ts'
 
 interface State {
-  values: Record<string, unknown>
-  /** What is wrong, without the file's name. */
+  values: Values
+  /** The worst first. Line 0 stands for the whole file. */
+  flaws: Flaw[]
+  /** The worst flaw that loses a value, without the file's name. */
   fault?: string
-  problem?: CoppiceError
-  /** There are no last good values. */
-  neverValid?: boolean
 }
 
-/** One settings file, always as it now is on disk. While it is invalid, the last good values hold. */
+const describe = ({ line, fault }: Flaw) => (line ? `line ${line}: ${fault}` : fault)
+
+/** One settings file, always as it now is on disk. Where it is invalid, the last good values hold. */
 export class SettingsFile {
   readonly path: string
-  readonly #shape: Shape
+  readonly #kind: FileKind
+  readonly #isRequired: boolean
   readonly #onChange: () => void
-  #state: State = { values: {}, neverValid: true }
+  #state: State = { values: {}, flaws: [] }
   #stamp?: string
 
-  constructor(path: string, shape: Shape, onChange: () => void) {
+  constructor(path: string, kind: FileKind, onChange: () => void, { isRequired = false } = {}) {
     this.path = path
-    this.#shape = shape
+    this.#kind = kind
+    this.#isRequired = isRequired
     this.#onChange = onChange
     watchFile(path, { interval: 1000, persistent: false }, onChange)
   }
 
   get state(): State {
-    const stats = existsSync(this.path) ? statSync(this.path, { throwIfNoEntry: false }) : undefined
-    const stamp = `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`
+    const stamp = this.#readStamp()
     if (stamp !== this.#stamp) this.#state = this.#load()
     this.#stamp = stamp
     return this.#state
+  }
+
+  /** The first of the flaws that `counts`, with the others as its detail. */
+  problem(counts: (flaw: Flaw) => boolean = () => true): CoppiceError | undefined {
+    const [first, ...others] = this.state.flaws.filter(counts)
+    if (!first) return undefined
+    const blocks = first.severity === 'blocking'
+    return new CoppiceError(
+      'settings-invalid',
+      `${this.path}, ${describe(first)}${blocks ? ' No turn starts until this is fixed.' : ''}`,
+      others.map((flaw) => `Also ${describe(flaw)}`).join('\n') || undefined,
+    )
   }
 
   read(): string {
@@ -48,20 +64,34 @@ export class SettingsFile {
     unwatchFile(this.path, this.#onChange)
   }
 
-  #load(): State {
-    const faulty = (fault: string, valid = {}): State => ({
-      values: { ...this.#state.values, ...valid },
-      fault,
-      neverValid: this.#state.neverValid,
-      problem: new CoppiceError('settings-invalid', `${this.path}, ${fault}`),
-    })
+  /** Undefined if there is no file. A closed folder or a broken link may hide one, so those throw. */
+  #stat(): Stats | undefined {
+    if (isFile(dirname(this.path))) return undefined
+    return lstatSync(this.path, { throwIfNoEntry: this.#isRequired }) && statSync(this.path)
+  }
+
+  #readStamp(): string {
     try {
-      const { values, flaw, harmless } = parseSettings(this.read(), this.#shape)
-      if (!flaw) return { values, neverValid: !existsSync(this.path) }
-      if (harmless) this.#state = { values }
-      return faulty(`line ${flaw.line}: ${flaw.fault}`, values)
+      const stats = this.#stat()
+      return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`
     } catch (error) {
-      return faulty(`which cannot be read: ${messageOf(error)}`)
+      return messageOf(error)
+    }
+  }
+
+  #load(): State {
+    const { values, flaws } = this.#parse()
+    const worst = flaws.find(({ severity }) => severity !== 'notice')
+    return { values, flaws, fault: worst && describe(worst) }
+  }
+
+  #parse(): Omit<State, 'fault'> {
+    const { values } = this.#state
+    try {
+      return parseSettings(this.#stat() ? this.read() : '', this.#kind, values)
+    } catch (error) {
+      const fault = `which cannot be read: ${messageOf(error)}.`
+      return { values, flaws: [{ line: 0, fault, severity: 'blocking' }] }
     }
   }
 }

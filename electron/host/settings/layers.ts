@@ -89,7 +89,7 @@ export class Layers {
   }
 
   valueIn(source: SettingSource, key: SettingKey): unknown {
-    return this.#layers.find((layer) => layer.source === source)?.values[key]
+    return this.#layers.findLast((layer) => layer.source === source && key in layer.values)?.values[key]
   }
 
   #inForce(key: SettingKey): Layer[] {

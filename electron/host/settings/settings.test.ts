@@ -33,7 +33,7 @@ test.for([
 test.for([
   ['{ "coppice.checks.fixAttempts": 99 }', 'line 1: coppice.checks.fixAttempts: Use at most 10.'],
   ['{\n  "a": 1\n  "b": 2\n}', 'line 3: Comma expected.'],
-  ['{\n\n  "coppice.limits.stepsPerTurn": "9"\n}', 'line 3: coppice.limits.stepsPerTurn: Use a number.'],
+  ['{\n\n  "coppice.limits.stepsPerTurn": "nine"\n}', 'line 3: coppice.limits.stepsPerTurn: Use a number.'],
   [
     '{ "coppice.providers": {\n"a": { "kind": "openai-compatible" } } }',
     'line 2: coppice.providers > a: An openai-compatible provider needs a "baseUrl".',

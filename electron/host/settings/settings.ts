@@ -1,12 +1,14 @@
 import { EventEmitter } from 'node:events'
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
-import { applyEdits, modify } from 'jsonc-parser'
+import { existsSync, realpathSync } from 'node:fs'
+import { join, resolve } from 'node:path'
 import type { Repository } from '#shared/contract/repositories.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
+import { plainPath } from './dead-rules.ts'
+import { withValue } from './edit.ts'
 import { SettingsFile } from './file.ts'
 import { type Layer, Layers } from './layers.ts'
-import { describeFault, findBadPattern, type Parsed, parseSettings, type Shape } from './parse.ts'
+import { expandHome } from './locate.ts'
+import { type Flaw, parseSettings } from './parse.ts'
 import { repositoryShape, type SettingKey, type SettingValues, settingsSchema } from './schema.ts'
 
 export type Checkout = Pick<Repository, 'path' | 'trusted'>
@@ -21,6 +23,17 @@ const SYSTEM_POLICY =
 /** The variable cannot displace a policy that is installed. */
 const policyPath = () => (!existsSync(SYSTEM_POLICY) && process.env.COPPICE_POLICY) || SYSTEM_POLICY
 
+/** The folder that a key of `coppice.repositories` names, as git spells it. */
+function realFolder(written: string): string {
+  const path = resolve('/', expandHome(plainPath(written)))
+  return existsSync(path) ? realpathSync.native(path) : path
+}
+
+const losesValue = ({ severity }: Flaw) => severity !== 'notice'
+
+const concerns = ({ folder }: Flaw, checkout?: Checkout) =>
+  folder === undefined || realFolder(folder) === checkout?.path
+
 /** The user's settings.json, each trusted checkout's .vscode/settings.json, and the administrator's policy. */
 export class Settings extends EventEmitter<{ changed: [] }> {
   readonly file: string
@@ -33,8 +46,10 @@ export class Settings extends EventEmitter<{ changed: [] }> {
     super()
     this.setMaxListeners(0)
     this.file = file
-    this.#user = new SettingsFile(file, settingsSchema.shape, this.#announce)
-    this.#policy = new SettingsFile(policy, settingsSchema.shape, this.#announce)
+    this.#user = new SettingsFile(file, 'user', this.#announce)
+    this.#policy = new SettingsFile(policy, 'policy', this.#announce, {
+      isRequired: policy !== SYSTEM_POLICY,
+    })
     this.layers()
   }
 
@@ -43,29 +58,45 @@ export class Settings extends EventEmitter<{ changed: [] }> {
   }
 
   layers(checkout?: Checkout): Layers {
-    const user: Layer['values'] = this.#user.state.values
+    const [user, policy] = [this.#user.state.values, this.#policy.state.values]
+    const ownIn = (values: Layer['values']): Layer['values'][] =>
+      Object.entries((checkout && values['coppice.repositories']) ?? {})
+        .filter(([folder]) => realFolder(folder) === checkout?.path)
+        .map(([, own]) => own)
     return new Layers([
       { source: 'user', values: user },
       { source: 'workspace', values: (checkout && this.workspaceFile(checkout)?.state.values) ?? {} },
-      { source: 'repository', values: (checkout && user['coppice.repositories']?.[checkout.path]) ?? {} },
-      { source: 'policy', values: this.#policy.state.values },
+      ...ownIn(user).map((values): Layer => ({ source: 'repository', values })),
+      ...[policy, ...ownIn(policy)].map((values): Layer => ({ source: 'policy', values })),
     ])
   }
 
+  /** What keeps the user's own file from being read whole. */
   get problem(): CoppiceError | undefined {
-    return this.#user.state.problem
+    return this.#user.problem(losesValue)
   }
 
-  /** A policy that has never been read whole must not be taken for none. */
-  requirePolicy(): void {
-    const { problem, neverValid } = this.#policy.state
-    if (problem && neverValid) throw problem
-  }
-
-  /** What is wrong with the files that are not the user's own. */
-  layerProblems(checkouts: Checkout[]): CoppiceError[] {
+  /** All that is wrong with each file, even a key that is only ignored. */
+  problems(checkouts: Checkout[]): { own?: CoppiceError; others: CoppiceError[] } {
     const files = [this.#policy, ...checkouts.map((checkout) => this.workspaceFile(checkout))]
-    return files.flatMap((file) => file?.state.problem ?? [])
+    return { own: this.#user.problem(), others: files.flatMap((file) => file?.problem() ?? []) }
+  }
+
+  /** Of the files that count in one checkout, the flaws that count there and are as severe as asked. */
+  problemsIn(checkout: Checkout | undefined, ...severities: Flaw['severity'][]): CoppiceError[] {
+    const counts = (flaw: Flaw) => severities.includes(flaw.severity) && concerns(flaw, checkout)
+    const files = [this.#policy, this.#user, checkout && this.workspaceFile(checkout)]
+    return files.flatMap((file) => file?.problem(counts) ?? [])
+  }
+
+  isUnderstood(checkout?: Checkout): boolean {
+    return this.problemsIn(checkout, 'blocking').length === 0
+  }
+
+  /** Call before an agent, or code that it may have written, is run. A restriction must never be taken for none. */
+  requireUnderstood(checkout?: Checkout): void {
+    const [problem] = this.problemsIn(checkout, 'blocking')
+    if (problem) throw problem
   }
 
   /** In the user's checkout, never in a worktree, and only once it is trusted. */
@@ -73,7 +104,7 @@ export class Settings extends EventEmitter<{ changed: [] }> {
     if (!trusted) return undefined
     const file =
       this.#workspaces.get(path) ??
-      new SettingsFile(join(path, '.vscode/settings.json'), repositoryShape, this.#announce)
+      new SettingsFile(join(path, '.vscode/settings.json'), 'workspace', this.#announce)
     this.#workspaces.set(path, file)
     return file
   }
@@ -82,38 +113,42 @@ export class Settings extends EventEmitter<{ changed: [] }> {
   update(path: [SettingKey, ...string[]], value: unknown): void {
     if (this.problem) throw this.problem
     this.#requireUnlocked(path[0])
-    const text = this.#user.read()
-    const edits = modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } })
-    this.#user.write(applyEdits(text, edits))
+    this.#user.write(withValue(this.#user.read(), path, value))
   }
 
   /** As `update`, for values that a person typed. None is saved unless all are valid. */
   set(values: Record<string, unknown>, checkout?: Checkout): void {
-    const shape: Shape = checkout ? repositoryShape : settingsSchema.shape
+    const shape = checkout ? repositoryShape : settingsSchema.shape
     const entries = Object.entries(values) as [SettingKey, unknown][]
     for (const [key, value] of entries) {
       if (!Object.hasOwn(shape, key)) throw invalidInput(`${key} cannot be set here.`)
-      const error = shape[key]?.safeParse(value).error
-      const fault = error ? describeFault(key, error) : findBadPattern(key, value)?.fault
-      if (fault) throw invalidInput(fault)
+      const [flaw] = parseSettings(JSON.stringify({ [key]: value }), 'user').flaws
+      if (flaw) throw invalidInput(flaw.fault)
       this.#requireUnlocked(key)
     }
+    const [folder = checkout?.path] = checkout ? this.foldersOf(checkout.path).toReversed() : []
     for (const [key, value] of entries)
-      this.update(checkout ? ['coppice.repositories', checkout.path, key] : [key], value)
+      this.update(folder ? ['coppice.repositories', folder, key] : [key], value)
+  }
+
+  /** The keys of the user's `coppice.repositories` that name `path`. */
+  foldersOf(path: string): string[] {
+    const written = Object.keys(this.#user.state.values['coppice.repositories'] ?? {})
+    return written.filter((folder) => realFolder(folder) === path)
   }
 
   text(): string {
     return this.#user.read()
   }
 
-  saveText(text: string, expected: string): Parsed['flaw'] {
+  saveText(text: string, expected: string): Flaw | undefined {
     if (this.text() !== expected) {
       throw new CoppiceError(
         'settings-changed',
         'The file has changed since you opened it, so nothing was saved. Copy your edit, then open the file again.',
       )
     }
-    const { flaw } = parseSettings(text, settingsSchema.shape)
+    const flaw = parseSettings(text, 'user').flaws.find(losesValue)
     if (!flaw) this.#user.write(text)
     return flaw
   }

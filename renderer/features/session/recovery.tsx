@@ -11,7 +11,7 @@ import { RecoverButtons } from '../worktrees/recover.tsx'
 
 export const INTERRUPTED = 'Coppice stopped while the agent was working. Nothing was lost.'
 
-export function retry({ id }: Session): Promise<Session> {
+export function retry({ id }: Pick<Session, 'id'>): Promise<Session> {
   return host().sessions.retry({ id, model: getPreference(replyKeys(id).model) || undefined })
 }
 
