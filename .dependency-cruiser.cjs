@@ -9,8 +9,10 @@ const hostLayers = [
   ['mcp', 'hooks'],
   ['customizations'],
   ['review', 'execution'],
+  ['dependencies'],
   ['checkpoints', 'policy', 'targets'],
   ['worktrees', 'remotes'],
+  ['ecosystems'],
   ['git', 'store', 'settings', 'secrets'],
 ]
 
