@@ -111,7 +111,10 @@ test("the setup command runs in the sandbox with progress, can be skipped and ru
   const again = async () => (await client.worktrees.prepare({ id })) && (await world.settled(id)).readiness
   setup('cat ~/secret')
   expect((await again()).missing).toMatchObject([
-    { reason: 'It ended with status 1.', detail: expect.stringContaining('No such file') },
+    {
+      reason: `It ended with status 1. The sandbox blocked: ${world.home}/secret (It is hidden from commands).`,
+      detail: expect.stringContaining('No such file'),
+    },
   ])
   setup('echo 1 > made.txt')
   expect(await again()).toEqual({ done: ['ran `echo 1 > made.txt`'], missing: [] })

@@ -12,7 +12,7 @@ import { read, until, write } from './support/world.ts'
 const FILE_SYSTEM = 'chat.agent.sandbox.fileSystem.linux'
 const readable = (...paths) => run(`for path in ${paths.join(' ')}; do cat $path 2>/dev/null; done; true`)
 const request = (kind, target) => call('request_sandbox_access', { kind, target })
-const outputs = (world) => world.model.results().map((text) => text.replace(/\s*\[Exit status 0.\]$/, ''))
+const outputs = (world) => world.model.results().map((text) => text.replace(/\s*\[Exit status 0\..*\]$/, ''))
 
 async function serveSocket(world, path) {
   mkdirSync(dirname(path), { recursive: true })
@@ -106,7 +106,7 @@ describe('boundaries', () => {
       hidden: expect.arrayContaining([join(world.home, 'shared/secret')]),
     })
 
-    world.settings({ [FILE_SYSTEM]: { allowRead: ['~'], denyRead: ['~/shared'] } })
+    world.settings({ 'chat.agent.sandbox.FileSystem.linux': { allowRead: ['~'], denyRead: ['~/shared'] } })
     await world.reply(id, [look, run('git status --short')])
     expect(outputs(world).slice(-2)).toEqual(['prod later', '?? own'])
   })
@@ -131,7 +131,7 @@ describe('boundaries', () => {
       'Created new.txt.',
       'New\nStart',
       '',
-      '',
+      expect.stringContaining('Read-only file system'),
       expect.stringMatching(/^Not allowed/),
     ])
     expect(existsSync(join(repository, 'planted'))).toBe(false)
@@ -210,8 +210,8 @@ describe('boundaries', () => {
       '.pyenv/versions/3/data': 'pyenv ',
       '.rustup/toolchains/stable/data': 'rustup ',
       '.cargo/bin/data': 'cargo ',
-      '.cargo/credentials.toml': 'token ',
-      '.npmrc': '; token\n',
+      '.cargo/credentials.toml': '[registry]\ntoken = "planted"\n',
+      '.npmrc': '; planted\n',
       'package/package.json': '{ "name": "dep", "version": "1.0.0" }',
       'package/index.js': 'console.log("from the cache")',
     })
@@ -236,12 +236,7 @@ describe('boundaries', () => {
       run('npm ci --no-audit --silent && node -r dep -e 0'),
       run('touch ~/.npm/_cacache/content-v2/planted'),
     ])
-    expect(outputs(world)).toEqual([
-      'nvm pyenv rustup cargo',
-      '',
-      'from the cache',
-      expect.stringMatching(/Read-only.*The sandbox may be the cause/s),
-    ])
+    expect(outputs(world)).toEqual(['nvm pyenv rustup cargo', '[registry]\n[registry]', 'from the cache', ''])
     expect(existsSync(join(world.home, '.npm/_cacache/content-v2/planted'))).toBe(false)
   })
 })
@@ -289,23 +284,29 @@ describe('openings', () => {
     ])
   })
 
-  test('commands may be given sockets of their own, and still reach no service', async ({ world }) => {
+  test('commands have sockets of their own unless a setting forbids it, and reach no service', async ({
+    world,
+  }) => {
     const service = await serveSocket(world, join(world.home, 'visible/a.sock'))
     const own = run(`node -e "require('net').createServer().listen('/tmp/own.sock', () => process.exit())"`)
-    const { id } = await world.session(world.repository(), [own])
-    world.settings({ 'coppice.sandbox.ownSockets': true, [FILE_SYSTEM]: { allowRead: ['~/visible'] } })
-    await world.reply(id, [own, run(`socat -u UNIX-CONNECT:${service} - 2>/dev/null`)])
+    world.settings({ [FILE_SYSTEM]: { allowRead: ['~/visible'] } })
+    const { id } = await world.session(world.repository(), [
+      own,
+      run(`socat -u UNIX-CONNECT:${service} - 2>/dev/null`),
+    ])
+    world.settings({ 'coppice.sandbox.ownSockets': false })
+    await world.reply(id, [own])
     expect(outputs(world)).toEqual([
-      expect.stringContaining('coppice.sandbox.ownSockets'),
       '',
-      '[Exit status 1.]',
+      expect.stringContaining(`[Exit status 1. The sandbox blocked: ${service} `),
+      expect.stringContaining('coppice.sandbox.ownSockets'),
     ])
   })
 
   test('a credential file is read-only, and revoking it ends the processes that could read it', async ({
     world,
   }) => {
-    write(world.home, { '.npmrc': 'login ', '.netrc': 'other ' })
+    write(world.home, { '.npmrc': '_authToken=login ', '.netrc': 'other ' })
     const look = run('echo changed > ~/.npmrc; cat ~/.npmrc ~/.netrc 2>/dev/null; true')
     const { id } = await world.session(world.repository(), [
       request('file', `${world.data}/host.json`),
@@ -319,7 +320,7 @@ describe('openings', () => {
       expect.stringContaining("Coppice's own data"),
       expect.stringContaining('is a folder'),
       expect.stringContaining('Commands can now use'),
-      expect.stringMatching(/Read-only file system\nlogin$/),
+      expect.stringMatching(/Read-only file system\n_authToken=login$/),
     ])
     const sleeping = () => world.processes().some((line) => line.startsWith('sleep 603'))
     await until('it to run', sleeping)

@@ -116,7 +116,8 @@ describe('containment', () => {
       false,
     ])
     expect(world.git(repository, 'count-objects')).toBe(objects)
-    expect(world.git(session.worktree, 'status', '--short')).toBe('?? own.txt')
+    // The checkout's path leads to the session's own file.
+    expect(world.git(session.worktree, 'status', '--short')).toBe(' M README.md\n?? own.txt')
   })
 
   test('file tools ask before leaving the worktree, also through a link, and never open Coppice’s data', async ({
@@ -181,7 +182,7 @@ describe('containment', () => {
     ])
     expect((await world.answer(first.id, true)).status).toBe('review')
     expect(world.model.results()).toEqual([
-      '[Exit status 7.]',
+      expect.stringContaining(`[Exit status 7. The sandbox blocked: localhost:${site.port} `),
       'hit 1\n[Exit status 0.]',
       'hit 2\n[Exit status 0.]',
     ])

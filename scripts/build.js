@@ -38,6 +38,7 @@ const parts = {
             markdown: 'electron/host/tools/web/markdown-main.ts',
             'mcp-bridge': 'electron/host/mcp/bridge-main.ts',
             keeper: 'electron/host/execution/keeper-main.ts',
+            'host-call': 'electron/host/execution/host-calls/client-main.ts',
             supervisor: 'electron/host/execution/supervisor-main.ts',
           },
         },

@@ -26,6 +26,8 @@ const systemPackages = {
   xvfb: () => findProgram('Xvfb'),
   'libgtk-3-0': () => hasLibrary('libgtk-3.so'),
   'git-lfs': () => findProgram('git-lfs'),
+  gcc: () => findProgram('cc'),
+  'libc6-dev': () => existsSync('/usr/include/stdio.h'),
   maven: () => findProgram('mvn'),
   gh: () => findProgram('gh'),
   dbus: () => findProgram('dbus-daemon'),
@@ -62,9 +64,9 @@ export function ensureSystemPackages() {
 }
 
 /** Installs a program from conda-forge into the cache, if micromamba is there to do it. */
-export function installFromConda(spec, prefix) {
+export function installFromConda(specs, prefix) {
   if (!findProgram('micromamba')) return false
-  runOrExit(`Installing ${spec}`, 'micromamba', [
+  runOrExit(`Installing ${specs}`, 'micromamba', [
     'create',
     '-y',
     '-q',
@@ -72,9 +74,40 @@ export function installFromConda(spec, prefix) {
     prefix,
     '-c',
     'conda-forge',
-    spec,
+    ...specs.split(' '),
   ])
   return true
+}
+
+const TOOLCHAINS = 'python=3.12 pip uv poetry pre-commit go-nocgo rust gradle direnv mise fnm'
+const NPM_TOOLS = [
+  'pnpm@10',
+  'yarn@1',
+  'berry@npm:@yarnpkg/cli-dist@4',
+  'bun@1',
+  'tsx@4',
+  'husky@9',
+  'lefthook@1',
+]
+
+/** Installs the package managers, compilers and version managers that the lived-in home folder has. */
+export function ensureToolchains() {
+  const [conda, npm] = ['toolchains', 'npm-tools'].map((name) => join(cache, name))
+  if (!existsSync(join(conda, 'bin/uv')) && !installFromConda(TOOLCHAINS, conda)) {
+    console.error('The tests install toolchains with micromamba. Put it on PATH, then try again.')
+    process.exit(1)
+  }
+  if (existsSync(join(npm, 'installed'))) return
+  runOrExit(`Installing ${NPM_TOOLS.join(', ')}`, 'npm', [
+    'install',
+    '--prefix',
+    npm,
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+    ...NPM_TOOLS,
+  ])
+  writeFileSync(join(npm, 'installed'), '')
 }
 
 const GITEA_VERSION = '1.25.5'

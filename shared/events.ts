@@ -7,7 +7,7 @@ import type { HookEnding, HookRun } from './customization.ts'
 import type { Form } from './form.ts'
 import type { Merged, PullRequestStatus } from './landing.ts'
 import type { ContextUse, Effort, Exchange } from './local-agent.ts'
-import type { AuditEntry, Level, Opening, Permit, Scope } from './permissions.ts'
+import type { AuditEntry, Blocked, Level, Opening, Permit, Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
 import type { ChangeTotals, Decision, ReviewComment } from './review.ts'
 import type { Usage } from './spending.ts'
@@ -107,6 +107,7 @@ export interface ToolResult {
   output: string
   /** Given to the model after the output, such as an exit status or what the sandbox blocked. */
   note?: string
+  blocked?: Blocked[]
   edit?: { added: number; removed: number; diff: string }
   command?: { sandboxed: boolean; durationMs: number; ending: CommandEnding }
   /** Names of the session's saved images. */

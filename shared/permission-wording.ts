@@ -1,4 +1,4 @@
-import type { Level, Opening, Permit, Scope } from './permissions.ts'
+import type { Blocked, Level, Opening, Permit, Scope } from './permissions.ts'
 import { hostAndPort } from './session.ts'
 import type { Containment } from './target.ts'
 import { listed } from './words.ts'
@@ -93,7 +93,10 @@ function describePermit(permit: Permit): string {
     case 'socket':
       return `commands to use the socket ${quoted(permit.path)}`
     case 'file':
+    case 'folder':
       return `commands to read ${quoted(permit.path)}`
+    case 'writable':
+      return `commands to change ${quoted(permit.path)}`
   }
 }
 
@@ -102,4 +105,42 @@ export const openingRisks: Record<Opening['kind'], string> = {
   socket:
     "Any command can then do whatever the socket's service offers. A Docker socket gives full control of this machine.",
   file: 'Any command can then read the file, show it to the model, and send it to any host that is allowed.',
+  folder:
+    'Any command can then read all that is in it, show that to the model, and send it to any host that is allowed.',
+  writable: 'Any command can then change or delete what is there, and no checkpoint can undo that.',
 }
+
+export const needWords = {
+  registries: {
+    title: 'Package registries',
+    risk: 'Commands reach these without asking.',
+    flag: '--registry, --no-registries',
+  },
+  logins: {
+    title: 'Registry logins',
+    risk: 'Commands get these settings without their tokens. Tick one to let the agent read it whole.',
+    flag: '--login',
+  },
+  files: {
+    title: 'Ignored files to copy',
+    risk: 'Each new worktree gets a copy, which the agent can read.',
+    flag: '--copy',
+  },
+  variables: {
+    title: 'Variables to pass',
+    risk: 'Commands get their values, which the agent can read.',
+    flag: '--pass-env',
+  },
+}
+
+export const nameBlocked = ({ permit }: Blocked) =>
+  permit.kind === 'host'
+    ? hostAndPort(permit)
+    : permit.kind === 'port'
+      ? `localhost:${permit.port}`
+      : permit.path
+
+/** For the agent. */
+export const describeBlocked = (blocked: Blocked[]) =>
+  blocked[0] &&
+  `The sandbox blocked: ${blocked.map((one) => `${nameBlocked(one)} (${one.reason.replace(/\.$/, '')})`).join('; ')}.`

@@ -10,8 +10,20 @@ export type Scope = (typeof scopes)[number]
 /** Before a call is made, or before what it brought back reaches the model. */
 export type Phase = 'request' | 'result'
 
+/** A `file` or a `folder` is opened for reading. */
+export type PathOpening = { kind: 'socket' | 'file' | 'folder' | 'writable'; path: string }
+
 /** Something on this machine that the sandbox hides, and that a project's tests may need. */
-export type Opening = { kind: 'port'; port: number } | { kind: 'socket' | 'file'; path: string }
+export type Opening = { kind: 'port'; port: number } | PathOpening
+
+/** Something that the sandbox kept from a command. */
+export interface Blocked {
+  /** What would let the command through. */
+  permit: Opening | { kind: 'host'; host: string; port?: number }
+  reason: string
+  /** A rule or a policy keeps it shut, whatever the user answers. */
+  final?: true
+}
 
 export type Permit =
   /** One command of a line. Unless `exact`, any further arguments may follow. */
@@ -54,6 +66,9 @@ export interface SessionPolicy {
   writable: string[]
   hidden: string[]
   frozen: string[]
+  /** Folders of the user's that commands read, and whose changes are kept apart. */
+  shared: string[]
+  variables: string[]
   allowedDomains: string[]
   deniedDomains: string[]
   /** Those of the agent program that is running. */

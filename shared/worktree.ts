@@ -8,7 +8,7 @@ export interface Seed {
 
 /** Something that the user's checkout has and a session's worktree does not. */
 export interface Lack {
-  kind: 'ignored' | 'uncovered' | 'submodule' | 'lfs' | 'setup' | 'settings'
+  kind: 'ignored' | 'dependencies' | 'uncovered' | 'submodule' | 'lfs' | 'setup' | 'settings'
   /** A path, or a few words. */
   subject: string
   reason: string
@@ -21,6 +21,8 @@ export interface Readiness {
   /** What was done, such as "copied .env". */
   done: string[]
   missing: Lack[]
+  /** What was missing and has been made since. */
+  supplied?: Lack[]
 }
 
 export interface Progress {
@@ -34,6 +36,7 @@ export interface WorktreeSettings {
   branchPattern: string
   includeFiles: string[]
   setupCommand: string
+  variables: string[]
 }
 
 export interface ArchivePlan {

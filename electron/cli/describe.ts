@@ -74,7 +74,7 @@ export function describeSession(session: Session): Outcome {
   const paragraphs = [table(rows)]
   if (readiness?.missing.some(({ copyable }) => copyable))
     paragraphs.push(
-      'To have ignored files copied, list them under "git.worktreeIncludeFiles" in settings.json, or press Copy in the window.',
+      'To have an ignored file copied, use `coppice trust --copy FILE`, which adds it to "git.worktreeIncludeFiles", or press Copy in the window.',
     )
   if (approvals[0]) paragraphs.push(describeApproval(id, approvals[0]))
   if (problem) paragraphs.push(problem.message)

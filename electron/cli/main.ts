@@ -21,7 +21,7 @@ import { disk } from './commands/disk.ts'
 import { doctor } from './commands/doctor.ts'
 import { explain } from './commands/explain.ts'
 import { fork } from './commands/fork.ts'
-import { grants, revoke } from './commands/grants.ts'
+import { allow, grants, revoke } from './commands/grants.ts'
 import { handoff } from './commands/handoff.ts'
 import { land } from './commands/land.ts'
 import { list } from './commands/list.ts'
@@ -44,6 +44,7 @@ import { show } from './commands/show.ts'
 import { shutdown } from './commands/shutdown.ts'
 import { stop } from './commands/stop.ts'
 import { install, login, targets } from './commands/targets.ts'
+import { trust } from './commands/trust.ts'
 import { url } from './commands/url.ts'
 import { exitStatus, printFailure } from './output.ts'
 
@@ -67,7 +68,7 @@ const groups = {
   'Review and checkpoints': [changes, accept, reject, undo, checkpoints, restore, redo, fork, attempts, keep],
   Landing: [checks, fix, collisions, update, merge, apply, land, pr, prStatus, prComments, prMerge],
   Worktrees: [url, archive, unarchive, remove, recover, disk],
-  Permissions: [permissions, audit, explain, grants, revoke],
+  Permissions: [trust, permissions, audit, explain, allow, grants, revoke],
   Targets: [targets, install, login, handoff, conversations, workflow, pack],
   Customization: [customizations, mcp, addPlugin, removePlugin],
   'Unattended work': [automate, automations, remotes],

@@ -78,7 +78,11 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
   })
   const browsers: Browsers = new Browsers({ settings, rules, layout, servers: execution.servers })
   const spares = new Spares(layout, settings)
+  const preferences = new PreferenceTable(database)
   const preparation = new Preparation({
+    rules,
+    grants,
+    preferences,
     spares,
     log,
     settings,
@@ -167,7 +171,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     rules,
     approvals,
     execution,
-    preferences: new PreferenceTable(database),
+    preferences,
     scheduler,
     review,
     preparation,

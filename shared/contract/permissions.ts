@@ -15,9 +15,11 @@ export interface ToolInfo {
 }
 
 export const openingRequest = z.object({
-  kind: z.enum(['port', 'socket', 'file']),
+  kind: z.enum(['port', 'socket', 'file', 'folder', 'writable']),
   target: z.coerce.string<string>().trim().min(1, 'Enter a port or a path.'),
 })
+
+export const allowable = ['host', ...openingRequest.shape.kind.options] as const
 
 export type OpeningRequest = z.infer<typeof openingRequest>
 
@@ -30,7 +32,11 @@ export const permissions = {
   /** Oldest first. */
   audit: oc.input(ofSession).output(type<(AuditEntry & { seq: number; at: number })[]>()),
   grants: oc.output(type<Grant[]>()),
-  /** Opens a port, socket or file to the sandboxes of one repository. */
+  /** Grants what the sandbox has kept from a session, for its repository. */
+  allow: oc
+    .input(ofSession.extend({ kind: z.enum(allowable), target: openingRequest.shape.target }))
+    .output(type<void>()),
+  /** Opens a port, socket, file or folder to the sandboxes of one repository. */
   open: oc.input(openingRequest.extend({ repositoryId: z.string() })).output(type<void>()),
   revoke: oc.input(z.object({ grantId: z.string().min(1) })).output(type<Grant[]>()),
   /** What the terminal rules decide for a command in `folder` when there is no sandbox. */

@@ -25,6 +25,34 @@ export interface Lag {
   ahead: number
 }
 
+export interface Need {
+  name: string
+  /** Why it is offered. */
+  note?: string
+  /** As the user last answered, or else what Coppice proposes. */
+  chosen: boolean
+}
+
+export const needKinds = ['registries', 'logins', 'files', 'variables'] as const
+
+/** What a repository's sessions may want of the user's: hosts, files with a registry's login, ignored files and variables. */
+export type RepositoryNeeds = Record<(typeof needKinds)[number], Need[]>
+
+const names = z.array(z.string().trim().min(1))
+
+const needChoices = z.object({
+  registries: names,
+  logins: names,
+  files: names,
+  variables: z.array(
+    z.string().regex(/^[A-Za-z_]\w*$/, 'A variable is named by letters, digits and underscores.'),
+  ),
+  /** Not those that the repository comes to use later, either. */
+  noOtherRegistries: z.boolean().optional(),
+})
+
+export type NeedChoices = z.infer<typeof needChoices>
+
 const folder = z.string().trim().min(1, 'Enter a folder.')
 
 const worktreeSettings = z.object({
@@ -37,6 +65,9 @@ export const repositories = {
   /** Adds the repository that holds `path`, untrusted, or returns it if it is already known. */
   add: oc.input(z.object({ path: folder })).output(type<Repository>()),
   setTrust: oc.input(ofRepository.extend({ trusted: z.boolean() })).output(type<Repository>()),
+  needs: oc.input(ofRepository).output(type<RepositoryNeeds>()),
+  /** Saved as grants and in the user's settings. */
+  settleNeeds: oc.input(ofRepository.extend(needChoices.shape)).output(type<void>()),
   /** Forgets a repository that has no sessions. Its files are not touched. */
   remove: oc.input(ofRepository).output(type<void>()),
   /** Points a repository that was moved, or cloned again, at its new folder, and mends its sessions' worktrees. */

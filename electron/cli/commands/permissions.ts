@@ -20,8 +20,10 @@ export const permissions = new Command('permissions')
       const lists = {
         Writable: json.writable,
         'Never written': json.frozen,
-        Hidden: json.hidden,
-        'Readable all the same': json.readable,
+        "Yours, with the session's changes kept apart": json.shared,
+        Readable: json.readable,
+        'Hidden, like all that is not listed': json.hidden,
+        'Passed variables': json.variables,
         'Allowed hosts': json.allowedDomains,
         "The agent's own hosts": json.agentHosts,
         'Denied hosts': json.deniedDomains,

@@ -1,3 +1,4 @@
+import { allowBlocked } from '../sessions/blocked.ts'
 import {
   describePolicy,
   explainCommand,
@@ -22,6 +23,7 @@ export const permissions = {
       .map(({ entry, seq, at }) => ({ ...entry, seq, at })),
   ),
   grants: api.permissions.grants.handler(({ context }) => context.grants.list()),
+  allow: api.permissions.allow.handler(({ context, input }) => allowBlocked(context, input)),
   open: api.permissions.open.handler(({ context, input }) => grantOpening(context, input)),
   revoke: api.permissions.revoke.handler(({ context, input }) => {
     context.grants.revoke(input.grantId)

@@ -1,8 +1,11 @@
+import { join } from 'node:path'
 import { fastForward, lagOf } from '../delivery/upstream.ts'
 import { findDefinition } from '../execution/container/definition.ts'
 import { currentBranch, remoteNames } from '../git/refs.ts'
 import { relocateRepository } from '../sessions/recover.ts'
+import { answerKey, findNeeds, settleNeeds } from '../sessions/repository-needs.ts'
 import { setWorktreeSettings, worktreeSettings } from '../settings/worktree-settings.ts'
+import { removeFolder } from '../worktrees/remove.ts'
 import { addRepository, checkoutGit, listBranches, removeRepository } from '../worktrees/repositories.ts'
 import { api } from './implementer.ts'
 
@@ -13,10 +16,18 @@ export const repositories = {
   setTrust: setTrust.handler(({ context, input }) =>
     context.repositories.setTrust(input.repositoryId, input.trusted),
   ),
-  remove: remove.handler(({ context, input }) => {
+  needs: api.repositories.needs.handler(({ context, input }) =>
+    findNeeds(context, context.repositories.get(input.repositoryId)),
+  ),
+  settleNeeds: api.repositories.settleNeeds.handler(({ context, input }) =>
+    settleNeeds(context, context.repositories.get(input.repositoryId), input),
+  ),
+  remove: remove.handler(async ({ context, input }) => {
     removeRepository(context.repositories, context.log, input.repositoryId)
     context.grants.forget(input.repositoryId)
-    return context.spares.discard(input.repositoryId)
+    context.preferences.set(answerKey(input.repositoryId), '')
+    await removeFolder(join(context.layout.snapshots, input.repositoryId))
+    await context.spares.discard(input.repositoryId)
   }),
   relocate: api.repositories.relocate.handler(({ context, input }) =>
     relocateRepository(context, input.repositoryId, input.path),

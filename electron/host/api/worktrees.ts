@@ -15,9 +15,11 @@ export const worktrees = {
   copy: calls.copy.handler(({ context, input }) =>
     copyFromCheckout(context, input.id, input.path, input.always),
   ),
-  open: calls.open.handler(async ({ context, input }) =>
-    openWith(context.settings, input.with, (await context.workspaces.open(input.id)).worktree.path),
-  ),
+  open: calls.open.handler(async ({ context, input }) => {
+    const workspace = await context.workspaces.open(input.id)
+    await context.execution.unshare(workspace)
+    await openWith(context.settings, input.with, workspace.worktree.path)
+  }),
   serverUrl: calls.serverUrl.handler(async ({ context, input }) =>
     context.execution.servers.urlOf(await context.workspaces.open(input.id), input.port),
   ),
@@ -26,7 +28,10 @@ export const worktrees = {
   unarchive: calls.unarchive.handler(({ context, input }) => unarchive(context, input.id)),
   hasUnmergedWork: calls.hasUnmergedWork.handler(({ context, input }) => hasUnmergedWork(context, input.id)),
   delete: calls.delete.handler(({ context, input }) => deleteSession(context, input.id, input.force)),
-  check: calls.check.handler(({ context }) => context.workspaces.checkAll()),
+  check: calls.check.handler(async ({ context }) => {
+    await context.workspaces.checkAll()
+    await Promise.all(context.log.list().map(({ id }) => context.preparation.refreshMissing(id)))
+  }),
   recover: calls.recover.handler(({ context, input }) => recoverWorktree(context, input.id, input.path)),
   diskUse: calls.diskUse.handler(({ context }) => measureDiskUse(context.layout, context.log.list())),
 }

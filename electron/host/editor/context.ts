@@ -1,5 +1,6 @@
 import type { Records } from '../checkpoints/checkpoints.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
+import type { Execution } from '../execution/execution.ts'
 import type { Exchanges } from '../models/exchanges.ts'
 import type { Infill } from '../models/infill.ts'
 import type { Providers } from '../models/providers.ts'
@@ -9,6 +10,7 @@ import type { SpendingTable } from '../store/spending-table.ts'
 
 export interface EditorContext extends Records {
   workspaces: Workspaces
+  execution: Execution
   review: Review
   rules: RuleBook
   providers: Providers

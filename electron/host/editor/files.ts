@@ -1,4 +1,5 @@
 // The user reads and writes a worktree's files here. The agent may have put links anywhere in it.
+
 import { constants, existsSync } from 'node:fs'
 import { dirname, relative, resolve } from 'node:path'
 import type { EditorDocument } from '#shared/contract/editor.ts'
@@ -15,6 +16,7 @@ import { isEditable } from '../review/content.ts'
 import { fingerprint, overwrite, withFile } from '../tools/files.ts'
 import { describeFailure } from '../tools/tool.ts'
 import { makeFolders } from '../worktrees/anchored.ts'
+import { throughMounts } from '../worktrees/mounted.ts'
 import type { EditorContext } from './context.ts'
 
 /** Where a name really leads. */
@@ -43,8 +45,10 @@ function requireWithinLimit({ settings }: EditorContext, name: string, bytes: nu
 }
 
 export async function readFile(context: EditorContext, id: string, name: string): Promise<FileText> {
-  const path = insideWorktree(await context.workspaces.open(id), name)
-  if (!existsSync(path)) return { text: '', version: '' }
+  const workspace = await context.workspaces.open(id)
+  await context.execution.mountShared(workspace, name)
+  const path = insideWorktree(workspace, name)
+  if (!existsSync(throughMounts(path))) return { text: '', version: '' }
   const content = await withFile(path, constants.O_RDONLY, async (file) => {
     requireWithinLimit(context, name, (await file.stat()).size)
     return file.readFile()
@@ -62,13 +66,14 @@ export async function saveFile(
   { id, path: name, text, version }: EditorDocument & { version: string },
 ): Promise<string> {
   const workspace = await context.workspaces.open(id)
+  await context.execution.mountShared(workspace, name)
   const path = insideWorktree(workspace, name)
   requireWithinLimit(context, name, Buffer.byteLength(text))
   let saved = ''
   const changed = () =>
     new CoppiceError('file-changed', `${name} has changed since it was read, so nothing was saved.`)
   async function write() {
-    if (existsSync(path) !== (version !== '')) throw changed()
+    if (existsSync(throughMounts(path)) !== (version !== '')) throw changed()
     await makeFolders(dirname(path))
     const flags = constants.O_RDWR | (version ? 0 : constants.O_CREAT | constants.O_EXCL)
     await withFile(path, flags, async (file) => {

@@ -12,6 +12,7 @@ import { followLinks } from '../policy/paths.ts'
 import { ripgrep } from '../tools/ripgrep.ts'
 import { ToolError } from '../tools/tool.ts'
 import { insideFolder } from '../worktrees/anchored.ts'
+import { throughMounts } from '../worktrees/mounted.ts'
 import type { EditorContext } from './context.ts'
 import { insideWorktree } from './files.ts'
 
@@ -23,16 +24,18 @@ const PREVIEW_LENGTH = 200
 const { compare } = new Intl.Collator('en', { numeric: true })
 
 export async function listFolders(
-  { workspaces }: EditorContext,
+  { workspaces, execution }: EditorContext,
   id: string,
   folders: string[],
 ): Promise<FolderEntry[]> {
   const workspace = await workspaces.open(id)
+  await execution.mountShared(workspace, folders.join())
   const list = async (folder: string) => {
     const real = insideWorktree(workspace, folder)
     const entries = await insideFolder(real, (anchor) => readdir(anchor, { withFileTypes: true }))
     const isLinkedFolder = (name: string) =>
-      lstatSync(followLinks(join(real, name)), { throwIfNoEntry: false })?.isDirectory() === true
+      lstatSync(throughMounts(followLinks(join(real, name))), { throwIfNoEntry: false })?.isDirectory() ===
+      true
     return entries
       .filter(({ name }) => name !== '.git')
       .map((entry) => ({
@@ -80,7 +83,8 @@ export async function locateFile(
   try {
     const workspace = await context.workspaces.open(id)
     const path = insideWorktree(workspace, name)
-    if (lstatSync(path, { throwIfNoEntry: false })?.isFile()) return relative(workspace.worktree.path, path)
+    if (lstatSync(throughMounts(path), { throwIfNoEntry: false })?.isFile())
+      return relative(workspace.worktree.path, path)
     const [only, other] = (await knownFiles(context, workspace)).filter((known) => known.endsWith(`/${name}`))
     return other ? undefined : only
   } catch {

@@ -1,79 +1,131 @@
-// Each sandbox has package caches of its own. What an agent could write into the user's, their next build
-// would run. Packages that the user already has are linked in, so that they need no download.
-import { existsSync } from 'node:fs'
-import { cp, glob, mkdir, readFile, symlink } from 'node:fs/promises'
+// A session finds what is in the user's package caches, and never writes there: their next build would run it.
+import { existsSync, globSync } from 'node:fs'
+import { cp, mkdir, rename, symlink } from 'node:fs/promises'
 import { homedir } from 'node:os'
-import { dirname, join } from 'node:path'
-import { pathToFileURL } from 'node:url'
+import { basename, dirname, join } from 'node:path'
+import pLimit from 'p-limit'
+import { hasOverlays, layersIn, makeLayers } from '../dependencies/overlays.ts'
+import { shortHash } from '../dependencies/snapshots.ts'
+import type { Cache } from '../ecosystems/ecosystem.ts'
+import type { Project } from '../ecosystems/projects.ts'
+import { ecosystems } from '../ecosystems/table.ts'
 import type { Environment } from '../git/run.ts'
+import { contains, covers } from '../policy/paths.ts'
+import { removeFolder } from '../worktrees/remove.ts'
+import { linksTo, type Mount, realPaths } from './mounts/mount.ts'
+import type { SandboxAccess } from './sandbox-access.ts'
 
-/** Downloaded programs that are looked for under XDG_CACHE_HOME. */
-const CACHED_PROGRAMS = ['ms-playwright', 'node/corepack']
-
-/** Hidden until the user grants them. Until then the links lead nowhere. */
-const CARGO_FILES = ['bin', 'config.toml', 'credentials.toml']
-
-function usersCaches() {
-  const { env } = process
-  const cargo = env.CARGO_HOME || join(homedir(), '.cargo')
-  return {
-    cargo,
-    crates: join(cargo, 'registry/cache'),
-    npm: join(homedir(), '.npm/_cacache/content-v2'),
-    go: join(env.GOPATH || join(homedir(), 'go'), 'pkg/mod/cache/download'),
-    general: env.XDG_CACHE_HOME || join(homedir(), '.cache'),
-  }
+export interface Provision {
+  mounts: Mount[]
+  env: Environment
 }
 
-export function readableCaches(): string[] {
-  const { crates, npm, go, general } = usersCaches()
-  return [crates, npm, go, ...CACHED_PROGRAMS.map((name) => join(general, name))]
+export interface CacheRequest {
+  dataFolder: string
+  checkout: string
+  /** The checkout's. A cache that they have no use for stays hidden. */
+  projects: Project[]
+  /** The user's whole environment. */
+  env: Environment
+  access: SandboxAccess
+  /** The sandbox writes here. */
+  writable: string
+  /** It cannot reach this folder, so what is mounted from here has not been swapped for a link. */
+  layers: string
 }
 
-export function cacheEnvironment(folder: string): Environment {
-  return {
-    XDG_CACHE_HOME: join(folder, 'general'),
-    npm_config_cache: join(folder, 'npm'),
-    CARGO_HOME: join(folder, 'cargo'),
-    GRADLE_USER_HOME: join(folder, 'gradle'),
-    GOMODCACHE: join(folder, 'go'),
-    GOPROXY: `${pathToFileURL(usersCaches().go)},https://proxy.golang.org,direct`,
-    // Or the session's folder could not be removed.
-    GOFLAGS: '-modcacherw',
-  }
+/** One of the user's caches, and the folders of the projects that use it. */
+interface UsersCache {
+  cache: Cache
+  path: string
+  projects: string[]
 }
 
-/** Only a new folder is filled: once an agent can write there, the host no longer does. */
-export async function prepareCaches(folder: string, checkout: string): Promise<void> {
-  if (!(await mkdir(folder, { recursive: true }))) return
-  const users = usersCaches()
-  const link = async (target: string, ...path: string[]) => {
-    await mkdir(dirname(join(folder, ...path)), { recursive: true })
-    await symlink(target, join(folder, ...path))
+const keyOf = (path: string) => `${basename(path)}-${shortHash(path)}`
+
+export async function provideCaches(request: CacheRequest): Promise<Provision> {
+  const { checkout, projects, access, writable } = request
+  const env: Environment = { XDG_CACHE_HOME: join(writable, 'general') }
+  const mounts: Mount[] = []
+  const all = ecosystems.flatMap(({ caches = [] }) => caches)
+  for (const [variable, [cache]] of Map.groupBy(all, ({ variable }) => variable)) {
+    if (!cache) continue
+    const users = projects.filter(({ ecosystem }) =>
+      ecosystem.caches?.some((one) => one.variable === variable),
+    )
+    const named = request.env[variable] || request.env[variable.toUpperCase()] || cache.usual(checkout)
+    const [path] = realPaths([named]).filter(
+      (real) =>
+        ![homedir(), checkout, request.dataFolder].some((folder) => contains(real, folder)) &&
+        !access.denyRead.some((entry) => covers(entry, real)),
+    )
+    let location = path ? named : join(writable, keyOf(named))
+    if (path && !access.allowWrite.some((entry) => covers(entry, path))) {
+      const found = { cache, path, projects: users.map(({ folder }) => join(checkout, folder)) }
+      if (process.platform === 'linux')
+        mounts.push(...linksTo(named), ...(await mountInPlace(found, request)))
+      else {
+        location = join(writable, keyOf(path))
+        await fill(location, found, path)
+        if (users[0]) mounts.push(...partsOf(found).map((part): Mount => ({ kind: 'read', path: part })))
+      }
+    }
+    if (users[0] || !cache.onlyWhenUsed) env[variable] = location
   }
-  for (const name of CARGO_FILES) await link(join(users.cargo, name), 'cargo', name)
-  for (const name of CACHED_PROGRAMS)
-    if (existsSync(join(users.general, name))) await link(join(users.general, name), 'general', name)
-  for (const path of await lockedPackages(checkout))
-    if (existsSync(join(users.npm, path))) await link(join(users.npm, path), 'npm/_cacache/content-v2', path)
-  if (!existsSync(join(checkout, 'Cargo.toml')) || !existsSync(users.crates)) return
-  for await (const path of glob('*/*.crate', { cwd: users.crates }))
-    await link(join(users.crates, path), 'cargo/registry/cache', path)
-  await cp(join(users.cargo, 'registry/index'), join(folder, 'cargo/registry/index'), {
-    recursive: true,
-    // The git form of an index is hundreds of megabytes, and may have a login in its address.
-    filter: (path) => !path.endsWith('/.git'),
+  return { mounts, env }
+}
+
+const partsOf = ({ cache, path }: UsersCache) => (cache.parts ?? ['']).map((part) => join(path, part))
+
+/** It keeps its path, which installed packages and hook environments have recorded. */
+async function mountInPlace(found: UsersCache, { dataFolder, layers }: CacheRequest): Promise<Mount[]> {
+  const { cache, path, projects } = found
+  const folder = join(layers, keyOf(path))
+  const overlays = projects.length > 0 && (await hasOverlays(dataFolder))
+  const aside = `/run/coppice/${keyOf(path)}`
+  if (!overlays) await fill(join(folder, 'own'), found, aside)
+  const mounts: Mount[] = cache.parts ? [{ kind: 'scratch', path }] : []
+  for (const part of cache.parts ?? ['']) {
+    const [at, own] = [join(path, part), join(folder, 'own', part)]
+    const [lower] = projects[0] ? realPaths([at]) : []
+    if (overlays && lower) {
+      const overlay = { path: at, lower, ...layersIn(join(folder, `overlay-${part}`)) }
+      await makeLayers(overlay)
+      mounts.push({ kind: 'overlay', ...overlay })
+      continue
+    }
+    await mkdir(own, { recursive: true })
+    mounts.push({ kind: 'write', path: at, source: own })
+    if (lower) mounts.push({ kind: 'read', path: join(aside, part), source: lower })
+  }
+  return mounts
+}
+
+// A session's sandbox and its language server's may start together.
+const oneAtATime = pLimit(1)
+
+/**
+ * Without overlays, a cache starts with links to the user's files, which the sandbox finds under `seenAt`.
+ * Only a new folder is filled: once an agent can write there, the host no longer does.
+ */
+async function fill(folder: string, { cache, path, projects }: UsersCache, seenAt: string): Promise<void> {
+  if (!projects[0] || existsSync(folder)) return
+  await oneAtATime(async () => {
+    if (existsSync(folder)) return
+    const draft = `${folder}-draft`
+    await removeFolder(draft)
+    await mkdir(draft, { recursive: true })
+    const { linked = [], copied = [] } = cache
+    for (const name of globSync(copied, { cwd: path }))
+      await cp(join(path, name), join(draft, name), { recursive: true, preserveTimestamps: true })
+    const names =
+      typeof linked === 'function'
+        ? projects.flatMap((project) => linked(project)).filter((name) => existsSync(join(path, name)))
+        : globSync(linked, { cwd: path })
+    for (const [parent, inside] of Map.groupBy(new Set(names), dirname)) {
+      await mkdir(join(draft, parent), { recursive: true })
+      await Promise.allSettled(inside.map((name) => symlink(join(seenAt, name), join(draft, name))))
+    }
+    await rename(draft, folder)
   })
-}
-
-/** Where npm keeps each package that the checkout's lockfile names. */
-async function lockedPackages(checkout: string): Promise<Set<string>> {
-  const lockfile = await readFile(join(checkout, 'package-lock.json'), 'utf8').catch(() => '')
-  return new Set(
-    [...lockfile.matchAll(/"sha512-([\w+/=]{88})"/g)].map(([, digest = '']) =>
-      Buffer.from(digest, 'base64')
-        .toString('hex')
-        .replace(/^(..)(..)/, 'sha512/$1/$2/'),
-    ),
-  )
 }

@@ -1,5 +1,7 @@
 import { availableParallelism } from 'node:os'
+import { basename } from 'node:path'
 import type { Workspace } from '../checkpoints/workspace.ts'
+import { copySharedFolders, sharedFolders } from '../dependencies/shared-folders.ts'
 import { type CommandOutcome, type CommandRequest, runCommand } from './command.ts'
 import { OpenPlaces, type PlacesContext } from './open-places.ts'
 import type { PlaceName } from './place.ts'
@@ -25,6 +27,7 @@ export interface StartedCommand {
 
 const IDLE_MS = 10 * 60_000
 const HELD_UP_MS = 500
+const IN_THE_WAY = /\bE(BUSY|XDEV)\b|resource busy|cross-device link/i
 
 /** Runs each session's commands, and closes its places when it has gone quiet. */
 export class Execution {
@@ -37,6 +40,7 @@ export class Execution {
   /** The sessions that have a slot, and those whose connections wait for an answer. */
   readonly #commanding = new Set<string>()
   readonly #heldUp = new Map<Promise<boolean>, string>()
+  readonly #users = new Set<{ sessionId: string }>()
   readonly #idleTimers = new Map<string, NodeJS.Timeout>()
   /** Commands that outlived their call, by session and terminal, so that the agent can learn how they ended. */
   readonly #background = new Map<string, Map<string, StartedCommand>>()
@@ -80,6 +84,7 @@ export class Execution {
     }
     if (this.#foreground.full) request.onOutput('Waiting for another command to finish.\n')
     return this.#foreground.use(request.signal, async () => {
+      if (where !== 'sandbox') await this.unshare(workspace)
       const place = await this.places.get(workspace, where)
       const started = this.#background.get(sessionId) ?? new Map<string, StartedCommand>()
       this.#background.set(sessionId, started)
@@ -93,6 +98,42 @@ export class Execution {
     })
   }
 
+  sharedPaths(workspace: Workspace): string[] {
+    return sharedFolders(workspace).map(({ path }) => path)
+  }
+
+  /** Call before the host reads or writes paths that `text` names. Only a running sandbox shows a shared folder. */
+  async mountShared(workspace: Workspace, text: string): Promise<void> {
+    const { sessionId } = workspace
+    if (
+      this.places.sandboxOf(sessionId) ||
+      !this.sharedPaths(workspace).some((path) => text.includes(basename(path)))
+    )
+      return
+    if (this.defaultPlace(sessionId) !== 'sandbox') return this.unshare(workspace)
+    await this.keepOpen(sessionId, () => this.places.get(workspace, 'sandbox'))
+  }
+
+  /** Call before a program outside the sandbox gets the worktree. It would find the shared folders empty. */
+  async unshare(workspace: Workspace, paths = this.sharedPaths(workspace)): Promise<void> {
+    if (paths.length === 0) return
+    const { mounts } = this.places.sandboxOf(workspace.sessionId) ?? {}
+    // What is hidden in a folder would come to light with the mount that it lies on.
+    if (paths.some((path) => mounts?.restricts(path))) await this.places.close(workspace.sessionId)
+    await copySharedFolders(workspace, paths)
+  }
+
+  /** After a command. Returns the name of a shared folder that it could not move or remove. */
+  async unshareIfInTheWay(workspace: Workspace, output: string): Promise<string | undefined> {
+    if (!IN_THE_WAY.test(output)) return undefined
+    const { mounts } = this.places.sandboxOf(workspace.sessionId) ?? {}
+    const paths = this.sharedPaths(workspace).filter(
+      (path) => !mounts?.restricts(path) && output.includes(basename(path)),
+    )
+    await this.unshare(workspace, paths)
+    return paths[0] && basename(paths[0])
+  }
+
   backgroundCommand(sessionId: string, terminalId: string): StartedCommand | undefined {
     return this.#background.get(sessionId)?.get(terminalId)
   }
@@ -101,13 +142,19 @@ export class Execution {
   async keepOpen<Result>(sessionId: string, work: () => Promise<Result>): Promise<Result> {
     clearTimeout(this.#idleTimers.get(sessionId))
     this.#idleTimers.delete(sessionId)
+    const user = { sessionId }
+    this.#users.add(user)
     try {
       return await work()
     } finally {
+      this.#users.delete(user)
       this.servers.lookSoon(sessionId)
       clearTimeout(this.#idleTimers.get(sessionId))
       const timer = setTimeout(async () => {
-        const isInUse = this.#isWatched(sessionId) || (await this.servers.hasVisitors(sessionId, IDLE_MS))
+        const isInUse =
+          [...this.#users].some((one) => one.sessionId === sessionId) ||
+          this.#isWatched(sessionId) ||
+          (await this.servers.hasVisitors(sessionId, IDLE_MS))
         if (this.#idleTimers.get(sessionId) !== timer) return
         await (isInUse ? timer.refresh() : this.close(sessionId))
       }, IDLE_MS)

@@ -1,19 +1,7 @@
 // Makes git in the sandbox use the private git directory for the worktree, and for no other repository.
 import { mkdir, realpath, writeFile } from 'node:fs/promises'
-import { delimiter, dirname, join } from 'node:path'
-import type { Workspace } from '../checkpoints/workspace.ts'
-import { checkResult, type Environment } from '../git/run.ts'
-import type { Supervisor } from './supervisor.ts'
-
-/** On Linux the hidden repository is an empty writable folder, so a link can stand where `.git` points. */
-export async function linkPrivateGit(sandbox: Supervisor, { worktree, folders }: Workspace): Promise<void> {
-  const script = 'mkdir -p "$1" && ln -sT "$2" "$3"'
-  const args = [dirname(worktree.gitDir), folders.privateGit, worktree.gitDir]
-  checkResult(
-    ['setup'],
-    await sandbox.collect({ argv: ['sh', '-c', script, 'sh', ...args], cwd: worktree.path }),
-  )
-}
+import { delimiter, join } from 'node:path'
+import type { Environment } from '../git/run.ts'
 
 const WRAPPER = `#!/bin/sh
 PATH=\${PATH#*"\${0%/*}:"}

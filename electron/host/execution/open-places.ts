@@ -5,6 +5,7 @@ import type { RuleBook } from '../policy/rule-book.ts'
 import type { Settings } from '../settings/settings.ts'
 import type { OpeningWatch, Place, PlaceName } from './place.ts'
 import { placeOpeners } from './places.ts'
+import type { Sandbox } from './sandbox.ts'
 import { accessOf, narrows, portsOf } from './sandbox-access.ts'
 
 export interface PlacesContext {
@@ -25,6 +26,8 @@ async function stop({ supervisor, closing }: Place): Promise<void> {
 export class OpenPlaces {
   readonly #context: PlacesContext
   readonly #open = new Map<string, Map<PlaceName, Promise<Place>>>()
+  readonly #sandboxes = new Map<string, Sandbox>()
+  readonly #toRenew = new Set<string>()
 
   constructor(context: PlacesContext) {
     this.#context = context
@@ -41,9 +44,19 @@ export class OpenPlaces {
     return [...(this.#open.get(sessionId) ?? [])]
   }
 
+  /** The one that is running. */
+  sandboxOf(sessionId: string): Sandbox | undefined {
+    return this.#sandboxes.get(sessionId)
+  }
+
+  /** For what the user has allowed in this very session, even if it ends the servers that run there. */
+  renewBeforeNextCommand(sessionId: string): void {
+    this.#toRenew.add(sessionId)
+  }
+
   async get(workspace: Workspace, name: PlaceName, watch?: OpeningWatch): Promise<Place> {
     const { sessionId } = workspace
-    await this.renew(sessionId, 'idle')
+    await this.renew(sessionId, this.#toRenew.delete(sessionId) ? 'any' : 'idle')
     const place = await (this.#open.get(sessionId)?.get(name) ?? this.#start(workspace, name, watch))
     const { opened, supervisor } = place
     if (!opened || process.platform !== 'linux') return place
@@ -93,12 +106,14 @@ export class OpenPlaces {
     })
     this.#open.set(sessionId, places.set(name, opening))
     opening.then(
-      ({ supervisor }) => {
+      ({ supervisor, opened }) => {
+        if (opened) this.#sandboxes.set(sessionId, opened.sandbox)
         const probe = () => supervisor.hasProcesses()
         writers.probes.add(probe)
         void supervisor.ended.then(() => {
           writers.probes.delete(probe)
           places.delete(name)
+          if (this.#sandboxes.get(sessionId) === supervisor) this.#sandboxes.delete(sessionId)
         })
       },
       () => places.delete(name),

@@ -2,6 +2,7 @@ import type { Workspace } from '../checkpoints/workspace.ts'
 import { checkResult, type Git } from '../git/run.ts'
 import type { Destination } from '../policy/network.ts'
 import type { Settings } from '../settings/settings.ts'
+import type { Sandbox } from './sandbox.ts'
 import type { SandboxAccess } from './sandbox-access.ts'
 import type { Supervisor } from './supervisor.ts'
 
@@ -16,7 +17,7 @@ export interface Place {
   /** Where commands start, if not at the worktree's own path. */
   folder?: string
   /** For a sandbox: what it was started with, and the machine's ports that it has been given since. */
-  opened?: { access: SandboxAccess; ports: Set<number> }
+  opened?: { access: SandboxAccess; ports: Set<number>; sandbox: Sandbox }
   /** It was ended because its rules changed. */
   replaced?: boolean
   /** What is left to do once its processes have ended. */

@@ -1,94 +1,89 @@
-import { mkdir } from 'node:fs/promises'
-import { join } from 'node:path'
-import type { Workspace } from '../checkpoints/workspace.ts'
-import { cacheEnvironment, prepareCaches } from './caches.ts'
+import { sharedFolders } from '../dependencies/shared-folders.ts'
+import { findProjects } from '../ecosystems/projects.ts'
+import { mountedIn } from '../worktrees/mounted.ts'
+import { checkoutGit } from '../worktrees/repositories.ts'
 import { openContainer } from './container/open-container.ts'
-import { commandEnvironment } from './environment.ts'
-import { linkPrivateGit, wrapGit } from './git-redirect.ts'
+import { wrapGit } from './git-redirect.ts'
 import { hiddenFiles, sharedFolderOf } from './hidden-files.ts'
+import { HookCopies } from './hook-copies.ts'
+import { answerCall } from './host-calls/answer.ts'
+import { writeCallingPrograms } from './host-calls/programs.ts'
+import { matching } from './mounts/matching.ts'
 import { type Place, type PlaceContext, type PlaceName, supervisedGit } from './place.ts'
 import { PrivateGit } from './private-git.ts'
-import { hooksOf, objectFoldersOf } from './private-git-setup.ts'
-import { startSandbox } from './sandbox.ts'
-import type { SandboxAccess } from './sandbox-access.ts'
-import { matching, type SandboxScope } from './sandbox-paths.ts'
+import { type Sandbox, startSandbox } from './sandbox.ts'
+import { sessionEnvironment } from './session-environment.ts'
+import { scopeOf } from './session-scope.ts'
 import { startPlainSupervisor } from './supervisor.ts'
 
-export async function scopeOf(
-  workspace: Workspace,
-  dataFolder: string,
-  access: SandboxAccess,
-): Promise<SandboxScope> {
-  const { worktree, folders } = workspace
-  return {
-    dataFolder,
-    access,
-    checkout: worktree.repository.path,
-    gitFolder: worktree.repository.commonDir,
-    readable: [
-      ...(await objectFoldersOf(worktree)),
-      join(worktree.repository.commonDir, 'lfs/objects'),
-      (await hooksOf(worktree)).readable,
-      folders.output,
-      sharedFolderOf(workspace),
-    ],
-    writable: [worktree.path, folders.privateGit, folders.scratch, folders.caches],
-    frozen: [join(worktree.path, '.git')],
-  }
-}
-
-async function openSandbox({
-  workspace,
-  settings,
-  dataFolder,
-  access,
-  mayReach,
-}: PlaceContext): Promise<Place> {
+async function openSandbox(context: PlaceContext): Promise<Place> {
+  const { workspace, access, mayReach } = context
   const { worktree, folders } = workspace
   const privateGit = new PrivateGit(workspace)
-  await workspace.exclusive(() => privateGit.prepare())
-  await mkdir(folders.output, { recursive: true })
-  // Packages that could not be linked are downloaded.
-  await prepareCaches(folders.caches, worktree.repository.path).catch(() => {})
+  const [{ scope, gitConfig }, hooks] = await Promise.all([
+    scopeOf(context),
+    HookCopies.of(workspace),
+    workspace.exclusive(() => privateGit.prepare()),
+  ])
+  hooks.refresh()
   const hidden = hiddenFiles(workspace, matching(access.denyRead))
   await hidden.write()
-  const linked = process.platform === 'linux'
-  const dockerHost = process.env.DOCKER_HOST
-  const env = {
-    ...commandEnvironment(settings, 'sandbox'),
-    ...cacheEnvironment(folders.caches),
-    ...(access.sockets.length > 0 && dockerHost?.startsWith('unix://') && { DOCKER_HOST: dockerHost }),
-    PORT: `${workspace.port}`,
-  }
-  const supervisor = await startSandbox({
-    ...(await scopeOf(workspace, dataFolder, access)),
+  const shared = sharedFolders(workspace).map(({ path }) => path)
+  const calling = await writeCallingPrograms(sharedFolderOf(workspace), gitConfig, shared)
+  const { env } = scope
+  const sandbox = await startSandbox({
+    ...scope,
+    mounts: [...(scope.mounts ?? []), ...hooks.mounts],
     scratch: folders.scratch,
-    env: linked ? env : await wrapGit(sharedFolderOf(workspace), worktree.path, folders.privateGit, env),
+    env:
+      process.platform === 'linux'
+        ? env
+        : await wrapGit(sharedFolderOf(workspace), worktree.path, folders.privateGit, env),
     mayReach,
   })
-  const git = supervisedGit(supervisor, worktree.path, folders.privateGit)
+  sandbox.onCall = (request) => answerCall(workspace, sandbox.mounts, request)
+  registerMounts(sandbox, shared)
+  const git = supervisedGit(sandbox, worktree.path, folders.privateGit)
   try {
-    if (linked) await linkPrivateGit(supervisor, workspace)
+    if (!calling.isKnown) await git(['config', 'include.path', calling.gitConfig], { okCodes: [128] })
     await hidden.apply(git)
   } catch (error) {
-    await supervisor.stop()
+    await sandbox.stop()
     throw error
   }
   return {
-    supervisor,
+    supervisor: sandbox,
     git,
     isolated: true,
-    opened: { access, ports: new Set() },
-    beforeCommand: () => workspace.exclusive(() => privateGit.refresh(git)),
+    opened: { access, ports: new Set(), sandbox },
+    beforeCommand() {
+      hooks.refresh()
+      return workspace.exclusive(() => privateGit.refresh(git))
+    },
     afterCommand: () => workspace.exclusive(() => privateGit.publish(git)),
   }
 }
 
-async function openOutside({ workspace, settings }: PlaceContext): Promise<Place> {
-  const supervisor = await startPlainSupervisor({
-    ...commandEnvironment(settings, 'outside'),
-    PORT: `${workspace.port}`,
+/** File tools reach the shared folders through this sandbox for as long as it runs. */
+function registerMounts({ pid, mounts, ended }: Sandbox, shared: string[]): void {
+  if (!pid) return
+  for (const path of shared) if (mounts.at(path).kind === 'overlay') mountedIn.set(path, pid)
+  void ended.then(() => {
+    for (const path of shared) if (mountedIn.get(path) === pid) mountedIn.delete(path)
   })
+}
+
+async function openOutside({ workspace, settings, access }: PlaceContext): Promise<Place> {
+  const projects = await findProjects(checkoutGit(workspace.worktree.repository))
+  const supervisor = await startPlainSupervisor(
+    await sessionEnvironment({
+      workspace,
+      settings,
+      projects,
+      variables: access.variables,
+      place: 'outside',
+    }),
+  )
   const nothing = async () => {}
   const git = supervisedGit(supervisor, workspace.worktree.path, workspace.worktree.gitDir)
   return { supervisor, git, isolated: false, beforeCommand: nothing, afterCommand: nothing }

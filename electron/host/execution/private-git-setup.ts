@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { copyFile, cp, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { copyFile, cp, mkdir, readFile, rename, rm, symlink, writeFile } from 'node:fs/promises'
 import { join, relative, resolve, sep } from 'node:path'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { userGitFile } from '../git/attribute-files.ts'
@@ -63,6 +63,7 @@ export async function createPrivateGit(
   ]
   const excludes = await Promise.all(excludeFiles.map((file) => readFile(file, 'utf8').catch(() => '')))
   await writeFile(join(draft, 'info/exclude'), excludes.join('\n'))
+  await symlink(join(repository.commonDir, 'hooks'), join(draft, 'hooks'))
   await writeFile(join(draft, 'HEAD'), `ref: refs/heads/${branch}\n`)
   await writeFile(join(draft, 'packed-refs'), [...refs].map(([name, oid]) => `${oid} ${name}\n`).join(''))
   await writeFile(join(draft, 'objects/info/alternates'), `${join(repository.commonDir, 'objects')}\n`)

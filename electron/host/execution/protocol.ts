@@ -1,6 +1,8 @@
 // What the host and a supervisor say to each other: one JSON value a line, with bytes in base64.
 import { z } from 'zod'
 import type { Environment } from '../git/run.ts'
+import type { MountArguments } from './mounts/bubblewrap.ts'
+import type { PathLists } from './mounts/seatbelt.ts'
 
 export type SupervisorRequest =
   | { type: 'start'; id: number; argv: [string, ...string[]]; cwd: string; env?: Environment; input?: string }
@@ -39,23 +41,30 @@ export const supervisorReport = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.enum(['stdout', 'stderr']), id: z.number(), data: z.string() }),
   z.object({ type: z.literal('connected'), id: z.number() }),
+  /** A command asks something of the host, which answers with `write`. */
+  z.object({ type: z.literal('call'), id: z.number(), data: z.string() }),
   z.object({ type: z.literal('exit'), id: z.number(), code: z.number() }),
 ])
 
 export type SupervisorReport = z.infer<typeof supervisorReport>
 
-export interface SandboxPaths {
-  denyRead: string[]
-  allowRead: string[]
-  allowWrite: string[]
-  denyWrite: string[]
-  sockets: string[]
-  /** Linux cannot allow sockets by path. It allows them all, and the ones that are not granted are hidden. */
-  anySocket: boolean
-}
-
 export type KeeperRequest =
-  | { type: 'open'; paths: SandboxPaths; scratch: string; argv: string[]; env: Environment; ripgrep: string }
+  | {
+      type: 'open'
+      /** On Linux. */
+      mounts?: MountArguments
+      /** On macOS. */
+      lists?: PathLists
+      sockets: string[]
+      anySocket: boolean
+      temporary: string
+      argv: string[]
+      env: Environment
+      ripgrep: string
+    }
   | { type: 'network-answer'; id: number; allow: boolean }
 
-export type KeeperReport = { type: 'network-question'; id: number; host: string; port?: number }
+export type KeeperReport =
+  | { type: 'network-question'; id: number; host: string; port?: number }
+  /** A process that has the sandbox's mounts. */
+  | { type: 'started'; pid: number }

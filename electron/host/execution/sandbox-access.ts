@@ -1,8 +1,12 @@
 import { existsSync } from 'node:fs'
+import { dirname, relative, sep } from 'node:path'
+import type { PathOpening } from '#shared/permissions.ts'
 import type { AgentReach } from '#shared/target.ts'
+import { folderKindOf } from '../ecosystems/projects.ts'
 import { pathLists } from '../policy/files.ts'
 import { followLinks, isGlob } from '../policy/paths.ts'
 import type { Rules } from '../policy/rules.ts'
+import { passedVariables } from '../settings/worktree-settings.ts'
 
 /** What settings and grants add to a sandbox or take from it. It is fixed when the sandbox starts. */
 export interface SandboxAccess {
@@ -12,6 +16,8 @@ export interface SandboxAccess {
   ownSockets: boolean
   denyRead: string[]
   denyWrite: string[]
+  /** The names of the user's variables that commands get. */
+  variables: string[]
   agent?: AgentReach
 }
 
@@ -19,15 +25,22 @@ export const noAccess: SandboxAccess = {
   allowRead: [],
   allowWrite: [],
   sockets: [],
-  ownSockets: false,
+  ownSockets: true,
   denyRead: [],
   denyWrite: [],
+  variables: [],
 }
 
 export function accessOf(rules: Rules): SandboxAccess {
   const present = (paths: string[]) => paths.filter((path) => isGlob(path) || existsSync(path))
+  // What is in a shared folder cannot be seen from here.
+  const closed = (paths: string[]) =>
+    paths.filter(
+      (path) =>
+        present([path])[0] || relative(rules.folders.worktree, dirname(path)).split(sep).some(folderKindOf),
+    )
   // A grant names a real path. One that has since become a link is not what the user saw.
-  const granted = (kind: 'file' | 'socket') =>
+  const granted = (kind: PathOpening['kind']) =>
     rules.grants.flatMap(({ permit }) =>
       permit.kind === kind && followLinks(permit.path) === permit.path && !isGlob(permit.path)
         ? permit.path
@@ -35,12 +48,13 @@ export function accessOf(rules: Rules): SandboxAccess {
     )
   const lists = pathLists(rules)
   return {
-    allowRead: present([...lists.allowRead, ...granted('file')]),
-    allowWrite: present(lists.allowWrite),
+    allowRead: present([...lists.allowRead, ...granted('file'), ...granted('folder')]),
+    allowWrite: present([...lists.allowWrite, ...granted('writable')]),
     sockets: present(granted('socket')),
     ownSockets: rules.settings.get('coppice.sandbox.ownSockets'),
-    denyRead: present(lists.denyRead),
-    denyWrite: present(lists.denyWrite),
+    denyRead: closed(lists.denyRead),
+    denyWrite: closed(lists.denyWrite),
+    variables: passedVariables(rules.settings),
     agent: rules.agent,
   }
 }
@@ -58,7 +72,9 @@ export function narrows(current: SandboxAccess, next: SandboxAccess): boolean {
   return (
     (current.agent !== undefined && current.agent !== next.agent) ||
     (current.ownSockets && !next.ownSockets) ||
-    (['allowRead', 'allowWrite', 'sockets'] as const).some((list) => lacks(current[list], next[list])) ||
+    (['allowRead', 'allowWrite', 'sockets', 'variables'] as const).some((list) =>
+      lacks(current[list], next[list]),
+    ) ||
     (['denyRead', 'denyWrite'] as const).some((list) => lacks(next[list], current[list]))
   )
 }

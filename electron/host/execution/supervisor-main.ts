@@ -3,12 +3,13 @@
 import { spawnSync } from 'node:child_process'
 import { createInterface } from 'node:readline'
 import type { SupervisorRequest } from './protocol.ts'
+import { acceptCalls } from './supervised/calls.ts'
 import { isReadingTerminal } from './supervised/census.ts'
 import { listeningPorts } from './supervised/listening.ts'
-import { houseMaven } from './supervised/maven.ts'
 import { relayInward, relayOutward, sockets } from './supervised/ports.ts'
 import { anyLeftBehind, kill, killAll, start } from './supervised/processes.ts'
 import { closePrograms, noteOwnProcesses, openProgram, programs, rest } from './supervised/programs.ts'
+import { overrideProxies, setUpMaven } from './supervised/proxy-settings.ts'
 import { ptys, shells, startCommand, startShell } from './supervised/ptys.ts'
 import { report, reportFailure, reportOutput } from './supervised/report.ts'
 
@@ -19,8 +20,10 @@ if (process.argv.includes('--sandboxed')) {
   // The sandbox library would keep private addresses from the proxy, where they could not even be asked for.
   process.env.NO_PROXY = process.env.no_proxy = 'localhost,127.0.0.1,::1'
   process.env.NODE_USE_ENV_PROXY = '1'
+  overrideProxies()
   // Other commands work without it.
-  houseMaven().catch(() => {})
+  await setUpMaven().catch(() => {})
+  await acceptCalls()
 }
 
 let finalProgram: [string, ...string[]] | undefined

@@ -55,6 +55,8 @@ export class Supervisor {
   /** Rejects, with what the program printed as the detail, if it ends before it is ready. */
   readonly ready: Promise<void>
   readonly ended: Promise<void>
+  /** Answers what a command asks of the host. It must not reject. */
+  onCall: (request: string) => Promise<string> = async () => ''
   readonly #child: ChildProcess
   readonly #running = new Map<
     number,
@@ -79,6 +81,7 @@ export class Supervisor {
       if (report?.type === 'ready') ready.resolve()
       else if (report?.type === 'exit') this.#finish(report.id, report.code)
       else if (report?.type === 'connected') this.#running.get(report.id)?.onConnected?.()
+      else if (report?.type === 'call') void this.#answer(report.id, report.data)
       else if (report) this.#running.get(report.id)?.onOutput(Buffer.from(report.data, 'base64'), report.type)
     })
     // A keeper that was killed could not end its own helpers.
@@ -208,6 +211,11 @@ export class Supervisor {
     const force = setTimeout(() => killGroup(this.#child.pid), graceMs)
     await this.ended
     clearTimeout(force)
+  }
+
+  async #answer(id: number, request: string): Promise<void> {
+    this.#send({ type: 'write', id, data: Buffer.from(await this.onCall(request)).toString('base64') })
+    this.#send({ type: 'write', id })
   }
 
   #send(request: SupervisorRequest): void {

@@ -1,7 +1,9 @@
 import type { ApprovalOutcome, ApprovalRequest, LoggedEvent, SessionEvent } from '#shared/events.ts'
+import type { Blocked } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
 import type { FinishedCommand } from '../checkpoints/doubt.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
+import type { RanCommand } from '../execution/blocked.ts'
 import type { Caller, Effect } from '../policy/effect.ts'
 import type { Destination } from '../policy/network.ts'
 import type { Rules } from '../policy/rules.ts'
@@ -46,9 +48,9 @@ export interface Turn {
   ask(request: ApprovalRequest, reason: string, isNeeded?: () => boolean): Promise<UserAnswer>
   /** Sends the queued messages that steer, and says whether there were any. */
   takeSteering(): Promise<boolean>
+  /** What the sandbox has refused since the last call, and kept from the command that `ran` in it. It also ends what was allowed only once. */
+  takeBlocked(ran?: RanCommand): Blocked[]
   hosts: {
-    /** Those that the sandbox has refused since the last call. It also ends what was allowed only once. */
-    takeBlocked(): string[]
     /** For a fetch that the user has allowed. */
     allowOnce(destination: Destination): void
     /** At other times, a host that needs approval is refused. */

@@ -1,16 +1,13 @@
 // Starts a language server in a sandbox, and greets it.
-import { mkdir } from 'node:fs/promises'
 import { basename } from 'node:path'
 import { PassThrough, Writable } from 'node:stream'
 import { pathToFileURL } from 'node:url'
 import type { ClientCapabilities, ProtocolConnection } from 'vscode-languageserver-protocol'
 import { createProtocolConnection } from 'vscode-languageserver-protocol/node'
 import type { Workspace } from '../checkpoints/workspace.ts'
-import { cacheEnvironment } from '../execution/caches.ts'
-import { commandEnvironment } from '../execution/environment.ts'
-import { scopeOf } from '../execution/places.ts'
 import { startSandbox } from '../execution/sandbox.ts'
 import type { SandboxAccess } from '../execution/sandbox-access.ts'
+import { scopeOf } from '../execution/session-scope.ts'
 import type { Settings } from '../settings/settings.ts'
 import type { ServerRecipe } from './find-server.ts'
 
@@ -56,14 +53,13 @@ export async function startProcess({
   dataFolder,
 }: ServerSetting): Promise<ServerProcess> {
   const { worktree, folders } = workspace
-  const scope = await scopeOf(workspace, dataFolder, access)
-  await mkdir(folders.caches, { recursive: true })
+  const { scope } = await scopeOf({ workspace, settings, dataFolder, access })
   const sandbox = await startSandbox({
     ...scope,
     readable: [...scope.readable, ...(recipe.readable ?? [])],
     frozen: [worktree.path, folders.privateGit],
     scratch: folders.scratch,
-    env: { ...commandEnvironment(settings, 'sandbox'), ...cacheEnvironment(folders.caches) },
+    mounts: scope.mounts?.map((mount) => (mount.kind === 'overlay' ? { ...mount, borrowed: true } : mount)),
     mayReach: async () => false,
   })
   const output = new PassThrough()

@@ -1,10 +1,13 @@
-import { existsSync, realpathSync } from 'node:fs'
+import { realpathSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import which from 'which'
 import { CoppiceError } from '#shared/problem.ts'
 import { appRoot } from '../../discovery/installation.ts'
+import type { Workspace } from '../checkpoints/workspace.ts'
+import { existsForSession } from '../dependencies/shared-folders.ts'
 import type { Environment } from '../git/run.ts'
 import type { LanguageServerSetting } from '../settings/editor-schema.ts'
+import { findProgram } from '../settings/locate.ts'
 import type { Settings } from '../settings/settings.ts'
 
 export interface ServerRecipe extends LanguageServerSetting {
@@ -13,6 +16,8 @@ export interface ServerRecipe extends LanguageServerSetting {
   /** Its own files, which may lie where the sandbox hides them. */
   readable?: string[]
 }
+
+type Exists = (path: string) => boolean
 
 const TYPESCRIPT = {
   '.ts': 'typescript',
@@ -47,7 +52,7 @@ export function languageIdOf(
 }
 
 /** Undefined for a kind of file that has no server. Throws if its server is not installed. */
-export function findServer(settings: Settings, worktree: string, path: string): ServerRecipe | undefined {
+export function findServer(settings: Settings, workspace: Workspace, path: string): ServerRecipe | undefined {
   const configured = settings.get('coppice.languageServers')
   for (const [name, server] of Object.entries(configured))
     if (server && languageIdOf(server, path))
@@ -56,8 +61,10 @@ export function findServer(settings: Settings, worktree: string, path: string): 
     Object.entries(BUILT_IN).find(([name, server]) => !(name in configured) && languageIdOf(server, path)) ??
     []
   // Nearest first, as a package of a monorepo may have tools of its own.
-  const folders = path.split('/').map((_, depth, parts) => join(worktree, ...parts.slice(0, depth)))
-  return builtIn?.find(folders.reverse())
+  const folders = path
+    .split('/')
+    .map((_, depth, parts) => join(workspace.worktree.path, ...parts.slice(0, depth)))
+  return builtIn?.find(folders.reverse(), (file) => existsForSession(workspace, file))
 }
 
 /** The npm package that a program on the user's PATH belongs to. */
@@ -67,8 +74,8 @@ function packageOf(program: string): string[] {
 }
 
 /** The project's own version, so that the errors are those of its build. */
-function findTypeScript(folders: string[]): ServerRecipe {
-  const own = folders.map((folder) => join(folder, 'node_modules/typescript')).find(existsSync)
+function findTypeScript(folders: string[], exists: Exists): ServerRecipe {
+  const own = folders.map((folder) => join(folder, 'node_modules/typescript')).find(exists)
   const readable = own ? [] : packageOf('tsc')
   const typescript = own ?? readable[0]
   if (!typescript)
@@ -79,7 +86,7 @@ function findTypeScript(folders: string[]): ServerRecipe {
   const common = { name: 'typescript', languages: TYPESCRIPT, env: { ELECTRON_RUN_AS_NODE: '1' } }
   const tsserver = join(typescript, 'lib/tsserver.js')
   // From version 7 the compiler speaks LSP itself.
-  if (!existsSync(tsserver))
+  if (!exists(tsserver))
     return {
       ...common,
       readable,
@@ -97,15 +104,15 @@ function findTypeScript(folders: string[]): ServerRecipe {
   }
 }
 
-function findPython(folders: string[]): ServerRecipe {
+function findPython(folders: string[], exists: Exists): ServerRecipe {
   const own = folders
     .flatMap((folder) => ['.venv/bin', 'venv/bin', 'node_modules/.bin'].map((name) => join(folder, name)))
-    .filter(existsSync)
+    .filter(exists)
   const PATH = [...own, process.env.PATH].join(delimiter)
   for (const [name, args] of Object.entries(PYTHON_SERVERS)) {
-    const program = which.sync(name, { path: PATH, nothrow: true })
+    const program = own.map((folder) => join(folder, name)).find(exists) ?? findProgram(name)
     if (!program) continue
-    const python = own.map((folder) => join(folder, 'python')).find(existsSync)
+    const python = own.map((folder) => join(folder, 'python')).find(exists)
     return {
       name: 'python',
       languages: PYTHON,

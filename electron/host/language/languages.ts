@@ -108,7 +108,7 @@ export class Languages {
     const gaps = new Set<string>()
     for (const document of documents.filter(({ path }) => isInside(path) && isReadable(path))) {
       try {
-        const recipe = findServer(settings, workspace.worktree.path, document.path)
+        const recipe = findServer(settings, workspace, document.path)
         if (!recipe) continue
         const key = JSON.stringify(recipe)
         if (!groups.has(key)) groups.set(key, { recipe, members: [] })

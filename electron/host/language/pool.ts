@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import pLimit, { type LimitFunction } from 'p-limit'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
+import { installStamp } from '../dependencies/shared-folders.ts'
 import { accessOf, noAccess, type SandboxAccess } from '../execution/sandbox-access.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
 import type { Settings } from '../settings/settings.ts'
@@ -48,7 +49,8 @@ export class ServerPool {
     signal?: AbortSignal,
   ): Promise<Result> {
     const { settings } = this.#context
-    const key = JSON.stringify([workspace.sessionId, recipe])
+    // A server does not see what is installed in a shared folder after it has started.
+    const key = JSON.stringify([workspace.sessionId, recipe, installStamp(workspace)])
     const member = this.#members.get(key) ?? this.#add(workspace, recipe)
     this.#members.delete(key)
     this.#members.set(key, member)

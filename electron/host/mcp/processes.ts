@@ -4,11 +4,12 @@ import { mkdir } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { dirname, isAbsolute, join } from 'node:path'
 import type { ServerConfig, ServerDefinition } from '../customizations/servers.ts'
-import { cacheEnvironment } from '../execution/caches.ts'
+import { provideCaches } from '../execution/caches.ts'
 import { commandEnvironment } from '../execution/environment.ts'
 import { startSandbox } from '../execution/sandbox.ts'
 import { noAccess } from '../execution/sandbox-access.ts'
 import { type Supervisor, startPlainSupervisor } from '../execution/supervisor.ts'
+import { provideToolSettings } from '../execution/tool-settings.ts'
 import { pathLists } from '../policy/files.ts'
 import { byDomainLists, matchesDomain } from '../policy/network.ts'
 import { contains, followLinks } from '../policy/paths.ts'
@@ -68,6 +69,22 @@ export class ServerProcesses {
     const files = layout.serverFiles(idOf(server))
     const inRoot = allowWrite.filter((path) => contains(use.root, path))
     await mkdir(files, { recursive: true })
+    const access = {
+      ...noAccess,
+      allowRead: allowRead.filter((path) => !contains(use.root, path)),
+      allowWrite: allowWrite.filter((path) => !inRoot.includes(path)),
+      denyRead: [...denyRead, ...denied.denyRead, ...pathLists(book.forCheckout(use.checkout)).denyRead],
+      denyWrite: [...denyWrite, ...denied.denyWrite],
+    }
+    const common = { dataFolder: layout.home, access, checkout: use.checkout.path }
+    const tools = provideToolSettings({ ...common, folder: use.checkout.path })
+    const caches = await provideCaches({
+      ...common,
+      projects: [],
+      env: process.env,
+      writable: files,
+      layers: `${files}-caches`,
+    })
     const supervisor = await startSandbox({
       dataFolder: layout.home,
       gitFolder: join(use.checkout.path, '.git'),
@@ -81,14 +98,9 @@ export class ServerProcesses {
       // The agent could have made any path in the worktree a link to somewhere else.
       writable: [files, ...inRoot.filter((path) => contains(use.root, followLinks(path)))],
       frozen: [join(use.root, '.git')],
-      access: {
-        ...noAccess,
-        allowRead: allowRead.filter((path) => !contains(use.root, path)),
-        allowWrite: allowWrite.filter((path) => !inRoot.includes(path)),
-        denyRead: [...denyRead, ...denied.denyRead, ...pathLists(book.forCheckout(use.checkout)).denyRead],
-        denyWrite: [...denyWrite, ...denied.denyWrite],
-      },
-      env: { ...commandEnvironment(settings, 'sandbox'), ...cacheEnvironment(files) },
+      access,
+      mounts: [...caches.mounts, ...tools.mounts],
+      env: { ...commandEnvironment(settings, 'sandbox'), ...tools.env, ...caches.env },
       async mayReach(destination) {
         const isIn = (list: string[] = []) => list.some((pattern) => matchesDomain(destination, pattern))
         const bySettings =

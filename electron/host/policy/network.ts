@@ -1,5 +1,6 @@
 import { domainToASCII } from 'node:url'
 import ipaddr from 'ipaddr.js'
+import { invalidInput } from '#shared/problem.ts'
 import { hostAndPort } from '#shared/session.ts'
 import type { AgentReach } from '#shared/target.ts'
 import { allow, allowByGrant, deny, findGrant, nameSetting, type Rules, type Ruling } from './rules.ts'
@@ -16,6 +17,16 @@ const DENIED = 'chat.agent.deniedNetworkDomains'
 export function canonicalHost(host: string): string {
   const bare = host.replace(/^\[|\]$|\.$/g, '')
   return ipaddr.isValid(bare) ? ipaddr.process(bare).toString() : domainToASCII(bare) || bare.toLowerCase()
+}
+
+/** From a host with or without its port, or an address. */
+export function toDestination(address: string): Required<Destination> {
+  const url = URL.parse(`coppice://${address.replace(/^\w+:\/\//, '')}`)
+  if (!url?.hostname) throw invalidInput(`${address} is not a host. Give one such as npm.example.com:8443.`)
+  return {
+    host: canonicalHost(url.hostname),
+    port: Number(url.port) || (address.startsWith('http:') ? 80 : 443),
+  }
 }
 
 /** Whether a name or an address plainly leads to this machine or its network. */

@@ -5,7 +5,7 @@ import type { OpeningRequest } from '#shared/contract/permissions.ts'
 import { openingRisks } from '#shared/permission-wording.ts'
 import type { Opening } from '#shared/permissions.ts'
 import { MAY_LEAVE } from './commands.ts'
-import { whyClosed } from './files.ts'
+import { isInGitFolder, whyClosed } from './files.ts'
 import { byDomainLists } from './network.ts'
 import { contains, followLinks, fromSetting } from './paths.ts'
 import {
@@ -20,7 +20,7 @@ import {
 } from './rules.ts'
 
 export function toOpening({ kind, target }: OpeningRequest): Opening {
-  if (kind === 'port') return { kind, port: Number(target) }
+  if (kind === 'port') return { kind, port: Number(target.replace(/^localhost:/, '')) }
   return { kind, path: followLinks(fromSetting(target.replace(/^unix:\/\//, ''), homedir())) }
 }
 
@@ -42,6 +42,14 @@ export function whyNotOpened(opening: Opening, rules: Rules): string | undefined
   const closed = whyClosed({ kind: 'read', path, named: path }, rules)
   if (closed) return closed
   const stats = statSync(path, { throwIfNoEntry: false })
+  if (kind === 'folder' || kind === 'writable') {
+    if (contains(path, homedir())) return `${path} holds all of your files. Name a folder in it.`
+    if (kind === 'writable' && whyClosed({ kind: 'write', path, named: path }, rules))
+      return `${path} is listed under denyWrite.`
+    if (kind === 'writable' && isInGitFolder(path))
+      return 'Commands do not write in a git directory of yours.'
+    return (kind === 'folder' ? stats?.isDirectory() : stats) ? undefined : `There is no folder at ${path}.`
+  }
   if (stats?.isDirectory()) return `${path} is a folder. Name one ${kind} in it.`
   return (kind === 'file' ? stats?.isFile() : stats?.isSocket())
     ? undefined

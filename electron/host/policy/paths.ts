@@ -2,6 +2,7 @@ import { readlinkSync, realpathSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import picomatch from 'picomatch'
 import { expandHome } from '../settings/locate.ts'
+import { throughMounts } from '../worktrees/mounted.ts'
 
 const MAX_LINKS = 40
 
@@ -27,7 +28,7 @@ export function followLinks(path: string): string {
     if (real || next === dirname(next)) return real ?? next
     const folder = follow(dirname(next))
     const entry = join(folder, basename(next))
-    const target = attempt(() => readlinkSync(entry))
+    const target = attempt(() => readlinkSync(throughMounts(entry)))
     if (target === undefined || links++ > MAX_LINKS) return entry
     return follow(isAbsolute(target) ? target : `${folder}${sep}${target}`)
   }

@@ -80,6 +80,8 @@ export function isGrantable(settings: Layers, permit: Permit): boolean {
       return mayLeave && !settings.isLocked('chat.agent.allowedNetworkDomains')
     case 'socket':
     case 'file':
+    case 'folder':
+    case 'writable':
       return mayLeave && !settings.isLocked(fileSystemKey)
     case 'read':
       return !settings.isLocked(fileSystemKey)

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { relative } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { listed, megabytes } from '#shared/words.ts'
@@ -8,7 +9,10 @@ import { requireUninterrupted } from '../checkpoints/interruption.ts'
 import { settle } from '../checkpoints/record.ts'
 import type { Snapshot } from '../checkpoints/snapshot.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
+import { pruneUnusedSnapshots } from '../dependencies/provide.ts'
+import { sharedFolders } from '../dependencies/shared-folders.ts'
 import { removeContainers } from '../execution/container/engine.ts'
+import { displayPath } from '../git/byte-path.ts'
 import { contains } from '../policy/paths.ts'
 import { readReview } from '../review/state.ts'
 import { chooseKept, keptFolderOf, moveKept } from '../worktrees/kept-files.ts'
@@ -26,9 +30,11 @@ async function openIfPresent({ log, workspaces }: StartContext, id: string): Pro
 }
 
 async function planArchive({ settings }: StartContext, workspace: Workspace, snapshot: Snapshot) {
+  // A shared folder is empty on the disk, and is shared again on unarchiving.
+  const shared = sharedFolders(workspace).map(({ path }) => `${relative(workspace.worktree.path, path)}/`)
   return chooseKept(
     workspace.worktree.path,
-    await allUncovered(snapshot),
+    (await allUncovered(snapshot)).filter(({ path }) => !shared.includes(displayPath(path))),
     settings.get('coppice.limits.archiveBytes'),
   )
 }
@@ -102,8 +108,9 @@ async function vacate(
   if (container) await removeContainers(settings, id).catch(() => {})
   await moveKept(worktree, keptFolderOf(worktree), kept)
   await removeWorktree(repositories.get(repositoryId), worktree)
-  const { scratch, caches, agents } = layout.session(id)
-  for (const folder of [scratch, caches, agents]) await removeFolder(folder)
+  const { scratch, caches, layers, agents } = layout.session(id)
+  for (const folder of [scratch, caches, layers, agents]) await removeFolder(folder)
+  await pruneUnusedSnapshots(layout)
   log.append(id, { type: 'worktree.removed' })
 }
 

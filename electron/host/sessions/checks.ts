@@ -1,6 +1,7 @@
 import { type CheckResult, checksOn } from '#shared/checks.ts'
 import type { EventOf, ToolResult } from '#shared/events.ts'
 import { AGENT } from '#shared/local-agent.ts'
+import { describeBlocked } from '#shared/permission-wording.ts'
 import { shorten } from '#shared/words.ts'
 import { filesOf } from '../checkpoints/checkpoints.ts'
 import { unfinishedOperation } from '../checkpoints/interruption.ts'
@@ -13,6 +14,7 @@ import { maskSecrets } from '../secrets/mask.ts'
 import { checkSettings } from '../settings/check-settings.ts'
 import { newId } from '../store/ids.ts'
 import type { SessionLog } from '../store/session-log.ts'
+import { takeBlocked } from './blocked.ts'
 import type { SetupContext } from './setup-command.ts'
 
 const TIMEOUT_MS = 60 * 60_000
@@ -59,7 +61,7 @@ async function runCheck(
   command: string,
   signal: AbortSignal,
 ): Promise<void> {
-  const { log, execution, authorizer, network } = context
+  const { log, execution, authorizer } = context
   const id = workspace.sessionId
   const place = execution.defaultPlace(id)
   const sandboxed = place !== 'outside'
@@ -96,8 +98,9 @@ async function runCheck(
     durationMs,
     outcome: changed ? 'changed' : ending === 0 ? 'passed' : 'failed',
   }
+  const blocked = takeBlocked(context, id, place === 'sandbox' ? { command, output } : undefined)
   const notes = [
-    ...network.takeBlocked(id).map((host) => `The sandbox blocked ${host}.`),
+    describeBlocked(blocked),
     changed &&
       'The files changed while it ran, so it does not count. If it writes them itself, have git ignore them.',
   ]
@@ -105,6 +108,7 @@ async function runCheck(
     ok: ending === 0,
     output: maskSecrets(output).slice(-KEPT_CHARACTERS),
     note: notes.filter(Boolean).join(' ') || undefined,
+    blocked: blocked[0] && blocked,
     command: { sandboxed, durationMs, ending },
   }
   log.append(id, { type: 'check.ran', callId, result, shown })

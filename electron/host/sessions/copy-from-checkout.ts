@@ -1,10 +1,9 @@
-import picomatch from 'picomatch'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
 import { setWorktreeSettings, worktreeSettings } from '../settings/worktree-settings.ts'
-import { copyIgnored, ignoredInCheckout } from '../worktrees/ignored-files.ts'
+import { asPattern, copyIgnored, ignoredInCheckout } from '../worktrees/ignored-files.ts'
 
 /** Copies an ignored file or folder from the checkout. With `always`, later worktrees get it too. */
 export async function copyFromCheckout(
@@ -27,10 +26,9 @@ export async function copyFromCheckout(
   if (missing[0])
     throw new CoppiceError('copy-failed', `${path} was not copied. ${missing[0].reason}`, missing[0].detail)
   const { includeFiles } = worktreeSettings(settings, worktree.repository)
-  const pattern = picomatch.scan(path).isGlob ? path.replace(/[^\w/.-]/g, '\\$&') : path
   if (always)
     setWorktreeSettings(settings, worktree.repository, {
-      includeFiles: [...new Set([...includeFiles, pattern])],
+      includeFiles: [...new Set([...includeFiles, asPattern(path)])],
     })
   const { readiness } = log.get(id)
   if (!readiness) return log.get(id)
@@ -39,6 +37,7 @@ export async function copyFromCheckout(
     {
       type: 'worktree.prepared',
       readiness: {
+        ...readiness,
         done: [...readiness.done, ...done],
         missing: readiness.missing.filter(({ subject }) => subject !== path),
       },

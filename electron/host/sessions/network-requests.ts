@@ -1,3 +1,4 @@
+import type { Blocked } from '#shared/permissions.ts'
 import { hostAndPort } from '#shared/session.ts'
 import type { Verdict } from '../harnesses/harness.ts'
 import { decide } from '../policy/decide.ts'
@@ -11,8 +12,8 @@ interface TurnState {
   verdicts: Map<string, Promise<Verdict>>
   /** The user is not asked again in this turn about a host that they have denied. */
   denied: Map<string, Verdict>
-  /** By host: why the agent is to be told that it was blocked. */
-  blocked: Map<string, string>
+  /** By host. */
+  blocked: Map<string, Blocked>
   mayAsk(destination: Destination): boolean
 }
 
@@ -52,9 +53,9 @@ export class NetworkRequests {
   }
 
   /** Call when a command is over. */
-  takeBlocked(sessionId: string): string[] {
+  takeBlocked(sessionId: string): Blocked[] {
     const turn = this.#turns.get(sessionId)
-    const hosts = [...(turn?.blocked ?? [])].map(([name, why]) => `${name} (${why.replace(/\.$/, '')})`)
+    const hosts = [...(turn?.blocked.values() ?? [])]
     turn?.blocked.clear()
     for (const [name, verdict] of turn?.verdicts ?? []) void verdict.then(() => turn?.verdicts.delete(name))
     return hosts
@@ -73,7 +74,9 @@ export class NetworkRequests {
     const asks = (await judge()) === 'ask'
     if (asks && !turn.mayAsk(destination)) return false
     const denial = asks ? turn.denied.get(name) : undefined
-    if (asks) turn.blocked.set(name, 'The user has been asked, and has not answered yet.')
+    const block = (reason: string) =>
+      turn.blocked.set(name, { permit: { kind: 'host', ...destination }, reason })
+    if (asks) block('The user has been asked, and has not answered yet.')
     if (!denial && !turn.verdicts.has(name))
       turn.verdicts.set(name, this.#authorizer.authorize(sessionId, petition, turn.signal))
     const verdict = denial ?? (await turn.verdicts.get(name)) ?? {}
@@ -82,7 +85,7 @@ export class NetworkRequests {
     turn.blocked.delete(name)
     if (now === 'allow' || (now === 'ask' && verdict.once)) return true
     if (now === 'ask' && verdict.refusal) turn.denied.set(name, verdict)
-    turn.blocked.set(name, verdict.refusal ?? 'It is no longer allowed.')
+    block(verdict.refusal ?? 'It is no longer allowed.')
     return false
   }
 }

@@ -9,9 +9,11 @@ import { targetOf } from '#shared/session-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
 import type { Execution } from '../execution/execution.ts'
-import { scopeOf } from '../execution/places.ts'
+import type { MountTable } from '../execution/mounts/mount.ts'
+import { planMounts } from '../execution/mounts/plan.ts'
+import { pathListsOf } from '../execution/mounts/seatbelt.ts'
 import { accessOf } from '../execution/sandbox-access.ts'
-import { sandboxPaths } from '../execution/sandbox-paths.ts'
+import { scopeOf } from '../execution/session-scope.ts'
 import { MAY_LEAVE } from '../policy/commands.ts'
 import { toOpening, whyNotOpened } from '../policy/openings.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
@@ -70,7 +72,7 @@ export async function waiveSandbox(
 }
 
 export async function describePolicy(
-  { log, rules: book, workspaces }: PermissionsContext,
+  { log, rules: book, workspaces, settings: all }: PermissionsContext,
   id: string,
 ): Promise<SessionPolicy> {
   const session = log.get(id)
@@ -83,22 +85,28 @@ export async function describePolicy(
     session.gitDir &&
     existsSync(session.worktree) &&
     (await workspaces.open(session.id))
+  const context = { settings: all, dataFolder: rules.folders.data, access: accessOf(rules) }
   const paths = workspace
-    ? sandboxPaths(await scopeOf(workspace, rules.folders.data, accessOf(rules)))
+    ? describeMounts(planMounts((await scopeOf({ ...context, workspace })).scope))
     : undefined
   return {
     level,
     sandbox,
-    writable: paths?.allowWrite ?? [],
-    frozen: paths?.denyWrite ?? [],
-    hidden: paths?.denyRead ?? [],
-    readable: paths?.allowRead ?? [],
+    ...(paths ?? { writable: [], frozen: [], hidden: [], readable: [], shared: [] }),
+    variables: context.access.variables,
     allowedDomains: settings.get('chat.agent.allowedNetworkDomains'),
     deniedDomains: settings.get('chat.agent.deniedNetworkDomains'),
     agentHosts: rules.agent?.hosts ?? [],
     mayAskToLeave: settings.get(MAY_LEAVE) && level === 'default' && targetOf(session) === LOCAL,
     grants,
   }
+}
+
+function describeMounts(mounts: MountTable) {
+  const { allowWrite: writable, denyWrite: frozen, denyRead: hidden, allowRead } = pathListsOf(mounts)
+  const copies = mounts.all.flatMap((mount) => (mount.kind === 'read' && mount.source ? mount.path : []))
+  const shared = mounts.all.flatMap(({ kind, path }) => (kind === 'overlay' ? path : []))
+  return { writable, frozen, hidden, readable: [...allowRead, ...copies].sort(), shared }
 }
 
 export function grantOpening(

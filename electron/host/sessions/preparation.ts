@@ -11,6 +11,9 @@ import { plantSeed } from '../checkpoints/seed.ts'
 import type { Spares } from '../checkpoints/spares.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
+import { installsNeeded } from '../dependencies/installs.ts'
+import { directoryEnvironment } from '../ecosystems/directory-environment.ts'
+import { findProjects } from '../ecosystems/projects.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { TextBatcher } from '../harnesses/text-batcher.ts'
 import { worktreeSettings } from '../settings/worktree-settings.ts'
@@ -23,11 +26,15 @@ import { keptFolderOf, moveKept } from '../worktrees/kept-files.ts'
 import { findLacking, findLeftBehind } from '../worktrees/lacking.ts'
 import { fillLfs } from '../worktrees/lfs.ts'
 import { removeFolder } from '../worktrees/remove.ts'
+import { checkoutGit } from '../worktrees/repositories.ts'
 import { fillSubmodules } from '../worktrees/submodules.ts'
+import { install, takeFromCheckout } from './dependencies.ts'
 import { lacksContainer, startContainer } from './dev-container.ts'
+import { refreshMissing } from './missing.ts'
+import { allowRegistriesUnattended, type NeedsContext } from './repository-needs.ts'
 import { runSetupCommand, type SetupContext } from './setup-command.ts'
 
-export interface PreparationContext extends SetupContext {
+export interface PreparationContext extends SetupContext, NeedsContext {
   layout: DataLayout
   repositories: RepositoryTable
   workspaces: Workspaces
@@ -55,7 +62,8 @@ export class Preparation {
     const repository = context.repositories.get(session.repositoryId)
     // Listed while the worktree is made. A failure is met where the list is needed.
     const listing = ignoredInCheckout({ repository })
-    listing.catch(() => {})
+    const finding = findProjects(checkoutGit(repository))
+    void Promise.allSettled([listing, finding])
     const parts: Readiness[] = []
     const step = async (work: (step: Furnishing) => Promise<Readiness>) => {
       parts.push(await this.#step(id, stop, work))
@@ -84,9 +92,11 @@ export class Preparation {
     await removeFolder(keptFolderOf(worktree.path))
 
     const { includeFiles, setupCommand, fault } = worktreeSettings(context.settings, worktree.repository)
-    const ignored = await listing
+    const [ignored, projects] = await Promise.all([listing, finding])
+    parts.push(await allowRegistriesUnattended(context, repository, id, projects))
     await step((furnishing) => copyIncluded(worktree, ignored, includeFiles, furnishing))
     await step((furnishing) => fillSubmodules(worktree, furnishing))
+    await step((furnishing) => takeFromCheckout(context, workspace, { projects, ignored }, furnishing))
     if (lacksContainer(context.execution, id))
       await step((furnishing) => this.#startContainer(workspace, furnishing))
     if (setupCommand.trim()) {
@@ -95,6 +105,14 @@ export class Preparation {
           runSetupCommand(context, workspace, setupCommand, furnishing),
         ),
       )
+    } else if (context.execution.defaultPlace(id) === 'sandbox') {
+      // An install runs the packages' scripts, which nobody has asked for, so it does not run without a sandbox.
+      for (const needed of await installsNeeded(workspace, await directoryEnvironment(repository.path)))
+        await step((furnishing) =>
+          this.#asScript(workspace, 'Installed packages', () =>
+            install(context, workspace, needed, furnishing),
+          ),
+        )
     }
     const missing = parts.flatMap((part) => part.missing)
     if (fault)
@@ -113,6 +131,11 @@ export class Preparation {
     })
     context.spares.replenish(workspace, session.baseCommit)
     return workspace
+  }
+
+  /** Call when the worktree's files may have changed. */
+  refreshMissing(id: string): Promise<void> {
+    return refreshMissing(this.#context, id).catch(() => {})
   }
 
   skip(id: string): void {

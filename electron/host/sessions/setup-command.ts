@@ -1,18 +1,16 @@
+import { describeBlocked } from '#shared/permission-wording.ts'
 import { shorten } from '#shared/words.ts'
 import type { Readiness } from '#shared/worktree.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
-import type { Execution } from '../execution/execution.ts'
 import { withoutEscapes } from '../execution/terminals/plain-text.ts'
 import { maskSecrets } from '../secrets/mask.ts'
 import type { Furnishing } from '../worktrees/furnishing.ts'
 import type { Authorizer } from './authorizer.ts'
-import type { NetworkRequests } from './network-requests.ts'
+import { type BlockedContext, takeBlocked } from './blocked.ts'
 
-export interface SetupContext extends Records {
-  execution: Execution
+export interface SetupContext extends Records, BlockedContext {
   authorizer: Authorizer
-  network: NetworkRequests
 }
 
 const TIMEOUT_MS = 60 * 60_000
@@ -20,18 +18,20 @@ const SHOWN_CHARACTERS = 4000
 
 /** A command that fails does not hold back the agent, which may well be able to mend the cause. */
 export async function runSetupCommand(
-  { execution, authorizer, network }: SetupContext,
+  context: SetupContext,
   workspace: Workspace,
   command: string,
   { signal, report, output }: Furnishing,
+  label?: string,
 ): Promise<Readiness> {
+  const { execution, authorizer } = context
   const { sessionId } = workspace
   const name = shorten(command.replace(/\s+/g, ' '), 60)
   const lacking = (reason: string, detail?: string): Readiness => ({
     done: [],
     missing: [{ kind: 'setup', subject: `the result of \`${name}\``, reason, detail }],
   })
-  report(`Running ${name}`)
+  report(label ?? `Running ${name}`)
   const place = execution.defaultPlace(sessionId)
   const effect = { kind: 'command', command, sandboxed: place !== 'outside' } as const
   const { refusal } = await authorizer.authorize(
@@ -52,9 +52,14 @@ export async function runSetupCommand(
       if (!signal.aborted) throw error
     })
   if (!outcome || outcome.ending === 'stopped') return lacking('Skipped.')
-  const blocked = network.takeBlocked(sessionId).map((host) => ` The sandbox blocked ${host}.`)
+  const blocked = describeBlocked(
+    takeBlocked(context, sessionId, place === 'sandbox' ? { command, output: outcome.output } : undefined),
+  )
   if (outcome.ending === 0) return { done: [`ran \`${name}\``], missing: [] }
   const ending =
     outcome.ending === 'timeout' ? 'It was ended after an hour.' : `It ended with status ${outcome.ending}.`
-  return lacking(ending + blocked.join(''), maskSecrets(outcome.output).slice(-SHOWN_CHARACTERS))
+  return lacking(
+    blocked ? `${ending} ${blocked}` : ending,
+    maskSecrets(outcome.output).slice(-SHOWN_CHARACTERS),
+  )
 }

@@ -14,6 +14,7 @@ import type { RepositoryTable } from '../store/repository-table.ts'
 import type { SessionLog } from '../store/session-log.ts'
 import { agentSteps } from './agent-steps.ts'
 import type { Authorizer } from './authorizer.ts'
+import { takeBlocked } from './blocked.ts'
 import { checkAfterTurn } from './checks.ts'
 import type { NetworkRequests } from './network-requests.ts'
 import type { Preparation } from './preparation.ts'
@@ -62,13 +63,16 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
       workspace,
       signal,
       events: conversationReader(log, id),
-      emit: (event) => log.append(id, event),
+      emit(event) {
+        log.append(id, event)
+        if (event.type === 'tool.finished') void context.preparation.refreshMissing(id)
+      },
       rules: () => context.rules.forSession(id),
       authorize: (petition) => authorizer.authorize(id, petition, signal),
       ask: (request, reason, isNeeded) => authorizer.ask(id, request, reason, signal, isNeeded),
       takeSteering: () => takeSteering(context, turn),
+      takeBlocked: (ran) => takeBlocked(context, id, ran),
       hosts: {
-        takeBlocked: () => network.takeBlocked(id),
         allowOnce: (destination) => network.allowOnce(id, destination),
         askOnlyWhen: (isWanted) => network.askOnlyWhen(id, isWanted),
       },
@@ -85,6 +89,7 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
   } finally {
     over.abort()
     await finish()
+    await context.preparation.refreshMissing(id)
   }
 }
 

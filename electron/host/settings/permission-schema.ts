@@ -69,8 +69,8 @@ export const permissionShape = {
     'A host that the sandbox blocks raises an approval. Otherwise it is refused.',
   ),
   'coppice.sandbox.ownSockets': flag(
-    false,
-    'On Linux, commands may use Unix sockets among themselves, as tsx does. Sockets of services are then hidden, not blocked.',
+    true,
+    "Commands may use Unix sockets among themselves, as tsx does. The machine's own sockets are hidden either way.",
   ),
   'chat.agent.sandbox.fileSystem.linux': fileSystem('Linux'),
   'chat.agent.sandbox.fileSystem.mac': fileSystem('macOS'),

@@ -14,6 +14,12 @@ export const worktreeShape = {
     .array(z.string().min(1))
     .optional()
     .describe('Globs of ignored files and folders to copy from your checkout into each worktree.'),
+  'coppice.variables': z
+    .array(z.string().regex(/^[A-Za-z_]\w*$/, 'A variable is named by letters, digits and underscores.'))
+    .optional()
+    .describe(
+      "Names of your environment variables that commands get. A repository's own file cannot set this.",
+    ),
   'coppice.setupCommand': z
     .string()
     .optional()

@@ -1,11 +1,19 @@
 import type { WorktreeSettings } from '#shared/worktree.ts'
+import type { Layers } from './layers.ts'
 import type { Checkout, Settings } from './settings.ts'
 
 const KEYS = {
   branchPattern: 'coppice.branchPattern',
   includeFiles: 'git.worktreeIncludeFiles',
   setupCommand: 'coppice.setupCommand',
+  variables: 'coppice.variables',
 } as const
+
+/** Variables may hold any secret, so a repository does not get to name them. */
+export function passedVariables(layers: Layers): string[] {
+  const sources = ['policy', 'repository', 'user'] as const
+  return (sources.map((source) => layers.valueIn(source, KEYS.variables)).find(Boolean) ?? []) as string[]
+}
 
 export function worktreeSettings(
   settings: Settings,
@@ -16,6 +24,7 @@ export function worktreeSettings(
     branchPattern: layers.get(KEYS.branchPattern),
     includeFiles: layers.get(KEYS.includeFiles) ?? [],
     setupCommand: layers.get(KEYS.setupCommand) ?? '',
+    variables: passedVariables(layers),
     fault: settings.workspaceFile(checkout)?.state.fault?.replace(/^line/, 'Line'),
   }
 }

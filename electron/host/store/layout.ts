@@ -19,6 +19,10 @@ export function dataLayout(home: string) {
     tour: join(home, 'tour', 'orchard'),
     /** Checkouts made ahead, by repository. */
     spares: join(home, 'spares'),
+    /** Snapshots of checkouts' dependency folders, by repository. */
+    snapshots: join(home, 'snapshots'),
+    /** Copies of the user's tool settings, without their logins. */
+    toolSettings: join(home, 'tool-settings'),
     /** Coppice's own copy of an agent program. */
     installedAgent: (target: string) => join(home, 'agents', target),
     /** Where an agent program runs for a moment, with no session. */
@@ -45,6 +49,8 @@ function sessionLayout(root: string) {
     scratch: join(root, 'tmp'),
     /** The sandbox's package caches. */
     caches: join(root, 'caches'),
+    /** What the session has changed in the folders that it shares with the user. Only the host adds folders here. */
+    layers: join(root, 'layers'),
     /** A folder for each agent program, where it keeps its record of the conversation. */
     agents: join(root, 'agents'),
     images: join(root, 'images'),

@@ -10,7 +10,7 @@ export const requestSandboxAccess = defineTool({
   reference: 'requestSandboxAccess',
   kind: 'ask',
   description:
-    "Ask the user to open one thing on their machine to sandboxed commands: a local service's port, a Unix socket such as Docker's, or a credential file such as ~/.npmrc. Prefer this to leaving the sandbox. A socket or a file restarts the sandbox, which ends background commands.",
+    "Ask the user to open one thing on their machine to sandboxed commands: a local service's port, a Unix socket such as Docker's, a credential file such as ~/.npmrc, a folder to read, or a writable one. Prefer this to leaving the sandbox. All but a port restart the sandbox, which ends background commands.",
   input: z.object({
     kind: openingRequest.shape.kind,
     target: openingRequest.shape.target.describe('The port number or the path.'),

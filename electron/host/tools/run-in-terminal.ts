@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { moveIn } from '../dependencies/relocate.ts'
 import type { CommandOutcome } from '../execution/command.ts'
 import { defineTool } from './tool.ts'
 
@@ -59,13 +60,24 @@ export const runInTerminal = defineTool({
           onStart: (terminalId) => onTerminal({ terminalId, command, sandboxed }),
         })
         const { ending, durationMs, output, gitFault } = outcome
+        const unshared = place === 'sandbox' && (await execution.unshareIfInTheWay(workspace, output))
+        const checkout = workspace.worktree.repository.path
         const ok = ending === 0 || ending === 'background'
         const notes = [
           describeEnding(outcome, timeoutMs),
           place === 'sandbox' &&
             !ok &&
             BLOCKED.test(output) &&
-            'The sandbox may be the cause: it allows writes only in the worktree and $TMPDIR, no Unix sockets unless the user sets coppice.sandbox.ownSockets, and the network only through its proxy.',
+            'The sandbox may be the cause: it allows writes only in the worktree and $TMPDIR, and the network only through its proxy.',
+          place === 'sandbox' &&
+            !rules().settings.get('coppice.sandbox.ownSockets') &&
+            /EPERM|not permitted/.test(output) &&
+            'Unix sockets are turned off by coppice.sandbox.ownSockets.',
+          unshared &&
+            `${unshared} was a mount, which cannot be moved or removed. It is now an ordinary folder, so run the command again.`,
+          place === 'sandbox' &&
+            moveIn(command, [[checkout, '']]) !== command &&
+            `In the sandbox, ${checkout} leads to this session's files, and not to the user's.`,
           sandboxed && NEW_BRANCH.test(command) && `Commits are kept only on ${workspace.worktree.branch}.`,
           gitFault && `The session's branch could not be brought up to date: ${gitFault}`,
         ]

@@ -1,8 +1,10 @@
 // Works out what a call's edits would leave in each file, and writes nothing.
+
 import { isUtf8 } from 'node:buffer'
 import { constants } from 'node:fs'
 import { lstat } from 'node:fs/promises'
 import { keepByteOrderMark, keepEndings } from '../git/lines.ts'
+import { throughMounts } from '../worktrees/mounted.ts'
 import { readText, withFile } from './files.ts'
 import { describeFailure, ToolError } from './tool.ts'
 
@@ -50,7 +52,7 @@ export async function stage(edits: Placed[]): Promise<Map<string, Staged>> {
 }
 
 async function load({ kind, name, path, source }: Placed): Promise<Staged> {
-  if (kind === 'delete' && (await lstat(path)).isDirectory())
+  if (kind === 'delete' && (await lstat(throughMounts(path))).isDirectory())
     throw new ToolError('That is a directory. Use a command for it.')
   const before = await withFile(
     path,

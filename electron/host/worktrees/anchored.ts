@@ -1,19 +1,21 @@
 // A command still running in the sandbox could swap a folder for a link after the host has judged a path.
-import { constants, type FileHandle, mkdir, open, realpath } from 'node:fs/promises'
+import { constants, type FileHandle, mkdir, open, readlink, realpath, stat } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { type BytePath, onDisk } from '../git/byte-path.ts'
+import { throughMounts } from './mounted.ts'
 
 /** Holds a folder with no link in its path open during `work`, which gets a path that leads to it and nowhere else. */
 export async function insideFolder<Result, Path extends string | Buffer>(
   folder: Path,
   work: (anchor: Path | string) => Promise<Result>,
 ): Promise<Result> {
-  const handle = await open(folder, constants.O_RDONLY | constants.O_DIRECTORY)
+  const handle = await open(throughMounts(folder), constants.O_RDONLY | constants.O_DIRECTORY)
   try {
     // Only Linux can name an open folder. Elsewhere the check narrows the gap but does not close it.
-    const anchor = process.platform === 'linux' ? `/proc/self/fd/${handle.fd}` : folder
-    if (!(await realpath(anchor, 'buffer')).equals(Buffer.from(folder)))
-      throw new Error('The path changed while it was being opened.')
+    const isLinux = process.platform === 'linux'
+    const anchor = isLinux ? `/proc/self/fd/${handle.fd}` : folder
+    const opened = await (isLinux ? readlink(anchor, 'buffer') : realpath(anchor, 'buffer'))
+    if (!opened.equals(Buffer.from(folder))) throw new Error('The path changed while it was being opened.')
     return await work(anchor)
   } finally {
     await handle.close()
@@ -46,7 +48,7 @@ export function withEntry<Result>(
 }
 
 export async function makeFolders(folder: string): Promise<void> {
-  if (await realpath(folder).catch(() => undefined)) return
+  if (await stat(throughMounts(folder)).catch(() => undefined)) return
   await makeFolders(dirname(folder))
   await insideFolder(dirname(folder), (anchor) => mkdir(join(anchor, basename(folder))))
 }

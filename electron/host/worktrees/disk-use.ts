@@ -5,7 +5,7 @@ import type { DiskUse } from '#shared/worktree.ts'
 import type { DataLayout } from '../store/layout.ts'
 import { keptFolderOf } from './kept-files.ts'
 
-/** Blocks that a copy-on-write disk shares are counted in full. */
+/** Blocks that are shared with the checkout, by hard links or a copy-on-write disk, are counted in full. */
 function bytesIn(...folders: string[]): Promise<number> {
   return new Promise((resolve) => {
     // It fails for a folder that is not there, and still prints the others.
@@ -22,6 +22,9 @@ export async function measureDiskUse(layout: DataLayout, sessions: Session[]): P
   for (const { id, worktree } of sessions)
     use.sessions.push({ id, bytes: await bytesIn(worktree, keptFolderOf(worktree), layout.session(id).root) })
   for (const id of new Set(sessions.map(({ repositoryId }) => repositoryId)))
-    use.repositories.push({ id, bytes: await bytesIn(layout.checkpointStore(id), join(layout.spares, id)) })
+    use.repositories.push({
+      id,
+      bytes: await bytesIn(layout.checkpointStore(id), join(layout.spares, id), join(layout.snapshots, id)),
+    })
   return use
 }

@@ -22,6 +22,20 @@ export async function ignoredInCheckout({ repository }: Pick<Worktree, 'reposito
   return (await listIgnored(checkoutGit(repository))).map(displayPath)
 }
 
+export const asPattern = (path: string) =>
+  picomatch.scan(path).isGlob ? path.replace(/[^\w/.-]/g, '\\$&') : path
+
+export const NOT_IGNORED =
+  "This session's branch does not ignore it, so a copy would end up in the pull request. Add it to .gitignore there."
+
+/** Those of the paths that the worktree's rules ignore. A folder must end in a slash. */
+export async function whichIgnored({ git }: Worktree, paths: string[]): Promise<Set<string>> {
+  if (paths.length === 0) return new Set()
+  const input = paths.map((path) => `./${path}\0`).join('')
+  const { stdout } = await git(['check-ignore', '-z', '--stdin'], { input, okCodes: [1] })
+  return new Set(`${stdout}`.split('\0').map((path) => path.slice(2)))
+}
+
 /** A pattern with no slash matches at any depth. One that names something inside an ignored folder takes only that. */
 async function select({ repository }: Worktree, ignored: string[], patterns: string[]): Promise<string[]> {
   const selected = new Set<string>()
@@ -59,14 +73,7 @@ export async function copyIgnored(worktree: Worktree, paths: string[], step: Fur
     if (await exists(target)) continue
     const draft = await mkdtemp(join(step.staging, 'copy-'))
     try {
-      const { exitCode } = await worktree.git(['check-ignore', '-z', '--stdin'], {
-        input: `./${path}\0`,
-        okCodes: [1],
-      })
-      if (exitCode === 1)
-        throw new Error(
-          "This session's branch does not ignore it, so a copy would end up in the pull request. Add it to .gitignore there.",
-        )
+      if (!(await whichIgnored(worktree, [path])).has(path)) throw new Error(NOT_IGNORED)
       step.report(`Copying ${name}`)
       await cp(join(worktree.repository.path, name), join(draft, 'copy'), {
         recursive: true,

@@ -4,25 +4,23 @@ import { basename, join } from 'node:path'
 import type { UncoveredPath } from '#shared/review.ts'
 import { uncoveredReasons } from '#shared/wording.ts'
 import type { Lack } from '#shared/worktree.ts'
+import { folderKindOf } from '../ecosystems/projects.ts'
 import { exists } from './ignored-files.ts'
 import type { Worktree } from './worktree.ts'
 
 const LOCAL_SETTINGS = /^\.env(rc|\..+)?$|\.env$|\.local\.\w+$|^\.dev\.vars$/
-const COPYABLE_DEPENDENCIES = /^(node_modules|vendor|Pods|bower_components)$/
-// Its scripts name the folder that it was made in, so a copy would run the checkout's code.
-const VIRTUAL_ENVIRONMENT = /^\.?venv$/
+// A folder of these names may as well hold the user's own files.
+const AMBIGUOUS = /(^|\/)(env|target)\/?$/
 const MOST_NAMED = 12
 
-export const isDependencyFolder = (path: string) =>
-  COPYABLE_DEPENDENCIES.test(basename(path)) || VIRTUAL_ENVIRONMENT.test(basename(path))
+export const isDependencyFolder = (path: string) => folderKindOf(path) !== undefined && !AMBIGUOUS.test(path)
+
+/** An agent program's own local settings say nothing about running the project. */
+export const isLocalSettings = (path: string) =>
+  !path.endsWith('/') && LOCAL_SETTINGS.test(basename(path)) && !/^\.(claude|vscode)\//.test(path)
 
 /** Whether a project commonly needs this ignored path in order to run. */
-function isNeeded(path: string): boolean {
-  // An agent program's own local settings say nothing about running the project.
-  return path.endsWith('/')
-    ? isDependencyFolder(path)
-    : LOCAL_SETTINGS.test(basename(path)) && !/^\.(claude|vscode)\//.test(path)
-}
+const isNeeded = (path: string) => (path.endsWith('/') ? isDependencyFolder(path) : isLocalSettings(path))
 
 /** What mattered among the paths that a checkpoint did not cover, and a worktree made from it has not got. */
 export async function findLeftBehind(worktree: Worktree, uncovered: UncoveredPath[]): Promise<Lack[]> {
@@ -45,11 +43,11 @@ export async function findLacking(worktree: Worktree, ignored: string[]): Promis
     const subject = path.replace(/\/$/, '')
     if (!isNeeded(path) || (await exists(join(worktree.path, subject)))) continue
     lacking.push(
-      VIRTUAL_ENVIRONMENT.test(basename(subject))
+      folderKindOf(subject)?.provenBy
         ? {
             kind: 'ignored',
             subject,
-            reason: 'A Python environment cannot be copied. Have a setup command make one.',
+            reason: 'No project file beside it says what it is for. Have a setup command make one.',
           }
         : { kind: 'ignored', subject, reason: 'Your checkout has it, but git ignores it.', copyable: true },
     )

@@ -50,8 +50,20 @@ export function PermissionsPage() {
   )
 }
 
-const kinds = { port: 'Port', socket: 'Socket', file: 'Credential file' }
-const examples = { port: '5432', socket: '/var/run/docker.sock', file: '~/.npmrc' }
+const kinds = {
+  port: 'Port',
+  socket: 'Socket',
+  file: 'Credential file',
+  folder: 'Folder',
+  writable: 'Writable',
+}
+const examples = {
+  port: '5432',
+  socket: '/var/run/docker.sock',
+  file: '~/.npmrc',
+  folder: '~/code/library',
+  writable: '~/datasets/scratch',
+}
 
 function OpeningForm({ repository }: { repository: Repository }) {
   const [kind, setKind] = useState<Opening['kind']>('port')

@@ -59,14 +59,16 @@ function Sandbox(policy: SessionPolicy) {
     'Denied hosts': policy.deniedDomains,
     Writable: policy.writable,
     'Never written': policy.frozen,
+    "Yours, with the session's changes kept apart": policy.shared,
+    Readable: policy.readable,
     Hidden: policy.hidden,
-    'Readable, though under a hidden folder': policy.readable,
+    'Passed variables': policy.variables,
   }
   return (
     <>
       <Entry
         title="Sandbox on"
-        detail={`What is not listed below is read-only. ${otherHosts} The agent ${mayAskToLeave ? 'may' : 'cannot'} ask to run a command outside.`}
+        detail={`What is not listed below is hidden. ${otherHosts} The agent ${mayAskToLeave ? 'may' : 'cannot'} ask to run a command outside.`}
       />
       {Object.entries(lists).map(
         ([title, lines]) =>

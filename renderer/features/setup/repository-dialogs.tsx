@@ -11,6 +11,7 @@ import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { MachinePicker } from '../remotes/machine-picker.tsx'
 import { chooseRepository, openFolder } from './choose-repository.ts'
+import { useNeeds } from './needs.tsx'
 
 export function AddRepositoryDialog() {
   const [path, setPath] = useState('')
@@ -47,8 +48,11 @@ export function AddRepositoryDialog() {
 export function TrustDialog({ repository }: { repository: Repository }) {
   const { busy, problem, run } = useAction()
   const machine = useEveryRepository().find(({ id }) => id === repository.id)?.machine
-  const trust = async () =>
+  const needs = useNeeds(repository.id)
+  async function trust() {
+    await needs.save()
     chooseRepository(await host().repositories.setTrust({ repositoryId: repository.id, trusted: true }))
+  }
   return (
     <FormDialog
       title={`Trust ${repository.name}${machine ? ` on ${machine}` : ''}?`}
@@ -71,6 +75,7 @@ export function TrustDialog({ repository }: { repository: Repository }) {
         <li>Its git configuration, filters and pre-push hook run as you, outside the sandbox.</li>
         <li>Its .vscode/settings.json counts, and can approve commands or loosen the sandbox.</li>
       </ul>
+      {needs.fields}
       <ProblemNote problem={problem} />
     </FormDialog>
   )

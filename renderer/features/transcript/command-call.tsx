@@ -9,6 +9,7 @@ import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { WithFileLinks } from '../../ui/file-link.tsx'
 import { Spinner } from '../../ui/waiting.tsx'
+import { BlockedList } from '../permissions/blocked-list.tsx'
 import { ContinueInBackground } from '../terminal/terminal-panel.tsx'
 
 const TAIL_LINES = 4
@@ -65,6 +66,7 @@ export function CommandCall({ tool, sessionId }: { tool: ToolItem; sessionId: st
           <WithFileLinks>{lines.slice(hidden).join('\n')}</WithFileLinks>
         </pre>
       )}
+      {result?.blocked && <BlockedList blocked={result.blocked} sessionId={sessionId} />}
       {open && result?.note && <p className="border-t px-3 py-2 break-words text-muted">{result.note}</p>}
       {terminalId && (!result || open || !inline || typeof ran?.ending === 'string') && (
         <div className="flex flex-wrap border-t px-0.5 py-0.5">

@@ -8,6 +8,7 @@ import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
+import { useNeeds } from '../setup/needs.tsx'
 
 export function WorktreeSettingsDialog({
   repository: { id: repositoryId, name },
@@ -19,11 +20,13 @@ export function WorktreeSettingsDialog({
     Partial<Record<'branchPattern' | 'includeFiles' | 'setupCommand', string>>
   >({})
   const values = saved.data && { ...saved.data, includeFiles: saved.data.includeFiles.join('\n'), ...edits }
+  const needs = useNeeds(repositoryId, { withFiles: false })
   const { busy, problem, run } = useAction()
   const submit = () =>
     run(async () => {
       if (!values) return
       const includeFiles = values.includeFiles.split('\n').flatMap((line) => line.trim() || [])
+      await needs.save()
       await host().repositories.setWorktreeSettings({ repositoryId, ...values, includeFiles })
       closeDialog()
     })
@@ -46,19 +49,20 @@ export function WorktreeSettingsDialog({
             label="Ignored files and folders to copy"
             rows={3}
             {...field('includeFiles')}
-            hint="One pattern a line, such as .env or node_modules. The agent can read what is copied."
+            hint="One pattern a line, such as .env. The agent can read what is copied."
           />
           <Field
             label="Setup command"
             placeholder="npm ci"
             {...field('setupCommand')}
-            hint="Runs in the sandbox before the agent starts."
+            hint="Runs in the sandbox before the agent starts, in place of the install that a lockfile implies."
           />
           <Field
             label="Branch name"
             {...field('branchPattern')}
             hint="May hold {name}, {user}, {date} and {id}."
           />
+          {needs.fields}
         </>
       ) : (
         !saved.problem && <Waiting>Reading the settings</Waiting>

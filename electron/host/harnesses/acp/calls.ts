@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import type * as acp from '@agentclientprotocol/sdk/unstable'
 import type { ToolSummary } from '#shared/events.ts'
+import { describeBlocked } from '#shared/permission-wording.ts'
 import type { Containment } from '#shared/target.ts'
 import { shorten } from '#shared/words.ts'
+import type { RanCommand } from '../../execution/blocked.ts'
 import { withoutEscapes } from '../../execution/terminals/plain-text.ts'
 import { sensitivity } from '../../policy/sensitive-files.ts'
 import { maskSecrets } from '../../secrets/mask.ts'
@@ -29,6 +31,7 @@ const UNASKED = {
 /** Turns one turn's tool calls into events, audit entries and checkpoints. */
 export class Calls {
   onBlocked?: (note: string) => void
+  onRan?: (command: RanCommand) => void
   readonly #turn: Turn
   readonly #speech: Speech
   readonly #steps: Steps
@@ -109,8 +112,11 @@ export class Calls {
       ? { ok: false, output: call.printed, note: 'Did not finish.' }
       : call.result(this.#containment !== 'none')
     const images = call.blocks.flatMap((block) => this.#speech.save(block) ?? [])
-    const hosts = this.#open.size === 0 ? this.#turn.hosts.takeBlocked() : []
-    const note = hosts.length > 0 ? `The sandbox blocked: ${hosts.join('; ')}.` : undefined
+    const isSandboxed = this.#containment === 'sandbox' && call.kind === 'command' && !call.refusal
+    const ran = isSandboxed ? { command: call.summary.subject, output: result.output } : undefined
+    const blocked = ran || this.#open.size === 0 ? this.#turn.takeBlocked(ran) : []
+    const note = describeBlocked(blocked)
+    if (ran) this.onRan?.(ran)
     if (note) this.onBlocked?.(note)
     this.#turn.emit({
       type: 'tool.finished',
@@ -119,6 +125,7 @@ export class Calls {
         ...result,
         output: shorten(withoutEscapes(result.output), this.#resultLimit),
         note: note ?? result.note,
+        blocked: blocked[0] && blocked,
         images: images.length > 0 ? images : undefined,
       }),
     })

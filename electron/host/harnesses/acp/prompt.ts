@@ -82,7 +82,7 @@ function briefing({ branch, port, readiness }: Session, { containment }: Agent):
     `You work in Coppice, in a fresh git worktree on the branch ${branch}. Stay on it. You may commit, but do not push: the user reviews the changes and opens the pull request.`,
     `A server for the user to open should listen on $PORT, which is ${port}.`,
     containment === 'sandbox' &&
-      "You run in a sandbox. Only the worktree and $TMPDIR keep what you write, the user's home folder is hidden, and other hosts need the user's approval.",
+      "You run in a sandbox. Only the worktree and $TMPDIR keep what you write, the user's other files are hidden, and other hosts need the user's approval.",
     missing && `Missing from the worktree: ${missing}.`,
   ]
   return `[${lines.filter(Boolean).join(' ')}]`

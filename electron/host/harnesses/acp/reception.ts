@@ -71,6 +71,8 @@ export class Reception implements Desk {
       { turn, execution, permits: this.permits, calls: this.calls, steps },
       agent,
     )
+    this.calls.onRan = ({ output }) =>
+      void execution.unshareIfInTheWay(turn.workspace, output).catch(() => {})
     this.calls.onBlocked = (text) => {
       // What the user said in denying a host is for now, and not for the next message.
       if (!text.includes('They said:'))

@@ -1,4 +1,5 @@
 import type { ReplyPart, ToolResult, ToolSummary } from '#shared/events.ts'
+import { describeBlocked } from '#shared/permission-wording.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { toolVerbs } from '#shared/wording.ts'
 import { shorten } from '#shared/words.ts'
@@ -87,6 +88,7 @@ export async function passGate(call: ToolCall, by: Caller): Promise<ToolResult> 
     if (before.block) throw new ToolError(`A hook blocked this call:\n${before.block}`)
     if (before.input) change(before.input, 'A hook')
     const { permission, reason } = before
+    if (tool.kind !== 'command') await context.execution.mountShared(turn.workspace, JSON.stringify(input))
     let prepared = await tool.prepare(input, context)
     const edited = await authorizeAll(
       prepared,
@@ -110,8 +112,9 @@ export async function passGate(call: ToolCall, by: Caller): Promise<ToolResult> 
     )
     ran = result.command
     // What was blocked while another agent's command runs is for that agent to hear of.
-    const hosts = kind === 'command' || shared.idle ? turn.hosts.takeBlocked() : []
-    if (hosts.length > 0) notes.push(`The sandbox blocked: ${hosts.join('; ')}.`)
+    const inSandbox = ran?.sandboxed ? { command: summary.subject, output: result.output } : undefined
+    const blocked = kind === 'command' || shared.idle ? turn.takeBlocked(inSandbox) : []
+    notes.push(describeBlocked(blocked) ?? '')
     const response = { ok: result.ok, text: maskSecrets(result.output) }
     const after =
       result.ok || ran
@@ -139,11 +142,16 @@ export async function passGate(call: ToolCall, by: Caller): Promise<ToolResult> 
       output: refusal ?? output,
       images: refusal ? undefined : result.images,
       note,
+      blocked: blocked[0] && blocked,
       guidance: guidance[0] && guidance,
     })
   } catch (error) {
     turn.signal.throwIfAborted()
-    const result = finish({ ok: false, output: describeFailure(error), note: notes.join(' ') || undefined })
+    const result = finish({
+      ok: false,
+      output: describeFailure(error),
+      note: notes.filter(Boolean).join(' ') || undefined,
+    })
     if (!endsTurn(error)) return result
     shared.ending ??= error
     throw error

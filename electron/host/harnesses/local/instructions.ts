@@ -2,9 +2,9 @@ import type { Session } from '#shared/session.ts'
 import type { Rules } from '../../policy/rules.ts'
 import type { Tool } from '../../tools/tool.ts'
 
-const SANDBOX = `Commands run in a sandbox. They can write to the worktree and $TMPDIR. File tools see those two as commands do, but not /tmp. The user's home folder is hidden, and what is written there is thrown away. A server that one command starts is reachable from the next on localhost, but the user's own local services are not.`
+const SANDBOX = `Commands run in a sandbox. They can write to the worktree and $TMPDIR. File tools see those two as commands do, but not /tmp. They see the system and toolchains, but not the user's other files, and what is written in the home folder is thrown away. A server that one command starts is reachable from the next on localhost, but the user's own local services are not.`
 
-const ASKING = `Reaching any other host asks the user, and the command waits for the answer. If the task needs a local service's port, a socket or a credential file, use request_sandbox_access. As a last resort, run the command again with requestUnsandboxedExecution and say why in its explanation.`
+const ASKING = `Reaching any other host asks the user, and the command waits for the answer. If the task needs a local service's port, a socket, a credential file or a folder, use request_sandbox_access. As a last resort, run the command again with requestUnsandboxedExecution and say why in its explanation.`
 
 const NOT_ASKING = `Hosts, files and services that the user has not already allowed stay blocked, and nobody is asked. Work without them, and say what you lacked.`
 

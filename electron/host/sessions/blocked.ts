@@ -1,0 +1,83 @@
+// Tells the agent and the user what the sandbox kept from a command, and lets the user allow it.
+import { homedir } from 'node:os'
+import { describePermits, nameBlocked } from '#shared/permission-wording.ts'
+import type { Blocked } from '#shared/permissions.ts'
+import { invalidInput } from '#shared/problem.ts'
+import { findBlocked, type RanCommand } from '../execution/blocked.ts'
+import type { Execution } from '../execution/execution.ts'
+import { byDomainLists, decideHost, toDestination } from '../policy/network.ts'
+import { toOpening, whyNotOpened } from '../policy/openings.ts'
+import { contains } from '../policy/paths.ts'
+import type { RuleBook } from '../policy/rule-book.ts'
+import { isGrantable, type Rules } from '../policy/rules.ts'
+import type { GrantTable } from '../store/grant-table.ts'
+import type { SessionLog } from '../store/session-log.ts'
+import type { NetworkRequests } from './network-requests.ts'
+
+export interface BlockedContext {
+  rules: RuleBook
+  execution: Execution
+  network: NetworkRequests
+}
+
+const MOST_NAMED = 6
+
+function whyShut(permit: Blocked['permit'], rules: Rules): string | undefined {
+  if (permit.kind !== 'host') return whyNotOpened(permit, rules)
+  const listed = byDomainLists(permit, rules)
+  if (listed?.decision === 'deny') return listed.reason
+  return isGrantable(rules.settings, permit)
+    ? undefined
+    : "Your administrator's policy settles which hosts are reached."
+}
+
+/** The hosts that were refused since the last call, and what `ran` could not see, if it ran in the sandbox. */
+export function takeBlocked(
+  { rules: book, execution, network }: BlockedContext,
+  id: string,
+  ran?: RanCommand,
+): Blocked[] {
+  const hosts = network.takeBlocked(id)
+  const sandbox = ran && execution.places.sandboxOf(id)
+  if (!sandbox && hosts.length === 0) return []
+  const rules = book.forSession(id)
+  const { worktree, checkout = worktree, data } = rules.folders
+  const isNews = ({ permit }: Blocked) => {
+    // A command that goes by the proxy reaches a port as it does a host.
+    if (permit.kind === 'port')
+      return !['localhost', '127.0.0.1'].some(
+        (host) =>
+          decideHost({ host, port: permit.port }, rules).decision === 'allow' ||
+          hosts.some((one) => nameBlocked(one) === `${host}:${permit.port}`),
+      )
+    // Many a harmless command names the folders that lead to the session's own.
+    return permit.kind !== 'folder' || ![worktree, data, homedir()].some((own) => contains(permit.path, own))
+  }
+  const others = sandbox ? findBlocked(sandbox, { worktree, checkout }, ran).filter(isNews) : []
+  return [...hosts, ...others.slice(0, MOST_NAMED)].map((blocked) => {
+    const why = whyShut(blocked.permit, rules)
+    return why
+      ? { ...blocked, reason: blocked.permit.kind === 'host' ? blocked.reason : why, final: true }
+      : blocked
+  })
+}
+
+/** For the session's repository. The session's next command has it. */
+export function allowBlocked(
+  {
+    log,
+    rules,
+    grants,
+    execution,
+  }: Omit<BlockedContext, 'network'> & { log: SessionLog; grants: GrantTable },
+  { id: idOrPrefix, kind, target }: { id: string; kind: Blocked['permit']['kind']; target: string },
+): void {
+  const { id, repositoryId } = log.get(idOrPrefix)
+  const permit = kind === 'host' ? { kind, ...toDestination(target) } : toOpening({ kind, target })
+  const refusal = whyShut(permit, rules.forSession(id))
+  if (refusal) throw invalidInput(refusal)
+  execution.places.renewBeforeNextCommand(id)
+  grants.add('repository', repositoryId, [permit])
+  const text = `The user has allowed ${describePermits([permit])}.`
+  log.append(id, { type: 'agent.noted', note: { key: text, text } })
+}
