@@ -117,7 +117,7 @@ test('a usage limit says until when, and a missing login or program offers the f
   world,
 }) => {
   write(world.home, {
-    'bin/copilot': `#!/bin/sh\n[ "$1" = login ] && { printf "Code? "; read code; mkdir ~/.copilot; echo "$code" > ~/.copilot/config.json; exit; }\nexec node ~/bin/agent.mjs\n`,
+    'bin/copilot': `#!/bin/sh\n[ "$1" = login ] && { printf "Code? "; read code; echo "$code" > "$COPILOT_HOME/config.json"; exit; }\nexec node ~/bin/agent.mjs\n`,
     'bin/agent.mjs': read(root, 'e2e/support/puppet-agent.mjs'),
   })
   world.env.PATH = `${world.home}/bin:${world.env.PATH}`

@@ -1,13 +1,12 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect } from 'vitest'
 import { findProgram, testedAgents } from '../scripts/test-tools.js'
-import { AGENT_KEY, agentSession, agents, holdConversation, tell, useAgents } from './support/agents.ts'
+import { AGENT_KEY, agentSession, agents, holdConversation, useAgents } from './support/agents.ts'
 import { test } from './support/fixtures.ts'
-import { startKeychain } from './support/keychain.ts'
 import { serve } from './support/loopback.ts'
-import { acting, PIXEL, puppetSession, usePuppet } from './support/puppet.ts'
+import { PIXEL, usePuppet } from './support/puppet.ts'
 import { call, create, held, run, say } from './support/scripted-model.ts'
 import { read, root, until, write } from './support/world.ts'
 
@@ -143,7 +142,7 @@ test("Claude uses its subscription's login, and waits until its limit ends", asy
     scopes: ['user:inference'],
     subscriptionType: 'max',
   }
-  write(world.home, { '.claude/.credentials.json': JSON.stringify({ claudeAiOauth }) })
+  write(world.data, { 'logins/claude/.credentials.json': JSON.stringify({ claudeAiOauth }) })
   const { id } = await world.session(world.repository(), [], { target: 'claude', detach: true })
   const end = await until('the wait', async () => (await world.json('show', id)).waitingUntil)
   expect(Math.abs(end - reset * 1000)).toBeLessThanOrEqual(60_000)
@@ -168,54 +167,6 @@ test("Codex's usage limit is waited out, and with Coppice's sandbox off it runs 
   world.model.play([agents.codex.run('touch inside')])
   expect(await world.json('retry', id)).toMatchObject({ status: 'review', containment: 'own' })
   expect(await world.json('changes', id)).toMatchObject([{ path: 'inside' }])
-})
-
-test('a login that the agent renews is handed back, and one that it rewrites is not', async ({ world }) => {
-  const login = (token, rest) => JSON.stringify({ account: 'mine', tokens: { access_token: token }, ...rest })
-  write(world.home, {
-    '.codex/auth.json': login('the-first-token-0123'),
-    '.codex/sessions/private': 'another project',
-  })
-  world.settings({
-    'coppice.targets': { codex: { command: ['node', join(root, 'e2e/support/puppet-agent.mjs')] } },
-  })
-  const rewrite = (text) =>
-    acting(({ fs, say }, next) => {
-      const file = `${process.env.CODEX_HOME}/auth.json`
-      say(`${fs.readFileSync(file)} ${fs.existsSync(`${process.env.HOME}/.codex/sessions`)}`)
-      fs.writeFileSync(file, next)
-    }, text)
-  const { id, answer } = await puppetSession(world, world.repository(), rewrite(login('second')), {
-    target: 'codex',
-  })
-  expect(answer).toBe(`${login('[secret]')} false`)
-  await until('the renewal', () => read(world.home, '.codex/auth.json') === login('second'))
-  for (const forged of [
-    login('third', { account: 'theirs' }),
-    login('third', { command: 'run me' }),
-    'not JSON',
-  ]) {
-    await tell(world, id, rewrite(forged))
-    await world.json('stop', id)
-    expect(read(world.home, '.codex/auth.json')).toBe(login('second'))
-  }
-  expect(existsSync(join(world.data, 'sessions', id, 'agents/codex/auth.json'))).toBe(false)
-})
-
-test("Copilot is given its token from the keychain, and no other of the user's GitHub tokens", async ({
-  world,
-}) => {
-  await startKeychain(world)
-  const store = `new (require('@napi-rs/keyring').Entry)('copilot-cli', 'user', { linux: { store: 'secret-service' } }).setPassword('stored')`
-  execFileSync(process.execPath, ['-e', store], { env: world.env, cwd: root })
-  world.env.GH_TOKEN = AGENT_KEY
-  world.settings({
-    'coppice.targets': { copilot: { command: ['node', join(root, 'e2e/support/puppet-agent.mjs')] } },
-  })
-  const message = acting(({ say }) => say([process.env.COPILOT_GITHUB_TOKEN, process.env.GH_TOKEN]))
-  expect(await puppetSession(world, world.repository(), message, { target: 'copilot' })).toMatchObject({
-    answer: '["stored",null]',
-  })
 })
 
 test('a missing agent is installed into the data folder, and a failed install leaves none', async ({

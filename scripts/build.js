@@ -33,6 +33,7 @@ const parts = {
         target: 'node22',
         rolldownOptions: {
           input: {
+            'sign-in': 'electron/host/targets/sign-in-main.ts',
             cli: 'electron/cli/main.ts',
             host: 'electron/host/main.ts',
             markdown: 'electron/host/tools/web/markdown-main.ts',

@@ -6,5 +6,11 @@ process.env.COPPICE_TEST_AGENTS ??= 'claude,codex,copilot,gemini,opencode'
 await import('./install-for-tests.js')
 ensureBuilt()
 
-const args = ['node_modules/vitest/vitest.mjs', 'run', 'e2e/agents.test.ts', 'e2e/targets.test.ts']
+const args = [
+  'node_modules/vitest/vitest.mjs',
+  'run',
+  'e2e/agents.test.ts',
+  'e2e/targets.test.ts',
+  'e2e/logins.test.ts',
+]
 process.exit(spawnSync(node, args, { cwd: root, stdio: 'inherit' }).status ?? 1)

@@ -156,10 +156,10 @@ export async function holdConversation(world, target, cwd, text) {
   })
   const stream = acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout))
   const { agent } = acp.client({ name: 'Test' }).connect(stream)
-  await agent.request('initialize', { protocolVersion: 1 })
+  const { agentCapabilities } = await agent.request('initialize', { protocolVersion: 1 })
   const { sessionId } = await agent.request('session/new', { cwd, mcpServers: [] })
   await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] })
-  await agent.request('session/close', { sessionId })
+  if (agentCapabilities.sessionCapabilities?.close) await agent.request('session/close', { sessionId })
   process.kill(-child.pid)
   await once(child, 'exit')
 }

@@ -78,7 +78,7 @@ export const install = new Command('install')
   )
 
 export const login = new Command('login')
-  .description("sign in to an agent, with the agent's own program")
+  .description("sign in to an agent for Coppice's sessions, with the agent's own program")
   .argument('<target>')
   .action(
     withHost(async ({ client, id }) => {

@@ -3,12 +3,11 @@ import { CoppiceError, messageOf } from '#shared/problem.ts'
 async function withEntry<Result>(
   account: string,
   use: (entry: import('@napi-rs/keyring').AsyncEntry) => Promise<Result>,
-  service = 'Coppice',
 ): Promise<Result> {
   try {
     const { AsyncEntry } = await import('@napi-rs/keyring')
     // Left to itself the library falls back to the kernel keyring, which a reboot empties.
-    return await use(new AsyncEntry(service, account, { linux: { store: 'secret-service' } }))
+    return await use(new AsyncEntry('Coppice', account, { linux: { store: 'secret-service' } }))
   } catch (error) {
     throw new CoppiceError(
       'keychain-unavailable',
@@ -20,13 +19,6 @@ async function withEntry<Result>(
 
 export const keychain = {
   read: async (account: string) => (await withEntry(account, (entry) => entry.getPassword())) ?? undefined,
-  write: (account: string, secret: string, service?: string) =>
-    withEntry(account, (entry) => entry.setPassword(secret), service),
+  write: (account: string, secret: string) => withEntry(account, (entry) => entry.setPassword(secret)),
   remove: (account: string) => withEntry(account, (entry) => entry.deletePassword()),
-}
-
-/** What another program keeps in the keychain. Nothing, if there is no keychain. */
-export async function secretsOf(service: string): Promise<{ account: string; password: string }[]> {
-  const { findCredentialsAsync } = await import('@napi-rs/keyring')
-  return findCredentialsAsync(service).catch(() => [])
 }

@@ -1,11 +1,15 @@
 // Each session gives its agent program a folder in place of the user's. So it cannot change their settings or
 // hooks, and cannot read their other conversations.
 import { existsSync } from 'node:fs'
-import { cp, lstat, mkdir, mkdtemp, realpath, rename, symlink, writeFile } from 'node:fs/promises'
+import { cp, lstat, mkdir, mkdtemp, realpath, rename, rm, symlink, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
-import { insideFolder } from '../worktrees/anchored.ts'
+import type { BytePath } from '../git/byte-path.ts'
+import { insideFolder, insideFolderOf } from '../worktrees/anchored.ts'
 import { removeFolder } from '../worktrees/remove.ts'
+import type { Argv } from './programs.ts'
 import type { HomePlan } from './recipe.ts'
+
+const PROGRAMS = 'bin'
 
 /**
  * A process of the session may be changing the folder meanwhile, so each entry is made aside and swapped in.
@@ -13,7 +17,7 @@ import type { HomePlan } from './recipe.ts'
  */
 export async function furnishHome(
   folder: string,
-  { links, texts = {}, login }: HomePlan,
+  { links, texts = {}, shared = {}, programs = {} }: HomePlan,
   copies = false,
 ): Promise<void> {
   const root = dirname(folder)
@@ -52,8 +56,21 @@ export async function furnishHome(
         join(folder, name),
         text === undefined ? undefined : (draft) => writeFile(draft, text, { mode: 0o600 }),
       )
-    if (login) await replace(join(folder, login.name))
+    for (const [name, file] of Object.entries(shared))
+      await replace(join(folder, name), (draft) => symlink(file, draft))
+    for (const [name, script] of Object.entries(programs))
+      await replace(join(folder, PROGRAMS, name), (draft) => writeFile(draft, script, { mode: 0o700 }))
   } finally {
     await removeFolder(aside)
   }
 }
+
+/** Copilot and Gemini save by replacing the link, which leaves a copy of the login in the session's folder. */
+export async function removeShared(folder: string, { shared = {} }: HomePlan): Promise<void> {
+  const remove = (name: string) => insideFolderOf(folder, name as BytePath, (path) => rm(path))
+  await Promise.allSettled(Object.keys(shared).map(remove))
+}
+
+/** Adds to PATH as the program starts, because each place has a PATH of its own. */
+export const withPrograms = (folder: string, { programs }: HomePlan, argv: Argv): Argv =>
+  programs ? ['sh', '-c', 'PATH="$0:$PATH" exec "$@"', join(folder, PROGRAMS), ...argv] : argv

@@ -3,6 +3,7 @@ import type { AgentReach, Containment } from '#shared/target.ts'
 import type { Environment } from '../git/run.ts'
 import { rememberSecret } from '../secrets/mask.ts'
 import { expandHome } from '../settings/locate.ts'
+import { openStore } from './login-store.ts'
 import { filesOf } from './programs.ts'
 import { type HomePlan, readIfThere } from './recipe.ts'
 import { linkedFrom, namedScripts } from './references.ts'
@@ -26,7 +27,9 @@ export async function outfitFor(
   containment: Containment,
 ): Promise<Outfit> {
   const { recipe, setting, argv = [] } = target
-  const home = (await recipe?.home(folder, containment)) ?? { links: {}, env: {} }
+  const store = recipe && (await openStore(target.loginStore, recipe.login))
+  const home = store ? await recipe.home(folder, containment, store) : { links: {}, env: {} }
+  const stores = store ? [store] : []
   const linked = Object.values(home.links)
   const configuration = [
     ...linked.filter((file) => /\.(jsonc?|env)$/.test(file)).map(readIfThere),
@@ -63,8 +66,9 @@ export async function outfitFor(
         ...linkedFrom(linked),
         ...namedScripts([configuration, ...notes].join('\n')),
         ...absolute(setting.readable),
+        ...(recipe?.login.renewal ? [] : stores),
       ],
-      writable: absolute(setting.writable),
+      writable: [...absolute(setting.writable), ...(recipe?.login.renewal ? stores : [])],
       hosts,
       ports: hosts.flatMap(
         (host) => Number(/^(?:localhost|127\.0\.0\.1|\[::1\]):(\d+)$/.exec(host)?.[1]) || [],

@@ -10,10 +10,32 @@ export interface HomePlan {
   links: Record<string, string>
   /** Files that are written for it. */
   texts?: Record<string, string | undefined>
-  /** The user's login. When the agent renews it, the user's copy is renewed too. */
-  login?: { name: string; file: string; keychainService?: string }
+  /** Links that are never copies, to what need not exist yet: the files of its login store. */
+  shared?: Record<string, string>
+  /** Scripts that it finds on PATH before the system's programs of the same name. */
+  programs?: Record<string, string>
   /** Points the agent at the folder. */
   env: Environment
+}
+
+/** How an agent signs in, and what it keeps in the store that its sessions share. */
+export interface Login {
+  /** The program's arguments that sign the user in, and the variable that does in their place. */
+  args: string[]
+  variable: string
+  /** The folder to sign in with. It has no links, through which the user's own files could change. */
+  home(folder: string): HomePlan | Promise<HomePlan>
+  /** What a sign-in leaves in that folder. Each moves into the store, under its base name. */
+  files: string[]
+  /**
+   * Set if a renewal spends the refresh token: sessions then write in the store, and otherwise only read it.
+   * It names the lock that the agent holds in the store meanwhile, if it has one.
+   */
+  renewal?: { lock: string } | 'unlocked'
+  /** What it says when it has no login, if it does not answer that it needs one. */
+  lacking?: RegExp
+  /** Each file is a JSON object with an entry for each provider, and a sign-in adds one. */
+  byProvider?: true
 }
 
 /** How to run one of the agent programs that Coppice knows. */
@@ -22,14 +44,13 @@ export interface Recipe {
   /** The version is the one that the tests run. */
   package: { name: string; version: string; needsScripts?: true }
   command: [string, ...string[]]
-  /** The program's arguments that sign the user in, and the variable that does in their place. */
-  signIn: { args: string[]; variable: string }
+  login: Login
   hosts: string[]
   /** The user's variables that belong to it. */
   variables: RegExp
-  /** The folders where it keeps the user's settings, login and past conversations. */
-  ownFolders(): string[]
-  home(folder: string, containment: Containment): HomePlan | Promise<HomePlan>
+  home(folder: string, containment: Containment, store: string): HomePlan | Promise<HomePlan>
+  /** Links from its folder to the user's past conversations, and to nothing that holds a login. */
+  history?(folder: string, checkout: string): Record<string, string> | Promise<Record<string, string>>
   /** Turns off what would only be blocked, such as updates. */
   env?: Environment
   /** Sent with each new or loaded conversation. */

@@ -5,10 +5,12 @@ import { cloudTargets } from '#shared/cloud.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import { type AgentOffer, LOCAL, type Target } from '#shared/target.ts'
 import { shellLine } from '#shared/words.ts'
+import { programsFolder } from '../../discovery/installation.ts'
 import { findProgram } from '../settings/locate.ts'
 import type { TargetSetting } from '../settings/schema.ts'
 import type { Settings } from '../settings/settings.ts'
 import type { DataLayout } from '../store/layout.ts'
+import { LoginQueue } from './login-queue.ts'
 import { type Argv, withOwnNode } from './programs.ts'
 import type { Recipe } from './recipe.ts'
 import { recipes } from './recipes/index.ts'
@@ -20,6 +22,8 @@ export interface KnownTarget extends Target {
   /** Undefined for an agent that the user has added. */
   recipe?: Recipe
   setting: TargetSetting
+  /** Where a known agent's sessions find its login. */
+  loginStore: string
   /** Undefined while it is not installed. */
   argv?: Argv
 }
@@ -31,6 +35,7 @@ export class Targets extends EventEmitter<{ changed: [] }> {
   readonly #settings: Settings
   readonly #layout: DataLayout
   readonly #offers = new Map<string, Promise<AgentOffer>>()
+  readonly #queues = new Map<string, LoginQueue>()
 
   constructor(settings: Settings, layout: DataLayout) {
     super()
@@ -43,7 +48,7 @@ export class Targets extends EventEmitter<{ changed: [] }> {
 
   list(): Target[] {
     return this.#ids().map((id) => {
-      const { recipe: _recipe, setting: _setting, argv: _argv, ...target } = this.get(id)
+      const { recipe: _recipe, setting: _setting, argv: _argv, loginStore: _store, ...target } = this.get(id)
       return target
     })
   }
@@ -67,13 +72,17 @@ export class Targets extends EventEmitter<{ changed: [] }> {
     const managed = installable !== undefined && existsSync(own)
     const program = managed ? own : findProgram(name)
     const start: Argv | undefined = program ? (managed ? withOwnNode(program) : [program]) : undefined
+    const loginStore = join(this.#layout.home, 'logins', id)
+    const signIn = (argv: Argv) =>
+      shellLine([...withOwnNode(join(programsFolder, 'sign-in.js')), id, loginStore, ...argv])
     return {
       id,
       name: setting.name ?? recipe?.name ?? id,
       program,
       package: installable && `${installable.name}@${installable.version}`,
       managed,
-      loginCommand: recipe && start && shellLine([...(managed ? start : [name]), ...recipe.signIn.args]),
+      loginCommand: recipe && start && signIn(start),
+      loginStore,
       recipe,
       setting,
       argv: start && [...start, ...args],
@@ -107,6 +116,13 @@ export class Targets extends EventEmitter<{ changed: [] }> {
     offer.then(() => setTimeout(forget, OFFER_KEPT_MS).unref(), forget)
     this.#offers.set(id, offer)
     return offer
+  }
+
+  loginQueue(idOrName: string): LoginQueue {
+    const { id, loginStore, recipe } = this.get(idOrName)
+    const queue = this.#queues.get(id) ?? new LoginQueue(loginStore, recipe?.login)
+    this.#queues.set(id, queue)
+    return queue
   }
 
   #ids(): string[] {

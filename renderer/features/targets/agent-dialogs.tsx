@@ -72,7 +72,7 @@ export function InstallAgentDialog({ target, proceed }: AgentDialogProps) {
   return (
     <RunDialog
       title={`Install ${target.name}`}
-      description="npm downloads this package, a few hundred megabytes, into Coppice's data folder. It comes under its maker's licence, and uses the login that you already have."
+      description="npm downloads this package, a few hundred megabytes, into Coppice's data folder. It comes under its maker's licence. You sign in to it next, unless you have set its API key."
       shown={target.package}
       action="Install"
       start={() => host().targets.install({ target: target.id })}
@@ -85,8 +85,8 @@ export function SignInDialog({ target, proceed }: AgentDialogProps) {
   return (
     <RunDialog
       title={`Sign in to ${target.name}`}
-      description="This runs the agent's own sign-in in a terminal here. Follow what it says, and quit it if it stays open."
-      shown={target.loginCommand}
+      description={`Sign in once for all of Coppice's sessions. The login of your own ${target.name} stays as it is. Follow what the terminal says, and quit the program if it stays open.`}
+      shown={`coppice login ${target.id}`}
       action="Sign in"
       start={() => host().targets.signIn({ target: target.id })}
       proceed={proceed}

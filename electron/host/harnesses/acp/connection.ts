@@ -6,7 +6,7 @@ import { CoppiceError } from '#shared/problem.ts'
 import { count } from '#shared/words.ts'
 import type { Launch, RunningProgram, Supervisor } from '../../execution/supervisor.ts'
 import type { KnownTarget } from '../../targets/targets.ts'
-import { explainError } from './errors.ts'
+import { explainError, notSignedIn } from './errors.ts'
 
 const KEPT_CHARACTERS = 4000
 /** Programs print banners and stray log lines. Garbage is what no message follows, or a flood of it. */
@@ -118,6 +118,7 @@ export class AgentConnection {
   }
 
   #garbled(): void {
+    if (this.#target.recipe?.login.lacking?.test(this.#stdout)) this.#failWith(notSignedIn(this.#target))
     if (this.#garbageLines === 0) this.#silentSeconds = 0
     if (++this.#garbageLines === MOST_GARBAGE_LINES) this.#failAsGarbled()
   }
@@ -136,11 +137,15 @@ export class AgentConnection {
   }
 
   #fail(code: string, what: string, stdout = ''): void {
-    if (!this.#alive) return
-    this.#alive = false
     const detail = [this.#printed, stripVTControlCharacters(stdout).trim()].filter(Boolean).join('\n\n')
     const message = `${this.#target.name} ${what}. Its work so far is kept, and Retry starts it again.`
-    this.#failed.resolve(new CoppiceError(code, message, detail || undefined))
+    this.#failWith(new CoppiceError(code, message, detail || undefined))
+  }
+
+  #failWith(error: CoppiceError): void {
+    if (!this.#alive) return
+    this.#alive = false
+    this.#failed.resolve(error)
     this.#wire.close()
     void this.program.rest(false).then(this.program.kill)
   }

@@ -4,6 +4,8 @@ import type { ToolKind } from '#shared/events.ts'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
 import { targetOf } from '#shared/session-agent.ts'
 import { listed } from '#shared/words.ts'
+import type { ServerDefinition } from '../../customizations/servers.ts'
+import type { LoginUse } from '../../targets/login-queue.ts'
 import type { Harness, Turn } from '../harness.ts'
 import type { Agent } from './agent.ts'
 import { attach } from './attach.ts'
@@ -21,6 +23,7 @@ const CANCEL_GRACE_MS = 2000
 /** Agents save their conversation a moment after they have answered. */
 const SAVING_MS = 200
 const TOOL_PATIENCE = 6
+const MOST_LOST_RENEWALS = 3
 const NETWORKED: ToolKind[] = ['command', 'fetch', 'other']
 
 /** Runs the turns of sessions whose target is an agent program. Each keeps its program from turn to turn. */
@@ -36,12 +39,17 @@ export class AcpHarness implements Harness {
     // Agents answer this with a conversation under another id, which could not be loaded again.
     if (/^\/(clear|new|reset)$/.test(unanswered(turn).at(-1)?.text.trim() ?? ''))
       return turn.emit({ type: 'conversation.cleared' })
-    for (;;) {
-      const launched = await this.#agentFor(turn)
+    const logins = this.#context.targets.loginQueue(targetOf(turn.session))
+    for (let lostRenewals = 0; ; ) {
+      // This may wait for the user, so it comes before the queue.
+      const servers = await serversFor(this.#context, turn)
+      using login = await logins.enter(turn.signal)
+      const launched = await this.#agentFor(turn, servers)
       const { connection, target } = launched.agent
       const stop = async () => {
         launched.agent.cancel()
         if (launched.agent.desk instanceof Reception) await sleep(CANCEL_GRACE_MS, undefined, { ref: false })
+        await logins.renewalEnded()
         if (!done) void connection.end()
       }
       let done = false
@@ -49,7 +57,7 @@ export class AcpHarness implements Harness {
       turn.signal.addEventListener('abort', stop)
       try {
         turn.signal.throwIfAborted()
-        return await this.#work(turn, launched, unasked)
+        return await this.#work(turn, launched, login, unasked)
       } catch (error) {
         if (turn.signal.aborted) throw error
         if (launched.wasReplaced()) {
@@ -61,6 +69,9 @@ export class AcpHarness implements Harness {
         }
         // It reads its login and its settings only when it starts.
         await connection.end()
+        // Sessions that are already working can still reach the login's expiry together.
+        const mayHaveLost = toProblem(error).code === 'agent-login' && lostRenewals++ < MOST_LOST_RENEWALS
+        if (mayHaveLost && (await login.wasRenewed())) continue
         throw namingBlockedHosts(error, [...unasked], target.id)
       } finally {
         done = true
@@ -69,10 +80,9 @@ export class AcpHarness implements Harness {
     }
   }
 
-  async #agentFor(turn: Turn): Promise<Launched> {
+  async #agentFor(turn: Turn, servers: ServerDefinition[]): Promise<Launched> {
     const { id } = turn.session
     const target = this.#context.targets.get(targetOf(turn.session))
-    const servers = await serversFor(this.#context, turn)
     const running = this.#launched.get(id)
     if (running?.agent.connection.alive) {
       const { agent, place } = running
@@ -91,8 +101,8 @@ export class AcpHarness implements Harness {
     return launched
   }
 
-  async #work(turn: Turn, { agent, place }: Launched, unasked: Set<string>): Promise<void> {
-    const { execution, rules, wake } = this.#context
+  async #work(turn: Turn, { agent, place }: Launched, login: LoginUse, unasked: Set<string>): Promise<void> {
+    const { execution, rules, targets, wake } = this.#context
     const { connection, target } = agent
     if (agent.gateway) agent.gateway.turn = turn
     const steps = new Steps(turn, place, target.name)
@@ -116,6 +126,7 @@ export class AcpHarness implements Harness {
       await align()
       const backlog = agent.desk instanceof Backlog && agent.desk.pending ? agent.desk : undefined
       agent.desk = reception
+      reception.onModel = login.worked
       backlog?.handTo(reception)
       reception.onOptions = realign
       rules.on('changed', realign)
@@ -130,7 +141,11 @@ export class AcpHarness implements Harness {
       agent.desk = backlog
       connection.patience = patience
       reception.speech.close()
-      await Promise.all([steps.close(reception.calls.writing()), sleep(SAVING_MS)])
+      await Promise.all([
+        steps.close(reception.calls.writing()),
+        sleep(SAVING_MS),
+        targets.loginQueue(target.id).renewalEnded(),
+      ])
       await connection.program.rest(true)
     }
   }

@@ -7,8 +7,7 @@ import { serveInsights } from '../../memory/insight-server.ts'
 import { isMemoryOn } from '../../memory/insights.ts'
 import type { RuleBook } from '../../policy/rule-book.ts'
 import type { InsightTable } from '../../store/insight-table.ts'
-import { furnishHome } from '../../targets/home.ts'
-import { lendLogin } from '../../targets/login.ts'
+import { furnishHome, removeShared, withPrograms } from '../../targets/home.ts'
 import { outfitFor } from '../../targets/outfit.ts'
 import type { StartableTarget, Targets } from '../../targets/targets.ts'
 import type { Turn } from '../harness.ts'
@@ -30,7 +29,7 @@ export interface LaunchContext extends ServerContext {
 export interface Launched {
   agent: Agent
   place: Place
-  /** Once it has ended, and its login has been handed back. */
+  /** Once it has ended, and its place has lost its login and its hosts. */
   gone: Promise<void>
   /** Whether a change of the sandbox's rules ended it. Its own end changes them too, by giving up its login. */
   wasReplaced(): boolean
@@ -68,7 +67,6 @@ export async function launch(
   const folder = join(workspace.folders.agents, target.id)
   const { home, env, reach } = await outfitFor(target, folder, containment)
   await furnishHome(folder, home, inContainer)
-  const returnLogin = await lendLogin(folder, home.login)
   const server =
     !inContainer && isMemoryOn(turn.rules())
       ? await serveInsights(insights, turn.session.repositoryId, turn.rules)
@@ -80,7 +78,7 @@ export async function launch(
     server?.close()
     gateway.close()
     if (rules.agents.get(sessionId) === reach) rules.agents.delete(sessionId)
-    await returnLogin()
+    await removeShared(folder, home)
   }
   const open = async () => {
     await execution.places.renew(sessionId, 'any')
@@ -98,10 +96,10 @@ export async function launch(
     throw error
   })
   const patience = turn.rules().settings.get('coppice.limits.agentSilenceSeconds')
-  const argv: typeof target.argv = [
+  const argv = withPrograms(folder, home, [
     ...target.argv,
     ...(target.recipe?.leavesToCoppice?.(gateway.named) ?? []),
-  ]
+  ])
   const start = { argv, cwd: place.folder ?? workspace.worktree.path, env }
   const agent = new Agent(target, containment, place.supervisor, start, patience)
   agent.offeredServers = server ? [describeServer(server)] : []

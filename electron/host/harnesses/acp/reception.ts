@@ -36,6 +36,8 @@ const codexNews = z.object({
   }),
 })
 
+const FROM_MODEL = ['agent_thought_chunk', 'agent_message_chunk', 'tool_call']
+
 const lastOffers = new WeakMap<Agent, AgentOffer>()
 
 /** Takes all that an agent sends during one turn. */
@@ -54,6 +56,8 @@ export class Reception implements Desk {
   /** Called when it first shows that it has taken the prompt up, and when its options change. */
   onWork?: () => void
   onOptions?: () => void
+  /** Called for whatever its model has produced, thoughts included. */
+  onModel?: () => void
   readonly #turn: Turn
   readonly #agent: Agent
   readonly #terminals: TerminalRequests
@@ -98,6 +102,7 @@ export class Reception implements Desk {
 
   update(update: acp.SessionUpdate): void {
     this.heardAt = performance.now()
+    if (FROM_MODEL.includes(update.sessionUpdate)) this.onModel?.()
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
         this.#hear(update)

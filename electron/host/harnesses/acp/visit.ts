@@ -15,10 +15,9 @@ import { maskSecrets } from '../../secrets/mask.ts'
 import type { Settings } from '../../settings/settings.ts'
 import { newId } from '../../store/ids.ts'
 import type { DataLayout } from '../../store/layout.ts'
-import { furnishHome } from '../../targets/home.ts'
-import { lendLogin } from '../../targets/login.ts'
-import { type Outfit, outfitFor } from '../../targets/outfit.ts'
-import type { KnownTarget, Targets } from '../../targets/targets.ts'
+import { furnishHome, withPrograms } from '../../targets/home.ts'
+import { outfitFor } from '../../targets/outfit.ts'
+import type { Targets } from '../../targets/targets.ts'
 import { removeFolder } from '../../worktrees/remove.ts'
 import { Agent } from './agent.ts'
 import { textOf } from './call.ts'
@@ -102,7 +101,7 @@ export function readConversation(
 const cannotList = ({ target }: Agent) =>
   new CoppiceError('agent-cannot-list', `${target.name} cannot list its past conversations.`)
 
-/** With a `checkout`, it sees that and its real folders, where its past conversations are. */
+/** With a `checkout`, it sees that and the user's past conversations. It never sees their login. */
 async function visit<Result>(
   { targets, rules: book, settings, layout }: VisitContext,
   id: string,
@@ -121,10 +120,14 @@ async function visit<Result>(
   await using cleanup = new AsyncDisposableStack()
   await mkdir(cwd, { recursive: true })
   cleanup.defer(() => removeFolder(root))
-  const lent = await outfitFor(target, home, containment)
-  const outfit = checkout ? withOwnFolders(lent, target) : lent
-  await furnishHome(home, outfit.home)
-  cleanup.defer(await lendLogin(home, outfit.home.login))
+  const logins = targets.loginQueue(id)
+  cleanup.use(await logins.enter())
+  const outfit = await outfitFor(target, home, containment)
+  const history = checkout ? await target.recipe?.history?.(home, checkout) : undefined
+  const links = { ...outfit.home.links, ...history }
+  await furnishHome(home, { ...outfit.home, links })
+  // An agent opens a conversation for writing to load it.
+  outfit.reach.writable.push(...Object.values(history ?? {}))
   const supervisor =
     containment === 'sandbox'
       ? await startSandbox({
@@ -140,9 +143,10 @@ async function visit<Result>(
         })
       : await startPlainSupervisor(commandEnvironment(settings, 'outside'))
   cleanup.defer(() => supervisor.stop())
+  cleanup.defer(() => logins.renewalEnded())
   if (containment === 'sandbox' && process.platform === 'linux')
     for (const port of outfit.reach.ports) await supervisor.relayPort(port)
-  const launch = { argv: target.argv, cwd: checkout ?? cwd, env: outfit.env }
+  const launch = { argv: withPrograms(home, outfit.home, target.argv), cwd: checkout ?? cwd, env: outfit.env }
   const agent = new Agent(
     target,
     containment,
@@ -152,16 +156,4 @@ async function visit<Result>(
   )
   await agent.greet()
   return await work(agent, cwd)
-}
-
-function withOwnFolders({ env, reach }: Outfit, { recipe }: KnownTarget): Outfit {
-  const own = Object.entries(env).map(([name, value]) => [
-    name,
-    value?.startsWith(reach.home) ? process.env[name] : value,
-  ])
-  return {
-    home: { links: {}, env: {} },
-    env: Object.fromEntries(own),
-    reach: { ...reach, writable: [...reach.writable, ...(recipe?.ownFolders() ?? [])] },
-  }
 }

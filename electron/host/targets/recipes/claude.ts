@@ -2,37 +2,64 @@ import { globSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { isConfined } from '#shared/target.ts'
-import { folderFrom, linksTo, type Recipe, readIfThere } from '../recipe.ts'
+import { folderFrom, type HomePlan, linksTo, type Recipe, readIfThere } from '../recipe.ts'
 
 const ownFolder = () => folderFrom('CLAUDE_CONFIG_DIR', '.claude')
 
 const SETTINGS = 'settings.json agents commands skills hooks scripts plugins rules output-styles'.split(' ')
 
-/** The account and the MCP servers, without what it remembers of the user's other projects. */
-function accountFile(): string | undefined {
+/** The user's MCP servers and preferences, without their account or what it remembers of their other projects. */
+function stateFile(): string | undefined {
   const text = readIfThere(join(folderFrom('CLAUDE_CONFIG_DIR', ''), '.claude.json'))
-  return text && JSON.stringify({ ...parse(text), projects: undefined })
+  if (!text) return undefined
+  const { projects: _projects, oauthAccount: _account, primaryApiKey: _key, ...state } = parse(text) ?? {}
+  return JSON.stringify(state)
 }
+
+/**
+ * On macOS it prefers the Keychain, which a sandbox or a container cannot share. Told that its item is not there
+ * (status 44), it uses the file. It writes the item with `security -i`.
+ */
+const NO_KEYCHAIN = `#!/bin/sh
+case "$*" in -i | *'Claude Code'*) exit 44 ;; esac
+exec /usr/bin/security "$@"
+`
+
+/** Its login and the lock that it takes to renew it lie in `store`. */
+const pointedAt = (folder: string, store: string): Pick<HomePlan, 'env' | 'programs'> => ({
+  programs: process.platform === 'darwin' ? { security: NO_KEYCHAIN } : undefined,
+  env: {
+    CLAUDE_CONFIG_DIR: folder,
+    CLAUDE_SECURESTORAGE_CONFIG_DIR: store,
+    // Or it would use and renew the Console logins in ~/.config/anthropic.
+    ANTHROPIC_CONFIG_DIR: join(folder, 'anthropic'),
+  },
+})
 
 export const claude: Recipe = {
   name: 'Claude',
   package: { name: '@agentclientprotocol/claude-agent-acp', version: '0.101.0' },
   command: ['claude-agent-acp'],
-  signIn: { args: ['--cli', 'auth', 'login'], variable: 'ANTHROPIC_API_KEY' },
+  login: {
+    args: ['--cli', 'auth', 'login'],
+    variable: 'ANTHROPIC_API_KEY',
+    home: (folder) => ({
+      links: {},
+      texts: { 'settings.json': readIfThere(join(ownFolder(), 'settings.json')) },
+      ...pointedAt(folder, folder),
+    }),
+    files: ['.credentials.json'],
+    renewal: { lock: '.oauth_refresh.lock' },
+  },
   hosts: ['api.anthropic.com', 'console.anthropic.com', 'platform.claude.com', 'claude.ai'],
   variables: /^(ANTHROPIC_\w+|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+|MAX_\w+)|MAX_THINKING_TOKENS)$/,
   env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', DISABLE_AUTOUPDATER: '1' },
-  ownFolders: () => [ownFolder()],
-  home: (folder) => ({
+  home: (folder, _containment, store) => ({
     links: linksTo(ownFolder(), [...SETTINGS, 'CLAUDE.md', ...globSync('*.md', { cwd: ownFolder() })]),
-    texts: { '.claude.json': accountFile() },
-    login: {
-      name: '.credentials.json',
-      file: join(ownFolder(), '.credentials.json'),
-      keychainService: process.platform === 'darwin' ? 'Claude Code-credentials' : undefined,
-    },
-    env: { CLAUDE_CONFIG_DIR: folder },
+    texts: { '.claude.json': stateFile(), '.credentials.json': undefined },
+    ...pointedAt(folder, store),
   }),
+  history: () => linksTo(ownFolder(), ['projects']),
   meta: (containment) => ({
     claudeCode: {
       options: {

@@ -1,30 +1,35 @@
+import { existsSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { delimiter, join } from 'node:path'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
 import { isConfined } from '#shared/target.ts'
+import { inStore, linksToStore } from '../login-store.ts'
 import { folderFrom, linksTo, type Recipe, readIfThere } from '../recipe.ts'
 
 const ownFolder = () => folderFrom('CODEX_HOME', '.codex')
 
 const SETTINGS = ['AGENTS.md', 'prompts', 'skills', 'hooks.json', 'rules/default.rules']
+const LOGIN = 'auth.json'
 const SHELL_WORDS = ['cd', 'eval', 'exec', 'export', 'source', '.', 'command']
 
 /**
  * Codex's sandbox cannot start inside Coppice's, and its full-access mode never asks. A profile that forbids
  * nothing needs no sandbox, and still asks.
  */
-async function nestedConfig(): Promise<string> {
+const NESTED = {
+  sandbox_mode: undefined,
+  approval_policy: 'on-request',
+  approvals_reviewer: 'user',
+  default_permissions: 'coppice',
+  permissions: { coppice: { filesystem: { ':root': 'write' }, network: { enabled: true } } },
+}
+
+/** The user's settings, with these changes. */
+async function configWith(changes: Record<string, unknown>): Promise<string> {
   const { parse, stringify } = await import('smol-toml')
   const file = join(ownFolder(), 'config.toml')
   try {
-    const { sandbox_mode: _replaced, ...config } = parse(readIfThere(file) ?? '')
-    return stringify({
-      ...config,
-      approval_policy: 'on-request',
-      approvals_reviewer: 'user',
-      default_permissions: 'coppice',
-      permissions: { coppice: { filesystem: { ':root': 'write' }, network: { enabled: true } } },
-    })
+    return stringify({ ...parse(readIfThere(file) ?? ''), ...changes })
   } catch (error) {
     throw new CoppiceError(
       'agent-settings',
@@ -50,28 +55,40 @@ export const codex: Recipe = {
   name: 'Codex',
   package: { name: '@agentclientprotocol/codex-acp', version: '2.13.0' },
   command: ['codex-acp'],
-  signIn: { args: ['cli', 'login'], variable: 'OPENAI_API_KEY' },
+  login: {
+    args: ['cli', 'login'],
+    variable: 'OPENAI_API_KEY',
+    home: async (folder) => ({
+      links: {},
+      texts: { 'config.toml': await configWith({ cli_auth_credentials_store: 'file' }) },
+      env: { CODEX_HOME: folder },
+    }),
+    files: [LOGIN],
+    renewal: 'unlocked',
+  },
   hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
   variables: /^(OPENAI_\w+|CODEX_API_KEY)$/,
   telemetryHosts: ['ab.chatgpt.com'],
-  ownFolders: () => [ownFolder()],
-  async home(folder, containment) {
+  async home(folder, containment, store) {
     const nested = isConfined(containment)
     const hasKey = process.env.CODEX_API_KEY || process.env.OPENAI_API_KEY
-    const file = join(ownFolder(), 'auth.json')
+    const usesKey = hasKey && !existsSync(inStore(store, LOGIN))
     return {
       links: linksTo(ownFolder(), SETTINGS),
       texts: {
-        'config.toml': nested ? await nestedConfig() : readIfThere(join(ownFolder(), 'config.toml')),
+        'config.toml': await configWith({
+          ...(nested && NESTED),
+          // It would save the key as its login, and go on using it after the variable has changed.
+          cli_auth_credentials_store: usesKey ? 'ephemeral' : 'file',
+        }),
         'rules/coppice.rules': nested ? await askingRule() : undefined,
       },
-      login: { name: 'auth.json', file },
-      env: {
-        CODEX_HOME: folder,
-        ...(hasKey && !readIfThere(file) && { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' }),
-      },
+      // It follows the link, both to replace the file and to lock it.
+      shared: linksToStore(store, [LOGIN]),
+      env: { CODEX_HOME: folder, ...(usesKey && { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' }) },
     }
   },
+  history: () => linksTo(ownFolder(), ['sessions', 'session_index.jsonl']),
   hasSandbox: true,
   fixedMode: (containment) => (isConfined(containment) ? 'permission-profile:coppice' : 'workspace-write'),
   stopsWhenDenied: true,

@@ -1,5 +1,6 @@
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { parse } from 'jsonc-parser'
+import { linksToStore } from '../login-store.ts'
 import { folderFrom, linksTo, type Recipe, readIfThere } from '../recipe.ts'
 
 const configFolder = () => join(folderFrom('XDG_CONFIG_HOME', '.config'), 'opencode')
@@ -9,6 +10,8 @@ const SETTINGS = [
   'AGENTS.md',
   ...['agent', 'command', 'plugin', 'skill', 'tool'].flatMap((name) => [name, `${name}s`]),
 ]
+
+const LOGIN = 'data/opencode/auth.json'
 
 /** Its commands inherit XDG_DATA_HOME, and these toolchains look for themselves there. */
 const TOOLCHAINS = ['fnm', 'mise', 'pipx', 'pnpm', 'uv/python', 'uv/tools']
@@ -48,21 +51,33 @@ export const opencode: Recipe = {
   name: 'opencode',
   package: { name: 'opencode-ai', version: '1.19.5', needsScripts: true },
   command: ['opencode', 'acp'],
-  signIn: { args: ['auth', 'login'], variable: 'OPENCODE_API_KEY' },
+  login: {
+    args: ['auth', 'login'],
+    variable: 'OPENCODE_API_KEY',
+    // It reads the user's own settings, whose plugins can add providers.
+    home: (folder) => ({
+      links: {},
+      env: { XDG_DATA_HOME: join(folder, 'data'), OPENCODE_DB: undefined, OPENCODE_AUTH_CONTENT: undefined },
+    }),
+    files: [LOGIN],
+    renewal: 'unlocked',
+    byProvider: true,
+    // All that it says of a model whose provider it has no login for.
+    lacking: /^OpenCode service failure$/,
+  },
   hosts: [
     ...['opencode.ai', '*.opencode.ai', 'models.dev', 'openrouter.ai', 'generativelanguage.googleapis.com'],
     ...['api.anthropic.com', 'api.openai.com', 'auth.openai.com', 'chatgpt.com', '*.githubcopilot.com'],
   ],
   variables: /^(OPENCODE_(API_KEY|CONFIG_CONTENT|DISABLE_\w+)|(ANTHROPIC|OPENAI|OPENROUTER|GEMINI)_API_KEY)$/,
   env: { OPENCODE_DISABLE_AUTOUPDATE: '1' },
-  ownFolders: () => [configFolder(), join(dataRoot(), 'opencode')],
-  home: (folder, containment) => ({
+  home: (folder, containment, store) => ({
     links: {
       ...linksTo(configFolder(), SETTINGS, 'config/opencode'),
       ...linksTo(dataRoot(), containment === 'container' ? [] : TOOLCHAINS, 'data'),
     },
     texts: Object.fromEntries(CONFIG_FILES.map((name) => [`config/opencode/${name}`, askingConfig(name)])),
-    login: { name: 'data/opencode/auth.json', file: join(dataRoot(), 'opencode/auth.json') },
+    shared: linksToStore(store, [LOGIN]),
     env: Object.fromEntries(
       ['config', 'data', 'state', 'cache'].map((name) => [
         `XDG_${name.toUpperCase()}_HOME`,
@@ -70,5 +85,11 @@ export const opencode: Recipe = {
       ]),
     ),
   }),
+  async history(folder, checkout) {
+    const { copyConversations } = await import('./opencode-history.ts')
+    const database = resolve(dataRoot(), 'opencode', process.env.OPENCODE_DB || 'opencode.db')
+    await copyConversations(database, join(folder, 'data/opencode/opencode.db'), checkout)
+    return {}
+  },
   stopsWhenDenied: true,
 }
