@@ -8,7 +8,9 @@ import { AGENT_KEY, holdConversation, tell, useAgents } from './support/agents.t
 import { test } from './support/fixtures.ts'
 import { startKeychain } from './support/keychain.ts'
 import { serveLogins } from './support/logins.ts'
+import { IMAGE, usePodman } from './support/podman.ts'
 import { acting, puppetSession } from './support/puppet.ts'
+import { run } from './support/scripted-model.ts'
 import { read, root, until, write } from './support/world.ts'
 
 /** What makes each agent use a login, and no key. */
@@ -197,6 +199,42 @@ test('Claude is not ended in the middle of a renewal, by a visit or by a stop', 
   await until('the renewal to begin', () => stopped.renewals === 1)
   await (await world.api()).client.sessions.stop({ id })
   expect(read(world.data, 'logins/claude/.credentials.json')).toContain(stopped.refresh)
+})
+
+test('a session in a Dev Container shares the login and its lock, and loses it with a handoff', async ({
+  world,
+}) => {
+  await useAgents(world, ['claude'], { signedIn: false })
+  await usePodman(world, { forAgent: true })
+  const server = await serveLogins(world)
+  const shared = server.signInCoppice('claude', { expired: true })
+  const { HTTPS_PROXY, NODE_EXTRA_CA_CERTS } = world.env
+  const definition = {
+    image: IMAGE,
+    mounts: [agentFolder('claude'), NODE_EXTRA_CA_CERTS].map(
+      (path) => `source=${path},target=${path},type=bind,readonly`,
+    ),
+    remoteEnv: {
+      PATH: `/bin:${agentFolder('claude')}/node_modules/.bin`,
+      SHELL: '/bin/bash',
+      HTTPS_PROXY,
+      NODE_EXTRA_CA_CERTS,
+    },
+  }
+  const repository = world.repository({ '.devcontainer.json': JSON.stringify(definition) })
+  world.model.play([])
+  const { id } = await world.session(repository, [], { target: 'claude', container: true, detach: true })
+  await until('the renewal to begin', () => shared.renewals === 1)
+  const sessions = await Promise.all([world.settled(id), world.session(repository, [], { target: 'claude' })])
+  expect(sessions).toMatchObject([
+    { status: 'review', containment: 'container' },
+    { status: 'review', containment: 'sandbox' },
+  ])
+  expect(shared).toMatchObject({ renewals: 1, reuses: 0 })
+
+  world.model.play([run(`ls -A ${world.data}/logins/claude`)])
+  await world.json('handoff', id, 'local', 'Look for the login')
+  expect(world.model.results().at(-1)).toContain('No such file')
 })
 
 test('a turn that loses a renewal to another session goes on with the new login', async ({ world }) => {

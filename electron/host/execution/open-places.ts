@@ -96,12 +96,14 @@ export class OpenPlaces {
     const { sessionId, writers } = workspace
     const { settings, dataFolder, rules, mayReach } = this.#context
     const places = this.#open.get(sessionId) ?? new Map<PlaceName, Promise<Place>>()
+    const current = rules.forSession(sessionId)
     const opening = placeOpeners[name]({
       workspace,
       settings,
       dataFolder,
       watch,
-      access: accessOf(rules.forSession(sessionId)),
+      access: accessOf(current),
+      target: current.target,
       mayReach: (destination) => mayReach(sessionId, destination),
     })
     this.#open.set(sessionId, places.set(name, opening))

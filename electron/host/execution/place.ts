@@ -31,6 +31,7 @@ export interface PlaceContext {
   settings: Settings
   dataFolder: string
   access: SandboxAccess
+  target?: string
   mayReach(destination: Destination): Promise<boolean>
   watch?: OpeningWatch
 }

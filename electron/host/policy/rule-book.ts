@@ -37,7 +37,13 @@ export class RuleBook extends EventEmitter<{ changed: [] }> {
     const { scratch, output } = layout.session(session.id)
     const rules = this.forCheckout(repositories.get(session.repositoryId), session)
     const folders = { ...rules.folders, worktree: session.worktree, scratch, output }
-    return { ...rules, folders, container: session.container, agent: this.agents.get(session.id) }
+    return {
+      ...rules,
+      folders,
+      container: session.container,
+      target: session.target,
+      agent: this.agents.get(session.id),
+    }
   }
 
   /** With no session, the checkout stands for the worktree. */

@@ -15,6 +15,8 @@ export interface Rules {
   folders: { worktree: string; scratch: string; output: string; data: string; checkout?: string }
   /** Commands run in the repository's Dev Container. */
   container?: boolean
+  /** The session's target, unless that is Local. */
+  target?: string
   /** Set while an agent program runs in the session. */
   agent?: AgentReach
 }

@@ -25,6 +25,8 @@ export function dataLayout(home: string) {
     toolSettings: join(home, 'tool-settings'),
     /** Coppice's own copy of an agent program. */
     installedAgent: (target: string) => join(home, 'agents', target),
+    /** The login that an agent's sessions share. */
+    loginStore: (target: string) => join(home, 'logins', target),
     /** Where an agent program runs for a moment, with no session. */
     visits: join(home, 'visits'),
     checkpointStore: (repositoryId: string) => join(home, 'checkpoints', `${repositoryId}.git`),

@@ -72,7 +72,7 @@ export class Targets extends EventEmitter<{ changed: [] }> {
     const managed = installable !== undefined && existsSync(own)
     const program = managed ? own : findProgram(name)
     const start: Argv | undefined = program ? (managed ? withOwnNode(program) : [program]) : undefined
-    const loginStore = join(this.#layout.home, 'logins', id)
+    const loginStore = this.#layout.loginStore(id)
     const signIn = (argv: Argv) =>
       shellLine([...withOwnNode(join(programsFolder, 'sign-in.js')), id, loginStore, ...argv])
     return {

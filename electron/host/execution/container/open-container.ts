@@ -7,6 +7,9 @@ import { CoppiceError } from '#shared/problem.ts'
 import { shellLine } from '#shared/words.ts'
 import type { Workspace } from '../../checkpoints/workspace.ts'
 import { maskSecrets } from '../../secrets/mask.ts'
+import { dataLayout } from '../../store/layout.ts'
+import { openStore } from '../../targets/login-store.ts'
+import { recipes } from '../../targets/recipes/index.ts'
 import { UNATTENDED } from '../environment.ts'
 import { type Place, type PlaceContext, supervisedGit } from '../place.ts'
 import { PrivateGit } from '../private-git.ts'
@@ -26,7 +29,8 @@ const started = z.object({
 })
 
 /** Builds or restarts the session's Dev Container. It is stopped when its supervisor leaves, and kept. */
-export async function openContainer({ workspace, settings, watch }: PlaceContext): Promise<Place> {
+export async function openContainer(context: PlaceContext): Promise<Place> {
+  const { workspace, settings, watch } = context
   const { worktree, folders, sessionId } = workspace
   const { repository } = worktree
   const { file, definition } = requireContainer(repository, settings.layers(repository))
@@ -34,7 +38,10 @@ export async function openContainer({ workspace, settings, watch }: PlaceContext
   const privateGit = new PrivateGit(workspace)
   await workspace.exclusive(() => privateGit.prepare())
   const config = JSON.stringify(
-    forWorktree(definition, repository.path, worktree.path, await bindsFor(workspace)),
+    forWorktree(definition, repository.path, worktree.path, [
+      ...(await bindsFor(workspace)),
+      ...(await loginBinds(context)),
+    ]),
   )
   const [configFile, builtFile, envFile] = ['devcontainer.json', 'container-built', 'container.env'].map(
     (name) => join(folders.state, name),
@@ -129,6 +136,15 @@ async function bindsFor({ worktree, folders }: Workspace): Promise<Bind[]> {
     ...[worktree.path, folders.privateGit, folders.scratch, folders.agents].map((source) => ({ source })),
     { source: folders.privateGit, target: worktree.gitDir },
     ...readable.filter((source) => existsSync(source)).map((source) => ({ source, readonly: true })),
+  ]
+}
+
+/** Only the present target's, so a handoff makes the container anew. */
+async function loginBinds({ dataFolder, target = '' }: PlaceContext): Promise<Bind[]> {
+  const login = recipes.get(target)?.login
+  if (!login) return []
+  return [
+    { source: await openStore(dataLayout(dataFolder).loginStore(target), login), readonly: !login.renewal },
   ]
 }
 
