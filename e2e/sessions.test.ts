@@ -165,12 +165,6 @@ describe('starting', () => {
       (world) => rmSync(join(world.data, 'worktrees')),
     ],
     [
-      'a branch named coppice',
-      'Rename it',
-      (world, repository) => world.git(repository, 'branch', 'coppice'),
-      (world, repository) => world.git(repository, 'branch', '-m', 'coppice', 'moved'),
-    ],
-    [
       'a filter that fails',
       'repair the git filter',
       (_, repository) =>

@@ -5,14 +5,15 @@ import { currentBranch, remoteNames } from '../git/refs.ts'
 import { relocateRepository } from '../sessions/recover.ts'
 import { answerKey, findNeeds, settleNeeds } from '../sessions/repository-needs.ts'
 import { setWorktreeSettings, worktreeSettings } from '../settings/worktree-settings.ts'
+import { addRepository } from '../worktrees/checkouts.ts'
 import { removeFolder } from '../worktrees/remove.ts'
-import { addRepository, checkoutGit, listBranches, removeRepository } from '../worktrees/repositories.ts'
+import { checkoutGit, listBranches, removeRepository } from '../worktrees/repositories.ts'
 import { api } from './implementer.ts'
 
 const { add, setTrust, remove, branches } = api.repositories
 
 export const repositories = {
-  add: add.handler(({ context, input }) => addRepository(context.repositories, input.path)),
+  add: add.handler(({ context, input }) => addRepository(context, input.path)),
   setTrust: setTrust.handler(({ context, input }) =>
     context.repositories.setTrust(input.repositoryId, input.trusted),
   ),

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs'
 import { CoppiceError } from '#shared/problem.ts'
 import { listed } from '#shared/words.ts'
 import { allCheckpoints } from '../checkpoints/checkpoints.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
-import { displayPath } from '../git/byte-path.ts'
+import { type BytePath, displayPath, joinNul, onDisk, splitNul } from '../git/byte-path.ts'
 import { treeOf } from '../git/refs.ts'
 import { createGit, GitError } from '../git/run.ts'
 import { diffTrees } from '../git/trees.ts'
@@ -38,6 +39,8 @@ export async function applyToCheckout(
 
 async function patch({ store, worktree }: Workspace, from: string, to: string): Promise<string[]> {
   const { stdout: input } = await store.git(['diff-tree', '-r', '-p', '--binary', '--full-index', from, to])
+  const changed = (await diffTrees(store.git, from, to)).map(({ path }) => path)
+  await checkOutSkipped(worktree.repository.path, changed)
   try {
     await createGit({ cwd: worktree.repository.path })(
       ['apply', '--whitespace=nowarn', '--no-ignore-whitespace'],
@@ -56,5 +59,16 @@ async function patch({ store, worktree }: Workspace, from: string, to: string): 
       error.output,
     )
   }
-  return (await diffTrees(store.git, from, to)).map(({ path }) => displayPath(path))
+  return changed.map(displayPath)
+}
+
+/** A sparse checkout leaves files out, and a patch needs those that it changes. */
+async function checkOutSkipped(checkout: string, paths: BytePath[]): Promise<void> {
+  const git = createGit({ cwd: checkout, config: { 'core.hooksPath': '/dev/null' } })
+  const entries = new Set<string>(splitNul((await git(['ls-files', '-t', '-z'])).stdout))
+  const skipped = paths.filter((path) => entries.has(`S ${path}`) && !existsSync(onDisk(checkout, path)))
+  if (skipped.length === 0) return
+  const input = joinNul(skipped)
+  await git(['update-index', '--no-skip-worktree', '-z', '--stdin'], { input })
+  await git(['checkout-index', '--index', '-z', '--stdin'], { input })
 }

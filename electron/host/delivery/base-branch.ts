@@ -2,7 +2,7 @@ import { existsSync, globSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import { checkoutOf, isAncestor, readRef, resolveCommit } from '../git/refs.ts'
+import { checkoutOf, currentBranch, isAncestor, readRef, resolveCommit } from '../git/refs.ts'
 import { createGit, type Git, GitError } from '../git/run.ts'
 import type { KnownRepository } from '../store/repository-table.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
@@ -63,7 +63,8 @@ export async function advanceBranch(
   sessions: Session[],
 ): Promise<void> {
   const git = checkoutGit(repository)
-  const folder = await checkoutOf(git, name)
+  // For a checkout whose git directory is elsewhere, git's list of worktrees has that directory.
+  const folder = (await currentBranch(git)) === name ? repository.path : await checkoutOf(git, name)
   if (sessions.some(({ worktree }) => worktree === folder))
     throw new CoppiceError(
       'base-in-session',
@@ -76,9 +77,10 @@ export async function advanceBranch(
   // No hook runs: a post-merge one would run the agent's code outside the sandbox.
   const config = {
     'core.hooksPath': '/dev/null',
-    [`branch.${name}.mergeOptions`]: '',
     'submodule.recurse': 'false',
   }
+  // With -c, a name that holds = would end the key.
+  const noOptions = `--config-env=branch.${name}.mergeOptions=COPPICE_EMPTY`
   const flags = [
     '--ff-only',
     '--no-autostash',
@@ -89,8 +91,8 @@ export async function advanceBranch(
   ]
   try {
     if (folder)
-      await createGit({ cwd: folder, config })(['merge', ...flags, to], {
-        env: { GIT_REFLOG_ACTION: 'coppice: merge' },
+      await createGit({ cwd: folder, config })([noOptions, 'merge', ...flags, to], {
+        env: { GIT_REFLOG_ACTION: 'coppice: merge', COPPICE_EMPTY: '' },
       })
     else await git(['update-ref', '-m', 'coppice: merge', `refs/heads/${name}`, to, tip])
   } catch (error) {

@@ -15,7 +15,7 @@ import type { GrantTable } from '../store/grant-table.ts'
 import type { PreferenceTable } from '../store/preference-table.ts'
 import { keptFolderOf } from '../worktrees/kept-files.ts'
 import { removeFolder } from '../worktrees/remove.ts'
-import { checkoutGit } from '../worktrees/repositories.ts'
+import { checkoutGit, gitAt } from '../worktrees/repositories.ts'
 import { shelve } from './archive.ts'
 import type { StartContext } from './start.ts'
 
@@ -71,7 +71,8 @@ export async function deleteSession(
   const session = log.get(idOrPrefix)
   const { id, repositoryId, branch, worktree } = session
   const repository = context.repositories.get(repositoryId)
-  const git = existsSync(repository.commonDir) ? checkoutGit(repository) : undefined
+  // The checkout may have been one of several worktrees, and be gone.
+  const git = existsSync(repository.commonDir) ? gitAt(repository.commonDir) : undefined
   const requireMerged = async () => {
     if (force || !(await hasUnmergedWork(context, id))) return
     throw new CoppiceError(

@@ -24,7 +24,8 @@ import type { Settings } from '../settings/settings.ts'
 import type { GrantTable } from '../store/grant-table.ts'
 import type { RepositoryTable } from '../store/repository-table.ts'
 import type { SessionLog } from '../store/session-log.ts'
-import { locateRepository, requireFolder } from '../worktrees/repositories.ts'
+import { locateRepository, peekRepository } from '../worktrees/checkouts.ts'
+import { requireFolder } from '../worktrees/repositories.ts'
 
 export interface PermissionsContext {
   log: SessionLog
@@ -127,8 +128,7 @@ export async function explainCommand(
 ): Promise<Explanation> {
   await requireFolder(folder)
   const found = await locateRepository(folder).catch(() => undefined)
-  const known = context.repositories.list().find(({ commonDir }) => commonDir === found?.commonDir)
-  const checkout = known ?? { path: found?.path ?? folder, trusted: false }
+  const checkout = found ? await peekRepository(context, found) : { path: folder, trusted: false }
   const { settings } = context
   const [problem] = settings.problemsIn(checkout, 'blocking', 'invalid')
   const rules = context.rules.forCheckout(checkout)

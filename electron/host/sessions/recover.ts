@@ -9,9 +9,10 @@ import type { Trees } from '../checkpoints/workspace.ts'
 import { resolveCommit } from '../git/refs.ts'
 import { diffTrees } from '../git/trees.ts'
 import type { KnownRepository } from '../store/repository-table.ts'
+import { findOwner, locateRepository } from '../worktrees/checkouts.ts'
 import { folderOfEntry, relink, requireMovedWorktree } from '../worktrees/displacement.ts'
 import { removeFolder, removeWorktree } from '../worktrees/remove.ts'
-import { checkoutGit, locateRepository } from '../worktrees/repositories.ts'
+import { checkoutGit } from '../worktrees/repositories.ts'
 import type { StartContext } from './start.ts'
 
 const holdsFiles = async (folder: string) =>
@@ -94,7 +95,13 @@ export async function relocateRepository(
       'repository-in-place',
       `${old.path} is still there. Add the other folder as a repository of its own.`,
     )
-  const { path, commonDir } = await locateRepository(typedPath)
+  const found = await locateRepository(typedPath)
+  const { path, commonDir } = found
+  if (await findOwner(context, found))
+    throw new CoppiceError(
+      'wrong-repository',
+      `${path} is a session's worktree. Choose a checkout of your own.`,
+    )
   const git = checkoutGit({ path })
   const sessions = log.list().filter((session) => session.repositoryId === repositoryId)
   const hasBase = await Promise.all(
@@ -108,10 +115,11 @@ export async function relocateRepository(
     )
   }
   await Promise.all(sessions.map(({ id }) => context.scheduler.stop(id)))
-  const twin = repositories.list().find((known) => known.commonDir === commonDir && known.id !== repositoryId)
-  if (twin && !log.list().some((session) => session.repositoryId === twin.id)) repositories.remove(twin.id)
-  const ownSettings = settings.get('coppice.repositories')[old.path]
-  if (ownSettings) settings.update(['coppice.repositories', path], ownSettings)
+  const twin = repositories.list().find((known) => known.path === path && known.id !== repositoryId)
+  // Another checkout of the same repository was there all along, and has grants and memory of its own.
+  const isStray = twin && commonDir !== old.commonDir
+  if (isStray && !log.list().some((session) => session.repositoryId === twin.id)) repositories.remove(twin.id)
+  settings.copyEntry(old.path, path)
   const moved = repositories.move(repositoryId, path, commonDir)
   for (const [index, { id, worktree }] of sessions.entries()) {
     workspaces.forget(id)

@@ -10,7 +10,8 @@ import type { Trees } from '../checkpoints/workspace.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
 import type { Execution } from '../execution/execution.ts'
 import { readConfig } from '../git/config.ts'
-import { listRefs, resolveCommit } from '../git/refs.ts'
+import { listRefs, resolveCommit, treeOf } from '../git/refs.ts'
+import { copyObjects } from '../git/trees.ts'
 import type { Memory } from '../memory/memory.ts'
 import { worktreeSettings } from '../settings/worktree-settings.ts'
 import { newId } from '../store/ids.ts'
@@ -91,17 +92,29 @@ export async function startSession(
   )
 }
 
+/** Those of every checkout of the repository, which all have the same branches. */
+function sessionsSharing({ log, repositories }: StartContext, { commonDir }: KnownRepository): Session[] {
+  const ids = repositories.list().flatMap((known) => (known.commonDir === commonDir ? known.id : []))
+  return log.list().filter(({ repositoryId }) => ids.includes(repositoryId))
+}
+
 async function seedSource(
   context: StartContext,
   repository: KnownRepository,
   { baseRef, baseCommit }: Base,
 ): Promise<(trees: Trees) => Promise<Seed | undefined>> {
-  const source = context.log
-    .list()
-    .find(
-      ({ repositoryId, branch, gitDir }) => repositoryId === repository.id && branch === baseRef && gitDir,
-    )
-  if (source) return async () => seedFromSession(context, await context.workspaces.open(source.id))
+  const source = sessionsSharing(context, repository).find(
+    ({ branch, gitDir }) => branch === baseRef && gitDir,
+  )
+  if (source)
+    return async ({ store }) => {
+      const workspace = await context.workspaces.open(source.id)
+      const seed = await seedFromSession(context, workspace)
+      // Each checkout has a checkpoint store of its own.
+      if (source.repositoryId !== repository.id)
+        await copyObjects(workspace.store.git, store.git, seed.tree, await treeOf(store.git, baseCommit))
+      return seed
+    }
   if (baseCommit === (await resolveCommit(checkoutGit(repository), 'HEAD')))
     return (trees) => seedFromCheckout(trees, repository)
   throw new CoppiceError(
@@ -111,22 +124,24 @@ async function seedSource(
 }
 
 export async function launch(
-  { log, layout, settings, scheduler }: StartContext,
+  context: StartContext,
   repository: KnownRepository,
   id: string,
   about: Omit<SessionOrigin, 'repositoryId' | 'branch' | 'worktree' | 'port'>,
   events: SessionEvent[],
 ): Promise<Session> {
+  const { log, layout, settings, scheduler } = context
   const git = checkoutGit(repository)
-  const [refs, email, port] = await Promise.all([
+  const [refs, tags, email, port] = await Promise.all([
     listRefs(git, 'refs/heads', 'refs/remotes'),
+    git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/tags']),
     readConfig(git, 'user.email'),
     freePort(log.list().map((session) => session.port)),
   ])
   // Nothing is awaited from here on, so two sessions started together cannot take the same name.
   const taken = [
     ...[...refs.keys()].map((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '')),
-    ...log.list().flatMap(({ repositoryId, branch }) => (repositoryId === repository.id ? branch : [])),
+    ...sessionsSharing(context, repository).map(({ branch }) => branch),
   ]
   const name = slugOf(about.title, 'task')
   const values = {
@@ -135,7 +150,8 @@ export async function launch(
     user: slugOf(email?.split('@')[0] ?? '', 'user'),
     date: today(),
   }
-  const branch = branchFor(worktreeSettings(settings, repository).branchPattern, values, taken)
+  const { branchPattern } = worktreeSettings(settings, repository)
+  const branch = branchFor(branchPattern, values, taken, tags.text.split('\n'))
   const worktree = layout.worktree(repository.name, `${name}-${id.slice(0, 6)}`)
   log.create(id, { ...about, repositoryId: repository.id, branch, worktree, port }, events)
   scheduler.wake(id)

@@ -9,8 +9,8 @@ import { appRoot } from '../../discovery/installation.ts'
 import type { Spares } from '../checkpoints/spares.ts'
 import { createGit } from '../git/run.ts'
 import { tourScripts } from '../models/tour-script.ts'
+import { addRepository } from '../worktrees/checkouts.ts'
 import { removeFolder } from '../worktrees/remove.ts'
-import { addRepository } from '../worktrees/repositories.ts'
 import { type DeleteContext, deleteSession } from './delete.ts'
 import { type StartContext, startSession } from './start.ts'
 
@@ -44,7 +44,7 @@ export const startTour = (context: StartContext): Promise<Repository> =>
   oneAtATime(async () => {
     const { layout, repositories, log } = context
     if (!existsSync(layout.tour)) await createSample(layout.tour)
-    const { id: repositoryId } = await addRepository(repositories, layout.tour)
+    const { id: repositoryId } = await addRepository(context, layout.tour)
     const repository = repositories.setTrust(repositoryId, true)
     const started = log
       .list()

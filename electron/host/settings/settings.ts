@@ -11,7 +11,10 @@ import { expandHome } from './locate.ts'
 import { type Flaw, parseSettings } from './parse.ts'
 import { repositoryShape, type SettingKey, type SettingValues, settingsSchema } from './schema.ts'
 
-export type Checkout = Pick<Repository, 'path' | 'trusted'>
+export type Checkout = Pick<Repository, 'path' | 'trusted'> & {
+  /** Its repository's other checkouts, whose entries in `coppice.repositories` count here too. */
+  siblings?: string[]
+}
 
 const SYSTEM_POLICY =
   process.platform === 'darwin'
@@ -31,8 +34,16 @@ function realFolder(written: string): string {
 
 const losesValue = ({ severity }: Flaw) => severity !== 'notice'
 
+const foldersOf = (checkout?: Checkout) => (checkout ? [...(checkout.siblings ?? []), checkout.path] : [])
+
+/** The entries of `coppice.repositories` that count in a checkout, with its own last. */
+function entriesFor(values: Layer['values'], checkout?: Checkout) {
+  const entries = Object.entries(values['coppice.repositories'] ?? {})
+  return foldersOf(checkout).flatMap((path) => entries.filter(([folder]) => realFolder(folder) === path))
+}
+
 const concerns = ({ folder }: Flaw, checkout?: Checkout) =>
-  folder === undefined || realFolder(folder) === checkout?.path
+  folder === undefined || foldersOf(checkout).includes(realFolder(folder))
 
 /** The user's settings.json, each trusted checkout's .vscode/settings.json, and the administrator's policy. */
 export class Settings extends EventEmitter<{ changed: [] }> {
@@ -60,9 +71,7 @@ export class Settings extends EventEmitter<{ changed: [] }> {
   layers(checkout?: Checkout): Layers {
     const [user, policy] = [this.#user.state.values, this.#policy.state.values]
     const ownIn = (values: Layer['values']): Layer['values'][] =>
-      Object.entries((checkout && values['coppice.repositories']) ?? {})
-        .filter(([folder]) => realFolder(folder) === checkout?.path)
-        .map(([, own]) => own)
+      entriesFor(values, checkout).map(([, own]) => own)
     return new Layers([
       { source: 'user', values: user },
       { source: 'workspace', values: (checkout && this.workspaceFile(checkout)?.state.values) ?? {} },
@@ -126,15 +135,17 @@ export class Settings extends EventEmitter<{ changed: [] }> {
       if (flaw) throw invalidInput(flaw.fault)
       this.#requireUnlocked(key)
     }
-    const [folder = checkout?.path] = checkout ? this.foldersOf(checkout.path).toReversed() : []
+    const folder = entriesFor(this.#user.state.values, checkout).at(-1)?.[0] ?? checkout?.path
     for (const [key, value] of entries)
       this.update(folder ? ['coppice.repositories', folder, key] : [key], value)
   }
 
-  /** The keys of the user's `coppice.repositories` that name `path`. */
-  foldersOf(path: string): string[] {
-    const written = Object.keys(this.#user.state.values['coppice.repositories'] ?? {})
-    return written.filter((folder) => realFolder(folder) === path)
+  /** For a repository that has moved. What the user has already set for its new folder stays. */
+  copyEntry(from: string, to: string): void {
+    const entryOf = (path: string) =>
+      entriesFor(this.#user.state.values, { path, trusted: false }).at(-1)?.[1]
+    const old = entryOf(from)
+    if (old && !entryOf(to)) this.update(['coppice.repositories', to], old)
   }
 
   text(): string {

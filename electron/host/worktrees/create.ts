@@ -7,7 +7,7 @@ import type { Session } from '#shared/session.ts'
 import { currentBranch, resolveCommit } from '../git/refs.ts'
 import { GitError } from '../git/run.ts'
 import type { KnownRepository } from '../store/repository-table.ts'
-import { checkoutGit } from './repositories.ts'
+import { checkoutGit, gitAt } from './repositories.ts'
 import { openWorktree, type Worktree } from './worktree.ts'
 
 // Git reads every worktree's entry while adding one, and fails on an entry that is half written.
@@ -26,9 +26,10 @@ export async function createWorktree(
       await register(repository, path, branch)
     }
     // No agent has been here yet, so the worktree's own .git file can still be believed.
+    const git = gitAt(join(path, '.git'))
     const [current, { text: gitDir }] = await Promise.all([
-      currentBranch(checkoutGit({ path })),
-      checkoutGit({ path })(['rev-parse', '--absolute-git-dir']),
+      currentBranch(git),
+      git(['rev-parse', '--absolute-git-dir']),
     ])
     if (current !== branch) throw new Error(`${path} already exists`)
     const worktree = await openWorktree({ repository, path, gitDir, branch })

@@ -9,7 +9,7 @@ import { resolveCommit } from '../git/refs.ts'
 import { createGit } from '../git/run.ts'
 import type { KnownRepository } from '../store/repository-table.ts'
 import { ensureBranch, register } from './create.ts'
-import { checkoutGit, inertConfig, requireFolder } from './repositories.ts'
+import { checkoutGit, gitAt, inertConfig, requireFolder } from './repositories.ts'
 
 export function findDisplacement(
   repository: KnownRepository,
@@ -83,7 +83,7 @@ export async function relink(
     const draft = await mkdtemp(join(tmpdir(), 'coppice-'))
     const standIn = join(draft, basename(gitDir))
     await register(repository, standIn, branch)
-    gitDir = (await checkoutGit({ path: standIn })(['rev-parse', '--absolute-git-dir'])).text
+    gitDir = (await gitAt(join(standIn, '.git'))(['rev-parse', '--absolute-git-dir'])).text
     await rm(draft, { recursive: true })
   }
   await writeFile(join(gitDir, 'gitdir'), `${join(path, '.git')}\n`)

@@ -22,6 +22,14 @@ test('a name steps around branches that differ only in case, or that nest under 
   )
 })
 
+test('a name steps around a branch where its folder would be, and around a tag', () => {
+  expect([
+    branchFor('coppice/{name}', { name: 'fix' }, ['Coppice', 'coppice-fix']),
+    branchFor('a/b/{name}', { name: 'fix' }, ['a', 'a-b']),
+    branchFor('coppice/{name}', { name: 'fix' }, [], ['coppice', 'coppice/fix']),
+  ]).toEqual(['coppice-fix-2', 'a-b-fix', 'coppice/fix-2'])
+})
+
 test('any task gives a branch that git accepts and a folder name that fits', async () => {
   const property = fc.property(fc.string({ unit: 'binary', maxLength: 200, size: 'max' }), (task) => {
     const name = slugOf(titleFor(task), 'task')

@@ -25,16 +25,24 @@ export function slugOf(text: string, otherwise: string): string {
   return shorten(words.slice(0, 6).join(' '), 40).replace('…', '').trim().replaceAll(' ', '-') || otherwise
 }
 
-/** The pattern filled in, and numbered if a branch in `taken` has that name or nests under it. */
+/**
+ * The pattern filled in, and numbered if a tag or a branch in `taken` has that name or a branch nests under it.
+ * Git cannot have both `a` and `a/b`, so a slash that follows a branch's name becomes a hyphen.
+ */
 export function branchFor(
   pattern: string,
   values: Record<'name' | 'user' | 'date' | 'id', string>,
   taken: string[],
+  tags: string[] = [],
 ): string {
-  const wanted = pattern.replace(/\{(\w+)\}/g, (_, key: keyof typeof values) => values[key])
-  const used = taken.map((branch) => `${branch.toLowerCase()}/`)
+  const used = taken.map((branch) => branch.toLowerCase())
+  const wanted = pattern
+    .replace(/\{(\w+)\}/g, (_, key: keyof typeof values) => values[key])
+    .split('/')
+    .reduce((start, part) => `${start}${used.includes(start.toLowerCase()) ? '-' : '/'}${part}`)
+  const isFree = (name: string) =>
+    !tags.includes(name) && !used.some((other) => `${other}/`.startsWith(`${name.toLowerCase()}/`))
   let branch = wanted
-  for (let suffix = 2; used.some((other) => other.startsWith(`${branch.toLowerCase()}/`)); suffix++)
-    branch = `${wanted}-${suffix}`
+  for (let suffix = 2; !isFree(branch); suffix++) branch = `${wanted}-${suffix}`
   return branch
 }

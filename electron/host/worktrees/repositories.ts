@@ -1,11 +1,10 @@
-import { realpath, stat } from 'node:fs/promises'
-import { isAbsolute } from 'node:path'
+import { stat } from 'node:fs/promises'
+import { dirname, isAbsolute } from 'node:path'
 import type { Branches } from '#shared/contract/repositories.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { currentBranch, listRefs, remoteNames, resolveCommit } from '../git/refs.ts'
-import { createGit, type Git, GitError } from '../git/run.ts'
+import { createGit, type Git } from '../git/run.ts'
 import { expandHome } from '../settings/locate.ts'
-import { newId } from '../store/ids.ts'
 import type { KnownRepository, RepositoryTable } from '../store/repository-table.ts'
 import type { SessionLog } from '../store/session-log.ts'
 
@@ -27,9 +26,9 @@ export function checkoutGit({ path }: { path: string }): Git {
   return createGit({ cwd: path, config: inertConfig })
 }
 
-export async function addRepository(table: RepositoryTable, typedPath: string): Promise<KnownRepository> {
-  const { path, commonDir } = await locateRepository(typedPath)
-  return table.list().find((known) => known.commonDir === commonDir) ?? table.insert(newId(), path, commonDir)
+/** Git on a git directory or a .git file that is named outright, so safe.directory need not list it. */
+export function gitAt(gitDir: string): Git {
+  return createGit({ cwd: dirname(gitDir), env: { GIT_DIR: gitDir }, config: inertConfig })
 }
 
 export async function requireFolder(typedPath: string): Promise<string> {
@@ -41,45 +40,6 @@ export async function requireFolder(typedPath: string): Promise<string> {
     throw new CoppiceError('folder-not-found', `There is no folder at ${folder}. Check the path.`)
   }
   return folder
-}
-
-export async function locateRepository(typedPath: string): Promise<{ path: string; commonDir: string }> {
-  const folder = await requireFolder(typedPath)
-  const git = checkoutGit({ path: folder })
-  const locate = async (flag: string) =>
-    realpath((await git(['rev-parse', '--path-format=absolute', flag])).text)
-  const path = await locate('--show-toplevel').catch((error) => explainNotARepository(folder, error))
-  const commonDir = await locate('--git-common-dir')
-  await requireCommits(git, path)
-  return { path, commonDir }
-}
-
-function explainNotARepository(folder: string, error: unknown): never {
-  if (!(error instanceof GitError)) throw error
-  const refuse = (message: string) => new CoppiceError('not-a-repository', message, error.output)
-  if (error.reason.includes('not a git repository')) {
-    throw refuse(
-      `${folder} is not a git repository. Choose another folder, or run \`git init\` there and commit.`,
-    )
-  }
-  if (error.reason.includes('dubious ownership')) {
-    throw refuse(
-      `${folder} belongs to another user, so git refuses it. Add it to git's safe.directory setting.`,
-    )
-  }
-  if (error.reason.includes('work tree')) {
-    throw refuse(`${folder} is a git directory with no checkout. Choose a clone that has its files.`)
-  }
-  throw error
-}
-
-async function requireCommits(git: Git, path: string): Promise<void> {
-  // A worktree that git is still making has a HEAD that cannot be read.
-  if ((await git(['rev-list', '--max-count=1', '--single-worktree', '--all'])).text) return
-  throw new CoppiceError(
-    'no-commits',
-    `${path} has no commits yet, so there is nothing to branch from. Make a first commit there, then try again.`,
-  )
 }
 
 export function removeRepository(table: RepositoryTable, log: SessionLog, id: string): void {
@@ -118,10 +78,11 @@ async function currentBase(git: Git): Promise<string> {
 
 export async function resolveBase(repository: KnownRepository, base?: string) {
   const git = checkoutGit(repository)
-  const baseRef = base && base !== 'HEAD' ? base : await currentBase(git)
+  const current = await currentBase(git)
+  const baseRef = base && base !== 'HEAD' ? base : current
   // Git alone would prefer a tag that shares the branch's name.
-  const baseCommit =
-    (await resolveCommit(git, `refs/heads/${baseRef}`)) ?? (await resolveCommit(git, baseRef))
+  const names = baseRef === current ? ['HEAD'] : [`refs/heads/${baseRef}`, `refs/remotes/${baseRef}`, baseRef]
+  const baseCommit = (await Promise.all(names.map((name) => resolveCommit(git, name)))).find(Boolean)
   if (baseCommit) return { baseRef, baseCommit }
   throw new CoppiceError(
     'base-not-found',
