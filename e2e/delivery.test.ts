@@ -244,6 +244,25 @@ describe('GitHub', () => {
     expect(world.git(github.bare, 'show', `${branch}:feature.txt`)).toBe('feature\nformatted')
   })
 
+  test('--no-verify skips the commit hooks and the pre-push hook, for one push', async ({ world }) => {
+    world.env.GH_TOKEN = GITHUB_TOKEN
+    const { id, branch, repository, worktree, github } = await published(world)
+    const offer = 'To skip the hooks this once, add --no-verify.'
+    write(repository, { '.git/hooks/pre-push': '#!/bin/sh\nexit 1\n' })
+    expect((await failure(world, 'pr', id)).message).toMatch(new RegExp(`pre-push hook .* ${offer}`))
+    write(repository, { '.git/hooks/pre-commit': '#!/bin/sh\nexit 1\n' })
+    for (const command of [
+      ['pr', id],
+      ['pr', id, '--accepted-only'],
+      ['land', id, '--method', 'pull-requests'],
+    ]) {
+      write(worktree, { 'feature.txt': `${command}\n` })
+      expect((await failure(world, ...command)).message).toMatch(new RegExp(`pre-commit hook .* ${offer}`))
+      await world.json(...command, '--no-verify')
+      expect(world.git(github.bare, 'show', `${branch}:feature.txt`)).toBe(`${command}`)
+    }
+  })
+
   test('each obstacle is named before anything is pushed', async ({ world }) => {
     const answer = held(say('Nothing to do.'))
     const { id, repository, worktree, github } = await published(world, [answer], { detach: true })

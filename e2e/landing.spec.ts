@@ -320,3 +320,60 @@ test('an update offers the commits that the base lacks, and Land leaves out an o
   await expect(transcript(page)).toContainText('Updated from main')
   expect(read(kept.worktree, 'theirs.txt')).toBe('theirs\n')
 })
+
+test('a hook that cannot pass is skipped once, for one session and for several', async ({ page, world }) => {
+  const repository = world.repository()
+  const sessions = []
+  for (const name of ['a', 'b', 'c'])
+    sessions.push(await world.session(repository, [create(name, `${name}\n`)]))
+  write(repository, { '.git/hooks/commit-msg': '#!/bin/sh\necho "No ticket number"; exit 1\n' })
+  const skip = button(dialog(page), 'Skip hooks this once')
+  await openCoppice(page, world, sessions[0])
+  await button(page, 'Merge…').click()
+  await expect(skip).toBeHidden()
+  await dialog(page).locator('button[type=submit]').click()
+  await expect(dialog(page).getByRole('alert')).toContainText('commit-msg hook failed')
+  await expectAccessibleDialog(page)
+  await skip.click()
+  await expect(dialog(page)).toBeHidden()
+  expect(world.git(repository, 'ls-files')).toBe('README.md\na')
+
+  await goTo(page, 'Board')
+  await button(page, /^Land several/).click()
+  await button(dialog(page), 'Try them together').click()
+  await button(dialog(page), 'Land 2 sessions').click()
+  await expect(skip).toBeVisible()
+  await expectAccessibleDialog(page)
+  await skip.click()
+  await expect(dialog(page)).toBeHidden()
+  expect(world.git(repository, 'ls-files')).toBe('README.md\na\nb\nc')
+})
+
+test("a pull request is opened past a pre-push hook, from a repository's second checkout", async ({
+  page,
+  world,
+  gitea,
+}) => {
+  world.env.GITEA_TOKEN = gitea.token
+  const first = world.repository()
+  await gitea.publish(world, first)
+  await world.session(first, [])
+  const second = `${first}-next`
+  world.git(first, 'worktree', 'add', '-q', '-b', 'next', second)
+  world.git(second, ...gitea.login, 'push', '-q', 'origin', 'next')
+  write(first, { '.git/hooks/pre-push': '#!/bin/sh\nexit 1\n' })
+  await openCoppice(page, world)
+  await choose(page, 'Repository', 'Add a repository')
+  await type(page, 'Folder', second)
+  await expect(button(page, /^Base branch:/)).toContainText('from next')
+  world.model.script('Add a', [create('a', 'a\n')])
+  await type(page, 'New task', 'Add a')
+  await expect(card(column(page, /review/i), 'Add a')).toContainText('project-next')
+  await openSession(page, 'Add a')
+  await button(page, 'Create PR').click()
+  await button(dialog(page), 'Create pull request').click()
+  await expect(dialog(page).getByRole('alert')).toContainText('pre-push hook')
+  await expectAccessibleDialog(page)
+  await button(dialog(page), 'Skip hooks this once').click()
+  await expect(dialog(page)).toContainText('Pull request #1 is open')
+})

@@ -229,3 +229,40 @@ test("a squash's message passes the hooks when the agent has committed", async (
     code: 'hook-failed',
   })
 })
+
+test.for(['on', 'off'])(
+  'with the sandbox %s, hooks find the message where git keeps it',
+  async (sandbox, { world }) => {
+    world.settings({ 'chat.agent.sandbox.enabled': sandbox })
+    const repository = world.repository()
+    const file = 'file=$(git rev-parse --git-path COMMIT_EDITMSG)'
+    write(repository, {
+      '.git/hooks/pre-commit': `#!/bin/sh\n${file}\ngrep -q '^feat: ' "$file"\n`,
+      '.git/hooks/commit-msg': `#!/bin/sh\n${file}\ntest "$1" -ef "$file" && printf '\\nChecked: yes\\n' >> "$file"\n`,
+    })
+    const { id } = await world.session(repository, [create('a', 'a\n')])
+    expect((await failure(world, 'merge', id, '--message', 'Add a')).code).toBe('hook-failed')
+    await world.json('merge', id, '--message', 'feat: add a')
+    expect(world.git(repository, 'log', '-1', '--format=%B')).toBe('feat: add a\n\nChecked: yes\n')
+  },
+)
+
+test('--no-verify lands past hooks that cannot pass, and only that once', async ({ world }) => {
+  const repository = world.repository()
+  const sessions = [
+    await world.session(repository, [create('a', 'a\n')]),
+    await world.session(repository, [create('b', 'b\n'), run('git add b; git commit -qm Own')]),
+    await world.session(repository, [create('c', 'c\n')]),
+  ]
+  for (const hook of ['pre-commit', 'prepare-commit-msg', 'commit-msg'])
+    write(repository, { [`.git/hooks/${hook}`]: '#!/bin/sh\nexit 1\n' })
+  for (const [index, command] of ['merge', 'merge', 'land'].entries()) {
+    const line = [command, sessions[index].id, '--method', 'squash']
+    expect(await failure(world, ...line)).toMatchObject({
+      code: 'hook-failed',
+      message: expect.stringContaining('add --no-verify'),
+    })
+    await world.json(...line, '--no-verify')
+  }
+  expect(history(world, repository)).toEqual(['Task 3', 'Task 2', 'Task 1', 'Start'])
+})

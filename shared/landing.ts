@@ -1,3 +1,4 @@
+import type { Problem } from './problem.ts'
 import type { LineRange } from './review.ts'
 
 export const mergeMethods = ['merge', 'squash', 'rebase'] as const
@@ -64,3 +65,7 @@ export interface PullRequestStatus {
   /** Those that have not been handed to the agent. */
   newComments: number
 }
+
+/** A pre-push hook's failure has the code of any refused push. */
+export const isHookFailure = ({ code, message }: Problem) =>
+  code === 'hook-failed' || (code === 'push-rejected' && message.includes('pre-push hook stopped the push'))

@@ -29,6 +29,9 @@ const selection = ofSession.extend({ acceptedOnly: z.boolean().optional() })
 const message = z.string().trim().min(1, 'A commit needs a message.').optional()
 const method = z.enum(mergeMethods).optional()
 
+/** Runs no commit hook and no pre-push hook, for this delivery only. */
+export const skipHooks = z.boolean().optional()
+
 const submission = selection.extend({
   title: z.string().trim().min(1, 'A pull request needs a title.').optional(),
   body: z.string().optional(),
@@ -37,11 +40,12 @@ const submission = selection.extend({
   base: z.string().trim().min(1, 'A pull request needs a base branch.').optional(),
   remote: z.string().optional(),
   draft: z.boolean().optional(),
+  skipHooks,
 })
 
 export type Submission = z.infer<typeof submission>
 
-const mergeRequest = selection.extend({ method, message })
+const mergeRequest = selection.extend({ method, message, skipHooks })
 
 export type MergeRequest = z.infer<typeof mergeRequest>
 

@@ -4,6 +4,7 @@ import type { CheckResult, CheckSettings } from '../checks.ts'
 import { type Collision, mergeMethods, type Trial } from '../landing.ts'
 import type { Session } from '../session.ts'
 import { ofRepository, ofSession } from './common.ts'
+import { skipHooks } from './delivery.ts'
 import type { Lag } from './repositories.ts'
 import { newSession } from './sessions.ts'
 
@@ -38,6 +39,7 @@ const several = z.object({ ids: z.array(z.string().min(1)).min(1, 'Pick a sessio
 const landingRequest = several.extend({
   method: z.enum([...mergeMethods, 'pull-requests']),
   tested: z.object({ tip: z.string(), tree: z.string() }).optional(),
+  skipHooks,
 })
 
 export type Landing = z.infer<typeof landingRequest>

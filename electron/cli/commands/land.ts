@@ -6,12 +6,14 @@ import { count } from '#shared/words.ts'
 import { withHost } from '../action.ts'
 import { describeSession } from '../describe.ts'
 import { inert, printFailure } from '../output.ts'
+import { noVerifyOption, offerToSkipHooks } from '../skip-hooks.ts'
 
 interface Options {
   method: Landing['method']
   inOrder?: boolean
   dryRun?: boolean
   skipFailing?: boolean
+  verify: boolean
 }
 
 /** The trial waits for the answer, which comes from the window or another terminal. */
@@ -28,6 +30,7 @@ export const land = new Command('land')
   .option('--in-order', 'keep the order given, in place of the suggested one')
   .option('--dry-run', 'only try them')
   .option('--skip-failing', 'land the others when some conflict or fail')
+  .addOption(noVerifyOption())
   .action(
     withHost<Options>(async ({ client, args, options, json }) => {
       const ids = options.inOrder ? args : await client.landing.suggestOrder({ ids: args })
@@ -59,7 +62,9 @@ export const land = new Command('land')
         )
         return undefined
       }
-      const landed = await client.landing.land({ ids: passed, method: options.method, tested })
+      const landed = await client.landing
+        .land({ ids: passed, method: options.method, tested, skipHooks: !options.verify })
+        .catch(offerToSkipHooks)
       const result = landed.commit
         ? [`Landed ${count(passed.length, 'session')} on ${into}.`]
         : landed.pullRequests.map(({ url }) => url)

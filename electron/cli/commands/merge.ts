@@ -6,6 +6,7 @@ import { count } from '#shared/words.ts'
 import { withHost } from '../action.ts'
 import { follow } from '../follow.ts'
 import { detachOption } from '../options.ts'
+import { noVerifyOption, offerToSkipHooks } from '../skip-hooks.ts'
 
 export const merge = new Command('merge')
   .description('land the work on the local base branch')
@@ -13,14 +14,19 @@ export const merge = new Command('merge')
   .addOption(new Option('--method <method>').choices(mergeMethods).default('merge'))
   .option('--message <text>', "the commit's message (default: the session's title)")
   .option('--accepted-only', 'land the accepted hunks and nothing else')
+  .addOption(noVerifyOption())
   .action(
-    withHost<Omit<MergeRequest, 'id'>>(async ({ client, id, options }) => {
-      const { commit } = await client.delivery.merge({ id, ...options })
-      return {
-        json: { commit },
-        text: `Merged into ${(await client.sessions.get({ id })).merged?.into}, as ${commit}.`,
-      }
-    }),
+    withHost<Omit<MergeRequest, 'id'> & { verify: boolean }>(
+      async ({ client, id, options: { verify, ...given } }) => {
+        const { commit } = await client.delivery
+          .merge({ id, ...given, skipHooks: !verify })
+          .catch(offerToSkipHooks)
+        return {
+          json: { commit },
+          text: `Merged into ${(await client.sessions.get({ id })).merged?.into}, as ${commit}.`,
+        }
+      },
+    ),
   )
 
 export const apply = new Command('apply')

@@ -6,6 +6,7 @@ import { withHost } from '../action.ts'
 import { describeSession } from '../describe.ts'
 import { follow } from '../follow.ts'
 import { detachOption } from '../options.ts'
+import { noVerifyOption, offerToSkipHooks } from '../skip-hooks.ts'
 
 export const pr = new Command('pr')
   .description('commit, push, and open or update the pull request')
@@ -18,13 +19,16 @@ export const pr = new Command('pr')
   .option('--remote <name>', "where to open it (default: a fork's parent, or else the base's remote)")
   .option('--draft', 'open it as a draft')
   .option('--accepted-only', 'push the accepted hunks and nothing else')
+  .addOption(noVerifyOption())
   .action(
-    withHost<Omit<Submission, 'id'> & { generate?: boolean }>(
-      async ({ client, id, options: { generate, ...given } }) => {
+    withHost<Omit<Submission, 'id'> & { generate?: boolean; verify: boolean }>(
+      async ({ client, id, options: { generate, verify, ...given } }) => {
         const written = generate
           ? await client.delivery.generate({ id, acceptedOnly: given.acceptedOnly })
           : {}
-        const { url, number } = await client.delivery.submit({ id, ...written, ...given })
+        const { url, number } = await client.delivery
+          .submit({ id, ...written, ...given, skipHooks: !verify })
+          .catch(offerToSkipHooks)
         return { json: { url, number }, text: url }
       },
     ),

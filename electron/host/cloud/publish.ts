@@ -58,7 +58,7 @@ export async function publish(errand: Errand): Promise<Published> {
     ...(isCommitted ? [] : ['uncommitted changes']),
   ])
   const message = turn.latest().title
-  let { commit, tree } = await commitWorkingFiles(context, turn.workspace, message)
+  let { commit, tree } = await commitWorkingFiles(context, turn.workspace, { message })
   // After a restore. What has been pushed is never taken off the branch.
   if (pushedCommit && !(await isAncestor(git, pushedCommit, commit)))
     commit = await createCommit(turn.workspace.worktree.repository, {

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs'
-import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
@@ -14,7 +13,12 @@ export interface CommitContext extends Records {
   execution: Execution
 }
 
-const HOOK_TIMEOUT_MS = 10 * 60_000
+export interface CommitRequest {
+  message: string
+  skipHooks?: boolean
+}
+
+const HOOK_MINUTES = 10
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg']
 
 /** Returns the message as the hooks leave it. */
@@ -22,10 +26,11 @@ export async function passHooks(
   context: CommitContext,
   workspace: Workspace,
   tree: string,
-  text: string,
+  { message: text, skipHooks }: CommitRequest,
 ): Promise<string> {
   const { execution } = context
   const message = `${text.trim()}\n`
+  if (skipHooks) return message
   const hooks = (await hooksOf(workspace.worktree)).folder
   if (!COMMIT_HOOKS.some((hook) => existsSync(join(hooks, hook)))) return message
   context.settings.requireUnderstood(workspace.worktree.repository)
@@ -44,11 +49,16 @@ export async function passHooks(
 /** Hooks run the project's code, which the agent may have changed, so they run where its commands do. */
 async function runCommitHooks(
   place: Place,
-  { worktree, folders }: Workspace,
+  { worktree }: Workspace,
   commit: { hooks: string; tree: string; message: string },
 ) {
-  await mkdir(folders.scratch, { recursive: true })
-  const file = join(folders.scratch, 'COMMIT_EDITMSG')
+  // Where `git commit` has it: some hooks look there instead of at their argument.
+  const { text: file } = await place.git([
+    'rev-parse',
+    '--path-format=absolute',
+    '--git-path',
+    'COMMIT_EDITMSG',
+  ])
   const shell = (script: string, input?: string) =>
     place.supervisor.collect({ argv: ['sh', '-c', script, 'sh', file], cwd: worktree.path, input })
   await place.beforeCommand()
@@ -69,9 +79,11 @@ async function runCommitHooks(
       '--',
       ...args,
     ]
-    await place.git(command, { signal: AbortSignal.timeout(HOOK_TIMEOUT_MS) }).catch((error) => {
-      if (!(error instanceof GitError)) throw error
-      const message = `The repository's ${hook} hook failed, so nothing was committed. Mend what it reports, or ask the agent to, then try again.`
+    const signal = AbortSignal.timeout(HOOK_MINUTES * 60_000)
+    await place.git(command, { signal }).catch((error) => {
+      if (!(error instanceof GitError) && !signal.aborted) throw error
+      const what = signal.aborted ? `did not finish in ${HOOK_MINUTES} minutes` : 'failed'
+      const message = `The repository's ${hook} hook ${what}, so nothing was committed. Fix what it reports, or ask the agent to, then try again.`
       throw new CoppiceError('hook-failed', message, error.output)
     })
   }

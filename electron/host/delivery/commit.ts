@@ -8,7 +8,7 @@ import { isAncestor, treeOf } from '../git/refs.ts'
 import { createGit, type Environment, GitError } from '../git/run.ts'
 import { copyObjects } from '../git/trees.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
-import { type CommitContext, passHooks } from './commit-hooks.ts'
+import { type CommitContext, type CommitRequest, passHooks } from './commit-hooks.ts'
 
 export interface Committed {
   commit: string
@@ -19,12 +19,12 @@ export interface Committed {
 export async function commitWorkingFiles(
   context: CommitContext,
   workspace: Workspace,
-  text: string,
+  request: CommitRequest,
 ): Promise<Committed> {
   const { worktree } = workspace
   const first = await stage(context, workspace)
   if (!first.changed) return { commit: first.head, tree: first.tree }
-  const message = await passHooks(context, workspace, first.tree, text)
+  const message = await passHooks(context, workspace, first.tree, request)
   // A hook may have reformatted files.
   const { tree, head } = await stage(context, workspace)
   const parent = (await isUndelivered(context, workspace, head)) ? `${head}^` : head
@@ -64,7 +64,7 @@ async function isUndelivered({ log }: CommitContext, { worktree, sessionId }: Wo
 export async function commitAccepted(
   context: CommitContext,
   workspace: Workspace,
-  text: string,
+  request: CommitRequest,
   onto?: string,
 ): Promise<Committed> {
   const { worktree, store, sessionId } = workspace
@@ -79,7 +79,7 @@ export async function commitAccepted(
   const hasBase = onto !== undefined && (await isAncestor(worktree.git, baseCommit, onto))
   if (hasBase && (await treeOf(worktree.git, onto)) === tree) return { commit: onto, tree }
   await copyObjects(store.git, worktree.git, tree, baseTree)
-  const message = await passHooks(context, workspace, tree, text)
+  const message = await passHooks(context, workspace, tree, request)
   const parents = [...(onto ? [onto] : []), ...(hasBase ? [] : [baseCommit])]
   const commit = await createCommit(worktree.repository, { tree, parents, message })
   await pinCommits(worktree.git, sessionId, [commit])

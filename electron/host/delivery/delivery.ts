@@ -32,8 +32,8 @@ export class Delivery {
     return this.alone([submission.id], () => submit(this.#context, submission))
   }
 
-  merge({ id, message, method = 'merge', acceptedOnly }: MergeRequest): Promise<string> {
-    return this.mergeAll([id], { method, acceptedOnly }, message)
+  merge({ id, message, method = 'merge', acceptedOnly, skipHooks }: MergeRequest): Promise<string> {
+    return this.mergeAll([id], { method, acceptedOnly, skipHooks }, message)
   }
 
   mergeAll(ids: string[], how: Omit<LocalMerge, 'sessions'>, message?: string): Promise<string> {

@@ -11,7 +11,7 @@ import { copyObjects } from '../git/trees.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import { advanceBranch, type Branch, forkTreeOf, requireLocalBase } from './base-branch.ts'
 import { commitAccepted, commitWorkingFiles, createCommit } from './commit.ts'
-import { passHooks } from './commit-hooks.ts'
+import { type CommitRequest, passHooks } from './commit-hooks.ts'
 import { mergeTrees } from './merge-trees.ts'
 import { merging, noteMerged } from './merged.ts'
 import {
@@ -27,6 +27,7 @@ export interface LocalMerge {
   sessions: { id: string; message: string }[]
   method: MergeMethod
   acceptedOnly?: boolean
+  skipHooks?: boolean
   /** What a trial found. The result must be exactly that. */
   tested?: { tip: string; tree: string }
 }
@@ -86,7 +87,7 @@ async function landOne(
   context: DeliveryContext,
   { workspace, files, tree }: Deliverable,
   onto: Branch,
-  { method, acceptedOnly, message }: Pick<LocalMerge, 'method' | 'acceptedOnly'> & { message: string },
+  { method, acceptedOnly, ...request }: Pick<LocalMerge, 'method' | 'acceptedOnly'> & CommitRequest,
 ) {
   const { store, worktree } = workspace
   const { repository } = worktree
@@ -104,7 +105,7 @@ async function landOne(
   const hasBase = await isAncestor(git, files.baseCommit, onto.tip)
   if (!hasBase) await requireOwnChangesOnly(git, context.log.get(workspace.sessionId), onto, method)
 
-  const work = await (acceptedOnly ? commitAccepted : commitWorkingFiles)(context, workspace, message)
+  const work = await (acceptedOnly ? commitAccepted : commitWorkingFiles)(context, workspace, request)
   await currentFiles(context, workspace)
   const commit = async (result: string, parents: string[], text: string) => {
     await copyObjects(store.git, git, result, ours)
@@ -129,7 +130,7 @@ async function landOne(
 
   /** If the files have just been committed, the hooks have had their say on that commit's message. */
   async function squashMessage(made: string): Promise<string> {
-    if (made === files.head) return passHooks(context, workspace, tree, message)
+    if (made === files.head) return passHooks(context, workspace, tree, request)
     return (
       await git(['show', '--no-patch', '--no-show-signature', '--encoding=UTF-8', '--format=%B', made, '--'])
     ).text

@@ -10,6 +10,7 @@ export interface Push extends Access {
   /** What Coppice last pushed there. A restore may have dropped it from the branch. */
   previous?: string
   acceptedOnly?: boolean
+  skipHooks?: boolean
 }
 
 /** Pushes that one branch, with the user's own git login, or failing that with the forge's token. */
@@ -51,7 +52,7 @@ async function requireOwnCommits({ checkout, previous, commit, branch, baseCommi
 }
 
 async function attempt(
-  { checkout, remote, branch, commit, previous }: Push,
+  { checkout, remote, branch, commit, previous, skipHooks }: Push,
   config: string[],
   env: Record<string, string>,
 ) {
@@ -66,6 +67,7 @@ async function attempt(
     (await git(['merge-base', '--is-ancestor', previous, commit], { okCodes: [1] })).exitCode === 1
   const lease = rewritten ? [`--force-with-lease=${ref}:${previous}`] : []
   const flags = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no', ...lease]
+  if (skipHooks) flags.push('--no-verify')
   await git([...config, 'push', ...flags, '--', remote.name, `${commit}:${ref}`], {
     signal: AbortSignal.timeout(TRANSFER_TIMEOUT_MS),
   })
@@ -96,6 +98,6 @@ function explain(
   if (/unable to access|Could not (resolve|read from)/.test(output))
     return `Could not reach ${host} to push. Check your network, then try again.`
   if (reason.startsWith('failed to push some refs'))
-    return "The repository's pre-push hook stopped the push. Mend what it reports, then try again."
+    return "The repository's pre-push hook stopped the push. Fix what it reports, then try again."
   return `The push failed: ${reason}. See the details, then try again.`
 }

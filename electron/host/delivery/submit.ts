@@ -14,7 +14,7 @@ import { withChecks } from './wording.ts'
 /** Commits, pushes, and opens or updates the pull request. */
 export async function submit(context: DraftContext, submission: Submission): Promise<PullRequest> {
   const { log, forges } = context
-  const { acceptedOnly, draft = false } = submission
+  const { acceptedOnly, skipHooks, draft = false } = submission
   const { workspace, files, tree } = await openDeliverable(context, submission.id, acceptedOnly)
   const session = log.get(submission.id)
   const { id, pushedCommit: previous } = session
@@ -43,8 +43,8 @@ export async function submit(context: DraftContext, submission: Submission): Pro
   if (acceptedOnly) await requirePushedBase(git, session, `${target.name}/${base}`)
   const onto = session.pushedAccepted ? previous : undefined
   const work = await (acceptedOnly
-    ? commitAccepted(context, workspace, message, onto)
-    : commitWorkingFiles(context, workspace, message))
+    ? commitAccepted(context, workspace, { message, skipHooks }, onto)
+    : commitWorkingFiles(context, workspace, { message, skipHooks }))
   const { commit } = work
   await pushBranch({
     checkout: repository.path,
@@ -55,6 +55,7 @@ export async function submit(context: DraftContext, submission: Submission): Pro
     credential,
     baseCommit: files.baseCommit,
     acceptedOnly,
+    skipHooks,
   })
   log.append(id, { type: 'branch.pushed', ...work, acceptedOnly })
   const results = log.eventsOfType(id, 'check.ran').map(({ result }) => result)

@@ -125,17 +125,20 @@ export async function* tryTogether(
   yield { ...state(), tested: { tip: base.tip, tree: combined } }
 }
 
-export async function land(context: LandingContext, { ids, method, tested }: Landing): Promise<Landed> {
+export async function land(
+  context: LandingContext,
+  { ids, method, tested, skipHooks }: Landing,
+): Promise<Landed> {
   const { log, delivery } = context
   await requireSameBase(
     context,
     ids.map((id) => log.get(id)),
   )
   if (method !== 'pull-requests')
-    return { commit: await delivery.mergeAll(ids, { method, tested }), pullRequests: [] }
+    return { commit: await delivery.mergeAll(ids, { method, tested, skipHooks }), pullRequests: [] }
   const pullRequests = []
   for (const id of ids) {
-    const { url, number } = await delivery.submit({ id }).catch((error) => {
+    const { url, number } = await delivery.submit({ id, skipHooks }).catch((error) => {
       const { code, message, detail } = toProblem(error)
       throw new CoppiceError(
         code,

@@ -1,5 +1,6 @@
 // What the dialogs for a pull request and for a local merge have in common.
 
+import { isHookFailure } from '#shared/landing.ts'
 import type { Problem } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
@@ -13,6 +14,7 @@ import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useChecks } from '../checks/use-checks.ts'
 import { UnsavedEdits } from '../files/unsaved-edits.tsx'
 import { updateFromBase } from '../landing/collision-notes.tsx'
+import { SkipHooksButton } from './skip-hooks-button.tsx'
 
 interface SelectionProps {
   session: Session
@@ -47,19 +49,26 @@ export function Selection({ session, acceptedOnly, onChange }: SelectionProps) {
   )
 }
 
+interface DeliveryProblemProps {
+  session: Session
+  problem?: Problem
+  onSkipHooks(): void
+}
+
 /** A failure, with a way to hand it to the agent where that can help. */
-export function DeliveryProblem({ session, problem }: { session: Session; problem?: Problem }) {
+export function DeliveryProblem({ session, problem, onSkipHooks }: DeliveryProblemProps) {
   const { id } = session
   const closing = (work: () => Promise<unknown>) => () => work().then(closeDialog)
   const { code, message = '', detail = '' } = problem ?? {}
   const text = `${message.split('. ')[0]}. Mend that, without weakening or skipping any hook.\n\n${detail.replace(/^(?=.)/gm, '    ')}`
   return (
     <ProblemNote problem={problem}>
-      {(code === 'hook-failed' || code === 'conflict-markers' || message.includes('pre-push hook')) && (
+      {problem && (isHookFailure(problem) || code === 'conflict-markers') && (
         <ActionButton action={closing(() => host().sessions.send({ id, text }))}>
           Send to the agent
         </ActionButton>
       )}
+      <SkipHooksButton problem={problem} onClick={onSkipHooks} />
       {code === 'update-needed' && (
         <ActionButton action={closing(() => updateFromBase(session))}>Update from the base</ActionButton>
       )}

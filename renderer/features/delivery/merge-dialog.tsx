@@ -32,14 +32,20 @@ export function MergeDialog({ session }: { session: Session }) {
   const [typed, setTyped] = usePreference(messageDraftOf(id))
   const proposed = useQuery(id, (client) => client.delivery.wording({ id })).data?.message ?? ''
   const { busy, problem, run } = useAction()
-  async function land() {
+  async function land(skipHooks = false) {
     const { delivery } = host()
     if (way === 'apply') {
       showToast({
         message: `Changed ${count((await delivery.apply({ id, acceptedOnly })).length, 'file')} in your checkout`,
       })
     } else {
-      const { commit } = await delivery.merge({ id, acceptedOnly, method: way, message: typed || undefined })
+      const { commit } = await delivery.merge({
+        id,
+        acceptedOnly,
+        method: way,
+        message: typed || undefined,
+        skipHooks,
+      })
       showToast({ message: `Merged, as \`${commit.slice(0, 7)}\`` })
     }
     remember(way)
@@ -65,7 +71,7 @@ export function MergeDialog({ session }: { session: Session }) {
       )}
       <Selection session={session} acceptedOnly={acceptedOnly} onChange={setAcceptedOnly} />
       {!problem && <CollisionLines session={session} />}
-      <DeliveryProblem session={session} problem={problem} />
+      <DeliveryProblem session={session} problem={problem} onSkipHooks={() => run(() => land(true))} />
     </FormDialog>
   )
 }

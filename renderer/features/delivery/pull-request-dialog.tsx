@@ -68,14 +68,16 @@ function Form({
   const generate = () => writing.run(async () => edit(await host().delivery.generate({ id, acceptedOnly })))
   const [token, setToken] = useState('')
   const { busy, problem, run } = useAction()
-  const submit = () =>
+  const submit = (skipHooks = false) =>
     run(async () => {
       if (token) await host().delivery.saveToken({ id, token })
       // What is not edited here is left as the forge now has it.
       const wording = pullRequest
         ? { title: edits.title, body: edits.body, base: edits.base }
         : { title, body, base: base || undefined }
-      onSent(await host().delivery.submit({ id, ...wording, message, remote, draft, acceptedOnly }))
+      onSent(
+        await host().delivery.submit({ id, ...wording, message, remote, draft, acceptedOnly, skipHooks }),
+      )
       saveEdits('')
     })
   const action = pullRequest ? 'Update pull request' : 'Create pull request'
@@ -84,7 +86,7 @@ function Form({
       title={action}
       description={`Commits ${acceptedOnly ? 'the accepted hunks' : session.pushedCommit ? 'what is new' : count(changes?.files ?? 0, 'changed file')} and pushes ${pullRequest?.head ?? branch} to ${proposed.destination}.`}
       onClose={closeDialog}
-      onSubmit={submit}
+      onSubmit={() => submit()}
       submit={{ label: busy ? 'Committing and pushing' : action, busy }}
       actions={
         <>
@@ -136,7 +138,11 @@ function Form({
           It also has {count(proposed.unpushed, 'commit')} of {session.baseRef} that you have not pushed.
         </Caution>
       )}
-      <DeliveryProblem session={session} problem={problem ?? writing.problem} />
+      <DeliveryProblem
+        session={session}
+        problem={problem ?? writing.problem}
+        onSkipHooks={() => submit(true)}
+      />
       {(problem?.code === 'forge-token' || token) && (
         <Field
           label="Access token"

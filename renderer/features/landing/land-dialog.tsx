@@ -1,8 +1,9 @@
 import { ArrowUp } from 'lucide-react'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import type { Landing } from '#shared/contract/landing.ts'
-import type { Trial, TrialStep } from '#shared/landing.ts'
+import { isHookFailure, type Trial, type TrialStep } from '#shared/landing.ts'
 import { methodWords } from '#shared/landing-wording.ts'
+import { toProblem } from '#shared/problem.ts'
 import { isActive, type Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { closeDialog } from '../../state/dialogs.ts'
@@ -29,6 +30,7 @@ import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
 import { ApprovalDialog } from '../approvals/approval-dialog.tsx'
 import { AttemptBadge } from '../attempts/attempt-badge.tsx'
+import { SkipHooksButton } from '../delivery/skip-hooks-button.tsx'
 import { UnsavedEdits } from '../files/unsaved-edits.tsx'
 import { BaseLag } from './base-lag.tsx'
 import { CollisionLines } from './collision-notes.tsx'
@@ -96,10 +98,14 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
       throw error
     }
   }
-  async function land() {
+  async function land(skipHooks = false) {
     await host()
-      .landing.land({ ids: passed, method, tested: trial?.tested })
-      .finally(() => setTrial(undefined))
+      .landing.land({ ids: passed, method, tested: trial?.tested, skipHooks })
+      .catch((error) => {
+        // After a hook's failure the trial still stands, for landing without the hooks.
+        if (!isHookFailure(toProblem(error))) setTrial(undefined)
+        throw error
+      })
     const amount = passed.length
     showToast({
       message:
@@ -189,7 +195,9 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
       {scratch?.approvals[0] && (
         <ApprovalDialog key={scratch.approvals[0].id} session={scratch} approval={scratch.approvals[0]} />
       )}
-      <ProblemNote problem={problem} />
+      <ProblemNote problem={problem}>
+        {tested && <SkipHooksButton problem={problem} onClick={() => run(() => land(true))} />}
+      </ProblemNote>
     </FormDialog>
   )
 }
