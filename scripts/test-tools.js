@@ -105,6 +105,8 @@ export function ensureToolchains() {
     '--no-audit',
     '--no-fund',
     '--loglevel=error',
+    // Lefthook's would install hooks into this repository.
+    '--ignore-scripts',
     ...NPM_TOOLS,
   ])
   writeFileSync(join(npm, 'installed'), '')

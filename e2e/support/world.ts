@@ -1,17 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process'
-import {
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs'
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { connect } from '#shared/client.ts'
+import { removeFolder } from '../../electron/host/worktrees/remove.ts'
 import { ScriptedModel } from './scripted-model.ts'
 
 export const root = fileURLToPath(new URL('../..', import.meta.url))
@@ -253,6 +246,6 @@ export class World {
     await this.stopHost()
     for (const cleanup of this.#cleanups.reverse()) await cleanup()
     await this.model.stop()
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 })
+    await removeFolder(this.folder)
   }
 }

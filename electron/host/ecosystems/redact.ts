@@ -7,7 +7,7 @@ const SECRET_NAME =
   /token|secret|passw|passphrase|credential(?!-provider)|(?<!always.?)auth(?!or)|ident$|username|(^|[^a-z]|api|access|private)key(file)?$|(^|[_.-])(otp|pass|pwd|pat)$/i
 
 /** Commands use the sandbox's proxy, which passes their connections on to the user's. */
-const PROXY_NAME = /(^|[^a-z]|https?|no)proxy(\W?(host|port|user|hosts))?$/i
+const PROXY_NAME = /(^|[^a-z]|https?|(?<!go)no)proxy(\W?(host|port|user|hosts))?$/i
 
 const LOGIN_IN_URL = /(?<=\b[a-z][\w+]*:\/\/)[^\s/"'<>]+@/gi
 

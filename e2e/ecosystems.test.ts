@@ -1,0 +1,47 @@
+import { afterAll, beforeAll, expect } from 'vitest'
+import { installedProject, projects } from './support/ecosystems.ts'
+import { test } from './support/fixtures.ts'
+import { moveIn, usersFiles, withOldBubblewrap } from './support/lived-in.ts'
+import { startRegistry } from './support/registry.ts'
+import { run } from './support/scripted-model.ts'
+
+let registry
+beforeAll(async () => {
+  registry = await startRegistry()
+})
+afterAll(() => registry.close())
+
+test.for(Object.keys(projects))(
+  "%s: a session runs its own code on the checkout's packages with no download, and its changes to them stay its own",
+  { timeout: 400_000 },
+  async (name, { world }) => {
+    moveIn(world, registry)
+    const project = projects[name]
+    const repository = await installedProject(world, registry, name)
+    const before = usersFiles(world)
+    registry.requests.length = 0
+
+    async function work(word) {
+      const { status, readiness } = await world.session(repository, [
+        run(`sed -i s/original/${word}/ ${project.source}; ${project.run}`),
+        run(
+          `ls ${project.dependency} && { chmod u+w ${project.dependency}; echo broken > ${project.dependency}; }; true`,
+        ),
+      ])
+      const [printed, tampered] = world.model.results()
+      expect([status, readiness.missing, printed]).toEqual([
+        'review',
+        [],
+        `hello 1.0.0 ${word}\n[Exit status 0.]`,
+      ])
+      expect(tampered).not.toContain('No such file')
+    }
+    await work('first')
+    await work('second')
+    await withOldBubblewrap(world)
+    await work('copied')
+
+    expect(registry.requests).toEqual([])
+    expect(usersFiles(world)).toEqual(before)
+  },
+)
