@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, globSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect } from 'vitest'
+import { HOST_TERMINALS } from '#shared/terminal.ts'
 import { recipes } from '../electron/host/targets/recipes/index.ts'
 import { agentFolder, testedAgents } from '../scripts/test-tools.js'
 import { AGENT_KEY, holdConversation, tell, useAgents } from './support/agents.ts'
@@ -87,7 +88,8 @@ const copiesOf = (world, token) =>
       (file) => file.startsWith(world.data) && statSync(file).size < 2 ** 24 && read(file).includes(token),
     )
 
-describe.each(testedAgents())('%s', (target) => {
+// Each test starts up to five agent programs.
+describe.each(testedAgents())('%s', { timeout: 300_000 }, (target) => {
   // Copilot's token does not expire, and Google's refresh token is not spent.
   const expired = target !== 'copilot'
   const renewedOnce = { reuses: 0, ...(recipes.get(target).login.renewal && { renewals: 1 }) }
@@ -131,6 +133,19 @@ describe.each(testedAgents())('%s', (target) => {
     expect(own.requests).toBeGreaterThan(0)
     expect(read(world.home, own.file)).toContain(own.access)
   })
+
+  if (recipes.get(target).login.renewal === 'unlocked')
+    test('sessions that race for a renewal, just after the login has worked, all succeed', async ({
+      world,
+    }) => {
+      const server = await useSubscription(world, target)
+      server.signInCoppice(target)
+      const repository = world.repository()
+      await startTogether(world, repository, target, 1)
+      const shared = server.signInCoppice(target, { expired })
+      expect(outcomes(await startTogether(world, repository, target))).toEqual(['review', 'review', 'review'])
+      expect(shared.renewals).toBe(1)
+    })
 
   test("with only the user's own login, a turn says how to sign in", async ({ world }) => {
     const server = await useSubscription(world, target)
@@ -316,6 +331,18 @@ test("Copilot is given none of the user's GitHub tokens, and cannot change its s
   })
   const { answer } = await puppetSession(world, world.repository(), message, { target: 'copilot' })
   expect(JSON.parse(answer)).toEqual([null, null, 'shared', 'EROFS'])
+})
+
+test('a sign-in that is cancelled in the window leaves nothing behind', async ({ world }) => {
+  write(world.home, { copilot: '#!/bin/sh\necho token > "$COPILOT_HOME/config.json"; exec sleep 600\n' })
+  await withCommand(world, 'copilot', [join(world.home, 'copilot')])
+  const { client } = await world.api()
+  const { id: terminalId } = await client.targets.signIn({ target: 'copilot' })
+  const logins = () => globSync('logins/**/config.json', { cwd: world.data })
+  await until('the sign-in to write', () => logins().length > 0)
+  await client.terminals.close({ id: HOST_TERMINALS, terminalId })
+  await until('its folder to go', () => readdirSync(join(world.data, 'logins')).length === 1)
+  expect(logins()).toEqual([])
 })
 
 test('a sign-in reads nothing that a session left in the store, and one that fails keeps the login', async ({

@@ -22,6 +22,7 @@ const systemPackages = {
   bubblewrap: () => findProgram('bwrap'),
   socat: () => findProgram('socat'),
   curl: () => findProgram('curl'),
+  openssl: () => findProgram('openssl'),
   chromium: chromiumProgram,
   xvfb: () => findProgram('Xvfb'),
   'libgtk-3-0': () => hasLibrary('libgtk-3.so'),

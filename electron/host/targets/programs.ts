@@ -4,13 +4,14 @@ import { isFile } from '../settings/locate.ts'
 
 export type Argv = [string, ...string[]]
 
+export const ownNode: Argv = process.versions.electron
+  ? ['env', 'ELECTRON_RUN_AS_NODE=1', process.execPath]
+  : [process.execPath]
+
 /** The user's Node may be older than the agent needs. */
 export function withOwnNode(program: string): Argv {
   const file = realpathSync(program)
-  if (!/\.[cm]?js$/.test(file)) return [file]
-  return process.versions.electron
-    ? ['env', 'ELECTRON_RUN_AS_NODE=1', process.execPath, file]
-    : [process.execPath, file]
+  return /\.[cm]?js$/.test(file) ? [...ownNode, file] : [file]
 }
 
 /** What a command line needs to be able to read: each file that it names, or the packages around that file. */

@@ -11,7 +11,7 @@ import type { TargetSetting } from '../settings/schema.ts'
 import type { Settings } from '../settings/settings.ts'
 import type { DataLayout } from '../store/layout.ts'
 import { LoginQueue } from './login-queue.ts'
-import { type Argv, withOwnNode } from './programs.ts'
+import { type Argv, ownNode, withOwnNode } from './programs.ts'
 import type { Recipe } from './recipe.ts'
 import { recipes } from './recipes/index.ts'
 
@@ -74,7 +74,7 @@ export class Targets extends EventEmitter<{ changed: [] }> {
     const start: Argv | undefined = program ? (managed ? withOwnNode(program) : [program]) : undefined
     const loginStore = this.#layout.loginStore(id)
     const signIn = (argv: Argv) =>
-      shellLine([...withOwnNode(join(programsFolder, 'sign-in.js')), id, loginStore, ...argv])
+      shellLine([...ownNode, join(programsFolder, 'sign-in.js'), id, loginStore, ...argv])
     return {
       id,
       name: setting.name ?? recipe?.name ?? id,
