@@ -38,6 +38,25 @@ async function delegate(world, { checkout, copilot }, ...flags) {
 }
 
 describe("Copilot's cloud agent", () => {
+  test('a hook that fails before the push is skipped only if the user allows that', async ({
+    world,
+    cloud,
+  }) => {
+    const { copilot, github, checkout } = cloud
+    write(checkout, {
+      'mine.txt': 'mine\n',
+      '.git/hooks/pre-commit': '#!/bin/sh\necho "lint failed"; exit 1\n',
+    })
+    const flags = ['--repo', checkout, '--trust', '--target', 'cloud', '--carry']
+    const { id, branch } = (await world.attempt('run', 'Tidy up', ...flags)).json
+    expect((await world.answer(id, true)).approvals[0].reason).toMatch(/without the git hooks.*lint failed/)
+    expect([(await world.answer(id, false)).problem.code, copilot.tasks]).toEqual(['hook-failed', []])
+    await world.attempt('retry', id)
+    await world.json('approve', id, '--detach')
+    await until('the task', () => copilot.tasks[0])
+    expect(world.git(github.bare, 'show', `${branch}:mine.txt`)).toBe('mine')
+  })
+
   test('takes a task, is followed push by push, answers a comment, and hands back to Local', async ({
     world,
     cloud,

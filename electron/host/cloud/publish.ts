@@ -1,7 +1,8 @@
 // Gets a session's files to where a cloud agent can start from them.
 import pLimit, { type LimitFunction } from 'p-limit'
-import { CoppiceError, toProblem } from '#shared/problem.ts'
-import { count } from '#shared/words.ts'
+import { isHookFailure } from '#shared/landing.ts'
+import { CoppiceError, type Problem, toProblem } from '#shared/problem.ts'
+import { count, shorten } from '#shared/words.ts'
 import { filesOf } from '../checkpoints/checkpoints.ts'
 import { commitWorkingFiles, createCommit } from '../delivery/commit.ts'
 import { fetchRef } from '../delivery/fetch.ts'
@@ -41,7 +42,7 @@ async function findBase(errand: Errand): Promise<{ base: string; tip: string }> 
 }
 
 export async function publish(errand: Errand): Promise<Published> {
-  const { context, turn, git, access } = errand
+  const { context, turn, git } = errand
   const { base, tip } = await findBase(errand)
   const { head, canonicalTree } = await currentFiles(context, turn.workspace)
   const { pushedCommit, pushedTree, pullRequest, branch: own } = turn.latest()
@@ -57,8 +58,16 @@ export async function publish(errand: Errand): Promise<Published> {
     ...(commits > 0 ? [count(commits, 'commit')] : []),
     ...(isCommitted ? [] : ['uncommitted changes']),
   ])
-  const message = turn.latest().title
-  let { commit, tree } = await commitWorkingFiles(context, turn.workspace, { message })
+  const commit = await commitAndPush(errand, branch).catch(async (error) => {
+    if (!(await maySkipHooks(errand, branch, toProblem(error)))) throw error
+    return commitAndPush(errand, branch, true)
+  })
+  return { commit, base, branch }
+}
+
+async function commitAndPush({ context, turn, git, access }: Errand, branch: string, skipHooks = false) {
+  const { title: message, pushedCommit } = turn.latest()
+  let { commit, tree } = await commitWorkingFiles(context, turn.workspace, { message, skipHooks })
   // After a restore. What has been pushed is never taken off the branch.
   if (pushedCommit && !(await isAncestor(git, pushedCommit, commit)))
     commit = await createCommit(turn.workspace.worktree.repository, {
@@ -66,9 +75,25 @@ export async function publish(errand: Errand): Promise<Published> {
       parents: [pushedCommit, commit],
       message,
     })
-  await pushBranch({ ...access, branch, commit, baseCommit: filesOf(context.log, turn.workspace).baseCommit })
+  await pushBranch({
+    ...access,
+    branch,
+    commit,
+    baseCommit: filesOf(context.log, turn.workspace).baseCommit,
+    skipHooks,
+  })
   turn.emit({ type: 'branch.pushed', commit, tree })
-  return { commit, base, branch }
+  return commit
+}
+
+async function maySkipHooks({ turn, address }: Errand, branch: string, problem: Problem): Promise<boolean> {
+  if (!isHookFailure(problem)) return false
+  const lastWords = shorten(problem.detail?.split('\n').slice(-5).join(' ') ?? '', 500)
+  const { outcome } = await turn.ask(
+    { kind: 'push', branch, destination: address },
+    `${problem.message.split('. ')[0]}. Allow this to push without the git hooks, this once.${lastWords && ` It said: ${lastWords}`}`,
+  )
+  return outcome === 'allowed'
 }
 
 /** Asked once for a branch, at every permission level: picking a cloud target is not asking for a push. */
