@@ -1,7 +1,7 @@
 // Which folder a session belongs to, and the forms that a repository can take.
 import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { describe, expect } from 'vitest'
 import { test } from './support/fixtures.ts'
 import { create, held, readFile, run, say } from './support/scripted-model.ts'
@@ -119,7 +119,10 @@ function bareWithWorktree(world, source) {
   return join(world.home, 'hub/main')
 }
 
-const hasReftable = spawnSync('git', ['init', '-h'], { encoding: 'utf8' }).stdout.includes('ref-format')
+/** Of the git that a world finds, which may not be the first on the runner's PATH. */
+const hasReftable = spawnSync('git', ['init', '-h'], {
+  env: { PATH: `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin` },
+}).stdout.includes('ref-format')
 
 const forms = [
   ['a branch named coppice', inPlace(['branch', 'coppice'])],

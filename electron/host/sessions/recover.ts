@@ -119,7 +119,7 @@ export async function relocateRepository(
   // Another checkout of the same repository was there all along, and has grants and memory of its own.
   const isStray = twin && commonDir !== old.commonDir
   if (isStray && !log.list().some((session) => session.repositoryId === twin.id)) repositories.remove(twin.id)
-  settings.copyEntry(old.path, path)
+  settings.moveEntry(old.path, path)
   const moved = repositories.move(repositoryId, path, commonDir)
   for (const [index, { id, worktree }] of sessions.entries()) {
     workspaces.forget(id)

@@ -2,13 +2,15 @@ import { existsSync, lstatSync, readFileSync, type Stats, statSync, unwatchFile,
 import { dirname } from 'node:path'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
 import { isFile } from './locate.ts'
-import { type FileKind, type Flaw, parseSettings, type Values } from './parse.ts'
+import { type FileKind, type Flaw, type Parsed, parseSettings, type Values } from './parse.ts'
+import { realFolder } from './real-folder.ts'
 import { replaceFile } from './replace-file.ts'
 
 interface State {
   values: Values
   /** The worst first. Line 0 stands for the whole file. */
   flaws: Flaw[]
+  guarded: Parsed['guarded']
   /** The worst flaw that loses a value, without the file's name. */
   fault?: string
 }
@@ -21,7 +23,7 @@ export class SettingsFile {
   readonly #kind: FileKind
   readonly #isRequired: boolean
   readonly #onChange: () => void
-  #state: State = { values: {}, flaws: [] }
+  #state: State = { values: {}, flaws: [], guarded: [] }
   #stamp?: string
 
   constructor(path: string, kind: FileKind, onChange: () => void, { isRequired = false } = {}) {
@@ -41,7 +43,7 @@ export class SettingsFile {
 
   /** The first of the flaws that `counts`, with the others as its detail. */
   problem(counts: (flaw: Flaw) => boolean = () => true): CoppiceError | undefined {
-    const [first, ...others] = this.state.flaws.filter(counts)
+    const [first, ...others] = [...this.state.flaws, ...this.#missingFolders()].filter(counts)
     if (!first) return undefined
     const blocks = first.severity === 'blocking'
     return new CoppiceError(
@@ -64,6 +66,17 @@ export class SettingsFile {
     unwatchFile(this.path, this.#onChange)
   }
 
+  /** A misspelt folder would drop its rules. It stops no turn, as the repository may only have been removed. */
+  #missingFolders(): Flaw[] {
+    return this.state.guarded
+      .filter(({ folder }) => !existsSync(realFolder(folder)))
+      .map(({ folder, line }) => ({
+        line,
+        fault: `coppice.repositories > ${folder}: There is no such folder. Correct its path, or remove the entry.`,
+        severity: 'notice',
+      }))
+  }
+
   /** Undefined if there is no file. A closed folder or a broken link may hide one, so those throw. */
   #stat(): Stats | undefined {
     if (isFile(dirname(this.path))) return undefined
@@ -80,9 +93,9 @@ export class SettingsFile {
   }
 
   #load(): State {
-    const { values, flaws } = this.#parse()
+    const { values, flaws, guarded } = this.#parse()
     const worst = flaws.find(({ severity }) => severity !== 'notice')
-    return { values, flaws, fault: worst && describe(worst) }
+    return { values, flaws, guarded, fault: worst && describe(worst) }
   }
 
   #parse(): Omit<State, 'fault'> {
@@ -91,7 +104,7 @@ export class SettingsFile {
       return parseSettings(this.#stat() ? this.read() : '', this.#kind, values)
     } catch (error) {
       const fault = `which cannot be read: ${messageOf(error)}.`
-      return { values, flaws: [{ line: 0, fault, severity: 'blocking' }] }
+      return { values, flaws: [{ line: 0, fault, severity: 'blocking' }], guarded: [] }
     }
   }
 }

@@ -38,6 +38,8 @@ export interface Parsed {
   flaws: Flaw[]
   /** Where each value is written, however its key is spelled. */
   places: { path: Path; node: Node }[]
+  /** The keys of `coppice.repositories` whose entries restrict. */
+  guarded: { folder: string; line: number }[]
 }
 
 /** The settings of a whole file, or those of one entry of `coppice.repositories`. */
@@ -69,7 +71,7 @@ export function parseSettings(text: string, kind: FileKind, lastGood: Values = {
     fault: error ? explainSyntaxError(text, error) : 'Expected an object.',
     severity: kind !== 'workspace' || MAY_RESTRICT.test(text) ? 'blocking' : 'invalid',
   }
-  return { values: lastGood, flaws: [flaw], places: [] }
+  return { values: lastGood, flaws: [flaw], places: [], guarded: [] }
 }
 
 const newScope = (shape: Scope['shape'], folder?: string): Scope => ({
@@ -87,6 +89,7 @@ class Reader {
   readonly #kind: FileKind
   readonly #flaws: Flaw[] = []
   readonly #places: Parsed['places'] = []
+  readonly #guarded: Parsed['guarded'] = []
   readonly #repositories = new Map<string, Scope>()
 
   constructor(text: string, kind: FileKind) {
@@ -105,7 +108,7 @@ class Reader {
       )
     const rank = ({ severity }: Flaw) => SEVERITIES.indexOf(severity)
     const flaws = this.#flaws.sort((one, other) => rank(one) - rank(other) || one.line - other.line)
-    return { values, flaws, places: this.#places }
+    return { values, flaws, places: this.#places, guarded: this.#guarded }
   }
 
   lineOf(place?: { offset: number }): number {
@@ -148,9 +151,11 @@ class Reader {
       this.#places.push({ path, node })
       if (node.type === 'object') this.#readKeys(scope, node)
       else this.#spoil(file, path, node, notAnObject)
-      if (isAbsolute(expandHome(plainPath(folder))) && !folder.includes('\uFFFD')) continue
-      const severity = Object.keys(scope.written).some(restricts) ? 'blocking' : 'notice'
-      this.#note(file, path, node, "Name the repository's folder by its full path, in UTF-8.", severity)
+      const guards = Object.keys(scope.written).some(restricts)
+      const fault = "Name the repository's folder by its full path, in UTF-8."
+      if (!isAbsolute(expandHome(plainPath(folder))) || folder.includes('\uFFFD'))
+        this.#note(file, path, node, fault, guards ? 'blocking' : 'notice')
+      else if (guards) this.#guarded.push({ folder, line: this.lineOf(node) })
     }
   }
 

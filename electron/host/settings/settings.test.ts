@@ -1,4 +1,4 @@
-import { lstatSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { lstatSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
@@ -65,6 +65,18 @@ test('an update keeps comments, and a file that is a link stays one', () => {
     true,
     'a/b',
   ])
+})
+
+test("a repository's rules under a folder that is not there are named, until it is", () => {
+  const settings = open(clean)
+  const folder = `${settings.file}.project`
+  settings.set({ 'chat.agent.networkFilter': true }, { path: folder, trusted: true })
+  expect(settings.problems([]).own.message).toContain(
+    `line 4: coppice.repositories > ${folder}: There is no such`,
+  )
+  expect(settings.isUnderstood()).toBe(true)
+  mkdirSync(folder)
+  expect(settings.problems([]).own).toBeUndefined()
 })
 
 test('a switch has a default, since the Settings page shows one without as off', () => {

@@ -1,14 +1,13 @@
 import { EventEmitter } from 'node:events'
-import { existsSync, realpathSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Repository } from '#shared/contract/repositories.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
-import { plainPath } from './dead-rules.ts'
 import { withValue } from './edit.ts'
 import { SettingsFile } from './file.ts'
 import { type Layer, Layers } from './layers.ts'
-import { expandHome } from './locate.ts'
 import { type Flaw, parseSettings } from './parse.ts'
+import { realFolder } from './real-folder.ts'
 import { repositoryShape, type SettingKey, type SettingValues, settingsSchema } from './schema.ts'
 
 export type Checkout = Pick<Repository, 'path' | 'trusted'> & {
@@ -25,12 +24,6 @@ const SYSTEM_POLICY =
 
 /** The variable cannot displace a policy that is installed. */
 const policyPath = () => (!existsSync(SYSTEM_POLICY) && process.env.COPPICE_POLICY) || SYSTEM_POLICY
-
-/** The folder that a key of `coppice.repositories` names, as git spells it. */
-function realFolder(written: string): string {
-  const path = resolve('/', expandHome(plainPath(written)))
-  return existsSync(path) ? realpathSync.native(path) : path
-}
 
 const losesValue = ({ severity }: Flaw) => severity !== 'notice'
 
@@ -141,11 +134,12 @@ export class Settings extends EventEmitter<{ changed: [] }> {
   }
 
   /** For a repository that has moved. What the user has already set for its new folder stays. */
-  copyEntry(from: string, to: string): void {
-    const entryOf = (path: string) =>
-      entriesFor(this.#user.state.values, { path, trusted: false }).at(-1)?.[1]
-    const old = entryOf(from)
-    if (old && !entryOf(to)) this.update(['coppice.repositories', to], old)
+  moveEntry(from: string, to: string): void {
+    const entryOf = (path: string) => entriesFor(this.#user.state.values, { path, trusted: false }).at(-1)
+    const [folder, values] = entryOf(from) ?? []
+    if (!folder || entryOf(to)) return
+    this.update(['coppice.repositories', to], values)
+    this.update(['coppice.repositories', folder], undefined)
   }
 
   text(): string {

@@ -11,7 +11,9 @@ export const isComment = (name: string) => /^\s*(\/\/|#|\$schema$|[$_]*comments?
 
 /** Letters added and removed, so a wrong one counts twice. Infinity if that is more than `most`. */
 export function distance(one: string, other: string, most = 200): number {
-  const changes = diffChars(fold(one), fold(other), { maxEditLength: most })
+  const [from, to] = [fold(one), fold(other)]
+  if (Math.abs(from.length - to.length) > most) return Infinity
+  const changes = diffChars(from, to, { maxEditLength: most })
   return changes?.reduce((sum, part) => sum + (part.added || part.removed ? part.count : 0), 0) ?? Infinity
 }
 
