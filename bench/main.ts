@@ -1,5 +1,6 @@
 // Runs the measures that are named, or all of them. docs/performance.md says what each is.
 import { idle, memory } from './many-sessions.ts'
+import { ready } from './ready.ts'
 import { listing, restoring } from './review.ts'
 import { starting } from './starting.ts'
 import { longSession, steps } from './steps.ts'
@@ -7,6 +8,7 @@ import { launching, opening, typing } from './window.ts'
 
 const measures = {
   starting,
+  ready,
   steps,
   longSession,
   restoring,

@@ -41,7 +41,7 @@ test.for(['pnpm', 'uv'])(
     expect((await world.events(id, 'worktree.progressed'))[0].progress.label).toBe(
       `Installing ${name} packages`,
     )
-    expect((await world.json('changes', id)).files).toEqual([])
+    expect(await world.json('changes', id)).toEqual([])
   },
 )
 
@@ -50,7 +50,7 @@ test('a branch with another lockfile gets its own packages, with overlays and wi
   await asUser(
     world,
     repository,
-    'git switch -qc newer; pnpm --filter app add --lockfile-only greet@2.0.0; git commit -qam Newer; git switch -q main',
+    'git switch -qc newer; pnpm --filter app add greet@2.0.0; git commit -qam Newer; git switch -q main; pnpm install',
   )
   await world.session(repository, [main], { base: 'newer' })
   expect(outputs(world)).toEqual(['hello 2.0.0 original'])
@@ -118,7 +118,7 @@ test('file tools and the editor see a shared folder as commands do, and denyRead
   ])
   await world.stopHost()
   const { client } = await world.api()
-  expect((await client.editor.read({ id, path: GREET })).text).toContain('patched')
+  expect((await client.files.read({ id, path: GREET })).text).toContain('patched')
 })
 
 test("the user's editor, their terminal and a command outside the sandbox get the session's packages", async ({

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect } from 'vitest'
+import { useAgents } from './support/agents.ts'
 import { installedProject } from './support/ecosystems.ts'
 import { test } from './support/fixtures.ts'
 import { startGitea } from './support/gitea.ts'
@@ -74,7 +75,8 @@ describe('hooks', () => {
     moveIn(world, registry)
     const hooks = world.repository(
       {
-        '.pre-commit-hooks.yaml': '- { id: words, name: words, entry: words, language: golang }\n',
+        '.pre-commit-hooks.yaml':
+          '- { id: words, name: words, entry: words, language: golang, language_version: system }\n',
         'go.mod': 'module example.test/words\n\ngo 1.22\n',
         'main.go':
           'package main\n\nimport "os"\n\nfunc main() {\n\tif _, err := os.Stat("forbidden.txt"); err == nil {\n\t\tprintln("a forbidden file")\n\t\tos.Exit(1)\n\t}\n}\n',
@@ -137,7 +139,7 @@ describe("the user's set-up", () => {
       ['--permissions', 'bypass'],
       [
         install('greet'),
-        run('ls node_modules/greet; go env GOPRIVATE; pip config get global.index-url'),
+        run('ls node_modules/greet; go env GOPRIVATE; pip config list | grep -o "http.*simple/"'),
         install('closed'),
         run(`(cat ${files}; env) 2>/dev/null | rev`),
       ],
@@ -197,6 +199,20 @@ describe("the user's set-up", () => {
       ],
     )
     expect(outputs(world)).toEqual(['node 18.10\ngo 1.21\nown\ntest ./data'])
+  })
+
+  test('doctor starts each agent program in the sandbox, and says so when one cannot run there', async ({
+    world,
+  }) => {
+    moveIn(world, registry)
+    await useAgents(world, ['claude'])
+    write(world.home, { 'bin/mine': '#!/bin/sh\nexec ~/elsewhere/agent\n', 'elsewhere/agent': '#!/bin/sh\n' })
+    world.settings({ 'coppice.targets': { mine: { command: [join(world.home, 'bin/mine')] } } })
+    const findings = (await world.attempt('doctor')).json
+    expect(findings.filter(({ name }) => name.startsWith('agent '))).toMatchObject([
+      { name: 'agent claude', ok: true, detail: expect.stringContaining('answered in the sandbox') },
+      { name: 'agent mine', ok: false, detail: expect.stringContaining('127') },
+    ])
   })
 
   test("tsx and Python's forkserver talk to themselves over a socket", async ({ world }) => {

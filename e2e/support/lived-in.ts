@@ -30,6 +30,11 @@ function installNode(world) {
   return join(world.folder, 'run/fnm_multishells/4711/bin')
 }
 
+export function installToolchains(world) {
+  link(join(world.home, 'miniforge3'), join(cache, 'toolchains'))
+  world.env.PATH = [installNode(world), join(world.home, 'miniforge3/bin'), world.env.PATH].join(delimiter)
+}
+
 /** It hands on to the repository's own hook, as global hooks must. */
 const globalHook = (name, own = '') => `#!/bin/sh
 ${own}
@@ -46,7 +51,7 @@ export function moveIn(world, { url, port }) {
     'githooks/commit-msg': globalHook('commit-msg', 'printf "\\nChecked-by: the global hook\\n" >> "$1"'),
   })
   for (const name of ['npmrc', 'aws', 'githooks']) link(join(world.home, `.${name}`), join(dotfiles, name))
-  link(join(world.home, 'miniforge3'), join(cache, 'toolchains'))
+  installToolchains(world)
   write(world.home, {
     '.config/git/ignore': '.DS_Store\n__pycache__\n',
     '.yarnrc.yml': `npmRegistryServer: ${url}/npm\nnpmAuthToken: ${REGISTRY_TOKEN}\nunsafeHttpWhitelist: [127.0.0.1]\nenableScripts: false\nenableTelemetry: false\n`,
@@ -61,7 +66,6 @@ export function moveIn(world, { url, port }) {
     '.gradle/gradle.properties': `org.gradle.daemon=false\ncompanyRepository=${url}/maven\ncompanyPassword=${REGISTRY_TOKEN}\n`,
   })
   world.git(world.home, 'config', '--global', 'core.hooksPath', '~/.githooks')
-  world.env.PATH = [installNode(world), join(world.home, 'miniforge3/bin'), world.env.PATH].join(delimiter)
   // Java takes the home folder from the system's list of users.
   Object.assign(world.env, {
     GRADLE_USER_HOME: join(world.home, '.gradle'),

@@ -9,6 +9,7 @@ import { findRemote } from '../delivery/remote.ts'
 import { remoteNames } from '../git/refs.ts'
 import { createGit } from '../git/run.ts'
 import type { Providers } from '../models/providers.ts'
+import type { RuleBook } from '../policy/rule-book.ts'
 import { maskedProblem } from '../secrets/mask.ts'
 import type { Settings } from '../settings/settings.ts'
 import type { DataLayout } from '../store/layout.ts'
@@ -24,6 +25,7 @@ export interface DoctorContext {
   repositories: RepositoryTable
   sandboxHealth: SandboxHealth
   targets: Targets
+  rules: RuleBook
 }
 
 /** A check returns what it found, or throws with the fix. */
@@ -85,11 +87,17 @@ async function checkSandbox({ settings, sandboxHealth }: DoctorContext): Promise
 }
 
 /** A known agent that is not installed is no fault. */
-function agentChecks({ targets }: DoctorContext): Check[] {
-  return targets
+function agentChecks(context: DoctorContext): Check[] {
+  return context.targets
     .list()
     .filter((target) => target.program || !target.package)
-    .map(({ id }) => [`agent ${id}`, async () => `Runs ${targets.installed(id).program}.`])
+    .map(({ id }) => [`agent ${id}`, () => checkAgent(context, id)])
+}
+
+async function checkAgent(context: DoctorContext, id: string): Promise<string> {
+  const { tryAgent } = await import('../harnesses/acp/visit.ts')
+  const where = (await tryAgent(context, id)) === 'sandbox' ? ' in the sandbox' : ''
+  return `Runs ${context.targets.installed(id).program}. It answered${where}.`
 }
 
 function modelChecks({ providers, targets }: DoctorContext): Check[] {

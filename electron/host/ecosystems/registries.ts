@@ -31,6 +31,10 @@ const SOURCES =
 const REPLACES =
   /^\s*"?(?:(?:npm_config_|bun_config_|yarn_)?registry|npmRegistryServer|(?:pip_|uv_)?index[-_]url|uv_default_index|GOPROXY|replace-with)"?[\s=:]|<mirrorOf>\s*(?:\*|central|external:\*)/im
 
+/** Where a project uploads its own releases. */
+const PUBLISHING =
+  /<distributionManagement>.*?<\/distributionManagement>|^(publishing|uploadArchives) *\{.*?^\}/gms
+
 const MOST_PROJECTS = 200
 
 function addressOf(url: string): string[] {
@@ -67,9 +71,7 @@ export function findRegistries(checkout: string, projects: Project[], env: Envir
       .replace(/<settings\b[^>]*>|^\s*init[-.].*/g, '')
     const manifests = own.slice(0, MOST_PROJECTS).map(({ marker }) => textOf(join(checkout, marker)))
     const named = manifests.flatMap((text) =>
-      [...text.replace(/<distributionManagement>.*?<\/distributionManagement>/gs, '').matchAll(SOURCES)].map(
-        ([, url = '']) => url,
-      ),
+      [...text.replace(PUBLISHING, '').matchAll(SOURCES)].map(([, url = '']) => url),
     )
     const usual = family.flatMap(({ registries = [] }) => registries)
     const configured = (setUp.match(URLS) ?? []).flatMap(addressOf)

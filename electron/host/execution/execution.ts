@@ -111,6 +111,7 @@ export class Execution {
     )
       return
     if (this.defaultPlace(sessionId) !== 'sandbox') return this.unshare(workspace)
+    this.#context.settings.requireUnderstood(workspace.worktree.repository)
     await this.keepOpen(sessionId, () => this.places.get(workspace, 'sandbox'))
   }
 

@@ -53,6 +53,7 @@ export async function startProcess({
   dataFolder,
 }: ServerSetting): Promise<ServerProcess> {
   const { worktree, folders } = workspace
+  settings.requireUnderstood(worktree.repository)
   const { scope } = await scopeOf({ workspace, settings, dataFolder, access })
   const sandbox = await startSandbox({
     ...scope,

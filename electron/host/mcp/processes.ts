@@ -62,6 +62,7 @@ export class ServerProcesses {
     log: ServerLog,
   ): Promise<ServerPlace> {
     const { settings, layout, rules: book } = this.#context
+    settings.requireUnderstood(use.checkout)
     const rules = () => (use.sessionId ? book.forSession(use.sessionId) : book.forCheckout(use.checkout))
     const { filesystem: { allowRead = [], allowWrite = [], denyRead = [], denyWrite = [] } = {}, network } =
       config.sandbox ?? {}

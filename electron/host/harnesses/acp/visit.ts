@@ -42,6 +42,10 @@ export function askOffer(context: VisitContext, target: string): Promise<AgentOf
   })
 }
 
+/** Starts it as a session would, and says what held it. */
+export const tryAgent = (context: VisitContext, target: string) =>
+  visit(context, target, undefined, async ({ containment }) => containment)
+
 export function listConversations(
   context: VisitContext,
   target: string,
