@@ -1,11 +1,12 @@
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect } from 'vitest'
-import { useAgents } from './support/agents.ts'
+import { agentSession, agents, useAgents } from './support/agents.ts'
 import { installedProject } from './support/ecosystems.ts'
 import { test } from './support/fixtures.ts'
 import { startGitea } from './support/gitea.ts'
 import { asUser, moveIn, usersFiles, withOldBubblewrap } from './support/lived-in.ts'
-import { serveAsWeb } from './support/loopback.ts'
+import { serveLogins } from './support/logins.ts'
+import { serve, serveAsWeb } from './support/loopback.ts'
 import { REGISTRY_TOKEN, startRegistry } from './support/registry.ts'
 import { create, run, say } from './support/scripted-model.ts'
 import { read, write } from './support/world.ts'
@@ -32,16 +33,21 @@ test('the main job: a task in a pnpm monorepo passes its tests and hooks, and op
   const gitea = await startGitea()
   world.onDispose(gitea.stop)
   world.env.GITEA_TOKEN = gitea.token
+  await useAgents(world, ['claude'], { signedIn: false })
+  const logins = await serveLogins(world)
+  const own = logins.signInUser('claude', { expired: true })
+  const shared = logins.signInCoppice('claude', { expired: true })
   const repository = await installedProject(world, registry, 'pnpm', {
     '.husky/pre-commit': 'pnpm --filter app exec greet > hook-saw.txt\n',
     '.husky/commit-msg': 'printf "\\nChecked-by: $(node packages/app/main.js)\\n" >> "$1"\n',
+    '.husky/pre-push': 'echo $1 $(cut -d " " -f 3) $(node packages/app/main.js) >> hook-saw.txt\n',
     '.gitignore': 'node_modules\nhook-saw.txt\n',
   })
-  await asUser(world, repository, 'husky')
   const api = await gitea.publish(world, repository)
+  await asUser(world, repository, 'husky')
   const before = usersFiles(world)
 
-  const { id, status, worktree, missing } = await runWith(
+  const { id, status, worktree, branch, missing } = await runWith(
     world,
     repository,
     [],
@@ -56,13 +62,28 @@ test('the main job: a task in a pnpm monorepo passes its tests and hooks, and op
 
   const [commit] = await gitea.api(`${api}/pulls/1/commits`)
   expect(commit.commit.message).toContain('Checked-by: hello 2.0.0 changed')
-  expect(read(worktree, 'hook-saw.txt')).toBe('hello 2.0.0\n')
+  expect(read(worktree, 'hook-saw.txt')).toBe(
+    `hello 2.0.0\norigin refs/heads/${branch} hello 2.0.0 changed\n`,
+  )
   expect((await gitea.api(`${api}/pulls/1/files`)).map(({ filename }) => filename)).toEqual([
     'packages/app/package.json',
     'packages/words/index.js',
     'pnpm-lock.yaml',
   ])
   expect(await world.events(id, 'approval.requested')).toEqual([])
+
+  const claude = await agentSession(world, repository, 'claude', () => [
+    agents.claude.run('pnpm --filter app exec greet'),
+    say('Done.'),
+  ])
+  expect([claude.status, (await world.events(claude.id, 'tool.finished'))[0].result.output.trim()]).toEqual([
+    'review',
+    'hello 1.0.0',
+  ])
+  expect([own, shared]).toMatchObject([
+    { renewals: 0, reuses: 0 },
+    { renewals: 1, reuses: 0 },
+  ])
   expect(usersFiles(world)).toEqual(before)
 })
 
@@ -98,7 +119,7 @@ describe('hooks', () => {
 
     const { id } = await world.session(repository, [create('forbidden.txt', 'no\n')])
     expect((await world.attempt('merge', id)).json).toMatchObject({
-      problem: { code: 'hook-failed', detail: expect.stringContaining('a forbidden file') },
+      error: { code: 'hook-failed', detail: expect.stringContaining('a forbidden file') },
     })
     await withOldBubblewrap(world)
     await world.reply(id, [run('mv forbidden.txt fine.txt')])
@@ -267,6 +288,20 @@ describe('the question about a repository', () => {
     expect(outputs(world)).toEqual(['postgres://localhost/app local'])
     await world.session(world.repository(undefined, 'other'), [look])
     expect(outputs(world)).toEqual([''])
+  })
+
+  test('the user is asked when a command connects to the database that a passed variable names', async ({
+    world,
+  }) => {
+    const database = await serve((_, response) => response.end('rows'))
+    world.onDispose(database.close)
+    world.env.DATABASE_URL = `http://localhost:${database.port}/app`
+    const repository = world.repository()
+    await world.json('trust', repository, '--pass-env', 'DATABASE_URL')
+    const { id, approvals } = await world.session(repository, [run('curl -s $DATABASE_URL || true')])
+    expect(approvals[0].request).toEqual({ kind: 'network', host: 'localhost', port: database.port })
+    await world.answer(id, true)
+    expect(outputs(world)).toEqual(['rows'])
   })
 
   test('a first Autopilot session has the registries, unless the user has turned them down', async ({

@@ -49,6 +49,21 @@ describe('Gitea', () => {
       return isThere(status) && status
     })
 
+  test('Git LFS files are uploaded with a pull request, also when hooks are skipped', async ({ world }) => {
+    world.installLfs()
+    const { repository, api } = await published(world, { '.gitattributes': '*.bin filter=lfs -text\n' })
+    const { id, branch } = await world.session(repository, [create('model.bin', 'weights\n')])
+    await world.json('pr', id, '--no-verify')
+    const fetchFile = async (as) => {
+      const url = `${gitea.url}/api/v1${api}/${as}/model.bin?ref=${branch}`
+      return (await fetch(url, { headers: { authorization: `token ${gitea.token}` } })).text()
+    }
+    expect([await fetchFile('raw'), await fetchFile('media')]).toEqual([
+      expect.stringContaining('git-lfs'),
+      'weights\n',
+    ])
+  })
+
   test('a pull request is checked, reviewed, mended, updated and merged past its protection', async ({
     world,
   }) => {

@@ -24,6 +24,7 @@ SSH_LISTEN_HOST = 127.0.0.1
 SSH_PORT = ${sshPort}
 SSH_SERVER_HOST_KEYS = ${folder}/host-key
 OFFLINE_MODE = true
+LFS_START_SERVER = true
 [database]
 DB_TYPE = sqlite3
 PATH = ${folder}/gitea.db

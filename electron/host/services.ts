@@ -13,6 +13,7 @@ import { Delivery } from './delivery/delivery.ts'
 import { Forges } from './delivery/forges/sign-in.ts'
 import { PullRequests } from './delivery/pull-requests.ts'
 import { SandboxHealth } from './doctor/sandbox-health.ts'
+import type { RanCommand } from './execution/blocked.ts'
 import { Execution } from './execution/execution.ts'
 import type { Harness } from './harnesses/harness.ts'
 import { attachContext } from './harnesses/local/attachments.ts'
@@ -29,6 +30,7 @@ import { Remotes } from './remotes/remotes.ts'
 import { Review } from './review/review.ts'
 import { Approvals } from './sessions/approvals.ts'
 import { Authorizer } from './sessions/authorizer.ts'
+import { takeBlocked as takeBlockedFrom } from './sessions/blocked.ts'
 import { NetworkRequests } from './sessions/network-requests.ts'
 import { Preparation } from './sessions/preparation.ts'
 import { Scheduler } from './sessions/scheduler.ts'
@@ -148,7 +150,18 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     execution,
   })
   const forges = new Forges(settings)
-  const delivering = { log, settings, repositories, workspaces, execution, forges, providers, exchanges }
+  const takeBlocked = (id: string, ran: RanCommand) => takeBlockedFrom({ rules, execution, network }, id, ran)
+  const delivering = {
+    takeBlocked,
+    log,
+    settings,
+    repositories,
+    workspaces,
+    execution,
+    forges,
+    providers,
+    exchanges,
+  }
   const services = {
     layout,
     settings,
@@ -171,6 +184,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     rules,
     approvals,
     execution,
+    takeBlocked,
     preferences,
     scheduler,
     review,

@@ -75,7 +75,7 @@ async function commitAndPush({ context, turn, git, access }: Errand, branch: str
       parents: [pushedCommit, commit],
       message,
     })
-  await pushBranch({
+  await pushBranch(context, turn.workspace, {
     ...access,
     branch,
     commit,

@@ -8,7 +8,7 @@ import { isAncestor, treeOf } from '../git/refs.ts'
 import { createGit, type Environment, GitError } from '../git/run.ts'
 import { copyObjects } from '../git/trees.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
-import { type CommitContext, type CommitRequest, passHooks } from './commit-hooks.ts'
+import { type CommitContext, type CommitRequest, passHooks } from './git-hooks.ts'
 
 export interface Committed {
   commit: string

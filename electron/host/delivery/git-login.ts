@@ -3,7 +3,6 @@ import type { Credential } from './forges/forge.ts'
 import type { Remote } from './remote.ts'
 
 export interface Access {
-  /** The user's checkout: its pre-push hook is theirs, and runs no file of the agent's. */
   checkout: string
   remote: Remote
   credential: Credential
@@ -11,7 +10,7 @@ export interface Access {
 
 export const TRANSFER_TIMEOUT_MS = 10 * 60_000
 export const NEEDS_LOGIN =
-  /Authentication failed|could not read (Username|Password)|returned error: 40[13]|Permission to .* denied/i
+  /Authentication failed|could not read (Username|Password)|returned error: 40[13]|credentials for \S+ not found|Permission to .* denied/i
 const TOKEN_HELPER =
   '!f() { test "$1" = get && printf "username=%s\\npassword=%s\\n" "$COPPICE_USER" "$COPPICE_TOKEN"; }; f'
 

@@ -11,7 +11,7 @@ import { copyObjects } from '../git/trees.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import { advanceBranch, type Branch, forkTreeOf, requireLocalBase } from './base-branch.ts'
 import { commitAccepted, commitWorkingFiles, createCommit } from './commit.ts'
-import { type CommitRequest, passHooks } from './commit-hooks.ts'
+import { type CommitRequest, passHooks } from './git-hooks.ts'
 import { mergeTrees } from './merge-trees.ts'
 import { merging, noteMerged } from './merged.ts'
 import {

@@ -1,6 +1,9 @@
 import { CoppiceError } from '#shared/problem.ts'
-import { createGit, GitError } from '../git/run.ts'
+import type { Workspace } from '../checkpoints/workspace.ts'
+import { readConfig } from '../git/config.ts'
+import { createGit, type Git, GitError } from '../git/run.ts'
 import { NO_PROMPTS } from './forges/credentials.ts'
+import { type CommitContext, passPushHook } from './git-hooks.ts'
 import { type Access, NEEDS_LOGIN, TRANSFER_TIMEOUT_MS, withLogin } from './git-login.ts'
 
 export interface Push extends Access {
@@ -14,8 +17,12 @@ export interface Push extends Access {
 }
 
 /** Pushes that one branch, with the user's own git login, or failing that with the forge's token. */
-export async function pushBranch(push: Push): Promise<void> {
+export async function pushBranch(context: CommitContext, workspace: Workspace, push: Push): Promise<void> {
+  const { checkout, remote, branch, commit, previous } = push
   await requireOwnCommits(push)
+  const { text: url } = await createGit({ cwd: checkout })(['remote', 'get-url', '--push', '--', remote.name])
+  const update = `refs/heads/${workspace.worktree.branch} ${commit} refs/heads/${branch} ${previous ?? commit.replace(/./g, '0')}\n`
+  if (!push.skipHooks) await passPushHook(context, workspace, { name: remote.name, url }, update)
   try {
     await withLogin(push, (config, env) => attempt(push, config, env))
   } catch (error) {
@@ -52,7 +59,7 @@ async function requireOwnCommits({ checkout, previous, commit, branch, baseCommi
 }
 
 async function attempt(
-  { checkout, remote, branch, commit, previous, skipHooks }: Push,
+  { checkout, remote, branch, commit, previous }: Push,
   config: string[],
   env: Record<string, string>,
 ) {
@@ -66,11 +73,17 @@ async function attempt(
     previous &&
     (await git(['merge-base', '--is-ancestor', previous, commit], { okCodes: [1] })).exitCode === 1
   const lease = rewritten ? [`--force-with-lease=${ref}:${previous}`] : []
-  const flags = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no', ...lease]
-  if (skipHooks) flags.push('--no-verify')
-  await git([...config, 'push', ...flags, '--', remote.name, `${commit}:${ref}`], {
-    signal: AbortSignal.timeout(TRANSFER_TIMEOUT_MS),
-  })
+  const flags = ['--porcelain', '--no-verify', '--no-follow-tags', '--recurse-submodules=no', ...lease]
+  const signal = AbortSignal.timeout(TRANSFER_TIMEOUT_MS)
+  // Git LFS would do this from its pre-push hook, and no hook runs here.
+  if (await usesLfs(git, commit)) await git([...config, 'lfs', 'push', remote.name, commit], { signal })
+  await git([...config, 'push', ...flags, '--', remote.name, `${commit}:${ref}`], { signal })
+}
+
+async function usesLfs(git: Git, commit: string): Promise<boolean> {
+  if (!(await readConfig(git, 'filter.lfs.clean'))) return false
+  const search = ['grep', '-q', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes']
+  return (await git(search, { okCodes: [1] })).exitCode === 0
 }
 
 function explain(
@@ -97,7 +110,5 @@ function explain(
   }
   if (/unable to access|Could not (resolve|read from)/.test(output))
     return `Could not reach ${host} to push. Check your network, then try again.`
-  if (reason.startsWith('failed to push some refs'))
-    return "The repository's pre-push hook stopped the push. Fix what it reports, then try again."
   return `The push failed: ${reason}. See the details, then try again.`
 }

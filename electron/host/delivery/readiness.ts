@@ -11,7 +11,7 @@ import { diffTrees } from '../git/trees.ts'
 import { readReview } from '../review/state.ts'
 import type { RepositoryTable } from '../store/repository-table.ts'
 import { requireTrust } from '../worktrees/repositories.ts'
-import type { CommitContext } from './commit-hooks.ts'
+import type { CommitContext } from './git-hooks.ts'
 import { findMarkers, mergeTrees } from './merge-trees.ts'
 
 export interface DeliveryContext extends CommitContext {

@@ -46,7 +46,7 @@ export async function submit(context: DraftContext, submission: Submission): Pro
     ? commitAccepted(context, workspace, { message, skipHooks }, onto)
     : commitWorkingFiles(context, workspace, { message, skipHooks }))
   const { commit } = work
-  await pushBranch({
+  await pushBranch(context, workspace, {
     checkout: repository.path,
     remote: push,
     branch: head.branch,

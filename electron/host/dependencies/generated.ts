@@ -36,14 +36,15 @@ export async function copyGenerated(
     const differs = built[0] && [...(await differing())].some((path) => displayPath(path).startsWith(prefix))
     for (const path of built) (differs ? outdated : wanted).add(path)
   }
-  const { done, missing } = await copyIgnored(worktree, [...wanted], step)
+  if (wanted.size > 0) step.report('Copying what your checkout has built')
+  const { done, missing } = await copyIgnored(worktree, [...wanted], { ...step, report() {} })
   const reason =
     'Your checkout built it from other code than this session has. Build it here, or copy it as it is.'
   const lacking = [...outdated].map(
     (path): Lack => ({ kind: 'ignored', subject: bare(path), reason, copyable: true }),
   )
   return {
-    done,
+    done: done[0] && wanted.size > 2 ? ['copied what your checkout has built'] : done,
     missing: [...missing, ...lacking.filter(({ subject }) => !existsSync(join(worktree.path, subject)))],
   }
 }

@@ -1,9 +1,11 @@
 // To a command, a hidden file is one that is missing, and a hidden service one that is down. This tells them apart
 // afterwards, from the paths and ports that the command and its errors name.
+
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, relative, resolve } from 'node:path'
 import type { Blocked, PathOpening } from '#shared/permissions.ts'
+import type { Environment } from '../git/run.ts'
 import { contains, followLinks } from '../policy/paths.ts'
 import { entryAt } from './mounts/mount.ts'
 import type { Sandbox } from './sandbox.ts'
@@ -119,6 +121,14 @@ function listeners(pid: number | 'self'): [port: number, socket: string][] {
     .map((row) => row.trim().split(/\s+/))
     .filter((fields) => fields[3] === '0A')
     .map((fields) => [Number.parseInt(fields[1]?.slice(-4) ?? '', 16), `socket:[${fields[9]}]`])
+}
+
+/** The user's services that these variables of theirs lead to, such as a database. */
+export function servicesNamedBy(sandbox: Sandbox, variables: Environment): number[] {
+  const ports = Object.entries(variables).flatMap(([name, value = '']) =>
+    name.endsWith('PORT') && name !== 'PORT' ? value : captured(value, LOCAL_PORT),
+  )
+  return hiddenPorts(sandbox, ports.map(Number))
 }
 
 function hiddenPorts({ pid }: Sandbox, ports: number[]): number[] {

@@ -103,6 +103,7 @@ export class OpenPlaces {
       dataFolder,
       watch,
       access: accessOf(current),
+      ports: portsOf(current),
       target: current.target,
       mayReach: (destination) => mayReach(sessionId, destination),
     })

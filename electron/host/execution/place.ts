@@ -31,6 +31,8 @@ export interface PlaceContext {
   settings: Settings
   dataFolder: string
   access: SandboxAccess
+  /** Those of the machine that are granted. */
+  ports: number[]
   target?: string
   mayReach(destination: Destination): Promise<boolean>
   watch?: OpeningWatch

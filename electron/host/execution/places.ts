@@ -2,6 +2,7 @@ import { sharedFolders } from '../dependencies/shared-folders.ts'
 import { findProjects } from '../ecosystems/projects.ts'
 import { mountedIn } from '../worktrees/mounted.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
+import { servicesNamedBy } from './blocked.ts'
 import { openContainer } from './container/open-container.ts'
 import { wrapGit } from './git-redirect.ts'
 import { hiddenFiles, sharedFolderOf } from './hidden-files.ts'
@@ -17,7 +18,7 @@ import { scopeOf } from './session-scope.ts'
 import { startPlainSupervisor } from './supervisor.ts'
 
 async function openSandbox(context: PlaceContext): Promise<Place> {
-  const { workspace, access, mayReach } = context
+  const { workspace, access, ports, mayReach } = context
   const { worktree, folders } = workspace
   const privateGit = new PrivateGit(workspace)
   const [{ scope, gitConfig }, hooks] = await Promise.all([
@@ -47,6 +48,10 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
   try {
     if (!calling.isKnown) await git(['config', 'include.path', calling.gitConfig], { okCodes: [128] })
     await hidden.apply(git)
+    // Tests often pass over a database that does not answer. This way the user is asked when they connect.
+    const passed = Object.fromEntries(access.variables.map((name) => [name, env[name]]))
+    for (const port of servicesNamedBy(sandbox, passed))
+      if (!ports.includes(port)) await sandbox.relayPort(port)
   } catch (error) {
     await sandbox.stop()
     throw error

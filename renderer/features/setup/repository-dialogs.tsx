@@ -71,8 +71,8 @@ export function TrustDialog({ repository }: { repository: Repository }) {
       <CodeBlock>{repository.path}</CodeBlock>
       <ul className="list-disc space-y-1 pl-5">
         <li>What agents read in it is sent to the model that you choose.</li>
-        <li>Its code, tests and commit hooks run in a sandbox.</li>
-        <li>Its git configuration, filters and pre-push hook run as you, outside the sandbox.</li>
+        <li>Its code, tests and git hooks run in a sandbox.</li>
+        <li>Its git configuration and filters run as you, outside the sandbox.</li>
         <li>Its .vscode/settings.json counts, and can approve commands or loosen the sandbox.</li>
       </ul>
       {needs.fields}

@@ -1,0 +1,155 @@
+import { existsSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { describeBlocked } from '#shared/permission-wording.ts'
+import type { Blocked } from '#shared/permissions.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Records } from '../checkpoints/checkpoints.ts'
+import { beginStep } from '../checkpoints/record.ts'
+import type { Workspace } from '../checkpoints/workspace.ts'
+import { textOf } from '../ecosystems/locations.ts'
+import { withoutLogins } from '../ecosystems/redact.ts'
+import type { RanCommand } from '../execution/blocked.ts'
+import type { Execution } from '../execution/execution.ts'
+import type { Place } from '../execution/place.ts'
+import { hooksOf } from '../execution/private-git-setup.ts'
+import { GitError } from '../git/run.ts'
+import { isFile } from '../settings/locate.ts'
+
+export interface CommitContext extends Records {
+  execution: Execution
+  takeBlocked(sessionId: string, ran: RanCommand): Blocked[]
+}
+
+export interface CommitRequest {
+  message: string
+  skipHooks?: boolean
+}
+
+const HOOK_MINUTES = 10
+const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg']
+
+/** Hooks run the project's code, which the agent may have changed, so they run where its commands do. */
+function whereCommandsRun<Result>(
+  context: CommitContext,
+  workspace: Workspace,
+  label: string,
+  work: (place: Place) => Promise<Result>,
+): Promise<Result> {
+  const { execution } = context
+  const { sessionId } = workspace
+  context.settings.requireUnderstood(workspace.worktree.repository)
+  return execution.keepOpen(sessionId, async () => {
+    const where = execution.defaultPlace(sessionId)
+    if (where !== 'sandbox') await execution.unshare(workspace)
+    const place = await execution.places.get(workspace, where)
+    const end = await workspace.exclusive(() => beginStep(context, workspace, { by: 'script', label }))
+    return place
+      .beforeCommand()
+      .then(() => work(place))
+      .finally(() => workspace.exclusive(end))
+  })
+}
+
+/** Says what the sandbox kept from a hook that failed, if anything. */
+function blockedFrom({ takeBlocked }: CommitContext, { sessionId }: Workspace, output: string): string {
+  const blocked = describeBlocked(takeBlocked(sessionId, { command: '', output }))
+  return blocked ? ` ${blocked}` : ''
+}
+
+/** Returns the message as the hooks leave it. */
+export async function passHooks(
+  context: CommitContext,
+  workspace: Workspace,
+  tree: string,
+  { message: text, skipHooks }: CommitRequest,
+): Promise<string> {
+  const message = `${text.trim()}\n`
+  if (skipHooks) return message
+  const hooks = (await hooksOf(workspace.worktree)).folder
+  if (!COMMIT_HOOKS.some((hook) => existsSync(join(hooks, hook)))) return message
+  return whereCommandsRun(context, workspace, 'Commit hooks', (place) =>
+    runCommitHooks(context, place, workspace, { hooks, tree, message }).finally(() =>
+      place.git(['read-tree', '--reset', 'HEAD'], { okCodes: [128] }),
+    ),
+  )
+}
+
+async function runCommitHooks(
+  context: CommitContext,
+  place: Place,
+  workspace: Workspace,
+  commit: { hooks: string; tree: string; message: string },
+) {
+  // Where `git commit` has it: some hooks look there instead of at their argument.
+  const { text: file } = await place.git([
+    'rev-parse',
+    '--path-format=absolute',
+    '--git-path',
+    'COMMIT_EDITMSG',
+  ])
+  const shell = (script: string, input?: string) =>
+    place.supervisor.collect({ argv: ['sh', '-c', script, 'sh', file], cwd: workspace.worktree.path, input })
+  await place.git(['read-tree', '--reset', commit.tree])
+  await shell('cat > "$1"', commit.message)
+  for (const [hook = '', ...args] of [
+    ['pre-commit'],
+    ['prepare-commit-msg', file, 'message'],
+    ['commit-msg', file],
+  ]) {
+    const command = [
+      '-c',
+      `core.hooksPath=${commit.hooks}`,
+      'hook',
+      'run',
+      '--ignore-missing',
+      hook,
+      '--',
+      ...args,
+    ]
+    const signal = AbortSignal.timeout(HOOK_MINUTES * 60_000)
+    await place.git(command, { signal }).catch((error) => {
+      if (!(error instanceof GitError) && !signal.aborted) throw error
+      const what = signal.aborted ? `did not finish in ${HOOK_MINUTES} minutes` : 'failed'
+      const message = `The repository's ${hook} hook ${what}, so nothing was committed.${blockedFrom(context, workspace, error.output ?? '')} Fix what it reports, or ask the agent to, then try again.`
+      throw new CoppiceError('hook-failed', message, error.output)
+    })
+  }
+  return (await shell('cat "$1"')).stdout.toString()
+}
+
+/** The host uploads Git LFS files itself, so a hook that does no more than that needs no sandbox. */
+function hasOwnPushHook(file: string): boolean {
+  if (!isFile(file) || (statSync(file).mode & 0o111) === 0) return false
+  return textOf(file)
+    .split('\n')
+    .some((line) => !/^\s*(#|$|command -v git-lfs|git lfs pre-push "\$@"\s*$)/.test(line))
+}
+
+/** `update` is the line that git gives the hook: the local ref and commit, then the remote's. */
+export async function passPushHook(
+  context: CommitContext,
+  workspace: Workspace,
+  remote: { name: string; url: string },
+  update: string,
+): Promise<void> {
+  const hook = join((await hooksOf(workspace.worktree)).folder, 'pre-push')
+  if (!hasOwnPushHook(hook)) return
+  const { exitCode, stdout, stderr } = await whereCommandsRun(context, workspace, 'Pre-push hook', (place) =>
+    place.supervisor.collect(
+      {
+        argv: ['sh', '-c', '"$0" "$@"', hook, remote.name, withoutLogins(remote.url)],
+        cwd: workspace.worktree.path,
+        env: { GIT_LFS_SKIP_PUSH: '1' },
+        input: update,
+      },
+      AbortSignal.timeout(HOOK_MINUTES * 60_000),
+    ),
+  )
+  if (exitCode === 0) return
+  const output = `${stdout.subarray(-20_000)}${stderr.slice(-20_000)}`.trim()
+  throw new CoppiceError(
+    'push-rejected',
+    `The repository's pre-push hook stopped the push.${blockedFrom(context, workspace, output)} Fix what it reports, or ask the agent to, then try again.`,
+    output,
+  )
+}
