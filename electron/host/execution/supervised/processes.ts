@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { constants } from 'node:os'
 import type { RequestOf } from '../protocol.ts'
-import { family, liveProcesses, MARK_VARIABLE } from './census.ts'
+import { family, liveProcesses, MARK_VARIABLE, readProc } from './census.ts'
 import { report, reportFailure, reportOutput } from './report.ts'
 
 const KILL_GRACE_MS = 1500
@@ -22,6 +22,13 @@ export const markFor = (id: number) => ({ [MARK_VARIABLE]: `${ownMark}.${id}.` }
 const isolated = process.platform === 'linux' && process.argv.includes('--sandboxed')
 const residents = new Set(isolated ? liveProcesses().map(({ pid }) => pid) : [])
 
+// These carry connections to the proxy, each in a child of its own.
+const relays = new Set(
+  (isolated ? liveProcesses() : []).flatMap(({ entry }) =>
+    readProc(entry, 'comm') === 'socat\n' ? entry : [],
+  ),
+)
+
 export function send(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, signal)
@@ -37,7 +44,9 @@ export function anyLeftBehind(): boolean {
 
 /** On Linux only. */
 export function commandProcesses(): number[] {
-  const pids = isolated ? liveProcesses().map(({ pid }) => pid) : family([...leaders.values()], ownMark)
+  const pids = isolated
+    ? liveProcesses().flatMap(({ pid, parent }) => (relays.has(parent) ? [] : pid))
+    : family([...leaders.values()], ownMark)
   return pids.filter((pid) => !residents.has(pid) && !holders.has(pid))
 }
 
