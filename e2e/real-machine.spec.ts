@@ -6,7 +6,6 @@ import {
   goTo,
   openCoppice,
   openSession,
-  runCommand,
   test,
   transcript,
   type,
@@ -26,7 +25,7 @@ test('trusting a repository settles what its sessions get, and what is blocked i
   const repository = world.repository({ '.gitignore': '.env\n', 'package.json': '{}', 'Cargo.toml': '' })
   write(repository, { '.env': 'KEY=1' })
   await openCoppice(page, world)
-  await runCommand(page, 'Add a repository')
+  await button(page, 'Add a repository').click()
   await type(page, 'Folder', repository)
   const box = (name) => page.getByRole('checkbox', { name })
   await expect(box('npm.example.test')).toBeChecked()

@@ -64,7 +64,7 @@ export const projects = {
     run: 'berry node packages/app/main.js',
   },
   bun: { ...workspace('bun'), run: 'bun packages/app/main.js' },
-  uv: python('uv sync', 'uv run -q app', () => IN_TREE),
+  uv: python('uv sync', 'uv run app', () => IN_TREE),
   pip: python('python -m venv .venv && .venv/bin/pip install -e .', '.venv/bin/app', () => IN_TREE),
   // Its environment lies in the user's cache.
   poetry: python(

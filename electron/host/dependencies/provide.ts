@@ -1,5 +1,6 @@
 // Gives a new worktree the dependency folders of the user's checkout.
-import { existsSync, lstatSync, readdirSync } from 'node:fs'
+
+import { existsSync, lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { mkdir, rename } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import pLimit from 'p-limit'
@@ -19,6 +20,7 @@ import { type Move, relocate } from './relocate.ts'
 import { share, sharedFolders, snapshotsInUse } from './shared-folders.ts'
 import { dropUseless, pruneSnapshots, takeSnapshot } from './snapshots.ts'
 import { alignTimes, touchSources } from './source-times.ts'
+import { uvStamps } from './uv-stamps.ts'
 
 // A mount has its oddities, which a folder this small is not worth.
 const SMALL = { entries: 200, bytes: 1024 * 1024 }
@@ -45,6 +47,9 @@ export function hasFolder(workspace: Workspace, name: string): boolean {
   if (!stats?.isDirectory()) return stats !== undefined
   return readdirSync(path).length > 0 || sharedFolders(workspace).some((shared) => shared.path === path)
 }
+
+/** Writes into `to` what must differ from `from` in a worktree. */
+type Adapt = (from: string, to: string) => void
 
 interface Request {
   layout: DataLayout
@@ -76,10 +81,18 @@ export async function provideDependencies(request: Request, step: Furnishing): P
         [source, join(worktree.path, name)],
         [worktree.repository.path, worktree.path],
       ]
+      const stamps = await uvStamps(source, worktree, request.differing)
+      const adapt: Adapt = (from, to) => {
+        relocate(from, to, kind.relocated ?? [], moves)
+        for (const [file, text] of Object.entries(stamps)) {
+          mkdirSync(dirname(join(to, file)), { recursive: true })
+          writeFileSync(join(to, file), text)
+        }
+      }
       const isLarge = !isSmall(source)
       const shares = isLarge && sandboxed && (await hasOverlays(layout.home))
       if (isLarge) step.report(`${shares ? 'Sharing' : 'Copying'} ${name}`)
-      await (shares ? shareSnapshot : clone)(request, folder, moves, step)
+      await (shares ? shareSnapshot : clone)(request, folder, adapt, step)
       if (kind.timed)
         await (shares
           ? alignTimes(worktree, project.folder, await request.differing())
@@ -96,26 +109,26 @@ export async function provideDependencies(request: Request, step: Furnishing): P
 function shareSnapshot(
   { layout, workspace }: Request,
   { name, source, kind }: Installed,
-  moves: Move[],
+  adapt: Adapt,
   { signal }: Furnishing,
 ): Promise<void> {
   return oneAtATime(async () => {
     const root = join(layout.snapshots, workspace.worktree.repository.id)
     await mkdir(root, { recursive: true })
     const lower = await takeSnapshot(root, source, kind, signal)
-    await share(workspace, name, lower, (upper) => relocate(lower, upper, kind.relocated ?? [], moves))
+    await share(workspace, name, lower, (upper) => adapt(lower, upper))
   })
 }
 
 async function clone(
   { workspace }: Request,
   { name, source, kind }: Installed,
-  moves: Move[],
+  adapt: Adapt,
   { staging, signal }: Furnishing,
 ): Promise<void> {
   const [draft, target] = [join(staging, encodeURIComponent(name)), join(workspace.worktree.path, name)]
   await cloneFolder(source, draft, signal)
   await dropUseless(draft, kind)
-  relocate(draft, draft, kind.relocated ?? [], moves)
+  adapt(draft, draft)
   await insideFolder(dirname(target), (anchor) => rename(draft, join(anchor, basename(target))))
 }
