@@ -4,6 +4,7 @@ import { needWords } from '#shared/permission-wording.ts'
 import { host } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { Checkbox } from '../../ui/checkbox.tsx'
+import { classes } from '../../ui/classes.ts'
 import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Waiting } from '../../ui/waiting.tsx'
@@ -29,7 +30,7 @@ export function useNeeds(repositoryId: string, { withFiles = true } = {}) {
   }
 
   const fields = data ? (
-    <>
+    <div className={classes('grid items-start gap-x-6 gap-y-4', kinds.length > 0 && 'md:grid-cols-2')}>
       {kinds.map((kind) => (
         <fieldset key={kind} className="min-w-0 space-y-1.5">
           <legend className="font-medium">{needWords[kind].title}</legend>
@@ -53,11 +54,11 @@ export function useNeeds(repositoryId: string, { withFiles = true } = {}) {
         onChange={setTyped}
         className="font-mono text-xs"
       />
-    </>
+    </div>
   ) : problem ? (
     <ProblemNote problem={problem} />
   ) : (
     <Waiting>Looking at what it needs</Waiting>
   )
-  return { fields, save }
+  return { fields, save, wide: kinds.length > 0 }
 }

@@ -55,6 +55,7 @@ export function TrustDialog({ repository }: { repository: Repository }) {
   }
   return (
     <FormDialog
+      wide={needs.wide}
       title={`Trust ${repository.name}${machine ? ` on ${machine}` : ''}?`}
       description="Agents can start only in a repository that you trust."
       onClose={closeDialog}

@@ -37,6 +37,7 @@ export function WorktreeSettingsDialog({
   })
   return (
     <FormDialog
+      wide={needs.wide}
       title={`Worktrees of ${name}`}
       description="How each new session's worktree is prepared. This is saved in your settings, not in the repository."
       onClose={closeDialog}
