@@ -143,6 +143,9 @@ test("the user's editor, their terminal and a command outside the sandbox get th
   await client.terminals.openShell({ id: second.id })
   expect(read(second.worktree, GREET)).toContain('terminal')
 
+  const { worktree } = await world.json('unshare', (await patched('shell')).id)
+  expect(await asUser(world, worktree, 'node packages/app/main.js')).toBe('shell 1.0.0 original')
+
   await world.answer((await patched('outside', runOutside(script))).id, true)
   await sees('outside')
 })

@@ -45,6 +45,7 @@ import { shutdown } from './commands/shutdown.ts'
 import { stop } from './commands/stop.ts'
 import { install, login, targets } from './commands/targets.ts'
 import { trust } from './commands/trust.ts'
+import { unshare } from './commands/unshare.ts'
 import { url } from './commands/url.ts'
 import { exitStatus, printFailure } from './output.ts'
 
@@ -67,7 +68,7 @@ const groups = {
   'The board': [search, rename, pin, unpin, exportSession],
   'Review and checkpoints': [changes, accept, reject, undo, checkpoints, restore, redo, fork, attempts, keep],
   Landing: [checks, fix, collisions, update, merge, apply, land, pr, prStatus, prComments, prMerge],
-  Worktrees: [url, archive, unarchive, remove, recover, disk],
+  Worktrees: [url, unshare, archive, unarchive, remove, recover, disk],
   Permissions: [trust, permissions, audit, explain, allow, grants, revoke],
   Targets: [targets, install, login, handoff, conversations, workflow, pack],
   Customization: [customizations, mcp, addPlugin, removePlugin],

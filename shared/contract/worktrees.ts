@@ -15,6 +15,8 @@ export const worktrees = {
   /** Copies an ignored file or folder from the user's checkout. With `always`, into later worktrees too. */
   copy: oc.input(ofSession.extend({ path: z.string(), always: z.boolean().optional() })).output(session),
   open: oc.input(ofSession.extend({ with: z.enum(worktreeOpeners) })).output(type<void>()),
+  /** Puts real files in place of the shared dependency folders, which only the sandbox sees. `open` does it too. */
+  unshare: oc.input(ofSession).output(type<void>()),
   /** The address at which the user reaches what the session serves on its `PORT`. */
   serverUrl: oc
     .input(ofSession.extend({ port: z.int().min(1).max(65_535).optional() }))

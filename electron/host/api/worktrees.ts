@@ -17,9 +17,12 @@ export const worktrees = {
   ),
   open: calls.open.handler(async ({ context, input }) => {
     const workspace = await context.workspaces.open(input.id)
-    await context.execution.unshare(workspace)
+    await context.execution.places.unshare(workspace)
     await openWith(context.settings, input.with, workspace.worktree.path)
   }),
+  unshare: calls.unshare.handler(async ({ context, input }) =>
+    context.execution.places.unshare(await context.workspaces.open(input.id)),
+  ),
   serverUrl: calls.serverUrl.handler(async ({ context, input }) =>
     context.execution.servers.urlOf(await context.workspaces.open(input.id), input.port),
   ),

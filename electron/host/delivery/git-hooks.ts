@@ -39,9 +39,7 @@ function whereCommandsRun<Result>(
   const { sessionId } = workspace
   context.settings.requireUnderstood(workspace.worktree.repository)
   return execution.keepOpen(sessionId, async () => {
-    const where = execution.defaultPlace(sessionId)
-    if (where !== 'sandbox') await execution.unshare(workspace)
-    const place = await execution.places.get(workspace, where)
+    const place = await execution.places.get(workspace, execution.defaultPlace(sessionId))
     const end = await workspace.exclusive(() => beginStep(context, workspace, { by: 'script', label }))
     return place
       .beforeCommand()

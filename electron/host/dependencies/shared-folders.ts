@@ -48,6 +48,8 @@ export function sharedFolders({ worktree, folders }: Owner): Overlay[] {
   })
 }
 
+export const sharedPaths = (owner: Owner) => sharedFolders(owner).map(({ path }) => path)
+
 /** `prepare` may put files into the upper layer first. */
 export async function share(owner: Owner, name: string, lower: string, prepare: (upper: string) => void) {
   await mkdir(owner.folders.layers, { recursive: true })

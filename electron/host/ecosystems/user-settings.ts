@@ -57,8 +57,9 @@ export function holdsLogin({ path }: FoundSettings): boolean {
   return names.some(isSecretName) || withoutLogins(text) !== text
 }
 
-/** Those that say where npm was started from, and not how the user wants it. */
-const FROM_NPM_RUN = /^npm_config_(local_prefix|user_agent|node_gyp|npm_version|init_module|globalconfig)$/
+/** Those that say how `npm run` or `npx` started Coppice, and not how the user wants npm. */
+const FROM_NPM_RUN =
+  /^npm_config_((local_|global_)?prefix|loglevel|yes|call|package|user_agent|node_gyp|npm_version|init_module|globalconfig)$/
 
 export function toolVariables(env: Environment, of = ecosystems): Environment {
   const isWanted = (name: string) =>

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os'
 import { basename } from 'node:path'
 import type { Workspace } from '../checkpoints/workspace.ts'
-import { copySharedFolders, sharedFolders } from '../dependencies/shared-folders.ts'
+import { sharedPaths } from '../dependencies/shared-folders.ts'
 import { type CommandOutcome, type CommandRequest, runCommand } from './command.ts'
 import { OpenPlaces, type PlacesContext } from './open-places.ts'
 import type { PlaceName } from './place.ts'
@@ -84,7 +84,6 @@ export class Execution {
     }
     if (this.#foreground.full) request.onOutput('Waiting for another command to finish.\n')
     return this.#foreground.use(request.signal, async () => {
-      if (where !== 'sandbox') await this.unshare(workspace)
       const place = await this.places.get(workspace, where)
       const started = this.#background.get(sessionId) ?? new Map<string, StartedCommand>()
       this.#background.set(sessionId, started)
@@ -98,40 +97,27 @@ export class Execution {
     })
   }
 
-  sharedPaths(workspace: Workspace): string[] {
-    return sharedFolders(workspace).map(({ path }) => path)
-  }
-
   /** Call before the host reads or writes paths that `text` names. Only a running sandbox shows a shared folder. */
   async mountShared(workspace: Workspace, text: string): Promise<void> {
     const { sessionId } = workspace
     if (
       this.places.sandboxOf(sessionId) ||
-      !this.sharedPaths(workspace).some((path) => text.includes(basename(path)))
+      !sharedPaths(workspace).some((path) => text.includes(basename(path)))
     )
       return
-    if (this.defaultPlace(sessionId) !== 'sandbox') return this.unshare(workspace)
+    if (this.defaultPlace(sessionId) !== 'sandbox') return this.places.unshare(workspace)
     this.#context.settings.requireUnderstood(workspace.worktree.repository)
     await this.keepOpen(sessionId, () => this.places.get(workspace, 'sandbox'))
-  }
-
-  /** Call before a program outside the sandbox gets the worktree. It would find the shared folders empty. */
-  async unshare(workspace: Workspace, paths = this.sharedPaths(workspace)): Promise<void> {
-    if (paths.length === 0) return
-    const { mounts } = this.places.sandboxOf(workspace.sessionId) ?? {}
-    // What is hidden in a folder would come to light with the mount that it lies on.
-    if (paths.some((path) => mounts?.restricts(path))) await this.places.close(workspace.sessionId)
-    await copySharedFolders(workspace, paths)
   }
 
   /** After a command. Returns the name of a shared folder that it could not move or remove. */
   async unshareIfInTheWay(workspace: Workspace, output: string): Promise<string | undefined> {
     if (!IN_THE_WAY.test(output)) return undefined
     const { mounts } = this.places.sandboxOf(workspace.sessionId) ?? {}
-    const paths = this.sharedPaths(workspace).filter(
+    const paths = sharedPaths(workspace).filter(
       (path) => !mounts?.restricts(path) && output.includes(basename(path)),
     )
-    await this.unshare(workspace, paths)
+    await this.places.unshare(workspace, paths)
     return paths[0] && basename(paths[0])
   }
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Workspace } from '../checkpoints/workspace.ts'
+import { copySharedFolders, sharedPaths } from '../dependencies/shared-folders.ts'
 import type { Destination } from '../policy/network.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
 import type { Settings } from '../settings/settings.ts'
@@ -56,6 +57,7 @@ export class OpenPlaces {
 
   async get(workspace: Workspace, name: PlaceName, watch?: OpeningWatch): Promise<Place> {
     const { sessionId } = workspace
+    if (name !== 'sandbox') await this.unshare(workspace)
     await this.renew(sessionId, this.#toRenew.delete(sessionId) ? 'any' : 'idle')
     const place = await (this.#open.get(sessionId)?.get(name) ?? this.#start(workspace, name, watch))
     const { opened, supervisor } = place
@@ -82,6 +84,15 @@ export class OpenPlaces {
     if (inUse) this.#context.restarted(sessionId)
     place.replaced = true
     await stop(place)
+  }
+
+  /** Call before a program outside the sandbox gets the worktree. It would find the shared folders empty. */
+  async unshare(workspace: Workspace, paths = sharedPaths(workspace)): Promise<void> {
+    if (paths.length === 0) return
+    const sandbox = this.sandboxOf(workspace.sessionId)
+    // What is hidden in a folder would come to light when the mount that it lies on is taken away.
+    if (sandbox && paths.some((path) => sandbox.mounts.restricts(path))) await sandbox.stop()
+    await copySharedFolders(workspace, paths)
   }
 
   /** Whether there was any to close. */

@@ -1,4 +1,4 @@
-import { sharedFolders } from '../dependencies/shared-folders.ts'
+import { sharedPaths } from '../dependencies/shared-folders.ts'
 import { findProjects } from '../ecosystems/projects.ts'
 import { mountedIn } from '../worktrees/mounted.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
@@ -29,7 +29,7 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
   hooks.refresh()
   const hidden = hiddenFiles(workspace, matching(access.denyRead))
   await hidden.write()
-  const shared = sharedFolders(workspace).map(({ path }) => path)
+  const shared = sharedPaths(workspace)
   const calling = await writeCallingPrograms(sharedFolderOf(workspace), gitConfig, shared)
   const { env } = scope
   const sandbox = await startSandbox({

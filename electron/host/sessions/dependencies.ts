@@ -1,4 +1,5 @@
 // The steps of preparing a worktree that give it what the checkout has installed and built.
+
 import { rm, writeFile } from 'node:fs/promises'
 import { shellLine } from '#shared/words.ts'
 import type { Readiness } from '#shared/worktree.ts'
@@ -7,6 +8,7 @@ import { copyGenerated, copyToolSettings } from '../dependencies/generated.ts'
 import { findInstalled } from '../dependencies/installed.ts'
 import { type Install, unfinishedMark } from '../dependencies/installs.ts'
 import { hasFolder, provideDependencies, pruneUnusedSnapshots } from '../dependencies/provide.ts'
+import { sharedPaths } from '../dependencies/shared-folders.ts'
 import { differingFiles } from '../dependencies/source-times.ts'
 import type { Project } from '../ecosystems/projects.ts'
 import type { BytePath } from '../git/byte-path.ts'
@@ -32,13 +34,13 @@ export async function takeFromCheckout(
     }
     const installed = findInstalled(worktree.repository.path, projects)
     const request = { layout, workspace, installed, sandboxed: place === 'sandbox', differing }
-    const before = execution.sharedPaths(workspace).join()
+    const before = sharedPaths(workspace).join()
     parts.push(
       await provideDependencies(request, step),
       await copyGenerated(worktree, projects, ignored, differing, step),
     )
     // A sandbox has only the mounts that it started with.
-    if (execution.sharedPaths(workspace).join() !== before) {
+    if (sharedPaths(workspace).join() !== before) {
       await execution.places.close(sessionId)
       pruneUnusedSnapshots(layout).catch(() => {})
     }

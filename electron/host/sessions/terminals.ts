@@ -28,7 +28,7 @@ export async function openShell(
   requireUnarchived(log.get(id))
   const workspace = await workspaces.open(log.get(id).id)
   const { sessionId, worktree, port } = workspace
-  await execution.unshare(workspace)
+  await execution.places.unshare(workspace)
   const place =
     log.get(id).container &&
     (await execution.keepOpen(sessionId, () => execution.places.get(workspace, 'container')))

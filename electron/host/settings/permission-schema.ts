@@ -62,7 +62,7 @@ export const permissionShape = {
   ),
   'chat.agent.sandbox.allowUnsandboxedCommands': flag(
     true,
-    'The agent may ask to run a command outside the sandbox, or for a port, socket or file that it hides.',
+    'The agent may ask to run a command outside the sandbox, or for a port, socket, file or folder that it hides.',
   ),
   'chat.agent.sandbox.retryWithAllowNetworkRequests': flag(
     true,

@@ -22,6 +22,8 @@ export function SessionMenu({ session }: { session: Session }) {
   })
   async function copyPath() {
     await navigator.clipboard.writeText(worktree)
+    // It is about to be used in a program of the user's.
+    await host().worktrees.unshare({ id })
     showToast({ message: `Copied ${worktree}` })
   }
   const openers: MenuAction[] = [

@@ -105,7 +105,7 @@ export function planMounts(given: SandboxScope): MountTable {
       ...checkout,
     ].map(hide),
     ...denied.map(hide),
-    ...[...home, ...temporary]
+    ...[...home, ...(process.platform === 'linux' ? temporary : [])]
       .filter((path) => path !== '/' && outside(opened)(path))
       .map((path): Mount => ({ kind: 'scratch', path })),
     ...allowed.filter(isRootOfCache),

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { Mount, MountTable } from './mount.ts'
 import { realPaths } from './mount.ts'
-import { entriesOf } from './system.ts'
+import { entriesOf, SYSTEM_FOLDERS } from './system.ts'
 
 export interface PathLists {
   denyRead: string[]
@@ -31,5 +31,10 @@ export function seatbeltLists(table: MountTable): PathLists {
   const unseen = realPaths(entriesOf('/').map(({ name }) => `/${name}`)).filter(
     (path) => path !== '/' && !table.shows(path),
   )
-  return { ...lists, denyRead: [...new Set([...unseen, ...lists.denyRead])] }
+  return {
+    ...lists,
+    denyRead: [...new Set([...unseen, ...lists.denyRead])],
+    // Naming the system's folders here would open what is hidden inside them.
+    allowRead: [...lists.allowRead.filter((path) => !SYSTEM_FOLDERS.includes(path)), ...lists.allowWrite],
+  }
 }
