@@ -45,6 +45,23 @@ test.for(['pnpm', 'uv'])(
   },
 )
 
+test("requirements.txt is installed into a new environment, unless the user's own Python has it all", async ({
+  world,
+}) => {
+  moveIn(world, registry)
+  const where = (name) =>
+    run(`python -c "import ${name}; print('.venv' in ${name}.__file__)"; git status --short`)
+  for (const [name, isOwn] of [
+    ['greet', 'True'],
+    ['pre_commit', 'False'],
+  ]) {
+    const repository = world.repository({ 'requirements.txt': `${name}\n` }, name)
+    await world.json('trust', repository)
+    await world.session(repository, [where(name)])
+    expect(outputs(world)).toEqual([isOwn])
+  }
+})
+
 test('a branch with another lockfile gets its own packages, with overlays and without', async ({ world }) => {
   const repository = await checkout(world, 'pnpm')
   await asUser(

@@ -70,6 +70,12 @@ describe('what is hidden', () => {
     expect(printed(world)).toEqual(['first second third'])
   })
 
+  test('a worktree with thousands of files at its root still gets a sandbox', async ({ world }) => {
+    const files = Object.fromEntries(Array.from({ length: 3500 }, (_, index) => [`${index}.txt`, '']))
+    await world.session(world.repository(files), [run('ls | wc -l')])
+    expect(printed(world)).toEqual(['3500'])
+  })
+
   test.for(['new', 'old'])(
     'a hidden file cannot be freed by a rename or a namespace, with %s bubblewrap',
     async (age, { world }) => {
@@ -117,7 +123,7 @@ describe('what was blocked', () => {
     for (const { kind, path, port } of permits) await world.json('allow', id, kind, `${path ?? port}`)
     await world.reply(id, [attempt])
     expect([world.model.results().at(-1), read(world.home, 'out/new')]).toEqual([
-      expect.stringMatching(/\nfile folder service \n\[Exit status 0.\]$/),
+      expect.stringMatching(/\nfile folder service\n\[Exit status 0.\]$/),
       'written',
     ])
   })

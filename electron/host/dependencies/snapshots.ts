@@ -54,11 +54,16 @@ async function unlinkFromSource(source: string, draft: string, name: string): Pr
   await cp(join(source, name), file, { preserveTimestamps: true })
 }
 
-/** Removes the snapshots that no session has, except the newest of each folder, which the next session will want. */
+const KEPT_MS = 14 * 24 * 60 * 60_000
+
+/** Removes the snapshots that no session has. Each folder's newest stays for two weeks, for the next session. */
 export async function pruneSnapshots(root: string, inUse: string[]): Promise<void> {
   const all = globSync('*/*/*', { cwd: root }).map((name) => join(root, name))
+  const ageOf = (snapshot: string) => Date.now() - statSync(snapshot).ctimeMs
   for (const same of Map.groupBy(all, dirname).values()) {
-    const older = same.sort((a, b) => statSync(b).ctimeMs - statSync(a).ctimeMs).slice(1)
+    const older = same
+      .sort((a, b) => ageOf(a) - ageOf(b))
+      .filter((one, index) => index > 0 || ageOf(one) > KEPT_MS)
     for (const snapshot of older) if (!inUse.includes(snapshot)) await removeFolder(snapshot)
   }
 }

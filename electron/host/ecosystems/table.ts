@@ -172,8 +172,9 @@ export const ecosystems: Ecosystem[] = [
   {
     name: 'pip',
     markers: ['requirements.txt'],
+    // The user's own Python may have them all.
     install:
-      'v=$(ls -d {.venv,venv,env}/bin/python 2>/dev/null | head -1); [ "$v" ] || { v=.venv/bin/python; python3 -m venv .venv && echo "*" > .venv/.gitignore; } && $v -m pip install -r requirements.txt',
+      'python3 -m pip install -q --dry-run --no-index -r requirements.txt 2> /dev/null || { v=$(ls -d {.venv,venv,env}/bin/python 2> /dev/null | head -1); [ "$v" ] || { v=.venv/bin/python; python3 -m venv .venv && echo "*" > .venv/.gitignore; } && $v -m pip install -r requirements.txt; }',
     ignoresItself: true,
     unlessActive: ['VIRTUAL_ENV', 'CONDA_PREFIX'],
     folder: VIRTUAL_ENVIRONMENT,

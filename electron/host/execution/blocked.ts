@@ -47,8 +47,10 @@ export function findBlocked(sandbox: Sandbox, folders: Folders, ran: RanCommand)
   const locate = (names: string[]) =>
     [...new Set(names)].slice(0, MOST_CANDIDATES).flatMap((name) => {
       const spelt = name.replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, homedir()).replace(/(?<=\w)\.$/, '')
-      // What lies beside the project lies beside the checkout.
-      return /^(\/|\.\.\/)/.test(spelt) ? followLinks(resolve(folders.checkout, spelt)) : []
+      const isFromRoot = spelt.startsWith('../') && command.includes(name) && !/\bcd +[^.\s]/.test(command)
+      return spelt.startsWith('/') || isFromRoot
+        ? followLinks(besideCheckout(folders, resolve(folders.worktree, spelt)))
+        : []
     })
   const pathsIn = (text: string) => locate([...captured(text, PATH), ...captured(text, QUOTED_PATH)])
   const { mounts } = sandbox
@@ -84,7 +86,7 @@ export function findBlocked(sandbox: Sandbox, folders: Folders, ran: RanCommand)
         permit: { kind: 'writable', path: nearestExisting(path) },
         reason:
           mounts.at(path).kind === 'scratch'
-            ? `What is written to ${path} is gone when the sandbox ends.`
+            ? 'What is written there is gone when the sandbox ends.'
             : 'Commands cannot write there.',
       }),
     ),
@@ -95,6 +97,12 @@ export function findBlocked(sandbox: Sandbox, folders: Folders, ran: RanCommand)
       }),
     ),
   ]
+}
+
+/** What a project expects beside its folder lies beside the checkout. */
+function besideCheckout({ worktree, checkout }: Folders, path: string): string {
+  const isBeside = contains(dirname(worktree), path) && !entryAt(path) && !contains(worktree, path)
+  return isBeside ? resolve(checkout, relative(worktree, path)) : path
 }
 
 /** Through the link, a command found the session's own file of that name. */
@@ -108,7 +116,10 @@ function kindOf(path: string): PathOpening['kind'] | undefined {
   return stats.isSocket() ? 'socket' : stats.isDirectory() ? 'folder' : 'file'
 }
 
-const nearestExisting = (path: string): string => (entryAt(path) ? path : nearestExisting(dirname(path)))
+/** The folder to open so that a path can be made, short of the whole home folder. */
+function nearestExisting(path: string): string {
+  return entryAt(path) || contains(dirname(path), homedir()) ? path : nearestExisting(dirname(path))
+}
 
 /** The sockets that listen in a process's network, by port. */
 function listeners(pid: number | 'self'): [port: number, socket: string][] {

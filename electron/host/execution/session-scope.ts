@@ -29,6 +29,9 @@ export interface ScopeContext {
   access: SandboxAccess
 }
 
+// Bubblewrap takes only so many arguments.
+const MOST_LINKS = 300
+
 export async function scopeOf({ workspace, settings, dataFolder, access }: ScopeContext) {
   const { worktree, folders } = workspace
   const { path: checkout, commonDir } = worktree.repository
@@ -96,6 +99,8 @@ function linksFor({ worktree, folders }: Workspace, { allowRead, allowWrite }: S
     // Compiled code and editable installs have the checkout's path in them. It leads to the session's files.
     ...entriesOf(worktree.path)
       .filter(({ name }) => name !== '.git')
+      .sort((a, b) => Number(b.isDirectory()) - Number(a.isDirectory()))
+      .slice(0, MOST_LINKS)
       .map(({ name }) => link(join(checkout, name), join(worktree.path, name))),
     // So that `../library` means what it means in the checkout.
     ...neighbours.map((name) => link(join(dirname(worktree.path), name), join(dirname(checkout), name))),

@@ -46,6 +46,8 @@ export function whyNotOpened(opening: Opening, rules: Rules): string | undefined
     if (contains(path, homedir())) return `${path} holds all of your files. Name a folder in it.`
     if (kind === 'writable' && whyClosed({ kind: 'write', path, named: path }, rules))
       return `${path} is listed under denyWrite.`
+    if (kind === 'writable' && path === rules.folders.checkout)
+      return 'Commands do not write in your checkout. A session has its own copy of its files.'
     if (kind === 'writable' && isInGitFolder(path))
       return 'Commands do not write in a git directory of yours.'
     return (kind === 'folder' ? stats?.isDirectory() : stats) ? undefined : `There is no folder at ${path}.`

@@ -1,11 +1,11 @@
 // Tells the agent and the user what the sandbox kept from a command, and lets the user allow it.
 import { homedir } from 'node:os'
-import { describePermits, nameBlocked } from '#shared/permission-wording.ts'
+import { describePermits } from '#shared/permission-wording.ts'
 import type { Blocked } from '#shared/permissions.ts'
 import { invalidInput } from '#shared/problem.ts'
 import { findBlocked, type RanCommand } from '../execution/blocked.ts'
 import type { Execution } from '../execution/execution.ts'
-import { byDomainLists, decideHost, toDestination } from '../policy/network.ts'
+import { byDomainLists, toDestination } from '../policy/network.ts'
 import { toOpening, whyNotOpened } from '../policy/openings.ts'
 import { contains } from '../policy/paths.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
@@ -37,27 +37,23 @@ export function takeBlocked(
   id: string,
   ran?: RanCommand,
 ): Blocked[] {
-  const hosts = network.takeBlocked(id)
   const sandbox = ran && execution.places.sandboxOf(id)
-  if (!sandbox && hosts.length === 0) return []
   const rules = book.forSession(id)
   const { worktree, checkout = worktree, data } = rules.folders
   const isNews = ({ permit }: Blocked) => {
-    // A command that goes by the proxy reaches a port as it does a host.
-    if (permit.kind === 'port')
-      return !['localhost', '127.0.0.1'].some(
-        (host) =>
-          decideHost({ host, port: permit.port }, rules).decision === 'allow' ||
-          hosts.some((one) => nameBlocked(one) === `${host}:${permit.port}`),
-      )
+    if (permit.kind === 'port') return !network.hasJudged(id, permit.port)
     // Many a harmless command names the folders that lead to the session's own.
     return permit.kind !== 'folder' || ![worktree, data, homedir()].some((own) => contains(permit.path, own))
   }
   const others = sandbox ? findBlocked(sandbox, { worktree, checkout }, ran).filter(isNews) : []
-  return [...hosts, ...others.slice(0, MOST_NAMED)].map((blocked) => {
+  return [...network.takeBlocked(id), ...others.slice(0, MOST_NAMED)].map((blocked) => {
     const why = whyShut(blocked.permit, rules)
     return why
-      ? { ...blocked, reason: blocked.permit.kind === 'host' ? blocked.reason : why, final: true }
+      ? {
+          ...blocked,
+          reason: ['host', 'writable'].includes(blocked.permit.kind) ? blocked.reason : why,
+          final: true,
+        }
       : blocked
   })
 }

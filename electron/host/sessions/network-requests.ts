@@ -52,6 +52,14 @@ export class NetworkRequests {
     this.#turns.get(sessionId)?.verdicts.set(hostAndPort(destination), Promise.resolve({ once: true }))
   }
 
+  /** Whether the command that is ending came to the proxy for a port of this machine. */
+  hasJudged(sessionId: string, port: number): boolean {
+    const { verdicts, blocked } = this.#turns.get(sessionId) ?? {}
+    return ['localhost', '127.0.0.1'].some(
+      (host) => verdicts?.has(`${host}:${port}`) || blocked?.has(`${host}:${port}`),
+    )
+  }
+
   /** Call when a command is over. */
   takeBlocked(sessionId: string): Blocked[] {
     const turn = this.#turns.get(sessionId)
