@@ -198,6 +198,23 @@ test("the language server uses the project's TypeScript from a shared folder", a
   ])
 })
 
+test("a workspace package's build comes along only if the session has the code that it was built from", async ({
+  world,
+}) => {
+  const repository = world.repository({
+    '.gitignore': 'lib\ndist\nprivate\n',
+    'cli/package.json': JSON.stringify({ bin: 'cli.js', files: ['lib/', 'cli.js'] }),
+    'core/package.json': JSON.stringify({ exports: { '.': './dist/index.js' } }),
+    'edited/package.json': JSON.stringify({ main: 'dist/index.js' }),
+    'edited/index.ts': 'committed',
+  })
+  const built = ['cli/lib/main.js', 'core/dist/index.js', 'edited/dist/index.js', 'core/private/key']
+  write(repository, { ...Object.fromEntries(built.map((path) => [path, ''])), 'edited/index.ts': 'edited' })
+  const { worktree, readiness } = await world.session(repository, [])
+  expect(built.filter((path) => existsSync(join(worktree, path)))).toEqual(built.slice(0, 2))
+  expect(readiness.missing).toMatchObject([{ subject: 'edited/dist', copyable: true }])
+})
+
 test('the list of what is missing follows the files', async ({ world }) => {
   const repository = world.repository({ '.gitignore': '.env\nnode_modules\n' })
   write(repository, { '.env': 'A=1', 'node_modules/a/index.js': '' })

@@ -78,11 +78,12 @@ export const goModules = (project: string) =>
     return ['mod', 'zip', 'ziphash', 'info'].map((ending) => `cache/download/${stem}.${ending}`)
   })
 
-/** The folders that a package's entry points lie in, through which its neighbours in a workspace import it. */
+/** The folders that a package's entry points and published files lie in, through which its neighbours in a workspace import it. */
 export function packageEntries(project: string): string[] {
-  const { main, module, types, exports, bin } = parse(textOf(join(project, 'package.json'))) ?? {}
+  const { main, module, types, exports, bin, files } = parse(textOf(join(project, 'package.json'))) ?? {}
   const paths = JSON.stringify([main, module, types, exports, bin]).matchAll(
     /[:,[]"(?:\.\/)?([\w-]+)\/[^"]*"(?!:)/g,
   )
-  return [...new Set([...paths].flatMap(([, folder]) => folder ?? []))]
+  const published = [files].flat().map((entry) => /^(?:\.?\/)?([\w-]+)(\/|$)/.exec(`${entry ?? ''}`))
+  return [...new Set([...paths, ...published].flatMap((found) => found?.[1] ?? []))]
 }

@@ -93,7 +93,7 @@ export function findBlocked(sandbox: Sandbox, folders: Folders, ran: RanCommand)
     ...hiddenPorts(sandbox, ports.map(Number)).map(
       (port): Blocked => ({
         permit: { kind: 'port', port },
-        reason: "A service listens there on the user's machine, and commands have ports of their own.",
+        reason: 'A service listens there, outside the sandbox.',
       }),
     ),
   ]
