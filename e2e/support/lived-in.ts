@@ -62,7 +62,8 @@ export function moveIn(world, { url, port }) {
     '.config/go/env': `GOPROXY=${url}/go\nGONOSUMDB=example.test\nGOPRIVATE=example.test/private\nGOTOOLCHAIN=local\n`,
     '.cargo/config.toml': `[source.crates-io]\nreplace-with = "company"\n[source.company]\nregistry = "sparse+${url}/cargo/"\n`,
     '.cargo/credentials.toml': `[registry]\ntoken = "${REGISTRY_TOKEN}"\n`,
-    '.m2/settings.xml': `<settings><servers><server><id>company</id><username>dev</username><password>${REGISTRY_TOKEN}</password></server></servers><mirrors><mirror><id>company</id><mirrorOf>*</mirrorOf><url>${url}/maven</url></mirror></mirrors></settings>`,
+    // People start from Maven's own file, which is mostly comments.
+    '.m2/settings.xml': `<settings>${'<!-- <localRepository>/path/to/local/repo</localRepository> -->\n'.repeat(60)}<servers><server><id>company</id><username>dev</username><password>${REGISTRY_TOKEN}</password></server></servers><mirrors><mirror><id>company</id><mirrorOf>*</mirrorOf><url>${url}/maven</url></mirror></mirrors></settings>`,
     '.gradle/gradle.properties': `org.gradle.daemon=false\ncompanyRepository=${url}/maven\ncompanyPassword=${REGISTRY_TOKEN}\n`,
   })
   world.git(world.home, 'config', '--global', 'core.hooksPath', '~/.githooks')

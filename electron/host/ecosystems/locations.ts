@@ -32,7 +32,7 @@ export const inConfig = (name: string) =>
   isMac ? inHome('Library/Application Support', name) : inXdgConfig(name)
 
 function pathIn(file: string, pattern: RegExp): string | undefined {
-  const path = pattern.exec(textOf(file))?.[1]?.trim()
+  const path = pattern.exec(textOf(file).replace(/<!--.*?-->/gs, ''))?.[1]?.trim()
   return path && expandHome(path.replace(/^\$\{(user\.home|HOME)\}/, '~'))
 }
 
@@ -48,8 +48,7 @@ export function pnpmStore(checkout: string): string {
 }
 
 export const mavenRepository = () =>
-  pathIn(inHome('.m2/settings.xml'), /^(?:(?!<!--).|<!--.*?-->)*?<localRepository>([^<]+)</s) ??
-  inHome('.m2/repository')
+  pathIn(inHome('.m2/settings.xml'), /<localRepository>([^<]+)</) ?? inHome('.m2/repository')
 
 export const goSetting = (name: string) =>
   process.env[name] || pathIn(process.env.GOENV || inConfig('go/env'), new RegExp(`^${name}=(.+)$`, 'm'))
