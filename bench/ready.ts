@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { globSync } from 'node:fs'
 import { join } from 'node:path'
-import { asUser, installToolchains, withOldBubblewrap } from '../e2e/support/lived-in.ts'
+import { ageCaches, asUser, installToolchains, withOldBubblewrap } from '../e2e/support/lived-in.ts'
 import { run } from '../e2e/support/scripted-model.ts'
 import { withWorld } from './support/bench-world.ts'
 import { median, medianOf, report, time } from './support/figures.ts'
@@ -45,6 +45,7 @@ export async function ready() {
       world.commit(repository, files, 'Project')
       await asUser(world, repository, `${install}; ${test}; git add -A; git commit -qm Lock --allow-empty`)
       const warm = await medianOf(ROUNDS, () => time(() => asUser(world, repository, test)))
+      await ageCaches(world)
       const size = megabytes(...globSync(folders.map((folder) => join(repository, folder))))
 
       const show = (route, { ms, disk }, hasTarget) => {

@@ -1,3 +1,5 @@
+import { globSync, lstatSync } from 'node:fs'
+import { join } from 'node:path'
 import { afterAll, beforeAll, expect } from 'vitest'
 import { installedProject, projects } from './support/ecosystems.ts'
 import { test } from './support/fixtures.ts'
@@ -22,7 +24,7 @@ test.for(Object.keys(projects))(
     registry.requests.length = 0
 
     async function work(word) {
-      const { status, readiness } = await world.session(repository, [
+      const { id, status, readiness } = await world.session(repository, [
         run(`sed -i s/original/${word}/ ${project.source}; ${project.run}`),
         run(
           `ls ${project.dependency} && { chmod u+w ${project.dependency}; echo broken > ${project.dependency}; }; true`,
@@ -34,6 +36,12 @@ test.for(Object.keys(projects))(
         [],
         `hello 1.0.0 ${word}\n[Exit status 0.]`,
       ])
+      // What Go only reads from its build cache is not copied.
+      expect(
+        globSync(`sessions/${id}/layers/caches/go-build-*/*/upper/??/*-d`, { cwd: world.data }).filter(
+          (path) => lstatSync(join(world.data, path)).isFile(),
+        ).length,
+      ).toBeLessThan(20)
       expect(tampered).not.toContain('No such file')
     }
     await work('first')

@@ -1,5 +1,5 @@
 // A small project for each ecosystem. Each prints a greeting from the registry's package, and a word from its own library.
-import { asUser } from './lived-in.ts'
+import { ageCaches, asUser } from './lived-in.ts'
 
 const json = JSON.stringify
 
@@ -127,5 +127,6 @@ export async function installedProject(world, registry, name, more = {}) {
   const repository = world.repository({ ...files(registry), ...more })
   await asUser(world, repository, `export TMPDIR=${world.folder}; ${install}; ${run}`)
   await asUser(world, repository, 'git add -A; git commit -qm Lock --allow-empty')
+  await ageCaches(world)
   return repository
 }

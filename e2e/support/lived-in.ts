@@ -81,6 +81,10 @@ export async function asUser(world, cwd, line) {
   return stdout.trim()
 }
 
+/** Go sets the time of a cached file when it reads it, unless the file is less than an hour old. */
+export const ageCaches = (world) =>
+  asUser(world, world.home, '[ ! -d .cache/go-build ] || find .cache/go-build -exec touch -d yesterday {} +')
+
 /** Emulates a bubblewrap as old as Ubuntu 22.04's, which has no overlays and cannot forbid user namespaces. */
 export async function withOldBubblewrap(world) {
   const script = `#!/bin/sh

@@ -26,6 +26,8 @@ export interface Cache {
   /** Without overlays, a session's cache starts with links to these, and copies of those. Both are globs. */
   linked?: string[] | ((project: string) => string[])
   copied?: string[]
+  /** The tool sets the time of each file that it reads. The files lie one folder deep. */
+  touchedOnUse?: true
   /** Other tools warn about the variable, so it is set only for a project that needs it. */
   onlyWhenUsed?: true
 }

@@ -246,7 +246,12 @@ export const ecosystems: Ecosystem[] = [
           join(goSetting('GOPATH')?.split(delimiter)[0] ?? inHome('go'), 'pkg/mod'),
         linked: goModules,
       },
-      { variable: 'GOCACHE', usual: () => goSetting('GOCACHE') ?? inCaches('go-build'), linked: ['??/*'] },
+      {
+        variable: 'GOCACHE',
+        usual: () => goSetting('GOCACHE') ?? inCaches('go-build'),
+        linked: ['??/*'],
+        touchedOnUse: true,
+      },
     ],
     settings: [{ format: 'ini', paths: () => [inConfig('go/env')], variable: 'GOENV' }],
     variables: /^(GO(PROXY|PRIVATE|NOPROXY|NOSUMDB|SUMDB|INSECURE|FLAGS|TOOLCHAIN|EXPERIMENT|VCS)|CGO_\w+)$/,

@@ -1,4 +1,5 @@
 // A session finds what is in the user's package caches, and never writes there: their next build would run it.
+
 import { existsSync, globSync } from 'node:fs'
 import { cp, mkdir, rename, symlink } from 'node:fs/promises'
 import { homedir } from 'node:os'
@@ -11,7 +12,9 @@ import type { Project } from '../ecosystems/projects.ts'
 import { ecosystems } from '../ecosystems/table.ts'
 import type { Environment } from '../git/run.ts'
 import { contains, covers } from '../policy/paths.ts'
+import { dataLayout } from '../store/layout.ts'
 import { removeFolder } from '../worktrees/remove.ts'
+import { updateLinks } from './cache-links.ts'
 import { linksTo, type Mount, realPaths } from './mounts/mount.ts'
 import type { SandboxAccess } from './sandbox-access.ts'
 
@@ -91,6 +94,11 @@ async function mountInPlace(found: UsersCache, { dataFolder, layers }: CacheRequ
     if (overlays && lower) {
       const overlay = { path: at, lower, ...layersIn(join(folder, `overlay-${part}`)) }
       await makeLayers(overlay)
+      if (cache.touchedOnUse) {
+        overlay.lower = join(dataLayout(dataFolder).cacheLinks, keyOf(lower))
+        await updateLinks(overlay.lower, lower, join(aside, part))
+        mounts.push({ kind: 'read', path: join(aside, part), source: lower })
+      }
       mounts.push({ kind: 'overlay', ...overlay })
       continue
     }

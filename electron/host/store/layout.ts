@@ -21,6 +21,8 @@ export function dataLayout(home: string) {
     spares: join(home, 'spares'),
     /** Snapshots of checkouts' dependency folders, by repository. */
     snapshots: join(home, 'snapshots'),
+    /** Links to the files of the user's caches. */
+    cacheLinks: join(home, 'cache-links'),
     /** Copies of the user's tool settings, without their logins. */
     toolSettings: join(home, 'tool-settings'),
     /** Coppice's own copy of an agent program. */
