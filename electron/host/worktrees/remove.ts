@@ -9,8 +9,9 @@ import { folderOfEntry } from './displacement.ts'
 export async function removeFolder(path: string): Promise<void> {
   const remove = () => rm(path, { recursive: true, force: true, maxRetries: 3 })
   await remove().catch(async () => {
-    // Go's module cache, for one, makes its folders read-only.
-    await promisify(execFile)('chmod', ['-R', 'u+rwX', path])
+    // Go's module cache and an overlay's scratch space have folders that even their owner may not change.
+    // It fails over what the first try is still removing. What really stays is reported by the second.
+    await promisify(execFile)('chmod', ['-fR', 'u+rwX', path]).catch(() => {})
     await remove()
   })
 }
