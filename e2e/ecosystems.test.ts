@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { afterAll, beforeAll, expect } from 'vitest'
 import { installedProject, projects } from './support/ecosystems.ts'
 import { test } from './support/fixtures.ts'
-import { moveIn, usersFiles, withOldBubblewrap } from './support/lived-in.ts'
+import { asUser, moveIn, usersFiles, withOldBubblewrap } from './support/lived-in.ts'
 import { startRegistry } from './support/registry.ts'
 import { run } from './support/scripted-model.ts'
 
@@ -43,13 +43,23 @@ test.for(Object.keys(projects))(
         ).length,
       ).toBeLessThan(20)
       expect(tampered).not.toContain('No such file')
+      return id
     }
     await work('first')
     await work('second')
     await withOldBubblewrap(world)
-    await work('copied')
-
+    const id = await work('copied')
     expect(registry.requests).toEqual([])
+
     expect(usersFiles(world)).toEqual(before)
+    if (!project.folders) return
+
+    // Some ask the registry what it has, and then find the package in their cache.
+    await world.json('allow', id, 'port', `${registry.port}`)
+    await asUser(world, repository, `rm -r ${project.folders}`)
+    const quietly = `{ ${project.install}; } > $TMPDIR/log 2>&1 || cat $TMPDIR/log`
+    await world.session(repository, [run(`${quietly}; ${project.run}`)])
+    expect(world.model.results()).toEqual(['hello 1.0.0 original\n[Exit status 0.]'])
+    expect(registry.requests.filter((url) => /\.(tgz|whl)/.test(url))).toEqual([])
   },
 )

@@ -1,5 +1,5 @@
 // A small project for each ecosystem. Each prints a greeting from the registry's package, and a word from its own library.
-import { ageCaches, asUser } from './lived-in.ts'
+import { ageCaches, asUser, BERRY } from './lived-in.ts'
 
 const json = JSON.stringify
 
@@ -19,6 +19,7 @@ function workspace(manager, more = {}, range = 'workspace:*') {
       ...more,
     }),
     install: `${manager} install`,
+    folders: '$(find . -name node_modules -prune)',
     source: 'packages/words/index.js',
     run: 'node packages/app/main.js',
     dependency: `$(cd packages/app && node -p "require.resolve('greet')")`,
@@ -49,6 +50,7 @@ function python(install, run, more) {
       'pyproject.toml': `[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.9"\ndependencies = ["greet==1.0.0"]\n[project.scripts]\napp = "app:main"\n${more(registry)}`,
     }),
     install,
+    folders: '$(find . ~/.cache -maxdepth 2 -name .venv -o -name virtualenvs)',
     source: 'src/app/__init__.py',
     run,
     dependency: '.venv/lib/*/site-packages/greet/__init__.py',
@@ -60,7 +62,7 @@ export const projects = {
   pnpm: workspace('pnpm', { 'pnpm-workspace.yaml': "packages: ['packages/*']\n" }),
   yarn: workspace('yarn', {}, '*'),
   'yarn 4': {
-    ...workspace('berry', { '.yarnrc.yml': 'nodeLinker: node-modules\n' }),
+    ...workspace('berry', { '.yarnrc.yml': `nodeLinker: node-modules\nyarnPath: ${BERRY}\n` }),
     run: 'berry node packages/app/main.js',
   },
   bun: { ...workspace('bun'), run: 'bun packages/app/main.js' },

@@ -6,6 +6,7 @@ import { REGISTRY_TOKEN } from './registry.ts'
 import { runProgram, write } from './world.ts'
 
 const packages = join(cache, 'npm-tools/node_modules')
+export const BERRY = join(packages, 'berry/bin/yarn.js')
 
 export function link(path, target) {
   mkdirSync(dirname(path), { recursive: true })
@@ -20,7 +21,7 @@ function installNode(world) {
     node: process.execPath,
     pnpm: join(packages, 'pnpm/bin/pnpm.cjs'),
     yarn: join(packages, 'yarn/bin/yarn.js'),
-    berry: join(packages, 'berry/bin/yarn.js'),
+    berry: BERRY,
     bun: globSync(join(packages, '@oven/*/bin/bun'))[0],
     ...Object.fromEntries(['tsx', 'husky', 'lefthook'].map((name) => [name, join(packages, '.bin', name)])),
   }
@@ -56,7 +57,7 @@ export function moveIn(world, { url, port }) {
     '.config/git/ignore': '.DS_Store\n__pycache__\n',
     '.yarnrc.yml': `npmRegistryServer: ${url}/npm\nnpmAuthToken: ${REGISTRY_TOKEN}\nunsafeHttpWhitelist: [127.0.0.1]\nenableScripts: false\nenableTelemetry: false\n`,
     '.yarnrc': 'disable-self-update-check true\n',
-    '.config/pip/pip.conf': `[global]\nindex-url = http://dev:${REGISTRY_TOKEN}@127.0.0.1:${port}/pypi/simple/\ndisable-pip-version-check = true\n`,
+    '.config/pip/pip.conf': `[global]\nindex-url = http://dev:${REGISTRY_TOKEN}@127.0.0.1:${port}/pypi/simple/\ndisable-pip-version-check = true\ntrusted-host = 127.0.0.1\n`,
     '.config/uv/uv.toml': `index-url = "${url}/pypi/simple/"\npython-downloads = "never"\n`,
     '.config/pypoetry/config.toml': '[keyring]\nenabled = false\n',
     '.config/go/env': `GOPROXY=${url}/go\nGONOSUMDB=example.test\nGOPRIVATE=example.test/private\nGOTOOLCHAIN=local\n`,
@@ -67,9 +68,10 @@ export function moveIn(world, { url, port }) {
     '.gradle/gradle.properties': `org.gradle.daemon=false\ncompanyRepository=${url}/maven\ncompanyPassword=${REGISTRY_TOKEN}\n`,
   })
   world.git(world.home, 'config', '--global', 'core.hooksPath', '~/.githooks')
-  // Java takes the home folder from the system's list of users.
+  // Java takes the home folder from the system's list of users, and Yarn has its own for root.
   Object.assign(world.env, {
     GRADLE_USER_HOME: join(world.home, '.gradle'),
+    YARN_CACHE_FOLDER: join(world.home, '.cache/yarn'),
     MAVEN_OPTS: `-Duser.home=${world.home}`,
   })
 }

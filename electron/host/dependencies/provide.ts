@@ -1,7 +1,7 @@
 // Gives a new worktree the dependency folders of the user's checkout.
 
 import { existsSync, lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
-import { mkdir, rename } from 'node:fs/promises'
+import { rename } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import pLimit from 'p-limit'
 import { listed } from '#shared/words.ts'
@@ -106,17 +106,37 @@ export async function provideDependencies(request: Request, step: Furnishing): P
   return { done: names[0] ? [`took ${listed(names, 3)} from your checkout`] : [], missing }
 }
 
+function snapshotOf(
+  layout: DataLayout,
+  repositoryId: string,
+  { source, kind }: Installed,
+  signal: AbortSignal,
+) {
+  const root = join(layout.snapshots, repositoryId)
+  mkdirSync(root, { recursive: true })
+  return takeSnapshot(root, source, kind, signal)
+}
+
+/** Only the first session after an install has any to take. */
+export async function takeSnapshots(
+  layout: DataLayout,
+  repositoryId: string,
+  installed: Installed[],
+  signal: AbortSignal,
+): Promise<void> {
+  for (const folder of installed)
+    if (!isSmall(folder.source)) await oneAtATime(() => snapshotOf(layout, repositoryId, folder, signal))
+}
+
 function shareSnapshot(
   { layout, workspace }: Request,
-  { name, source, kind }: Installed,
+  folder: Installed,
   adapt: Adapt,
   { signal }: Furnishing,
 ): Promise<void> {
   return oneAtATime(async () => {
-    const root = join(layout.snapshots, workspace.worktree.repository.id)
-    await mkdir(root, { recursive: true })
-    const lower = await takeSnapshot(root, source, kind, signal)
-    await share(workspace, name, lower, (upper) => adapt(lower, upper))
+    const lower = await snapshotOf(layout, workspace.worktree.repository.id, folder, signal)
+    await share(workspace, folder.name, lower, (upper) => adapt(lower, upper))
   })
 }
 

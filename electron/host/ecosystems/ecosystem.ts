@@ -24,7 +24,7 @@ export interface Cache {
   /** The folders in it that hold no login. By default all of it. */
   parts?: string[]
   /** Without overlays, a session's cache starts with links to these, and copies of those. Both are globs. */
-  linked?: string[] | ((project: string) => string[])
+  linked?: string[] | ((project: string, cache: string) => string[])
   copied?: string[]
   /** The tool sets the time of each file that it reads. The files lie one folder deep. */
   touchedOnUse?: true

@@ -1,8 +1,8 @@
 // Where tools keep the user's caches and settings.
 import { hash } from 'node:crypto'
-import { globSync, readFileSync } from 'node:fs'
+import { existsSync, globSync, readdirSync, readFileSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { expandHome } from '../settings/locate.ts'
 
@@ -38,6 +38,10 @@ function pathIn(file: string, pattern: RegExp): string | undefined {
 
 export const npmCache = () => pathIn(inHome('.npmrc'), /^cache *= *(.+)$/m) ?? inHome('.npm')
 
+/** For root, Yarn Classic takes /usr/local/share to be the home folder. */
+export const yarnCache = () =>
+  process.getuid?.() === 0 && !process.env.XDG_CACHE_HOME ? '/usr/local/share/.cache/yarn' : inCaches('yarn')
+
 export const pnpmHome = () =>
   isMac ? inHome('Library/pnpm') : inFolder('XDG_DATA_HOME', '.local/share', 'pnpm')
 
@@ -62,13 +66,53 @@ export function poetryEnvironment(project: string): string | undefined {
   return newest && join(folder, newest)
 }
 
+const hexOf = (digest: string) => Buffer.from(digest, 'base64').toString('hex')
+
+/** Each SHA-512 that a lockfile or an index names, in hexadecimal. */
+const digestsIn = (file: string) =>
+  [...textOf(file).matchAll(/\bsha512-([\w+/=]{88})/g)].map(([, digest = '']) => hexOf(digest))
+
 /** Where npm's cache keeps each package that a project's lockfile names. */
 export const npmPackages = (project: string) =>
-  [...textOf(join(project, 'package-lock.json')).matchAll(/"sha512-([\w+/=]{88})"/g)].map(([, digest = '']) =>
-    Buffer.from(digest, 'base64')
-      .toString('hex')
-      .replace(/^(..)(..)/, '_cacache/content-v2/sha512/$1/$2/'),
+  digestsIn(join(project, 'package-lock.json')).map((hex) =>
+    hex.replace(/^(..)(..)/, '_cacache/content-v2/sha512/$1/$2/'),
   )
+
+/**
+ * The same for pnpm, whose store has an index for each package, and each file under its own hash. A link for each
+ * file is slow to make, so there are none where the session gets a copy of those very files.
+ */
+export function pnpmPackages(project: string, store: string): string[] {
+  if (existsSync(join(project, 'node_modules/.pnpm'))) return []
+  const wanted = new Set(digestsIn(join(project, 'pnpm-lock.yaml')).map((hex) => hex.slice(0, 64)))
+  const indexes = globSync(['v*/index/*/*.json', 'v3/files/*/*-index.json'], { cwd: store }).filter((index) =>
+    wanted.has(index.split('/').slice(2).join('').slice(0, 64)),
+  )
+  return indexes.flatMap((index) => [
+    index,
+    ...digestsIn(join(store, index)).flatMap((hex) => {
+      const file = join(index, '../../../files', hex.slice(0, 2), hex.slice(2))
+      return [file, `${file}-exec`]
+    }),
+  ])
+}
+
+/** The same for uv, where a link for each wheel leads to its unpacked files. It refuses a link in place of their folder. */
+export function uvPackages(project: string, cache: string): string[] {
+  if (existsSync(join(project, '.venv'))) return []
+  const locked = textOf(join(project, 'uv.lock')).matchAll(/^name = "(.+)"\r?\nversion = "(.+)"/gm)
+  const wanted = new Set([...locked].map(([, name, version]) => `${name}/${version}`))
+  return globSync('wheels-v*/{pypi,index/*}/*/*.http', { cwd: cache })
+    .filter((pointer) => wanted.has(/[^/]+\/[^/-]+(?=-[^/]*$)/.exec(pointer)?.[0] ?? ''))
+    .flatMap((pointer) => {
+      const link = join(cache, pointer.replace(/\.http$/, ''))
+      const entries = existsSync(link)
+        ? readdirSync(realpathSync(link), { recursive: true, withFileTypes: true })
+        : []
+      const files = entries.filter((entry) => entry.isFile())
+      return [pointer, ...files.map(({ parentPath, name }) => relative(cache, join(parentPath, name)))]
+    })
+}
 
 /** The same for Go, whose cache spells a capital letter as `!` and the small one. */
 export const goModules = (project: string) =>

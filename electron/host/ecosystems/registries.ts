@@ -68,7 +68,7 @@ export function findRegistries(checkout: string, projects: Project[], env: Envir
       ...Object.entries(toolVariables(env, family)).map(([name, value]) => `${name}=${value}`),
     ]
       .join('\n')
-      .replace(/<settings\b[^>]*>|^\s*init[-.].*/g, '')
+      .replace(/<settings\b[^>]*>|^\s*init[-.].*/gm, '')
     const manifests = own.slice(0, MOST_PROJECTS).map(({ marker }) => textOf(join(checkout, marker)))
     const named = manifests.flatMap((text) =>
       [...text.replace(PUBLISHING, '').matchAll(SOURCES)].map(([, url = '']) => url),

@@ -16,8 +16,11 @@ import {
   npmPackages,
   packageEntries,
   pnpmHome,
+  pnpmPackages,
   pnpmStore,
   poetryEnvironment,
+  uvPackages,
+  yarnCache,
 } from './locations.ts'
 
 const NODE_MODULES: DependencyFolder = {
@@ -62,8 +65,9 @@ export const ecosystems: Ecosystem[] = [
     install: 'pnpm install --frozen-lockfile --prefer-offline --config.confirmModulesPurge=false',
     folder: NODE_MODULES,
     caches: [
-      { variable: 'npm_config_store_dir', usual: pnpmStore, onlyWhenUsed: true },
-      { variable: 'pnpm_config_store_dir', usual: pnpmStore, onlyWhenUsed: true },
+      ...['npm_config_store_dir', 'pnpm_config_store_dir'].map(
+        (variable): Cache => ({ variable, usual: pnpmStore, linked: pnpmPackages, onlyWhenUsed: true }),
+      ),
       { variable: 'npm_config_cache_dir', usual: () => inCaches('pnpm'), onlyWhenUsed: true },
       { variable: 'PNPM_HOME', usual: pnpmHome, parts: ['.tools'], linked: ['.tools/*/*'] },
     ],
@@ -94,9 +98,7 @@ export const ecosystems: Ecosystem[] = [
     notBeside: '.yarnrc.yml',
     install: 'yarn install --frozen-lockfile --prefer-offline',
     folder: NODE_MODULES,
-    caches: [
-      { variable: 'YARN_CACHE_FOLDER', usual: () => inCaches('yarn'), linked: ['v*/*'], onlyWhenUsed: true },
-    ],
+    caches: [{ variable: 'YARN_CACHE_FOLDER', usual: yarnCache, linked: ['v*/*'], onlyWhenUsed: true }],
     settings: [{ format: 'ini', paths: () => [inHome('.yarnrc')], inProject: '.yarnrc', inParents: true }],
     registries: [...NPM, 'registry.yarnpkg.com'],
   },
@@ -106,7 +108,11 @@ export const ecosystems: Ecosystem[] = [
     install: 'bun install --frozen-lockfile',
     folder: NODE_MODULES,
     caches: [
-      { variable: 'BUN_INSTALL_CACHE_DIR', usual: () => inFolder('BUN_INSTALL', '.bun', 'install/cache') },
+      {
+        variable: 'BUN_INSTALL_CACHE_DIR',
+        usual: () => inFolder('BUN_INSTALL', '.bun', 'install/cache'),
+        linked: ['[!@]*@*', '@*/*@*', '*.npm'],
+      },
     ],
     settings: [
       {
@@ -163,7 +169,12 @@ export const ecosystems: Ecosystem[] = [
     ignoresItself: true,
     folder: { ...VIRTUAL_ENVIRONMENT, elsewhere: poetryEnvironment },
     caches: [
-      { variable: 'POETRY_CACHE_DIR', usual: () => inCaches('pypoetry'), parts: ['artifacts', 'cache'] },
+      {
+        variable: 'POETRY_CACHE_DIR',
+        usual: () => inCaches('pypoetry'),
+        parts: ['artifacts', 'cache'],
+        linked: ['artifacts/*/*/*/*/*.{whl,gz,zip}'],
+      },
     ],
     settings: [{ format: 'toml', paths: () => [inConfig('pypoetry/config.toml')], inProject: 'poetry.toml' }],
     variables: /^POETRY_(REPOSITORIES|INSTALLER|SOLVER|REQUESTS)_/,
@@ -186,8 +197,16 @@ export const ecosystems: Ecosystem[] = [
     generated: ['**/*.egg-info', '**/{_version,version}.py'],
     built: () => ['**/*.so'],
     caches: [
-      { variable: 'PIP_CACHE_DIR', usual: () => inCaches('pip') },
-      { variable: 'UV_CACHE_DIR', usual: () => inXdgCache('uv') },
+      {
+        variable: 'PIP_CACHE_DIR',
+        usual: () => inCaches('pip'),
+        linked: ['http*/*/*/*/*/*/*', 'wheels/**/*.whl'],
+      },
+      {
+        variable: 'UV_CACHE_DIR',
+        usual: () => inXdgCache('uv'),
+        linked: uvPackages,
+      },
       downloaded('PLAYWRIGHT_BROWSERS_PATH', () => inCaches('ms-playwright')),
     ],
     settings: [

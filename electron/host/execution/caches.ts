@@ -1,7 +1,7 @@
 // A session finds what is in the user's package caches, and never writes there: their next build would run it.
 
 import { existsSync, globSync } from 'node:fs'
-import { cp, mkdir, rename, symlink } from 'node:fs/promises'
+import { cp, glob, mkdir, rename, symlink } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import pLimit from 'p-limit'
@@ -46,6 +46,27 @@ interface UsersCache {
 
 const keyOf = (path: string) => `${basename(path)}-${shortHash(path)}`
 
+const asideOf = (path: string) => `/run/coppice/${keyOf(path)}`
+
+const pathOf = ({ variable, usual }: Cache, { env, checkout }: Pick<CacheRequest, 'env' | 'checkout'>) =>
+  env[variable] || env[variable.toUpperCase()] || usual(checkout)
+
+/** Returns the folder of links that stands for one of the user's caches. */
+async function linksFor(dataFolder: string, path: string): Promise<string> {
+  const links = join(dataLayout(dataFolder).cacheLinks, keyOf(path))
+  await updateLinks(links, path, asideOf(path))
+  return links
+}
+
+/** So that the session's sandbox finds them made. */
+export async function linkCaches(
+  request: Pick<CacheRequest, 'dataFolder' | 'checkout' | 'projects' | 'env'>,
+): Promise<void> {
+  const caches = new Set(request.projects.flatMap(({ ecosystem }) => ecosystem.caches ?? []))
+  const paths = [...caches].flatMap((cache) => (cache.touchedOnUse ? pathOf(cache, request) : []))
+  for (const path of realPaths(paths)) await linksFor(request.dataFolder, path)
+}
+
 export async function provideCaches(request: CacheRequest): Promise<Provision> {
   const { checkout, projects, access, writable } = request
   const env: Environment = { XDG_CACHE_HOME: join(writable, 'general') }
@@ -56,7 +77,7 @@ export async function provideCaches(request: CacheRequest): Promise<Provision> {
     const users = projects.filter(({ ecosystem }) =>
       ecosystem.caches?.some((one) => one.variable === variable),
     )
-    const named = request.env[variable] || request.env[variable.toUpperCase()] || cache.usual(checkout)
+    const named = pathOf(cache, request)
     const [path] = realPaths([named]).filter(
       (real) =>
         ![homedir(), checkout, request.dataFolder].some((folder) => contains(real, folder)) &&
@@ -85,7 +106,7 @@ async function mountInPlace(found: UsersCache, { dataFolder, layers }: CacheRequ
   const { cache, path, projects } = found
   const folder = join(layers, keyOf(path))
   const overlays = projects.length > 0 && (await hasOverlays(dataFolder))
-  const aside = `/run/coppice/${keyOf(path)}`
+  const aside = asideOf(path)
   if (!overlays) await fill(join(folder, 'own'), found, aside)
   const mounts: Mount[] = cache.parts ? [{ kind: 'scratch', path }] : []
   for (const part of cache.parts ?? ['']) {
@@ -95,9 +116,8 @@ async function mountInPlace(found: UsersCache, { dataFolder, layers }: CacheRequ
       const overlay = { path: at, lower, ...layersIn(join(folder, `overlay-${part}`)) }
       await makeLayers(overlay)
       if (cache.touchedOnUse) {
-        overlay.lower = join(dataLayout(dataFolder).cacheLinks, keyOf(lower))
-        await updateLinks(overlay.lower, lower, join(aside, part))
-        mounts.push({ kind: 'read', path: join(aside, part), source: lower })
+        overlay.lower = await linksFor(dataFolder, lower)
+        mounts.push({ kind: 'read', path: asideOf(lower), source: lower })
       }
       mounts.push({ kind: 'overlay', ...overlay })
       continue
@@ -128,8 +148,8 @@ async function fill(folder: string, { cache, path, projects }: UsersCache, seenA
       await cp(join(path, name), join(draft, name), { recursive: true, preserveTimestamps: true })
     const names =
       typeof linked === 'function'
-        ? projects.flatMap((project) => linked(project)).filter((name) => existsSync(join(path, name)))
-        : globSync(linked, { cwd: path })
+        ? projects.flatMap((project) => linked(project, path)).filter((name) => existsSync(join(path, name)))
+        : await Array.fromAsync(glob(linked, { cwd: path }))
     for (const [parent, inside] of Map.groupBy(new Set(names), dirname)) {
       await mkdir(join(draft, parent), { recursive: true })
       await Promise.allSettled(inside.map((name) => symlink(join(seenAt, name), join(draft, name))))

@@ -7,14 +7,40 @@ import type { Workspace } from '../checkpoints/workspace.ts'
 import { copyGenerated, copyToolSettings } from '../dependencies/generated.ts'
 import { findInstalled } from '../dependencies/installed.ts'
 import { type Install, unfinishedMark } from '../dependencies/installs.ts'
-import { hasFolder, provideDependencies, pruneUnusedSnapshots } from '../dependencies/provide.ts'
+import { hasOverlays } from '../dependencies/overlays.ts'
+import {
+  hasFolder,
+  provideDependencies,
+  pruneUnusedSnapshots,
+  takeSnapshots,
+} from '../dependencies/provide.ts'
 import { sharedPaths } from '../dependencies/shared-folders.ts'
 import { differingFiles } from '../dependencies/source-times.ts'
+import { directoryEnvironment } from '../ecosystems/directory-environment.ts'
 import type { Project } from '../ecosystems/projects.ts'
+import { linkCaches } from '../execution/caches.ts'
 import type { BytePath } from '../git/byte-path.ts'
 import type { DataLayout } from '../store/layout.ts'
+import type { KnownRepository } from '../store/repository-table.ts'
 import type { Furnishing } from '../worktrees/furnishing.ts'
 import { runSetupCommand, type SetupContext } from './setup-command.ts'
+
+/** What sessions share needs no worktree, so it is made meanwhile. Whatever fails is tried again where it is needed. */
+export async function prepareShared(
+  { layout, execution }: SetupContext & { layout: DataLayout },
+  sessionId: string,
+  { id, path: checkout }: KnownRepository,
+  projects: Project[],
+  signal: AbortSignal,
+): Promise<void> {
+  const dataFolder = layout.home
+  if (!projects[0] || execution.defaultPlace(sessionId) !== 'sandbox' || !(await hasOverlays(dataFolder)))
+    return
+  await Promise.all([
+    takeSnapshots(layout, id, findInstalled(checkout, projects), signal),
+    directoryEnvironment(checkout).then((env) => linkCaches({ dataFolder, checkout, projects, env })),
+  ])
+}
 
 export async function takeFromCheckout(
   { layout, execution }: SetupContext & { layout: DataLayout },

@@ -28,7 +28,7 @@ import { fillLfs } from '../worktrees/lfs.ts'
 import { removeFolder } from '../worktrees/remove.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import { fillSubmodules } from '../worktrees/submodules.ts'
-import { install, takeFromCheckout } from './dependencies.ts'
+import { install, prepareShared, takeFromCheckout } from './dependencies.ts'
 import { lacksContainer, startContainer } from './dev-container.ts'
 import { refreshMissing } from './missing.ts'
 import { allowRegistriesUnattended, type NeedsContext } from './repository-needs.ts'
@@ -63,7 +63,8 @@ export class Preparation {
     // Listed while the worktree is made. A failure is met where the list is needed.
     const listing = ignoredInCheckout({ repository })
     const finding = findProjects(checkoutGit(repository))
-    void Promise.allSettled([listing, finding])
+    const shared = finding.then((projects) => prepareShared(context, id, repository, projects, stop))
+    void Promise.allSettled([listing, shared])
     const parts: Readiness[] = []
     const step = async (work: (step: Furnishing) => Promise<Readiness>) => {
       parts.push(await this.#step(id, stop, work))
