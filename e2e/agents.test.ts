@@ -172,6 +172,23 @@ describe.each(testedAgents())('%s', (target) => {
     )
   })
 
+  test('it hears what was hidden from a command that exited with 0, in the same turn and only once', async ({
+    world,
+  }) => {
+    await useAgents(world, [target])
+    write(world.home, { 'notes.txt': 'planted' })
+    const steps = () => [
+      agent.run('cat ~/notes.txt 2>/dev/null; true'),
+      say('No notes'),
+      say('They are hidden'),
+    ]
+    const { id } = await agentSession(world, world.repository(), target, steps, { permissions: 'bypass' })
+    const told = () => world.model.heard().split(`The sandbox blocked: ${world.home}/notes.txt`).length - 1
+    expect(told()).toBe(1)
+    await tell(world, id, 'Again', [say('Fine')])
+    expect(told()).toBe(1)
+  })
+
   test('in its plan mode, a command that writes asks, and no file is changed', async ({ world }) => {
     await useAgents(world, [target])
     const { options } = await world.json('targets', target)

@@ -116,6 +116,12 @@ test("the setup command runs in the sandbox with progress, can be skipped and ru
       detail: expect.stringContaining('No such file'),
     },
   ])
+  setup('cat ~/secret || true')
+  expect((await again()).missing).toEqual([])
+  expect((await world.events(id, 'sandbox.blocked')).at(-1)).toMatchObject({
+    from: 'Running `cat ~/secret || true`',
+    blocked: [{ permit: { kind: 'file', path: `${world.home}/secret` } }],
+  })
   setup('echo 1 > made.txt')
   expect(await again()).toEqual({ done: ['ran `echo 1 > made.txt`'], missing: [] })
   expect((await client.review.diff({ id, path: 'made.txt' })).hunks[0].by).toEqual([

@@ -1,11 +1,13 @@
 import { expect } from '@playwright/test'
 import {
   button,
+  changedFile,
   expectAccessible,
   expectAccessibleDialog,
   goTo,
   openCoppice,
   openSession,
+  runCommand,
   test,
   transcript,
   type,
@@ -52,6 +54,25 @@ test('trusting a repository settles what its sessions get, and what is blocked i
   const [{ id }] = await world.json('list')
   await world.reply(id, [look])
   await expect(transcript(page)).toContainText('cluster')
+
+  write(world.home, { 'style.toml': '' })
+  write(repository, {
+    '.git/hooks/pre-commit': '#!/bin/sh\ncat ~/style.toml || true\n',
+    '.git/hooks/commit-msg': '#!/bin/sh\necho No ticket; false\n',
+  })
+  await world.reply(id, [run('echo 1 > made.txt')])
+  await expect(changedFile(page, 'made.txt')).toBeVisible()
+  await runCommand(page, 'Merge into main…')
+  await button(page.getByRole('dialog'), /^(Squash and merge|Merge)/).click()
+  await expect(page.getByRole('dialog')).toContainText('commit-msg hook failed')
+  await expectAccessibleDialog(page)
+  await button(page, /skip hooks/i).click()
+  await expect(transcript(page)).toContainText('Merged into main')
+  await expect(transcript(page)).toContainText('Running the pre-commit hook')
+  await expect(blocked.last()).toContainText('style.toml')
+  await expectAccessible(page)
+  await button(blocked.last(), 'Allow reading').click()
+  await expect(blocked.last()).toContainText('Allowed since')
 
   await goTo(page, 'Worktrees')
   await button(page, 'Worktree settings').click()

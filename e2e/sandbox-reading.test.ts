@@ -53,6 +53,8 @@ describe('what is hidden', () => {
       'versions/1/bin/first': tool,
       'versions/1/lib/data': 'first ',
       'versions/1/credentials': 'planted',
+      'versions/1/release/notes': '',
+      'versions/1/bin/gradle': '',
       'apps/second/bin/second': tool,
       'apps/second/lib/data': 'second ',
       'project/.git/HEAD': '',

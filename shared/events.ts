@@ -283,6 +283,8 @@ export type SessionEvent =
   | { type: 'access.decided'; entry: AuditEntry }
   | { type: 'permissions.changed'; level: Level }
   | { type: 'sandbox.waived'; waived: boolean }
+  /** `from` names what ran, outside any tool call: a setup command, an install or a git hook. */
+  | { type: 'sandbox.blocked'; from: string; blocked: Blocked[] }
   /** What Coppice did by itself to keep the turn going, or why it did not. `prompt` goes to the model. */
   | { type: 'turn.steered'; text: string; prompt?: string; gaveUp?: true }
   | { type: 'tool.edited'; callId: string; summary: ToolSummary }

@@ -1,5 +1,6 @@
 import { currentEvents } from './current-events.ts'
 import type { LoggedEvent } from './events.ts'
+import { describeBlocked } from './permission-wording.ts'
 import type { Session } from './session.ts'
 import { extendTranscript, type TranscriptItem } from './transcript.ts'
 import { describeHook, describeRequest, toolVerbs } from './wording.ts'
@@ -51,6 +52,8 @@ function blocksOf(item: TranscriptItem): string[] {
       return [
         `*The turn ${item.outcome === 'failed' ? 'failed' : `was ${item.outcome}`}.* ${item.problem?.message ?? ''}`.trim(),
       ]
+    case 'blocked':
+      return [`*${item.from}.* ${describeBlocked(item.blocked)}`]
     case 'milestone':
       return [`*${item.text}*`]
     case 'history':

@@ -11,7 +11,7 @@ import type {
 } from './events.ts'
 import { AGENT, modelId } from './local-agent.ts'
 import { levelWords } from './permission-wording.ts'
-import type { Scope } from './permissions.ts'
+import type { Blocked, Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
 import { addSpent, type Spent, type Usage } from './spending.ts'
 import type { PastMessage, Plan } from './target.ts'
@@ -49,6 +49,7 @@ export type TranscriptItem =
   | { kind: 'ending'; key: number; outcome: Exclude<TurnOutcome, 'completed'>; problem?: Problem }
   | { kind: 'pull-request'; key: number; pullRequest: PullRequest }
   | { kind: 'milestone'; key: number; text: string; mayRepeat?: true }
+  | { kind: 'blocked'; key: number; from: string; blocked: Blocked[] }
   | { kind: 'plan'; key: number; plan: Plan }
   | { kind: 'image'; key: number; image: string }
   | { kind: 'history'; key: number; from: string; messages: PastMessage[] }
@@ -189,6 +190,10 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
       break
     case 'permissions.changed':
       interject(items, key, `Switched to ${levelWords[event.level].name}`)
+      break
+    case 'sandbox.blocked':
+      completeStream(items)
+      items.push({ kind: 'blocked', key, from: event.from, blocked: event.blocked })
       break
     case 'sandbox.waived':
       interject(items, key, event.waived ? 'Going on without the sandbox' : 'Back in the sandbox')

@@ -1,5 +1,6 @@
 import { disconnected } from '#shared/client.ts'
 import type { LoggedEvent } from '#shared/events.ts'
+import { describeBlocked } from '#shared/permission-wording.ts'
 import { toProblem } from '#shared/problem.ts'
 import { isActive, reduceSession, type Session } from '#shared/session.ts'
 import { describeHook, describePostponement, toolVerbs } from '#shared/wording.ts'
@@ -67,6 +68,7 @@ function narrator(stream: NodeJS.WriteStream): (event: LoggedEvent) => void {
     else if (event.type === 'turn.postponed') line(`> ${describePostponement(event)}`)
     else if (event.type === 'cloud.progressed') line(`> ${event.progress}`)
     else if (event.type === 'check.ran') line(`> Check ${event.result.outcome}: ${event.result.command}`)
+    else if (event.type === 'sandbox.blocked') line(`> ${event.from}. ${describeBlocked(event.blocked)}`)
     else if (event.type === 'turn.steered') line(`> ${event.text}`)
     else if (event.type === 'hook.started') line(`> ${describeHook(event.hook)}: ${event.hook.command}`)
     else if (event.type === 'hook.finished' && (event.ending.outcome !== 'passed' || event.ending.message))

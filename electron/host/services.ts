@@ -30,7 +30,7 @@ import { Remotes } from './remotes/remotes.ts'
 import { Review } from './review/review.ts'
 import { Approvals } from './sessions/approvals.ts'
 import { Authorizer } from './sessions/authorizer.ts'
-import { takeBlocked as takeBlockedFrom } from './sessions/blocked.ts'
+import { reportBlocked as reportBlockedIn } from './sessions/blocked.ts'
 import { NetworkRequests } from './sessions/network-requests.ts'
 import { Preparation } from './sessions/preparation.ts'
 import { Scheduler } from './sessions/scheduler.ts'
@@ -150,9 +150,10 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     execution,
   })
   const forges = new Forges(settings)
-  const takeBlocked = (id: string, ran: RanCommand) => takeBlockedFrom({ rules, execution, network }, id, ran)
+  const reportBlocked = (id: string, from: string, ran: RanCommand) =>
+    reportBlockedIn({ log, rules, execution, network }, id, from, ran)
   const delivering = {
-    takeBlocked,
+    reportBlocked,
     log,
     settings,
     repositories,
@@ -184,7 +185,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     rules,
     approvals,
     execution,
-    takeBlocked,
+    reportBlocked,
     preferences,
     scheduler,
     review,

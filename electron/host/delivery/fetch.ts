@@ -1,23 +1,14 @@
 import { CoppiceError } from '#shared/problem.ts'
-import { createGit, GitError } from '../git/run.ts'
+import { createGit, FETCH, GitError, NO_PROMPTS } from '../git/run.ts'
 import { newId } from '../store/ids.ts'
 import { inertConfig } from '../worktrees/repositories.ts'
-import { NO_PROMPTS } from './forges/credentials.ts'
 import { type Access, TRANSFER_TIMEOUT_MS, withLogin } from './git-login.ts'
 
 /** Fetches one ref into `into`, and nothing else. Returns its commit. */
 export async function fetchRef(from: Access, ref: string, into: string): Promise<string> {
-  const flags = [
-    '--no-tags',
-    '--no-write-fetch-head',
-    '--no-recurse-submodules',
-    '--no-auto-gc',
-    '--no-prune',
-    '--refmap=',
-  ]
   const git = createGit({ cwd: from.checkout })
   await withLogin(from, (config, env) =>
-    git([...config, 'fetch', ...flags, '--', from.remote.name, `+${ref}:${into}`], {
+    git([...config, ...FETCH, '--refmap=', '--', from.remote.name, `+${ref}:${into}`], {
       env: { ...NO_PROMPTS, ...env },
       signal: AbortSignal.timeout(TRANSFER_TIMEOUT_MS),
     }),

@@ -1,7 +1,5 @@
 import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { describeBlocked } from '#shared/permission-wording.ts'
-import type { Blocked } from '#shared/permissions.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
 import { beginStep } from '../checkpoints/record.ts'
@@ -12,12 +10,12 @@ import type { RanCommand } from '../execution/blocked.ts'
 import type { Execution } from '../execution/execution.ts'
 import type { Place } from '../execution/place.ts'
 import { hooksOf } from '../execution/private-git-setup.ts'
-import { GitError } from '../git/run.ts'
+import { GitError, outputOf } from '../git/run.ts'
 import { isFile } from '../settings/locate.ts'
 
 export interface CommitContext extends Records {
   execution: Execution
-  takeBlocked(sessionId: string, ran: RanCommand): Blocked[]
+  reportBlocked(sessionId: string, from: string, ran: RanCommand): string | undefined
 }
 
 export interface CommitRequest {
@@ -37,7 +35,6 @@ function whereCommandsRun<Result>(
 ): Promise<Result> {
   const { execution } = context
   const { sessionId } = workspace
-  context.settings.requireUnderstood(workspace.worktree.repository)
   return execution.keepOpen(sessionId, async () => {
     const place = await execution.places.get(workspace, execution.defaultPlace(sessionId))
     const end = await workspace.exclusive(() => beginStep(context, workspace, { by: 'script', label }))
@@ -48,9 +45,14 @@ function whereCommandsRun<Result>(
   })
 }
 
-/** Says what the sandbox kept from a hook that failed, if anything. */
-function blockedFrom({ takeBlocked }: CommitContext, { sessionId }: Workspace, output: string): string {
-  const blocked = describeBlocked(takeBlocked(sessionId, { command: '', output }))
+/** Returns what to add to the message of a hook that failed. */
+function reportBlocked(
+  context: CommitContext,
+  { sessionId }: Workspace,
+  hook: string,
+  output: string,
+): string {
+  const blocked = context.reportBlocked(sessionId, `Running the ${hook} hook`, { command: '', output })
   return blocked ? ` ${blocked}` : ''
 }
 
@@ -105,12 +107,13 @@ async function runCommitHooks(
       ...args,
     ]
     const signal = AbortSignal.timeout(HOOK_MINUTES * 60_000)
-    await place.git(command, { signal }).catch((error) => {
+    const passed = await place.git(command, { signal }).catch((error) => {
       if (!(error instanceof GitError) && !signal.aborted) throw error
       const what = signal.aborted ? `did not finish in ${HOOK_MINUTES} minutes` : 'failed'
-      const message = `The repository's ${hook} hook ${what}, so nothing was committed.${blockedFrom(context, workspace, error.output ?? '')} Fix what it reports, or ask the agent to, then try again.`
+      const message = `The repository's ${hook} hook ${what}, so nothing was committed.${reportBlocked(context, workspace, hook, error.output ?? '')} Fix what it reports, or ask the agent to, then try again.`
       throw new CoppiceError('hook-failed', message, error.output)
     })
+    reportBlocked(context, workspace, hook, outputOf(passed))
   }
   return (await shell('cat "$1"')).stdout.toString()
 }
@@ -132,7 +135,7 @@ export async function passPushHook(
 ): Promise<void> {
   const hook = join((await hooksOf(workspace.worktree)).folder, 'pre-push')
   if (!hasOwnPushHook(hook)) return
-  const { exitCode, stdout, stderr } = await whereCommandsRun(context, workspace, 'Pre-push hook', (place) =>
+  const result = await whereCommandsRun(context, workspace, 'Pre-push hook', (place) =>
     place.supervisor.collect(
       {
         argv: ['sh', '-c', '"$0" "$@"', hook, remote.name, withoutLogins(remote.url)],
@@ -143,11 +146,12 @@ export async function passPushHook(
       AbortSignal.timeout(HOOK_MINUTES * 60_000),
     ),
   )
-  if (exitCode === 0) return
-  const output = `${stdout.subarray(-20_000)}${stderr.slice(-20_000)}`.trim()
+  const output = outputOf(result)
+  const blocked = reportBlocked(context, workspace, 'pre-push', output)
+  if (result.exitCode === 0) return
   throw new CoppiceError(
     'push-rejected',
-    `The repository's pre-push hook stopped the push.${blockedFrom(context, workspace, output)} Fix what it reports, or ask the agent to, then try again.`,
+    `The repository's pre-push hook stopped the push.${blocked} Fix what it reports, or ask the agent to, then try again.`,
     output,
   )
 }

@@ -1,8 +1,7 @@
 import { CoppiceError } from '#shared/problem.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { readConfig } from '../git/config.ts'
-import { createGit, type Git, GitError } from '../git/run.ts'
-import { NO_PROMPTS } from './forges/credentials.ts'
+import { createGit, type Git, GitError, NO_PROMPTS } from '../git/run.ts'
 import { type CommitContext, passPushHook } from './git-hooks.ts'
 import { type Access, NEEDS_LOGIN, TRANSFER_TIMEOUT_MS, withLogin } from './git-login.ts'
 

@@ -40,18 +40,18 @@ export const overlayArguments = ({ path, lower, upper, work }: Overlay, borrowed
 ]
 
 /** It sees nothing else of the user's, so a link that the agent swaps in meanwhile leads nowhere. */
-function copyInside(mounts: string[], from: string, to: string, signal?: AbortSignal): Promise<string> {
+function copyInside(mounts: string[], from: string, to: string): Promise<string> {
   const system = SYSTEM_PROGRAMS.filter((folder) => existsSync(folder))
   const cp = findProgram('cp') ?? 'cp'
   const confinement = ['--unshare-user', '--die-with-parent', '--ro-bind', cp, '/cp']
   const args = [...confinement, ...system.flatMap((folder) => ['--ro-bind', folder, folder]), ...mounts]
-  return runProgram('bwrap', [...args, '/cp', ...CLONING, from, to], signal)
+  return runProgram('bwrap', [...args, '/cp', ...CLONING, from, to])
 }
 
 /** Copies what an overlay shows to `copy` in `folder`. */
-export async function flatten(overlay: Overlay, folder: string, signal?: AbortSignal): Promise<void> {
+export async function flatten(overlay: Overlay, folder: string): Promise<void> {
   const mounts = [...overlayArguments({ ...overlay, path: '/from' }, true), '--bind', folder, '/to']
-  await copyInside(mounts, '/from', '/to/copy', signal)
+  await copyInside(mounts, '/from', '/to/copy')
 }
 
 let support: Promise<boolean> | undefined

@@ -1,8 +1,10 @@
 // A shared folder is an empty one in the worktree, over which the sandbox mounts a snapshot of the checkout's.
+
 import { existsSync, globSync, lstatSync, readFileSync, realpathSync } from 'node:fs'
 import { mkdir, mkdtemp, readdir, rename } from 'node:fs/promises'
 import { basename, dirname, join, relative } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import pLimit, { type LimitFunction } from 'p-limit'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { folderKindOf } from '../ecosystems/projects.ts'
@@ -82,12 +84,12 @@ export function emptySharedFolder(owner: Owner, overlay: Overlay): Promise<void>
   })
 }
 
-const queues = new WeakMap<Owner['worktree'], Promise<unknown>>()
+const queues = new WeakMap<Owner['worktree'], LimitFunction>()
 
 function inTurn({ worktree }: Owner, work: () => Promise<void>): Promise<void> {
-  const done = (queues.get(worktree) ?? Promise.resolve()).then(work, work)
-  queues.set(worktree, done)
-  return done
+  const queue = queues.get(worktree) ?? pLimit(1)
+  queues.set(worktree, queue)
+  return queue(work)
 }
 
 /**

@@ -1,7 +1,6 @@
 // To a command, a hidden file is one that is missing, and a hidden service one that is down. This tells them apart
 // afterwards, from the paths and ports that the command and its errors name.
 
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, relative, resolve } from 'node:path'
 import type { Blocked, PathOpening } from '#shared/permissions.ts'
@@ -9,6 +8,7 @@ import type { Environment } from '../git/run.ts'
 import { contains, followLinks } from '../policy/paths.ts'
 import { entryAt } from './mounts/mount.ts'
 import type { Sandbox } from './sandbox.ts'
+import { listeners, openFiles } from './supervised/census.ts'
 
 export interface RanCommand {
   command: string
@@ -121,19 +121,6 @@ function nearestExisting(path: string): string {
   return entryAt(path) || contains(dirname(path), homedir()) ? path : nearestExisting(dirname(path))
 }
 
-/** The sockets that listen in a process's network, by port. */
-function listeners(pid: number | 'self'): [port: number, socket: string][] {
-  return ['tcp', 'tcp6']
-    .flatMap((table) =>
-      entryAt(`/proc/${pid}/net/${table}`)
-        ? readFileSync(`/proc/${pid}/net/${table}`, 'latin1').split('\n')
-        : [],
-    )
-    .map((row) => row.trim().split(/\s+/))
-    .filter((fields) => fields[3] === '0A')
-    .map((fields) => [Number.parseInt(fields[1]?.slice(-4) ?? '', 16), `socket:[${fields[9]}]`])
-}
-
 /** The user's services that these variables of theirs lead to, such as a database. */
 export function servicesNamedBy(sandbox: Sandbox, variables: Environment): number[] {
   const ports = Object.entries(variables).flatMap(([name, value = '']) =>
@@ -144,11 +131,9 @@ export function servicesNamedBy(sandbox: Sandbox, variables: Environment): numbe
 
 function hiddenPorts({ pid }: Sandbox, ports: number[]): number[] {
   if (!pid || ports.length === 0) return []
-  const inside = listeners(pid).map(([port]) => port)
+  const inside = listeners(`${pid}`).map(({ port }) => port)
   // Coppice's own port, and those that it forwards to sessions, are no service of the user's.
-  const own = readdirSync('/proc/self/fd').flatMap((name) =>
-    entryAt(`/proc/self/fd/${name}`) ? readlinkSync(`/proc/self/fd/${name}`) : [],
-  )
-  const outside = listeners('self').flatMap(([port, socket]) => (own.includes(socket) ? [] : port))
+  const own = openFiles('self')
+  const outside = listeners('self').flatMap(({ port, socket }) => (own.includes(socket) ? [] : port))
   return [...new Set(ports)].filter((port) => outside.includes(port) && !inside.includes(port))
 }

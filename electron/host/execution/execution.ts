@@ -106,7 +106,6 @@ export class Execution {
     )
       return
     if (this.defaultPlace(sessionId) !== 'sandbox') return this.places.unshare(workspace)
-    this.#context.settings.requireUnderstood(workspace.worktree.repository)
     await this.keepOpen(sessionId, () => this.places.get(workspace, 'sandbox'))
   }
 

@@ -57,6 +57,7 @@ export class OpenPlaces {
 
   async get(workspace: Workspace, name: PlaceName, watch?: OpeningWatch): Promise<Place> {
     const { sessionId } = workspace
+    this.#context.settings.requireUnderstood(workspace.worktree.repository)
     if (name !== 'sandbox') await this.unshare(workspace)
     await this.renew(sessionId, this.#toRenew.delete(sessionId) ? 'any' : 'idle')
     const place = await (this.#open.get(sessionId)?.get(name) ?? this.#start(workspace, name, watch))

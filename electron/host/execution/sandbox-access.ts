@@ -21,11 +21,11 @@ export interface SandboxAccess {
   agent?: AgentReach
 }
 
-export const noAccess: SandboxAccess = {
+/** It has no `ownSockets`, so that no sandbox can forget that setting. */
+export const noAccess: Omit<SandboxAccess, 'ownSockets'> = {
   allowRead: [],
   allowWrite: [],
   sockets: [],
-  ownSockets: true,
   denyRead: [],
   denyWrite: [],
   variables: [],

@@ -14,7 +14,7 @@ export async function probeSandbox(dataFolder: string, settings: Settings): Prom
       readable: [],
       writable: [],
       frozen: [],
-      access: noAccess,
+      access: { ...noAccess, ownSockets: settings.get('coppice.sandbox.ownSockets') },
       env: commandEnvironment(settings, 'sandbox'),
       mayReach: async () => false,
     })

@@ -26,16 +26,21 @@ export interface GitResult extends ProcessResult {
 
 export type Git = (args: string[], options?: GitOptions) => Promise<GitResult>
 
+/** The end of what a process printed. */
+export const outputOf = ({ stdout, stderr }: ProcessResult) =>
+  `${stdout.subarray(-20_000)}${stderr.slice(-20_000)}`.trim()
+
 export class GitError extends CoppiceError {
   /** Git's own last word, without its `fatal:` prefix. */
   readonly reason: string
   readonly output: string
 
-  constructor(command: string, { stdout, stderr, exitCode }: ProcessResult) {
+  constructor(command: string, result: ProcessResult) {
+    const { stderr, exitCode } = result
     const lines = stderr.trim().split('\n')
     const line = lines.find((text) => /^(fatal|error): /.test(text)) ?? lines.at(-1)
     const reason = line?.replace(/^(fatal|error): /, '').replace(/\.$/, '') || `exit status ${exitCode}`
-    const output = `${stdout.subarray(-20_000)}${stderr}`.trim()
+    const output = outputOf(result)
     super('git-failed', `git ${command} failed: ${reason}.`, output)
     this.reason = reason
     this.output = output
@@ -72,6 +77,24 @@ const baseEnvironment: Environment = {
   // Some failures can be told apart only by git's English words.
   LANGUAGE: 'en',
 }
+
+/** No helper may open a prompt that nobody is there to answer. */
+export const NO_PROMPTS = {
+  GIT_ASKPASS: '',
+  SSH_ASKPASS: '',
+  SSH_ASKPASS_REQUIRE: 'never',
+  GCM_INTERACTIVE: 'never',
+}
+
+/** A fetch that takes what is named, and changes nothing else. */
+export const FETCH = [
+  'fetch',
+  '--no-tags',
+  '--no-write-fetch-head',
+  '--no-recurse-submodules',
+  '--no-prune',
+  '--no-auto-gc',
+]
 
 export interface GitContext {
   cwd: string

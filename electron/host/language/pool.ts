@@ -133,8 +133,10 @@ export class ServerPool {
   }
 
   #accessOf(sessionId: string): SandboxAccess {
-    const { allowRead, allowWrite, denyRead } = accessOf(this.#context.rules.forSession(sessionId))
-    return { ...noAccess, allowRead: [...allowRead, ...allowWrite], denyRead }
+    const { allowRead, allowWrite, denyRead, ownSockets } = accessOf(
+      this.#context.rules.forSession(sessionId),
+    )
+    return { ...noAccess, allowRead: [...allowRead, ...allowWrite], denyRead, ownSockets }
   }
 }
 

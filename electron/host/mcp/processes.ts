@@ -72,6 +72,7 @@ export class ServerProcesses {
     await mkdir(files, { recursive: true })
     const access = {
       ...noAccess,
+      ownSockets: rules().settings.get('coppice.sandbox.ownSockets'),
       allowRead: allowRead.filter((path) => !contains(use.root, path)),
       allowWrite: allowWrite.filter((path) => !inRoot.includes(path)),
       denyRead: [...denyRead, ...denied.denyRead, ...pathLists(book.forCheckout(use.checkout)).denyRead],

@@ -1,6 +1,6 @@
 // Tells the agent and the user what the sandbox kept from a command, and lets the user allow it.
 import { homedir } from 'node:os'
-import { describePermits } from '#shared/permission-wording.ts'
+import { describeBlocked, describePermits } from '#shared/permission-wording.ts'
 import type { Blocked } from '#shared/permissions.ts'
 import { invalidInput } from '#shared/problem.ts'
 import { findBlocked, type RanCommand } from '../execution/blocked.ts'
@@ -38,6 +38,8 @@ export function takeBlocked(
   ran?: RanCommand,
 ): Blocked[] {
   const sandbox = ran && execution.places.sandboxOf(id)
+  const hosts = sandbox ? undefined : network.takeBlocked(id)
+  if (hosts?.length === 0) return []
   const rules = book.forSession(id)
   const { worktree, checkout = worktree, data } = rules.folders
   const isNews = ({ permit }: Blocked) => {
@@ -46,7 +48,7 @@ export function takeBlocked(
     return permit.kind !== 'folder' || ![worktree, data, homedir()].some((own) => contains(permit.path, own))
   }
   const others = sandbox ? findBlocked(sandbox, { worktree, checkout }, ran).filter(isNews) : []
-  return [...network.takeBlocked(id), ...others.slice(0, MOST_NAMED)].map((blocked) => {
+  return [...(hosts ?? network.takeBlocked(id)), ...others.slice(0, MOST_NAMED)].map((blocked) => {
     const why = whyShut(blocked.permit, rules)
     return why
       ? {
@@ -56,6 +58,21 @@ export function takeBlocked(
         }
       : blocked
   })
+}
+
+/** For what runs outside any tool call, however it ended. Returns a sentence, if anything was blocked. */
+export function reportBlocked(
+  context: BlockedContext & { log: SessionLog },
+  id: string,
+  from: string,
+  ran?: RanCommand,
+): string | undefined {
+  const blocked = takeBlocked(context, id, ran)
+  const sentence = describeBlocked(blocked)
+  if (!sentence) return undefined
+  context.log.append(id, { type: 'sandbox.blocked', from, blocked })
+  context.log.append(id, { type: 'agent.noted', note: { key: from, text: `${from}. ${sentence}` } })
+  return sentence
 }
 
 /** For the session's repository. The session's next command has it. */

@@ -1,5 +1,7 @@
 // The one question that is asked about a repository: what its sessions get of the user's, beside its files.
+
 import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import type { Need, NeedChoices, RepositoryNeeds } from '#shared/contract/repositories.ts'
 import type { Permit } from '#shared/permissions.ts'
 import { invalidInput } from '#shared/problem.ts'
@@ -52,8 +54,6 @@ function permitFor(address: string): Permit {
   return isLoopback(host) ? { kind: 'port', port } : { kind: 'host', host, port }
 }
 
-const isSame = (a: Permit, b: Permit) => JSON.stringify(a) === JSON.stringify(b)
-
 export async function findNeeds(
   context: NeedsContext,
   repository: KnownRepository,
@@ -68,7 +68,7 @@ export async function findNeeds(
   const rules = context.rules.forCheckout(repository)
   const answered = answerOf(context, repository)
   const own = context.grants.of(repository.id).filter(({ scope }) => scope === 'repository')
-  const isGranted = (permit: Permit) => own.some((grant) => isSame(grant.permit, permit))
+  const isGranted = (permit: Permit) => own.some((grant) => isDeepStrictEqual(grant.permit, permit))
   const { includeFiles, variables } = worktreeSettings(settings, repository)
   const toolSettings = settingsFor(checkout, projects)
   const withLogins = toolSettings.filter(holdsLogin).map(({ path }) => path)
@@ -142,9 +142,9 @@ export async function settleNeeds(
   const unwanted = permitsOf({
     registries: namesOf(offered.registries),
     logins: namesOf(offered.logins),
-  }).filter((permit) => !wanted.some((one) => isSame(one, permit)))
+  }).filter((permit) => !wanted.some((one) => isDeepStrictEqual(one, permit)))
   for (const { id, scope, permit } of grants.of(repository.id))
-    if (scope === 'repository' && unwanted.some((one) => isSame(one, permit))) grants.revoke(id)
+    if (scope === 'repository' && unwanted.some((one) => isDeepStrictEqual(one, permit))) grants.revoke(id)
   if (wanted.length > 0) grants.add('repository', repository.id, wanted)
   const asked = namesOf(offered.registries)
   const declined =

@@ -1,4 +1,3 @@
-import { describeBlocked } from '#shared/permission-wording.ts'
 import { shorten } from '#shared/words.ts'
 import type { Readiness } from '#shared/worktree.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
@@ -7,7 +6,7 @@ import { withoutEscapes } from '../execution/terminals/plain-text.ts'
 import { maskSecrets } from '../secrets/mask.ts'
 import type { Furnishing } from '../worktrees/furnishing.ts'
 import type { Authorizer } from './authorizer.ts'
-import { type BlockedContext, takeBlocked } from './blocked.ts'
+import { type BlockedContext, reportBlocked } from './blocked.ts'
 
 export interface SetupContext extends Records, BlockedContext {
   authorizer: Authorizer
@@ -52,9 +51,8 @@ export async function runSetupCommand(
       if (!signal.aborted) throw error
     })
   if (!outcome || outcome.ending === 'stopped') return lacking('Skipped.')
-  const blocked = describeBlocked(
-    takeBlocked(context, sessionId, place === 'sandbox' ? { command, output: outcome.output } : undefined),
-  )
+  const ran = place === 'sandbox' ? { command, output: outcome.output } : undefined
+  const blocked = reportBlocked(context, sessionId, label ?? `Running \`${name}\``, ran)
   if (outcome.ending === 0) return { done: [`ran \`${name}\``], missing: [] }
   const ending =
     outcome.ending === 'timeout' ? 'It was ended after an hour.' : `It ended with status ${outcome.ending}.`

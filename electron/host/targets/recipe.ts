@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Containment } from '#shared/target.ts'
 import type { Environment } from '../git/run.ts'
@@ -69,9 +68,6 @@ export interface Recipe {
   /** Its own remarks and failures come as message text that starts with `Info:` or `Error:`. */
   reportsInText?: true
 }
-
-/** The folder that a variable of the user's names, or else the usual one under their home folder. */
-export const folderFrom = (variable: string, usual: string) => process.env[variable] || join(homedir(), usual)
 
 export const linksTo = (folder: string, names: string[], under = '') =>
   Object.fromEntries(names.map((name) => [join(under, name), join(folder, name)]))

@@ -7,6 +7,7 @@ import { CodeBlock, WithCode } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { ExternalLink } from '../../ui/external-link.tsx'
 import { Markdown } from '../../ui/markdown.tsx'
+import { BlockedList } from '../permissions/blocked-list.tsx'
 import { AnswerNote } from './answer-note.tsx'
 import { HookRow } from './hook-run.tsx'
 import { PlanCard } from './plan.tsx'
@@ -78,6 +79,15 @@ export const TranscriptRow = memo(function TranscriptRow({
             <WithCode>{row.problem?.message ?? 'The turn ended before the agent had finished.'}</WithCode>
           </p>
         </Disclosure>
+      )
+    case 'blocked':
+      return (
+        <div className="rounded-xl border bg-card text-xs">
+          <p className="px-3 py-2 break-words text-muted">
+            <WithCode>{row.from}</WithCode>
+          </p>
+          <BlockedList blocked={row.blocked} sessionId={sessionId} />
+        </div>
       )
     case 'plan':
       return <PlanCard plan={row.plan} />

@@ -1,14 +1,11 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
-import type { Git } from '../../git/run.ts'
+import { type Git, NO_PROMPTS } from '../../git/run.ts'
 import { keychain } from '../../secrets/keychain.ts'
 import { rememberSecret } from '../../secrets/mask.ts'
 import type { Credential, ForgeSite } from './forge.ts'
 
 const LOOKUP_TIMEOUT_MS = 15_000
-
-/** No helper may open a prompt that nobody is there to answer. */
-export const NO_PROMPTS = { GIT_ASKPASS: '', SSH_ASKPASS: '', GCM_INTERACTIVE: 'never' }
 
 export const tokenAccount = ({ host }: { host: string }) => `forge ${host}`
 

@@ -1,10 +1,12 @@
 // Git in the sandbox has no logins and no keys, so the host fetches and runs filters for it.
+
 import { execFile } from 'node:child_process'
 import { isAbsolute } from 'node:path'
 import { promisify } from 'node:util'
 import { shellLine } from '#shared/words.ts'
 import { withoutLogins } from '../../ecosystems/redact.ts'
 import { readConfigMatching } from '../../git/config.ts'
+import { FETCH, NO_PROMPTS } from '../../git/run.ts'
 import { checkoutGit } from '../../worktrees/repositories.ts'
 import type { Worktree } from '../../worktrees/worktree.ts'
 import type { HostCall } from './call.ts'
@@ -13,14 +15,6 @@ type Config = Record<string, string>
 type CallOf<Kind> = HostCall & { kind: Kind }
 
 const TIMEOUT_MS = 5 * 60_000
-const FETCH = [
-  'fetch',
-  '--no-tags',
-  '--no-write-fetch-head',
-  '--no-recurse-submodules',
-  '--no-prune',
-  '--no-auto-gc',
-]
 
 /** The user's settings that the rest of this file goes by. */
 export const readUsersConfig = ({ repository }: Worktree) =>
@@ -74,9 +68,8 @@ async function reach(worktree: Worktree, remote: string) {
   const config = await readUsersConfig(worktree)
   if (!config[`remote.${remote}.url`]) throw new Error(`Your checkout has no remote ${remote}.`)
   const git = checkoutGit(worktree.repository)
-  const env = { GIT_ASKPASS: '', SSH_ASKPASS_REQUIRE: 'never', GCM_INTERACTIVE: 'never' }
   const run = (args: string[], input?: string) =>
-    git(args, { input, env, signal: AbortSignal.timeout(TIMEOUT_MS) })
+    git(args, { input, env: NO_PROMPTS, signal: AbortSignal.timeout(TIMEOUT_MS) })
   return { config, run }
 }
 

@@ -28,8 +28,10 @@ const NAMED_BY = [
 /** What programs load from beside their `bin`. */
 const BESIDE_BIN = ['lib', 'lib64', 'libexec', 'include', 'share', 'pyvenv.cfg']
 
+const FLUTTER = 'packages/flutter_tools'
+
 /** A folder with one of these holds one toolchain and nothing else. */
-const WHOLE_IF = ['release', 'pkg/tool', 'conda-meta', 'bin/m2.conf', 'bin/gradle', 'bin/flutter']
+const WHOLE_IF = ['lib/jvm.cfg', 'jre/lib/rt.jar', 'pkg/tool', 'conda-meta', 'bin/m2.conf', FLUTTER]
 
 const HOMEBREW = ['Cellar', 'Homebrew', 'Library', 'opt', 'etc/ca-certificates', 'etc/openssl@3']
 
@@ -58,7 +60,7 @@ function installationOf(folder: string): string[] {
   if (!/^s?bin$/.test(basename(folder)) || contains(prefix, homedir())) return [folder]
   if (basename(prefix) === '.local') return inside(['lib', 'libexec', 'include'])
   if (has('Cellar')) return inside([...BESIDE_BIN, ...HOMEBREW])
-  if (WHOLE_IF.some(has) && (!isProject(prefix) || has('bin/flutter'))) return [prefix]
+  if (WHOLE_IF.some(has) && (!isProject(prefix) || has(FLUTTER))) return [prefix]
   return [
     ...inside(BESIDE_BIN),
     ...pythonOf(prefix)

@@ -22,6 +22,24 @@ export function readProc(
   }
 }
 
+export function openFiles(entry: string): string[] {
+  const descriptors = readProc(entry, 'fd', (path) => readdirSync(path).join())
+  return descriptors.split(',').map((descriptor) => readProc(entry, `fd/${descriptor}`, readlinkSync))
+}
+
+const LISTEN = '0A'
+
+/** The sockets that listen in a process's network, named as `openFiles` names them. */
+export const listeners = (entry: string) =>
+  ['tcp', 'tcp6']
+    .flatMap((table) => readProc(entry, `net/${table}`).split('\n'))
+    .map((row) => row.trim().split(/\s+/))
+    .filter((fields) => fields[3] === LISTEN)
+    .map((fields) => ({
+      port: Number.parseInt(fields[1]?.slice(-4) ?? '', 16),
+      socket: `socket:[${fields[9]}]`,
+    }))
+
 /** One value for each namespace, outermost first. */
 const field = (status: string, name: string) =>
   new RegExp(`^${name}:\t(.*)`, 'm').exec(status)?.[1]?.split('\t') ?? []

@@ -1,10 +1,7 @@
 import { spawnSync } from 'node:child_process'
-import { readdirSync, readlinkSync } from 'node:fs'
-import { liveProcesses, readProc } from './census.ts'
+import { listeners, liveProcesses, openFiles } from './census.ts'
 import { commandProcesses, leaders } from './processes.ts'
 import { programs } from './programs.ts'
-
-const LISTEN = '0A'
 
 /** The ports that commands listen on. Those of agent programs, and of the sandbox itself, are left out. */
 export function listeningPorts(): number[] {
@@ -19,14 +16,5 @@ export function listeningPorts(): number[] {
   const held = new Set(
     liveProcesses().flatMap(({ pid, entry }) => (pids.includes(pid) ? openFiles(entry) : [])),
   )
-  return ['tcp', 'tcp6']
-    .flatMap((table) => readProc('self', `net/${table}`).split('\n'))
-    .map((row) => row.trim().split(/\s+/))
-    .filter((fields) => fields[3] === LISTEN && held.has(`socket:[${fields[9]}]`))
-    .map(([, address = '']) => Number.parseInt(address.slice(-4), 16))
-}
-
-function openFiles(entry: string): string[] {
-  const descriptors = readProc(entry, 'fd', (path) => readdirSync(path).join())
-  return descriptors.split(',').map((descriptor) => readProc(entry, `fd/${descriptor}`, readlinkSync))
+  return listeners('self').flatMap(({ port, socket }) => (held.has(socket) ? port : []))
 }

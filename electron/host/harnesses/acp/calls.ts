@@ -112,8 +112,11 @@ export class Calls {
       ? { ok: false, output: call.printed, note: 'Did not finish.' }
       : call.result(this.#containment !== 'none')
     const images = call.blocks.flatMap((block) => this.#speech.save(block) ?? [])
-    const isSandboxed = this.#containment === 'sandbox' && call.kind === 'command' && !call.refusal
-    const ran = isSandboxed ? { command: call.summary.subject, output: result.output } : undefined
+    // The agent's own file tools are in the sandbox too, and Codex calls `cat` a read.
+    const mayBeBlocked = call.kind === 'command' || (!result.ok && ['read', 'search'].includes(call.kind))
+    const command = call.kind === 'command' ? call.command : call.paths.map((path) => `"${path}"`).join(' ')
+    const isSandboxed = this.#containment === 'sandbox' && mayBeBlocked && !call.refusal
+    const ran = isSandboxed ? { command, output: result.output } : undefined
     const blocked = ran || this.#open.size === 0 ? this.#turn.takeBlocked(ran) : []
     const note = describeBlocked(blocked)
     if (ran) this.onRan?.(ran)

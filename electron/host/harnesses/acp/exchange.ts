@@ -16,6 +16,9 @@ const QUIET_MS = 3000
 const LOOK_MS = 200
 const DECLARED = /task complete[.!*_\s]*$/i
 
+const AFTER_BLOCKS =
+  'To your commands these looked missing or down. The user can allow them. If that changes your result, correct it and say what you lack. Otherwise repeat your conclusion in one line.'
+
 const CUT_SHORT: Partial<Record<acp.StopReason, string>> = {
   max_tokens: "stopped at its model's length limit. Retry to let it go on.",
   max_turn_requests: 'stopped at its own limit on steps. Retry to let it go on.',
@@ -41,18 +44,26 @@ export async function exchange(turn: Turn, agent: Agent, reception: Reception): 
   if (before) await send(turn, agent, reception, [{ type: 'text', text: before }])
   const autopilot = new Autopilot(turn, `end your answer with the line "${COMPLETE}"`)
   let { blocks } = first
+  let knowsOfBlocks = false
   for (let refused = 0; ; ) {
     const stopReason = await send(turn, agent, reception, blocks)
     const refusals = reception.permits.refusals.splice(0)
     const stopped = stopReason === 'cancelled' || agent.target.recipe?.stopsWhenDenied
+    const isRefused = refusals.some(({ explained }) => explained || stopped)
+    // The protocol cannot add to a command's result, so the agent hears before its answer counts.
+    const blocked = isRefused || knowsOfBlocks ? [] : reception.takeBlocked()
     let text: string | undefined
-    if (refusals.some(({ explained }) => explained || stopped)) {
+    if (isRefused) {
       if (++refused > MOST_REFUSED_PROMPTS)
         return turn.emit({
           type: 'turn.steered',
           text: `The turn was ended after ${count(refused, 'refusal')}`,
         })
       text = `[Coppice refused these calls.\n${refusals.map((refusal) => refusal.text).join('\n')}\nGo on with the task without them, or say what you lack.]`
+    } else if (blocked[0]) {
+      knowsOfBlocks = true
+      turn.emit({ type: 'turn.steered', text: `Told ${agent.target.name} what the sandbox blocked` })
+      text = `[${blocked.join('\n')}\n${AFTER_BLOCKS}]`
     } else {
       autopilot.complete = DECLARED.test(reception.speech.answer.slice(-100))
       text = autopilot.reminder()

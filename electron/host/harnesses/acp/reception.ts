@@ -61,6 +61,7 @@ export class Reception implements Desk {
   readonly #turn: Turn
   readonly #agent: Agent
   readonly #terminals: TerminalRequests
+  readonly #blocked = new Set<string>()
   #asking = 0
 
   constructor(turn: Turn, agent: Agent, steps: Steps, execution: Execution) {
@@ -78,9 +79,11 @@ export class Reception implements Desk {
     this.calls.onRan = ({ output }) =>
       void execution.unshareIfInTheWay(turn.workspace, output).catch(() => {})
     this.calls.onBlocked = (text) => {
-      // What the user said in denying a host is for now, and not for the next message.
-      if (!text.includes('They said:'))
-        return turn.emit({ type: 'agent.noted', note: { key: 'blocked hosts', text } })
+      // What the user said in denying a host cannot wait until the agent has answered.
+      if (!text.includes('They said:')) {
+        if (!this.#blocked.has(text)) turn.emit({ type: 'agent.noted', note: { key: text, text } })
+        return void this.#blocked.add(text)
+      }
       this.permits.refusals.push({ text, explained: true })
       agent.cancel()
     }
@@ -143,6 +146,15 @@ export class Reception implements Desk {
       case 'current_mode_update':
         this.onOptions?.()
     }
+  }
+
+  /** What the sandbox has kept from its commands. Unless this is called, it goes with the next message. */
+  takeBlocked(): string[] {
+    const texts = [...this.#blocked]
+    this.#blocked.clear()
+    for (const text of texts)
+      this.#turn.emit({ type: 'agent.noted', note: { key: text, text, retracts: true } })
+    return texts
   }
 
   publishOffer(): void {

@@ -140,7 +140,11 @@ async function visit<Result>(
           readable: checkout ? [checkout] : [],
           writable: [cwd, scratch],
           frozen: [],
-          access: { ...noAccess, agent: outfit.reach },
+          access: {
+            ...noAccess,
+            ownSockets: rules.settings.get('coppice.sandbox.ownSockets'),
+            agent: outfit.reach,
+          },
           env: commandEnvironment(settings, 'sandbox'),
           mayReach: async (destination) =>
             decideHost(destination, { ...rules, agent: outfit.reach }).decision === 'allow',

@@ -2,15 +2,16 @@ import { globSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { isConfined } from '#shared/target.ts'
-import { folderFrom, type HomePlan, linksTo, type Recipe, readIfThere } from '../recipe.ts'
+import { inFolder } from '../../ecosystems/locations.ts'
+import { type HomePlan, linksTo, type Recipe, readIfThere } from '../recipe.ts'
 
-const ownFolder = () => folderFrom('CLAUDE_CONFIG_DIR', '.claude')
+const ownFolder = () => inFolder('CLAUDE_CONFIG_DIR', '.claude')
 
 const SETTINGS = 'settings.json agents commands skills hooks scripts plugins rules output-styles'.split(' ')
 
 /** The user's MCP servers and preferences, without their account or what it remembers of their other projects. */
 function stateFile(): string | undefined {
-  const text = readIfThere(join(folderFrom('CLAUDE_CONFIG_DIR', ''), '.claude.json'))
+  const text = readIfThere(join(inFolder('CLAUDE_CONFIG_DIR', ''), '.claude.json'))
   if (!text) return undefined
   const { projects: _projects, oauthAccount: _account, primaryApiKey: _key, ...state } = parse(text) ?? {}
   return JSON.stringify(state)

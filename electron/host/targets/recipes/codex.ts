@@ -3,10 +3,11 @@ import { readdir } from 'node:fs/promises'
 import { delimiter, join } from 'node:path'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
 import { isConfined } from '#shared/target.ts'
+import { inFolder } from '../../ecosystems/locations.ts'
 import { inStore, linksToStore } from '../login-store.ts'
-import { folderFrom, linksTo, type Recipe, readIfThere } from '../recipe.ts'
+import { linksTo, type Recipe, readIfThere } from '../recipe.ts'
 
-const ownFolder = () => folderFrom('CODEX_HOME', '.codex')
+const ownFolder = () => inFolder('CODEX_HOME', '.codex')
 
 const SETTINGS = ['AGENTS.md', 'prompts', 'skills', 'hooks.json', 'rules/default.rules']
 const LOGIN = 'auth.json'
@@ -29,7 +30,9 @@ async function configWith(changes: Record<string, unknown>): Promise<string> {
   const { parse, stringify } = await import('smol-toml')
   const file = join(ownFolder(), 'config.toml')
   try {
-    return stringify({ ...parse(readIfThere(file) ?? ''), ...changes })
+    const own = parse(readIfThere(file) ?? '')
+    // Its folder starts with no plugins, and its download of their catalogue would be taken for a command's.
+    return stringify({ ...own, features: { ...(own.features as object), plugins: false }, ...changes })
   } catch (error) {
     throw new CoppiceError(
       'agent-settings',

@@ -1,8 +1,9 @@
 import { join } from 'node:path'
+import { inFolder } from '../../ecosystems/locations.ts'
 import { linksToStore } from '../login-store.ts'
-import { folderFrom, linksTo, type Recipe } from '../recipe.ts'
+import { linksTo, type Recipe } from '../recipe.ts'
 
-const ownFolder = () => folderFrom('COPILOT_HOME', '.copilot')
+const ownFolder = () => inFolder('COPILOT_HOME', '.copilot')
 
 const SETTINGS = 'settings.json mcp-config.json copilot-instructions.md agents skills hooks'.split(' ')
 

@@ -1,9 +1,10 @@
 import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
+import { inFolder } from '../../ecosystems/locations.ts'
 import { inStore, linksToStore } from '../login-store.ts'
-import { folderFrom, linksTo, type Recipe, readIfThere } from '../recipe.ts'
+import { linksTo, type Recipe, readIfThere } from '../recipe.ts'
 
-const ownFolder = () => join(folderFrom('GEMINI_CLI_HOME', ''), '.gemini')
+const ownFolder = () => join(inFolder('GEMINI_CLI_HOME', ''), '.gemini')
 
 const SETTINGS = 'settings.json GEMINI.md .env commands extensions skills'.split(' ')
 

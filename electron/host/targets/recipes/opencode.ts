@@ -1,10 +1,11 @@
 import { join, resolve } from 'node:path'
 import { parse } from 'jsonc-parser'
+import { inFolder } from '../../ecosystems/locations.ts'
 import { linksToStore } from '../login-store.ts'
-import { folderFrom, linksTo, type Recipe, readIfThere } from '../recipe.ts'
+import { linksTo, type Recipe, readIfThere } from '../recipe.ts'
 
-const configFolder = () => join(folderFrom('XDG_CONFIG_HOME', '.config'), 'opencode')
-const dataRoot = () => folderFrom('XDG_DATA_HOME', '.local/share')
+const configFolder = () => join(inFolder('XDG_CONFIG_HOME', '.config'), 'opencode')
+const dataRoot = () => inFolder('XDG_DATA_HOME', '.local/share')
 
 const SETTINGS = [
   'AGENTS.md',
