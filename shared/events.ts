@@ -306,6 +306,7 @@ export type SessionEvent =
   | { type: 'check.started'; callId: string; command: string }
   | { type: 'check.ran'; callId: string; result: CheckResult; shown: ToolResult }
   | { type: 'session.merged'; merged: Merged }
+  | { type: 'base.changed'; baseRef: string }
   | { type: 'base.merged'; from: string; conflicts: string[] }
   | { type: 'pull-request.polled'; status?: PullRequestStatus; problem?: Problem }
   | { type: 'pull-request.commented'; commentIds: string[] }

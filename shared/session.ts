@@ -112,6 +112,8 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return session.status === 'starting' ? { status: 'working' } : {}
     case 'worktree.placed':
       return { worktree: event.worktree }
+    case 'base.changed':
+      return { baseRef: event.baseRef }
     case 'model.changed':
       return { model: event.model }
     case 'permissions.changed':

@@ -146,6 +146,9 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
     case 'session.merged':
       interject(items, key, `Merged into ${event.merged.into}`)
       break
+    case 'base.changed':
+      interject(items, key, `Now based on ${event.baseRef}`)
+      break
     case 'base.merged':
       items.push({ kind: 'milestone', key, text: `Updated from ${event.from}` })
       break
