@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from '@playwright/test'
+import { storedDrafts } from './support/drafts.ts'
 import { numbered } from './support/numbered.ts'
 import {
   button,
@@ -74,8 +75,7 @@ test("the working side is edited and saved, survives a reload and an agent's edi
   await workingLine(page, /^line.5$/).click()
   await page.keyboard.press('End')
   await page.keyboard.type(' are ours')
-  const { client } = await world.api()
-  await expect.poll(async () => JSON.stringify(await client.preferences.all())).toContain('are ours')
+  await expect.poll(async () => JSON.stringify(await storedDrafts(world))).toContain('are ours')
 
   await page.reload()
   await world.reply(session.id, [edit('a.txt', 'line 20', 'twenty')])

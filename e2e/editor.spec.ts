@@ -95,12 +95,10 @@ test("files are opened from anywhere and edited, and the agent's changes merge w
   await button(page, 'Dismiss').click()
   await line(page, /<{7}\sYour\sedit/).click()
   await press(page, 'End', 'Shift+Home', 'Delete', 'Delete')
-  await save(
-    page,
-    session,
-    'docs/notes.txt',
-    'ONE\nTWO\nthree by me\n=======\nTHREE\n>>>>>>> On disk\nfour\n',
-  )
+  await press(page, 'Control+s')
+  await expect(page.getByText('still has both versions between markers')).toBeVisible()
+  await press(page, 'ArrowDown', 'Shift+ArrowDown', 'Shift+ArrowDown', 'Shift+ArrowDown', 'Delete')
+  await save(page, session, 'docs/notes.txt', 'ONE\nTWO\nthree by me\nfour\n')
 
   await button(page.getByRole('group', { name: 'Worktree' }), 'app.js').click()
   await expect(editorOf(page, 'src/app.js')).toBeVisible()

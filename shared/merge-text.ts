@@ -7,8 +7,25 @@ interface Change {
   lines: string[]
 }
 
+export const betweenMarkers = (theirName: string) => (ours: string[], others: string[]) => [
+  '<<<<<<< Your edit',
+  ...ours,
+  '=======',
+  ...others,
+  `>>>>>>> ${theirName}`,
+]
+
+/** Whether either end of a merge's markers is left. */
+export const hasMergeMarkers = (text: string) =>
+  /^(<{7} Your edit|>{7} (On disk|In another window))$/m.test(text)
+
 /** Both sides' changes. Neighbouring lines do not conflict, and where the same lines differ, both stay between markers. */
-export function mergeText(base: string, mine: string, theirs: string): { text: string; conflicts: number } {
+export function mergeText(
+  base: string,
+  mine: string,
+  theirs: string,
+  keepBoth = betweenMarkers('On disk'),
+): { text: string; conflicts: number } {
   const common = base.split('\n')
   const changes = [...changesIn(common, mine, 'mine'), ...changesIn(common, theirs, 'theirs')].sort(
     (a, b) => a.from - b.from || a.to - b.to,
@@ -22,12 +39,7 @@ export function mergeText(base: string, mine: string, theirs: string): { text: s
     })
     const clash = ours && others && JSON.stringify(ours) !== JSON.stringify(others)
     if (clash) conflicts++
-    pieces.push(
-      common.slice(done, from),
-      clash
-        ? ['<<<<<<< Your edit', ...ours, '=======', ...others, '>>>>>>> On disk']
-        : (ours ?? others ?? []),
-    )
+    pieces.push(common.slice(done, from), clash ? keepBoth(ours, others) : (ours ?? others ?? []))
     done = to
   }
   return { text: [...pieces.flat(), ...common.slice(done)].join('\n'), conflicts }

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
+import { storedDrafts } from '../support/drafts.ts'
 
 /** What a user can see of their data. */
 export async function survey(world) {
@@ -23,6 +24,8 @@ export async function survey(world) {
     })
   }
   const automations = await world.json('automations')
+  // Under the names of their rows, which is how the first release listed them.
+  const drafts = Object.entries(await storedDrafts(world)).map(([key, value]) => [`draft.${key}`, value])
   return {
     sessions,
     grants: await world.json('grants'),
@@ -34,7 +37,7 @@ export async function survey(world) {
       paused,
     })),
     memory: await client.memory.read({ path: '/memories/style.md' }),
-    preferences: await client.preferences.all(),
+    preferences: { ...(await client.preferences.all()), ...Object.fromEntries(drafts) },
   }
 }
 

@@ -41,7 +41,7 @@ try {
   await world.json('automations', 'pause', 'Nightly')
   const { client } = await world.api()
   await client.sessions.pin({ id: reviewed.id, pinned: true })
-  await client.preferences.set({ key: 'draft.task', value: 'An unsent task' })
+  await client.drafts.sync({ key: 'task', version: '', value: 'An unsent task' })
   await world.stopHost()
   write(world.folder, {
     'survey.json': JSON.stringify({ folder: world.folder, survey: await survey(world) }),

@@ -36,6 +36,7 @@ import { Preparation } from './sessions/preparation.ts'
 import { Scheduler } from './sessions/scheduler.ts'
 import { Settings } from './settings/settings.ts'
 import { AutomationTable } from './store/automation-table.ts'
+import { DraftTable } from './store/draft-table.ts'
 import { GrantTable } from './store/grant-table.ts'
 import { InsightTable } from './store/insight-table.ts'
 import type { DataLayout } from './store/layout.ts'
@@ -186,6 +187,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     approvals,
     execution,
     reportBlocked,
+    drafts: new DraftTable(database),
     preferences,
     scheduler,
     review,

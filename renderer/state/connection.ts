@@ -2,6 +2,7 @@ import { connect, type HostClient } from '#shared/client.ts'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import type { HostAddress } from '#shared/shell-bridge.ts'
+import { carryUnsentDrafts, mirrorDrafts } from './draft-sync.ts'
 import { useHost } from './host-state.ts'
 import { loadPreferences } from './preferences.ts'
 import { browserToken, shell } from './shell.ts'
@@ -34,12 +35,17 @@ async function findHost(): Promise<HostAddress> {
 }
 
 export async function stayConnected(): Promise<never> {
+  carryUnsentDrafts()
   for (;;) {
     try {
       const { client, on, close } = await connect(await findHost())
       await loadPreferences(client)
+      // Nothing is shown before the drafts are here, or a box would seem empty and then fill.
+      const loaded = Promise.withResolvers<void>()
+      const drafts = mirrorDrafts(client, loaded.resolve).finally(close)
+      await Promise.race([drafts, loaded.promise])
       useHost.setState({ connection: { client, on }, problem: undefined })
-      await Promise.race([mirrorOverview(client), mirrorSessions(client)]).finally(close)
+      await Promise.race([drafts, mirrorOverview(client), mirrorSessions(client)]).finally(close)
     } catch (error) {
       const failedToStart = error instanceof CoppiceError && error.code !== 'host-unreachable'
       const problem = failedToStart ? toProblem(error) : (useHost.getState().problem ?? toProblem(noHost()))

@@ -1,5 +1,6 @@
 import { create } from 'zustand'
 import type { Diagnostic, Place } from '#shared/editor.ts'
+import { useDraftKeys } from './drafts.ts'
 import { getPreference, setPreference, usePreference } from './preferences.ts'
 import { setWorkView } from './work-view.ts'
 
@@ -21,9 +22,14 @@ export const useArrival = create<{ arrival?: Arrival }>(() => ({}))
 const keyOf = (sessionId: string) => `tabs.session.${sessionId}`
 const parse = (stored: string): Tabs => (stored ? JSON.parse(stored) : { paths: [] })
 
-export const fileDraftsOf = (sessionId: string) => `draft.file.${sessionId}.`
+export const fileDraftsOf = (sessionId: string) => `file.${sessionId}.`
 
-export const useFileTabs = (sessionId: string) => parse(usePreference(keyOf(sessionId))[0])
+/** A file with an unsaved edit has a tab, whichever window the edit was made in. */
+export function useFileTabs(sessionId: string): Tabs {
+  const { paths, active } = parse(usePreference(keyOf(sessionId))[0])
+  const all = [...new Set([...paths, ...useDraftKeys(fileDraftsOf(sessionId))])]
+  return { paths: all, active: active ?? all[0] }
+}
 
 export function openFile(sessionId: string, arrival: Omit<Arrival, 'sessionId'>): void {
   const { paths } = parse(getPreference(keyOf(sessionId)))

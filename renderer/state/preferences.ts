@@ -1,5 +1,4 @@
 import { create } from 'zustand'
-import { useShallow } from 'zustand/react/shallow'
 import type { HostClient } from '#shared/client.ts'
 import { useHost } from './host-state.ts'
 
@@ -46,18 +45,7 @@ export function setPreference(key: string, value: string): void {
 
 export const onPreferences = usePreferences.subscribe
 
-/** The rest of each key that starts with `prefix` and has a value. */
-export function usePreferenceKeys(prefix: string): string[] {
-  return usePreferences(
-    useShallow((values) =>
-      Object.keys(values).flatMap((key) =>
-        key.startsWith(prefix) && values[key] ? key.slice(prefix.length) : [],
-      ),
-    ),
-  )
-}
-
-/** A string that outlives the window. It is empty until set. */
+/** A pick or a layout that outlives the window. It is empty until set. Typed text is a draft instead. */
 export function usePreference(key: string): [string, (value: string) => void] {
   return [usePreferences((values) => values[key] ?? ''), (value) => setPreference(key, value)]
 }

@@ -1,6 +1,6 @@
-/** The preferences in which a session's composer keeps its text and picks until the next message. */
+/** Where a session's composer keeps its draft, and the preferences that hold its picks, until the next message. */
 export const replyKeys = (id: string) => ({
-  draft: `draft.session.${id}`,
+  draft: `session.${id}`,
   agent: `agent.session.${id}`,
   model: `model.session.${id}`,
 })

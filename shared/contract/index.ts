@@ -4,6 +4,7 @@ import { checkpoints } from './checkpoints.ts'
 import { cloud } from './cloud.ts'
 import { customizations, mcp, plugins } from './customizations.ts'
 import { delivery } from './delivery.ts'
+import { drafts } from './drafts.ts'
 import { assist, files, language } from './editor.ts'
 import { host } from './host.ts'
 import { checks, landing } from './landing.ts'
@@ -23,6 +24,7 @@ import { worktrees } from './worktrees.ts'
 export const contract = {
   host,
   preferences,
+  drafts,
   repositories,
   models,
   sessions,

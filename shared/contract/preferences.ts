@@ -1,7 +1,7 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
 
-/** What windows remember: drafts, last picks, pane sizes. The host keeps them, so every window agrees. */
+/** What windows remember: last picks, open tabs, pane sizes. Each reads them as it connects. */
 export const preferences = {
   all: oc.output(type<Record<string, string>>()),
   /** An empty value forgets the key. */

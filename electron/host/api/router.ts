@@ -12,6 +12,7 @@ import { checkpoints } from './checkpoints.ts'
 import { cloud } from './cloud.ts'
 import { customizations, plugins } from './customizations.ts'
 import { delivery } from './delivery.ts'
+import { drafts } from './drafts.ts'
 import { assist, files, language } from './editor.ts'
 import { host } from './host.ts'
 import { type ApiContext, api } from './implementer.ts'
@@ -34,6 +35,7 @@ import { worktrees } from './worktrees.ts'
 const router = api.router({
   host,
   preferences,
+  drafts,
   repositories,
   models,
   sessions,

@@ -9,7 +9,7 @@ import type { Call } from '../remotes/relay.ts'
 import type { Remote } from '../remotes/remote.ts'
 import type { ApiContext } from './implementer.ts'
 
-const ALWAYS_HERE = /^(preferences\.|remotes\.|sessions\.(list|watch|search)$|host\.shutdown$)/
+const ALWAYS_HERE = /^(preferences\.|drafts\.|remotes\.|sessions\.(list|watch|search)$|host\.shutdown$)/
 /** A link can be dead for a while before ssh says so. */
 const GATHER_MS = 5000
 

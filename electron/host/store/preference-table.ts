@@ -1,4 +1,5 @@
 import type { DatabaseSync } from 'node:sqlite'
+import { DRAFT_PREFIX } from './draft-table.ts'
 
 export class PreferenceTable {
   readonly #database: DatabaseSync
@@ -8,7 +9,9 @@ export class PreferenceTable {
   }
 
   all(): Record<string, string> {
-    const rows = this.#database.prepare('SELECT key, value FROM preferences').all()
+    const rows = this.#database
+      .prepare('SELECT key, value FROM preferences WHERE key NOT GLOB ?')
+      .all(`${DRAFT_PREFIX}*`)
     return Object.fromEntries(rows.map(({ key, value }) => [key, value]))
   }
 

@@ -2,7 +2,7 @@ import { use, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import type { LineRange, TextContent } from '#shared/review.ts'
 import { EditorAids } from '../editor/editor-aids.tsx'
 import { asGitLines, hunksByModel } from '../editor/host-diff.ts'
-import { selectedLines } from '../editor/line-edits.ts'
+import { reloading, replaceText, selectedLines } from '../editor/line-edits.ts'
 import { colourNow, commonOptions, editor, loadLanguageOf, useThemeChanges } from '../editor/monaco.ts'
 import { type Inset, Insets } from './insets.tsx'
 import type { FileEdit } from './use-file-edit.ts'
@@ -99,7 +99,7 @@ export default function DiffEditor(props: DiffEditorProps) {
       const text = modified.getValue()
       if (text === unedited) hunksByModel.set(modified, content.changed)
       else hunksByModel.delete(modified)
-      latest.current.edit.change(text === unedited ? undefined : text)
+      if (!reloading.has(modified)) latest.current.edit.change(text === unedited ? undefined : text)
     })
     colourNow(original)
     view.setModel({ original, modified })
@@ -114,6 +114,13 @@ export default function DiffEditor(props: DiffEditorProps) {
       modified.dispose()
     }
   }, [view, content, language, edit.discards, themeChanges])
+
+  // The draft also changes in another window, and comes back when the session is unarchived.
+  useLayoutEffect(() => {
+    const draft = edit.text === undefined ? undefined : latest.current.edit.latestText()
+    if (model && !model.isDisposed() && draft !== undefined && draft !== model.getValue())
+      replaceText(model, draft.replaceAll('\r\n', '\n'))
+  }, [model, edit.text])
 
   useEffect(() => {
     const working = view?.getModifiedEditor()

@@ -2,7 +2,7 @@ import { useEffect, useMemo, useState } from 'react'
 import type { FileChange } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { useCommands } from '../../state/commands.ts'
-import { usePreferenceKeys } from '../../state/preferences.ts'
+import { useDraftKeys } from '../../state/drafts.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { useWindowFocusCount } from '../../state/window-focus.ts'
 import { setWorkView, useWorkView } from '../../state/work-view.ts'
@@ -27,7 +27,7 @@ export function useChanges(
   )
   const changes = listed.data?.scopeKey === scopeKey ? listed.data : undefined
   const [filter, setFilter] = useState('')
-  const unsaved = usePreferenceKeys(editDraftsOf(id))
+  const unsaved = useDraftKeys(editDraftsOf(id))
   const [typingIn, setTypingIn] = useState<string>()
   const held = useMemo(() => [...new Set([...unsaved, typingIn ?? []].flat())], [unsaved, typingIn])
   const files = useMemo(() => {

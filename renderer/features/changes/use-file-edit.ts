@@ -1,8 +1,8 @@
 import { useRef, useState } from 'react'
 import type { FileDiff } from '#shared/review.ts'
 import { useCommands } from '../../state/commands.ts'
+import { getDraft, parseDraft, setDraft, useJsonDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
-import { getPreference, setPreference, usePreference } from '../../state/preferences.ts'
 import { showToast } from '../../ui/toasts.tsx'
 
 interface Draft {
@@ -11,15 +11,13 @@ interface Draft {
   text: string
 }
 
-export const editDraftsOf = (sessionId: string) => `draft.edit.${sessionId}.`
-
-const parse = (stored: string): Draft | undefined => (stored ? JSON.parse(stored) : undefined)
+export const editDraftsOf = (sessionId: string) => `edit.${sessionId}.`
 
 export async function saveEditDraft(id: string, path: string): Promise<void> {
   const key = editDraftsOf(id) + path
-  const draft = parse(getPreference(key))
+  const draft = parseDraft<Draft>(getDraft(key))
   if (draft) await host().review.save({ id, path, ...draft })
-  setPreference(key, '')
+  setDraft(key, '')
 }
 
 /** The user's unsaved edit of the shown file. It is kept, like any draft, until it is saved or discarded. */
@@ -29,16 +27,16 @@ export function useFileEdit(
   allowed: boolean,
 ) {
   const key = editDraftsOf(id) + diff?.path
-  const [stored, keep] = usePreference(key)
+  const [stored, keep] = useJsonDraft<Draft>(key)
   const [discards, setDiscards] = useState(0)
   // Typing can go on after a save, before the diff has been loaded again.
   const justSaved = useRef<{ key: string; version: string }>(undefined)
-  const draft = allowed ? parse(stored) : undefined
+  const draft = allowed ? stored : undefined
   if (justSaved.current?.key !== key || !(draft || diffLoading)) justSaved.current = undefined
   const shownVersion = allowed && diff?.content.kind === 'text' ? diff.content.version : undefined
   const editable = shownVersion !== undefined || draft !== undefined
   // The last key may be newer than the last render.
-  const latest = () => parse(getPreference(key))
+  const latest = () => parseDraft<Draft>(getDraft(key))
 
   async function save() {
     const sent = latest()
@@ -46,20 +44,20 @@ export function useFileEdit(
     const version = await host().review.save({ id, path: diff.path, ...sent })
     justSaved.current = { key, version }
     const { text } = latest() ?? sent
-    keep(text === sent.text ? '' : JSON.stringify({ version, text }))
+    keep(text === sent.text ? undefined : { version, text })
     showToast({ message: `Saved ${diff.path}. No reject removes your edit.` })
   }
 
   function discard() {
     justSaved.current = undefined
-    keep('')
+    keep()
     setDiscards(discards + 1)
   }
 
   /** With undefined, the text is the file's own again. */
   function change(text?: string) {
     const version = latest()?.version ?? justSaved.current?.version ?? shownVersion
-    keep(text === undefined ? '' : JSON.stringify({ version, text }))
+    keep(text === undefined || version === undefined ? undefined : { version, text })
   }
 
   useCommands([
@@ -67,7 +65,16 @@ export function useFileEdit(
     draft && { title: 'Discard my edit', run: discard },
   ])
   const isAheadOfDiff = draft !== undefined || justSaved.current !== undefined
-  return { editable, isAheadOfDiff, text: draft?.text, discards, change, save, discard }
+  return {
+    editable,
+    isAheadOfDiff,
+    text: draft?.text,
+    latestText: () => latest()?.text,
+    discards,
+    change,
+    save,
+    discard,
+  }
 }
 
 export type FileEdit = ReturnType<typeof useFileEdit>

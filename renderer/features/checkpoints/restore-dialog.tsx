@@ -2,8 +2,8 @@ import { useState } from 'react'
 import type { RestorePart, RestorePlan } from '#shared/checkpoint.ts'
 import { isActive, type Session } from '#shared/session.ts'
 import { closeDialog } from '../../state/dialogs.ts'
+import { getDraft, setDraft, useDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
-import { getPreference, setPreference, usePreference } from '../../state/preferences.ts'
 import { replyKeys } from '../../state/reply-keys.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { ConfirmDialog } from '../../ui/confirm-dialog.tsx'
@@ -31,7 +31,7 @@ export function RestoreDialog({
   const { id } = session
   const resending = message !== undefined
   const [part, setPart] = useState<RestorePart>('both')
-  const [edited, setEdited] = usePreference(`draft.resend.${id}.${checkpointId}`)
+  const [edited, setEdited] = useDraft(`resend.${id}.${checkpointId}`)
   const [text, setText] = useState(edited || (message ?? ''))
   const label = useCheckpoints(session).data?.find((checkpoint) => checkpoint.id === checkpointId)?.label
   const preview = useQuery(`${checkpointId} ${session.changes?.revision}`, (client) =>
@@ -44,7 +44,7 @@ export function RestoreDialog({
         await host().checkpoints.resend({ id, checkpointId, text, part: part === 'files' ? 'both' : part })
       else reportRestore('Restored', part, await host().checkpoints.restore({ id, checkpointId, part }))
       const { draft } = replyKeys(id)
-      if (undone && part !== 'files' && !getPreference(draft)) setPreference(draft, undone)
+      if (undone && part !== 'files' && !getDraft(draft)) setDraft(draft, undone)
       setEdited('')
       closeDialog()
     })

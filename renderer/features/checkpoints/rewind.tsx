@@ -4,8 +4,8 @@ import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
+import { setDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
-import { setPreference } from '../../state/preferences.ts'
 import { replyKeys } from '../../state/reply-keys.ts'
 import { links, navigate } from '../../state/route.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
@@ -28,7 +28,7 @@ export function reportRestore(verb: string, part: RestorePart, steps: RestoreSte
 /** `message` is the one that followed the checkpoint. It waits in the fork's composer. */
 export async function fork(id: string, checkpointId: string, message?: string): Promise<void> {
   const forked = await host().checkpoints.fork({ id, checkpointId })
-  if (message) setPreference(replyKeys(forked.id).draft, message)
+  if (message) setDraft(replyKeys(forked.id).draft, message)
   navigate(links.session(forked.id))
 }
 

@@ -1,7 +1,7 @@
 import type { CommentRequest } from '#shared/contract/review.ts'
 import { describeLines } from '#shared/wording.ts'
+import { useDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
-import { usePreference } from '../../state/preferences.ts'
 import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { inputLook } from '../../ui/field.tsx'
@@ -13,7 +13,7 @@ import { useAction } from '../../ui/use-action.ts'
 export function useCommentDraft(
   sessionId: string,
 ): [CommentRequest | undefined, (comment?: CommentRequest) => void] {
-  const [saved, save] = usePreference(`draft.comment.${sessionId}`)
+  const [saved, save] = useDraft(`comment.${sessionId}`)
   return [saved ? JSON.parse(saved) : undefined, (comment) => save(comment ? JSON.stringify(comment) : '')]
 }
 

@@ -3,14 +3,14 @@ import { flushSync } from 'react-dom'
 import { type Problem, toProblem } from '#shared/problem.ts'
 import type { AgentCommand, Image } from '#shared/target.ts'
 import { useDialog } from '../../state/dialogs.ts'
+import { getDraft, useDraft } from '../../state/drafts.ts'
 import { useMachine, useRemote } from '../../state/host-state.ts'
-import { getPreference, usePreference } from '../../state/preferences.ts'
 import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { isSubmitKey } from '../../ui/keys.ts'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { type MentionScope, useMentions } from './completions.ts'
-import { AttachButton, AttachedImages, attachImages, changeImages, useImages } from './images.tsx'
+import { AttachButton, AttachedImages, addImages, attachImages, takeImages } from './images.tsx'
 import { useSlashCommands } from './slash-commands.ts'
 import { useSuggestions } from './suggestions.tsx'
 
@@ -59,14 +59,13 @@ export function Composer({
   below,
   isCrowded,
 }: ComposerProps) {
-  const [draft, setDraft] = usePreference(draftKey)
+  const [draft, setDraft] = useDraft(draftKey)
   const [problem, setProblem] = useState<Problem>()
   const isLinked = !useRemote(useMachine())?.problem
   useEffect(() => {
     if (isLinked) setProblem((shown) => (shown?.code === 'remote-unreachable' ? undefined : shown))
   }, [isLinked])
   const box = useRef<HTMLTextAreaElement>(null)
-  const images = useImages(draftKey)
   const [caret, setCaret] = useState(0)
   const mentioning = useMentions(mentions, draft.slice(0, caret))
   const commanding = useSlashCommands(commands, draft, isLocal ? mentions.repositoryId : undefined)
@@ -103,13 +102,14 @@ export function Composer({
   async function send() {
     // Cleared at once, so that the next task can be typed while this one starts.
     setDraft('')
-    changeImages(draftKey, () => [])
+    const images = takeImages(draftKey)
+    box.current?.focus()
     setProblem(undefined)
     try {
       await onSubmit(draft, images)
     } catch (error) {
-      changeImages(draftKey, (since) => [...images, ...since])
-      setDraft([draft, getPreference(draftKey)].filter(Boolean).join('\n\n'))
+      addImages(draftKey, images)
+      setDraft([draft, getDraft(draftKey)].filter(Boolean).join('\n\n'))
       setProblem(toProblem(error))
     }
   }

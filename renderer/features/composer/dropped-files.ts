@@ -2,7 +2,7 @@ import { fenced } from '#shared/export.ts'
 import { invalidInput } from '#shared/problem.ts'
 import { imageTypes } from '#shared/target.ts'
 import { size } from '#shared/words.ts'
-import { getPreference, setPreference } from '../../state/preferences.ts'
+import { getDraft, setDraft } from '../../state/drafts.ts'
 import { attachImages } from './images.tsx'
 
 /** A draft is saved whole at each key. */
@@ -14,10 +14,7 @@ export async function dropIntoDraft(draftKey: string, files: File[]): Promise<vo
   const blocks = await Promise.all(files.filter((file) => !images.includes(file)).map(asBlock))
   await attachImages(draftKey, images)
   if (blocks[0])
-    setPreference(
-      draftKey,
-      `${[getPreference(draftKey).trimEnd(), ...blocks].filter(Boolean).join('\n\n')}\n`,
-    )
+    setDraft(draftKey, `${[getDraft(draftKey).trimEnd(), ...blocks].filter(Boolean).join('\n\n')}\n`)
 }
 
 async function asBlock(file: File): Promise<string> {

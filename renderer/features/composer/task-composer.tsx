@@ -122,7 +122,7 @@ export function TaskComposer() {
         (target === LOCAL && local.hint) ||
         'Describe a task, then press Enter. Type # to add context, / for commands.'
       }
-      draftKey="draft.task"
+      draftKey="task"
       submitLabel={ways.length > 0 ? `Start ${ways.length + 1} attempts` : 'Start'}
       focusRequest={useFocusRequest()}
       commands={

@@ -1,6 +1,6 @@
 import { useState } from 'react'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
-import { setPreference } from '../../state/preferences.ts'
+import { setDraft } from '../../state/drafts.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { Button } from '../../ui/button.tsx'
 import { CopyButton } from '../../ui/copy-button.tsx'
@@ -9,7 +9,7 @@ import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Waiting } from '../../ui/waiting.tsx'
 
-export const messageDraftOf = (sessionId: string) => `draft.merge.${sessionId}`
+export const messageDraftOf = (sessionId: string) => `merge.${sessionId}`
 
 export function CommitMessageDialog({ id }: { id: string }) {
   const { data, problem, loading, reload } = useQuery(id, (client) => client.delivery.generate({ id }))
@@ -21,7 +21,7 @@ export function CommitMessageDialog({ id }: { id: string }) {
       description="Written from the diff, in the style of the repository's recent commits."
       onClose={closeDialog}
       onSubmit={() => {
-        setPreference(messageDraftOf(id), message)
+        setDraft(messageDraftOf(id), message)
         openDialog({ name: 'merge', sessionId: id })
       }}
       actions={data && <CopyButton text={message} />}

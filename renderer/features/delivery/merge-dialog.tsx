@@ -3,6 +3,7 @@ import { methodWords } from '#shared/landing-wording.ts'
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { closeDialog } from '../../state/dialogs.ts'
+import { useDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { useQuery } from '../../state/use-query.ts'
@@ -29,7 +30,7 @@ export function MergeDialog({ session }: { session: Session }) {
   const [usual, remember] = usePreference(`local-method.${repositoryId}`)
   const [way, setWay] = useState((usual || 'merge') as keyof typeof ways)
   const [acceptedOnly, setAcceptedOnly] = useState(false)
-  const [typed, setTyped] = usePreference(messageDraftOf(id))
+  const [typed, setTyped] = useDraft(messageDraftOf(id))
   const proposed = useQuery(id, (client) => client.delivery.wording({ id })).data?.message ?? ''
   const { busy, problem, run } = useAction()
   async function land(skipHooks = false) {

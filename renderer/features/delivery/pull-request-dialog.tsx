@@ -5,8 +5,8 @@ import type { PullRequest } from '#shared/events.ts'
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { closeDialog } from '../../state/dialogs.ts'
+import { useDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
-import { usePreference } from '../../state/preferences.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { Button } from '../../ui/button.tsx'
 import { Caution } from '../../ui/caution.tsx'
@@ -50,7 +50,7 @@ function Form({
 }) {
   const { id, branch, changes, pullRequest } = session
   // Kept, so that closing the dialog to mend a failure loses nothing that was typed.
-  const [savedEdits, saveEdits] = usePreference(`draft.pull-request.${id}`)
+  const [savedEdits, saveEdits] = useDraft(`pull-request.${id}`)
   const edits: Partial<PullRequestDraft & { draft: boolean; acceptedOnly: boolean }> = JSON.parse(
     savedEdits || '{}',
   )

@@ -1,17 +1,15 @@
 // An open file outlives its editor, so that its undo history is there after a look at another tab.
 import { create } from 'zustand'
 import type { FileText } from '#shared/editor.ts'
-import { mergeText } from '#shared/merge-text.ts'
+import { hasMergeMarkers, mergeText } from '#shared/merge-text.ts'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
+import { getDraft, onDraft, parseDraft, setDraft } from '../../state/drafts.ts'
 import { fileDraftsOf } from '../../state/file-tabs.ts'
 import { host } from '../../state/host-state.ts'
-import { getPreference, setPreference } from '../../state/preferences.ts'
 import { forgetHistory, replaceText, textOf } from '../editor/line-edits.ts'
 import { editor, loadLanguageOf } from '../editor/monaco.ts'
 
-const DRAFT_EVERY_MS = 300
 const MOST_TRIES = 3
-const OWN_MARKER = /^<{7} Your edit$/m
 
 interface Draft {
   /** The file as it was when the text last took in the disk. */
@@ -32,19 +30,22 @@ export class OpenDocument {
   readonly #file: { id: string; path: string }
   #base: FileText
   #queue: Promise<unknown> = Promise.resolve()
-  #draftTimer?: number
+  readonly #key: string
+  /** The draft that the text was last in step with. */
+  #kept = ''
+  /** The text is taking in a change that is not this window's typing. */
+  #isFollowing = false
 
-  constructor(file: { id: string; path: string }, { base, text }: Draft, language: string) {
+  constructor(file: { id: string; path: string }, base: FileText, language: string) {
     this.#file = file
     this.#base = base
-    this.model = editor.createModel(text, language)
+    this.model = editor.createModel(base.text, language)
     this.model.setEOL(editor.EndOfLineSequence.LF)
-    this.model.onDidChangeContent(() => {
-      if (this.useStanding.getState().unsaved)
-        this.#draftTimer ??= setTimeout(() => this.keepDraft(), DRAFT_EVERY_MS)
-      else this.keepDraft()
-    })
-    this.keepDraft()
+    this.#key = fileDraftsOf(file.id) + file.path
+    this.#followDraft(getDraft(this.#key))
+    this.#updateStanding()
+    this.model.onDidChangeContent(() => this.#isFollowing || this.#keepDraft())
+    this.model.onWillDispose(onDraft(this.#key, (stored) => this.#followDraft(stored)))
   }
 
   /** Takes in what is on disk, merged with the unsaved edits. */
@@ -56,7 +57,7 @@ export class OpenDocument {
     return this.#inTurn(async () => {
       for (let tries = 1; ; tries++) {
         const text = textOf(this.model)
-        if (OWN_MARKER.test(text) && !OWN_MARKER.test(this.#base.text))
+        if (hasMergeMarkers(text) && !hasMergeMarkers(this.#base.text))
           throw new CoppiceError(
             'conflict-markers',
             `Nothing was saved: ${this.#file.path} still has both versions between markers.`,
@@ -64,7 +65,7 @@ export class OpenDocument {
         try {
           const version = await host().files.save({ ...this.#file, text, version: this.#base.version })
           this.#base = { text, version }
-          return this.keepDraft()
+          return this.#keepDraft()
         } catch (error) {
           if (toProblem(error).code !== 'file-changed' || tries === MOST_TRIES) throw error
         }
@@ -80,23 +81,41 @@ export class OpenDocument {
   /** Undo brings the edits back. */
   discard(): void {
     replaceText(this.model, this.#base.text)
-    this.keepDraft()
   }
 
-  keepDraft(): void {
-    clearTimeout(this.#draftTimer)
-    this.#draftTimer = undefined
+  #keepDraft(): void {
     if (this.model.isDisposed()) return
+    const draft: Draft = { base: this.#base, text: textOf(this.model) }
+    this.#kept = draft.text === draft.base.text ? '' : JSON.stringify(draft)
+    setDraft(this.#key, this.#kept)
+    this.#updateStanding()
+  }
+
+  /** Takes in what another window has typed, saved or discarded. */
+  #followDraft(stored: string): void {
+    if (stored === this.#kept) return
+    this.#kept = stored
+    const draft = parseDraft<Draft>(stored)
+    const mayLagDisk = draft?.base.version !== this.#base.version
+    this.#base = draft?.base ?? this.#base
+    this.#following(() => replaceText(this.model, draft?.text ?? this.#base.text))
+    // The editor reports a file that cannot be read, when it next looks.
+    if (mayLagDisk) this.refresh().catch(() => {})
+  }
+
+  #following(change: () => void): void {
+    this.#isFollowing = true
+    change()
+    this.#isFollowing = false
+    this.#updateStanding()
+  }
+
+  #updateStanding(): void {
     const text = textOf(this.model)
-    const unsaved = text !== this.#base.text
-    const key = fileDraftsOf(this.#file.id) + this.#file.path
-    const draft = unsaved ? JSON.stringify({ base: this.#base, text }) : ''
-    // Another window may have kept a newer one.
-    if (draft !== getPreference(key)) setPreference(key, draft)
     this.useStanding.setState({
-      unsaved,
+      unsaved: text !== this.#base.text,
       isOnDisk: this.#base.version !== '',
-      hasConflicts: OWN_MARKER.test(text),
+      hasConflicts: hasMergeMarkers(text),
     })
   }
 
@@ -107,9 +126,12 @@ export class OpenDocument {
     const base = disk.version ? disk : { ...this.#base, version: '' }
     const { text, conflicts } = mergeText(this.#base.text, textOf(this.model), base.text)
     this.#base = base
-    replaceText(this.model, text)
-    this.#leaveOnlyOwnEditsToUndo()
-    this.keepDraft()
+    this.#following(() => {
+      replaceText(this.model, text)
+      this.#leaveOnlyOwnEditsToUndo()
+    })
+    // The change on disk may be a save by another window that has typed on since. Its draft must not get markers.
+    if (conflicts === 0) this.#keepDraft()
     return conflicts
   }
 
@@ -134,12 +156,9 @@ export class OpenDocument {
 const documents = new Map<string, Promise<OpenDocument>>()
 
 async function load(id: string, path: string): Promise<OpenDocument> {
-  const draft = getPreference(fileDraftsOf(id) + path)
-  const read = async () => {
-    const base = await host().files.read({ id, path })
-    return { base, text: base.text }
-  }
-  return new OpenDocument({ id, path }, draft ? JSON.parse(draft) : await read(), await loadLanguageOf(path))
+  const draft = parseDraft<Draft>(getDraft(fileDraftsOf(id) + path))
+  const base = draft?.base ?? (await host().files.read({ id, path }))
+  return new OpenDocument({ id, path }, base, await loadLanguageOf(path))
 }
 
 export function documentOf(id: string, path: string): Promise<OpenDocument> {
@@ -153,6 +172,5 @@ export function documentOf(id: string, path: string): Promise<OpenDocument> {
 export async function dropDocument(id: string, path: string): Promise<void> {
   const document = await documents.get(`${id} ${path}`)?.catch(() => undefined)
   documents.delete(`${id} ${path}`)
-  document?.keepDraft()
   document?.model.dispose()
 }

@@ -2,9 +2,9 @@ import { FilePen, FileQuestionMark } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
 import type { LineRange } from '#shared/review.ts'
 import { describeKeys, useCommands } from '../../state/commands.ts'
+import { useDraftKeys } from '../../state/drafts.ts'
 import { type Arrival, useArrival } from '../../state/file-tabs.ts'
 import { noteDiskChange, useDiskChanges, useShowingFile } from '../../state/open-file.ts'
-import { usePreferenceKeys } from '../../state/preferences.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { showChanges } from '../../state/work-view.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
@@ -25,7 +25,7 @@ interface FileProps {
 
 export default function FileEditor({ id, path }: FileProps) {
   const { data, problem } = useQuery(path, () => documentOf(id, path))
-  const isEditedInChanges = usePreferenceKeys(editDraftsOf(id)).includes(path)
+  const isEditedInChanges = useDraftKeys(editDraftsOf(id)).includes(path)
   if (isEditedInChanges) return <EditedInChanges id={id} path={path} />
   if (data) return <DocumentEditor id={id} path={path} document={data} />
   return (
@@ -92,12 +92,8 @@ function DocumentEditor({ id, path, document }: FileProps & { document: OpenDocu
     created.restoreViewState(document.viewState)
     created.onDidChangeCursorSelection(() => setSelection(selectedLines(created)))
     setView(created)
-    const keepDraft = () => document.keepDraft()
-    addEventListener('beforeunload', keepDraft)
     return () => {
-      removeEventListener('beforeunload', keepDraft)
       document.viewState = created.saveViewState()
-      document.keepDraft()
       created.dispose()
     }
   }, [document, model, path])

@@ -1,7 +1,7 @@
 import { X } from 'lucide-react'
 import { useCommands } from '../../state/commands.ts'
+import { getDraft, setDraft, useDraftKeys } from '../../state/drafts.ts'
 import { closeFile, fileDraftsOf, openFile } from '../../state/file-tabs.ts'
-import { getPreference, setPreference, usePreferenceKeys } from '../../state/preferences.ts'
 import { classes } from '../../ui/classes.ts'
 import { nameOf } from '../../ui/paths.ts'
 import { showToast } from '../../ui/toasts.tsx'
@@ -11,11 +11,11 @@ async function close(id: string, path: string): Promise<void> {
   closeFile(id, path)
   await dropDocument(id, path)
   const key = fileDraftsOf(id) + path
-  const draft = getPreference(key)
+  const draft = getDraft(key)
   if (!draft) return
-  setPreference(key, '')
+  setDraft(key, '')
   const run = () => {
-    setPreference(key, draft)
+    setDraft(key, draft)
     openFile(id, { path })
   }
   showToast({ message: `Closed ${nameOf(path)}, and discarded your edit.`, action: { label: 'Undo', run } })
@@ -24,7 +24,7 @@ async function close(id: string, path: string): Promise<void> {
 const reveal = (tab: HTMLElement | null) => tab?.scrollIntoView({ block: 'nearest', inline: 'nearest' })
 
 export function FileTabs({ id, paths, active }: { id: string; paths: string[]; active: string }) {
-  const unsaved = usePreferenceKeys(fileDraftsOf(id))
+  const unsaved = useDraftKeys(fileDraftsOf(id))
   const next = paths[(paths.indexOf(active) + 1) % paths.length] ?? active
   useCommands([
     { title: 'Close this file', run: () => close(id, active) },

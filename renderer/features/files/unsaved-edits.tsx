@@ -1,7 +1,7 @@
 import { listed } from '#shared/words.ts'
+import { useDraftKeys } from '../../state/drafts.ts'
 import { fileDraftsOf } from '../../state/file-tabs.ts'
 import { noteDiskChange } from '../../state/open-file.ts'
-import { usePreferenceKeys } from '../../state/preferences.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
@@ -10,8 +10,8 @@ import { editDraftsOf, saveEditDraft } from '../changes/use-file-edit.ts'
 
 /** The files with unsaved edits, by the tab that holds them. */
 export const useUnsaved = (id: string) => ({
-  inFiles: usePreferenceKeys(fileDraftsOf(id)),
-  inChanges: usePreferenceKeys(editDraftsOf(id)),
+  inFiles: useDraftKeys(fileDraftsOf(id)),
+  inChanges: useDraftKeys(editDraftsOf(id)),
 })
 
 /** What is delivered is what is on disk, whatever the editor shows. */

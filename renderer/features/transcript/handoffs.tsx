@@ -1,8 +1,9 @@
 import type { Handoff } from '#shared/customization.ts'
 import type { Session } from '#shared/session.ts'
 import { useCommands } from '../../state/commands.ts'
+import { appendToDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
-import { getPreference, setPreference } from '../../state/preferences.ts'
+import { setPreference } from '../../state/preferences.ts'
 import { replyKeys } from '../../state/reply-keys.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { useAgents } from '../composer/local-pickers.tsx'
@@ -11,9 +12,7 @@ import { useAgents } from '../composer/local-pickers.tsx'
 async function take({ id }: Session, { label, agent, prompt, send, model }: Handoff): Promise<unknown> {
   setPreference(replyKeys(id).agent, send ? '' : agent)
   if (send) return host().agents.handOff({ id, label })
-  const draft = getPreference(replyKeys(id).draft)
-  if (!draft.includes(prompt))
-    setPreference(replyKeys(id).draft, [draft, prompt].filter(Boolean).join('\n\n'))
+  appendToDraft(replyKeys(id).draft, prompt)
   setPreference(replyKeys(id).model, model ?? '')
   return document.querySelector<HTMLElement>('textarea[aria-label=Message]')?.focus()
 }
