@@ -68,10 +68,14 @@ function blocksOf(item: TranscriptItem): string[] {
 const paragraphs = (items: TranscriptItem[]) => items.flatMap(blocksOf).filter(Boolean).join('\n\n')
 
 /** The conversation as it now stands, without what a restore has set aside. */
-export function exportSession(session: Session, events: LoggedEvent[], format: ExportFormat): string {
+export function conversationOf(session: Session, events: LoggedEvent[]) {
   const { id, title, status, branch, baseRef: base, target, model, createdAt, usage } = session
   const transcript = extendTranscript([], currentEvents(events))
-  if (format === 'json')
-    return `${JSON.stringify({ id, title, status, branch, base, target, model, createdAt, usage, transcript }, null, 2)}\n`
+  return { id, title, status, branch, base, target, model, createdAt, usage, transcript }
+}
+
+export function formatExport(conversation: ReturnType<typeof conversationOf>, format: ExportFormat): string {
+  if (format === 'json') return `${JSON.stringify(conversation, null, 2)}\n`
+  const { title, branch, base, createdAt, transcript } = conversation
   return `# ${title}\n\n${branch}, from ${base}, started ${new Date(createdAt).toISOString()}\n\n${paragraphs(transcript)}\n`
 }

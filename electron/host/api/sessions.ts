@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { exportSession } from '#shared/export.ts'
 import { startFromAnywhere } from '../landing/from-forge.ts'
+import { exportSession } from '../sessions/export.ts'
 import { hastenMessage, retryTurn, sendMessage, withdrawMessage } from '../sessions/lifecycle.ts'
 import { searchSessions } from '../sessions/search.ts'
 import { readImage } from '../store/images.ts'
@@ -44,10 +44,7 @@ export const sessions = {
       client.sessions.search(input, options),
     ),
   ),
-  export: api.sessions.export.handler(({ context: { log }, input }) => {
-    const session = log.get(input.id)
-    return exportSession(session, log.events(session.id), input.format)
-  }),
+  export: api.sessions.export.handler(({ context, input }) => exportSession(context, input.id, input.format)),
   stop: api.sessions.stop.handler(async ({ context: { log, scheduler }, input }) => {
     await scheduler.stop(log.get(input.id).id)
     return log.get(input.id)

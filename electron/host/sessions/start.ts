@@ -13,6 +13,7 @@ import { readConfig } from '../git/config.ts'
 import { listRefs, resolveCommit, treeOf } from '../git/refs.ts'
 import { copyObjects } from '../git/trees.ts'
 import type { Memory } from '../memory/memory.ts'
+import { withoutSecrets } from '../secrets/mask-found.ts'
 import { worktreeSettings } from '../settings/worktree-settings.ts'
 import { newId } from '../store/ids.ts'
 import type { KnownRepository } from '../store/repository-table.ts'
@@ -67,7 +68,8 @@ export async function startSession(
   )
   const { agent, agentModel } = message
   const about = {
-    title: titleFor(rest),
+    // The title names the branch and the pull request. The scanner is loaded only for a word as long as a key.
+    title: titleFor(/\S{20}/.test(rest) ? await withoutSecrets(rest) : rest),
     permissions,
     agent,
     agentModel,
