@@ -99,7 +99,7 @@ test('a run ends in a draft pull request, or says why it could not', async ({ wo
   const repository = world.repository()
   world.model.script('Do deps', [create('a', 'A'), say('Updated one.')])
   await automate(world, repository, 'deps', '--weekly', 'Mon 06:00', '--pull-request')
-  await world.json('automations', 'run', 'deps')
+  expect((await world.attempt('automations', 'run', 'deps')).json.error.code).toBe('no-remote')
   expect(await ended(world, 'deps', 1)).toMatchObject([
     { cause: 'hand', outcome: 'changed', problem: { message: expect.stringContaining('remote') } },
   ])
@@ -186,7 +186,9 @@ test('a cap on a model with no price is said not to hold, until it has one', asy
 test('a run whose Autopilot gives up stays on the board, and the history says why', async ({ world }) => {
   world.settings({ 'coppice.limits.autopilotReminders': 1 })
   await automate(world, world.repository(), 'vague', '--cron', '0 0 1 1 *', '--permissions', 'autopilot')
-  const { id } = await world.json('automations', 'run', 'vague')
+  const { status, json } = await world.attempt('automations', 'run', 'vague')
+  expect([status, json.error.code]).toEqual([1, 'gave-up'])
+  const { id } = json
   const ended = async () =>
     (await world.json('automations', 'show', 'vague')).runs.find(({ outcome }) => outcome)
   expect(await until('the run to end', ended)).toMatchObject({

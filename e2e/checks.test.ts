@@ -17,19 +17,19 @@ test('a check is tied to the exact files: stale after an edit, a reject or a res
     line(1, 'one'),
     line(9, 'nine'),
   ])
-  const state = async (...args) => (await world.json('checks', id, ...args))[0].state
+  const state = async (...args) => (await world.attempt('checks', id, ...args)).json[0].state
   expect(await state()).toBe('passed')
   write(worktree, { 'a.txt': 'broken\n' })
   expect(await state()).toBe('stale')
   const requests = world.model.requests.length
   expect(await state('--run')).toBe('failed')
-  expect(await world.cli('checks', id, '--exit-code')).toMatchObject({
+  expect(await world.cli('checks', id)).toMatchObject({
     status: 1,
     stdout: expect.stringMatching(/^failed .*\n {4}broken\n$/),
   })
   write(worktree, { 'a.txt': numbered({ 1: 'one', 9: 'nine' }) })
   expect(await state()).toBe('passed')
-  expect((await world.cli('checks', id, '--exit-code')).status).toBe(0)
+  expect((await world.cli('checks', id)).status).toBe(0)
   await world.json('reject', id, 'a.txt', '--hunk', '1')
   expect(await state()).toBe('stale')
   await world.json('undo', id)
@@ -49,7 +49,7 @@ test('a check that changes the files does not count, and one that is stopped lea
   const { id } = await world.session(world.repository(), [create('a.txt', 'a\n')], { detach: true })
   await until('the second check', () => existsSync(join(world.data, 'sessions', id, 'tmp/began')))
   await world.json('stop', id)
-  expect((await world.json('checks', id)).map(({ state }) => state)).toEqual(['changed', 'not-run'])
+  expect((await world.attempt('checks', id)).json.map(({ state }) => state)).toEqual(['changed', 'not-run'])
 })
 
 test('a failing check goes back to the agent only as often as the setting says', async ({ world }) => {

@@ -123,10 +123,12 @@ test('a mistyped command is named, with arguments or without', async ({ world })
 
 test('doctor reports each part, and points at a fault in the settings', async ({ world }) => {
   const findings = async () =>
-    Object.fromEntries((await world.json('doctor')).map(({ name, ok, detail }) => [name, ok || detail]))
+    Object.fromEntries(
+      (await world.attempt('doctor')).json.map(({ name, ok, detail }) => [name, ok || detail]),
+    )
   expect(await findings()).toEqual({ git: true, settings: true, sandbox: true, 'model mock': true })
   write(world.data, { 'settings.json': '{\n  "chat.agent.sandbox.enabled": "of"\n}' })
-  expect((await world.cli('doctor', '--exit-code')).status).toBe(1)
+  expect((await world.cli('doctor')).status).toBe(1)
   expect(await findings()).toEqual({
     git: true,
     settings: expect.stringContaining('line 2'),
@@ -139,10 +141,14 @@ test('doctor names a repository in which git has no identity', async ({ world })
   const repository = world.repository()
   await world.json('explain', 'ls', '--repo', repository, '--trust')
   write(world.home, { '.gitconfig': '[user]\nuseConfigOnly = true\n' })
-  const git = async () => (await world.json('doctor')).find(({ name }) => name === 'git')
-  expect(await git()).toMatchObject({ ok: false, detail: expect.stringContaining('who you are in project') })
+  const git = async () => (await world.attempt('doctor')).json.find(({ name }) => name === 'git')
+  expect(await git()).toMatchObject({
+    ok: false,
+    problem: { code: 'no-identity' },
+    detail: expect.stringContaining('who you are in project'),
+  })
   write(repository, { '.git/config': '[user]\nname = Test User\nemail = user@example.test\n' })
-  expect((await world.cli('doctor', '--exit-code')).status).toBe(0)
+  expect((await world.cli('doctor')).status).toBe(0)
 })
 
 describe('the host', () => {

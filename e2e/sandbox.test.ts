@@ -210,10 +210,11 @@ describe('containment', () => {
       },
     })
     expect(existsSync(join(session.worktree, 'ran'))).toBe(false)
-    expect(await world.json('doctor')).toContainEqual({
+    expect((await world.attempt('doctor')).json).toContainEqual({
       name: 'sandbox',
       ok: false,
       detail: session.problem.message,
+      problem: expect.objectContaining({ code: 'sandbox-unavailable' }),
     })
 
     world.model.script('Task 1', [run('touch ran'), run('echo by a rule'), run('touch ran')])
@@ -235,10 +236,11 @@ describe('containment', () => {
     for (const program of ['git', 'bash', 'which', 'socat'])
       symlinkSync(`/usr/bin/${program}`, join(bin, program))
     world.env.PATH = bin
-    expect(await world.json('doctor')).toContainEqual({
+    expect((await world.attempt('doctor')).json).toContainEqual({
       name: 'sandbox',
       ok: false,
       detail: expect.stringContaining('apt-get install bubblewrap socat'),
+      problem: expect.objectContaining({ code: 'sandbox-unavailable' }),
     })
   })
 

@@ -32,10 +32,11 @@ test("a repository's settings count once it is trusted, merge by key, and keep t
 
   write(repository, { '.vscode/settings.json': `{\n"${RULES}": {\n"go": "yes" } }` })
   expect(await decisions(world, repository, 'go')).toEqual(['allow'])
-  expect(await world.json('doctor')).toContainEqual({
+  expect((await world.attempt('doctor')).json).toContainEqual({
     name: 'settings',
     ok: false,
     detail: expect.stringContaining('.vscode/settings.json, line 3'),
+    problem: expect.objectContaining({ message: expect.stringContaining('line 3') }),
   })
 })
 
@@ -83,7 +84,7 @@ test('no turn starts under a policy that cannot be read', async ({ world }) => {
 test('a file from before a key was known still works, but for that key', async ({ world }) => {
   world.settings({ 'chat.promptFilesLocations': false })
   expect((await world.session(world.repository(), [])).status).toBe('review')
-  expect((await world.json('doctor')).find(({ name }) => name === 'settings').detail).toContain(
+  expect((await world.attempt('doctor')).json.find(({ name }) => name === 'settings').detail).toContain(
     'chat.promptFilesLocations',
   )
 })

@@ -1,4 +1,5 @@
 // `CheckResult` is stored in users' databases.
+import type { Problem } from './problem.ts'
 import { count, listed } from './words.ts'
 
 export interface CheckResult {
@@ -29,6 +30,11 @@ export function checksOn(commands: string[], results: CheckResult[] = [], tree?:
       own.findLast((one) => one.tree === tree) ?? own.slice(-1).find(({ outcome }) => outcome === 'changed')
     return { command, state: result?.outcome ?? (own.length > 0 ? 'stale' : 'not-run') }
   })
+}
+
+export function problemOfChecks(checks: CheckStanding[]): Problem | undefined {
+  const { state, text } = summarizeChecks(checks)
+  return state === 'passed' ? undefined : { code: `check-${state}`, message: `${text}.` }
 }
 
 /** The worst of them, in a line. */

@@ -49,6 +49,8 @@ export interface Session extends SessionOrigin, SessionWork, SessionAgent, Sessi
   answer?: string
   /** Why the last message's turn ended with its task not declared complete. */
   gaveUp?: string
+  /** The question that waited when the host ended. The next turn begins with it. */
+  unanswered?: Approval
   outcome?: TurnOutcome
   problem?: Problem
   usage: Usage
@@ -57,6 +59,9 @@ export interface Session extends SessionOrigin, SessionWork, SessionAgent, Sessi
 export function isActive({ status }: Session): boolean {
   return status === 'queued' || status === 'starting' || status === 'working' || status === 'needs-input'
 }
+
+export const givingUpOf = ({ gaveUp }: Session): Problem | undefined =>
+  gaveUp ? { code: 'gave-up', message: `${gaveUp}.` } : undefined
 
 export function openSession(id: string, event: LoggedEvent<EventOf<'session.created'>>): Session {
   const { type: _type, seq, at, ...origin } = event
@@ -99,7 +104,7 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
     case 'session.forked':
       return { usage: { inputTokens: 0, outputTokens: 0 }, activity: undefined }
     case 'session.archived':
-      return { status: 'archived', outcome: undefined, problem: undefined }
+      return { status: 'archived', outcome: undefined, problem: undefined, unanswered: undefined }
     case 'session.unarchived':
       return { status: 'review' }
     case 'session.renamed':
@@ -141,6 +146,10 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
         problem: event.problem,
         activity: undefined,
         approvals: [],
+        unanswered:
+          event.outcome === 'interrupted'
+            ? (session.approvals.find(isOpenQuestion) ?? session.unanswered)
+            : undefined,
       }
     case 'text.streamed':
       return { activity: 'writing' }
@@ -182,6 +191,7 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
             problem: undefined,
             answer: event.answer,
             gaveUp: undefined,
+            unanswered: undefined,
           }
     case 'check.started':
       return { activity: { kind: 'command', subject: event.command } }
@@ -193,6 +203,9 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return {}
   }
 }
+
+/** One whose answer is words for the agent. A yes or a no lets an action through, so the action has to ask again. */
+export const isOpenQuestion = ({ request }: Approval) => request.kind === 'question' && !request.yesOrNo
 
 /** What a card shows of a reply. */
 export const gistOf = ({ parts }: EventOf<'model.replied'>) =>
@@ -214,6 +227,7 @@ function afterAnswer(
   const granted = outcome === 'allowed' && request.kind === 'network' ? [hostAndPort(request)] : []
   return {
     approvals,
+    unanswered: isOpenQuestion(approval) ? undefined : session.unanswered,
     allowedHosts: [...session.allowedHosts, ...granted],
     status:
       session.status === 'needs-input' && approvals.length === 0 ? workingStatus(session) : session.status,

@@ -7,17 +7,19 @@ import type { Form } from '#shared/form.ts'
 import { AGENT } from '#shared/local-agent.ts'
 import { containmentWords, describePermits, levelWords } from '#shared/permission-wording.ts'
 import type { FileChange } from '#shared/review.ts'
-import type { Session } from '#shared/session.ts'
+import { givingUpOf, type Session } from '#shared/session.ts'
 import { targetOf } from '#shared/session-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import { describePostponement, describeRequest } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
 import { indent, type Outcome, table } from './output.ts'
 
+const problemOf = (session: Session) => session.displacement ?? session.problem ?? givingUpOf(session)
+
 /** The fields that scripts may rely on. The rest of a session's state is the host's own business. */
 export function sessionJson(session: Session) {
   const { id, title, status, branch, worktree, model, baseRef: base, approvals, port, readiness } = session
-  const problem = session.displacement ?? session.problem
+  const problem = problemOf(session)
   const pullRequest = session.pullRequest && {
     url: session.pullRequest.url,
     number: session.pullRequest.number,
@@ -51,7 +53,7 @@ export function sessionJson(session: Session) {
 
 export function describeSession(session: Session): Outcome {
   const { id, changes, pullRequest, approvals, readiness } = session
-  const problem = session.displacement ?? session.problem
+  const problem = problemOf(session)
   const rows = [
     ['Session', `${id}  ${session.title}`],
     ['Status', session.status],
@@ -78,7 +80,6 @@ export function describeSession(session: Session): Outcome {
     )
   if (approvals[0]) paragraphs.push(describeApproval(id, approvals[0]))
   if (problem) paragraphs.push(problem.message)
-  if (session.gaveUp) paragraphs.push(`${session.gaveUp}.`)
   if (session.postponed) paragraphs.push(describePostponement(session.postponed))
   if (session.status === 'failed' || session.status === 'interrupted')
     paragraphs.push(`Go on with \`coppice retry ${id}\`.`)

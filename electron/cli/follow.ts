@@ -1,14 +1,24 @@
-import { disconnected } from '#shared/client.ts'
+import { checksOn, problemOfChecks } from '#shared/checks.ts'
+import { disconnected, type HostClient } from '#shared/client.ts'
 import type { LoggedEvent } from '#shared/events.ts'
 import { describeBlocked } from '#shared/permission-wording.ts'
-import { toProblem } from '#shared/problem.ts'
-import { isActive, reduceSession, type Session } from '#shared/session.ts'
+import { type Problem, toProblem } from '#shared/problem.ts'
+import { givingUpOf, isActive, reduceSession, type Session } from '#shared/session.ts'
 import { describeHook, describePostponement, toolVerbs } from '#shared/wording.ts'
 import type { Invocation } from './action.ts'
 import { describeSession, sessionJson } from './describe.ts'
-import { exitStatus, indent, inert, type Outcome, printFailure } from './output.ts'
+import { exitStatus, failing, indent, inert, type Outcome, printFailure } from './output.ts'
 
 const SHOWN_OUTPUT_LINES = 10
+
+/** What shows that an agent was given work, or that its work was judged, and not only a worktree prepared. */
+const WORK: LoggedEvent['type'][] = [
+  'message.sent',
+  'model.replied',
+  'agent.told',
+  'text.streamed',
+  'check.ran',
+]
 
 /** Prints a session's progress until it stops or needs the user. With `--detach`, returns at once. */
 export async function follow(
@@ -19,10 +29,14 @@ export async function follow(
   const narrate = narrator(json ? process.stderr : process.stdout)
   const settled = (session: Session) => !isActive(session) || session.status === 'needs-input'
   let session = start
+  let hasWorked = false
+  let isBlocked = false
   try {
     for await (const events of await client.sessions.events({ id: start.id, after: start.seq })) {
       for (const event of events) {
         narrate(event)
+        hasWorked ||= WORK.includes(event.type)
+        if (event.type === 'message.screened') isBlocked = event.blocked === true
         session = reduceSession(session, event)
       }
       if (settled(session)) break
@@ -32,8 +46,25 @@ export async function follow(
   }
   if (!settled(session)) throw disconnected()
   if (session.status === 'needs-input') return { ...describeSession(session), status: exitStatus.waiting }
-  if (['review', 'merged', 'archived'].includes(session.status)) return describeSession(session)
-  return reportFailure(session, json)
+  if (!['review', 'merged', 'archived'].includes(session.status)) return reportFailure(session, json)
+  const problem = isBlocked
+    ? { code: 'message-blocked', message: 'A hook blocked the message, so the agent never got it.' }
+    : hasWorked && (givingUpOf(session) ?? (await failedCheck(client, session)))
+  return problem ? describeFailing(session, problem) : describeSession(session)
+}
+
+/** For a turn that ended without an error, and without its task done. */
+export function describeFailing(session: Session, problem: Problem): Outcome {
+  return failing({ ...describeSession(session), json: { ...sessionJson(session), problem } }, problem)
+}
+
+/** Checks that are set not to run at a turn's end are no fault of that turn. */
+async function failedCheck(client: HostClient, { repositoryId, checks, changes }: Session) {
+  if (!checks?.length) return undefined
+  const { commands } = await client.checks.settings({ repositoryId })
+  return problemOfChecks(
+    checksOn(commands, checks, changes?.workingTree).filter(({ state }) => state === 'failed'),
+  )
 }
 
 /** For a turn that failed or was stopped. */

@@ -32,6 +32,15 @@ export function printFailure(problem: Problem, asJson: boolean, extra: object = 
   process.exitCode = exitStatus.failed
 }
 
+/** An outcome that still has its value to give, and is a failure. */
+export function failing({ json, text }: Outcome, problem: Problem): Outcome {
+  return {
+    json: { ...Object(json), error: problem },
+    text: text.includes(problem.message) ? text : [text, problem.message].filter(Boolean).join('\n\n'),
+    status: exitStatus.failed,
+  }
+}
+
 export function indent(text: string): string {
   return text.trimEnd().replace(/^/gm, '    ')
 }

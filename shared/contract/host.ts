@@ -57,6 +57,8 @@ export interface Finding {
   name: string
   ok: boolean
   detail: string
+  /** Set unless it is `ok`. */
+  problem?: Problem
 }
 
 export const host = {

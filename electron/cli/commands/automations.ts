@@ -10,17 +10,27 @@ import {
   templates,
   weekdays,
 } from '#shared/automation.ts'
-import type { HostClient } from '#shared/client.ts'
-import { CoppiceError, invalidInput } from '#shared/problem.ts'
+import { disconnected, type HostClient } from '#shared/client.ts'
+import { CoppiceError, invalidInput, type Problem } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
 import { wholeNumber, withHost } from '../action.ts'
 import { first } from '../first.ts'
-import { follow, reportFailure } from '../follow.ts'
+import { describeFailing, follow, reportFailure } from '../follow.ts'
 import { agentOption, levelOption } from '../options.ts'
 import { table } from '../output.ts'
 import { inRepository, type RepositoryOptions, repositoryOf } from '../repository.ts'
 
 async function listAll(client: HostClient) {
   return (await first(await client.automations.watch())) ?? { automations: [], atLogin: false }
+}
+
+/** A run goes on after its turn, to open the pull request. */
+async function problemOfRun(client: HostClient, session: Session): Promise<Problem | undefined> {
+  for await (const { automations } of await client.automations.watch()) {
+    const run = automations.flatMap(({ runs }) => runs).find(({ sessionId }) => sessionId === session.id)
+    if (!run || run.outcome) return run?.problem
+  }
+  throw disconnected()
 }
 
 const isNamed =
@@ -58,7 +68,11 @@ export const automations = new Command('automations')
       if (action === 'run') {
         const session = await client.automations.run({ id })
         const hasFailed = session.status === 'failed' && !options.detach
-        return hasFailed ? reportFailure(session, invocation.json) : follow(invocation, session)
+        if (hasFailed) return reportFailure(session, invocation.json)
+        const outcome = await follow(invocation, session)
+        if (options.detach || !outcome || outcome.status) return outcome
+        const problem = await problemOfRun(client, session)
+        return problem ? describeFailing(await client.sessions.get({ id: session.id }), problem) : outcome
       }
       if (action === 'remove')
         return client.automations

@@ -1,17 +1,18 @@
 import { Command } from 'commander'
-import { checksOn } from '#shared/checks.ts'
+import { checksOn, problemOfChecks } from '#shared/checks.ts'
 import { withHost } from '../action.ts'
 import { follow } from '../follow.ts'
 import { detachOption } from '../options.ts'
 import { exitStatus, indent } from '../output.ts'
 
 export const checks = new Command('checks')
-  .description("show how the repository's checks stand on a session's present files")
+  .description(
+    "show how the repository's checks stand on a session's present files, and fail unless all have passed",
+  )
   .argument('<id>')
   .option('--run', 'run them first')
-  .option('--exit-code', 'exit with 1 unless every check has passed')
   .action(
-    withHost<{ run?: boolean; exitCode?: boolean; detach?: boolean }>(async (invocation) => {
+    withHost<{ run?: boolean; detach?: boolean }>(async (invocation) => {
       const { client, id, options } = invocation
       if (options.run) {
         const outcome = await follow(invocation, await client.checks.run({ id }))
@@ -29,9 +30,9 @@ export const checks = new Command('checks')
         const output = state === 'failed' && outputOf(command)
         return [`${state.padEnd(7)}  ${command}`, ...(output ? [indent(output)] : [])]
       })
-      const fails = options.exitCode && standings.some(({ state }) => state !== 'passed')
+      const fails = standings.some(({ state }) => state !== 'passed')
       return {
-        json: standings,
+        json: standings.map((one) => ({ ...one, problem: problemOfChecks([one]) })),
         text: lines.join('\n') || none,
         status: fails ? exitStatus.failed : exitStatus.ok,
       }

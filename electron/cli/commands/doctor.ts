@@ -3,14 +3,13 @@ import { withHost } from '../action.ts'
 import { exitStatus, table } from '../output.ts'
 
 export const doctor = new Command('doctor')
-  .description('check git, the sandbox, models and forge logins')
-  .option('--exit-code', 'exit with 1 if there is something to fix')
+  .description('check git, the sandbox, stored data, models and forge logins')
   .action(
-    withHost<{ exitCode?: boolean }>(async ({ client, options }) => {
+    withHost(async ({ client }) => {
       const findings = await client.host.doctor()
       return {
         json: findings,
-        status: options.exitCode && findings.some(({ ok }) => !ok) ? exitStatus.failed : exitStatus.ok,
+        status: findings.some(({ ok }) => !ok) ? exitStatus.failed : exitStatus.ok,
         text: table(findings.map(({ name, ok, detail }) => [ok ? 'ok' : 'FIX', name, detail])),
       }
     }),

@@ -12,7 +12,7 @@ import { count } from '#shared/words.ts'
 import { jsonObject, withHost } from '../action.ts'
 import { describeForm } from '../describe.ts'
 import { first } from '../first.ts'
-import { exitStatus, indent, inert, table } from '../output.ts'
+import { failing, indent, inert, table } from '../output.ts'
 import { inRepository, type RepositoryOptions, repositoryOf } from '../repository.ts'
 
 interface Options extends RepositoryOptions {
@@ -85,7 +85,10 @@ export const mcp = inRepository(new Command('mcp'))
           : work
       if (action === 'call') {
         const json = await attended(client.mcp.call({ ...address, tool, input: options.args ?? {} }))
-        return { json, text: json.text, status: json.ok ? exitStatus.ok : exitStatus.failed }
+        const outcome = { json, text: json.text }
+        return json.ok
+          ? outcome
+          : failing(outcome, { code: 'mcp-call-failed', message: json.text || `${tool} failed.` })
       }
       const json = await attended(client.mcp.act({ ...address, action: action as ServerAction }))
       return { json, text: describe([json]) }

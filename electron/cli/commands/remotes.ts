@@ -18,9 +18,9 @@ export const remotes = new Command('remotes')
   .option('--command <line>', 'with add: what runs Coppice there (default: coppice, in your login shell)')
   .action(
     withHost<{ command?: string }>(async ({ client, args: [action, name = ''], options: { command } }) => {
-      if (action === 'add') await client.remotes.add({ name, command })
       if (action === 'remove') await client.remotes.remove({ name })
-      const { problem } = action === 'reconnect' ? await client.remotes.reconnect({ name }) : {}
+      const { problem } =
+        action === 'add' || action === 'reconnect' ? await client.remotes[action]({ name, command }) : {}
       if (problem) throw new CoppiceError(problem.code, problem.message, problem.detail)
       const json = (await client.remotes.list()).map(remoteJson)
       const rows = json.map((one) => [

@@ -7,7 +7,7 @@ import type { Target } from '#shared/target.ts'
 import { HOST_TERMINALS } from '#shared/terminal.ts'
 import { withHost } from '../action.ts'
 import { first } from '../first.ts'
-import { exitStatus, type Outcome, table } from '../output.ts'
+import { failing, type Outcome, table } from '../output.ts'
 
 const LAST_OUTPUT_MS = 200
 
@@ -91,10 +91,8 @@ export const login = new Command('login')
             : `Coppice knows no sign-in for ${id}.`,
         )
       const { status } = spawnSync(target.loginCommand, { shell: true, stdio: ['inherit', 2, 2] })
-      return {
-        json: { ok: status === 0 },
-        text: '',
-        status: status === 0 ? exitStatus.ok : exitStatus.failed,
-      }
+      const outcome = { json: { ok: status === 0 }, text: '' }
+      const message = `The sign-in to ${target.name} did not finish.`
+      return status === 0 ? outcome : failing(outcome, { code: 'login-failed', message })
     }),
   )

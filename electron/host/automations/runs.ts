@@ -1,6 +1,8 @@
 // The two ends of a run. Between them it is an ordinary session.
+
 import type { Automation, AutomationRun } from '#shared/automation.ts'
 import type { Session } from '#shared/session.ts'
+import { givingUpOf } from '#shared/session.ts'
 import type { Delivery } from '../delivery/delivery.ts'
 import { maskedProblem } from '../secrets/mask.ts'
 import { archive } from '../sessions/archive.ts'
@@ -40,7 +42,7 @@ export async function endRun(
   const isIdle = status === 'review'
   const told = {
     answer,
-    problem: session.gaveUp ? { code: 'gave-up', message: `${session.gaveUp}.` } : undefined,
+    problem: givingUpOf(session),
   }
   try {
     if (!changes?.files) {

@@ -47,7 +47,10 @@ export function examine(context: DoctorContext): Promise<Finding[]> {
     checks.map(([name, run]) =>
       run().then(
         (detail) => ({ name, ok: true, detail }),
-        (error) => ({ name, ok: false, detail: maskedProblem(error).message }),
+        (error) => {
+          const problem = maskedProblem(error)
+          return { name, ok: false, detail: problem.message, problem }
+        },
       ),
     ),
   )

@@ -4,7 +4,7 @@ import type { Approval, EventOf } from '#shared/events.ts'
 import { answersTo } from '#shared/form.ts'
 import type { Permit, Scope } from '#shared/permissions.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
-import type { Session } from '#shared/session.ts'
+import { isOpenQuestion, type Session } from '#shared/session.ts'
 import { usualScope } from '#shared/wording.ts'
 import type { Petition, UserAnswer } from '../harnesses/harness.ts'
 import type { GrantTable } from '../store/grant-table.ts'
@@ -58,7 +58,9 @@ export class Approvals {
       }
       const withdraw = () => {
         resolve({ outcome: 'withdrawn' })
-        settle({ outcome: 'withdrawn' })
+        // A host that shuts down leaves a question open, as one that is killed does, for the next to ask.
+        if (signal.reason === 'interrupted' && isOpenQuestion(approval)) this.#waiting.delete(approval.id)
+        else settle({ outcome: 'withdrawn' })
       }
       this.#waiting.set(approval.id, { settle, editable })
       signal.addEventListener('abort', withdraw)

@@ -44,13 +44,15 @@ export class Scheduler {
     return this.#running.size + this.#holds.size > 0
   }
 
-  /** Marks the turns that a killed host left open. Those that only waited go on waiting. */
+  /** Marks the turns that a killed host left open. Those that only waited go on waiting, and a question is asked again. */
   recover(): void {
-    const { log } = this.#context
+    const { log, repositories } = this.#context
     for (const session of log.list().filter(isActive)) {
       if (onlyWaits(session)) this.wake(session.id)
       else log.append(session.id, { type: 'turn.ended', outcome: 'interrupted' })
     }
+    for (const { id, unanswered, repositoryId } of log.list())
+      if (unanswered && repositories.get(repositoryId).trusted) this.wake(id)
   }
 
   /** Does nothing if the session is already working; it takes its queue in order by itself. */

@@ -13,6 +13,7 @@ import { readReview } from '../review/state.ts'
 import type { RepositoryTable } from '../store/repository-table.ts'
 import type { SessionLog } from '../store/session-log.ts'
 import { agentSteps } from './agent-steps.ts'
+import { askAgain } from './ask-again.ts'
 import type { Authorizer } from './authorizer.ts'
 import { takeBlocked } from './blocked.ts'
 import { checkAfterTurn } from './checks.ts'
@@ -40,6 +41,7 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
   log.reserve.hold()
   const onlyChecks = log.get(id).checksWanted
   const wasPrepared = log.append(id, { type: 'turn.started' }).readiness !== undefined
+  await askAgain(context, id, stop)
   const over = new AbortController()
   const signal = AbortSignal.any([stop, over.signal])
   network.askDuring(id, signal)
