@@ -41,9 +41,11 @@ export async function stayConnected(): Promise<never> {
       const { client, on, close } = await connect(await findHost())
       await loadPreferences(client)
       // Nothing is shown before the drafts are here, or a box would seem empty and then fill.
-      const loaded = Promise.withResolvers<void>()
-      const drafts = mirrorDrafts(client, loaded.resolve).finally(close)
-      await Promise.race([drafts, loaded.promise])
+      let drafts: Promise<void> | undefined
+      await new Promise<void>((onLoaded, onLost) => {
+        drafts = mirrorDrafts(client, onLoaded).finally(close)
+        drafts.then(onLost, onLost)
+      })
       useHost.setState({ connection: { client, on }, problem: undefined })
       await Promise.race([drafts, mirrorOverview(client), mirrorSessions(client)]).finally(close)
     } catch (error) {
