@@ -63,6 +63,11 @@ const rules = [
     from: { path: '^electron/(host|discovery)/' },
     to: { path: '^electron/(cli|shell)/' },
   },
+  {
+    name: 'one-way-into-a-workspace',
+    from: { pathNot: '^electron/host/checkpoints/(transaction|workspaces?)\\.ts' },
+    to: { path: '^electron/host/checkpoints/(lock|record)\\.ts' },
+  },
   ...layerRules,
 ]
 

@@ -203,3 +203,79 @@ test('the agent hears nothing of a commit, or of an edit that was taken back in 
   await world.reply(id, [])
   expect(world.model.said('user').at(-1)).not.toContain('[The user')
 })
+
+test("what a formatter makes of the agent's lines is still the agent's, beside what the user wrote", async ({
+  world,
+}) => {
+  const { id, worktree } = await world.session(world.repository({ 'a.txt': numbered() }), [
+    edit('a.txt', 'line 9\n', 'call("one", two)\nother( x )\n'),
+    create('new.js', 'const a = "b"\n'),
+  ])
+  const formatted = "call(\n  'one',\n  two,\n);\nother(x);"
+  write(worktree, {
+    'a.txt': numbered({ 9: formatted, 10: 'mine', 20: '  line 20' }),
+    'new.js': "const a = 'b';\n",
+  })
+  expect(await hunksIn(world, id, 'a.txt', 'unreviewed')).toEqual(['9 pending: Agent, turn 1'])
+  expect(await hunksIn(world, id, 'new.js', 'unreviewed')).toEqual([
+    expect.stringContaining('pending: Agent'),
+  ])
+  await world.json('reject', id)
+  expect([read(worktree, 'a.txt'), existsSync(join(worktree, 'new.js'))]).toEqual([
+    numbered({ 10: 'mine', 20: '  line 20' }),
+    false,
+  ])
+})
+
+test('a stash, an update and a pop accept nothing, and the edits of the user stay theirs', async ({
+  world,
+}) => {
+  const repository = world.repository({ 'a.txt': numbered(), old: 'old words\n' })
+  const { id, worktree } = await world.session(repository, [
+    edit('a.txt', 'line 9\n', 'nine\n'),
+    edit('a.txt', 'line 15\n', ''),
+    run("rm old; echo fresh > new; printf '\\0\\1' > binary"),
+  ])
+  write(worktree, { 'a.txt': read(worktree, 'a.txt').replace('line 10\n', 'mine\n') })
+  const before = await world.json('changes', id, '--scope', 'unreviewed')
+  world.git(worktree, 'stash', '-qu')
+  world.commit(repository, { other: 'x\n' }, 'Moved on')
+  await world.json('update', id)
+  await world.stopHost()
+  world.git(worktree, 'stash', 'pop', '-q')
+  expect(await world.json('changes', id, '--scope', 'unreviewed')).toEqual(before)
+  await world.json('reject', id, '--unknown', 'reject')
+  expect([read(worktree, 'a.txt'), world.git(worktree, 'status', '--short')]).toEqual([
+    numbered({ 10: 'mine' }),
+    ' M a.txt',
+  ])
+})
+
+test("a session that starts from another's unreviewed work has it still to review", async ({ world }) => {
+  const repository = world.repository()
+  const first = await world.session(repository, [create('read', 'x\n'), create('unread', 'y\n')])
+  await world.json('accept', first.id, 'read')
+  const { id } = await world.session(repository, [], { base: first.branch, carry: true })
+  expect(await world.json('changes', id)).toMatchObject([
+    { path: 'read', pendingHunks: 0 },
+    { path: 'unread', pendingHunks: 1 },
+  ])
+  expect(await hunksIn(world, id, 'unread')).toEqual(['New file pending: Agent'])
+})
+
+test('a save in the script that a command runs is named before even one hunk of it is rejected', async ({
+  world,
+}) => {
+  const script = 'sleep 2; until grep -q "^# mine" x.test.sh; do sleep 0.1; done\n'
+  const { id, worktree } = await world.session(
+    world.repository({ 'x.test.sh': script }),
+    [run('sh x.test.sh')],
+    { detach: true },
+  )
+  await until('the command', () => world.processes().some((line) => line.startsWith('sh x.test.sh')))
+  write(worktree, { 'x.test.sh': `${script}# mine\n` })
+  await world.settled(id)
+  for (const reach of [[], ['x.test.sh', '--hunk', '1']])
+    expect((await world.attempt('reject', id, ...reach)).json.error).toMatchObject({ code: 'unknown-author' })
+  expect(read(worktree, 'x.test.sh')).toContain('# mine')
+})

@@ -65,7 +65,7 @@ describe('Gitea', () => {
     expect([world.git(worktree, 'status', '--short'), read(repository, '.git/config')]).toEqual(['', config])
 
     await world.reply(id, [run('echo more > more.txt; git add -A; git commit -qm More')])
-    expect(await world.json('pr', id, '--title', 'A better title')).toEqual(link)
+    expect(await world.json('pr', id, '--title', 'A better title', '--keep-commits')).toEqual(link)
     expect(await gitea.api(`${api}/pulls?state=all`)).toMatchObject([
       { title: 'WIP: A better title', body: 'Adds the feature.' },
     ])
@@ -234,14 +234,14 @@ describe('GitHub', () => {
       detail: 'feature.txt\nlint failed',
     })
     write(repository, {
-      '.git/hooks/pre-commit': `#!/bin/sh\ntest -e ${key} || echo formatted >> feature.txt\n`,
+      '.git/hooks/pre-commit': `#!/bin/sh\ntest -e ${key} || echo "(feature);" > feature.txt\n`,
       '.git/hooks/commit-msg': '#!/bin/sh\nprintf "\\nChecked: yes\\n" >> "$1"\n',
     })
     await world.json('pr', id)
     expect(world.git(github.bare, 'cat-file', 'commit', branch)).toMatch(
       /gpgsig -----BEGIN SSH SIGNATURE[\s\S]+\nAdd a feature\n\nChecked: yes$/,
     )
-    expect(world.git(github.bare, 'show', `${branch}:feature.txt`)).toBe('feature\nformatted')
+    expect(world.git(github.bare, 'show', `${branch}:feature.txt`)).toBe('(feature);')
   })
 
   test('--no-verify skips the commit hooks and the pre-push hook, for one push', async ({ world }) => {

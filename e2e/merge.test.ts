@@ -22,7 +22,7 @@ test.for([
   write(repository, { 'mine.txt': 'staged\n' })
   world.git(repository, 'add', 'mine.txt')
   write(repository, { 'mine.txt': 'unstaged\n', '.git/hooks/post-merge': '#!/bin/sh\ntouch hook-ran\n' })
-  const { commit } = await world.json('merge', id, '--method', method)
+  const { commit } = await world.json('merge', id, '--method', method, '--keep-commits')
   expect(world.git(repository, 'rev-parse', 'main')).toBe(commit)
   expect(history(world, repository)).toEqual(subjects)
   expect([read(repository, 'a.txt'), read(repository, 'new.txt')]).toEqual([

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'nod
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { test } from './support/fixtures.ts'
+import { withSubmodule } from './support/landing.ts'
 import { serve } from './support/loopback.ts'
 import { create, edit, run } from './support/scripted-model.ts'
 import { read, until, write } from './support/world.ts'
@@ -132,21 +133,7 @@ test("the setup command runs in the sandbox with progress, can be skipped and ru
   expect([existsSync(join(worktree, 'sly')), world.model.requests.length]).toEqual([false, 2])
 })
 
-function withSubmodule(world) {
-  const allowed = ['-c', 'protocol.file.allow=always']
-  const add = (parent, child, path) => {
-    world.git(parent, ...allowed, 'submodule', 'add', '-q', child, path)
-    world.commit(parent, {}, 'Add a submodule')
-  }
-  const library = world.repository({ 'lib.txt': 'library\n' }, 'library')
-  add(library, world.repository({ 'deep.txt': 'deep\n' }, 'deep'), 'deep')
-  const repository = world.repository()
-  add(repository, '../library', 'vendor/my lib')
-  world.git(repository, ...allowed, 'submodule', 'update', '-q', '--init', '--recursive')
-  return { repository, library }
-}
-
-test("a submodule's files are in the worktree, nested ones too, and stay through restore and archive (W2)", async ({
+test("a submodule's files are in the worktree, nested ones too, stay through an archive, and are restored (W2)", async ({
   world,
 }) => {
   const { repository } = withSubmodule(world)
@@ -164,14 +151,15 @@ test("a submodule's files are in the worktree, nested ones too, and stay through
   expect((await client.review.changes({ id })).uncovered).toEqual([
     { path: 'vendor/my lib/', reason: 'submodule' },
   ])
-  await world.json('restore', id, (await world.json('checkpoints', id))[0].id)
   await world.json('archive', id)
   await world.json('unarchive', id)
+  expect(read(worktree, 'vendor/my lib/lib.txt')).toBe('edit\n')
+  await world.json('restore', id, (await world.json('checkpoints', id))[0].id)
   expect([
     read(worktree, 'vendor/my lib/lib.txt'),
     await world.json('changes', id),
     read(repository, '.git/config'),
-  ]).toEqual(['edit\n', [], config])
+  ]).toEqual(['library\n', [], config])
 })
 
 test('a submodule that has to be fetched shows progress and can be skipped, then tried again (W2)', async ({

@@ -282,7 +282,7 @@ describe('Gitea', () => {
         '```json\n{"message":"fix: round half up\\n\\nWhy.","title":"Round half up","body":"## Summary\\nRounds."}\n```',
       ),
     ])
-    await world.json('pr', id, '--generate')
+    await world.json('pr', id, '--generate', '--allow', 'unpushed')
     expect(world.model.said('user')[0]).toMatch(/feat: add paging.*## Checklist.*\+feature/s)
     expect(await gitea.api(`${api}/pulls/1`)).toMatchObject({
       title: 'Round half up',
@@ -411,7 +411,7 @@ describe('GitHub', () => {
     )
     expect((await failure(world, 'pr-merge', id)).message).toContain('Head branch was modified')
     await world.json('pr-status', id)
-    expect(await world.json('pr-merge', id)).toMatchObject({ status: 'merged' })
+    expect(await world.json('pr-merge', id, '--allow', 'others')).toMatchObject({ status: 'merged' })
     expect(faults).toEqual([])
   })
 

@@ -232,3 +232,16 @@ test('a decision is undone after an edit elsewhere in the file, but not over one
   expect((await world.attempt('undo', id)).json.error.code).toBe('review-outdated')
   expect(read(worktree, 'a.txt')).toBe(numbered({ 3: 'three', 15: 'mine' }))
 })
+
+test('an accept, and the list and the diff that the window then asks for, scan the files once', async ({
+  world,
+}) => {
+  world.env.GIT_TRACE = join(world.folder, 'trace')
+  const { id } = await world.session(world.repository(), [create('a', 'a\n'), create('b', 'b\n')])
+  const { review } = (await world.api()).client
+  write(world.folder, { trace: '' })
+  const known = (await review.decide({ id, verdict: 'accept', path: 'a' })).changes.totals.revision
+  await review.changes({ id, known })
+  await review.diff({ id, path: 'b', known })
+  expect(read(world.folder, 'trace').match(/git diff-files/g)).toHaveLength(1)
+})

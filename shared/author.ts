@@ -3,8 +3,9 @@ import { listed } from './words.ts'
 /**
  * `script` is the project's setup command or a commit hook. `either` is a change during a command long enough
  * for the user to have made it. `unknown` is one made while a process was running in the background.
+ * `other` is someone else's commit on the pull request.
  */
-export type Author = 'agent' | 'user' | 'script' | 'either' | 'unknown'
+export type Author = 'agent' | 'user' | 'script' | 'other' | 'either' | 'unknown'
 
 export const isUncertain = (author: Author) => author === 'either' || author === 'unknown'
 
@@ -18,6 +19,7 @@ export const authorNames: Record<Author, string> = {
   agent: 'Agent',
   user: 'You',
   script: 'Project script',
+  other: 'Pushed by someone else',
   either: "Agent's command or you",
   unknown: 'Unknown author',
 }

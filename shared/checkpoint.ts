@@ -26,6 +26,10 @@ export interface CheckpointChange {
   operationStart?: string
   /** That tree, or else `canonicalTree`, carried onto the base as it now is. Only when that means something. */
   rebasedTree?: string
+  /** For a hand edit that also moved or laid out the agent's pending lines, the tree with only what the user wrote. */
+  ownTree?: string
+  /** Lists the pending changes that hand edits have taken out so far, as a stash does. */
+  shelvedBlob?: string
 }
 
 export interface Checkpoint {

@@ -1,11 +1,11 @@
 // These shapes are stored in users' databases. Add to them; a change to an existing one needs a migration.
 import type { Attachment, Reference } from './attachments.ts'
-import type { Checkpoint, Files, RestorePart } from './checkpoint.ts'
+import type { Checkpoint, CheckpointChange, Files, RestorePart } from './checkpoint.ts'
 import type { CheckResult } from './checks.ts'
 import type { CloudJob, CloudState } from './cloud.ts'
 import type { HookEnding, HookRun } from './customization.ts'
 import type { Form } from './form.ts'
-import type { Merged, PullRequestStatus } from './landing.ts'
+import type { Merged, PullRequestStatus, Unstacked } from './landing.ts'
 import type { ContextUse, Effort, Exchange } from './local-agent.ts'
 import type { AuditEntry, Blocked, Level, Opening, Permit, Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
@@ -289,6 +289,8 @@ export type SessionEvent =
   | { type: 'turn.steered'; text: string; prompt?: string; gaveUp?: true }
   | { type: 'tool.edited'; callId: string; summary: ToolSummary }
   | { type: 'terminal.opened'; callId: string; terminalId: string; command: string; sandboxed: boolean }
+  /** The files that are never delivered have changed. Each checkpoint has those that were last saved before it. */
+  | { type: 'local-files.saved'; tree: string; by: CheckpointChange['by'] }
   | { type: 'checkpoint.created'; checkpoint: Checkpoint }
   | {
       type: 'checkpoint.restored'
@@ -306,7 +308,10 @@ export type SessionEvent =
   | { type: 'check.started'; callId: string; command: string }
   | { type: 'check.ran'; callId: string; result: CheckResult; shown: ToolResult }
   | { type: 'session.merged'; merged: Merged }
-  | { type: 'base.changed'; baseRef: string }
+  | { type: 'base.changed'; baseRef: string; unstacked?: Unstacked }
+  /** A trial of several sessions left this one out. */
+  | { type: 'trial.failed'; tree: string; reason: string }
+  | { type: 'trial.passed' }
   | { type: 'base.merged'; from: string; conflicts: string[] }
   | { type: 'pull-request.polled'; status?: PullRequestStatus; problem?: Problem }
   | { type: 'pull-request.commented'; commentIds: string[] }

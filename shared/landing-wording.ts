@@ -1,12 +1,8 @@
 import type { Updated } from './contract/landing.ts'
 import type { Lag } from './contract/repositories.ts'
+import type { Finding } from './finding.ts'
 import type { MergeMethod, PullRequestStatus } from './landing.ts'
 import { count, listed } from './words.ts'
-
-export interface Finding {
-  tone: 'good' | 'bad' | 'warn' | 'plain'
-  text: string
-}
 
 export const methodWords: Record<MergeMethod, string> = { merge: 'Merge', squash: 'Squash', rebase: 'Rebase' }
 
@@ -25,7 +21,13 @@ export function describePullRequest({
   checks,
   review,
   newComments,
+  others = [],
+  missingFrom,
 }: PullRequestStatus): Finding[] {
+  if (missingFrom)
+    return [
+      { tone: 'bad', text: `It was merged, but ${missingFrom} lacks the work. Create a new pull request` },
+    ]
   if (state !== 'open')
     return [
       {
@@ -52,6 +54,10 @@ export function describePullRequest({
     review === 'approved' && { tone: 'good', text: 'Approved' },
     review === 'changes-requested' && { tone: 'warn', text: 'Changes requested' },
     newComments > 0 && { tone: 'warn', text: count(newComments, 'new comment') },
+    others.length > 0 && {
+      tone: 'warn',
+      text: `${count(others.length, 'commit')} that you have not reviewed: ${listed(others, 2)}`,
+    },
     conflicts && { tone: 'warn', text: 'Conflicts with its base' },
   ]
   return found.filter((finding) => finding !== false)

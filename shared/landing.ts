@@ -14,6 +14,12 @@ export interface Merged {
   baseTree: string
 }
 
+/** The session that another was based on has been merged, as `commit`. Stored in users' databases. */
+export interface Unstacked {
+  branch: string
+  commit: string
+}
+
 /** The same lines as two sides would have them. */
 export interface Clash {
   ours: string
@@ -40,6 +46,8 @@ export interface TrialStep {
   /** Why it is left out, in a sentence that names the sessions concerned. */
   reason?: string
   output?: string
+  /** The session's tree that was tried. */
+  tree?: string
 }
 
 /** Several sessions, merged in order in a scratch worktree. */
@@ -64,6 +72,10 @@ export interface PullRequestStatus {
   review?: 'approved' | 'changes-requested'
   /** Those that have not been handed to the agent. */
   newComments: number
+  /** Commits that were pushed from elsewhere, and that the session lacks. */
+  others?: string[]
+  /** It was merged, but this branch, which the work was meant for, lacks it. */
+  missingFrom?: string
 }
 
 /** A pre-push hook's failure has the code of any refused push. */

@@ -24,6 +24,8 @@ export interface ChangeTotals {
   acceptedHunks: number
   pendingHunks: number
   workingTree: string
+  /** Files that still have an update's conflict markers. */
+  conflicted?: string[]
   revision: string
 }
 
@@ -32,8 +34,15 @@ export interface UncoveredPath {
   reason: 'ignored' | 'oversized' | 'unreadable' | 'repository' | 'submodule'
 }
 
+/** A file inside a submodule. It belongs to another repository, so no delivery has it. */
+export interface SubmoduleChange extends Pick<FileChange, 'path' | 'status' | 'added' | 'removed'> {
+  /** Its start. */
+  patch: string
+}
+
 export interface Changes {
   files: FileChange[]
+  inSubmodules: SubmoduleChange[]
   /** Of the whole session, whatever the scope. */
   totals: ChangeTotals
   /** Why nothing can be decided just now, such as an unfinished rebase. */

@@ -1,6 +1,6 @@
 import type { CheckResult } from './checks.ts'
 import type { LoggedEvent, PullRequest } from './events.ts'
-import type { Merged, PullRequestStatus } from './landing.ts'
+import type { Merged, PullRequestStatus, Unstacked } from './landing.ts'
 import type { Problem } from './problem.ts'
 
 /** The part of a session's state that concerns its checks and where its work has gone. */
@@ -17,6 +17,11 @@ export interface SessionLanding {
   /** Why the forge could not be asked, the last time. */
   pollProblem?: Problem
   merged?: Merged
+  unstacked?: Unstacked
+  /** Why a trial left it out. That holds while its files are `tree`. */
+  leftOut?: { tree: string; reason: string }
+  /** An update has left conflict markers in its files at some time. */
+  hadConflicts?: boolean
   /** Files were restored after that, so they may lack what has landed without meaning to take it back. */
   restoredSinceMerge?: boolean
   turnStartedAt?: number
@@ -58,8 +63,16 @@ export function landingChangesFrom(landing: SessionLanding, event: LoggedEvent):
       return { pullRequest: event.pullRequest }
     case 'pull-request.polled':
       return { pullRequestStatus: event.status ?? landing.pullRequestStatus, pollProblem: event.problem }
+    case 'base.changed':
+      return { unstacked: event.unstacked ?? landing.unstacked }
+    case 'base.merged':
+      return event.conflicts[0] ? { hadConflicts: true } : {}
+    case 'trial.passed':
+      return { leftOut: undefined }
+    case 'trial.failed':
+      return { leftOut: { tree: event.tree, reason: event.reason } }
     case 'session.merged':
-      return { merged: event.merged, restoredSinceMerge: undefined }
+      return { merged: event.merged, leftOut: undefined, restoredSinceMerge: undefined }
     case 'checkpoint.restored':
       return landing.merged && event.part !== 'conversation' ? { restoredSinceMerge: true } : {}
     default:

@@ -24,6 +24,9 @@ export interface SessionWork {
   beforeHandEdits?: Files
   /** Set while the files are in the middle of a rebase or the like. */
   beforeOperation?: Files
+  /** Small ignored files, and those in submodules and nested repositories. */
+  localTree?: string
+  shelvedBlob?: string
   turn: number
   latestCheckpointId?: string
   /** The next one last. */
@@ -80,8 +83,11 @@ export function workChangesFrom(work: SessionWork, event: SessionEvent): Partial
           ? (work.beforeOperation ?? work.files)
           : undefined
         : work.beforeOperation
-      return { latestCheckpointId: id, files, beforeHandEdits, beforeOperation }
+      const shelvedBlob = change?.shelvedBlob ?? work.shelvedBlob
+      return { latestCheckpointId: id, files, beforeHandEdits, beforeOperation, shelvedBlob }
     }
+    case 'local-files.saved':
+      return { localTree: event.tree }
     case 'checkpoint.restored':
       return afterRestore(work, event)
     case 'changes.counted':

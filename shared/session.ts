@@ -63,6 +63,10 @@ export function isActive({ status }: Session): boolean {
 export const givingUpOf = ({ gaveUp }: Session): Problem | undefined =>
   gaveUp ? { code: 'gave-up', message: `${gaveUp}.` } : undefined
 
+/** Why a trial of several sessions left out the files that it still has. */
+export const leftOutOf = ({ leftOut, changes }: Session) =>
+  leftOut?.tree === changes?.workingTree ? leftOut?.reason : undefined
+
 export function openSession(id: string, event: LoggedEvent<EventOf<'session.created'>>): Session {
   const { type: _type, seq, at, ...origin } = event
   return {

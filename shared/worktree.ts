@@ -4,6 +4,10 @@ export interface Seed {
   tree: string
   /** As git holds them, one character per byte. */
   deleted: string[]
+  /** Files with another session's unreviewed work. The rest is the user's own. */
+  pending?: string[]
+  /** Untracked files that were left behind, because they look like secrets. */
+  secrets?: string[]
 }
 
 /** Something that the user's checkout has and a session's worktree does not. */
@@ -42,6 +46,13 @@ export interface WorktreeSettings {
 export interface ArchivePlan {
   /** Ignored files and folders that are too large to keep. Dependencies can be installed again. */
   dropped: { path: string; dependencies: boolean }[]
+}
+
+export interface DeletePlan {
+  /** It has work that its base branch lacks. */
+  unmerged: boolean
+  /** Paths that no commit holds, and that no install or build makes again. */
+  irreplaceable: string[]
 }
 
 export interface DiskUse {

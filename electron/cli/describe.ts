@@ -6,12 +6,12 @@ import type { Approval } from '#shared/events.ts'
 import type { Form } from '#shared/form.ts'
 import { AGENT } from '#shared/local-agent.ts'
 import { containmentWords, describePermits, levelWords } from '#shared/permission-wording.ts'
-import type { FileChange } from '#shared/review.ts'
-import { givingUpOf, type Session } from '#shared/session.ts'
+import type { Changes } from '#shared/review.ts'
+import { givingUpOf, leftOutOf, type Session } from '#shared/session.ts'
 import { targetOf } from '#shared/session-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import { describePostponement, describeRequest } from '#shared/wording.ts'
-import { count } from '#shared/words.ts'
+import { count, listed } from '#shared/words.ts'
 import { indent, type Outcome, table } from './output.ts'
 
 const problemOf = (session: Session) => session.displacement ?? session.problem ?? givingUpOf(session)
@@ -36,6 +36,7 @@ export function sessionJson(session: Session) {
     approvals,
     problem,
     pullRequest,
+    leftOut: leftOutOf(session),
     missing: readiness?.missing ?? [],
     permissions: session.permissions ?? 'default',
     unsandboxed: session.unsandboxed ?? false,
@@ -71,6 +72,9 @@ export function describeSession(session: Session): Outcome {
   if (changes?.files)
     rows.push(['Changes', `${count(changes.files, 'file')}, +${changes.added} -${changes.removed}`])
   if (session.cloud?.url) rows.push(['On GitHub', session.cloud.url])
+  const leftOut = leftOutOf(session)
+  if (leftOut) rows.push(['Left out', leftOut])
+  if (changes?.conflicted) rows.push(['Conflicts', listed(changes.conflicted)])
   if (pullRequest) rows.push(['Pull request', pullRequest.url])
   for (const { subject, reason } of readiness?.missing ?? []) rows.push(['Missing', `${subject}: ${reason}`])
   const paragraphs = [table(rows)]
@@ -115,14 +119,22 @@ function describeApproval(id: string, { request, reason, offers = [] }: Approval
   ].join('\n')
 }
 
-export function describeChanges(files: FileChange[], reviewed = true): Outcome {
+export function describeChanges({ files, inSubmodules }: Changes, reviewed = true): Outcome {
   const rows = files.map(({ status, path, oldPath, added, removed, pendingHunks }) => [
     status,
     oldPath ? `${oldPath} -> ${path}` : path,
     `+${added} -${removed}`,
     pendingHunks > 0 ? count(pendingHunks, 'pending hunk') : reviewed ? 'accepted' : '',
   ])
-  return { json: files.map(({ revision: _revision, ...file }) => file), text: table(rows) || 'No changes.' }
+  const nested = inSubmodules.map(({ patch: _patch, ...file }) => ({
+    ...file,
+    pendingHunks: 0,
+    inSubmodule: true,
+  }))
+  for (const { status, path, added, removed } of nested)
+    rows.push([status, path, `+${added} -${removed}`, 'in a submodule, so never delivered'])
+  const json = [...files.map(({ revision: _revision, ...file }) => file), ...nested]
+  return { json, text: table(rows) || 'No changes.' }
 }
 
 export function describeSteps(steps: RestoreStep[]): Outcome {

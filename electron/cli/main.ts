@@ -31,7 +31,7 @@ import { open } from './commands/open.ts'
 import { exportSession, pin, rename, search, unpin } from './commands/organize.ts'
 import { permissions } from './commands/permissions.ts'
 import { implement, plan } from './commands/plan.ts'
-import { pr, prComments, prMerge, prStatus } from './commands/pr.ts'
+import { pr, prComments, prMerge, prPull, prStatus } from './commands/pr.ts'
 import { recover } from './commands/recover.ts'
 import { redo } from './commands/redo.ts'
 import { remotes } from './commands/remotes.ts'
@@ -67,7 +67,7 @@ const groups = {
   Sessions: [run, send, retry, approve, deny, stop, list, show, plan, implement, cost],
   'The board': [search, rename, pin, unpin, exportSession],
   'Review and checkpoints': [changes, accept, reject, undo, checkpoints, restore, redo, fork, attempts, keep],
-  Landing: [checks, fix, collisions, update, merge, apply, land, pr, prStatus, prComments, prMerge],
+  Landing: [checks, fix, collisions, update, merge, apply, land, pr, prStatus, prComments, prPull, prMerge],
   Worktrees: [url, unshare, archive, unarchive, remove, recover, disk],
   Permissions: [trust, permissions, audit, explain, allow, grants, revoke],
   Targets: [targets, install, login, handoff, conversations, workflow, pack],

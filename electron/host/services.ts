@@ -194,7 +194,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     preparation,
     spares,
     forges,
-    delivery: new Delivery(delivering),
+    delivery: new Delivery(delivering, (ids, work) => scheduler.whilePaused(ids, work)),
     pullRequests: new PullRequests(delivering),
     collisions: new Collisions(delivering),
     remotes: new Remotes(settings, layout),

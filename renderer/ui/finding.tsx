@@ -1,5 +1,5 @@
 import { Check, Info, TriangleAlert, X } from 'lucide-react'
-import type { Finding } from '#shared/landing-wording.ts'
+import type { Finding } from '#shared/finding.ts'
 import { classes } from './classes.ts'
 import { WithCode } from './code.tsx'
 

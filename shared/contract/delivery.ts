@@ -1,5 +1,6 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import type { DeliveryPlan } from '../delivery.ts'
 import type { PullRequest } from '../events.ts'
 import { mergeMethods } from '../landing.ts'
 import type { Session } from '../session.ts'
@@ -18,14 +19,35 @@ export interface PullRequestDraft extends Wording {
   base: string
   /** Where the branch is pushed, such as `github.com/owner/name`. */
   destination: string
-  /** How many commits beneath the session's work the remote lacks. They would be pushed too. */
-  unpushed: number
+  /** The pull request that would be updated. With none, a new one is opened. */
+  number?: number
   /** The remote that it would be opened on, and those that it could be. */
   remote: string
   remotes: { name: string; address: string }[]
 }
 
-const selection = ofSession.extend({ acceptedOnly: z.boolean().optional() })
+/** The kinds or keys of the concerns that the user has seen and allows. */
+export const allow = z.array(z.string()).optional()
+
+const selection = ofSession.extend({
+  acceptedOnly: z.boolean().optional(),
+  /** Keeps the agent's own commits in the history. */
+  keepCommits: z.boolean().optional(),
+  /** The plan's tree, which the user saw. */
+  tree: z.string().optional(),
+  allow,
+})
+
+export type Selection = z.infer<typeof selection>
+
+const previewRequest = selection.extend({
+  route: z.enum(['pull-request', 'merge', 'apply']),
+  base: z.string().optional(),
+  remote: z.string().optional(),
+})
+
+export type PreviewRequest = z.infer<typeof previewRequest>
+
 const message = z.string().trim().min(1, 'A commit needs a message.').optional()
 const method = z.enum(mergeMethods).optional()
 
@@ -40,6 +62,8 @@ const submission = selection.extend({
   base: z.string().trim().min(1, 'A pull request needs a base branch.').optional(),
   remote: z.string().optional(),
   draft: z.boolean().optional(),
+  /** The pull request that the user means to update. It is refused if that is no longer open. */
+  number: z.int().optional(),
   skipHooks,
 })
 
@@ -54,7 +78,9 @@ const session = type<Session>()
 export const delivery = {
   /** From the agent's last answer, the repository's template and its commit style. */
   wording: oc.input(ofSession).output(type<Wording>()),
-  draft: oc.input(ofSession).output(type<PullRequestDraft>()),
+  /** What would go, what would not, and what must be allowed first. */
+  preview: oc.input(previewRequest).output(type<DeliveryPlan>()),
+  draft: oc.input(selection).output(type<PullRequestDraft>()),
   /** Has a model write it from the diff. */
   generate: oc.input(selection).output(type<Wording>()),
   /** Commits, pushes, then opens the pull request or updates the open one. Safe to repeat after a failure. */
@@ -63,7 +89,9 @@ export const delivery = {
   saveToken: oc.input(ofSession.extend({ token: secretValue })).output(type<void>()),
   /** Asks the forge about the pull request now. */
   refresh: oc.input(ofSession).output(session),
-  mergePullRequest: oc.input(ofSession.extend({ method })).output(session),
+  mergePullRequest: oc.input(ofSession.extend({ method, allow })).output(session),
+  /** Takes other people's commits on the pull request into the session, and returns the files that conflict. */
+  bringIn: oc.input(ofSession).output(type<string[]>()),
   addressComments: oc.input(ofSession).output(session),
   /** Lands the work on the local base branch. */
   merge: oc.input(mergeRequest).output(type<{ commit: string }>()),

@@ -4,7 +4,7 @@ import type { CheckResult, CheckSettings } from '../checks.ts'
 import { type Collision, mergeMethods, type Trial } from '../landing.ts'
 import type { Session } from '../session.ts'
 import { ofRepository, ofSession } from './common.ts'
-import { skipHooks } from './delivery.ts'
+import { allow, skipHooks } from './delivery.ts'
 import type { Lag } from './repositories.ts'
 import { newSession } from './sessions.ts'
 
@@ -36,7 +36,14 @@ export interface ForgeItem {
 
 const several = z.object({ ids: z.array(z.string().min(1)).min(1, 'Pick a session to land.') })
 
-const landingRequest = several.extend({
+const trialRequest = several.extend({ acceptedOnly: z.boolean().optional() })
+
+export type TrialRequest = z.infer<typeof trialRequest>
+
+const landingRequest = trialRequest.extend({
+  /** Each session's tree that was tried, by its id. */
+  trees: z.record(z.string(), z.string()).optional(),
+  allow,
   method: z.enum([...mergeMethods, 'pull-requests']),
   tested: z.object({ tip: z.string(), tree: z.string() }).optional(),
   skipHooks,
@@ -78,7 +85,7 @@ export const landing = {
   update: oc.input(ofSession.extend({ resolve: z.boolean().optional() })).output(type<Updated>()),
   suggestOrder: oc.input(several).output(type<string[]>()),
   /** Its state after each step. Leaving the stream ends it. */
-  trial: oc.input(several).output(eventIterator(type<Trial>())),
+  trial: oc.input(trialRequest).output(eventIterator(type<Trial>())),
   /** A local merge lands all of them or none. */
   land: oc.input(landingRequest).output(type<Landed>()),
   startAttempts: oc.input(attempts).output(type<Session[]>()),

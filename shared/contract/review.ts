@@ -13,7 +13,14 @@ const inScope = ofSession.extend({
     .default('session'),
 })
 
-const diffRequest = inScope.extend({
+const listing = inScope.extend({
+  /** The totals' revision, from a client that follows the disk. While it stands, the files are not scanned again. */
+  known: z.string().optional(),
+})
+
+export type ChangesRequest = z.infer<typeof listing>
+
+const diffRequest = listing.extend({
   path: z.string(),
   /** Compare with the base even where that splits or hides pending hunks. */
   fromBase: z.boolean().optional(),
@@ -33,7 +40,7 @@ const decisionRequest = inScope.extend({
   hunk: z.int().min(1).optional(),
   /** The revision of the file, or of the totals, that the user was looking at. */
   revision: z.string().optional(),
-  /** A reject of more than one hunk is refused, naming them, if it meets changes of unknown author and this is unset. */
+  /** A reject is refused, naming them, if it meets changes of unknown author and this is unset. */
   unknown: z.enum(['reject', 'keep']).optional(),
 })
 
@@ -75,7 +82,7 @@ const comment = ofSession.extend({
 export type CommentRequest = z.infer<typeof comment>
 
 export const review = {
-  changes: oc.input(inScope).output(type<Changes>()),
+  changes: oc.input(listing).output(type<Changes>()),
   diff: oc.input(diffRequest).output(type<FileDiff>()),
   /** While this is open, the session's totals follow the disk. */
   follow: oc.input(ofSession).output(eventIterator(type<FollowedDisk>())),

@@ -1,7 +1,7 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { Session } from '../session.ts'
-import { type ArchivePlan, type DiskUse, worktreeOpeners } from '../worktree.ts'
+import { type ArchivePlan, type DeletePlan, type DiskUse, worktreeOpeners } from '../worktree.ts'
 import { ofSession } from './common.ts'
 
 const session = type<Session>()
@@ -25,7 +25,7 @@ export const worktrees = {
   /** Without `force`, refuses to drop anything but dependencies. */
   archive: oc.input(forced).output(type<ArchivePlan & { session: Session }>()),
   unarchive: oc.input(ofSession).output(session),
-  hasUnmergedWork: oc.input(ofSession).output(type<boolean>()),
+  previewDelete: oc.input(ofSession).output(type<DeletePlan>()),
   /** Removes the worktree, the branch and all of the session's data. Without `force`, refuses unmerged work. */
   delete: oc.input(forced).output(type<void>()),
   /** Looks for worktrees and repositories that are not where they were left. */

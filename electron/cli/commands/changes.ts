@@ -20,7 +20,7 @@ export const changes = new Command('changes')
     withHost<{ scope?: Scope; from?: string; to?: string }>(
       async ({ client, id, options: { scope, from, to } }) =>
         describeChanges(
-          (await client.review.changes({ id, scope: to ? { from, to } : scope })).files,
+          await client.review.changes({ id, scope: to ? { from, to } : scope }),
           scope !== 'turn' && !to,
         ),
     ),

@@ -28,7 +28,7 @@ function decideCommand(verdict: Verdict): Command {
               error.detail,
             )
           })
-          return describeChanges(changes.files)
+          return describeChanges(changes)
         },
       ),
     )
@@ -45,4 +45,4 @@ export const reject = decideCommand('reject').addOption(
 export const undo = new Command('undo')
   .description('undo the last accept or reject')
   .argument('<id>')
-  .action(withHost(async ({ client, id }) => describeChanges((await client.review.undo({ id })).files)))
+  .action(withHost(async ({ client, id }) => describeChanges(await client.review.undo({ id }))))

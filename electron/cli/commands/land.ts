@@ -4,9 +4,9 @@ import type { Landing } from '#shared/contract/landing.ts'
 import { mergeMethods, type Trial } from '#shared/landing.ts'
 import { count } from '#shared/words.ts'
 import { withHost } from '../action.ts'
+import { allowOption, noVerifyOption, offerWayOn, planText } from '../deliver.ts'
 import { describeSession } from '../describe.ts'
 import { inert, printFailure } from '../output.ts'
-import { noVerifyOption, offerToSkipHooks } from '../skip-hooks.ts'
 
 interface Options {
   method: Landing['method']
@@ -14,6 +14,8 @@ interface Options {
   dryRun?: boolean
   skipFailing?: boolean
   verify: boolean
+  acceptedOnly?: boolean
+  allow?: string[]
 }
 
 /** The trial waits for the answer, which comes from the window or another terminal. */
@@ -30,14 +32,17 @@ export const land = new Command('land')
   .option('--in-order', 'keep the order given, in place of the suggested one')
   .option('--dry-run', 'only try them')
   .option('--skip-failing', 'land the others when some conflict or fail')
+  .option('--accepted-only', "land each session's accepted hunks and nothing else")
+  .addOption(allowOption())
   .addOption(noVerifyOption())
   .action(
     withHost<Options>(async ({ client, args, options, json }) => {
       const ids = options.inOrder ? args : await client.landing.suggestOrder({ ids: args })
       const titles = new Map((await client.sessions.list()).map(({ id, title }) => [id, title]))
+      const { acceptedOnly, allow, method } = options
       let trial: Trial | undefined
       let scratchId: string | undefined
-      for await (trial of await client.landing.trial({ ids })) {
+      for await (trial of await client.landing.trial({ ids, acceptedOnly })) {
         if (trial.scratchId && !scratchId) tellOfApprovals(client, trial.scratchId).catch(() => {})
         scratchId = trial.scratchId
         const checking = trial.steps.find(({ verdict }) => verdict === 'checking')
@@ -52,6 +57,11 @@ export const land = new Command('land')
         ({ id, reason }) =>
           `${id} “${titles.get(id)}”: ${reason ?? (checks.length > 0 ? 'It merges, and the checks pass.' : 'It merges. No checks are set up.')}`,
       )
+      const route = method === 'pull-requests' ? 'pull-request' : 'merge'
+      for (const id of passed) {
+        const plan = await client.delivery.preview({ id, acceptedOnly, route })
+        process.stderr.write(inert(`“${titles.get(id)}”\n${planText(plan).replace(/^/gm, '  ')}\n`))
+      }
       if (options.dryRun) return { json: { steps }, text: report.join('\n') }
       if (passed.length === 0 || (passed.length < steps.length && !options.skipFailing)) {
         const fix = passed.length > 0 ? ' Add --skip-failing to land the others.' : ''
@@ -62,9 +72,10 @@ export const land = new Command('land')
         )
         return undefined
       }
+      const trees = Object.fromEntries(steps.map(({ id, tree = '' }) => [id, tree]))
       const landed = await client.landing
-        .land({ ids: passed, method: options.method, tested, skipHooks: !options.verify })
-        .catch(offerToSkipHooks)
+        .land({ ids: passed, method, tested, trees, acceptedOnly, allow, skipHooks: !options.verify })
+        .catch(offerWayOn)
       const result = landed.commit
         ? [`Landed ${count(passed.length, 'session')} on ${into}.`]
         : landed.pullRequests.map(({ url }) => url)

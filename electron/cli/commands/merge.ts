@@ -1,43 +1,43 @@
 import { Command, Option } from 'commander'
-import type { MergeRequest } from '#shared/contract/delivery.ts'
+import type { MergeRequest, Selection } from '#shared/contract/delivery.ts'
 import { mergeMethods } from '#shared/landing.ts'
 import { describeUpdate } from '#shared/landing-wording.ts'
 import { count } from '#shared/words.ts'
 import { withHost } from '../action.ts'
+import { afterPlan, keepCommitsOption, noVerifyOption, withPlanOptions } from '../deliver.ts'
 import { follow } from '../follow.ts'
 import { detachOption } from '../options.ts'
-import { noVerifyOption, offerToSkipHooks } from '../skip-hooks.ts'
 
-export const merge = new Command('merge')
+export const merge = withPlanOptions(new Command('merge'))
   .description('land the work on the local base branch')
   .argument('<id>')
   .addOption(new Option('--method <method>').choices(mergeMethods).default('merge'))
   .option('--message <text>', "the commit's message (default: the session's title)")
-  .option('--accepted-only', 'land the accepted hunks and nothing else')
+  .addOption(keepCommitsOption())
   .addOption(noVerifyOption())
   .action(
-    withHost<Omit<MergeRequest, 'id'> & { verify: boolean }>(
-      async ({ client, id, options: { verify, ...given } }) => {
-        const { commit } = await client.delivery
-          .merge({ id, ...given, skipHooks: !verify })
-          .catch(offerToSkipHooks)
-        return {
-          json: { commit },
-          text: `Merged into ${(await client.sessions.get({ id })).merged?.into}, as ${commit}.`,
-        }
-      },
+    withHost<Omit<MergeRequest, 'id'> & { verify: boolean; dryRun?: boolean }>(
+      ({ client, id, options: { verify, ...given } }) =>
+        afterPlan(client, { id, ...given, route: 'merge' }, async (tree) => {
+          const { commit } = await client.delivery.merge({ id, ...given, tree, skipHooks: !verify })
+          return {
+            json: { commit },
+            text: `Merged into ${(await client.sessions.get({ id })).merged?.into}, as ${commit}.`,
+          }
+        }),
     ),
   )
 
-export const apply = new Command('apply')
+export const apply = withPlanOptions(new Command('apply'))
   .description('leave the work in your checkout, uncommitted')
   .argument('<id>')
-  .option('--accepted-only', 'apply the accepted hunks and nothing else')
   .action(
-    withHost<{ acceptedOnly?: boolean }>(async ({ client, id, options }) => {
-      const paths = await client.delivery.apply({ id, ...options })
-      return { json: { paths }, text: `Changed ${count(paths.length, 'file')} in your checkout.` }
-    }),
+    withHost<Omit<Selection, 'id'> & { dryRun?: boolean }>(({ client, id, options }) =>
+      afterPlan(client, { id, ...options, route: 'apply' }, async (tree) => {
+        const paths = await client.delivery.apply({ id, ...options, tree })
+        return { json: { paths }, text: `Changed ${count(paths.length, 'file')} in your checkout.` }
+      }),
+    ),
   )
 
 export const update = new Command('update')

@@ -2,13 +2,21 @@ import { Command, Option } from 'commander'
 import type { Submission } from '#shared/contract/delivery.ts'
 import { type MergeMethod, mergeMethods } from '#shared/landing.ts'
 import { describePullRequest } from '#shared/landing-wording.ts'
+import { listed } from '#shared/words.ts'
 import { withHost } from '../action.ts'
+import {
+  afterPlan,
+  allowOption,
+  keepCommitsOption,
+  noVerifyOption,
+  offerWayOn,
+  withPlanOptions,
+} from '../deliver.ts'
 import { describeSession } from '../describe.ts'
 import { follow } from '../follow.ts'
 import { detachOption } from '../options.ts'
-import { noVerifyOption, offerToSkipHooks } from '../skip-hooks.ts'
 
-export const pr = new Command('pr')
+export const pr = withPlanOptions(new Command('pr'))
   .description('commit, push, and open or update the pull request')
   .argument('<id>')
   .option('--title <title>', "also the commit's message (default: the session's title)")
@@ -18,19 +26,24 @@ export const pr = new Command('pr')
   .option('--base <branch>', '(default: the branch that the session started from)')
   .option('--remote <name>', "where to open it (default: a fork's parent, or else the base's remote)")
   .option('--draft', 'open it as a draft')
-  .option('--accepted-only', 'push the accepted hunks and nothing else')
+  .addOption(keepCommitsOption())
   .addOption(noVerifyOption())
   .action(
-    withHost<Omit<Submission, 'id'> & { generate?: boolean; verify: boolean }>(
-      async ({ client, id, options: { generate, verify, ...given } }) => {
-        const written = generate
-          ? await client.delivery.generate({ id, acceptedOnly: given.acceptedOnly })
-          : {}
-        const { url, number } = await client.delivery
-          .submit({ id, ...written, ...given, skipHooks: !verify })
-          .catch(offerToSkipHooks)
-        return { json: { url, number }, text: url }
-      },
+    withHost<Omit<Submission, 'id'> & { generate?: boolean; verify: boolean; dryRun?: boolean }>(
+      ({ client, id, options: { generate, verify, ...given } }) =>
+        afterPlan(client, { id, ...given, route: 'pull-request' }, async (tree) => {
+          const written = generate
+            ? await client.delivery.generate({ id, acceptedOnly: given.acceptedOnly })
+            : {}
+          const { url, number } = await client.delivery.submit({
+            id,
+            ...written,
+            ...given,
+            tree,
+            skipHooks: !verify,
+          })
+          return { json: { url, number }, text: url }
+        }),
     ),
   )
 
@@ -56,10 +69,24 @@ export const prMerge = new Command('pr-merge')
   .description('merge the pull request on the forge')
   .argument('<id>')
   .addOption(new Option('--method <method>').choices(mergeMethods).default('merge'))
+  .addOption(allowOption())
   .action(
-    withHost<{ method: MergeMethod }>(async ({ client, id, options }) =>
-      describeSession(await client.delivery.mergePullRequest({ id, ...options })),
+    withHost<{ method: MergeMethod; allow?: string[] }>(async ({ client, id, options }) =>
+      describeSession(await client.delivery.mergePullRequest({ id, ...options }).catch(offerWayOn)),
     ),
+  )
+
+export const prPull = new Command('pr-pull')
+  .description("bring other people's commits on the pull request into the session, for review")
+  .argument('<id>')
+  .action(
+    withHost(async ({ client, id }) => {
+      const conflicts = await client.delivery.bringIn({ id })
+      return {
+        json: { conflicts },
+        text: `Brought in${conflicts[0] ? `, with conflict markers in ${listed(conflicts)}` : ''}.`,
+      }
+    }),
   )
 
 export const prComments = new Command('pr-comments')

@@ -36,7 +36,7 @@ export const landing = {
     updateFromBase(context, input.id, input.resolve),
   ),
   suggestOrder: api.landing.suggestOrder.handler(({ context, input }) => suggestOrder(context, input.ids)),
-  trial: api.landing.trial.handler(({ context, input, signal }) => tryTogether(context, input.ids, signal)),
+  trial: api.landing.trial.handler(({ context, input, signal }) => tryTogether(context, input, signal)),
   land: api.landing.land.handler(({ context, input }) => land(context, input)),
   startAttempts: api.landing.startAttempts.handler(({ context, input }) => startAttempts(context, input)),
   keep: api.landing.keep.handler(({ context, input }) => keepAttempt(context, input.id)),

@@ -2,7 +2,7 @@ import { saveComment } from '../review/comments.ts'
 import { api } from './implementer.ts'
 
 export const review = {
-  changes: api.review.changes.handler(({ context, input }) => context.review.changes(input.id, input.scope)),
+  changes: api.review.changes.handler(({ context, input }) => context.review.changes(input)),
   diff: api.review.diff.handler(({ context, input }) => context.review.diff(input)),
   follow: api.review.follow.handler(({ context, input, signal }) => context.review.follow(input.id, signal)),
   decide: api.review.decide.handler(({ context, input }) => context.review.decide(input)),

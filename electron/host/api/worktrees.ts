@@ -1,6 +1,6 @@
 import { archive, previewArchive, unarchive } from '../sessions/archive.ts'
 import { copyFromCheckout } from '../sessions/copy-from-checkout.ts'
-import { deleteSession, hasUnmergedWork } from '../sessions/delete.ts'
+import { deleteSession, previewDelete } from '../sessions/delete.ts'
 import { prepareAgain } from '../sessions/lifecycle.ts'
 import { recoverWorktree } from '../sessions/recover.ts'
 import { measureDiskUse } from '../worktrees/disk-use.ts'
@@ -29,7 +29,7 @@ export const worktrees = {
   previewArchive: calls.previewArchive.handler(({ context, input }) => previewArchive(context, input.id)),
   archive: calls.archive.handler(({ context, input }) => archive(context, input.id, input.force)),
   unarchive: calls.unarchive.handler(({ context, input }) => unarchive(context, input.id)),
-  hasUnmergedWork: calls.hasUnmergedWork.handler(({ context, input }) => hasUnmergedWork(context, input.id)),
+  previewDelete: calls.previewDelete.handler(({ context, input }) => previewDelete(context, input.id)),
   delete: calls.delete.handler(({ context, input }) => deleteSession(context, input.id, input.force)),
   check: calls.check.handler(async ({ context }) => {
     await context.workspaces.checkAll()

@@ -3,6 +3,7 @@
 import type { Automation, AutomationRun } from '#shared/automation.ts'
 import type { Session } from '#shared/session.ts'
 import { givingUpOf } from '#shared/session.ts'
+import { againAfterHooks } from '../delivery/deliver.ts'
 import type { Delivery } from '../delivery/delivery.ts'
 import { maskedProblem } from '../secrets/mask.ts'
 import { archive } from '../sessions/archive.ts'
@@ -50,7 +51,8 @@ export async function endRun(
       return { outcome: 'unchanged', ...told }
     }
     if (!pullRequest || !isIdle) return { outcome: 'changed', ...told }
-    return { outcome: 'pull-request', ...told, url: (await context.delivery.submit({ id, draft: true })).url }
+    const { url } = await againAfterHooks(() => context.delivery.submit({ id, draft: true }))
+    return { outcome: 'pull-request', ...told, url }
   } catch (error) {
     const cause = maskedProblem(error)
     context.log.append(id, {

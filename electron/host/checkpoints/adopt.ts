@@ -7,6 +7,7 @@ import { carryChanges } from './carry.ts'
 import type { Records } from './checkpoints.ts'
 import { pinCommits } from './pins.ts'
 import { scanFirstTime } from './scan.ts'
+import { transactOnTrees } from './transaction.ts'
 import { openWorkspace, type Trees, type WorkspaceTools } from './workspace.ts'
 import { planWrites, writeFiles } from './write-files.ts'
 
@@ -18,7 +19,7 @@ export function adoptWorktree(
   session: Session,
   indexedCommit?: string,
 ): Promise<void> {
-  return trees.exclusive(async () => {
+  return transactOnTrees(records, trees, async () => {
     const { id, baseCommit } = session
     const tools = await openWorkspace(trees, worktree)
     const head = await branchTip(worktree)

@@ -43,7 +43,7 @@ export async function tipsOfBase(git: Git, baseRef: string): Promise<string[]> {
 }
 
 /** The user may commit in the worktree and merge that commit, both before Coppice next looks. */
-async function wasMadeOn({ git, branch }: Worktree, commit: string): Promise<boolean> {
+export async function wasMadeOn({ git, branch }: Worktree, commit: string): Promise<boolean> {
   const { text } = await git([
     'log',
     '--walk-reflogs',
@@ -53,5 +53,5 @@ async function wasMadeOn({ git, branch }: Worktree, commit: string): Promise<boo
     `refs/heads/${branch}`,
     '--',
   ])
-  return new RegExp(`^${commit} (commit|cherry-pick|revert)`, 'm').test(text)
+  return new RegExp(`^${commit} (commit|cherry-pick|revert|coppice: commit$)`, 'm').test(text)
 }

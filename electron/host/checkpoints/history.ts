@@ -34,12 +34,14 @@ export async function readTransitions(
     if (!change) return []
     const whole = { moment, by: change.by, from: change[form], to: files[form] }
     const rebased = form === 'canonicalTree' && change.rebasedTree
-    return rebased
-      ? [
-          { ...whole, by: 'base', from: change.operationStart ?? whole.from, to: rebased },
-          { ...whole, from: rebased },
-        ]
-      : [whole]
+    const ofBase = rebased
+      ? [{ ...whole, by: 'base' as const, from: change.operationStart ?? whole.from, to: rebased }]
+      : []
+    const from = rebased || whole.from
+    const own = form === 'canonicalTree' && change.ownTree
+    return own
+      ? [...ofBase, { ...whole, from, to: own }, { ...whole, by: 'agent', from: own }]
+      : [...ofBase, { ...whole, from }]
   })
   const known = remembered.get(store) ?? new Map<string, Transition['changes']>()
   remembered.set(store, known)
@@ -92,7 +94,7 @@ export function authorOf([{ by, moment }, { path }]: FileStep): Author | undefin
 export async function rawFormFinder(store: CheckpointStore, moments: Moment[]) {
   const plain = moments.map((moment) => ({
     ...moment,
-    change: moment.change && { ...moment.change, rebasedTree: undefined },
+    change: moment.change && { ...moment.change, rebasedTree: undefined, ownTree: undefined },
   }))
   const [raw, canonical] = await Promise.all([
     readTransitions(store, plain, 'rawTree'),

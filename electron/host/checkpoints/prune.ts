@@ -25,6 +25,7 @@ export async function pruneStore(
       'worktree.created',
       'checkpoint.created',
       'checkpoint.restored',
+      'local-files.saved',
       'review.decided',
       'review.undone',
       'session.merged',

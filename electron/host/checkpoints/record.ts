@@ -1,8 +1,10 @@
-// Turns what is on disk into checkpoints with authors. Call everything here inside `workspace.exclusive`.
-import type { Files } from '#shared/checkpoint.ts'
+// Turns what is on disk into checkpoints with authors.
+import { existsSync, lstatSync } from 'node:fs'
+import { isDeepStrictEqual } from 'node:util'
+import type { CheckpointChange, Files } from '#shared/checkpoint.ts'
 import type { SessionEvent } from '#shared/events.ts'
 import { listed } from '#shared/words.ts'
-import { type BytePath, displayPath } from '../git/byte-path.ts'
+import { type BytePath, displayPath, onDisk } from '../git/byte-path.ts'
 import { diffTrees } from '../git/trees.ts'
 import { findBase } from './base.ts'
 import { carryChanges } from './carry.ts'
@@ -10,69 +12,15 @@ import { buildCheckpoint, filesOf, type Records } from './checkpoints.ts'
 import { findCoverageChanges, withoutHidden } from './coverage.ts'
 import { doubtfulPaths, type FinishedCommand } from './doubt.ts'
 import { unfinishedOperation } from './interruption.ts'
+import { saveLocalFiles } from './local-files.ts'
 import { handEditNote } from './notes.ts'
+import { ownEdits, readShelved, shelve } from './own-edits.ts'
 import { type Extent, type Snapshot, takeSnapshot } from './snapshot.ts'
 import type { Workspace } from './workspace.ts'
 import type { Step } from './writers.ts'
 
-/** Records what a step changed, and ends it. */
-export type EndStep = (command?: FinishedCommand) => Promise<Snapshot>
-
-/** Records whatever has changed. */
-export function settle(records: Records, workspace: Workspace): Promise<Snapshot> {
-  return observe(records, workspace, true)
-}
-
-/** As `settle`, but leaves a process that is still writing to finish, so that looking makes no flood of checkpoints. */
-export function look(records: Records, workspace: Workspace): Promise<Snapshot> {
-  return observe(records, workspace, false)
-}
-
-/** Starts a step, whose changes are recorded as its own by the function that this returns. */
-export async function beginStep(records: Records, workspace: Workspace, step: Step): Promise<EndStep> {
-  const { writers, journal } = workspace
-  const extent = writers.isUnattended ? 'all' : 'journal'
-  const { head, ignored } = await observe(records, workspace, true, extent)
-  if (step.isTraceable) await journal.start(head, ignored)
-  else if (step.by === 'agent') workspace.hardLinks.beforeProgram()
-  return continueWith(records, workspace, step)
-}
-
-/** Has Coppice itself write to files that have just been settled. */
-export async function writeAs(
-  records: Records,
-  workspace: Workspace,
-  step: Step,
-  write: () => Promise<void>,
-): Promise<Snapshot> {
-  const end = continueWith(records, workspace, step)
-  await write().catch(async (error) => {
-    await end()
-    throw error
-  })
-  return end()
-}
-
-/** Starts a step on files that have just been recorded. */
-export function continueWith(records: Records, workspace: Workspace, step: Step): EndStep {
-  const { writers } = workspace
-  const wasQuiet = !writers.isUnattended
-  const leave = writers.begin(step)
-  return async (command) => {
-    const quiet = await writers.areQuiet()
-    const snapshot = await takeSnapshot(
-      workspace,
-      records.settings,
-      step.isTraceable && wasQuiet && quiet ? 'journal' : 'all',
-    )
-      .then((taken) => record(records, workspace, taken, command))
-      .finally(leave)
-    if (quiet) writers.trustAgain()
-    return snapshot
-  }
-}
-
-async function observe(
+/** Unless `always`, a process that is still writing is left to finish. */
+export async function observe(
   records: Records,
   workspace: Workspace,
   always: boolean,
@@ -87,7 +35,7 @@ async function observe(
   return snapshot
 }
 
-async function record(
+export async function record(
   records: Records,
   workspace: Workspace,
   snapshot: Snapshot,
@@ -97,6 +45,8 @@ async function record(
   const { sessionId, writers } = workspace
   const { rawTree, canonicalTree, head } = snapshot
   const last = filesOf(log, workspace)
+  // It fails when a file goes as it is read, and the next step then saves them.
+  await saveLocalFiles(records, workspace, snapshot, writers.suspect).catch(() => {})
   if (rawTree === last.rawTree && canonicalTree === last.canonicalTree && head === last.head) return snapshot
   const { baseRef, beforeHandEdits, beforeOperation } = log.get(sessionId)
   const base = await findBase(workspace.worktree, baseRef, last, head)
@@ -116,9 +66,26 @@ async function record(
   const start = by === 'user' ? (ended ?? beforeHandEdits ?? last) : last
   let acceptedTree =
     (head !== last.head && writers.step?.acceptedTree) || (await rebased(start, 'acceptedTree'))
+  let byHand: Partial<CheckpointChange> = {}
   if (by === 'user') {
     const from = await rebased(start, 'canonicalTree')
-    acceptedTree = await carryChanges(workspace, settings, { from, to: canonicalTree, onto: acceptedTree })
+    const known = await readShelved(workspace, log.get(sessionId).shelvedBlob)
+    const shelved = await shelve(workspace, known, last, canonicalTree)
+    const ownSince = (before: string, accepted: string) =>
+      ownEdits(workspace, settings, { accepted, from: before, to: canonicalTree }, shelved)
+    const own = await ownSince(from, acceptedTree)
+    acceptedTree = await carryChanges(workspace, settings, { from, to: own.tree, onto: acceptedTree })
+    const latest =
+      start === last
+        ? own
+        : await ownSince(rebasedTree ?? last.canonicalTree, await rebased(last, 'acceptedTree'))
+    byHand = {
+      ownTree: latest.tree === canonicalTree ? undefined : latest.tree,
+      doubtful: unlessEmpty(latest.mixed),
+      shelvedBlob: isDeepStrictEqual(shelved, known)
+        ? undefined
+        : workspace.store.objects.write('blob', Buffer.from(JSON.stringify(shelved))),
+    }
     // A commit changes no file, and must not read as edits taken back.
     if (changes.length > 0 || from !== canonicalTree)
       events.push({ type: 'agent.noted', note: await handEditNote(workspace, from, canonicalTree) })
@@ -126,7 +93,10 @@ async function record(
     acceptedTree = await withoutHidden(workspace, base.baseTree, acceptedTree, coverage.hidden)
   }
   const paths = changes.map(({ path }) => path)
-  const unlessEmpty = (some?: string[]) => (some?.length ? some : undefined)
+  const writtenAt = (path: BytePath) => {
+    const file = onDisk(workspace.worktree.path, path)
+    return existsSync(file) ? lstatSync(file).ctimeMs : 0
+  }
   const checkpoint = await buildCheckpoint(log, workspace, snapshot, {
     kind: 'step',
     label: writers.step?.label ?? describe(by, paths, head !== last.head),
@@ -135,16 +105,19 @@ async function record(
       by,
       rawTree: last.rawTree,
       canonicalTree: last.canonicalTree,
-      doubtful: unlessEmpty(command && doubtfulPaths(command, paths)),
+      doubtful: unlessEmpty(command && doubtfulPaths(command, paths, writtenAt)),
       revealed: unlessEmpty(by === 'user' ? [] : coverage.revealed),
       midOperation: operation && true,
       operationStart: ended?.canonicalTree,
       rebasedTree,
+      ...byHand,
     },
   })
   log.append(sessionId, ...events, { type: 'checkpoint.created', checkpoint })
   return snapshot
 }
+
+const unlessEmpty = (some?: string[]) => (some?.length ? some : undefined)
 
 async function changesSince({ store }: Workspace, from: string, { canonicalTree, since }: Snapshot) {
   const known = since?.canonicalTree === from ? since.changes : undefined

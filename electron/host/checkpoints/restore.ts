@@ -3,9 +3,9 @@ import { currentEvents } from '#shared/current-events.ts'
 import type { SessionEvent } from '#shared/events.ts'
 import type { UncoveredPath } from '#shared/review.ts'
 import { gistOf } from '#shared/session.ts'
-import { displayPath } from '../git/byte-path.ts'
+import { ancestorsOf, displayPath } from '../git/byte-path.ts'
 import { resolveCommit } from '../git/refs.ts'
-import { diffTrees, reversed, type TreeChange } from '../git/trees.ts'
+import { diffTrees, listEntries, reversed, type TreeChange } from '../git/trees.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
 import {
   allCheckpoints,
@@ -16,20 +16,27 @@ import {
   uncoveredBy,
 } from './checkpoints.ts'
 import { authorOf, lineage, readTransitions } from './history.ts'
+import { planLocalRestore, writeLocalFiles } from './local-history.ts'
 import { namePaths } from './notes.ts'
-import { settle } from './record.ts'
 import { announceWrites } from './rollback.ts'
-import { type Snapshot, takeSnapshot } from './snapshot.ts'
+import type { Snapshot } from './snapshot.ts'
+import { type Transaction, transact } from './transaction.ts'
 import type { Workspace } from './workspace.ts'
 import { planWrites, type WritePlan, writeFiles } from './write-files.ts'
 
-async function planRestore({ log }: Records, workspace: Workspace, now: Snapshot, target: Checkpoint) {
-  const { git } = workspace.store
+async function planRestore(transaction: Transaction, now: Snapshot, target: Checkpoint) {
+  const { log, workspace } = transaction
   const uncoveredThen = await uncoveredBy(workspace, target)
-  const changes = await diffTrees(git, now.rawTree, target.files.rawTree)
+  const changes = await diffTrees(workspace.store.git, now.rawTree, target.files.rawTree)
   const writes = await planWrites(workspace, changes, [...now.uncovered, ...uncoveredThen])
-  const steps = await describeWrites(workspace, allCheckpoints(log, workspace.sessionId), target, writes)
-  return { writes, steps, uncoveredThen }
+  const local = (await planWrites(workspace, await planLocalRestore(transaction, now, target.id), [])).changes
+  const written = new Set(local.map(({ path }) => path))
+  const all = {
+    changes: [...writes.changes, ...local],
+    kept: writes.kept.filter(({ path }) => !written.has(path)),
+  }
+  const steps = await describeWrites(workspace, allCheckpoints(log, workspace.sessionId), target, all)
+  return { writes, local, steps, uncoveredThen }
 }
 
 async function describeWrites(
@@ -67,9 +74,14 @@ export function previewRestore(
   workspace: Workspace,
   target: Checkpoint,
 ): Promise<RestorePlan> {
-  return workspace.exclusive(async () => {
-    const now = await settle(records, workspace)
-    const { steps, uncoveredThen } = await planRestore(records, workspace, now, target)
+  return transact(records, workspace, async (transaction) => {
+    const now = await transaction.read()
+    const { steps, uncoveredThen } = await planRestore(transaction, now, target)
+    const { localTree } = records.log.get(workspace.sessionId)
+    const local = localTree ? await listEntries(workspace.store.git, localTree) : []
+    const covered = new Set(
+      local.flatMap(({ path }) => [path, ...ancestorsOf(path).map((folder) => `${folder}/`)]),
+    )
     const reasons = new Map(
       [...uncoveredThen, ...(await allUncovered(now))].map(({ path, reason }) => [path, reason]),
     )
@@ -82,6 +94,7 @@ export function previewRestore(
     return {
       steps,
       uncovered: [...reasons]
+        .filter(([path]) => !covered.has(path))
         .map(([path, reason]) => ({ path: displayPath(path), reason }))
         .sort((a, b) => rankOf(a) - rankOf(b)),
       commits: text.split('\n').filter(Boolean),
@@ -98,28 +111,30 @@ async function headFor({ worktree }: Workspace, now: Snapshot, { files }: Checkp
   return (files.head !== now.head && (await resolveCommit(worktree.git, files.head))) || now.head
 }
 
-/** Call inside `orNothing`, with the agent stopped. */
+/** The agent must be stopped. */
 export async function restoreCheckpoint(
-  records: Records,
-  workspace: Workspace,
+  transaction: Transaction,
   target: Checkpoint,
   { purpose, part }: { purpose: 'restore' | 'redo'; part: RestorePart },
 ): Promise<RestoreStep[]> {
-  const { log } = records
-  const now = await settle(records, workspace)
-  const { writes, steps } = await planRestore(records, workspace, now, target)
+  const { log, workspace } = transaction
+  const now = await transaction.read()
+  const { writes, local, steps } = await planRestore(transaction, now, target)
   const safety = await saveCheckpoint(log, workspace, now, { kind: 'safety', label: `Before ${purpose}` })
-  const files =
-    part === 'conversation' ? safety.files : await putBack(records, workspace, writes, now, target)
+  const files = part === 'conversation' ? safety.files : await putBack(transaction, writes, now, target)
   const redoId = purpose === 'restore' ? safety.id : undefined
   const turn = (part === 'files' ? safety : target).turn
-  const answer = answerAt(records, workspace.sessionId, target)
+  const answer = answerAt(transaction, workspace.sessionId, target)
   log.append(
     workspace.sessionId,
     { type: 'checkpoint.restored', checkpointId: target.id, part, files, turn, redoId, answer },
     ...mismatchNote(part, steps, target),
   )
   workspace.writers.trustAgain()
+  if (part !== 'conversation' && local[0])
+    await transaction.write({ by: 'undo', label: 'Part of a restore' }, () =>
+      writeLocalFiles(transaction, local),
+    )
   return part === 'conversation' ? [] : steps
 }
 
@@ -133,23 +148,19 @@ function answerAt({ log }: Records, id: string, target: Checkpoint): string | un
 }
 
 async function putBack(
-  records: Records,
-  workspace: Workspace,
+  transaction: Transaction,
   writes: WritePlan,
   now: Snapshot,
   target: Checkpoint,
 ): Promise<Files> {
+  const { workspace } = transaction
   const to = await headFor(workspace, now, target)
-  announceWrites(records, workspace, writes.changes, to)
+  announceWrites(transaction, writes.changes, to)
   const leave = workspace.writers.begin({ by: 'unknown', label: 'Part of a restore' })
   try {
     await writeFiles(workspace, writes.changes, 'raw')
     if (to !== now.head) await moveBranch(workspace.worktree, { from: now.head, to, why: 'restore' })
-    const { rawTree, canonicalTree, head } = await takeSnapshot(
-      workspace,
-      records.settings,
-      writes.changes.map(({ path }) => path),
-    )
+    const { rawTree, canonicalTree, head } = await transaction.scan(writes.changes.map(({ path }) => path))
     return { ...target.files, rawTree, canonicalTree, head }
   } finally {
     leave()

@@ -7,9 +7,8 @@ import { intentFile } from '../store/intents.ts'
 import { branchTip, moveBranch } from '../worktrees/worktree.ts'
 import { filesOf, type Records } from './checkpoints.ts'
 import { FOLDER_MODE } from './objects.ts'
-import { settle, writeAs } from './record.ts'
 import { hasRealAncestors } from './scan.ts'
-import { takeSnapshot } from './snapshot.ts'
+import { type Transaction, transact } from './transaction.ts'
 import type { Workspace } from './workspace.ts'
 import { planWrites, writeFiles } from './write-files.ts'
 
@@ -26,10 +25,9 @@ interface Writing {
 const writing = intentFile<Writing>('writing')
 const COMPLETIONS = ['checkpoint.restored', 'review.decided', 'review.undone']
 
-/** Call inside `orNothing`, with the files settled, before the first write. */
+/** Before the first write, so that `orNothing` can take it back. */
 export function announceWrites(
-  { log }: Records,
-  workspace: Workspace,
+  { log, workspace }: Transaction,
   changes: TreeChange[],
   targetHead?: string,
 ): void {
@@ -43,20 +41,19 @@ export function announceWrites(
   })
 }
 
-/** Call inside `workspace.exclusive`. */
 export async function orNothing<Result>(
-  records: Records,
-  workspace: Workspace,
+  transaction: Transaction,
   work: () => Promise<Result>,
 ): Promise<Result> {
+  const { log, workspace } = transaction
   try {
     return await work()
   } catch (error) {
-    const begun = findUnfinished(records, workspace)
-    if (begun && isDiskFull(error)) records.log.reserve.spend()
+    const begun = findUnfinished(transaction, workspace)
+    if (begun && isDiskFull(error)) log.reserve.spend()
     const paths = begun?.targets.map(([path]) => path) ?? []
     // What stopped the work may stop this too. The checkpoints still hold the files as they were.
-    if (begun) await takeBack(records, workspace, begun, paths).catch(() => {})
+    if (begun) await takeBack(transaction, begun, paths).catch(() => {})
     throw error
   } finally {
     writing.clear(workspace.folders)
@@ -69,10 +66,8 @@ export async function rollBackInterrupted(records: Records, workspace: Workspace
   using _once = { [Symbol.dispose]: () => writing.clear(folders) }
   const begun = findUnfinished(records, workspace)
   if (!begun) return
-  await workspace.exclusive(async () => {
-    const now = await (isRecorded(records, workspace, begun)
-      ? settle(records, workspace)
-      : takeSnapshot(workspace, records.settings))
+  await transact(records, workspace, async (transaction) => {
+    const now = await (isRecorded(records, workspace, begun) ? transaction.read() : transaction.scan())
     const written: BytePath[] = []
     for (const [path, target] of begun.targets) {
       const raw = await store.objects.find(now.rawTree, path)
@@ -80,7 +75,7 @@ export async function rollBackInterrupted(records: Records, workspace: Workspace
       const isCovered = raw || !(await isOnDisk(workspace, path))
       if (isCovered && (!raw || raw.oid === target || canonical?.oid === target)) written.push(path)
     }
-    await takeBack(records, workspace, begun, written)
+    await takeBack(transaction, begun, written)
   })
 }
 
@@ -99,7 +94,8 @@ async function isOnDisk({ worktree }: Workspace, path: BytePath): Promise<boolea
   return stats?.isDirectory() === false && hasRealAncestors(worktree.path, path)
 }
 
-async function takeBack(records: Records, workspace: Workspace, begun: Writing, paths: BytePath[]) {
+async function takeBack(transaction: Transaction, begun: Writing, paths: BytePath[]) {
+  const { workspace } = transaction
   const { store, worktree } = workspace
   const changes: TreeChange[] = []
   for (const path of paths) {
@@ -115,7 +111,7 @@ async function takeBack(records: Records, workspace: Workspace, begun: Writing, 
     if (tip !== begun.head && tip === begun.targetHead)
       await moveBranch(worktree, { from: tip, to: begun.head, why: 'restore' })
   }
-  if (isRecorded(records, workspace, begun))
-    await writeAs(records, workspace, { by: 'undo', label: 'Took back what was left half done' }, write)
+  if (isRecorded(transaction, workspace, begun))
+    await transaction.write({ by: 'undo', label: 'Took back what was left half done' }, write)
   else await write()
 }

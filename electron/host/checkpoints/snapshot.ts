@@ -51,7 +51,8 @@ export type Extent = 'all' | 'journal' | BytePath[]
 
 const latest = new WeakMap<Workspace, Taken>()
 
-/** Call inside `workspace.exclusive`. */
+export const lastSnapshot = (workspace: Workspace): Snapshot | undefined => latest.get(workspace)
+
 export async function takeSnapshot(
   workspace: Workspace,
   settings: Settings,

@@ -11,6 +11,7 @@ import type { SessionFolders } from '../store/layout.ts'
 import type { Worktree } from '../worktrees/worktree.ts'
 import { HardLinks } from './hard-links.ts'
 import { Journal } from './journal.ts'
+import { LOCK } from './lock.ts'
 import { type CheckpointStore, storeGit } from './store.ts'
 import { Writers } from './writers.ts'
 
@@ -19,8 +20,7 @@ export interface Trees {
   sessionId: string
   folders: SessionFolders
   store: CheckpointStore
-  /** Snapshots, decisions and restores take turns. */
-  exclusive<Result>(work: () => Promise<Result>): Promise<Result>
+  [LOCK]<Result>(work: () => Promise<Result>): Promise<Result>
 }
 
 /** A session's worktree together with the means to snapshot it. */
@@ -62,12 +62,16 @@ export type WorkspaceTools = Omit<Workspace, 'origin' | 'port'>
 
 export const rawIndexOf = ({ state }: SessionFolders) => join(state, 'raw.index')
 
+export const localIndexOf = ({ state }: SessionFolders) => join(state, 'local.index')
+
 export async function openWorkspace(trees: Trees, worktree: Worktree): Promise<WorkspaceTools> {
   const { repository, path } = worktree
   const { store, folders } = trees
   const index = rawIndexOf(folders)
   // Only this host writes the index, so a lock here is left from one that was killed.
-  await rm(`${index}.lock`, { force: true })
+  // The other index may name blobs that no event keeps.
+  for (const file of [`${index}.lock`, localIndexOf(folders), `${localIndexOf(folders)}.lock`])
+    await rm(file, { force: true })
   const excludeFiles = [
     await readConfig(worktree.git, 'core.excludesFile', 'path'),
     join(repository.commonDir, 'info/exclude'),

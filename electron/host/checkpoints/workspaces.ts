@@ -10,6 +10,7 @@ import { findDisplacement } from '../worktrees/displacement.ts'
 import { openWorktree } from '../worktrees/worktree.ts'
 import type { Records } from './checkpoints.ts'
 import { Gate } from './gate.ts'
+import { LOCK } from './lock.ts'
 import { requireUnarchived } from './preconditions.ts'
 import { rollBackInterrupted } from './rollback.ts'
 import { openStore } from './store.ts'
@@ -48,7 +49,7 @@ export class Workspaces {
         openStore(this.#layout.checkpointStore(repositoryId), this.#repositories.get(repositoryId)),
       )
       const lock = remember(this.#locks, sessionId, () => pLimit(1))
-      return { sessionId, folders, store, exclusive: (work) => lock(() => gate.together(work)) }
+      return { sessionId, folders, store, [LOCK]: (work) => lock(() => gate.together(work)) }
     })
   }
 

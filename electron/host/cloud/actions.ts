@@ -6,9 +6,9 @@ import type { CloudJob } from '#shared/cloud.ts'
 import { PLAN_PATH } from '#shared/memory.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { megabytes } from '#shared/words.ts'
+import { bringIn } from '../delivery/bring-in.ts'
 import { treeOf } from '../git/refs.ts'
 import type { CloudAgent } from './agent.ts'
-import { bringIn } from './bring-in.ts'
 import { type Errand, refusalOf, report, saidIn } from './errand.ts'
 import { BUNDLE, packedRef, readTranscript, TRANSCRIPT } from './pack.ts'
 import { publish } from './publish.ts'
@@ -138,7 +138,12 @@ async function takeResult(errand: Errand, { from, id }: CloudJob, { bundle, tran
     const [packed = ''] = (await git(['bundle', 'unbundle', file])).text.split(' ')
     await git(['update-ref', ref, packed])
     const [commit, tree] = [(await git(['rev-parse', `${ref}^`])).text, await treeOf(git, ref)]
-    await bringIn(errand, { from, commit, tree, label: `Run ${id} on GitHub Actions` })
+    await bringIn(context, turn.workspace, {
+      from,
+      commit,
+      tree,
+      step: { by: 'agent', label: `Run ${id} on GitHub Actions` },
+    })
   } finally {
     await git(['update-ref', '-d', ref])
     await rm(file)

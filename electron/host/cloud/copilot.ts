@@ -1,10 +1,10 @@
 // GitHub's Copilot cloud agent, through the agent tasks API and comments on its pull request.
 import type { CloudJob } from '#shared/cloud.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import { bringIn } from '../delivery/bring-in.ts'
 import { fetchPullRequest } from '../delivery/fetch.ts'
 import { treeOf } from '../git/refs.ts'
 import type { CloudAgent } from './agent.ts'
-import { bringIn } from './bring-in.ts'
 import { type Errand, refusalOf, report, saidIn } from './errand.ts'
 import { fetchBranch, publish, unlessMissing } from './publish.ts'
 
@@ -164,7 +164,12 @@ async function followBranch(errand: Errand, from: string, branch?: string): Prom
 async function take(errand: Errand, start: string, commit: string): Promise<string> {
   const tree = await treeOf(errand.git, commit)
   const from = errand.turn.latest().pushedCommit ?? start
-  await bringIn(errand, { from, commit, tree, label: `Copilot pushed ${commit.slice(0, 7)}` })
+  await bringIn(errand.context, errand.turn.workspace, {
+    from,
+    commit,
+    tree,
+    step: { by: 'agent', label: `Copilot pushed ${commit.slice(0, 7)}` },
+  })
   return tree
 }
 

@@ -7,9 +7,11 @@ import { currentEvents } from '#shared/current-events.ts'
 import type { SessionEvent, ToolKind } from '#shared/events.ts'
 import { CoppiceError, invalidInput, type Problem } from '#shared/problem.ts'
 import { toolVerbs } from '#shared/wording.ts'
+import { requireAtRest } from '../checkpoints/preconditions.ts'
 import { createCommit } from '../delivery/commit.ts'
-import { type DeliveryContext, openAtRest } from '../delivery/readiness.ts'
+import { type DeliveryContext, openWorkspace } from '../delivery/readiness.ts'
 import { copyObjects } from '../git/trees.ts'
+import { currentFiles } from '../review/state.ts'
 import { maskSecrets } from '../secrets/mask.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 
@@ -77,7 +79,9 @@ export function readTranscript(json: string): { events: SessionEvent[]; problem?
 /** The bundle's one commit has the worktree's files, and its parent is the branch. No hook runs, so none can lose the work. */
 export async function packSession(context: DeliveryContext, id: string, folder: string): Promise<void> {
   if (!isAbsolute(folder)) throw invalidInput(`"${folder}" is not a full path. Start it with /.`)
-  const { workspace, files } = await openAtRest(context, id)
+  requireAtRest(context.log.get(id))
+  const workspace = await openWorkspace(context, id)
+  const files = await currentFiles(context, workspace)
   const { sessionId, store, worktree } = workspace
   const { baseCommit, problem } = context.log.get(sessionId)
   const git = checkoutGit(worktree.repository)

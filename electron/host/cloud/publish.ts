@@ -4,11 +4,12 @@ import { isHookFailure } from '#shared/landing.ts'
 import { CoppiceError, type Problem, toProblem } from '#shared/problem.ts'
 import { count, shorten } from '#shared/words.ts'
 import { filesOf } from '../checkpoints/checkpoints.ts'
-import { commitWorkingFiles, createCommit } from '../delivery/commit.ts'
+import { againAfterHooks, clearDelivery } from '../delivery/deliver.ts'
 import { fetchRef } from '../delivery/fetch.ts'
+import { type Destination, planDelivery } from '../delivery/plan.ts'
 import { pushBranch } from '../delivery/push.ts'
-import { currentFiles } from '../delivery/readiness.ts'
 import { isAncestor, treeOf } from '../git/refs.ts'
+import { currentFiles } from '../review/state.ts'
 import type { Errand } from './errand.ts'
 
 export interface Published {
@@ -58,23 +59,34 @@ export async function publish(errand: Errand): Promise<Published> {
     ...(commits > 0 ? [count(commits, 'commit')] : []),
     ...(isCommitted ? [] : ['uncommitted changes']),
   ])
-  const commit = await commitAndPush(errand, branch).catch(async (error) => {
+  const push = (skipHooks = false) =>
+    againAfterHooks(() => commitAndPush(errand, { kind: 'cloud', name: base, tip }, branch, skipHooks))
+  const commit = await push().catch(async (error) => {
     if (!(await maySkipHooks(errand, branch, toProblem(error)))) throw error
-    return commitAndPush(errand, branch, true)
+    return push(true)
   })
   return { commit, base, branch }
 }
 
-async function commitAndPush({ context, turn, git, access }: Errand, branch: string, skipHooks = false) {
-  const { title: message, pushedCommit } = turn.latest()
-  let { commit, tree } = await commitWorkingFiles(context, turn.workspace, { message, skipHooks })
-  // After a restore. What has been pushed is never taken off the branch.
-  if (pushedCommit && !(await isAncestor(git, pushedCommit, commit)))
-    commit = await createCommit(turn.workspace.worktree.repository, {
-      tree,
-      parents: [pushedCommit, commit],
-      message,
-    })
+async function commitAndPush(
+  { context, turn, access, address }: Errand,
+  to: Destination,
+  branch: string,
+  skipHooks: boolean,
+) {
+  const { id, title: message } = turn.latest()
+  const { tree: seen, concerns } = (await planDelivery(context, { id }, to)).shown
+  const reason = `${concerns.map(({ text }) => text).join(' ')} Allow this to push even so.`
+  const isAllowed =
+    concerns[0] &&
+    (await turn.ask({ kind: 'push', branch, destination: address }, reason)).outcome === 'allowed'
+  const cleared = await clearDelivery(
+    context,
+    { id, tree: seen, allow: isAllowed ? concerns.map(({ key }) => key) : [] },
+    to,
+  )
+  const { commit, tree, adopt } = await cleared.commit({ message, skipHooks })
+  await adopt()
   await pushBranch(context, turn.workspace, {
     ...access,
     branch,

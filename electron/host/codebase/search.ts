@@ -5,9 +5,9 @@ import type { Git } from '../git/run.ts'
 import { isRegularFile, listEntries } from '../git/trees.ts'
 import { findGenerated } from '../review/generated.ts'
 import { maskSecrets } from '../secrets/mask.ts'
+import { holdsSecrets } from '../secrets/secret-files.ts'
 import { BlobIndex } from './blob-index.ts'
 import { type Chunk, searchWords, wordsOf } from './chunks.ts'
-import { holdsSecrets } from './secret-files.ts'
 
 const LARGEST_FILE = 500_000
 const FILES_PER_BATCH = 200

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import type { Selection } from '#shared/contract/delivery.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { listed } from '#shared/words.ts'
 import { allCheckpoints } from '../checkpoints/checkpoints.ts'
@@ -9,17 +10,17 @@ import { createGit, GitError } from '../git/run.ts'
 import { diffTrees } from '../git/trees.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import { forkTreeOf } from './base-branch.ts'
-import { conflictWith } from './local-merge.ts'
-import { mergeTrees } from './merge-trees.ts'
-import { type DeliveryContext, nothingToDeliver, openDeliverable } from './readiness.ts'
+import { clearDelivery } from './deliver.ts'
+import { conflictWith, mergeTrees } from './merge-trees.ts'
+import type { Destination } from './plan.ts'
+import { type DeliveryContext, nothingToDeliver } from './readiness.ts'
+
+export const CHECKOUT: Destination = { kind: 'checkout', name: 'your checkout' }
 
 /** Leaves the changes in the user's checkout, uncommitted and unstaged, beside their own. Returns the paths. */
-export async function applyToCheckout(
-  context: DeliveryContext,
-  id: string,
-  acceptedOnly?: boolean,
-): Promise<string[]> {
-  const { workspace, files, tree: theirs } = await openDeliverable(context, id, acceptedOnly)
+export async function applyToCheckout(context: DeliveryContext, selection: Selection): Promise<string[]> {
+  const { id, acceptedOnly } = selection
+  const { workspace, files, tree: theirs } = await clearDelivery(context, selection, CHECKOUT)
   const git = checkoutGit(workspace.worktree.repository)
   const ours = await treeOf(git, 'HEAD')
   const base = await forkTreeOf(git, context.log.get(id), 'HEAD')

@@ -6,6 +6,7 @@ import { checkoutOf, currentBranch, isAncestor, readRef, resolveCommit } from '.
 import { createGit, type Git, GitError } from '../git/run.ts'
 import type { KnownRepository } from '../store/repository-table.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
+import { type CarriedFile, mergingOver } from './carried-files.ts'
 
 export interface Branch {
   name: string
@@ -61,6 +62,7 @@ export async function advanceBranch(
   { name, tip }: Branch,
   to: string,
   sessions: Session[],
+  carried: CarriedFile[] = [],
 ): Promise<void> {
   const git = checkoutGit(repository)
   // For a checkout whose git directory is elsewhere, git's list of worktrees has that directory.
@@ -91,9 +93,11 @@ export async function advanceBranch(
   ]
   try {
     if (folder)
-      await createGit({ cwd: folder, config })([noOptions, 'merge', ...flags, to], {
-        env: { GIT_REFLOG_ACTION: 'coppice: merge', COPPICE_EMPTY: '' },
-      })
+      await mergingOver(folder, folder === repository.path ? carried : [], { from: tip, to }, () =>
+        createGit({ cwd: folder, config })([noOptions, 'merge', ...flags, to], {
+          env: { GIT_REFLOG_ACTION: 'coppice: merge', COPPICE_EMPTY: '' },
+        }),
+      )
     else await git(['update-ref', '-m', 'coppice: merge', `refs/heads/${name}`, to, tip])
   } catch (error) {
     if (!(error instanceof GitError)) throw error

@@ -68,12 +68,13 @@ export class Collisions {
     const sides: (Side & { session: Session; branch: string; baseTree?: string })[] = []
     const found: Collision[] = []
     for (const session of sessions) {
+      // A pull request lands on the forge's branch, which the local one may be behind.
+      const { remote, base: onForge } = session.pullRequest ?? {}
+      const landsOn = remote ? `${remote}/${onForge}` : session.baseRef
       const base =
-        bases.get(session.baseRef) ??
-        (await remember(this.#bases, stampOfBase(repository, session.baseRef), () =>
-          baseOf(git, session.baseRef),
-        ))
-      bases.set(session.baseRef, base)
+        bases.get(landsOn) ??
+        (await remember(this.#bases, stampOfBase(repository, landsOn), () => baseOf(git, landsOn)))
+      bases.set(landsOn, base)
       const from =
         session.merged && base.tip
           ? await forkTreeOf(git, session, base.tip)

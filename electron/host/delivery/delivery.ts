@@ -1,20 +1,32 @@
-import type { MergeRequest, Submission } from '#shared/contract/delivery.ts'
+import type { MergeRequest, PreviewRequest, Selection, Submission } from '#shared/contract/delivery.ts'
+import type { DeliveryPlan } from '#shared/delivery.ts'
 import type { PullRequest } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import { requireAtRest } from '../checkpoints/preconditions.ts'
 import { keychain } from '../secrets/keychain.ts'
 import { rememberSecret } from '../secrets/mask.ts'
-import { type DraftContext, gitOf, plainWording } from './drafts.ts'
+import { applyToCheckout, CHECKOUT } from './apply.ts'
+import { requireLocalBase } from './base-branch.ts'
+import { type DraftContext, gitOf } from './drafts.ts'
 import { tokenAccount } from './forges/credentials.ts'
 import { type LocalMerge, mergeLocally } from './local-merge.ts'
+import { planDelivery } from './plan.ts'
+import { forgeDestination } from './pushable.ts'
 import { findRemote } from './remote.ts'
+import { findRoute } from './route.ts'
+import { unstack } from './stacks.ts'
 import { submit } from './submit.ts'
+
+type WhilePaused = <Result>(ids: string[], work: () => Promise<Result>) => Promise<Result>
 
 /** Takes a session's work from its worktree to a pull request, or to the local base branch. */
 export class Delivery {
   readonly #context: DraftContext
+  readonly #whilePaused: WhilePaused
   readonly #underWay = new Set<string>()
 
-  constructor(context: DraftContext) {
+  constructor(context: DraftContext, whilePaused: WhilePaused) {
+    this.#whilePaused = whilePaused
     this.#context = context
   }
 
@@ -32,27 +44,49 @@ export class Delivery {
     return this.alone([submission.id], () => submit(this.#context, submission))
   }
 
-  merge({ id, message, method = 'merge', acceptedOnly, skipHooks }: MergeRequest): Promise<string> {
-    return this.mergeAll([id], { method, acceptedOnly, skipHooks }, message)
+  merge({ method = 'merge', skipHooks, ...selection }: MergeRequest): Promise<string> {
+    return this.mergeAll({ sessions: [selection], method, skipHooks })
   }
 
-  mergeAll(ids: string[], how: Omit<LocalMerge, 'sessions'>, message?: string): Promise<string> {
-    return this.alone(ids, async () => {
-      const sessions = await Promise.all(
-        ids.map(async (id) => ({ id, message: message ?? (await plainWording(this.#context, id)).message })),
-      )
-      return mergeLocally(this.#context, { ...how, sessions })
-    })
+  mergeAll(merge: LocalMerge): Promise<string> {
+    return this.alone(
+      merge.sessions.map(({ id }) => id),
+      () => mergeLocally(this.#context, merge),
+    )
   }
 
-  /** One delivery at a time for each session. */
+  apply(selection: Selection): Promise<string[]> {
+    return this.alone([selection.id], () => applyToCheckout(this.#context, selection))
+  }
+
+  async preview(request: PreviewRequest): Promise<DeliveryPlan> {
+    const context = this.#context
+    unstack(context)
+    const session = context.log.get(request.id)
+    requireAtRest(session)
+    const git = gitOf(context, session)
+    const destinations = {
+      apply: () => CHECKOUT,
+      merge: async () => ({ kind: 'branch' as const, ...(await requireLocalBase(git, session.baseRef)) }),
+      async 'pull-request'() {
+        const route = await findRoute(context.forges, git, session, request.remote)
+        return forgeDestination(git, session, route, request.base || route.base)
+      },
+    }
+    return (await planDelivery(context, request, await destinations[request.route]())).shown
+  }
+
+  /** One delivery at a time for each session. A message that arrives meanwhile waits for its end. */
   async alone<Result>(idsOrPrefixes: string[], work: () => Promise<Result>): Promise<Result> {
-    const ids = idsOrPrefixes.map((id) => this.#context.log.get(id).id)
+    unstack(this.#context)
+    const sessions = idsOrPrefixes.map((id) => this.#context.log.get(id))
+    const ids = sessions.map(({ id }) => id)
     if (ids.some((id) => this.#underWay.has(id)))
       throw new CoppiceError('delivery-under-way', "This session's work is already being delivered.")
+    sessions.forEach(requireAtRest)
     for (const id of ids) this.#underWay.add(id)
     try {
-      return await work()
+      return await this.#whilePaused(ids, work)
     } finally {
       for (const id of ids) this.#underWay.delete(id)
     }

@@ -1,4 +1,4 @@
-import type { PullRequestDraft, Wording } from '#shared/contract/delivery.ts'
+import type { PullRequestDraft, Selection, Wording } from '#shared/contract/delivery.ts'
 import { currentEvents } from '#shared/current-events.ts'
 import { replyText, type Session } from '#shared/session.ts'
 import type { Exchanges } from '../models/exchanges.ts'
@@ -6,7 +6,6 @@ import type { Providers } from '../models/providers.ts'
 import { titleFor } from '../worktrees/naming.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import type { Forges } from './forges/sign-in.ts'
-import { countUnpushed } from './pushable.ts'
 import { type DeliveryContext, nothingToDeliver } from './readiness.ts'
 import { addressOf } from './remote.ts'
 import { findRoute } from './route.ts'
@@ -60,21 +59,21 @@ function followUpOf({ log }: DeliveryContext, { id, pullRequestStatus }: Session
 
 const isCommand = (text: string) => /^\/[\w:-]+(\s|$)/.test(text)
 
-export async function draftPullRequest(context: DraftContext, id: string): Promise<PullRequestDraft> {
+export async function draftPullRequest(
+  context: DraftContext,
+  { id, acceptedOnly }: Selection,
+): Promise<PullRequestDraft> {
   const session = context.log.get(id)
   const { push, target, base, choices } = await findRoute(context.forges, gitOf(context, session), session)
-  const { title, body, message, ...rest } = {
-    ...(await pushWording(context, id)),
-    base,
-    ...session.pullRequest,
-  }
+  const open = (session.pullRequestStatus?.state ?? 'open') === 'open' ? session.pullRequest : undefined
+  const proposed = { ...(await pushWording(context, id, acceptedOnly)), base, ...open }
   return {
-    title,
-    body: withoutChecks(body),
-    message,
-    base: rest.base,
+    title: proposed.title,
+    body: withoutChecks(proposed.body),
+    message: proposed.message,
+    base: proposed.base,
+    number: open?.number,
     destination: addressOf(push),
-    unpushed: await countUnpushed(gitOf(context, session), session, `${target.name}/${rest.base}`),
     remote: target.name,
     remotes: choices.map((choice) => ({ name: choice.name, address: addressOf(choice) })),
   }

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
-import { beginStep } from '../checkpoints/record.ts'
+import { runStep } from '../checkpoints/transaction.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { textOf } from '../ecosystems/locations.ts'
 import { withoutLogins } from '../ecosystems/redact.ts'
@@ -10,6 +10,7 @@ import type { RanCommand } from '../execution/blocked.ts'
 import type { Execution } from '../execution/execution.ts'
 import type { Place } from '../execution/place.ts'
 import { hooksOf } from '../execution/private-git-setup.ts'
+import { type BytePath, splitNul } from '../git/byte-path.ts'
 import { GitError, outputOf } from '../git/run.ts'
 import { isFile } from '../settings/locate.ts'
 
@@ -37,11 +38,9 @@ function whereCommandsRun<Result>(
   const { sessionId } = workspace
   return execution.keepOpen(sessionId, async () => {
     const place = await execution.places.get(workspace, execution.defaultPlace(sessionId))
-    const end = await workspace.exclusive(() => beginStep(context, workspace, { by: 'script', label }))
-    return place
-      .beforeCommand()
-      .then(() => work(place))
-      .finally(() => workspace.exclusive(end))
+    return runStep(context, workspace, { by: 'script', label }, () =>
+      place.beforeCommand().then(() => work(place)),
+    )
   })
 }
 
@@ -56,22 +55,32 @@ function reportBlocked(
   return blocked ? ` ${blocked}` : ''
 }
 
-/** Returns the message as the hooks leave it. */
+/** Returns the message as the hooks leave it, and if any ran, the paths that they staged. */
 export async function passHooks(
   context: CommitContext,
   workspace: Workspace,
-  tree: string,
+  { tree, parent }: { tree: string; parent: string },
   { message: text, skipHooks }: CommitRequest,
-): Promise<string> {
+): Promise<{ message: string; staged?: BytePath[] }> {
   const message = `${text.trim()}\n`
-  if (skipHooks) return message
+  if (skipHooks) return { message }
   const hooks = (await hooksOf(workspace.worktree)).folder
-  if (!COMMIT_HOOKS.some((hook) => existsSync(join(hooks, hook)))) return message
-  return whereCommandsRun(context, workspace, 'Commit hooks', (place) =>
-    runCommitHooks(context, place, workspace, { hooks, tree, message }).finally(() =>
-      place.git(['read-tree', '--reset', 'HEAD'], { okCodes: [128] }),
-    ),
-  )
+  if (!COMMIT_HOOKS.some((hook) => existsSync(join(hooks, hook)))) return { message }
+  return whereCommandsRun(context, workspace, 'Commit hooks', async (place) => {
+    const { text: head } = await place.git(['rev-parse', 'HEAD'])
+    // Hooks check what is staged, which must be all of the commit's changes, those that the agent committed included.
+    const moveHead = (from: string, to: string) =>
+      from !== to && place.git(['update-ref', '-m', 'coppice: hooks', 'HEAD', to])
+    try {
+      await moveHead(head, parent)
+      const passed = await runCommitHooks(context, place, workspace, { hooks, tree, message })
+      const { stdout } = await place.git(['diff-index', '--cached', '--name-only', '-z', tree])
+      return { message: passed, staged: splitNul(stdout) }
+    } finally {
+      await moveHead(parent, head)
+      await place.git(['read-tree', '--reset', 'HEAD'], { okCodes: [128] })
+    }
+  })
 }
 
 async function runCommitHooks(

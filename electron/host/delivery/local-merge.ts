@@ -1,46 +1,32 @@
 // Lands sessions on their local base branch. Everything is worked out apart, and the branch moves once, at the end.
+import type { Selection } from '#shared/contract/delivery.ts'
 import type { Merged, MergeMethod } from '#shared/landing.ts'
-import { CoppiceError } from '#shared/problem.ts'
+import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import { listed } from '#shared/words.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
-import { type BytePath, displayPath } from '../git/byte-path.ts'
 import { isAncestor, resolveCommit, treeOf } from '../git/refs.ts'
 import type { Git } from '../git/run.ts'
 import { copyObjects } from '../git/trees.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import { advanceBranch, type Branch, forkTreeOf, requireLocalBase } from './base-branch.ts'
-import { commitAccepted, commitWorkingFiles, createCommit } from './commit.ts'
-import { type CommitRequest, passHooks } from './git-hooks.ts'
-import { mergeTrees } from './merge-trees.ts'
+import { listCommits } from './branch-commits.ts'
+import { findCarried } from './carried-files.ts'
+import { createCommit } from './commit.ts'
+import { type Cleared, type Committed, clearDelivery } from './deliver.ts'
+import { plainWording } from './drafts.ts'
+import { passHooks } from './git-hooks.ts'
+import { conflictWith, mergeTrees } from './merge-trees.ts'
 import { merging, noteMerged } from './merged.ts'
-import {
-  currentFiles,
-  type Deliverable,
-  type DeliveryContext,
-  nothingToDeliver,
-  openDeliverable,
-} from './readiness.ts'
+import { type DeliveryContext, nothingToDeliver } from './readiness.ts'
 
 export interface LocalMerge {
   /** In order. They share a repository and a base branch. */
-  sessions: { id: string; message: string }[]
+  sessions: (Selection & { message?: string })[]
   method: MergeMethod
-  acceptedOnly?: boolean
   skipHooks?: boolean
   /** What a trial found. The result must be exactly that. */
   tested?: { tip: string; tree: string }
 }
-
-export const conflictWith = (
-  name: string,
-  paths: BytePath[],
-  fix = 'Update the session from its base, then try again.',
-) =>
-  new CoppiceError(
-    'merge-conflict',
-    `Nothing was changed: this conflicts with ${name} in ${listed(paths.map(displayPath))}. ${fix}`,
-  )
 
 export async function mergeLocally(
   context: DeliveryContext,
@@ -58,83 +44,88 @@ export async function mergeLocally(
     )
   if (tested && tested.tip !== base.tip) throw outdated()
   let { tip } = base
-  const landed: { workspace: Workspace; merged: Merged }[] = []
-  for (const { id, message } of sessions) {
-    const deliverable = await openDeliverable(context, id, how.acceptedOnly)
-    const { commit, tree } = await landOne(
-      context,
-      deliverable,
-      { name: base.name, tip },
-      { ...how, message },
-    )
-    const { workspace, files } = deliverable
-    landed.push({ workspace, merged: { into: base.name, commit, tree, baseTree: files.baseTree } })
+  const landed: { workspace: Workspace; merged: Merged; work: Committed }[] = []
+  for (const selection of sessions) {
+    const onto = { name: base.name, tip }
+    const cleared = await clearDelivery(context, selection, { kind: 'branch', ...onto })
+    const { commit, work } = await landOne(context, cleared, onto, { ...how, ...selection })
+    const merged = { into: base.name, commit, tree: work.tree, baseTree: cleared.files.baseTree }
+    landed.push({ workspace: cleared.workspace, merged, work })
     tip = commit
   }
   if (tested && tested.tree !== (await treeOf(git, tip))) throw outdated()
+  const carried = (await Promise.all(landed.map(({ workspace }) => findCarried(log, workspace)))).flat()
   try {
     for (const { workspace, merged } of landed) merging.save(workspace.folders, merged)
-    await advanceBranch(repository, base, tip, log.list())
-    for (const { workspace, merged } of landed) await noteMerged(context, workspace.sessionId, merged)
+    await advanceBranch(repository, base, tip, log.list(), carried)
+    for (const { workspace, merged, work } of landed) {
+      await work.adopt()
+      await noteMerged(context, workspace.sessionId, merged)
+    }
   } finally {
     for (const { workspace } of landed) merging.clear(workspace.folders)
   }
   return tip
 }
 
-/** Returns the commit that `onto` is to move to, and the session's tree that is in it. */
+/** Returns the commit that `onto` is to move to, and the session's work that is in it. */
 async function landOne(
   context: DeliveryContext,
-  { workspace, files, tree }: Deliverable,
+  cleared: Cleared,
   onto: Branch,
-  { method, acceptedOnly, ...request }: Pick<LocalMerge, 'method' | 'acceptedOnly'> & CommitRequest,
+  {
+    method,
+    acceptedOnly,
+    skipHooks,
+    message: typed,
+  }: Pick<LocalMerge, 'method' | 'skipHooks'> & LocalMerge['sessions'][number],
 ) {
-  const { store, worktree } = workspace
+  const { workspace, files, tree, history } = cleared
+  const { store, worktree, sessionId } = workspace
   const { repository } = worktree
   const git = checkoutGit(repository)
   const ours = await treeOf(git, onto.tip)
-  const fork = await forkTreeOf(git, context.log.get(workspace.sessionId), onto.tip)
-  const mergeIn = async (base: string, theirs: string) => {
-    const merge = await mergeTrees(store, { base, ours, theirs })
+  const fork = await forkTreeOf(git, context.log.get(sessionId), onto.tip)
+  const mergeIn = async (theirs: string) => {
+    const merge = await mergeTrees(store, { base: fork, ours, theirs })
     if (merge.conflicts.length > 0) throw conflictWith(onto.name, merge.conflicts)
     return merge.tree
   }
-  if ((await mergeIn(fork, tree)) === ours)
-    throw nothingToDeliver(acceptedOnly, `merge that ${onto.name} lacks`)
+  if ((await mergeIn(tree)) === ours) throw nothingToDeliver(acceptedOnly, `merge that ${onto.name} lacks`)
 
-  const hasBase = await isAncestor(git, files.baseCommit, onto.tip)
-  if (!hasBase) await requireOwnChangesOnly(git, context.log.get(workspace.sessionId), onto, method)
+  const hasBase = history.isMoved || (await isAncestor(git, files.baseCommit, onto.tip))
+  if (!hasBase) await requireOwnChangesOnly(git, context.log.get(sessionId), onto, method)
 
-  const work = await (acceptedOnly ? commitAccepted : commitWorkingFiles)(context, workspace, request)
-  await currentFiles(context, workspace)
-  const commit = async (result: string, parents: string[], text: string) => {
+  const request = { message: typed ?? (await plainWording(context, sessionId)).message, skipHooks }
+  const work = await cleared.commit(request)
+  const isUnused = typed !== undefined && !work.message
+  const passedMessage = async () =>
+    work.message ?? (await passHooks(context, workspace, { tree, parent: files.baseCommit }, request)).message
+  const commit = async (result: string, parents: string[], message: string) => {
     await copyObjects(store.git, git, result, ours)
-    return {
-      commit: await createCommit(repository, { tree: result, parents, message: text }),
-      tree: work.tree,
-    }
+    return { commit: await createCommit(repository, { tree: result, parents, message }), work }
   }
-  if (method !== 'squash' && hasBase && (await isAncestor(git, onto.tip, work.commit))) return work
-  const result = await mergeIn(fork, work.tree)
+  if (isUnused && method === 'rebase')
+    throw invalidInput(
+      'The kept commits have all of the work, so a rebase makes none for this message. Leave it out, or squash.',
+    )
+  if (method !== 'squash' && !isUnused && hasBase && (await isAncestor(git, onto.tip, work.commit)))
+    return { commit: work.commit, work }
+  const result = await mergeIn(work.tree)
   if (method === 'merge')
-    return commit(result, [onto.tip, work.commit], `Merge branch '${worktree.branch}'\n`)
+    return commit(
+      result,
+      [onto.tip, work.commit],
+      isUnused ? await passedMessage() : `Merge branch '${worktree.branch}'\n`,
+    )
   // Its commits can be replayed only if none of them has landed already.
-  if (method === 'squash' || fork !== files.baseTree)
-    return commit(result, [onto.tip], await squashMessage(work.commit))
-  const rebased = await replay({ workspace, files, tree }, onto, work.commit)
-  if ((await treeOf(git, rebased)) === result) return { commit: rebased, tree: work.tree }
+  if (method === 'squash' || fork !== files.baseTree) return commit(result, [onto.tip], await passedMessage())
+  const rebased = await replay(cleared, onto, work.commit)
+  if ((await treeOf(git, rebased)) === result) return { commit: rebased, work }
   throw new CoppiceError(
     'merge-conflict',
     'Its commits cannot be replayed to the same files, because of a merge among them. Squash or merge instead.',
   )
-
-  /** If the files have just been committed, the hooks have had their say on that commit's message. */
-  async function squashMessage(made: string): Promise<string> {
-    if (made === files.head) return passHooks(context, workspace, tree, request)
-    return (
-      await git(['show', '--no-patch', '--no-show-signature', '--encoding=UTF-8', '--format=%B', made, '--'])
-    ).text
-  }
 }
 
 /** For a session that started from commits that `onto` lacks. Review has not shown those. */
@@ -157,15 +148,17 @@ async function requireOwnChangesOnly(
     )
 }
 
-async function replay({ workspace, files }: Deliverable, onto: Branch, last: string): Promise<string> {
+async function replay({ workspace, files }: Cleared, onto: Branch, last: string): Promise<string> {
   const { store, worktree } = workspace
   const git = checkoutGit(worktree.repository)
-  const format = '--format=%H%x00%P%x00%an%x00%ae%x00%ad%x00%B%x00'
-  const flags = ['--reverse', '--topo-order', '--no-merges', '--date=raw', '--no-commit-header', format]
-  const { text } = await store.git(['rev-list', ...flags, last, `^${files.baseCommit}`, `^${onto.tip}`, '--'])
+  const range = ['--no-merges', last, `^${files.baseCommit}`, `^${onto.tip}`]
   let { tip } = onto
-  for (const entry of text.split('\0\n').filter(Boolean)) {
-    const [commit = '', parent = '', name, email, date, message = ''] = entry.split('\0')
+  for (const {
+    id: commit,
+    parents: [parent = ''],
+    message,
+    author,
+  } of await listCommits(store.git, range)) {
     const [base, ours, theirs] = (await Promise.all(
       [parent, tip, commit].map((one) => treeOf(git, one)),
     )) as [string, string, string]
@@ -174,7 +167,6 @@ async function replay({ workspace, files }: Deliverable, onto: Branch, last: str
       throw conflictWith(onto.name, conflicts, 'Only one of its commits does, so squash or merge instead.')
     if (tree === ours) continue
     await copyObjects(store.git, git, tree, ours)
-    const author = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date }
     tip = await createCommit(worktree.repository, { tree, parents: [tip], message, author })
   }
   return tip

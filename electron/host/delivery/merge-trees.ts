@@ -1,8 +1,11 @@
 // Merges that touch no worktree. They run in the checkpoint store, so no setting or merge driver of the user's applies.
+
 import type { Clash } from '#shared/landing.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import { listed } from '#shared/words.ts'
 import type { CheckpointStore } from '../checkpoints/store.ts'
 import { editTree, type Trees } from '../checkpoints/workspace.ts'
-import { type BytePath, splitNul } from '../git/byte-path.ts'
+import { type BytePath, displayPath, splitNul } from '../git/byte-path.ts'
 import { diffTrees } from '../git/trees.ts'
 
 export interface TreeMerge {
@@ -60,8 +63,12 @@ export function clashesIn(text: string): Clash[] {
   }))
 }
 
-/** The files that still have markers from one of these merges. */
-export async function findMarkers({ git }: CheckpointStore, from: string, to: string): Promise<BytePath[]> {
-  const flags = ['-r', '-z', '--name-only', '--diff-filter=d', '-G^(<{7}|>{7}) [0-9a-f]{40}']
-  return splitNul((await git(['diff-tree', ...flags, from, to])).stdout)
-}
+export const conflictWith = (
+  name: string,
+  paths: BytePath[],
+  fix = 'Update the session from its base, then try again.',
+) =>
+  new CoppiceError(
+    'merge-conflict',
+    `Nothing was changed: this conflicts with ${name} in ${listed(paths.map(displayPath))}. ${fix}`,
+  )

@@ -1,10 +1,16 @@
 import type { Merged } from '#shared/landing.ts'
-import { isAncestor } from '../git/refs.ts'
+import type { Session } from '#shared/session.ts'
+import { isAncestor, treeOf } from '../git/refs.ts'
+import { currentFiles } from '../review/state.ts'
 import { newId } from '../store/ids.ts'
 import { intentFile } from '../store/intents.ts'
 import type { DataLayout } from '../store/layout.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
-import { currentFiles, type DeliveryContext } from './readiness.ts'
+import type { Forges } from './forges/sign-in.ts'
+import { mergeTrees } from './merge-trees.ts'
+import type { DeliveryContext } from './readiness.ts'
+import { unstack } from './stacks.ts'
+import { fetchForgeBase } from './upstream.ts'
 
 /** There from before the base branch moves until the session knows of it. */
 export const merging = intentFile<Merged>('merging')
@@ -17,6 +23,7 @@ export async function noteMerged(context: DeliveryContext, id: string, merged: M
   const accepted = treeBefore === merged.tree ? [] : [{ type: 'review.decided' as const, decision }]
   log.append(id, ...accepted, { type: 'session.merged', merged })
   await currentFiles(context, await context.workspaces.open(id))
+  unstack(context)
 }
 
 export async function finishInterruptedMerges(context: DeliveryContext, layout: DataLayout): Promise<void> {
@@ -33,4 +40,24 @@ export async function finishInterruptedMerges(context: DeliveryContext, layout: 
       merging.clear(layout.session(id))
     }),
   )
+}
+
+/** Whether the forge's branch has a merged pull request's commit, or else its changes. */
+export async function hasReached(
+  context: DeliveryContext & { forges: Forges },
+  session: Session,
+  branch: string,
+  commit: string,
+): Promise<boolean> {
+  const { files, pushedTree: theirs } = session
+  const { tip } = await fetchForgeBase(
+    context.forges,
+    context.repositories.get(session.repositoryId),
+    session,
+    branch,
+  )
+  const { store } = await context.workspaces.trees(session.id)
+  if (!files || !theirs || (await isAncestor(store.git, commit, tip))) return true
+  const ours = await treeOf(store.git, tip)
+  return (await mergeTrees(store, { base: files.baseTree, ours, theirs })).tree === ours
 }

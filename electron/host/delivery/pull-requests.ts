@@ -2,13 +2,17 @@ import { isDeepStrictEqual } from 'node:util'
 import type { MergeMethod, PullRequestStatus } from '#shared/landing.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { count, listed } from '#shared/words.ts'
 import { maskedProblem } from '../secrets/mask.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
-import type { Forge, Remark, Reviews } from './forges/forge.ts'
+import { requireAllowed } from './concerns.ts'
+import type { Forge, PullRequestState, Remark, Reviews } from './forges/forge.ts'
 import type { Forges } from './forges/sign-in.ts'
+import { hasReached } from './merged.ts'
+import { findOthers } from './others-commits.ts'
 import type { DeliveryContext } from './readiness.ts'
 import { findRoute } from './route.ts'
-import { fetchForgeBase } from './upstream.ts'
+import { parentOf, unstack } from './stacks.ts'
 
 /** Follows each session's pull request on its forge, while someone is looking at the board. */
 export class PullRequests {
@@ -34,10 +38,14 @@ export class PullRequests {
   }
 
   async refresh(id: string): Promise<Session> {
-    const { log, forges, repositories } = this.#context
+    const { log } = this.#context
+    // Were its parent's merge not known yet, a merge into that branch would pass for one that counts.
+    const parent = parentOf(this.#context, log.get(id))
+    if (parent?.pullRequest && !parent.merged) await this.refresh(parent.id).catch(() => {})
+    unstack(this.#context)
     const before = log.get(id)
     const { status, mergeCommit, base } = await this.on(id, async (forge, number) => {
-      const pull = await forge.pullRequest(number)
+      const pull = await this.#retargeted(before, forge, await forge.pullRequest(number))
       const { state, draft, conflicts } = pull
       const isOpen = state === 'open'
       const checks = isOpen
@@ -45,6 +53,7 @@ export class PullRequests {
         : []
       const reviews = isOpen ? await forge.reviews(number) : { verdicts: [], remarks: [] }
       const newComments = this.unsent(id, reviews).length
+      const others = isOpen ? await findOthers(this.#context, before, pull.head.commit) : []
       const found: PullRequestStatus = {
         state,
         draft,
@@ -53,12 +62,14 @@ export class PullRequests {
         checks,
         review: verdictOf(reviews),
         newComments,
+        others: others[0] ? others : undefined,
       }
       return { ...pull, status: found }
     })
-    // Only so that the board can say that the local base is behind. The merge is noted without it too.
-    if (status.state === 'merged' && before.pullRequestStatus?.state !== 'merged')
-      await fetchForgeBase(forges, repositories.get(before.repositoryId), before, base).catch(() => {})
+    const commit = mergeCommit ?? status.head
+    const isNewlyMerged = status.state === 'merged' && before.merged?.commit !== commit
+    const into = base === before.unstacked?.branch ? await this.#baseOnForge(before) : base
+    if (isNewlyMerged && !(await hasReached(this.#context, before, into, commit))) status.missingFrom = into
     const session = log.get(id)
     // What was asked before a push says nothing of it.
     if (session.pushedCommit !== before.pushedCommit) return session
@@ -66,19 +77,43 @@ export class PullRequests {
     if (session.pollProblem || !isDeepStrictEqual(saved(status), saved(session.pullRequestStatus)))
       log.append(session.id, { type: 'pull-request.polled', status })
     const { pushedTree: tree, files, merged } = session
-    const commit = mergeCommit ?? status.head
-    if (status.state === 'merged' && tree && files && merged?.commit !== commit)
+    if (isNewlyMerged && !status.missingFrom && tree && files && merged?.commit !== commit) {
       log.append(session.id, {
         type: 'session.merged',
-        merged: { into: base, commit, tree, baseTree: files.baseTree },
+        merged: { into, commit, tree, baseTree: files.baseTree },
       })
+      unstack(this.#context)
+    }
     return log.get(id)
   }
 
+  /** An open pull request follows its session off a branch that has been merged. */
+  async #retargeted(session: Session, forge: Forge, pull: PullRequestState): Promise<PullRequestState> {
+    const { pullRequest, unstacked } = session
+    if (pull.state !== 'open' || pull.base !== unstacked?.branch || !pullRequest) return pull
+    const base = await this.#baseOnForge(session)
+    await forge.updatePullRequest(pull.number, { ...pull, base })
+    this.#context.log.append(session.id, {
+      type: 'pull-request.saved',
+      pullRequest: { ...pullRequest, base },
+    })
+    return forge.pullRequest(pull.number)
+  }
+
+  async #baseOnForge(session: Session): Promise<string> {
+    const { forges, repositories } = this.#context
+    return (await findRoute(forges, checkoutGit(repositories.get(session.repositoryId)), session)).base
+  }
+
   /** Merges the commit that the card has shown, and is refused if the branch has moved on from it. */
-  async merge(id: string, method: MergeMethod): Promise<Session> {
-    const { pullRequestStatus, pushedCommit = '' } = this.#context.log.get(id)
+  async merge(id: string, method: MergeMethod, allow?: string[]): Promise<Session> {
+    const session = this.#context.log.get(id)
+    const { pullRequestStatus, pushedCommit = '' } = session
     const seen = pullRequestStatus?.head ?? pushedCommit
+    const others = await findOthers(this.#context, session, seen)
+    const text = `Others have pushed ${count(others.length, 'commit')} that you have not reviewed: ${listed(others, 5)}.`
+    if (others[0]) requireAllowed([{ kind: 'others', key: seen, text }], allow)
+    if (session.unstacked || parentOf(this.#context, session)) await this.refresh(id)
     await this.on(id, async (forge, number) => {
       const { state } = await forge.pullRequest(number)
       if (state !== 'open') throw new CoppiceError('forge-refused', `#${number} is already ${state}.`)

@@ -85,15 +85,9 @@ async function usesLfs(git: Git, commit: string): Promise<boolean> {
   return (await git(search, { okCodes: [1] })).exitCode === 0
 }
 
-function explain(
-  { output, reason }: GitError,
-  { remote: { name, host }, branch, acceptedOnly }: Push,
-): string {
+function explain({ output, reason }: GitError, { remote: { name, host }, branch }: Push): string {
   if (/\[rejected\] \((fetch first|non-fast-forward|stale info)\)/.test(output)) {
-    const pull = `\`git pull --no-rebase ${name} ${branch}\``
-    const fix = acceptedOnly
-      ? `Accepted hunks alone cannot follow those. Reject what you do not want, commit in the worktree, run ${pull} there, and deliver everything.`
-      : `Run ${pull} in the worktree, then try again.`
+    const fix = `Bring them in from the pull request's card, or run \`git pull --no-rebase ${name} ${branch}\` in the worktree. Then try again.`
     return `The push was rejected: ${branch} on ${host} has commits that this session does not. ${fix}`
   }
   if (output.includes('[remote rejected]')) {

@@ -5,34 +5,41 @@ import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { isAncestor, resolveCommit } from '../git/refs.ts'
 import type { Git } from '../git/run.ts'
+import { concern } from './concerns.ts'
 import type { Forge } from './forges/forge.ts'
+import type { Destination } from './plan.ts'
+import type { Route } from './route.ts'
 
-/** The commits beneath the session's work that no remote is known to have. Unknown, so none, before a first fetch. */
-export async function countUnpushed(
+/** As of the last fetch. */
+export async function forgeDestination(
   git: Git,
-  { files, pushedCommit }: Session,
-  remoteBase: string,
-): Promise<number> {
-  if (!files || !(await resolveCommit(git, `refs/remotes/${remoteBase}`))) return 0
-  const known = ['--remotes', ...(pushedCommit ? [pushedCommit] : [])]
-  return Number((await git(['rev-list', '--count', files.baseCommit, '--not', ...known, '--'])).text)
-}
-
-export async function requirePushedBase(git: Git, session: Session, remoteBase: string): Promise<void> {
-  const unpushed = await countUnpushed(git, session, remoteBase)
-  if (unpushed > 0)
-    throw new CoppiceError(
-      'base-unpushed',
-      `Nothing was pushed: this session started from ${count(unpushed, 'commit')} that ${remoteBase} lacks, which would go along with the accepted hunks. Push ${session.baseRef} first.`,
-    )
+  session: Session,
+  { push, target }: Route,
+  base: string,
+): Promise<Destination> {
+  const { files, pushedCommit, baseRef } = session
+  const name = `${target.name}/${base}`
+  const tip = await resolveCommit(git, `refs/remotes/${name}`)
+  const known = [`--remotes=${target.name}`, `--remotes=${push.name}`]
+  const range = [
+    files?.baseCommit ?? session.baseCommit,
+    '--not',
+    ...known,
+    ...(pushedCommit ? [pushedCommit] : []),
+  ]
+  const { text } = await git(['rev-list', '--oneline', '--encoding=UTF-8', ...range, '--'])
+  const commits = text.split('\n').filter(Boolean)
+  const sentence = `It would also push ${count(commits.length, 'commit')} of ${baseRef} that you have not pushed.`
+  const concerns = commits[0] ? [concern('unpushed', commits, sentence, commits.slice(0, 50).join('\n'))] : []
+  return { kind: 'forge', name, tip, concerns }
 }
 
 /** Once its pull request is merged, a session's next one must build on that. */
 export async function requireNewWork(forge: Forge, git: Git, session: Session, tree: string): Promise<void> {
-  const { pullRequest, pushedTree, files } = session
+  const { pullRequest, pushedTree, files, unstacked } = session
   if (!pullRequest || !files) return
-  const { state, mergeCommit, number } = await forge.pullRequest(pullRequest.number)
-  if (state !== 'merged') return
+  const { state, mergeCommit, number, base } = await forge.pullRequest(pullRequest.number)
+  if (state !== 'merged' || base === unstacked?.branch) return
   if (tree === pushedTree)
     throw new CoppiceError('no-changes', `#${number} has been merged, and nothing has changed since.`)
   if (mergeCommit && !(await isAncestor(git, mergeCommit, files.head)))

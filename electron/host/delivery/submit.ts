@@ -1,21 +1,26 @@
 import { checksOn } from '#shared/checks.ts'
 import type { Submission } from '#shared/contract/delivery.ts'
 import type { PullRequest } from '#shared/events.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import { currentFiles } from '../review/state.ts'
 import { checkSettings } from '../settings/check-settings.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
-import { commitAccepted, commitWorkingFiles } from './commit.ts'
+import { clearDelivery } from './deliver.ts'
 import { type DraftContext, pushWording } from './drafts.ts'
 import { pushBranch } from './push.ts'
-import { requireNewWork, requirePushedBase } from './pushable.ts'
-import { currentFiles, nothingToDeliver, openDeliverable } from './readiness.ts'
+import { forgeDestination, requireNewWork } from './pushable.ts'
+import { nothingToDeliver, openWorkspace } from './readiness.ts'
 import { findRoute } from './route.ts'
+import { fetchForgeBase } from './upstream.ts'
 import { withChecks } from './wording.ts'
 
 /** Commits, pushes, and opens or updates the pull request. */
 export async function submit(context: DraftContext, submission: Submission): Promise<PullRequest> {
   const { log, forges } = context
   const { acceptedOnly, skipHooks, draft = false } = submission
-  const { workspace, files, tree } = await openDeliverable(context, submission.id, acceptedOnly)
+  const workspace = await openWorkspace(context, submission.id)
+  const files = await currentFiles(context, workspace)
+  const tree = acceptedOnly ? files.acceptedTree : files.canonicalTree
   const session = log.get(submission.id)
   const { id, pushedCommit: previous } = session
   if (tree === files.baseTree && (!previous || previous === files.baseCommit))
@@ -23,10 +28,16 @@ export async function submit(context: DraftContext, submission: Submission): Pro
   const { repository } = workspace.worktree
   const git = checkoutGit(repository)
   // Signing in comes first, so that a missing token stops this before anything is committed or pushed.
-  const { push, target, ...route } = await findRoute(forges, git, session, submission.remote)
+  const route = await findRoute(forges, git, session, submission.remote)
+  const { push, target } = route
   const { forge, credential, defaultBranch } = await forges.signIn(target, git)
   const head = { owner: push.owner, branch: session.pullRequest?.head ?? session.branch }
   const open = await forge.findOpenPullRequest(head)
+  if (submission.number && submission.number !== open?.number)
+    throw new CoppiceError(
+      'pull-request-closed',
+      `#${submission.number} is no longer open, so nothing was sent. Create a new pull request instead.`,
+    )
   if (!open) await requireNewWork(forge, git, session, tree)
   // What has been edited on the forge since stays, unless it is replaced on purpose.
   const proposed = {
@@ -34,17 +45,23 @@ export async function submit(context: DraftContext, submission: Submission): Pro
     base: route.base || defaultBranch,
     ...(open && (await forge.pullRequest(open.number))),
   }
+  if (proposed.base === session.unstacked?.branch) proposed.base = route.base || defaultBranch
   const {
     title = proposed.title,
     base = proposed.base,
     message = submission.title ?? proposed.message,
   } = submission
 
-  if (acceptedOnly) await requirePushedBase(git, session, `${target.name}/${base}`)
-  const onto = session.pushedAccepted ? previous : undefined
-  const work = await (acceptedOnly
-    ? commitAccepted(context, workspace, { message, skipHooks }, onto)
-    : commitWorkingFiles(context, workspace, { message, skipHooks }))
+  // What the forge has decides what else would be pushed. If it cannot be asked, the push says why.
+  const fetchBase = (name: string) => fetchForgeBase(forges, repository, session, name, submission.remote)
+  await fetchBase(base)
+    .catch(() => fetchBase(defaultBranch))
+    .catch(() => {})
+  const to = await forgeDestination(git, session, route, base)
+  const cleared = await clearDelivery(context, { ...submission, tree: submission.tree ?? tree }, to)
+  const work = await cleared.commit({ message, skipHooks })
+  // Before the push, whose hook looks at the branch.
+  await work.adopt()
   const { commit } = work
   await pushBranch(context, workspace, {
     checkout: repository.path,
@@ -57,7 +74,7 @@ export async function submit(context: DraftContext, submission: Submission): Pro
     acceptedOnly,
     skipHooks,
   })
-  log.append(id, { type: 'branch.pushed', ...work, acceptedOnly })
+  log.append(id, { type: 'branch.pushed', commit, tree: work.tree, acceptedOnly })
   const results = log.eventsOfType(id, 'check.ran').map(({ result }) => result)
   const checks = checksOn(checkSettings(context.settings, repository).commands, results, work.tree)
   const body = withChecks(submission.body ?? proposed.body, checks, commit)

@@ -17,9 +17,10 @@ export async function fetchForgeBase(
   repository: KnownRepository,
   session: Session,
   base: string,
+  remoteName?: string,
 ): Promise<Branch> {
   const git = checkoutGit(repository)
-  const { target: remote } = await findRoute(forges, git, session)
+  const { target: remote } = await findRoute(forges, git, session, remoteName)
   const { credential } = await forges.signIn(remote, git)
   const name = `${remote.name}/${base}`
   const access = { checkout: repository.path, remote, credential }

@@ -7,7 +7,7 @@ import type { FileText } from '#shared/editor.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { megabytes } from '#shared/words.ts'
 import { findInterruption } from '../checkpoints/interruption.ts'
-import { settle, writeAs } from '../checkpoints/record.ts'
+import { transact } from '../checkpoints/transaction.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { decodeText, keepByteOrderMark, keepEndings } from '../git/lines.ts'
 import { isInGitFolder } from '../policy/files.ts'
@@ -84,15 +84,12 @@ export async function saveFile(
       saved = fingerprint(content)
     })
   }
-  await workspace
-    .exclusive(async () => {
-      // What the user does with git in the worktree is recorded as one change, once they have finished.
-      const interruption = await findInterruption(workspace)
-      if (interruption && interruption.kind !== 'sandbox') return write()
-      await settle(context, workspace)
-      await writeAs(context, workspace, { by: 'user', label: `You changed ${name}` }, write)
-    })
-    .catch(explaining(name))
+  await transact(context, workspace, async (transaction) => {
+    // What the user does with git in the worktree is recorded as one change, once they have finished.
+    const interruption = await findInterruption(workspace)
+    if (interruption && interruption.kind !== 'sandbox') return write()
+    await transaction.write({ by: 'user', label: `You changed ${name}` }, write)
+  }).catch(explaining(name))
   await context.review.refresh(id)
   return saved
 }

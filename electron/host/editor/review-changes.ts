@@ -46,7 +46,9 @@ async function readChanges({ review, rules }: EditorContext, id: string) {
   const read = new Map<string, { lines: string[]; shown: string }>()
   const unread: string[] = []
   let room = MOST_CHARACTERS
-  for (const [index, { path, generated }] of (await review.changes(id, 'session')).files.entries()) {
+  for (const [index, { path, generated }] of (
+    await review.changes({ id, scope: 'session' })
+  ).files.entries()) {
     const isWanted = index < MOST_FILES && !generated && isReadable(path)
     const content = isWanted
       ? (await review.diff({ id, path, scope: 'session', fromBase: true })).content

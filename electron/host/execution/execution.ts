@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os'
 import { basename } from 'node:path'
+import type { Transaction } from '../checkpoints/transaction.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { sharedPaths } from '../dependencies/shared-folders.ts'
 import { type CommandOutcome, type CommandRequest, runCommand } from './command.ts'
@@ -172,8 +173,8 @@ export class Execution {
     ])
   }
 
-  /** After a restore. Call inside `workspace.exclusive`, with the session's places closed. */
-  resetGit(workspace: Workspace): Promise<void> {
-    return new PrivateGit(workspace).forgetBranch()
+  /** After a restore. The session's places must be closed. */
+  resetGit(transaction: Transaction): Promise<void> {
+    return PrivateGit.forgetBranch(transaction)
   }
 }

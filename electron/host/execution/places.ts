@@ -24,7 +24,7 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
   const [{ scope, gitConfig }, hooks] = await Promise.all([
     scopeOf(context),
     HookCopies.of(workspace),
-    workspace.exclusive(() => privateGit.prepare()),
+    privateGit.prepare(),
   ])
   hooks.refresh()
   const hidden = hiddenFiles(workspace, matching(access.denyRead))
@@ -63,9 +63,9 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
     opened: { access, ports: new Set(), sandbox },
     beforeCommand() {
       hooks.refresh()
-      return workspace.exclusive(() => privateGit.refresh(git))
+      return privateGit.refresh(git)
     },
-    afterCommand: () => workspace.exclusive(() => privateGit.publish(git)),
+    afterCommand: () => privateGit.publish(git),
   }
 }
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { readdir, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises'
 import { join, relative } from 'node:path'
 import { OPERATION_FILES } from '../checkpoints/interruption.ts'
+import { type Transaction, withRefs } from '../checkpoints/transaction.ts'
 import { unstageInSandbox } from '../checkpoints/unstage.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { listRefs } from '../git/refs.ts'
@@ -28,7 +29,7 @@ export async function hasPrivateRefs(folders: SessionFolders, branch: string): P
 
 /**
  * Keeps the sandbox's git directory and the real one in step. The `git` that its methods take runs inside
- * the sandbox, because the agent can configure that directory. Call inside `workspace.exclusive`.
+ * the sandbox, because the agent can configure that directory.
  */
 export class PrivateGit {
   readonly #workspace: Workspace
@@ -43,7 +44,21 @@ export class PrivateGit {
     this.#syncFile = syncFileOf(workspace.folders)
   }
 
-  async prepare(): Promise<void> {
+  prepare(): Promise<void> {
+    return withRefs(this.#workspace, () => this.#prepare())
+  }
+
+  /** Before a command: shows the sandbox every ref that has moved outside it. */
+  refresh(git: Git): Promise<void> {
+    return withRefs(this.#workspace, () => this.#refresh(git))
+  }
+
+  /** After a command: brings the session's branch, and nothing else, into the real repository. */
+  publish(git: Git): Promise<void> {
+    return withRefs(this.#workspace, () => this.#publish(git))
+  }
+
+  async #prepare(): Promise<void> {
     if (existsSync(this.#workspace.folders.privateGit)) {
       this.#synced = new Map(JSON.parse(await readFile(this.#syncFile, 'utf8')))
     } else {
@@ -52,8 +67,7 @@ export class PrivateGit {
     }
   }
 
-  /** Before a command: shows the sandbox every ref that has moved outside it. */
-  async refresh(git: Git): Promise<void> {
+  async #refresh(git: Git): Promise<void> {
     await unstageInSandbox(this.#workspace, git)
     const real = await listRefs(this.#workspace.worktree.git, ...SHARED_REFS)
     const deleted = [...this.#synced.keys()].filter((name) => !real.has(name))
@@ -73,8 +87,7 @@ export class PrivateGit {
     await this.#remember(real)
   }
 
-  /** After a command: brings the session's branch, and nothing else, into the real repository. */
-  async publish(git: Git): Promise<void> {
+  async #publish(git: Git): Promise<void> {
     const { worktree } = this.#workspace
     const from = this.#synced.get(this.#branchRef)
     const { text: to } = await git(['rev-parse', '--verify', '--quiet', this.#branchRef], { okCodes: [1] })
@@ -86,9 +99,13 @@ export class PrivateGit {
   }
 
   /** Drops whatever git was in the middle of, and has the next refresh start again from the real branch. */
-  async forgetBranch(): Promise<void> {
+  static forgetBranch({ workspace }: Transaction): Promise<void> {
+    return new PrivateGit(workspace).#forgetBranch()
+  }
+
+  async #forgetBranch(): Promise<void> {
     if (!existsSync(this.#workspace.folders.privateGit)) return
-    await this.prepare()
+    await this.#prepare()
     // No sandbox is running, and removing follows no link.
     for (const file of Object.keys(OPERATION_FILES))
       await rm(join(this.#workspace.folders.privateGit, file), { recursive: true, force: true })

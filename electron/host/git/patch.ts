@@ -40,7 +40,7 @@ export async function diffLines(git: Git, from: string, to: string, maxBytes: nu
 }
 
 /** The start of the patch between two trees, for a model to read. */
-export async function patchExcerpt(git: Git, from: string, to: string): Promise<string> {
+export async function patchExcerpt(git: Git, from: string, to: string, path?: string): Promise<string> {
   const options = ['-c', 'core.quotePath=false', '-c', 'core.bigFileThreshold=1m']
   const { stdout } = await git([
     ...options,
@@ -52,6 +52,7 @@ export async function patchExcerpt(git: Git, from: string, to: string): Promise<
     '--irreversible-delete',
     from,
     to,
+    ...(path ? ['--', `:(literal)${path}`] : []),
   ])
   const patch = stdout.toString('utf8', 0, MOST_PATCH_CHARACTERS).replace(/^index .*\n/gm, '')
   return stdout.length > MOST_PATCH_CHARACTERS ? `${patch}\n(cut short)\n` : patch

@@ -3,7 +3,7 @@ import { resolve } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
 import { isActive, type Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
-import { settle, writeAs } from '../checkpoints/record.ts'
+import { transact } from '../checkpoints/transaction.ts'
 import { rawReader, type Workspace } from '../checkpoints/workspace.ts'
 import { writeFiles } from '../checkpoints/write-files.ts'
 import type { Branch } from '../delivery/base-branch.ts'
@@ -69,13 +69,9 @@ export class Scratch {
     await this.#rested(id)
     const workspace = await context.workspaces.open(id)
     await context.scheduler.whileStopped(id, () => this.#removeLeftovers(workspace))
-    await workspace.exclusive(async () => {
-      const changes = await diffTrees(
-        workspace.store.git,
-        (await settle(context, workspace)).canonicalTree,
-        tree,
-      )
-      await writeAs(context, workspace, { by: 'script', label: 'Combined' }, () =>
+    await transact(context, workspace, async (transaction) => {
+      const changes = await diffTrees(workspace.store.git, (await transaction.read()).canonicalTree, tree)
+      await transaction.write({ by: 'script', label: 'Combined' }, () =>
         writeFiles(workspace, changes, 'canonical'),
       )
     })

@@ -1,16 +1,19 @@
 // Tries several sessions together before any of them lands.
 
 import { checksOn } from '#shared/checks.ts'
-import type { Landed, Landing } from '#shared/contract/landing.ts'
+import type { Landed, Landing, TrialRequest } from '#shared/contract/landing.ts'
 import type { Collision, Trial, TrialStep } from '#shared/landing.ts'
 import { CoppiceError, invalidInput, toProblem } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { listed } from '#shared/words.ts'
+import { requireAtRest } from '../checkpoints/preconditions.ts'
 import { type Branch, forkTreeOf, requireLocalBase } from '../delivery/base-branch.ts'
 import { mergeTrees } from '../delivery/merge-trees.ts'
-import { openDeliverable } from '../delivery/readiness.ts'
+import { openWorkspace, requireDeliverable } from '../delivery/readiness.ts'
+import { unstack } from '../delivery/stacks.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { treeOf } from '../git/refs.ts'
+import { currentFiles } from '../review/state.ts'
 import { checkSettings } from '../settings/check-settings.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import type { LandingContext } from './context.ts'
@@ -55,10 +58,11 @@ async function requireSameBase(context: LandingContext, sessions: Session[]): Pr
 /** Merges each in turn and runs the checks. One that conflicts or fails is left out, and the rest go on without it. */
 export async function* tryTogether(
   context: LandingContext,
-  ids: string[],
+  { ids, acceptedOnly }: TrialRequest,
   signal?: AbortSignal,
 ): AsyncGenerator<Trial> {
   const { log } = context
+  unstack(context)
   const sessions = [...new Set(ids.map((id) => log.get(id)))]
   const base = await requireSameBase(context, sessions)
   const repository = context.repositories.get(sessions[0]?.repositoryId ?? '')
@@ -72,7 +76,16 @@ export async function* tryTogether(
   let combined = baseTree
   try {
     for (const step of steps) {
-      const { workspace, tree: theirs } = await openDeliverable(context, step.id)
+      requireAtRest(log.get(step.id))
+      const workspace = await openWorkspace(context, step.id)
+      const files = await currentFiles(context, workspace)
+      const theirs = acceptedOnly ? files.acceptedTree : files.canonicalTree
+      step.tree = theirs
+      const obstacle = await requireDeliverable(context, workspace, files, theirs).catch(toProblem)
+      if (obstacle) {
+        Object.assign(step, { verdict: 'conflict', reason: obstacle.message })
+        continue
+      }
       const session = log.get(step.id)
       const { tree, conflicts } = await mergeTrees(workspace.store, {
         base: await forkTreeOf(git, session, base.tip),
@@ -101,6 +114,7 @@ export async function* tryTogether(
       if (!failure) {
         step.verdict = 'passed'
         passed.push(session)
+        if (session.leftOut) log.append(step.id, { type: 'trial.passed' })
         combined = tree
         continue
       }
@@ -118,6 +132,7 @@ export async function* tryTogether(
           ? `\`${failure.command}\` fails, as it does on this session alone.`
           : `\`${failure.command}\` ${alone === 'passed' ? 'passes on this session alone, but ' : ''}fails ${company}.`
       Object.assign(step, { verdict: 'failed', reason, output: failure.output })
+      log.append(step.id, { type: 'trial.failed', tree: files.canonicalTree, reason })
     }
   } finally {
     await scratch.close()
@@ -127,18 +142,19 @@ export async function* tryTogether(
 
 export async function land(
   context: LandingContext,
-  { ids, method, tested, skipHooks }: Landing,
+  { ids, method, tested, skipHooks, trees, acceptedOnly, allow }: Landing,
 ): Promise<Landed> {
   const { log, delivery } = context
   await requireSameBase(
     context,
     ids.map((id) => log.get(id)),
   )
+  const sessions = ids.map((id) => ({ id, tree: trees?.[id], acceptedOnly, allow }))
   if (method !== 'pull-requests')
-    return { commit: await delivery.mergeAll(ids, { method, tested, skipHooks }), pullRequests: [] }
+    return { commit: await delivery.mergeAll({ sessions, method, tested, skipHooks }), pullRequests: [] }
   const pullRequests = []
-  for (const id of ids) {
-    const { url, number } = await delivery.submit({ id, skipHooks }).catch((error) => {
+  for (const { id, ...selection } of sessions) {
+    const { url, number } = await delivery.submit({ id, ...selection, skipHooks }).catch((error) => {
       const { code, message, detail } = toProblem(error)
       throw new CoppiceError(
         code,

@@ -3,18 +3,18 @@ import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { listed } from '#shared/words.ts'
 import { filesOf } from '../checkpoints/checkpoints.ts'
-import { settle, writeAs } from '../checkpoints/record.ts'
+import { type Transaction, transact } from '../checkpoints/transaction.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { planWrites, writeFiles } from '../checkpoints/write-files.ts'
 import { type Branch, forkTreeOf, tipOfBase } from '../delivery/base-branch.ts'
 import { createCommit } from '../delivery/commit.ts'
 import { mergeTrees, mergeYielding } from '../delivery/merge-trees.ts'
-import { openAtRest } from '../delivery/readiness.ts'
+import { openWorkspace } from '../delivery/readiness.ts'
 import { fetchForgeBase, lagOf } from '../delivery/upstream.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { isAncestor, treeOf } from '../git/refs.ts'
 import { copyObjects, diffTrees } from '../git/trees.ts'
-import { readReview } from '../review/state.ts'
+import { currentFiles, readReview } from '../review/state.ts'
 import { queueWork } from '../sessions/compose.ts'
 import { resume } from '../sessions/lifecycle.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
@@ -25,7 +25,8 @@ import type { LandingContext } from './context.ts'
 export function updateFromBase(context: LandingContext, id: string, resolve = false): Promise<Updated> {
   const { log, delivery, scheduler, execution } = context
   return delivery.alone([id], async () => {
-    const { workspace, files } = await openAtRest(context, id)
+    const workspace = await openWorkspace(context, id)
+    const files = await currentFiles(context, workspace)
     const { sessionId } = workspace
     if (log.get(id).pullRequest) await context.pullRequests.refresh(id)
     const base = await latestBase(context, log.get(id))
@@ -33,9 +34,9 @@ export function updateFromBase(context: LandingContext, id: string, resolve = fa
     if (await isAncestor(workspace.worktree.git, base.tip, files.head))
       return { from: base.name, changed: false, conflicts: [], lag }
     const conflicts = await scheduler.whileStopped(sessionId, () =>
-      workspace.exclusive(async () => {
-        const found = await mergeIn(context, workspace, base, resolve)
-        await execution.resetGit(workspace)
+      transact(context, workspace, async (transaction) => {
+        const found = await mergeIn(transaction, base, resolve)
+        await execution.resetGit(transaction)
         return found
       }),
     )
@@ -43,7 +44,7 @@ export function updateFromBase(context: LandingContext, id: string, resolve = fa
       key: 'updated',
       text: `The worktree has been updated from ${base.name}. Read a file again before you change it.`,
     }
-    log.append(sessionId, { type: 'base.merged', from: base.name, conflicts }, { type: 'agent.noted', note })
+    log.append(sessionId, { type: 'agent.noted', note })
     const text = `Updating from ${base.name} left conflicts in:\n${conflicts.map((path) => `- ${path}`).join('\n')}\n\nBetween each pair of markers, your version comes first and that of ${base.name} second. A file with no markers was deleted, renamed or binary on one side. Keep what both sides meant, remove the markers, and check the result. No git operation is under way, so there is nothing to continue.`
     if (conflicts.length > 0)
       await resume(
@@ -67,7 +68,7 @@ async function latestBase({ repositories, forges }: LandingContext, session: Ses
 }
 
 /** The trees that a merge from the base starts from: for the files, and for what has been accepted. */
-async function ancestorsOf({ log }: LandingContext, workspace: Workspace, tip: string) {
+async function ancestorsOf({ log, workspace }: Transaction, tip: string) {
   const git = checkoutGit(workspace.worktree.repository)
   // The branch may have started ahead of its base, as one made from a pull request does.
   const { baseCommit, baseTree } = filesOf(log, workspace)
@@ -92,17 +93,13 @@ async function commitHolding(workspace: Workspace, head: string, { name, tip }: 
   })
 }
 
-async function mergeIn(
-  context: LandingContext,
-  workspace: Workspace,
-  branch: Branch,
-  resolve: boolean,
-): Promise<string[]> {
+async function mergeIn(transaction: Transaction, branch: Branch, resolve: boolean): Promise<string[]> {
+  const { log, workspace } = transaction
   const { store, worktree } = workspace
   const { name, tip } = branch
-  const { canonicalTree, head, uncovered } = await settle(context, workspace)
+  const { canonicalTree, head, uncovered } = await transaction.read()
   const theirs = await treeOf(checkoutGit(worktree.repository), tip)
-  const ancestors = await ancestorsOf(context, workspace, tip)
+  const ancestors = await ancestorsOf(transaction, tip)
   const working = await mergeTrees(store, { base: ancestors.ofFiles, ours: canonicalTree, theirs })
   const conflicts = working.conflicts.map(displayPath)
   if (conflicts.length > 0 && !resolve)
@@ -125,18 +122,14 @@ async function mergeIn(
   // An accepted file that conflicts is pending again, or accepting would have undone the base's change unseen.
   const acceptedTree = await mergeYielding(workspace, {
     base: ancestors.ofAccepted,
-    ours: filesOf(context.log, workspace).acceptedTree,
+    ours: filesOf(log, workspace).acceptedTree,
     theirs,
   })
-  const snapshot = await writeAs(
-    context,
-    workspace,
-    { by: 'script', label: `Updated from ${name}`, acceptedTree },
-    async () => {
-      await writeFiles(workspace, changes, 'canonical')
-      await moveBranch(worktree, { from: head, to, why: `update from ${name}` })
-    },
-  )
-  await readReview(context, workspace, snapshot)
+  await transaction.write({ by: 'script', label: `Updated from ${name}`, acceptedTree }, async () => {
+    await writeFiles(workspace, changes, 'canonical')
+    await moveBranch(worktree, { from: head, to, why: `update from ${name}` })
+  })
+  log.append(workspace.sessionId, { type: 'base.merged', from: name, conflicts })
+  await readReview(transaction)
   return conflicts
 }

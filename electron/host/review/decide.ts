@@ -1,4 +1,3 @@
-// Call everything here inside `workspace.exclusive`, with the files settled.
 import type { DecisionRequest } from '#shared/contract/review.ts'
 import type { SessionEvent } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
@@ -7,7 +6,8 @@ import { listed } from '#shared/words.ts'
 import { carryChanges } from '../checkpoints/carry.ts'
 import type { ComparedFile } from '../checkpoints/comparisons.ts'
 import { namePaths, rejectionNote } from '../checkpoints/notes.ts'
-import { editTree, type Workspace } from '../checkpoints/workspace.ts'
+import type { Transaction } from '../checkpoints/transaction.ts'
+import { editTree } from '../checkpoints/workspace.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { diffTrees, type TreeChange } from '../git/trees.ts'
 import { newId } from '../store/ids.ts'
@@ -21,9 +21,10 @@ const pathsOf = (changes: TreeChange[]) => changes.map(({ path }) => displayPath
 /** Returns the decision's id, unless nothing was pending. */
 export async function decide(
   state: ReviewState,
-  workspace: Workspace,
+  transaction: Transaction,
   request: DecisionRequest,
 ): Promise<string | undefined> {
+  const { workspace } = transaction
   const moves = await selectMoves(state, request)
   if (moves.length === 0) return undefined
   const { acceptedTree, rawTree, canonicalTree } = state.files
@@ -35,7 +36,7 @@ export async function decide(
       decision: { ...decided, treeBefore: acceptedTree, treeAfter },
     })
   } else {
-    const left = await rewriteFiles(state, workspace, moves, {
+    const left = await rewriteFiles(state, transaction, moves, {
       by: 'reject',
       label: `You rejected changes to ${listed(pathsOf(moves), 2)}`,
     })
@@ -62,9 +63,10 @@ export async function decide(
 
 export async function undoDecision(
   state: ReviewState,
-  workspace: Workspace,
+  transaction: Transaction,
   decisionId?: string,
 ): Promise<void> {
+  const { workspace } = transaction
   const { sessionId, store } = workspace
   const { id, verdict, treeBefore, treeAfter } = findDecision(state, decisionId)
   let { acceptedTree } = state.files
@@ -83,7 +85,7 @@ export async function undoDecision(
   else {
     await writeChanges(
       state,
-      workspace,
+      transaction,
       { raw: changes },
       { by: 'undo', label: `You undid rejecting ${listed(pathsOf(changes), 2)}` },
     )

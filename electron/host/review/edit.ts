@@ -1,7 +1,8 @@
 import type { Edit } from '#shared/contract/review.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { carryChanges } from '../checkpoints/carry.ts'
-import { editTree, type Workspace } from '../checkpoints/workspace.ts'
+import type { Transaction } from '../checkpoints/transaction.ts'
+import { editTree } from '../checkpoints/workspace.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { keepByteOrderMark, keepEndings } from '../git/lines.ts'
 import { diffTrees, type Entry, isRegularFile, listEntries, readBlob, writeBlob } from '../git/trees.ts'
@@ -18,12 +19,13 @@ export async function findWorkingEntry(
   )
 }
 
-/** Saves the user's edit of a file. Call inside `workspace.exclusive`, with the files settled. */
+/** Saves the user's edit of a file. */
 export async function saveEdit(
   state: ReviewState,
-  workspace: Workspace,
+  transaction: Transaction,
   { path, text, version }: Edit,
 ): Promise<string> {
+  const { workspace } = transaction
   const { store } = workspace
   const working = state.files.canonicalTree
   const entry = await findWorkingEntry(state, path)
@@ -55,6 +57,6 @@ export async function saveEdit(
     await carryChanges(workspace, state.settings, { from, to, onto: working }),
   )
   if (moves.length > 0)
-    await rewriteFiles(state, workspace, moves, { by: 'user', label: `You changed ${path}` })
+    await rewriteFiles(state, transaction, moves, { by: 'user', label: `You changed ${path}` })
   return saved
 }

@@ -1,4 +1,5 @@
 import type {
+  ChangesRequest,
   DecisionRequest,
   DecisionResult,
   DiffRequest,
@@ -8,9 +9,8 @@ import type {
 import type { Changes, FileDiff, Scope } from '#shared/review.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
 import { findInterruption, type Interruption, requireUninterrupted } from '../checkpoints/interruption.ts'
-import { look, settle } from '../checkpoints/record.ts'
 import { orNothing } from '../checkpoints/rollback.ts'
-import type { Workspace } from '../checkpoints/workspace.ts'
+import { type Transaction, transact, transactOnTrees } from '../checkpoints/transaction.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { maskedProblem } from '../secrets/mask.ts'
@@ -21,9 +21,11 @@ import { followDisk } from './follow.ts'
 import { findGenerated } from './generated.ts'
 import { filesInScope } from './scope.ts'
 import { type ReviewState, readRecordedReview, readReview } from './state.ts'
+import { listSubmoduleChanges, rejectInSubmodule } from './submodules.ts'
 
 const noChanges: Changes = {
   files: [],
+  inSubmodules: [],
   uncovered: [],
   totals: {
     files: 0,
@@ -46,12 +48,14 @@ export class Review {
     this.#workspaces = workspaces
   }
 
-  async changes(id: string, scope: Scope): Promise<Changes> {
-    return this.#records.log.get(id).files ? this.#read(id, (state) => listChanges(state, scope)) : noChanges
+  async changes({ id, scope, known }: ChangesRequest): Promise<Changes> {
+    return this.#records.log.get(id).files
+      ? this.#read(id, (state) => listChanges(state, scope), known)
+      : noChanges
   }
 
   diff(request: DiffRequest): Promise<FileDiff> {
-    return this.#read(request.id, (state) => readFileDiff(state, request))
+    return this.#read(request.id, (state) => readFileDiff(state, request), request.known)
   }
 
   /** Brings the session's checkpoints and totals up to date with the disk. */
@@ -73,36 +77,46 @@ export class Review {
   }
 
   async decide(request: DecisionRequest): Promise<DecisionResult> {
-    const { result, changes } = await this.#change(request.id, request.scope, (state, workspace) =>
-      decide(state, workspace, request),
-    )
+    const { result, changes } = await this.#change(request.id, request.scope, async (state, transaction) => {
+      const { verdict, path } = request
+      if (verdict === 'reject' && path && (await rejectInSubmodule(state, transaction, path)))
+        return undefined
+      return decide(state, transaction, request)
+    })
     return { changes, decisionId: result }
   }
 
   async undo(id: string, decisionId?: string): Promise<Changes> {
     return (
-      await this.#change(id, 'session', (state, workspace) => undoDecision(state, workspace, decisionId))
+      await this.#change(id, 'session', (state, transaction) => undoDecision(state, transaction, decisionId))
     ).changes
   }
 
   async save(edit: Edit): Promise<string> {
-    const save = (state: ReviewState, workspace: Workspace) => saveEdit(state, workspace, edit)
+    const save = (state: ReviewState, transaction: Transaction) => saveEdit(state, transaction, edit)
     // The user may well be resolving the agent's conflicts.
     return (await this.#change(edit.id, 'session', save, 'sandbox')).result
   }
 
-  async #read<Result>(idOrPrefix: string, use: (state: ReviewState) => Promise<Result>): Promise<Result> {
+  async #read<Result>(
+    idOrPrefix: string,
+    use: (state: ReviewState) => Promise<Result>,
+    known?: string,
+  ): Promise<Result> {
     const records = this.#records
     const { id, files, gitDir } = records.log.get(idOrPrefix)
-    const workspace = files && !gitDir ? undefined : await this.#workspaces.open(id)
-    const trees = workspace ?? (await this.#workspaces.trees(id))
-    return trees.exclusive(async () => {
-      const interruption = workspace && (await findInterruption(workspace))
+    if (files && !gitDir)
+      return transactOnTrees(records, await this.#workspaces.trees(id), async (transaction) =>
+        use(await readRecordedReview(transaction)),
+      )
+    const workspace = await this.#workspaces.open(id)
+    return transact(records, workspace, async (transaction) => {
+      const interruption = await findInterruption(workspace)
+      const isKnown = known !== undefined && known === records.log.get(id).changes?.revision
       // What the user does with git in the worktree is taken in as one change, once they have finished.
-      const paused = !workspace || (interruption && interruption.kind !== 'sandbox')
-      const state = await (paused
-        ? readRecordedReview(records, trees)
-        : readReview(records, workspace, await look(records, workspace)))
+      const state = await (interruption && interruption.kind !== 'sandbox'
+        ? readRecordedReview(transaction)
+        : readReview(transaction, await (isKnown ? transaction.recall() : transaction.glance())))
       return use({ ...state, interruption: interruption?.message })
     })
   }
@@ -110,22 +124,15 @@ export class Review {
   async #change<Result>(
     id: string,
     scope: Scope,
-    work: (state: ReviewState, workspace: Workspace) => Promise<Result>,
+    work: (state: ReviewState, transaction: Transaction) => Promise<Result>,
     ...tolerated: Interruption['kind'][]
   ) {
-    const records = this.#records
     const workspace = await this.#workspaces.open(id)
-    return workspace.exclusive(async () => {
+    return transact(this.#records, workspace, async (transaction) => {
       await requireUninterrupted(workspace, ...tolerated)
-      const state = await readReview(records, workspace, await settle(records, workspace))
-      const result = await orNothing(records, workspace, () => work(state, workspace))
-      return {
-        result,
-        changes: await listChanges(
-          await readReview(records, workspace, await look(records, workspace)),
-          scope,
-        ),
-      }
+      const state = await readReview(transaction)
+      const result = await orNothing(transaction, () => work(state, transaction))
+      return { result, changes: await listChanges(await readReview(transaction), scope) }
     })
   }
 }
@@ -141,6 +148,7 @@ async function listChanges(state: ReviewState, scope: Scope): Promise<Changes> {
     files: files.map(({ summary, shown }) =>
       generated.get(shown.path) ? { ...summary, generated: true } : summary,
     ),
+    inSubmodules: typeof scope === 'object' ? [] : await listSubmoduleChanges(state),
     totals: state.totals,
     interruption: state.interruption,
     uncovered: state.uncovered.map(({ path, reason }) => ({ path: displayPath(path), reason })),

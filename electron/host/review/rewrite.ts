@@ -1,9 +1,9 @@
 // Makes files match given canonical entries, and changes no byte that it does not have to.
 import { CoppiceError } from '#shared/problem.ts'
 import { rawFormFinder } from '../checkpoints/history.ts'
-import { writeAs } from '../checkpoints/record.ts'
 import { announceWrites } from '../checkpoints/rollback.ts'
 import type { Snapshot } from '../checkpoints/snapshot.ts'
+import type { Transaction } from '../checkpoints/transaction.ts'
 import { unstage } from '../checkpoints/unstage.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { planWrites, writeFiles } from '../checkpoints/write-files.ts'
@@ -13,13 +13,14 @@ import { keepEndings } from '../git/lines.ts'
 import { diffTrees, type Entry, isRegularFile, readBlob, type TreeChange, writeBlob } from '../git/trees.ts'
 import type { ReviewState } from './state.ts'
 
-/** `moves` lead from the working canonical tree. Call inside `workspace.exclusive`, with the files settled. */
+/** `moves` lead from the working canonical tree. */
 export async function rewriteFiles(
   state: ReviewState,
-  workspace: Workspace,
+  transaction: Transaction,
   moves: TreeChange[],
   step: Step,
 ): Promise<Snapshot> {
+  const { workspace } = transaction
   const { store } = workspace
   const converted = new Map(
     (await diffTrees(store.git, state.files.canonicalTree, state.files.rawTree)).map(({ path, after }) => [
@@ -44,7 +45,7 @@ export async function rewriteFiles(
   const { kept } = await planWrites(workspace, [...raw, ...canonical], state.uncovered)
   const skipped = new Set(kept.length < moves.length ? kept.filter(({ path }) => returning.has(path)) : [])
   const wanted = (changes: TreeChange[]) => changes.filter((change) => !skipped.has(change))
-  return writeChanges(state, workspace, { raw: wanted(raw), canonical: wanted(canonical) }, step)
+  return writeChanges(state, transaction, { raw: wanted(raw), canonical: wanted(canonical) }, step)
 }
 
 /** `wanted`, spelled as the file now is on disk. Undefined where only git's filters can do that. */
@@ -70,10 +71,11 @@ async function respell(
 /** Writes all of the changes, or none if something that no checkpoint covers is in the way. */
 export async function writeChanges(
   state: ReviewState,
-  workspace: Workspace,
+  transaction: Transaction,
   { raw, canonical = [] }: { raw: TreeChange[]; canonical?: TreeChange[] },
   step: Step,
 ): Promise<Snapshot> {
+  const { workspace } = transaction
   const [blocked] = (await planWrites(workspace, [...raw, ...canonical], state.uncovered)).kept
   if (blocked) {
     throw new CoppiceError(
@@ -81,8 +83,8 @@ export async function writeChanges(
       `Nothing was changed: something else now stands at ${displayPath(blocked.path)}. Reject that first, or move it away, then try again.`,
     )
   }
-  if (step.by !== 'user') announceWrites(state, workspace, [...raw, ...canonical])
-  return writeAs(state, workspace, step, async () => {
+  if (step.by !== 'user') announceWrites(transaction, [...raw, ...canonical])
+  return transaction.write(step, async () => {
     await writeFiles(workspace, raw, 'raw')
     await writeFiles(workspace, canonical, 'canonical')
     await unstage(

@@ -35,7 +35,7 @@ export async function selectMoves(state: ReviewState, request: DecisionRequest):
     : reached.flatMap(({ pending, offered }) => (pending ? { file: pending, hunks: offered } : []))
   if (request.verdict === 'reject') {
     chosen = withoutSubmodules(chosen)
-    if (!request.hunk && request.unknown !== 'reject') chosen = await withoutUnknown(state, chosen, request)
+    if (request.unknown !== 'reject') chosen = await withoutUnknown(state, chosen, request)
   }
   const moves: TreeChange[] = []
   for (const one of chosen) if (one.hunks.length > 0) moves.push(await moveFor(state, one, request.verdict))

@@ -5,11 +5,13 @@ import { type ComparedFile, compareTrees } from '../checkpoints/comparisons.ts'
 import type { Moment } from '../checkpoints/history.ts'
 import type { Uncovered } from '../checkpoints/scan.ts'
 import type { Snapshot } from '../checkpoints/snapshot.ts'
-import type { Trees, Workspace } from '../checkpoints/workspace.ts'
+import { type Transaction, type TreesTransaction, transact } from '../checkpoints/transaction.ts'
+import type { Workspace } from '../checkpoints/workspace.ts'
+import { displayPath } from '../git/byte-path.ts'
+import { findMarkers } from '../git/markers.ts'
 import { hunksOf } from './hunks.ts'
 
-export interface ReviewState extends Records {
-  trees: Trees
+export interface ReviewState extends TreesTransaction {
   /** With the working trees as they are now. */
   files: Files
   uncovered: Uncovered[]
@@ -19,12 +21,14 @@ export interface ReviewState extends Records {
   moments(): Moment[]
 }
 
-/** Review of the files in `snapshot`. Logs the totals if they moved. Call inside `workspace.exclusive`. */
-export function readReview(records: Records, workspace: Workspace, snapshot: Snapshot): Promise<ReviewState> {
-  const recorded = filesOf(records.log, workspace)
+/** Review of the files, or of those already `seen`. Logs the totals if they moved. */
+export async function readReview(transaction: Transaction, seen?: Snapshot): Promise<ReviewState> {
+  const { log, workspace } = transaction
+  const snapshot = seen ?? (await transaction.read())
+  const recorded = filesOf(log, workspace)
   const { rawTree, canonicalTree } = snapshot
   const unrecorded: Moment = {
-    turn: records.log.get(workspace.sessionId).turn,
+    turn: log.get(workspace.sessionId).turn,
     files: snapshot,
     change: {
       by: workspace.writers.suspect,
@@ -33,23 +37,20 @@ export function readReview(records: Records, workspace: Workspace, snapshot: Sna
     },
   }
   const files = { ...recorded, rawTree, canonicalTree }
-  return review(
-    records,
-    workspace,
-    files,
-    snapshot.uncovered,
-    rawTree === recorded.rawTree ? [] : [unrecorded],
-  )
+  return review(transaction, files, snapshot.uncovered, rawTree === recorded.rawTree ? [] : [unrecorded])
 }
 
+/** Brings the checkpoints and the totals up to date with the disk. */
+export const currentFiles = (records: Records, workspace: Workspace): Promise<Files> =>
+  transact(records, workspace, async (transaction) => (await readReview(transaction)).files)
+
 /** Review of the files as they were last recorded. It needs no worktree. */
-export function readRecordedReview(records: Records, trees: Trees): Promise<ReviewState> {
-  return review(records, trees, filesOf(records.log, trees), [], [])
+export function readRecordedReview(transaction: TreesTransaction): Promise<ReviewState> {
+  return review(transaction, filesOf(transaction.log, transaction.trees), [], [])
 }
 
 async function review(
-  { log, settings }: Records,
-  trees: Trees,
+  { log, settings, trees }: TreesTransaction,
   files: Files,
   uncovered: Uncovered[],
   unrecorded: Moment[],
@@ -75,9 +76,11 @@ async function review(
   const session = log.get(sessionId)
   if (session.changes?.revision !== totals.revision) {
     const results = session.checks && log.eventsOfType(sessionId, 'check.ran').map(({ result }) => result)
+    // Only an update leaves them, so other sessions are spared the search.
+    const marked = session.hadConflicts ? await findMarkers(store.git, baseTree, canonicalTree) : []
     log.append(sessionId, {
       type: 'changes.counted',
-      totals,
+      totals: { ...totals, conflicted: marked[0] && marked.map(displayPath) },
       checks: results?.filter(({ tree }) => tree === canonicalTree),
     })
   }

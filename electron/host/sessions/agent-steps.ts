@@ -1,6 +1,6 @@
 import type { Records } from '../checkpoints/checkpoints.ts'
 import type { FinishedCommand } from '../checkpoints/doubt.ts'
-import { beginStep, continueWith, type EndStep, settle } from '../checkpoints/record.ts'
+import { type OpenStep, type Transaction, transact } from '../checkpoints/transaction.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Step } from '../checkpoints/writers.ts'
 import { readRecordedReview, readReview } from '../review/state.ts'
@@ -18,13 +18,13 @@ export function agentSteps(context: Records, workspace: Workspace) {
       return isTraceable?.()
     },
   }
-  let end: EndStep | undefined
+  let open: OpenStep | undefined
   let counting: NodeJS.Timeout | undefined
   let countedAt = 0
   const count = () => {
     counting = undefined
     countedAt = Date.now()
-    return workspace.exclusive(() => readRecordedReview(context, workspace))
+    return transact(context, workspace, readRecordedReview)
   }
   /** Only the card needs the totals, so they are counted while the model thinks. A failure shows at the turn's end. */
   const countSoon = () => {
@@ -33,44 +33,44 @@ export function agentSteps(context: Records, workspace: Workspace) {
       Math.max(COUNT_AFTER_MS, countedAt + BETWEEN_COUNTS_MS - Date.now()),
     )
   }
-  const endOpenStep = (command?: FinishedCommand) => {
-    const ending = end?.(command)
-    end = undefined
+  const endOpenStep = (transaction: Transaction, command?: FinishedCommand) => {
+    const ending = open && transaction.end(open, command)
+    open = undefined
     return ending
   }
   return {
     finish: () =>
-      workspace.exclusive(async () => {
+      transact(context, workspace, async (transaction) => {
         clearTimeout(counting)
         counting = undefined
         isTraceable = undefined
-        await readReview(context, workspace, await (endOpenStep() ?? settle(context, workspace)))
+        await readReview(transaction, await endOpenStep(transaction))
       }),
     async endStep(command?: FinishedCommand, label?: string) {
-      if (!end) return
-      await workspace.exclusive(async () => {
+      if (!open) return
+      await transact(context, workspace, async (transaction) => {
         step.label = label ?? step.label
-        await endOpenStep(command)
+        await endOpenStep(transaction, command)
         countSoon()
       })
     },
     beginStep: (label: string, traceable?: () => boolean) =>
-      workspace.exclusive(async () => {
-        await endOpenStep()
+      transact(context, workspace, async (transaction) => {
+        await endOpenStep(transaction)
         step.label = label
         isTraceable = traceable
-        end = await beginStep(context, workspace, step)
+        open = await transaction.begin(step)
       }),
     cutStep: (label: string, command?: FinishedCommand) =>
-      workspace.exclusive(async () => {
-        if (!end) return
+      transact(context, workspace, async (transaction) => {
+        if (!open) return
         const whole = step.label
         step.label = label
-        const snapshot = await end(command).finally(() => {
+        await transaction.end(open, command).finally(() => {
           step.label = whole
-          end = continueWith(context, workspace, step)
+          open = transaction.resume(step)
         })
-        await readReview(context, workspace, snapshot)
+        await readReview(transaction)
       }),
   }
 }

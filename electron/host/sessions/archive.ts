@@ -6,8 +6,8 @@ import { listed, megabytes } from '#shared/words.ts'
 import type { ArchivePlan } from '#shared/worktree.ts'
 import { allUncovered, saveCheckpoint } from '../checkpoints/checkpoints.ts'
 import { requireUninterrupted } from '../checkpoints/interruption.ts'
-import { settle } from '../checkpoints/record.ts'
 import type { Snapshot } from '../checkpoints/snapshot.ts'
+import { type Transaction, transact } from '../checkpoints/transaction.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { pruneUnusedSnapshots } from '../dependencies/provide.ts'
 import { sharedFolders } from '../dependencies/shared-folders.ts'
@@ -16,8 +16,10 @@ import { displayPath } from '../git/byte-path.ts'
 import { contains } from '../policy/paths.ts'
 import { readReview } from '../review/state.ts'
 import { chooseKept, keptFolderOf, moveKept } from '../worktrees/kept-files.ts'
+import { isDependencyFolder } from '../worktrees/lacking.ts'
 import { removeFolder, removeWorktree } from '../worktrees/remove.ts'
 import { requireTrust } from '../worktrees/repositories.ts'
+import { wasEdited } from './irreplaceable.ts'
 import type { StartContext } from './start.ts'
 
 /** A folder that is there but cannot be opened may hold unrecorded work, so opening it is left to refuse. */
@@ -29,21 +31,26 @@ async function openIfPresent({ log, workspaces }: StartContext, id: string): Pro
   return workspace
 }
 
-async function planArchive({ settings }: StartContext, workspace: Workspace, snapshot: Snapshot) {
+async function planArchive({ log, settings, workspace }: Transaction, snapshot: Snapshot) {
   // A shared folder is empty on the disk, and is shared again on unarchiving.
-  const shared = sharedFolders(workspace).map(({ path }) => `${relative(workspace.worktree.path, path)}/`)
-  return chooseKept(
+  const shared = sharedFolders(workspace).map(({ path }) => relative(workspace.worktree.path, path))
+  const { kept, dropped } = await chooseKept(
     workspace.worktree.path,
-    (await allUncovered(snapshot)).filter(({ path }) => !shared.includes(displayPath(path))),
+    (await allUncovered(snapshot)).filter(({ path }) => !shared.includes(displayPath(path).slice(0, -1))),
     settings.get('coppice.limits.archiveBytes'),
   )
+  for (const one of dropped) one.dependencies &&= !(await wasEdited(log, workspace, one.path))
+  for (const path of shared)
+    if (isDependencyFolder(path) && (await wasEdited(log, workspace, path)))
+      dropped.push({ path, dependencies: false })
+  return { kept, dropped }
 }
 
 export async function previewArchive(context: StartContext, id: string): Promise<ArchivePlan> {
   const workspace = await openIfPresent(context, id)
   if (!workspace) return { dropped: [] }
-  const { dropped } = await workspace.exclusive(async () =>
-    planArchive(context, workspace, await settle(context, workspace)),
+  const { dropped } = await transact(context, workspace, async (transaction) =>
+    planArchive(transaction, await transaction.read()),
   )
   return { dropped }
 }
@@ -54,7 +61,7 @@ function requireNoLoss({ settings }: StartContext, { dropped }: ArchivePlan): vo
   const limit = megabytes(settings.get('coppice.limits.archiveBytes'))
   throw new CoppiceError(
     'archive-would-lose',
-    `An archive keeps ${limit} of ignored files, so ${listed(lost)} would be deleted for good. Move out what you need, or archive with --force.`,
+    `An archive keeps ${limit} of ignored files, and no edit to shared dependencies, so ${listed(lost)} would be deleted for good. Move out what you need, or archive with --force.`,
   )
 }
 
@@ -70,15 +77,17 @@ export async function archive(
   return scheduler.whileStopped(id, async () => {
     await context.execution.shells.close(id)
     const workspace = await openIfPresent(context, id)
-    const plan = await workspace?.exclusive(async () => {
-      const snapshot = await settle(context, workspace)
-      const chosen = await planArchive(context, workspace, snapshot)
-      if (!force) requireNoLoss(context, chosen)
-      await readReview(context, workspace, snapshot)
-      await saveCheckpoint(log, workspace, snapshot, { kind: 'safety', label: 'Before archive' })
-      await shelve(context, id, chosen.kept)
-      return chosen
-    })
+    const plan =
+      workspace &&
+      (await transact(context, workspace, async (transaction) => {
+        const snapshot = await transaction.read()
+        const chosen = await planArchive(transaction, snapshot)
+        if (!force) requireNoLoss(context, chosen)
+        await readReview(transaction)
+        await saveCheckpoint(log, workspace, snapshot, { kind: 'safety', label: 'Before archive' })
+        await shelve(context, id, chosen.kept)
+        return chosen
+      }))
     if (!plan) await shelve(context, id, [])
     return { session: log.get(id), dropped: plan?.dropped ?? [] }
   })

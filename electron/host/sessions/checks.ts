@@ -5,7 +5,7 @@ import { describeBlocked } from '#shared/permission-wording.ts'
 import { shorten } from '#shared/words.ts'
 import { filesOf } from '../checkpoints/checkpoints.ts'
 import { unfinishedOperation } from '../checkpoints/interruption.ts'
-import { beginStep } from '../checkpoints/record.ts'
+import { transact } from '../checkpoints/transaction.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { liveOutput } from '../harnesses/results.ts'
 import { prefixLines } from '../review/quoting.ts'
@@ -72,7 +72,7 @@ async function runCheck(
   if ((await authorizer.authorize(id, petition, signal)).refusal) return
   const callId = newId()
   const step = { by: 'script', label: `Ran the check ${shorten(command, 60)}` } as const
-  const end = await workspace.exclusive(() => beginStep(context, workspace, step))
+  const open = await transact(context, workspace, (transaction) => transaction.begin(step))
   const { canonicalTree: tree } = filesOf(log, workspace)
   const seq = log.append(id, { type: 'check.started', callId, command }).seq
   const live = liveOutput(callId, { emit: (event) => log.append(id, event) })
@@ -85,7 +85,9 @@ async function runCheck(
   } as const
   const { ending, durationMs, output } = await execution.run(workspace, place, request).finally(() => {
     live.flush()
-    return workspace.exclusive(async () => readReview(context, workspace, await end()))
+    return transact(context, workspace, async (transaction) =>
+      readReview(transaction, await transaction.end(open)),
+    )
   })
   if (ending === 'stopped') return
   // Such as by a reject and its undo, which leave the same tree behind.

@@ -1,13 +1,16 @@
 import { existsSync } from 'node:fs'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { listed } from '#shared/words.ts'
+import type { DeletePlan } from '#shared/worktree.ts'
 import { tipsOfBase } from '../checkpoints/base.ts'
 import { carryChanges } from '../checkpoints/carry.ts'
-import { allCheckpoints, filesOf, uncoveredBy } from '../checkpoints/checkpoints.ts'
+import { allCheckpoints, allUncovered, filesOf, uncoveredBy } from '../checkpoints/checkpoints.ts'
 import { findInterruption } from '../checkpoints/interruption.ts'
 import { removePins } from '../checkpoints/pins.ts'
 import { pruneStore } from '../checkpoints/prune.ts'
-import { settle } from '../checkpoints/record.ts'
+import type { Uncovered } from '../checkpoints/scan.ts'
+import { type TreesTransaction, transact, transactOnTrees } from '../checkpoints/transaction.ts'
 import { hasPrivateRefs } from '../execution/private-git.ts'
 import { checkoutOf, isAncestor, resolveCommit, treeOf } from '../git/refs.ts'
 import type { Git } from '../git/run.ts'
@@ -17,6 +20,7 @@ import { keptFolderOf } from '../worktrees/kept-files.ts'
 import { removeFolder } from '../worktrees/remove.ts'
 import { checkoutGit, gitAt } from '../worktrees/repositories.ts'
 import { shelve } from './archive.ts'
+import { findIrreplaceable } from './irreplaceable.ts'
 import type { StartContext } from './start.ts'
 
 export interface DeleteContext extends StartContext {
@@ -24,42 +28,52 @@ export interface DeleteContext extends StartContext {
   grants: GrantTable
 }
 
-/** Judged by content, so work that was squashed or rebased into the base branch counts as merged. */
-export async function hasUnmergedWork(context: StartContext, idOrPrefix: string): Promise<boolean> {
-  const { log, settings, workspaces } = context
+export async function previewDelete(context: StartContext, idOrPrefix: string): Promise<DeletePlan> {
+  const { log, workspaces } = context
   const session = log.get(idOrPrefix)
-  const { id, baseRef, branch } = session
-  if (!session.files) return false
+  const { id, branch, worktree } = session
+  if (!session.files) return { unmerged: false, irreplaceable: [] }
   // What cannot be looked at may be anything.
-  if (workspaces.check(session) && existsSync(session.worktree)) return true
+  const unknown = { unmerged: true, irreplaceable: [] }
+  if (workspaces.check(session) && existsSync(worktree)) return unknown
   const repository = context.repositories.get(session.repositoryId)
-  if (!existsSync(repository.path)) return true
+  if (!existsSync(repository.path)) return unknown
   const trees = await workspaces.trees(id)
-  const workspace = session.gitDir && existsSync(session.worktree) ? await workspaces.open(id) : undefined
-  if ((workspace && (await findInterruption(workspace))) || (await hasPrivateRefs(trees.folders, branch)))
-    return true
-  return trees.exclusive(async () => {
-    const uncovered = workspace
-      ? (await settle(context, workspace)).uncovered
-      : await uncoveredBy(trees, allCheckpoints(log, id).at(-1))
-    if (uncovered.some(({ reason }) => reason !== 'ignored' && reason !== 'submodule')) return true
-
-    const git = checkoutGit(repository)
-    const { baseCommit, baseTree, canonicalTree } = filesOf(log, trees)
-    const tips = [baseCommit, ...(await tipsOfBase(git, baseRef))]
-    const tip = await resolveCommit(git, `refs/heads/${branch}`)
-    for (const target of tips) {
-      const onto = await treeOf(git, target)
-      const isIn = async (to: string) =>
-        (await carryChanges(trees, settings, { from: baseTree, to, onto })) === onto
-      const commitsAreIn =
-        !tip ||
-        (await isAncestor(git, tip, target)) ||
-        (target !== baseCommit && (await isIn(await treeOf(git, tip))))
-      if (commitsAreIn && (await isIn(canonicalTree))) return false
-    }
-    return true
+  const workspace = session.gitDir && existsSync(worktree) ? await workspaces.open(id) : undefined
+  if (workspace && (await findInterruption(workspace))) return unknown
+  const places = { root: workspace ? worktree : keptFolderOf(worktree), checkout: repository.path, workspace }
+  const judge = async (transaction: TreesTransaction, uncovered: Uncovered[]) => ({
+    unmerged:
+      (await hasPrivateRefs(trees.folders, branch)) ||
+      !(await isMerged(transaction, checkoutGit(repository))),
+    irreplaceable: await findIrreplaceable(transaction, uncovered, places),
   })
+  return workspace
+    ? transact(context, workspace, async (transaction) =>
+        judge(transaction, await allUncovered(await transaction.read())),
+      )
+    : transactOnTrees(context, trees, async (transaction) =>
+        judge(transaction, await uncoveredBy(trees, allCheckpoints(log, id).at(-1))),
+      )
+}
+
+/** Judged by content, so work that was squashed or rebased into the base branch counts as merged. */
+async function isMerged({ log, settings, trees }: TreesTransaction, git: Git): Promise<boolean> {
+  const { baseRef, branch } = log.get(trees.sessionId)
+  const { baseCommit, baseTree, canonicalTree } = filesOf(log, trees)
+  const tips = [baseCommit, ...(await tipsOfBase(git, baseRef))]
+  const tip = await resolveCommit(git, `refs/heads/${branch}`)
+  for (const target of tips) {
+    const onto = await treeOf(git, target)
+    const isIn = async (to: string) =>
+      (await carryChanges(trees, settings, { from: baseTree, to, onto })) === onto
+    const commitsAreIn =
+      !tip ||
+      (await isAncestor(git, tip, target)) ||
+      (target !== baseCommit && (await isIn(await treeOf(git, tip))))
+    if (commitsAreIn && (await isIn(canonicalTree))) return true
+  }
+  return false
 }
 
 export async function deleteSession(
@@ -74,10 +88,16 @@ export async function deleteSession(
   // The checkout may have been one of several worktrees, and be gone.
   const git = existsSync(repository.commonDir) ? gitAt(repository.commonDir) : undefined
   const requireMerged = async () => {
-    if (force || !(await hasUnmergedWork(context, id))) return
+    if (force) return
+    const { unmerged, irreplaceable } = await previewDelete(context, id)
+    if (!unmerged && !irreplaceable[0]) return
+    const losses = [
+      unmerged && `work that ${session.baseRef} does not`,
+      irreplaceable[0] && `files that no commit holds (${listed(irreplaceable, 10)})`,
+    ]
     throw new CoppiceError(
       'unmerged-work',
-      `This session has work that ${session.baseRef} does not, and deleting it cannot be undone. Archive it instead, or delete with --force.`,
+      `This session has ${losses.filter(Boolean).join(', and ')}, and deleting it cannot be undone. Archive it instead, or delete with --force.`,
     )
   }
   if (git) await requireNotCheckedOut(git, session)
@@ -85,8 +105,9 @@ export async function deleteSession(
   await requireMerged()
   await context.scheduler.whileStopped(id, async () => {
     await requireMerged()
-    const { store, exclusive } = await workspaces.trees(id)
-    await exclusive(async () => {
+    const trees = await workspaces.trees(id)
+    const { store } = trees
+    await transactOnTrees(context, trees, async () => {
       // If the host is killed from here on, an archived session is left, to be deleted again.
       await shelve(context, id, [])
       if (git && (await resolveCommit(git, `refs/heads/${branch}`))) await git(['branch', '-D', branch])

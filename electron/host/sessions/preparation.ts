@@ -6,9 +6,9 @@ import { shorten } from '#shared/words.ts'
 import type { Progress, Readiness } from '#shared/worktree.ts'
 import { adoptWorktree } from '../checkpoints/adopt.ts'
 import { allCheckpoints, uncoveredBy } from '../checkpoints/checkpoints.ts'
-import { beginStep } from '../checkpoints/record.ts'
 import { plantSeed } from '../checkpoints/seed.ts'
 import type { Spares } from '../checkpoints/spares.ts'
+import { runStep } from '../checkpoints/transaction.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
 import { installsNeeded } from '../dependencies/installs.ts'
@@ -116,6 +116,12 @@ export class Preparation {
         )
     }
     const missing = parts.flatMap((part) => part.missing)
+    for (const subject of session.seed?.secrets ?? [])
+      missing.push({
+        kind: 'uncovered',
+        subject,
+        reason: 'It looks like a secret, so it was not carried over.',
+      })
     if (fault)
       missing.unshift({ kind: 'settings', subject: 'the settings in .vscode/settings.json', reason: fault })
     const left = session.gitDir ? [] : await uncoveredBy(workspace, startedFrom)
@@ -195,9 +201,8 @@ export class Preparation {
     }
   }
 
-  async #asScript(workspace: Workspace, label: string, work: () => Promise<Readiness>): Promise<Readiness> {
-    const end = await workspace.exclusive(() => beginStep(this.#context, workspace, { by: 'script', label }))
-    return work().finally(() => workspace.exclusive(end))
+  #asScript(workspace: Workspace, label: string, work: () => Promise<Readiness>): Promise<Readiness> {
+    return runStep(this.#context, workspace, { by: 'script', label }, work)
   }
 }
 

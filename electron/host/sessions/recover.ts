@@ -5,6 +5,7 @@ import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { allCheckpoints } from '../checkpoints/checkpoints.ts'
 import { pinCommits } from '../checkpoints/pins.ts'
+import { transactOnTrees } from '../checkpoints/transaction.ts'
 import type { Trees } from '../checkpoints/workspace.ts'
 import { resolveCommit } from '../git/refs.ts'
 import { diffTrees } from '../git/trees.ts'
@@ -37,7 +38,7 @@ export async function recoverWorktree(
     const inUse = await Promise.all(candidates.map(holdsFiles))
     const path = typedPath ? await requireMovedWorktree(typedPath, gitDir) : candidates[inUse.indexOf(true)]
     const trees = await workspaces.trees(id)
-    await trees.exclusive(async () => {
+    await transactOnTrees(context, trees, async () => {
       workspaces.forget(id)
       if (path)
         return log.append(id, {

@@ -10,6 +10,7 @@ import { findCheckpoint } from '../checkpoints/checkpoints.ts'
 import { requireUninterrupted } from '../checkpoints/interruption.ts'
 import { previewRestore, restoreCheckpoint } from '../checkpoints/restore.ts'
 import { orNothing } from '../checkpoints/rollback.ts'
+import { transact } from '../checkpoints/transaction.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
 import type { Execution } from '../execution/execution.ts'
 import { readRecordedReview } from '../review/state.ts'
@@ -84,13 +85,13 @@ async function rewind(context: RewindContext, id: string, purpose: 'restore' | '
   checkpoint()
   await requireUninterrupted(workspace, 'sandbox')
   return context.scheduler.whileStopped(workspace.sessionId, () =>
-    workspace.exclusive(async () => {
+    transact(context, workspace, async (transaction) => {
       const { part } = target()
-      const steps = await orNothing(context, workspace, () =>
-        restoreCheckpoint(context, workspace, checkpoint(), { purpose, part }),
+      const steps = await orNothing(transaction, () =>
+        restoreCheckpoint(transaction, checkpoint(), { purpose, part }),
       )
-      if (part !== 'conversation') await context.execution.resetGit(workspace)
-      await readRecordedReview(context, workspace)
+      if (part !== 'conversation') await context.execution.resetGit(transaction)
+      await readRecordedReview(transaction)
       return steps
     }),
   )

@@ -29,6 +29,7 @@ export class Scheduler {
   /** The last piece of work that needs each session stopped. */
   readonly #holds = new Map<string, Promise<unknown>>()
   readonly #woken = new Set<string>()
+  readonly #paused = new Map<string, { isWoken: boolean }>()
   #isClosing = false
 
   constructor(context: TurnContext) {
@@ -59,8 +60,10 @@ export class Scheduler {
   wake(id: string): void {
     if (this.#holds.has(id)) return void this.#woken.add(id)
     if (this.#running.has(id)) return
-    const controller = new AbortController()
     this.#context.log.append(id, { type: 'turn.queued' })
+    const pause = this.#paused.get(id)
+    if (pause) return void Object.assign(pause, { isWoken: true })
+    const controller = new AbortController()
     this.#running.set(id, {
       controller,
       done: this.#execution.keepOpen(id, () => this.#work(id, controller.signal)),
@@ -74,10 +77,29 @@ export class Scheduler {
 
   /** Resolves once the turn has ended and every process of the session is gone. */
   async stop(id: string, reason: StopReason = 'stopped'): Promise<void> {
+    const pause = this.#paused.get(id)
+    if (pause?.isWoken) {
+      pause.isWoken = false
+      this.#context.log.append(id, { type: 'turn.ended', outcome: reason })
+    }
     const running = this.#running.get(id)
     running?.controller.abort(reason)
     await running?.done
     await this.#execution.close(id)
+  }
+
+  /** For sessions at rest. No turn starts during `work`, and their servers go on running. */
+  async whilePaused<Result>(ids: string[], work: () => Promise<Result>): Promise<Result> {
+    for (const id of ids) this.#paused.set(id, { isWoken: false })
+    try {
+      return await work()
+    } finally {
+      for (const id of ids) {
+        const { isWoken } = this.#paused.get(id) ?? {}
+        this.#paused.delete(id)
+        if (isWoken) this.wake(id)
+      }
+    }
   }
 
   /** Stops the session and does `work`. A message that arrives meanwhile waits in the queue. */

@@ -6,6 +6,7 @@ import type { Session } from '#shared/session.ts'
 import { today } from '#shared/words.ts'
 import type { Seed } from '#shared/worktree.ts'
 import { seedFromCheckout, seedFromSession } from '../checkpoints/seed.ts'
+import { transactOnTrees } from '../checkpoints/transaction.ts'
 import type { Trees } from '../checkpoints/workspace.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
 import type { Execution } from '../execution/execution.ts'
@@ -89,7 +90,7 @@ export async function startSession(
   }
   if (!takeSeed) return launch(context, repository, id, about, events)
   const trees = await context.workspaces.trees(id, repository.id)
-  return trees.exclusive(async () =>
+  return transactOnTrees(context, trees, async () =>
     launch(context, repository, id, { ...about, seed: await takeSeed(trees) }, events),
   )
 }

@@ -4,7 +4,7 @@ import type { Session } from '#shared/session.ts'
 import { shorten } from '#shared/words.ts'
 import { type Records, saveCheckpoint } from '../checkpoints/checkpoints.ts'
 import { requireUninterrupted } from '../checkpoints/interruption.ts'
-import { settle } from '../checkpoints/record.ts'
+import { transact } from '../checkpoints/transaction.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import type { Execution } from '../execution/execution.ts'
 import type { Harness, Turn } from '../harnesses/harness.ts'
@@ -126,9 +126,9 @@ function sendNextMessage(
   isDue: (message: Message) => unknown = () => true,
 ): Promise<boolean> {
   const { log } = context
-  return workspace.exclusive(async () => {
-    const snapshot = await settle(context, workspace)
-    await readReview(context, workspace, snapshot)
+  return transact(context, workspace, async (transaction) => {
+    const snapshot = await transaction.read()
+    await readReview(transaction)
     const message = log.get(workspace.sessionId).queue.find(isDue)
     if (!message) return false
     const checkpoint = await saveCheckpoint(log, workspace, snapshot, {

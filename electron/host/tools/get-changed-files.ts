@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { filesOf } from '../checkpoints/checkpoints.ts'
-import { look } from '../checkpoints/record.ts'
+import { transact } from '../checkpoints/transaction.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { diffTrees } from '../git/trees.ts'
 import { readablePaths } from '../policy/readable.ts'
@@ -10,7 +10,7 @@ import { defineTool, type ToolContext } from './tool.ts'
 
 export async function currentTrees(context: ToolContext): Promise<{ baseTree: string; tree: string }> {
   const { workspace, log } = context
-  const { canonicalTree } = await workspace.exclusive(() => look(context, workspace))
+  const { canonicalTree } = await transact(context, workspace, (transaction) => transaction.glance())
   return { baseTree: filesOf(log, workspace).baseTree, tree: canonicalTree }
 }
 

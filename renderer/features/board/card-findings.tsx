@@ -1,4 +1,5 @@
 import { isActive, type Session } from '#shared/session.ts'
+import { listed } from '#shared/words.ts'
 import { host } from '../../state/host-state.ts'
 import { links, navigate } from '../../state/route.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
@@ -6,6 +7,7 @@ import { Button } from '../../ui/button.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
 import { useAttemptCount } from '../attempts/attempt-badge.tsx'
 import { useChecks } from '../checks/use-checks.ts'
+import { LeftOutLine } from '../delivery/delivery-parts.tsx'
 import { PullRequestButtons, PullRequestFindings } from '../delivery/pull-request-status.tsx'
 import { CollisionLines } from '../landing/collision-notes.tsx'
 import { Actions } from './card-actions.tsx'
@@ -22,6 +24,10 @@ export function CardFindings({ session }: { session: Session }) {
     <>
       <div className="space-y-0.5 empty:hidden">
         {atRest && session.gaveUp && <FindingLine tone="warn" text={session.gaveUp} />}
+        {atRest && changes?.conflicted && (
+          <FindingLine tone="bad" text={`Conflict markers remain in ${listed(changes.conflicted, 2)}`} />
+        )}
+        {atRest && <LeftOutLine session={session} />}
         {atRest && summary && <FindingLine {...summary} />}
         {atRest && pullRequestStatus?.state === 'open' && pushedTree !== changes?.workingTree && (
           <FindingLine tone="warn" text="These files differ from the pull request's" />

@@ -27,6 +27,7 @@ import { FileList } from './file-list.tsx'
 import { FileView } from './file-view.tsx'
 import { reviewProgress } from './progress.ts'
 import { RangePickers, ScopePicker } from './scope-picker.tsx'
+import { SubmoduleChanges } from './submodule-changes.tsx'
 import { UnknownAuthorDialog } from './unknown-author-dialog.tsx'
 import { type ChangesView, useChanges } from './use-changes.ts'
 import { useDecisions } from './use-decisions.ts'
@@ -105,6 +106,7 @@ export function ChangesPanel({ session, disk }: { session: Session; disk: Follow
         )}
         <CollisionNotes session={session} />
         {watchProblem && changes && <Caution>{watchProblem.message}</Caution>}
+        {changes && <SubmoduleChanges id={session.id} changes={changes.inSubmodules} />}
         {changes && changes.uncovered.length > 0 && <Uncovered paths={changes.uncovered} />}
       </div>
       {file ? (
@@ -192,7 +194,7 @@ function Uncovered({ paths }: { paths: UncoveredPath[] }) {
       <Disclosure
         summary={
           <span className="truncate text-warn">
-            Not in review, checkpoints or the pull request:{' '}
+            Not in review or the pull request:{' '}
             {listed(
               paths.map(({ path }) => path),
               2,

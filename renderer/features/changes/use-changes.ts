@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from 'react'
+import { useEffect, useMemo, useRef, useState } from 'react'
 import type { FileChange } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { useCommands } from '../../state/commands.ts'
@@ -13,18 +13,22 @@ export const isPending = (file: FileChange) => file.pendingHunks > 0
 
 /** The changes in scope, and the file and hunk that the user is on. */
 export function useChanges(
-  { id, changes: totals, turn, status, gitDir, displacement }: Session,
+  { id, changes: totals, turn, status, gitDir, displacement, localTree }: Session,
   interruption?: string,
 ) {
   const { scope, cursor } = useWorkView(id)
   const scopeKey = JSON.stringify(scope)
   const [reloads, setReloads] = useState(0)
   // When one of these changes, the list is known to be behind. Other reloads are only to make sure, and must not swallow a click.
-  const version = `${scopeKey} ${totals?.revision} ${turn} ${reloads}`
-  const listed = useQuery(
-    `${version} ${gitDir} ${displacement?.code} ${interruption} ${status} ${useWindowFocusCount()}`,
-    async (client) => ({ ...(await client.review.changes({ id, scope })), scopeKey, version }),
-  )
+  const version = `${scopeKey} ${totals?.revision} ${localTree} ${turn} ${reloads}`
+  const moment = `${gitDir} ${displacement?.code} ${interruption} ${status} ${useWindowFocusCount()}`
+  const scannedAt = useRef<string>(undefined)
+  const listed = useQuery(`${version} ${moment}`, async (client) => {
+    // New totals come from a scan, so only a new moment needs another.
+    const known = scannedAt.current === moment ? totals?.revision : undefined
+    scannedAt.current = moment
+    return { ...(await client.review.changes({ id, scope, known })), scopeKey, version }
+  })
   const changes = listed.data?.scopeKey === scopeKey ? listed.data : undefined
   const [filter, setFilter] = useState('')
   const unsaved = useDraftKeys(editDraftsOf(id))
@@ -72,6 +76,7 @@ export function useChanges(
             scope,
             path: file.path,
             fromBase,
+            known: changes?.totals.revision,
             evenUnchanged: held.includes(file.path),
           })
         : undefined,

@@ -30,6 +30,7 @@ const icons = {
   step: Bot,
   agent: Bot,
   user: User,
+  other: User,
   script: SquareTerminal,
   unknown: CircleHelp,
   reject: X,

@@ -1,5 +1,5 @@
 import { type CheckStanding, checksOn, summarizeChecks } from '#shared/checks.ts'
-import type { Finding } from '#shared/landing-wording.ts'
+import type { Finding } from '#shared/finding.ts'
 import type { Session } from '#shared/session.ts'
 import { overviewOf, useHost } from '../../state/host-state.ts'
 

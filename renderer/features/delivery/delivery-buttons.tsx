@@ -23,7 +23,8 @@ export function DeliveryButtons({ session }: { session: Session }) {
   const isSample = useOverview().tourRepositoryId === repositoryId
   const isLocalOnly = useUpstream(repositoryId)?.hasRemote === false || isSample
   const deliver = () => openDialog({ name: 'pull-request', sessionId })
-  const deliverTitle = pullRequest ? 'Update PR' : 'Create PR'
+  const deliverTitle =
+    pullRequest && (session.pullRequestStatus?.state ?? 'open') === 'open' ? 'Update PR' : 'Create PR'
   useCommands([
     !obstacle && !isSample && { title: deliverTitle, run: deliver },
     ...pullRequestActions(session).map(({ title, run }) => ({ title: `Pull request: ${title}`, run })),

@@ -1,8 +1,9 @@
 // What the dialogs for a pull request and for a local merge have in common.
 
+import type { PreviewRequest } from '#shared/contract/delivery.ts'
 import { isHookFailure } from '#shared/landing.ts'
 import type { Problem } from '#shared/problem.ts'
-import type { Session } from '#shared/session.ts'
+import { leftOutOf, type Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
@@ -14,30 +15,59 @@ import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useChecks } from '../checks/use-checks.ts'
 import { UnsavedEdits } from '../files/unsaved-edits.tsx'
 import { updateFromBase } from '../landing/collision-notes.tsx'
+import { PlanLines, useAllowed, usePlan } from './delivery-plan.tsx'
 import { SkipHooksButton } from './skip-hooks-button.tsx'
+
+export interface Choice {
+  acceptedOnly: boolean
+  keepCommits?: boolean
+}
+
+/** What the user chooses and allows, and the part of the request that says so. */
+export function useSelection(
+  session: Session,
+  choice: Choice,
+  where: Pick<PreviewRequest, 'route' | 'base' | 'remote'>,
+) {
+  const plan = usePlan(session, { ...choice, ...where })
+  const allowed = useAllowed()
+  const tree = choice.acceptedOnly ? session.files?.acceptedTree : session.changes?.workingTree
+  return { choice, plan, allowed, request: { id: session.id, ...choice, tree, allow: allowed.keys } }
+}
 
 interface SelectionProps {
   session: Session
-  acceptedOnly: boolean
-  onChange(acceptedOnly: boolean): void
+  selection: ReturnType<typeof useSelection>
+  onChange(choice: Choice): void
 }
 
-export function Selection({ session, acceptedOnly, onChange }: SelectionProps) {
+export function Selection({ session, selection: { choice, plan, allowed }, onChange }: SelectionProps) {
+  const { acceptedOnly, keepCommits = false } = choice
   const { pendingHunks = 0, acceptedHunks = 0 } = session.changes ?? {}
   const { summary } = useChecks(session)
   const isPart = acceptedOnly && pendingHunks > 0
+  const commits = plan.data?.commits.filter(({ by }) => by === 'agent') ?? []
+  const isBarred = commits.some(({ holdsWithheld }) => holdsWithheld)
   return (
     <>
       {(acceptedOnly || (pendingHunks > 0 && acceptedHunks > 0)) && (
         <Checkbox
           label={`Only the ${count(acceptedHunks, 'accepted hunk')}`}
           checked={acceptedOnly}
-          onChange={onChange}
+          onChange={(on) => onChange({ acceptedOnly: on })}
         />
       )}
-      {pendingHunks > 0 && !acceptedOnly && (
-        <Caution>This includes {count(pendingHunks, 'hunk')} that you have not reviewed.</Caution>
+      {(keepCommits || commits.length > 0) && (
+        <Checkbox
+          label={`Keep the agent's own commits${isBarred ? ' (not possible: they hold changes that do not go)' : ''}`}
+          checked={keepCommits}
+          disabled={isBarred}
+          onChange={(on) => onChange({ acceptedOnly, keepCommits: on })}
+        />
       )}
+      <PlanLines plan={plan} allowed={allowed} />
+      {plan.problem && keepCommits && <Caution>{plan.problem.message}</Caution>}
+      <LeftOutLine session={session} />
       <UnsavedEdits id={session.id} />
       {summary &&
         (isPart ? (
@@ -79,4 +109,9 @@ export function DeliveryProblem({ session, problem, onSkipHooks }: DeliveryProbl
       )}
     </ProblemNote>
   )
+}
+
+export function LeftOutLine({ session }: { session: Session }) {
+  const reason = leftOutOf(session)
+  return reason && <FindingLine tone="bad" text={`Left out of a landing. ${reason}`} />
 }

@@ -14,14 +14,14 @@ import { showToast } from '../../ui/toasts.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { CollisionLines } from '../landing/collision-notes.tsx'
 import { messageDraftOf } from './commit-message-dialog.tsx'
-import { DeliveryProblem, Selection } from './delivery-parts.tsx'
+import { type Choice, DeliveryProblem, Selection, useSelection } from './delivery-parts.tsx'
 
 const ways = { ...methodWords, apply: 'Apply to checkout' }
 
 const effects: Record<keyof typeof ways, string> = {
-  merge: "Keeps the session's commits, and adds a merge commit if the branch has moved on.",
-  squash: 'Adds all of the work as one commit.',
-  rebase: "Replays the session's commits on top of the branch.",
+  merge: 'Commits the work, and adds a merge commit if the branch has moved on.',
+  squash: 'Adds all of the work as one commit, your own commits included.',
+  rebase: 'Commits the work on top of the branch.',
   apply: 'Changes the files in your checkout, and commits nothing.',
 }
 
@@ -29,22 +29,23 @@ export function MergeDialog({ session }: { session: Session }) {
   const { id, baseRef, repositoryId } = session
   const [usual, remember] = usePreference(`local-method.${repositoryId}`)
   const [way, setWay] = useState((usual || 'merge') as keyof typeof ways)
-  const [acceptedOnly, setAcceptedOnly] = useState(false)
+  const [choice, setChoice] = useState<Choice>({ acceptedOnly: false })
+  const selection = useSelection(session, choice, { route: way === 'apply' ? way : 'merge' })
+  const [isCleared, setCleared] = useState(false)
   const [typed, setTyped] = useDraft(messageDraftOf(id))
   const proposed = useQuery(id, (client) => client.delivery.wording({ id })).data?.message ?? ''
-  const { busy, problem, run } = useAction()
+  const { busy, problem, run } = useAction(selection.plan.reload)
   async function land(skipHooks = false) {
     const { delivery } = host()
     if (way === 'apply') {
       showToast({
-        message: `Changed ${count((await delivery.apply({ id, acceptedOnly })).length, 'file')} in your checkout`,
+        message: `Changed ${count((await delivery.apply(selection.request)).length, 'file')} in your checkout`,
       })
     } else {
       const { commit } = await delivery.merge({
-        id,
-        acceptedOnly,
+        ...selection.request,
         method: way,
-        message: typed || undefined,
+        message: typed || (isCleared ? '' : undefined),
         skipHooks,
       })
       showToast({ message: `Merged, as \`${commit.slice(0, 7)}\`` })
@@ -68,9 +69,17 @@ export function MergeDialog({ session }: { session: Session }) {
         <p className="text-xs text-muted">{effects[way]}</p>
       </div>
       {way !== 'apply' && (
-        <Field label="Commit message" rows={3} value={typed || proposed} onChange={setTyped} />
+        <Field
+          label="Commit message"
+          rows={3}
+          value={typed || (isCleared ? '' : proposed)}
+          onChange={(text) => {
+            setTyped(text)
+            setCleared(true)
+          }}
+        />
       )}
-      <Selection session={session} acceptedOnly={acceptedOnly} onChange={setAcceptedOnly} />
+      <Selection session={session} selection={selection} onChange={setChoice} />
       {!problem && <CollisionLines session={session} />}
       <DeliveryProblem session={session} problem={problem} onSkipHooks={() => run(() => land(true))} />
     </FormDialog>

@@ -1,31 +1,52 @@
 import { GitPullRequest } from 'lucide-react'
 import { useState } from 'react'
-import type { PullRequestDraft } from '#shared/contract/delivery.ts'
+import type { PullRequestDraft, Wording } from '#shared/contract/delivery.ts'
 import type { PullRequest } from '#shared/events.ts'
+import { toProblem } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { closeDialog } from '../../state/dialogs.ts'
-import { useDraft } from '../../state/drafts.ts'
+import { useJsonDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { Button } from '../../ui/button.tsx'
-import { Caution } from '../../ui/caution.tsx'
 import { Checkbox } from '../../ui/checkbox.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { ExternalLink } from '../../ui/external-link.tsx'
 import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Segmented } from '../../ui/segmented.tsx'
+import { showFailure } from '../../ui/toasts.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
-import { DeliveryProblem, Selection } from './delivery-parts.tsx'
+import { type Choice, DeliveryProblem, Selection, useSelection } from './delivery-parts.tsx'
+
+/** `written` is what a model last wrote, for the changes that were selected then. */
+type Edits = Partial<PullRequestDraft & Choice & { draft: boolean; written: Wording }>
 
 export function PullRequestDialog({ session }: { session: Session }) {
-  const { id } = session
-  const proposal = useQuery(id, (client) => client.delivery.draft({ id }))
+  const { id, pullRequest, pullRequestStatus } = session
+  // Kept, so that closing the dialog to mend a failure loses nothing that was typed.
+  const [edits = {}, saveEdits] = useJsonDraft<Edits>(`pull-request.${id}`)
+  const { acceptedOnly = session.pushedAccepted === true && session.pushedCommit !== session.baseCommit } =
+    edits
+  const isOpen = pullRequest !== undefined && (pullRequestStatus?.state ?? 'open') === 'open'
+  const proposal = useQuery(`${id} ${acceptedOnly} ${isOpen}`, (client) =>
+    client.delivery.draft({ id, acceptedOnly }),
+  )
   const [sent, setSent] = useState<PullRequest>()
   if (sent) return <Sent pullRequest={sent} />
-  if (proposal.data) return <Form session={session} proposed={proposal.data} onSent={setSent} />
+  if (proposal.data)
+    return (
+      <Form
+        session={session}
+        proposed={proposal.data}
+        isStale={proposal.loading}
+        edits={{ ...edits, acceptedOnly }}
+        saveEdits={saveEdits}
+        onSent={setSent}
+      />
+    )
   return (
     <FormDialog
       title="Create pull request"
@@ -39,35 +60,46 @@ export function PullRequestDialog({ session }: { session: Session }) {
   )
 }
 
-function Form({
-  session,
-  proposed,
-  onSent,
-}: {
+interface FormProps {
   session: Session
   proposed: PullRequestDraft
+  /** It was proposed for another selection. */
+  isStale: boolean
+  edits: Edits & Choice
+  saveEdits(edits?: Edits): void
   onSent(sent: PullRequest): void
-}) {
-  const { id, branch, changes, pullRequest } = session
-  // Kept, so that closing the dialog to mend a failure loses nothing that was typed.
-  const [savedEdits, saveEdits] = useDraft(`pull-request.${id}`)
-  const edits: Partial<PullRequestDraft & { draft: boolean; acceptedOnly: boolean }> = JSON.parse(
-    savedEdits || '{}',
+}
+
+function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProps) {
+  const { id, branch, changes } = session
+  const { number } = proposed
+  const pullRequest = number ? session.pullRequest : undefined
+  const edit = (change: Edits) => saveEdits({ ...edits, ...change })
+  const { title, body, base, remote, draft = false, acceptedOnly, keepCommits } = { ...proposed, ...edits }
+  const selection = useSelection(
+    session,
+    { acceptedOnly, keepCommits },
+    { route: 'pull-request', base, remote },
   )
-  const edit = (change: typeof edits) => saveEdits(JSON.stringify({ ...edits, ...change }))
-  const {
-    title,
-    body,
-    base,
-    remote,
-    draft = false,
-    acceptedOnly = session.pushedAccepted === true && session.pushedCommit !== session.baseCommit,
-  } = { ...proposed, ...edits }
   const message = edits.message ?? (pullRequest ? proposed.message : title)
   const writing = useAction()
-  const generate = () => writing.run(async () => edit(await host().delivery.generate({ id, acceptedOnly })))
+  const generate = () =>
+    writing.run(async () => {
+      const written = await host().delivery.generate({ id, acceptedOnly })
+      edit({ ...written, written })
+    })
+  function choose(choice: Choice) {
+    const next = { ...edits, keepCommits: false, ...choice }
+    // The model's words would tell of work that is now left out.
+    for (const field of ['title', 'body', 'message'] as const)
+      if (choice.acceptedOnly !== acceptedOnly && edits[field] === edits.written?.[field]) delete next[field]
+    saveEdits(next)
+  }
   const [token, setToken] = useState('')
-  const { busy, problem, run } = useAction()
+  const { busy, problem, run } = useAction((error) => {
+    selection.plan.reload()
+    if (toProblem(error).code === 'pull-request-closed') host().delivery.refresh({ id }).catch(showFailure)
+  })
   const submit = (skipHooks = false) =>
     run(async () => {
       if (token) await host().delivery.saveToken({ id, token })
@@ -76,9 +108,17 @@ function Form({
         ? { title: edits.title, body: edits.body, base: edits.base }
         : { title, body, base: base || undefined }
       onSent(
-        await host().delivery.submit({ id, ...wording, message, remote, draft, acceptedOnly, skipHooks }),
+        await host().delivery.submit({
+          ...selection.request,
+          ...wording,
+          number,
+          message,
+          remote,
+          draft,
+          skipHooks,
+        }),
       )
-      saveEdits('')
+      saveEdits()
     })
   const action = pullRequest ? 'Update pull request' : 'Create pull request'
   return (
@@ -87,7 +127,7 @@ function Form({
       description={`Commits ${acceptedOnly ? 'the accepted hunks' : session.pushedCommit ? 'what is new' : count(changes?.files ?? 0, 'changed file')} and pushes ${pullRequest?.head ?? branch} to ${proposed.destination}.`}
       onClose={closeDialog}
       onSubmit={() => submit()}
-      submit={{ label: busy ? 'Committing and pushing' : action, busy }}
+      submit={{ label: busy ? 'Committing and pushing' : action, busy, disabled: isStale }}
       actions={
         <>
           <div className="flex-1">
@@ -128,16 +168,7 @@ function Form({
         placeholder="The default branch"
         onChange={(value) => edit({ base: value })}
       />
-      <Selection
-        session={session}
-        acceptedOnly={acceptedOnly}
-        onChange={(value) => edit({ acceptedOnly: value })}
-      />
-      {proposed.unpushed > 0 && (
-        <Caution>
-          It also has {count(proposed.unpushed, 'commit')} of {session.baseRef} that you have not pushed.
-        </Caution>
-      )}
+      <Selection session={session} selection={selection} onChange={choose} />
       <DeliveryProblem
         session={session}
         problem={problem ?? writing.problem}

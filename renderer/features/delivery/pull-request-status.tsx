@@ -2,6 +2,7 @@ import { useState } from 'react'
 import type { MergeMethod } from '#shared/landing.ts'
 import { describePullRequest, methodWords } from '#shared/landing-wording.ts'
 import { isActive, type Session } from '#shared/session.ts'
+import { count } from '#shared/words.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
@@ -13,6 +14,7 @@ import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Section } from '../../ui/section.tsx'
 import { Segmented } from '../../ui/segmented.tsx'
 import { useAction } from '../../ui/use-action.ts'
+import { ConcernNote, useAllowed } from './delivery-plan.tsx'
 
 export function PullRequestFindings({
   session: { pullRequestStatus: status, pollProblem },
@@ -39,6 +41,10 @@ export function pullRequestActions(session: Session): { title: string; run(): un
     status.newComments > 0 && {
       title: 'Address comments',
       run: () => host().delivery.addressComments({ id }),
+    },
+    status.others !== undefined && {
+      title: 'Bring in for review',
+      run: () => host().delivery.bringIn({ id }),
     },
     status.conflicts && {
       title: 'Resolve conflicts',
@@ -89,12 +95,13 @@ export function PullRequestSection({ session }: { session: Session }) {
 }
 
 export function MergePullRequestDialog({ session }: { session: Session }) {
-  const { id, repositoryId, pullRequest, pushedTree, changes } = session
+  const { id, repositoryId, pullRequest, pushedTree, changes, pullRequestStatus: status } = session
+  const allowed = useAllowed()
   const [usual, remember] = usePreference(`merge-method.${repositoryId}`)
   const [method, setMethod] = useState((usual || 'merge') as MergeMethod)
   const { busy, problem, run } = useAction()
   async function merge() {
-    await host().delivery.mergePullRequest({ id, method })
+    await host().delivery.mergePullRequest({ id, method, allow: allowed.keys })
     remember(method)
     closeDialog()
   }
@@ -114,6 +121,20 @@ export function MergePullRequestDialog({ session }: { session: Session }) {
       </div>
       {pushedTree !== changes?.workingTree && (
         <Caution>The session has changes that are not in the pull request.</Caution>
+      )}
+      {pushedTree === changes?.workingTree && changes?.pendingHunks ? (
+        <Caution>This includes {count(changes.pendingHunks, 'hunk')} that you have not reviewed.</Caution>
+      ) : null}
+      {status?.others && (
+        <ConcernNote
+          concern={{
+            kind: 'others',
+            key: status.head,
+            text: 'Others have pushed to it.',
+            detail: status.others.join('\n'),
+          }}
+          allowed={allowed}
+        />
       )}
       <ProblemNote problem={problem} />
     </FormDialog>

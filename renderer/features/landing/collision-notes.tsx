@@ -1,5 +1,6 @@
+import type { Finding } from '#shared/finding.ts'
 import type { Collision, Overlap } from '#shared/landing.ts'
-import { describeUpdate, type Finding } from '#shared/landing-wording.ts'
+import { describeUpdate } from '#shared/landing-wording.ts'
 import type { LineRange } from '#shared/review.ts'
 import { isActive, type Session } from '#shared/session.ts'
 import { describeLines } from '#shared/wording.ts'

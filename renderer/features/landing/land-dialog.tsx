@@ -1,6 +1,8 @@
 import { ArrowUp } from 'lucide-react'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
+import type { PreviewRequest } from '#shared/contract/delivery.ts'
 import type { Landing } from '#shared/contract/landing.ts'
+import { concernKindOf } from '#shared/delivery.ts'
 import { isHookFailure, type Trial, type TrialStep } from '#shared/landing.ts'
 import { methodWords } from '#shared/landing-wording.ts'
 import { toProblem } from '#shared/problem.ts'
@@ -30,6 +32,7 @@ import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
 import { ApprovalDialog } from '../approvals/approval-dialog.tsx'
 import { AttemptBadge } from '../attempts/attempt-badge.tsx'
+import { type Allowed, PlanLines, useAllowed, usePlan } from '../delivery/delivery-plan.tsx'
 import { SkipHooksButton } from '../delivery/skip-hooks-button.tsx'
 import { UnsavedEdits } from '../files/unsaved-edits.tsx'
 import { BaseLag } from './base-lag.tsx'
@@ -81,6 +84,9 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
   const [left, setLeft] = useState(sessions.flatMap((one) => (isRival(one) || isOnForge(one) ? one.id : [])))
   const ids = order.filter((id) => !left.includes(id))
   const [method, setMethod] = useState<Landing['method']>('merge')
+  const route = method === 'pull-requests' ? 'pull-request' : 'merge'
+  const [acceptedOnly, setAcceptedOnly] = useState(false)
+  const allowed = useAllowed()
   const [trial, setTrial] = useState<Trial>()
   const scratch = useHost((state) => state.sessions?.[trial?.scratchId ?? ''])
   const { busy, problem, run } = useAction()
@@ -91,7 +97,10 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
   async function tryThem() {
     leaving.current = new AbortController()
     try {
-      for await (const next of await host().landing.trial({ ids }, { signal: leaving.current.signal }))
+      for await (const next of await host().landing.trial(
+        { ids, acceptedOnly },
+        { signal: leaving.current.signal },
+      ))
         setTrial(next)
     } catch (error) {
       setTrial(undefined)
@@ -99,11 +108,21 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
     }
   }
   async function land(skipHooks = false) {
+    const trees = Object.fromEntries(trial?.steps.map(({ id, tree = '' }) => [id, tree]) ?? [])
     await host()
-      .landing.land({ ids: passed, method, tested: trial?.tested, skipHooks })
+      .landing.land({
+        ids: passed,
+        method,
+        tested: trial?.tested,
+        trees,
+        acceptedOnly,
+        allow: allowed.keys,
+        skipHooks,
+      })
       .catch((error) => {
-        // After a hook's failure the trial still stands, for landing without the hooks.
-        if (!isHookFailure(toProblem(error))) setTrial(undefined)
+        // The trial still stands, for landing without the hooks or once a concern is allowed.
+        const failure = toProblem(error)
+        if (!isHookFailure(failure) && !concernKindOf(failure)) setTrial(undefined)
         throw error
       })
     const amount = passed.length
@@ -145,7 +164,6 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
       <ol aria-label="Order" className="divide-y rounded-lg border">
         {order.map((id, index) => {
           const session = sessions.find((one) => one.id === id) as Session
-          const pending = session.changes?.pendingHunks ?? 0
           const step = trial?.steps.find((one) => one.id === id)
           return (
             <li key={id} className="space-y-1 px-3 py-2">
@@ -175,11 +193,8 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
                 </Button>
               </div>
               <div className="space-y-1 pl-6 empty:hidden">
-                {pending > 0 && (
-                  <FindingLine
-                    tone="warn"
-                    text={`Includes ${count(pending, 'hunk')} that you have not reviewed`}
-                  />
+                {!left.includes(id) && (
+                  <SessionPlan session={session} request={{ acceptedOnly, route }} allowed={allowed} />
                 )}
                 <UnsavedEdits id={id} />
                 {step ? (
@@ -192,6 +207,14 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
           )
         })}
       </ol>
+      {sessions.some(({ changes }) => changes?.pendingHunks && changes.acceptedHunks) && (
+        <Checkbox
+          label="Only the accepted hunks"
+          disabled={busy}
+          checked={acceptedOnly}
+          onChange={(on) => change(() => setAcceptedOnly(on))}
+        />
+      )}
       {scratch?.approvals[0] && (
         <ApprovalDialog key={scratch.approvals[0].id} session={scratch} approval={scratch.approvals[0]} />
       )}
@@ -200,6 +223,18 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
       </ProblemNote>
     </FormDialog>
   )
+}
+
+function SessionPlan({
+  session,
+  request,
+  allowed,
+}: {
+  session: Session
+  request: Omit<PreviewRequest, 'id'>
+  allowed: Allowed
+}) {
+  return <PlanLines plan={usePlan(session, request)} allowed={allowed} />
 }
 
 function Verdict({ verdict, reason = '', output, checked }: TrialStep & { checked: boolean }) {

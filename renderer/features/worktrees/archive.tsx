@@ -31,7 +31,7 @@ export function ArchiveDialog({ session, plan }: { session: Session; plan: Archi
   return (
     <ConfirmDialog
       title="Archive without these?"
-      description="The work, its checkpoints and the conversation are all kept. These are ignored by git and too large to keep, so they are deleted for good."
+      description="The work, its checkpoints and the conversation are all kept. These are ignored by git, and too large to keep or shared with your checkout, so they are deleted for good."
       onClose={closeDialog}
       confirm="Archive"
       action={() => archiveNow(session, true)}

@@ -6,6 +6,7 @@ import { useQuery } from '../../state/use-query.ts'
 import { Button } from '../../ui/button.tsx'
 import { Caution } from '../../ui/caution.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
+import { PathList } from '../../ui/path-list.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { showFailure, showToast } from '../../ui/toasts.tsx'
 import { useAction } from '../../ui/use-action.ts'
@@ -15,13 +16,17 @@ import { archive } from './archive.tsx'
 export function DeleteDialog({ session }: { session: Session }) {
   const { id, title, branch, baseRef, status } = session
   const isShown = useRoute().sessionId === id
-  const check = useQuery(id, (client) => client.worktrees.hasUnmergedWork({ id }))
+  const check = useQuery(id, (client) => client.worktrees.previewDelete({ id }))
   // Work that cannot be looked at may be anything.
-  const unmerged = check.data ?? check.problem !== undefined
+  const { unmerged, irreplaceable } = check.data ?? {
+    unmerged: check.problem !== undefined,
+    irreplaceable: [],
+  }
+  const loses = unmerged || irreplaceable.length > 0
   const { busy, problem, run } = useAction(check.reload)
   const submit = () =>
     run(async () => {
-      await host().worktrees.delete({ id, force: unmerged })
+      await host().worktrees.delete({ id, force: loses })
       closeDialog()
       if (isShown) navigate(links.board)
       showToast({ message: `Deleted “${title}”.` })
@@ -41,7 +46,7 @@ export function DeleteDialog({ session }: { session: Session }) {
           <Button autoFocus onClick={closeDialog}>
             Cancel
           </Button>
-          {unmerged && status !== 'archived' && <Button onClick={archiveInstead}>Archive instead</Button>}
+          {loses && status !== 'archived' && <Button onClick={archiveInstead}>Archive instead</Button>}
           <Button type="submit" variant="danger" busy={busy} disabled={check.loading}>
             {unmerged ? 'Delete unmerged work' : 'Delete'}
           </Button>
@@ -54,6 +59,12 @@ export function DeleteDialog({ session }: { session: Session }) {
         <Caution>This session has work that is not in {baseRef}.</Caution>
       ) : (
         <p className="text-xs text-muted">It has no work that {baseRef} lacks.</p>
+      )}
+      {irreplaceable.length > 0 && (
+        <>
+          <Caution>No commit holds these, and no build makes them again.</Caution>
+          <PathList label="Lost for good" rows={irreplaceable.map((path) => ({ path }))} />
+        </>
       )}
       <ProblemNote problem={problem} />
     </FormDialog>

@@ -36,7 +36,7 @@ export async function openContainer(context: PlaceContext): Promise<Place> {
   const { file, definition } = requireContainer(repository, settings.layers(repository))
   const engine = await findEngine(settings)
   const privateGit = new PrivateGit(workspace)
-  await workspace.exclusive(() => privateGit.prepare())
+  await privateGit.prepare()
   const config = JSON.stringify(
     forWorktree(definition, repository.path, worktree.path, [
       ...(await bindsFor(workspace)),
@@ -110,7 +110,7 @@ export async function openContainer(context: PlaceContext): Promise<Place> {
   }
   const git = supervisedGit(supervisor, worktree.path, folders.privateGit)
   const hasGit = (await supervisor.collect({ argv: ['git', '--version'], cwd: worktree.path })).exitCode === 0
-  const withGit = (work: () => Promise<void>) => async () => (hasGit ? workspace.exclusive(work) : undefined)
+  const withGit = (work: () => Promise<void>) => async () => (hasGit ? work() : undefined)
   return {
     supervisor,
     git,

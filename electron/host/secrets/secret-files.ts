@@ -12,3 +12,7 @@ const matches = picomatch(
 
 /** Told by the name. Such a file is kept out of requests that nobody asked for: embeddings and suggestions. */
 export const holdsSecrets = (path: string) => matches(path)
+
+/** Without the examples and the tool settings that projects commit. */
+export const isKeyFile = (path: string) =>
+  matches(path) && !/\.(example|sample|template|dist|defaults|npmrc|envrc)(\.\w+)?$/i.test(path)

@@ -1,0 +1,218 @@
+// Random work in several sessions, delivered by every route. Each line that is written is a word of its own, so every
+// object that has left can be searched for words that nobody was shown.
+// COPPICE_TEST_OPERATIONS makes the run longer, and COPPICE_TEST_SEED makes it another.
+import { existsSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import * as fc from 'fast-check'
+import { expect } from 'vitest'
+import { test } from './support/fixtures.ts'
+import { GITHUB_TOKEN, startGitHub } from './support/github.ts'
+import { withSubmodule } from './support/landing.ts'
+import { run } from './support/scripted-model.ts'
+import { read, until, write } from './support/world.ts'
+
+const PER_RUN = 50
+const total = Number(process.env.COPPICE_TEST_OPERATIONS ?? PER_RUN)
+const firstSeed = Number(process.env.COPPICE_TEST_SEED ?? 1)
+const seeds = Array.from({ length: Math.ceil(total / PER_RUN) }, (_, index) => firstSeed + index)
+
+const REFUSALS = [
+  ...[
+    'no-changes',
+    'merge-conflict',
+    'update-conflict',
+    'base-in-session',
+    'base-missing',
+    'uncommitted-work',
+  ],
+  ...[
+    'withheld-in-history',
+    'unreviewed-history',
+    'landed-unaccepted',
+    'session-working',
+    'review-outdated',
+    'trial-outdated',
+  ],
+]
+const wordsIn = (text) => new Set(text.match(/word\d+x/g))
+const refused = (error) => {
+  if (!REFUSALS.includes(error.code)) throw error
+  return false
+}
+
+class Run {
+  sessions = []
+  /** Words that the user wrote or accepted, and words that were in a delivery that they asked for. */
+  accepted = new Set()
+  shown = new Set()
+  delivered = 0
+  #words = 0
+
+  word = () => `word${this.#words++}x`
+  filesIn = (folder) => readdirSync(folder).filter((name) => name.endsWith('.js'))
+  onDisk = (folder) =>
+    wordsIn(
+      this.filesIn(folder)
+        .map((name) => read(folder, name))
+        .join(),
+    )
+
+  async start(world) {
+    world.env.GH_TOKEN = GITHUB_TOKEN
+    const { repository } = withSubmodule(world)
+    world.commit(repository, { '.gitignore': '.env\n' }, 'Ignore')
+    Object.assign(this, {
+      world,
+      repository,
+      github: await startGitHub(world, repository),
+      api: (await world.api()).client,
+    })
+    this.sessions.push(await world.session(repository, []))
+  }
+
+  async agent({ id }, command) {
+    expect((await this.world.reply(id, [run(command)])).problem).toBeUndefined()
+  }
+
+  check() {
+    const { world, repository, github } = this
+    const left = [
+      world.git(repository, 'log', '-p', '-m', 'main'),
+      world.git(github.bare, 'cat-file', '--batch-all-objects', '--batch'),
+      ...this.onDisk(repository),
+    ]
+    expect([...wordsIn(left.join()).difference(this.shown)]).toEqual([])
+  }
+}
+
+const fileOf = ({ id }, number) => `${id.slice(0, 4)}-${number % 3}.js`
+
+async function deliver(now, session, [route, part, keep, meanwhile]) {
+  const { api, world, repository } = now
+  const { id, worktree } = session
+  const acceptedOnly = part % 3 === 0
+  await api.review.changes({ id })
+  const { files } = await api.sessions.get({ id })
+  const inBase = wordsIn(world.git(repository, 'log', '-p', '-m', files.baseCommit))
+  const own = now.onDisk(worktree).difference(inBase)
+  const asked = acceptedOnly ? now.accepted : own
+  const tree = acceptedOnly ? files.acceptedTree : files.canonicalTree
+  const request = { id, acceptedOnly, allow: ['left-out', 'unpushed'] }
+  const whole = { ...request, tree, keepCommits: keep % 4 === 0 }
+  const routes = [
+    ...['merge', 'squash', 'rebase'].map((method) => () => api.delivery.merge({ ...whole, method })),
+    () => api.landing.land({ ...request, ids: [id], method: 'squash', trees: { [id]: tree } }),
+    () => api.delivery.submit(whole),
+    () => api.landing.land({ ...request, ids: [id], method: 'pull-requests', trees: { [id]: tree } }),
+    () => api.delivery.apply(whole),
+  ]
+  const delivery = routes[route % routes.length]().catch(refused)
+  const followUp = meanwhile % 3 === 0 && now.agent(session, `echo ${now.word()} >> ${fileOf(session, keep)}`)
+  const [done] = await Promise.all([delivery, followUp])
+  await until('the session to rest', async () => (await world.settled(id)).queue.length === 0)
+  if (done) {
+    now.delivered++
+    now.shown = now.shown.union(asked)
+  }
+  now.check()
+  const { merged } = await api.sessions.get({ id })
+  if (done && route % routes.length < 4) {
+    now.accepted = now.accepted.union(asked)
+    if (!acceptedOnly && merged.into === 'main')
+      expect([...own.difference(now.onDisk(repository))]).toEqual([])
+  }
+  world.git(repository, 'reset', '-q', '--hard')
+  world.git(repository, 'clean', '-qf')
+}
+
+/** Each takes the run, a session and some random numbers. */
+const operations = {
+  append: (now, session, [file]) =>
+    now.agent(session, `echo 'call("${now.word()}")' >> ${fileOf(session, file)}`),
+  replace: (now, session, [file]) =>
+    now.agent(session, `echo 'call("${now.word()}")' > ${fileOf(session, file)}`),
+  commit: (now, session) => now.agent(session, 'git add -A; git commit -qm Work --allow-empty'),
+  commitAndRemove: (now, session) =>
+    now.agent(
+      session,
+      `echo ${now.word()} > passing; git add passing; git commit -qm Add passing; git rm -q passing; git commit -qm Remove passing`,
+    ),
+  local: (now, session) => now.agent(session, `echo ${now.word()} | tee -a .env 'vendor/my lib/lib.txt'`),
+  handEdit(now, session, [file, commits]) {
+    const [name, word] = [commits % 2 ? fileOf(session, file) : `mine-${now.word().slice(4)}.js`, now.word()]
+    const old = existsSync(join(session.worktree, name)) ? read(session.worktree, name) : ''
+    write(session.worktree, { [name]: `${old}mine(${word})\n` })
+    now.accepted.add(word)
+    if (commits % 2) return
+    now.world.git(session.worktree, 'add', name)
+    now.world.git(session.worktree, 'commit', '-qm', 'By hand', name)
+  },
+  format(now, { id, worktree }, [style]) {
+    const laidOut = style % 2 ? "call(\n  '$1',\n);" : 'call("$1")'
+    for (const name of now.filesIn(worktree).filter((one) => one.startsWith(id.slice(0, 4))))
+      write(worktree, { [name]: read(worktree, name).replace(/call\(\s*["'](\w+)["'],?\s*\);?/g, laidOut) })
+  },
+  async stash(now, { id, worktree }) {
+    const { world, api } = now
+    if (world.git(worktree, 'status', '--short', '--ignore-submodules') === '') return
+    world.git(worktree, 'stash', '-qu')
+    await now.agent({ id }, `echo x >> touched-${id.slice(0, 4)}-${now.word().slice(4)}`)
+    await api.review.changes({ id })
+    world.git(worktree, 'stash', 'pop', '-q')
+  },
+  update: (now, { id }) => now.api.landing.update({ id }).catch(refused),
+  async decide(now, { id, worktree }, [pick, verdict]) {
+    const { files } = await now.api.review.changes({ id, scope: 'unreviewed' })
+    const { path } = files[pick % files.length] ?? {}
+    if (!path) return
+    if (verdict % 2 && existsSync(join(worktree, path)))
+      now.accepted = now.accepted.union(wordsIn(read(worktree, path)))
+    await now.api.review.decide({ id, path, verdict: verdict % 2 ? 'accept' : 'reject', unknown: 'reject' })
+  },
+  async start(now, { branch }, [kind]) {
+    const options = [{}, { base: branch }, { base: branch, carry: true }][kind % 3]
+    now.sessions = [...now.sessions.slice(-2), await now.world.session(now.repository, [], options)]
+  },
+  deliver,
+}
+
+const weights = {
+  append: 6,
+  replace: 3,
+  commit: 3,
+  commitAndRemove: 2,
+  local: 1,
+  handEdit: 3,
+  format: 2,
+  stash: 2,
+  update: 1,
+  decide: 5,
+  start: 2,
+  deliver: 10,
+}
+const names = Object.entries(weights).flatMap(([name, weight]) => Array(weight).fill(name))
+
+test.for(seeds)(
+  `${PER_RUN} random operations deliver nothing that was rejected or never shown, seed %i`,
+  { timeout: 600_000 },
+  async (seed, { world }) => {
+    const drawn = await fc.sample(fc.noBias(fc.array(fc.nat(100_000), { minLength: 6, maxLength: 6 })), {
+      seed,
+      numRuns: PER_RUN,
+    })
+    const now = new Run()
+    await now.start(world)
+    const done = []
+    for (const [pick, which, ...numbers] of drawn) {
+      const [name, index] = [names[pick % names.length], which % now.sessions.length]
+      done.push(`${name}(${index}${name === 'deliver' ? `,${numbers[0] % 7},${numbers[1] % 3}` : ''})`)
+      try {
+        await operations[name](now, now.sessions[index], numbers)
+      } catch (error) {
+        error.message = `${done.join(' ')}: ${error.message}`
+        throw error
+      }
+    }
+    expect(now.delivered).toBeGreaterThan(0)
+  },
+)

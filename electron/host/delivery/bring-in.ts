@@ -1,0 +1,82 @@
+import { CoppiceError } from '#shared/problem.ts'
+import { listed } from '#shared/words.ts'
+import type { Records } from '../checkpoints/checkpoints.ts'
+import { requireUninterrupted } from '../checkpoints/interruption.ts'
+import { transact } from '../checkpoints/transaction.ts'
+import type { Workspace } from '../checkpoints/workspace.ts'
+import { planWrites, writeFiles } from '../checkpoints/write-files.ts'
+import type { Step } from '../checkpoints/writers.ts'
+import { displayPath } from '../git/byte-path.ts'
+import { isAncestor, treeOf } from '../git/refs.ts'
+import { copyObjects, diffTrees } from '../git/trees.ts'
+import { readReview } from '../review/state.ts'
+import { checkoutGit } from '../worktrees/repositories.ts'
+import { moveBranch } from '../worktrees/worktree.ts'
+import { createCommit } from './commit.ts'
+import { mergeTrees, mergeYielding } from './merge-trees.ts'
+
+interface OutsideWork {
+  /** The commit whose files the worktree and the other side last had in common. */
+  from: string
+  commit: string
+  tree: string
+  step: Step
+}
+
+/** Makes work from elsewhere a step in the worktree. What the user has changed meanwhile stays. Returns the files that conflict. */
+export async function bringIn(
+  records: Records,
+  workspace: Workspace,
+  { from, commit, tree, step }: OutsideWork,
+): Promise<string[]> {
+  const { store, worktree, sessionId } = workspace
+  const { git } = store
+  await requireUninterrupted(workspace)
+  return transact(records, workspace, async (transaction) => {
+    const { canonicalTree, head, uncovered } = await transaction.read()
+    const merged = await mergeTrees(store, {
+      base: await treeOf(git, from),
+      ours: canonicalTree,
+      theirs: tree,
+    })
+    const { changes, kept } = await planWrites(
+      workspace,
+      await diffTrees(store.git, canonicalTree, merged.tree),
+      uncovered,
+    )
+    if (kept[0])
+      throw new CoppiceError(
+        'file-in-the-way',
+        `The work was not brought in: ${displayPath(kept[0].path)} is in the way, and no checkpoint holds it. Move it, then retry.`,
+      )
+    const to = await joined(workspace, head, commit)
+    await transaction.write(step, async () => {
+      await writeFiles(workspace, changes, 'canonical')
+      if (to !== head) await moveBranch(worktree, { from: head, to, why: 'bring in' })
+    })
+    await readReview(transaction)
+    const conflicts = merged.conflicts.map(displayPath)
+    if (conflicts[0])
+      records.log.append(sessionId, {
+        type: 'turn.steered',
+        text: `The changes met this session's in ${listed(conflicts)}. Both are there, between conflict markers`,
+      })
+    return conflicts
+  })
+}
+
+/** The branch may have moved meanwhile. No marker is ever committed. */
+async function joined(workspace: Workspace, head: string, commit: string): Promise<string> {
+  const git = checkoutGit(workspace.worktree.repository)
+  if (await isAncestor(git, head, commit)) return commit
+  if (await isAncestor(git, commit, head)) return head
+  const { repository, branch } = workspace.worktree
+  const message = `Merge commit '${commit.slice(0, 7)}' into ${branch}\n`
+  const fork = (await git(['merge-base', head, commit])).text
+  const [base = '', ours = '', theirs = ''] = await Promise.all(
+    [fork, head, commit].map((one) => treeOf(git, one)),
+  )
+  const tree = await mergeYielding(workspace, { base, ours, theirs })
+  await copyObjects(workspace.store.git, git, tree, theirs)
+  return createCommit(repository, { tree, parents: [commit, head], message })
+}

@@ -1,0 +1,64 @@
+// Commits that someone else has pushed to a session's pull request.
+import { CoppiceError } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import { treeOf } from '../git/refs.ts'
+import { checkoutGit } from '../worktrees/repositories.ts'
+import { bringIn } from './bring-in.ts'
+import { fetchRef } from './fetch.ts'
+import type { Forges } from './forges/sign-in.ts'
+import { type DeliveryContext, openWorkspace } from './readiness.ts'
+import { findRoute } from './route.ts'
+
+type ForgeContext = DeliveryContext & { forges: Forges }
+
+async function fetchHead({ forges, repositories }: ForgeContext, session: Session) {
+  const repository = repositories.get(session.repositoryId)
+  const git = checkoutGit(repository)
+  const { push: remote, target } = await findRoute(forges, git, session)
+  const { credential } = await forges.signIn(target, git)
+  const branch = session.pullRequest?.head ?? session.branch
+  const access = { checkout: repository.path, remote, credential }
+  return {
+    git,
+    head: await fetchRef(access, `refs/heads/${branch}`, `refs/remotes/${remote.name}/${branch}`),
+  }
+}
+
+/** Each as its id, author and subject. */
+export async function findOthers(context: ForgeContext, session: Session, head: string): Promise<string[]> {
+  const { pushedCommit, pullRequestStatus: known, files } = session
+  if (!pushedCommit || head === pushedCommit) return []
+  if (known?.head === head && known.others) return known.others
+  try {
+    const { git } = await fetchHead(context, session)
+    const range = [head, `^${pushedCommit}`, `^${files?.baseCommit ?? pushedCommit}`]
+    const { text } = await git(['rev-list', '--no-commit-header', '--format=%h %an: %s', ...range, '--'])
+    return text.split('\n').filter(Boolean)
+  } catch {
+    return [`${head.slice(0, 7)}, which could not be fetched`]
+  }
+}
+
+/** Their changes become pending work in the worktree. Returns the files that conflict. */
+export async function bringInOthers(context: ForgeContext, id: string): Promise<string[]> {
+  const { log } = context
+  const workspace = await openWorkspace(context, id)
+  const session = log.get(id)
+  const { pushedCommit, pullRequest, pushedAccepted: acceptedOnly } = session
+  if (!pullRequest || !pushedCommit)
+    throw new CoppiceError('no-pull-request', 'This session has no pull request yet.')
+  const { git, head: commit } = await fetchHead(context, session)
+  if (commit === pushedCommit)
+    throw new CoppiceError('no-changes', `Nobody else has pushed to #${pullRequest.number}.`)
+  const tree = await treeOf(git, commit)
+  const step = { by: 'other', label: `Brought in the commits on #${pullRequest.number}` } as const
+  const conflicts = await bringIn(context, workspace, { from: pushedCommit, commit, tree, step })
+  const text =
+    "Someone else's commits on the pull request have been brought in. Read a file again before you change it."
+  log.append(
+    session.id,
+    { type: 'branch.pushed', commit, tree, acceptedOnly },
+    { type: 'agent.noted', note: { key: 'updated', text } },
+  )
+  return conflicts
+}

@@ -1,0 +1,40 @@
+// Sessions that are based on another session's branch.
+import type { Session } from '#shared/session.ts'
+import type { RepositoryTable } from '../store/repository-table.ts'
+import type { SessionLog } from '../store/session-log.ts'
+
+interface StackContext {
+  log: SessionLog
+  repositories: RepositoryTable
+}
+
+export function parentOf(
+  { log, repositories }: StackContext,
+  { id, baseRef, repositoryId }: Session,
+): Session | undefined {
+  const gitFolderOf = (repository: string) => repositories.get(repository).commonDir
+  return log
+    .list()
+    .find(
+      (other) =>
+        other.id !== id &&
+        other.branch === baseRef &&
+        gitFolderOf(other.repositoryId) === gitFolderOf(repositoryId),
+    )
+}
+
+/** Nothing more reaches the base through a branch that has been merged, so the sessions on it move to where it went. */
+export function unstack(context: StackContext): void {
+  const { log } = context
+  for (const session of log.list()) {
+    const parent = session.status === 'merged' ? undefined : parentOf(context, session)
+    const merged = parent?.merged
+    if (!parent || !merged || merged.tree !== parent.files?.canonicalTree) continue
+    const baseRef = `/${parent.baseRef}`.endsWith(`/${merged.into}`) ? parent.baseRef : merged.into
+    log.append(session.id, {
+      type: 'base.changed',
+      baseRef,
+      unstacked: { branch: parent.branch, commit: merged.commit },
+    })
+  }
+}

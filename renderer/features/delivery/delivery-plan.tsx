@@ -1,0 +1,84 @@
+// What a delivery would do, and the concerns that the user must allow first.
+import { useState } from 'react'
+import type { PreviewRequest } from '#shared/contract/delivery.ts'
+import { type Concern, describePlan } from '#shared/delivery.ts'
+import type { Session } from '#shared/session.ts'
+import { useQuery } from '../../state/use-query.ts'
+import { Checkbox } from '../../ui/checkbox.tsx'
+import { CodeBlock } from '../../ui/code.tsx'
+import { Disclosure } from '../../ui/disclosure.tsx'
+import { FindingLine } from '../../ui/finding.tsx'
+
+export function usePlan({ id, changes, files, baseRef }: Session, request: Omit<PreviewRequest, 'id'>) {
+  return useQuery(JSON.stringify([id, changes?.revision, files?.head, baseRef, request]), (client) =>
+    client.delivery.preview({ id, ...request }),
+  )
+}
+
+/** The keys of the concerns that the user has ticked. */
+export function useAllowed() {
+  const [keys, setKeys] = useState<string[]>([])
+  return {
+    keys,
+    set: (key: string, on: boolean) => setKeys(on ? [...keys, key] : keys.filter((one) => one !== key)),
+  }
+}
+
+export type Allowed = ReturnType<typeof useAllowed>
+
+const consents: Record<Concern['kind'], string> = {
+  secrets: 'Deliver it even so',
+  unpushed: 'Push them too',
+  'left-out': 'Go on without them',
+  history: 'Deliver these lines too',
+  submodules: 'Deliver it even so',
+  others: 'Merge them too',
+}
+
+export function ConcernNote({
+  concern: { kind, key, text, detail },
+  allowed,
+}: {
+  concern: Concern
+  allowed: Allowed
+}) {
+  return (
+    <div className="space-y-1.5 rounded-md bg-warn-wash px-2.5 py-1.5 text-xs">
+      <p className="break-words text-warn">{text}</p>
+      {detail && <CodeBlock>{detail}</CodeBlock>}
+      <Checkbox
+        label={consents[kind]}
+        checked={allowed.keys.includes(key)}
+        onChange={(on) => allowed.set(key, on)}
+      />
+    </div>
+  )
+}
+
+export function PlanLines({
+  plan: { data },
+  allowed,
+}: {
+  plan: ReturnType<typeof usePlan>
+  allowed: Allowed
+}) {
+  if (!data) return null
+  return (
+    <fieldset aria-label="What goes" className="min-w-0 space-y-1.5">
+      {describePlan(data).map((finding) => (
+        <FindingLine key={finding.text} {...finding} />
+      ))}
+      {data.commits.map(
+        ({ id, subject, patch }) =>
+          patch && (
+            <Disclosure key={id} summary={`${id.slice(0, 7)} ${subject}`}>
+              <CodeBlock>{patch}</CodeBlock>
+            </Disclosure>
+          ),
+      )}
+      {data.concerns.map((concern) => (
+        <ConcernNote key={concern.key} concern={concern} allowed={allowed} />
+      ))}
+    </fieldset>
+  )
+}
