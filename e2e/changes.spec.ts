@@ -7,6 +7,7 @@ import {
   button,
   changedFile,
   choose,
+  enterReview,
   expectAccessible,
   expectAccessibleDialog,
   hunk,
@@ -96,6 +97,7 @@ test('comments on a hunk and on selected lines go to the agent as one message', 
   ])
   await openCoppice(page, world, session)
   await expect(hunk(page, 'Line 3')).toBeVisible()
+  await enterReview(page)
   await page.keyboard.press('c')
   await page.keyboard.type('A rather rare name')
   await page.keyboard.press('Enter')
@@ -122,6 +124,34 @@ test('comments on a hunk and on selected lines go to the agent as one message', 
   )
 })
 
+test('after a reject above them, comments name their current lines, and one on a removal quotes what went', async ({
+  page,
+  world,
+}) => {
+  const session = await world.session(world.repository({ 'a.txt': numbered() }), [
+    edit('a.txt', 'line 3\n', 'line 3\nx\ny\nz\n'),
+    edit('a.txt', 'line 12\n', 'twelve\n'),
+    edit('a.txt', 'line 22\nline 23\n', ''),
+  ])
+  await openCoppice(page, world, session)
+  await button(hunk(page, 'Line 15'), 'Comment').click()
+  await type(page, 'Comment', 'Use digits')
+  await expect(page.getByRole('note')).toHaveCount(1)
+  await button(hunk(page, '2 lines removed at line 25'), 'Comment').click()
+  await type(page, 'Comment', 'Keep these')
+  await expect(page.getByRole('note')).toHaveCount(2)
+  await page.keyboard.press('r')
+  await expect(page.getByRole('note')).toHaveText([/Line 12 Use digits/, /Removed at line 22 Keep these/])
+  await expect(page.getByRole('region', { name: 'Unsent comments' })).toContainText(/a.txt:12.*a.txt:22/)
+  await expectAccessible(page)
+  await button(page, 'Send').click()
+  await expect(transcript(page)).toContainText('Keep these')
+  await world.settled(session.id)
+  expect(world.model.said('user').join('\n')).toContain(
+    'a.txt, line 12:\n> twelve\nUse digits\n\na.txt, removed at line 22:\n> line 22\n> line 23\nKeep these',
+  )
+})
+
 test('images, binaries, links, modes, renames and deletions are each shown, and rejected from the keyboard', async ({
   page,
   world,
@@ -141,6 +171,7 @@ test('images, binaries, links, modes, renames and deletions are each shown, and 
   ])
   await openCoppice(page, world, session)
   await expect(page.getByRole('figure')).toHaveText([/Before \d+ × \d+/, /After \d+ × \d+/])
+  await enterReview(page)
   for (const [path, name] of [
     ['a.png', 'Whole file'],
     ['b.bin', 'Whole file'],
@@ -158,6 +189,7 @@ test('images, binaries, links, modes, renames and deletions are each shown, and 
   expect(world.git(session.worktree, 'status', '--short')).toBe('')
   await page.reload()
   await expect(page.getByRole('heading', { name: 'No changes' })).toBeVisible()
+  await enterReview(page)
   await page.keyboard.press('u')
   await expect(rows(page)).toHaveText([/f.txt/])
 })

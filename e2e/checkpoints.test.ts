@@ -269,3 +269,17 @@ test("a card's answer follows restore and redo", async ({ world }) => {
   expect(await answerAfter('redo', id)).toBe('Second.')
   expect(await answerAfter('restore', id, first.id)).toBeUndefined()
 })
+
+test("restore prints the queue that it empties, and the abandoned turn's messages never run", async ({
+  world,
+}) => {
+  const { id } = await world.session(world.repository(), [create('a.txt', 'a\n'), held(say('Never said.'))], {
+    detach: true,
+  })
+  await until('the edit', () => world.model.requests.length > 1)
+  await (await world.api()).client.sessions.send({ id, text: 'Then delete it' })
+  const [first] = await world.json('checkpoints', id)
+  expect((await world.cli('restore', id, first.id)).stdout).toMatch(/not sent:\s+Then delete it/)
+  expect((await world.reply(id, [say('Afresh.')])).queue).toEqual([])
+  expect(world.model.heard()).not.toContain('Then delete it')
+})

@@ -82,7 +82,7 @@ test('Customize lists, creates and edits files, and shows problems at their line
   await page.keyboard.type('tools: [read]')
   await expect(column(page, 'Problems in this file')).toHaveCount(0)
   await page.keyboard.press('Escape')
-  await button(page, 'Go back to it').click()
+  await button(row(page, 'audit'), 'Edit').click()
   await button(page, 'Save').click()
   await expect(column(page, 'Problems')).toHaveCount(0)
   expect(read(repository, '.github/prompts/audit.prompt.md')).toContain('tools: [read]\n')

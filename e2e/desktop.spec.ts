@@ -62,7 +62,7 @@ test('a session opens alone in a window of its own', async ({ page, world }) => 
   await expect(own).toHaveTitle(session.title)
   await expect(own.getByRole('navigation')).toBeHidden()
   await expectAccessible(own)
-  await own.keyboard.press('b')
+  for (const key of ['Escape', 'b']) await own.keyboard.press(key)
   await expect(own.getByRole('navigation')).toBeVisible()
 })
 

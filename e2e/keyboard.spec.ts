@@ -1,6 +1,6 @@
 import { expect } from '@playwright/test'
 import { startKeychain } from './support/keychain.ts'
-import { button, card, column, openCoppice, test, transcript } from './support/page.ts'
+import { button, card, column, enterReview, openCoppice, test, transcript } from './support/page.ts'
 import { create, runOutside, say } from './support/scripted-model.ts'
 import { write } from './support/world.ts'
 
@@ -62,7 +62,7 @@ test('the main job can be done by keyboard alone', async ({ page, world, gitea }
   await expect(transcript(page)).toContainText('The notice is in place.')
 
   await expect(page.getByText('3 hunks to review')).toBeVisible()
-  await keyboard.press('Escape')
+  await enterReview(page)
   await expect(button(page.locator('fieldset[aria-current=true]'), 'Reject')).toBeEnabled()
   await keyboard.press('r')
   await expect(page.getByText('2 hunks to review')).toBeVisible()

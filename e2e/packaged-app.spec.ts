@@ -74,7 +74,7 @@ test('the main job in the packaged app', async ({ world, gitea }) => {
   const { worktree } = await sessionOf(retryTask)
   await expect(button(transcript(page), /npm test.*sandboxed.*exit 0/)).toBeVisible()
   await expect(page.locator('.monaco-diff-editor')).toContainText('const asked = retryAfter')
-  for (const key of ['j', 'j']) await page.keyboard.press(key)
+  for (const key of ['Escape', 'j', 'j', 'j']) await page.keyboard.press(key)
   await button(hunk(page, 'Line 33'), /^Reject/).click()
   await expect(page.getByText('4 hunks to review')).toBeVisible()
   await button(transcript(page), 'Restore').click()

@@ -91,7 +91,7 @@ test('a notification opens its session, the badge counts, and W goes to the next
   await page.evaluate(() => window.shown[1].onclick())
   await expect(page.getByRole('heading', { level: 1, name: 'Ask me' })).toBeVisible()
   await expect(page).toHaveTitle('(1) Coppice')
-  await page.keyboard.press('w')
+  for (const key of ['Escape', 'w']) await page.keyboard.press(key)
   await expect(page.getByRole('heading', { level: 1, name: 'Earlier' })).toBeVisible()
 })
 

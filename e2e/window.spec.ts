@@ -6,6 +6,7 @@ import {
   card,
   changedFile,
   column,
+  enterReview,
   expectAccessible,
   goTo,
   hunk,
@@ -136,6 +137,7 @@ test('review works from the keyboard, across files and past the fold', async ({ 
     await expect(current).toHaveAttribute('aria-label', `Line ${line}`)
     await expect(current).toBeInViewport({ ratio: 1 })
   }
+  await enterReview(page)
   for (let line = 21; line < 400; line += 20) await press('j', line)
   await press('j', 2)
   // Monaco's own diff ignores line endings, so this line is marked only if the host's hunks are what it shows.

@@ -19,6 +19,8 @@ export interface Message {
   text: string
   /** Names of the session's saved images. */
   images?: string[]
+  /** While it is queued, the parts of its text, so that the comments' lines can be found again when it goes. */
+  commented?: { typed: string; comments: ReviewComment[] }
   /** Coppice wrote it, to hand back a check's failure. */
   automatic?: true
   /** What one that Coppice wrote asks for, as a commit's subject would say it. */

@@ -1,4 +1,4 @@
-// These shapes are stored in users' databases. What is filled in is not.
+// These shapes are stored in users' databases. What is filled in is only ever a draft, and never if it is secret.
 import { invalidInput } from './problem.ts'
 
 /** What an MCP server can suggest values for. */
@@ -34,6 +34,20 @@ export interface Form {
 }
 
 export type FormValues = Record<string, unknown>
+
+const SECRET_WORDS =
+  / (pass(word|wd|phrase|code)?|pwd|secret|token|(api|access|private|license)?key|credential|auth(orization)?|cookie|pin|otp|totp|[2m]fa|cvv|cvc|ssn|(card|security|verification|recovery|time) (number|code))s? /
+
+/** MCP has no way to mark a field as secret, so its names are read too. */
+export function isSecretField({
+  type,
+  name,
+  title,
+  format,
+}: Pick<FormField, 'name'> & Partial<FormField>): boolean {
+  const words = ` ${name} ${title ?? ''} ${format ?? ''} `.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase()
+  return type === 'password' || SECRET_WORDS.test(words.replace(/[^a-z\d]+/g, ' '))
+}
 
 export const defaultsOf = (fields: FormField[]): FormValues =>
   Object.fromEntries(

@@ -120,6 +120,10 @@ export interface ReviewComment {
   lines: LineRange
   /** The lines as they read when the comment was made, since their numbers may move. */
   quote: string
+  /** The quoted lines had been removed from just above `lines.start`. */
+  removed?: true
+  /** The lines next to them, which tell them from others that read the same. */
+  around?: { above: string[]; below: string[] }
   text: string
   /** A finding of a review by a model, which the user has not edited. */
   byModel?: true

@@ -110,6 +110,12 @@ export async function sessionAction(page, name) {
   await page.getByRole('menuitem', { name }).click()
 }
 
+/** Gives the review the keys, as a user without a mouse does. */
+export async function enterReview(page) {
+  for (const key of ['Escape', 'j']) await page.keyboard.press(key)
+  await expect(page.locator('div[data-review]')).toBeFocused()
+}
+
 /** A line on the working side of the diff. */
 export const workingLine = (page, text) =>
   page.locator('.editor.modified .lines-content > .view-lines .view-line').filter({ hasText: text })

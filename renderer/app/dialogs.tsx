@@ -92,12 +92,7 @@ export function Dialogs() {
     case 'restore':
       return (
         session && (
-          <RestoreDialog
-            session={session}
-            checkpointId={dialog.checkpointId}
-            message={dialog.message}
-            undone={dialog.undone}
-          />
+          <RestoreDialog session={session} checkpointId={dialog.checkpointId} message={dialog.message} />
         )
       )
     case 'redo':

@@ -11,7 +11,8 @@ import { links, navigate } from '../state/route.ts'
 import { useSubscription } from '../state/use-subscription.ts'
 import { Modal } from '../ui/dialog.tsx'
 import { Menu, MenuGroup, MenuItem } from '../ui/menu.tsx'
-import { PALETTE_KEYS, runCommand } from './shortcuts.ts'
+import { runCommand } from './key-routing.ts'
+import { PALETTE_KEYS } from './shortcuts.ts'
 
 export function Palette() {
   const [search, setSearch] = useState('')

@@ -3,61 +3,13 @@ import type { ShellRequest } from '#shared/shell-bridge.ts'
 import { goToNextWaiting } from '../features/attention/use-attention.ts'
 import { focusNewTask } from '../features/composer/task-composer.tsx'
 import { startTour } from '../features/setup/tour.tsx'
-import { type AppCommand, currentCommands, isMac, useCommands } from '../state/commands.ts'
+import { currentCommands, useCommands } from '../state/commands.ts'
 import { openDialog } from '../state/dialogs.ts'
 import { links, navigate } from '../state/route.ts'
 import { shell } from '../state/shell.ts'
-import { showFailure } from '../ui/toasts.tsx'
+import { routeKeys, runCommand } from './key-routing.ts'
 
 export const PALETTE_KEYS = 'Mod+K'
-
-export async function runCommand(command: AppCommand): Promise<void> {
-  try {
-    await command.run()
-  } catch (error) {
-    showFailure(error)
-  }
-}
-
-/** Escape closes that first, and only then leaves the text. */
-function hasSomethingToClose(target: HTMLElement): boolean {
-  const inEditor =
-    '.ghost-text-decoration, .ghost-text, .find-widget.visible, .monaco-hover:not(.hidden), [data-dismissable], [data-code] .selected-text'
-  return Boolean(
-    target.closest('.find-widget, [aria-activedescendant]') ??
-      target.closest('[data-code], [data-editable]')?.querySelector(inEditor),
-  )
-}
-
-function onKeyDown(event: KeyboardEvent): void {
-  if (event.isComposing || event.altKey || document.querySelector('[data-modal]')) return
-  const target = event.target as HTMLElement
-  // A terminal needs every key that a shell does, so one more leads out of it.
-  if (target.closest('[data-terminal]') && !event.metaKey) {
-    if (event.ctrlKey && event.code === 'Backquote')
-      document.querySelector<HTMLElement>('[role=tab][data-state=active]')?.focus()
-    return
-  }
-  const withModifier = isMac ? event.metaKey : event.ctrlKey
-  // Letters pressed in a read-only side of the diff are commands, though Monaco takes them through a text box.
-  const typing = target.matches(
-    'input, textarea:not(.inputarea), [data-editable] .editor.modified *, [data-code] .monaco-editor *',
-  )
-  if (typing && event.key === 'Escape' && !hasSomethingToClose(target)) target.blur()
-  // Letters that are meant for an editor that is still loading are no commands either.
-  if (
-    !withModifier &&
-    (typing || document.querySelector('[data-awaiting-keys]') || event.ctrlKey || event.metaKey)
-  )
-    return
-  const keys = `${withModifier ? 'Mod+' : ''}${event.shiftKey ? 'Shift+' : ''}${event.key.toUpperCase()}`
-  const command = currentCommands().find((offered) => offered.keys === keys)
-  if (!command) return
-  event.preventDefault()
-  event.stopPropagation()
-  // A held key may move through hunks, but must not decide them unseen.
-  if (!event.repeat || keys === 'J' || keys === 'K') void runCommand(command)
-}
 
 function onShellRequest(request: ShellRequest): void {
   const command = currentCommands().find(({ menu }) => menu === request)
@@ -102,8 +54,5 @@ export function useShortcuts(): void {
     shell && { title: 'Quit Coppice', run: shell.quit },
   ])
   useEffect(() => shell?.onRequest(onShellRequest), [])
-  useEffect(() => {
-    addEventListener('keydown', onKeyDown, true)
-    return () => removeEventListener('keydown', onKeyDown, true)
-  }, [])
+  useEffect(routeKeys, [])
 }

@@ -3,8 +3,10 @@ import type { MenuCommand } from '#shared/shell-bridge.ts'
 
 export interface AppCommand {
   title: string
-  /** A letter, or `Mod+` and a key. A bare letter works only outside text boxes. */
+  /** A letter, or `Mod+` and a key. A bare letter works only where the user is plainly not typing. */
   keys?: string
+  /** Its key works only while the review has the focus. */
+  inReview?: true
   /** Its item in the application menu. */
   menu?: MenuCommand
   run(): unknown

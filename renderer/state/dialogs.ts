@@ -13,8 +13,6 @@ export interface FileToOpen {
   path: string
   title?: string
   line?: number
-  /** An edit that was not saved, and the text that it started from. */
-  unsaved?: { text: string; expected: string }
 }
 
 export type OpenDialog =
@@ -53,8 +51,8 @@ export type OpenDialog =
     }
   | { name: 'archive'; sessionId: string; plan: ArchivePlan }
   | { name: 'redo'; sessionId: string; plan: RestorePlan }
-  /** With `message`, it is edited and sent again from the checkpoint. `undone` goes back into the composer. */
-  | { name: 'restore'; sessionId: string; checkpointId: string; message?: string; undone?: string }
+  /** With `message`, it is edited and sent again from the checkpoint. */
+  | { name: 'restore'; sessionId: string; checkpointId: string; message?: string }
 
 export const useDialog = create<{ dialog?: OpenDialog }>(() => ({}))
 

@@ -47,6 +47,8 @@ interface FormDialogProps extends ModalProps {
   /** Adds Cancel and the button that submits, after any `actions`. */
   submit?: { label: string; busy?: boolean; disabled?: boolean; autoFocus?: boolean }
   actions?: ReactNode
+  /** Given while the form holds a draft, which closing keeps. */
+  onDiscard?(): void
   onSubmit(): void
 }
 
@@ -55,6 +57,7 @@ export function FormDialog({
   description,
   submit,
   actions,
+  onDiscard,
   onSubmit,
   onClose,
   wide,
@@ -79,7 +82,18 @@ export function FormDialog({
           {actions}
           {submit && (
             <>
-              <Button onClick={onClose}>Cancel</Button>
+              {onDiscard && (
+                <Button
+                  variant="quiet"
+                  onClick={() => {
+                    onDiscard()
+                    onClose()
+                  }}
+                >
+                  Discard
+                </Button>
+              )}
+              <Button onClick={onClose}>{onDiscard ? 'Keep for later' : 'Cancel'}</Button>
               <Button
                 type="submit"
                 variant="primary"

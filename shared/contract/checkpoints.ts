@@ -1,16 +1,25 @@
 import { oc, type } from '@orpc/contract'
 import { z } from 'zod'
 import { type CheckpointEntry, type RestorePlan, type RestoreStep, restoreParts } from '../checkpoint.ts'
+import type { Message } from '../events.ts'
 import type { Session } from '../session.ts'
 import { message, ofSession } from './common.ts'
 
 const ofCheckpoint = ofSession.extend({ checkpointId: z.string() })
 const steps = type<RestoreStep[]>()
 
+/** The user's messages that a restore takes back. */
+export interface TakenBack {
+  /** The first that was sent after the checkpoint. */
+  sent?: Message
+  queued: Message[]
+}
+
 export const checkpoints = {
   list: oc.input(ofSession).output(type<CheckpointEntry[]>()),
   preview: oc.input(ofCheckpoint).output(type<RestorePlan>()),
-  /** Stops the agent first. The files go back together with the branch and the review. */
+  takenBack: oc.input(ofCheckpoint).output(type<TakenBack>()),
+  /** Stops the agent first, and empties its queue. The files go back together with the branch and the review. */
   restore: oc.input(ofCheckpoint.extend({ part: z.enum(restoreParts).default('both') })).output(steps),
   redo: oc.input(ofSession).output(steps),
   /** Restores the checkpoint, then sends `text` from there. */

@@ -1,5 +1,6 @@
 import { eventIterator, oc, type } from '@orpc/contract'
 import { z } from 'zod'
+import { MOST_NEIGHBOURS } from '../comment-place.ts'
 import type { Problem } from '../problem.ts'
 import type { Changes, FileDiff } from '../review.ts'
 import { ofSession } from './common.ts'
@@ -66,12 +67,16 @@ const edit = ofSession.extend({
 
 export type Edit = z.infer<typeof edit>
 
+const neighbours = z.array(z.string().max(1000)).max(MOST_NEIGHBOURS)
+
 const comment = ofSession.extend({
   /** Replaces that comment. */
   commentId: z.string().optional(),
   path: z.string(),
   lines: z.object({ start: z.int().min(1), count: z.int().min(0) }),
   quote: z.string().max(10_000),
+  removed: z.literal(true).optional(),
+  around: z.object({ above: neighbours, below: neighbours }).optional(),
   text: z
     .string()
     .trim()

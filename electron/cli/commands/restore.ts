@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander'
 import type { RestorePart, RestorePlan } from '#shared/checkpoint.ts'
+import type { Message } from '#shared/events.ts'
 import { OUTSIDE_EFFECTS_STAY } from '#shared/wording.ts'
 import { count, listed } from '#shared/words.ts'
 import { withHost } from '../action.ts'
@@ -15,15 +16,23 @@ export const restore = new Command('restore')
   .action(
     withHost<{ preview?: boolean; only?: RestorePart }>(
       async ({ client, id, args: [, checkpointId = ''], options }) => {
-        if (!options.preview)
-          return describeSteps(await client.checkpoints.restore({ id, checkpointId, part: options.only }))
+        const { queued } = await client.checkpoints.takenBack({ id, checkpointId })
+        if (!options.preview) {
+          const steps = await client.checkpoints.restore({ id, checkpointId, part: options.only })
+          return withQueue(describeSteps(steps), 'Taken out of the queue, and not sent:', queued)
+        }
         const plan = await client.checkpoints.preview({ id, checkpointId })
-        return options.only === 'conversation'
-          ? { json: [], text: 'No file would change.' }
-          : describePlan(plan)
+        const files =
+          options.only === 'conversation' ? { json: [], text: 'No file would change.' } : describePlan(plan)
+        return withQueue(files, 'These would leave the queue:', queued)
       },
     ),
   )
+
+function withQueue(outcome: Outcome, heading: string, queued: Message[]): Outcome {
+  if (queued.length === 0) return outcome
+  return { ...outcome, text: [outcome.text, heading, ...queued.map(({ text }) => text)].join('\n\n') }
+}
 
 function describePlan({ steps, uncovered, commits }: RestorePlan): Outcome {
   const { json, text } = describeSteps(steps)

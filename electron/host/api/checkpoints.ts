@@ -1,6 +1,7 @@
 import { listCheckpoints } from '../checkpoints/timeline.ts'
 import { forkSession } from '../sessions/fork.ts'
 import { preview, redo, resend, restore } from '../sessions/rewind.ts'
+import { takenBack } from '../sessions/taken-back.ts'
 import { api } from './implementer.ts'
 
 export const checkpoints = {
@@ -11,6 +12,9 @@ export const checkpoints = {
   }),
   preview: api.checkpoints.preview.handler(({ context, input }) =>
     preview(context, input.id, input.checkpointId),
+  ),
+  takenBack: api.checkpoints.takenBack.handler(({ context, input }) =>
+    takenBack(context.log, input.id, input.checkpointId),
   ),
   restore: api.checkpoints.restore.handler(({ context, input }) => restore(context, input.id, input)),
   redo: api.checkpoints.redo.handler(({ context, input }) => redo(context, input.id)),

@@ -19,7 +19,7 @@ export function saveText(path: string, text: string, expected: string): void {
   if (textOf(path) !== expected)
     throw new CoppiceError(
       'file-changed',
-      'The file has changed since you opened it, so nothing was saved. Copy your edit, then open the file again.',
+      'The file has changed since you opened it, so nothing was saved. Check the changes, and save again.',
     )
   const old = existsSync(path) ? readFileSync(path, 'utf8') : ''
   mkdirSync(dirname(path), { recursive: true })

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { anchorAt } from '#shared/comment-place.ts'
 import { splitText } from '#shared/editor.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { TextContent } from '#shared/review.ts'
@@ -80,9 +81,15 @@ export async function reviewChanges(context: EditorContext, idOrPrefix: string, 
   for (const { id: commentId, byModel } of log.get(id).comments)
     if (byModel) log.append(id, { type: 'comment.removed', commentId })
   for (const { path, line, text } of findings) {
-    const quote = read.get(path)?.lines[line - 1]?.slice(0, 300)
-    const lines = quote === undefined ? { start: 1, count: 0 } : { start: line, count: 1 }
-    saveComment(log, { id, path, lines, quote: quote ?? '', text: text.slice(0, 2000), byModel: true })
+    const file = read.get(path)?.lines ?? []
+    const lines = file[line - 1] === undefined ? { start: 1, count: 0 } : { start: line, count: 1 }
+    saveComment(log, {
+      id,
+      path,
+      ...anchorAt(file.join('\n'), lines),
+      text: text.slice(0, 2000),
+      byModel: true,
+    })
   }
   return { findings: findings.length, unread }
 }

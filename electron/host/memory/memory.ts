@@ -106,7 +106,9 @@ export class Memory {
 
   write(path: string, owner: MemoryOwner, text: string, expected?: string): void {
     if (expected !== undefined && expected !== (this.read(path, owner) ?? ''))
-      throw new MemoryError(`${path} has changed since you opened it. Copy your text, and open it again.`)
+      throw new MemoryError(
+        `${path} has changed since you opened it, so nothing was saved. Check the changes, and save again.`,
+      )
     const { file, isRoot } = this.locate(path, owner)
     const limit = this.#settings.get('coppice.limits.memoryFileBytes')
     if (isRoot || (existsSync(file) && statSync(file).isDirectory()))

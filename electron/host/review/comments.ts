@@ -1,7 +1,7 @@
+import { describePlace, firstPlaceOf, placeOf } from '#shared/comment-place.ts'
 import type { CommentRequest } from '#shared/contract/review.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { ReviewComment } from '#shared/review.ts'
-import { describeLines } from '#shared/wording.ts'
 import { newId } from '../store/ids.ts'
 import type { SessionLog } from '../store/session-log.ts'
 import { blockQuote } from './quoting.ts'
@@ -21,14 +21,18 @@ export function saveComment(
   log.append(id, { type: 'comment.saved', comment: { id: commentId, ...comment } })
 }
 
-/** One message: what the user typed, then each comment under the lines that it is about. */
-export function withComments(text: string, comments: ReviewComment[]): string {
+/** One message: what the user typed, then each comment under its lines, numbered as they are in `files`. */
+export function withComments(text: string, comments: ReviewComment[], files: Map<string, string>): string {
   if (comments.length === 0) return text
   const sections = comments
-    .toSorted((a, b) => a.path.localeCompare(b.path) || a.lines.start - b.lines.start)
-    .map(({ path, lines, quote, text: said }) => {
-      const place = lines.count > 0 ? `${path}, ${describeLines(lines).toLowerCase()}` : path
-      return [`${place}:`, blockQuote(quote), said].filter((part) => part !== '> ').join('\n')
+    .map((comment) => {
+      const file = files.get(comment.path)
+      return { ...comment, place: file === undefined ? firstPlaceOf(comment) : placeOf(comment, file) }
+    })
+    .sort((a, b) => a.path.localeCompare(b.path) || a.place.lines.start - b.place.lines.start)
+    .map(({ path, lines, place, quote, text: said }) => {
+      const heading = lines.count > 0 ? `${path}, ${describePlace(place).toLowerCase()}` : path
+      return [`${heading}:`, blockQuote(quote), said].filter((part) => part !== '> ').join('\n')
     })
   return [text.trim(), 'Review comments:', ...sections].filter(Boolean).join('\n\n')
 }

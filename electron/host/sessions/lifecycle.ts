@@ -10,6 +10,7 @@ import { requireAtRest, requireUnarchived } from '../checkpoints/preconditions.t
 import { withComments } from '../review/comments.ts'
 import { requireTrust } from '../worktrees/repositories.ts'
 import type { Approvals } from './approvals.ts'
+import { readCommentedFiles } from './commented-files.ts'
 import { type ComposeContext, composeMessage, splitCommand } from './compose.ts'
 import type { Scheduler } from './scheduler.ts'
 
@@ -26,9 +27,12 @@ export async function sendMessage(context: LifecycleContext, reply: Reply): Prom
   const question = session.approvals.find(({ request }) => request.kind === 'question')
   if (question && text.trim() && !splitCommand(text, session.target).command)
     return answerQuestion(context, session, question.id, reply)
+  const files = await readCommentedFiles(session)
   const { message, notices } = await composeMessage(context, session, reply, (typed) =>
-    withComments(typed, session.comments),
+    withComments(typed, session.comments, files),
   )
+  if (session.comments.length > 0 && !message.command)
+    message.commented = { typed: splitCommand(text, session.target).rest, comments: session.comments }
   const sent = message.command
     ? []
     : session.comments.map(({ id: commentId }) => ({ type: 'comment.removed' as const, commentId }))

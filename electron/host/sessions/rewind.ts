@@ -17,6 +17,7 @@ import { readRecordedReview } from '../review/state.ts'
 import { requireTrust } from '../worktrees/repositories.ts'
 import { attachmentsOf, composeMessage } from './compose.ts'
 import { type LifecycleContext, resume } from './lifecycle.ts'
+import { withdrawQueued } from './taken-back.ts'
 
 export interface RewindContext extends LifecycleContext {
   workspaces: Workspaces
@@ -84,12 +85,15 @@ async function rewind(context: RewindContext, id: string, purpose: 'restore' | '
   // A wrong id must not stop the agent.
   checkpoint()
   await requireUninterrupted(workspace, 'sandbox')
+  // A message that arrives during the restore is meant for what comes after it.
+  const abandoned = purpose === 'restore' ? context.log.get(id).queue : []
   return context.scheduler.whileStopped(workspace.sessionId, () =>
     transact(context, workspace, async (transaction) => {
       const { part } = target()
       const steps = await orNothing(transaction, () =>
         restoreCheckpoint(transaction, checkpoint(), { purpose, part }),
       )
+      withdrawQueued(context.log, workspace.sessionId, abandoned)
       if (part !== 'conversation') await context.execution.resetGit(transaction)
       await readRecordedReview(transaction)
       return steps

@@ -17,6 +17,7 @@ import { askAgain } from './ask-again.ts'
 import type { Authorizer } from './authorizer.ts'
 import { takeBlocked } from './blocked.ts'
 import { checkAfterTurn } from './checks.ts'
+import { withCurrentLines } from './commented-files.ts'
 import type { NetworkRequests } from './network-requests.ts'
 import type { Preparation } from './preparation.ts'
 
@@ -135,7 +136,8 @@ function sendNextMessage(
       kind: 'message',
       label: labelBefore(message),
     })
-    log.append(workspace.sessionId, { type: 'message.sent', message, checkpointId: checkpoint.id })
+    const sent = await withCurrentLines(message, workspace.worktree.path)
+    log.append(workspace.sessionId, { type: 'message.sent', message: sent, checkpointId: checkpoint.id })
     return true
   })
 }

@@ -150,7 +150,7 @@ export class Settings extends EventEmitter<{ changed: [] }> {
     if (this.text() !== expected) {
       throw new CoppiceError(
         'settings-changed',
-        'The file has changed since you opened it, so nothing was saved. Copy your edit, then open the file again.',
+        'The file has changed since you opened it, so nothing was saved. Check the changes, and save again.',
       )
     }
     const flaw = parseSettings(text, 'user').flaws.find(losesValue)

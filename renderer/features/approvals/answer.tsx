@@ -3,6 +3,7 @@ import type { Answer } from '#shared/contract/sessions.ts'
 import type { Approval } from '#shared/events.ts'
 import type { Session } from '#shared/session.ts'
 import { usualScope } from '#shared/wording.ts'
+import { setDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 
@@ -11,12 +12,16 @@ export interface ApprovalProps {
   approval: Approval
 }
 
+export const reasonDraftOf = ({ session, approval }: ApprovalProps) => `reason.${session.id}.${approval.id}`
+
 /** Names the approval, so that a click cannot land on one that has since taken its place. */
-export function answer(
+export async function answer(
   { session, approval }: ApprovalProps,
   choice: Omit<Answer, 'id' | 'approvalId'>,
 ): Promise<Session> {
-  return host().sessions.answer({ id: session.id, approvalId: approval.id, ...choice })
+  const answered = await host().sessions.answer({ id: session.id, approvalId: approval.id, ...choice })
+  setDraft(reasonDraftOf({ session, approval }), '')
+  return answered
 }
 
 /** The next request can appear under the pointer between the two clicks of a double click. */

@@ -3,6 +3,7 @@ import { useEffect, useId, useRef, useState } from 'react'
 import type { ApprovalRequest } from '#shared/events.ts'
 import { describeRequest, headingOf } from '#shared/wording.ts'
 import { useCommands } from '../../state/commands.ts'
+import { useDraft } from '../../state/drafts.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { Caution } from '../../ui/caution.tsx'
@@ -11,7 +12,14 @@ import { CodeBlock, DiffBlock, WithCode } from '../../ui/code.tsx'
 import { inputLook } from '../../ui/field.tsx'
 import { isSubmitKey } from '../../ui/keys.ts'
 import { showFailure } from '../../ui/toasts.tsx'
-import { AnswerButtons, type ApprovalProps, answer, ignoreSecondClick, QuestionButtons } from './answer.tsx'
+import {
+  AnswerButtons,
+  type ApprovalProps,
+  answer,
+  ignoreSecondClick,
+  QuestionButtons,
+  reasonDraftOf,
+} from './answer.tsx'
 import { ArgumentEditor } from './argument-editor.tsx'
 import { Offers } from './offers.tsx'
 import { ServerForm } from './server-form.tsx'
@@ -55,6 +63,7 @@ export function ApprovalDialog(props: ApprovalProps) {
           form={request}
           reason={props.approval.reason}
           repositoryId={props.session.repositoryId}
+          sessionId={props.session.id}
           onAnswer={(allow, input) => answer(props, { allow, input })}
         />
       ) : editing ? (
@@ -69,7 +78,7 @@ export function ApprovalDialog(props: ApprovalProps) {
 function Permission({ onEdit, ...props }: ApprovalProps & { onEdit(): void }) {
   const { request, reason, offers, input } = props.approval
   const { action, subject } = describeRequest(request)
-  const [feedback, setFeedback] = useState('')
+  const [feedback, setFeedback] = useDraft(reasonDraftOf(props))
   const deny = () => answer(props, { allow: false, feedback })
   useCommands([
     { title: `Allow the agent to ${action}`, run: () => answer(props, { allow: true }) },

@@ -1,10 +1,11 @@
-import { useState } from 'react'
+import { isSecretField } from '#shared/form.ts'
 import { Button } from '../../ui/button.tsx'
 import { Checkbox } from '../../ui/checkbox.tsx'
 import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { type ApprovalProps, answer } from './answer.tsx'
+import { useAnswerDraft } from './use-answer-draft.ts'
 
 const MOST_ROWS = 8
 
@@ -22,15 +23,21 @@ function fromText(text: string, was: unknown): unknown {
 
 export function ArgumentEditor({ onCancel, ...props }: ApprovalProps & { onCancel(): void }) {
   const original = props.approval.input ?? {}
-  const [edits, setEdits] = useState<Record<string, string | boolean>>({})
+  const {
+    values: edits,
+    set,
+    clear,
+  } = useAnswerDraft<string | boolean>(`arguments.${props.session.id}.${props.approval.id}`, (name) =>
+    isSecretField({ name }),
+  )
   const { busy, problem, run } = useAction()
-  const edit = (name: string) => (value: string | boolean) => setEdits({ ...edits, [name]: value })
+  const edit = (name: string) => (value: string | boolean) => set(name, value)
   function allow() {
     const changed = Object.entries(edits).map(([name, value]) => [
       name,
       typeof value === 'string' ? fromText(value, original[name]) : value,
     ])
-    return answer(props, { allow: true, input: { ...original, ...Object.fromEntries(changed) } })
+    return answer(props, { allow: true, input: { ...original, ...Object.fromEntries(changed) } }).then(clear)
   }
   return (
     <>

@@ -1,5 +1,4 @@
-import { useState } from 'react'
-import { defaultsOf, type Form, type FormField, type FormValues } from '#shared/form.ts'
+import { defaultsOf, type Form, type FormField, type FormValues, isSecretField } from '#shared/form.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { Button } from '../../ui/button.tsx'
 import { Checkbox } from '../../ui/checkbox.tsx'
@@ -8,6 +7,7 @@ import { Field } from '../../ui/field.tsx'
 import { pillLook } from '../../ui/picker.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
+import { useAnswerDraft } from './use-answer-draft.ts'
 
 const MOST_SUGGESTED = 8
 
@@ -15,6 +15,7 @@ interface ServerFormProps {
   form: Form
   reason: string
   repositoryId: string
+  sessionId?: string
   onAnswer(allow: boolean, input?: FormValues): Promise<unknown>
 }
 
@@ -30,9 +31,14 @@ function typed(fields: FormField[], values: FormValues): FormValues {
 }
 
 /** What an MCP server asks. It takes no focus, and only its own button sends it. */
-export function ServerForm({ form, reason, repositoryId, onAnswer }: ServerFormProps) {
+export function ServerForm({ form, reason, repositoryId, sessionId, onAnswer }: ServerFormProps) {
   const { fields, url, message, signIn } = form
-  const [values, setValues] = useState(defaultsOf(fields))
+  // Named by what is asked, so that the answers are there when a restart makes the server ask again.
+  const draft = useAnswerDraft<unknown>(
+    `mcp.${sessionId ?? repositoryId}.${form.server}.${message}`,
+    (name) => fields.some((field) => field.name === name && isSecretField(field)),
+  )
+  const values = { ...defaultsOf(fields), ...draft.values }
   const { busy, problem, run } = useAction()
   return (
     <>
@@ -51,7 +57,7 @@ export function ServerForm({ form, reason, repositoryId, onAnswer }: ServerFormP
             <Control
               field={field}
               value={values[field.name]}
-              onChange={(value) => setValues({ ...values, [field.name]: value })}
+              onChange={(value) => draft.set(field.name, value)}
             />
             {form.completes && (
               <Suggested
@@ -59,7 +65,7 @@ export function ServerForm({ form, reason, repositoryId, onAnswer }: ServerFormP
                 repositoryId={repositoryId}
                 name={field.name}
                 values={values}
-                onPick={(value) => setValues({ ...values, [field.name]: value })}
+                onPick={(value) => draft.set(field.name, value)}
               />
             )}
           </div>
@@ -72,12 +78,12 @@ export function ServerForm({ form, reason, repositoryId, onAnswer }: ServerFormP
           <Button
             variant="primary"
             busy={busy}
-            onClick={() => run(() => onAnswer(true, typed(fields, values)))}
+            onClick={() => run(() => onAnswer(true, typed(fields, values)).then(draft.clear))}
           >
             {url ? 'Done' : 'Send'}
           </Button>
         )}
-        <Button onClick={() => run(() => onAnswer(false))}>Decline</Button>
+        <Button onClick={() => run(() => onAnswer(false).then(draft.clear))}>Decline</Button>
       </div>
     </>
   )

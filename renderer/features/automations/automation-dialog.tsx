@@ -1,5 +1,4 @@
 import { Bot, Compass, FolderGit2, Shield } from 'lucide-react'
-import { useState } from 'react'
 import { type Automation, type AutomationInput, capCaution, localTimeZone } from '#shared/automation.ts'
 import { cloudTargets } from '#shared/cloud.ts'
 import { AGENT } from '#shared/local-agent.ts'
@@ -20,6 +19,7 @@ import { useAction } from '../../ui/use-action.ts'
 import { BasePicker } from '../composer/base-picker.tsx'
 import { useAgents } from '../composer/local-pickers.tsx'
 import { ModelPicker } from '../composer/model-picker.tsx'
+import { useFormDraft } from '../drafts/use-form-draft.ts'
 import { useUpstream } from '../landing/base-lag.tsx'
 import { useOffer } from '../targets/agent-pickers.tsx'
 import { ScheduleFields } from './schedule-fields.tsx'
@@ -33,17 +33,21 @@ interface AutomationDialogProps {
 export function AutomationDialog({ automation, template }: AutomationDialogProps) {
   const { repositories, targets, defaultModel, profiles } = useOverview()
   const trusted = repositories.filter((one) => one.trusted)
-  const [input, setInput] = useState<AutomationInput>(
-    automation ?? {
-      name: template?.name ?? '',
-      task: template?.task ?? '',
-      repositoryId:
-        (trusted.find(({ id }) => id === getPreference(CHOSEN_REPOSITORY)) ?? trusted[0])?.id ?? '',
-      schedule: { cron: template?.cron ?? '0 9 * * *', timeZone: localTimeZone() },
-    },
+  const initial: AutomationInput = automation ?? {
+    name: template?.name ?? '',
+    task: template?.task ?? '',
+    repositoryId: (trusted.find(({ id }) => id === getPreference(CHOSEN_REPOSITORY)) ?? trusted[0])?.id ?? '',
+    schedule: { cron: template?.cron ?? '0 9 * * *', timeZone: localTimeZone() },
+  }
+  // Stored whole, because a choice that was cleared has no field.
+  const draft = useFormDraft<AutomationInput & { cap: string }>(
+    `automation.${automation?.id ?? template?.name ?? ''}`,
   )
-  const [cap, setCap] = useState(`${automation?.capDollars ?? ''}`)
-  const change = (part: Partial<AutomationInput>) => setInput({ ...input, ...part })
+  const { clear, discard } = draft
+  const { cap = `${automation?.capDollars ?? ''}`, ...kept } = draft.edits
+  const { name, task, schedule } = initial
+  const input = discard ? { name, task, schedule, repositoryId: initial.repositoryId, ...kept } : initial
+  const change = (part: Partial<AutomationInput & { cap: string }>) => draft.change({ ...input, ...part })
   const { repositoryId, target = LOCAL, model } = input
   const repository = repositories.find(({ id }) => id === repositoryId)
   const policy = usePolicy(repositoryId)
@@ -60,6 +64,7 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
     const base = input.base ?? (await host().repositories.branches({ repositoryId })).current
     const capDollars = isLocal && cap.trim() ? Number(cap.replace(/^\s*\$/, '')) : undefined
     await host().automations.save({ ...input, id: automation?.id, base, permissions: level, capDollars })
+    clear()
     closeDialog()
   }
   return (
@@ -69,6 +74,7 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
       description="A run that changes nothing archives itself."
       submit={{ label: 'Save', busy, disabled: !input.schedule.cron }}
       onSubmit={() => run(save)}
+      onDiscard={discard}
       onClose={closeDialog}
     >
       <Field autoFocus label="Name" value={input.name} onChange={(name) => change({ name })} />
@@ -136,7 +142,7 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
           label="Spending cap for each run, in dollars"
           placeholder="None"
           value={cap}
-          onChange={setCap}
+          onChange={(next) => change({ cap: next })}
         />
       )}
       {uncapped && <Caution>{uncapped}</Caution>}

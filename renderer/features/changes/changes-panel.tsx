@@ -6,6 +6,7 @@ import { isActive, type Session } from '#shared/session.ts'
 import { uncoveredReasons } from '#shared/wording.ts'
 import { listed } from '#shared/words.ts'
 import { useCommands } from '../../state/commands.ts'
+import { useReviewFocus } from '../../state/key-focus.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { Button } from '../../ui/button.tsx'
 import { Caution } from '../../ui/caution.tsx'
@@ -19,7 +20,7 @@ import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Segmented } from '../../ui/segmented.tsx'
 import { Waiting } from '../../ui/waiting.tsx'
 import { ChecksLink } from '../checks/checks-link.tsx'
-import { CommentForm } from '../comments/comment-form.tsx'
+import { CommentForms } from '../comments/comment-form.tsx'
 import { CollisionNotes } from '../landing/collision-notes.tsx'
 import { isDisplacement, RecoverButtons } from '../worktrees/recover.tsx'
 import { ChangeActions } from './change-actions.tsx'
@@ -49,11 +50,17 @@ export function ChangesPanel({ session, disk }: { session: Session; disk: Follow
       title: sideBySide ? 'Show diffs inline' : 'Show diffs side by side',
       run: () => setLayout(sideBySide ? 'inline' : 'split'),
     },
-    hasFiles && { title: 'Filter the changed files', keys: 'F', run: () => filterBox.current?.select() },
+    hasFiles && {
+      title: 'Filter the changed files',
+      keys: 'F',
+      inReview: true,
+      run: () => filterBox.current?.select(),
+    },
   ])
   const undecidable = !decisions.canDecideAll || decisions.mustWait
+  const review = useReviewFocus()
   return (
-    <div className="flex h-full flex-col">
+    <div ref={review} data-review tabIndex={-1} className="flex h-full flex-col outline-none">
       <div className="@container flex flex-wrap items-center gap-2 px-4 pt-2.5 pb-2">
         <ScopePicker session={session} scope={scope} />
         {!isPast && (
@@ -133,7 +140,15 @@ export function ChangesPanel({ session, disk }: { session: Session; disk: Follow
           <NoFile session={session} view={view} />
         </div>
       )}
-      <CommentForm sessionId={session.id} />
+      <CommentForms
+        sessionId={session.id}
+        shown={{
+          path: file?.path,
+          text: view.diff?.content.kind === 'text' ? view.diff.content.after : undefined,
+        }}
+        listed={files}
+        onShow={view.select}
+      />
       {decisions.doubtfulPaths && (
         <UnknownAuthorDialog paths={decisions.doubtfulPaths} onAnswer={decisions.settleDoubt} />
       )}

@@ -1,5 +1,6 @@
 import { Check, FileCog, FileQuestionMark } from 'lucide-react'
 import { lazy, Suspense, useMemo, useState } from 'react'
+import { type Anchor, anchorAt, anchorAtRemoval, placeOf } from '#shared/comment-place.ts'
 import type { FileChange, LineRange, ShownHunk } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { describeKeys, useCommands } from '../../state/commands.ts'
@@ -12,8 +13,8 @@ import { EmptyState } from '../../ui/empty-state.tsx'
 import { FileButton } from '../../ui/file-link.tsx'
 import { Loading } from '../../ui/loading.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
-import { useCommentDraft } from '../comments/comment-form.tsx'
-import { COMMENT_STRIP_PX, CommentStrip, placeOf, quoteOf } from '../comments/comment-strip.tsx'
+import { startComment } from '../comments/comment-drafts.ts'
+import { COMMENT_STRIP_PX, CommentStrip } from '../comments/comment-strip.tsx'
 import { HUNK_BAR_PX, HunkBar } from './hunk-bar.tsx'
 import { ImageDiff } from './image-diff.tsx'
 import type { Inset } from './insets.tsx'
@@ -40,34 +41,30 @@ export function FileView({ session, view, file, decisions, edit, sideBySide }: F
   const editing = edit.text !== undefined
   const [selection, setSelection] = useState<LineRange>()
   useShowingFile(session.id, file.path, selection)
-  const [draft, setDraft] = useCommentDraft(session.id)
   const comments = useMemo(
     () =>
       session.comments.flatMap((one) =>
-        text && one.path === file.path && one.lines.count > 0 ? { one, lines: placeOf(one, text.after) } : [],
+        text && one.path === file.path && one.lines.count > 0 ? { one, place: placeOf(one, text.after) } : [],
       ),
     [session.comments, text, file.path],
   )
 
-  function comment(lines: LineRange) {
-    const quote = quoteOf(edit.text ?? text?.after ?? '', lines)
-    setDraft({
-      id: session.id,
-      path: file.path,
-      lines,
-      quote,
-      text: draft?.commentId ? '' : (draft?.text ?? ''),
-    })
-  }
+  const comment = (anchor: Anchor) => startComment({ id: session.id, path: file.path, ...anchor, text: '' })
+  const commentOnLines = (lines: LineRange) => comment(anchorAt(edit.text ?? text?.after ?? '', lines))
   const linesOf = (hunk?: ShownHunk) =>
     hunk?.kind === 'lines' ? { start: hunk.after.start, count: hunk.after.count || 1 } : WHOLE_FILE
-  const commentHere = () => comment(selection ?? linesOf(view.hunk))
+  function commentOnHunk(hunk?: ShownHunk) {
+    if (!text || hunk?.kind !== 'lines') return commentOnLines(WHOLE_FILE)
+    comment(hunk.after.count === 0 ? anchorAtRemoval(text, hunk) : anchorAt(text.after, hunk.after))
+  }
+  const commentHere = () => (selection ? commentOnLines(selection) : commentOnHunk(view.hunk))
   const here = { path: file.path, line: (selection ?? linesOf(view.hunk)).start }
   useCommands([
-    { title: 'Comment on this hunk, or on the selected lines', keys: 'C', run: commentHere },
+    { title: 'Comment on this hunk, or on the selected lines', keys: 'C', inReview: true, run: commentHere },
     file.status !== 'deleted' && {
       title: 'Open this file in Files',
       keys: 'O',
+      inReview: true,
       run: () => openFile(session.id, here),
     },
   ])
@@ -78,20 +75,20 @@ export function FileView({ session, view, file, decisions, edit, sideBySide }: F
       current={hunk === view.hunk}
       disabled={decisions.mustWait || !decisions.canDecideFile}
       onDecide={(verdict) => decisions.decideHunk(verdict, hunk)}
-      onComment={() => comment(linesOf(hunk))}
+      onComment={() => commentOnHunk(hunk)}
       onShowWhole={() => showChanges(session.id, 'unreviewed', file.path)}
     />
   )
   const insets: Inset[] = [
-    ...comments.map(({ one, lines }) => ({
+    ...comments.map(({ one, place }) => ({
       key: one.id,
-      afterLine: lines.start + lines.count - 1,
+      afterLine: place.lines.start - 1 + (place.state === 'present' ? place.lines.count : 0),
       height: COMMENT_STRIP_PX,
       render: () => (
         <CommentStrip
           comment={one}
-          lines={lines}
-          onEdit={() => setDraft({ ...one, id: session.id, commentId: one.id })}
+          place={place}
+          onEdit={() => startComment({ ...one, id: session.id, commentId: one.id })}
         />
       ),
     })),

@@ -3,6 +3,7 @@ import { describeAuthors, isUncertain } from '#shared/author.ts'
 import type { ShownHunk, Verdict } from '#shared/review.ts'
 import { describeLines } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
+import { useKeyFocus } from '../../state/key-focus.ts'
 import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 
@@ -26,9 +27,11 @@ interface HunkBarProps {
 }
 
 export function HunkBar({ hunk, current, disabled, onDecide, onComment, onShowWhole }: HunkBarProps) {
+  const hasKeys = useKeyFocus(({ isInReview }) => isInReview)
+  // Dimmed rather than removed, or the click that focuses the review would move the buttons under the pointer.
   const key = (letter: string) =>
     current && (
-      <kbd aria-hidden className="font-sans font-normal">
+      <kbd aria-hidden className={classes('font-sans font-normal', !hasKeys && 'opacity-30')}>
         {letter}
       </kbd>
     )

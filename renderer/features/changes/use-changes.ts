@@ -109,8 +109,8 @@ export function useChanges(
 
   const unfold = () => file && setUnfolded([...unfolded, file.path])
   useCommands([
-    file && { title: 'Next hunk', keys: 'J', run: () => move(1) },
-    file && { title: 'Previous hunk', keys: 'K', run: () => move(-1) },
+    file && { title: 'Next hunk', keys: 'J', inReview: true, run: () => move(1) },
+    file && { title: 'Previous hunk', keys: 'K', inReview: true, run: () => move(-1) },
     folded && { title: "Show this generated file's diff", run: unfold },
   ])
 

@@ -76,13 +76,18 @@ export function useDecisions({ id, gitDir }: Session, view: ChangesView, editing
         : 'this whole file'
       : undefined
   useCommands([
-    here && { title: `Accept ${here}`, keys: 'A', run: () => decideHere('accept') },
-    here && { title: `Reject ${here}`, keys: 'R', run: () => decideHere('reject') },
+    here && { title: `Accept ${here}`, keys: 'A', inReview: true, run: () => decideHere('accept') },
+    here && { title: `Reject ${here}`, keys: 'R', inReview: true, run: () => decideHere('reject') },
     canDecideFile && { title: 'Accept this file', run: () => decideFile('accept') },
     canDecideFile && { title: 'Reject this file', run: () => decideFile('reject') },
     canDecideAll && { title: `Accept ${bulkName} changes`, run: () => decideAll('accept') },
     canDecideAll && { title: `Reject ${bulkName} changes`, run: () => decideAll('reject') },
-    gitDir !== undefined && { title: 'Undo the last accept or reject', keys: 'U', run: () => undo() },
+    gitDir !== undefined && {
+      title: 'Undo the last accept or reject',
+      keys: 'U',
+      inReview: true,
+      run: () => undo(),
+    },
   ])
 
   return {

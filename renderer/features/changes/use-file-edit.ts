@@ -4,6 +4,7 @@ import { useCommands } from '../../state/commands.ts'
 import { getDraft, parseDraft, setDraft, useJsonDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
 import { showToast } from '../../ui/toasts.tsx'
+import { discardDraft } from '../drafts/discard.ts'
 
 interface Draft {
   /** The file as it was when the user began, or last saved. */
@@ -50,7 +51,7 @@ export function useFileEdit(
 
   function discard() {
     justSaved.current = undefined
-    keep()
+    discardDraft(key, `Discarded your edit of ${diff?.path}.`)
     setDiscards(discards + 1)
   }
 

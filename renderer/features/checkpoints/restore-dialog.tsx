@@ -1,18 +1,21 @@
 import { useState } from 'react'
 import type { RestorePart, RestorePlan } from '#shared/checkpoint.ts'
 import { isActive, type Session } from '#shared/session.ts'
+import { focusComposer } from '../../state/composer-focus.ts'
 import { closeDialog } from '../../state/dialogs.ts'
-import { getDraft, setDraft, useDraft } from '../../state/drafts.ts'
+import { useDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
-import { replyKeys } from '../../state/reply-keys.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { ConfirmDialog } from '../../ui/confirm-dialog.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Segmented } from '../../ui/segmented.tsx'
+import { showFailure } from '../../ui/toasts.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
+import { returnMessages } from '../composer/return-messages.ts'
+import { QueueNote } from './queue-note.tsx'
 import { RestorePreview } from './restore-preview.tsx'
 import { redo, reportRestore } from './rewind.tsx'
 import { useCheckpoints } from './use-checkpoints.ts'
@@ -21,18 +24,18 @@ export function RestoreDialog({
   session,
   checkpointId,
   message,
-  undone,
 }: {
   session: Session
   checkpointId: string
   message?: string
-  undone?: string
 }) {
   const { id } = session
   const resending = message !== undefined
   const [part, setPart] = useState<RestorePart>('both')
   const [edited, setEdited] = useDraft(`resend.${id}.${checkpointId}`)
-  const [text, setText] = useState(edited || (message ?? ''))
+  // An emptied box has no draft, and must not fill with the old message again.
+  const [isEmptied, setEmptied] = useState(false)
+  const text = edited || (isEmptied ? '' : (message ?? ''))
   const label = useCheckpoints(session).data?.find((checkpoint) => checkpoint.id === checkpointId)?.label
   const preview = useQuery(`${checkpointId} ${session.changes?.revision}`, (client) =>
     client.checkpoints.preview({ id, checkpointId }),
@@ -40,12 +43,14 @@ export function RestoreDialog({
   const { busy, problem, run } = useAction()
   const submit = () =>
     run(async () => {
+      const { sent, queued } = await host().checkpoints.takenBack({ id, checkpointId })
       if (resending)
         await host().checkpoints.resend({ id, checkpointId, text, part: part === 'files' ? 'both' : part })
       else reportRestore('Restored', part, await host().checkpoints.restore({ id, checkpointId, part }))
-      const { draft } = replyKeys(id)
-      if (undone && part !== 'files' && !getDraft(draft)) setDraft(draft, undone)
-      setEdited('')
+      const undone = sent && !resending && part !== 'files' ? [sent] : []
+      await returnMessages(id, [...undone, ...queued]).catch(showFailure)
+      if (resending) setEdited('')
+      focusComposer(id)
       closeDialog()
     })
   const options = {
@@ -73,7 +78,7 @@ export function RestoreDialog({
           rows={4}
           value={text}
           onChange={(value) => {
-            setText(value)
+            setEmptied(value === '')
             setEdited(value)
           }}
         />
@@ -93,6 +98,7 @@ export function RestoreDialog({
       ) : (
         !preview.problem && <Waiting>Working out what would change</Waiting>
       )}
+      <QueueNote queue={session.queue} />
       <ProblemNote problem={problem ?? preview.problem} />
     </FormDialog>
   )

@@ -4,12 +4,11 @@ import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
-import { setDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
-import { replyKeys } from '../../state/reply-keys.ts'
 import { links, navigate } from '../../state/route.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { showToast } from '../../ui/toasts.tsx'
+import { returnMessages } from '../composer/return-messages.ts'
 
 const partNames = { both: 'Files and conversation', files: 'Files', conversation: 'Conversation' }
 
@@ -25,11 +24,12 @@ export function reportRestore(verb: string, part: RestorePart, steps: RestoreSte
   showToast({ message: `${verb} ${what.filter(Boolean).join(' and ')}.${leftAlone}` })
 }
 
-/** `message` is the one that followed the checkpoint. It waits in the fork's composer. */
-export async function fork(id: string, checkpointId: string, message?: string): Promise<void> {
+/** The message that followed the checkpoint waits in the fork's composer. */
+export async function fork(id: string, checkpointId: string): Promise<void> {
+  const { sent } = await host().checkpoints.takenBack({ id, checkpointId })
   const forked = await host().checkpoints.fork({ id, checkpointId })
-  if (message) setDraft(replyKeys(forked.id).draft, message)
   navigate(links.session(forked.id))
+  if (sent) await returnMessages(id, [sent], forked.id)
 }
 
 export async function redo({ id, redo: stack }: Session): Promise<void> {

@@ -1,5 +1,4 @@
 import { Plus } from 'lucide-react'
-import { useState } from 'react'
 import { closeDialog } from '../../state/dialogs.ts'
 import { host, useRepository } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
@@ -10,10 +9,15 @@ import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
+import { useFormDraft } from '../drafts/use-form-draft.ts'
 
 export function CheckSettingsDialog({ repositoryId }: { repositoryId: string }) {
   const saved = useQuery(repositoryId, (client) => client.checks.settings({ repositoryId }))
-  const [edits, setEdits] = useState<{ text?: string; whenTurnEnds?: boolean; attempts?: string }>({})
+  const { edits, change, clear, discard } = useFormDraft<{
+    text: string
+    whenTurnEnds: boolean
+    attempts: string
+  }>(`checks.${repositoryId}`)
   const values = saved.data && {
     ...saved.data,
     text: saved.data.commands.join('\n'),
@@ -30,12 +34,14 @@ export function CheckSettingsDialog({ repositoryId }: { repositoryId: string }) 
       whenTurnEnds: values.whenTurnEnds,
       fixAttempts: Number(values.attempts),
     })
+    clear()
     closeDialog()
   }
   return (
     <FormDialog
       title={`Checks of ${useRepository(repositoryId)?.name}`}
       description="They run in each session's sandbox. This is saved in your settings, not in the repository."
+      onDiscard={discard}
       onClose={closeDialog}
       onSubmit={() => run(save)}
       submit={{ label: 'Save', busy }}
@@ -48,7 +54,7 @@ export function CheckSettingsDialog({ repositoryId }: { repositoryId: string }) 
             className="font-mono text-xs"
             hint="One a line."
             value={values.text}
-            onChange={(text) => setEdits({ ...edits, text })}
+            onChange={(text) => change({ text })}
           />
           <div className="flex flex-wrap gap-2 empty:hidden">
             {values.suggested
@@ -57,7 +63,7 @@ export function CheckSettingsDialog({ repositoryId }: { repositoryId: string }) 
                 <Button
                   key={command}
                   aria-label={`Add ${command}`}
-                  onClick={() => setEdits({ ...edits, text: [...commands, command].join('\n') })}
+                  onClick={() => change({ text: [...commands, command].join('\n') })}
                 >
                   <Plus aria-hidden size={12} />
                   <code>{command}</code>
@@ -67,14 +73,14 @@ export function CheckSettingsDialog({ repositoryId }: { repositoryId: string }) 
           <Checkbox
             label="Run them when a turn ends"
             checked={values.whenTurnEnds}
-            onChange={(whenTurnEnds) => setEdits({ ...edits, whenTurnEnds })}
+            onChange={(whenTurnEnds) => change({ whenTurnEnds })}
           />
           <Field
             label="Times in a row that a failure goes back to the agent"
             type="number"
             className="w-20!"
             value={values.attempts}
-            onChange={(attempts) => setEdits({ ...edits, attempts })}
+            onChange={(attempts) => change({ attempts })}
           />
         </>
       ) : (

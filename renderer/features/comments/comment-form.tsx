@@ -1,6 +1,7 @@
+import { useEffect, useMemo, useRef } from 'react'
+import { describePlace, firstPlaceOf, placeOf } from '#shared/comment-place.ts'
 import type { CommentRequest } from '#shared/contract/review.ts'
-import { describeLines } from '#shared/wording.ts'
-import { useDraft } from '../../state/drafts.ts'
+import { useJsonDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
 import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
@@ -8,35 +9,70 @@ import { inputLook } from '../../ui/field.tsx'
 import { isSubmitKey } from '../../ui/keys.ts'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
+import { discardDraft } from '../drafts/discard.ts'
+import { useCommentDraftKeys, useCommentFocus } from './comment-drafts.ts'
 
-/** The comment that is being written. It is kept like any other draft. */
-export function useCommentDraft(
-  sessionId: string,
-): [CommentRequest | undefined, (comment?: CommentRequest) => void] {
-  const [saved, save] = useDraft(`comment.${sessionId}`)
-  return [saved ? JSON.parse(saved) : undefined, (comment) => save(comment ? JSON.stringify(comment) : '')]
+interface Surroundings {
+  /** The file on screen, and its text once that is loaded. */
+  shown: { path?: string; text?: string }
+  listed: { path: string }[]
+  onShow(path: string): void
 }
 
-export function CommentForm({ sessionId }: { sessionId: string }) {
-  const [comment, setComment] = useCommentDraft(sessionId)
+/** The comments that are being written. One for another listed file is only a link to that file. */
+export function CommentForms({ sessionId, ...surroundings }: Surroundings & { sessionId: string }) {
+  return (
+    <div className="max-h-1/2 shrink-0 overflow-y-auto">
+      {useCommentDraftKeys(sessionId).map((key) => (
+        <CommentForm key={key} draftKey={key} {...surroundings} />
+      ))}
+    </div>
+  )
+}
+
+function CommentForm({ draftKey, shown, listed, onShow }: Surroundings & { draftKey: string }) {
+  const [comment, setComment] = useJsonDraft<CommentRequest>(draftKey)
   const { busy, problem, run } = useAction()
-  if (!comment) return null
+  const box = useRef<HTMLTextAreaElement>(null)
+  const isWanted = useCommentFocus(({ key }) => key === draftKey)
+  useEffect(() => {
+    if (!isWanted) return
+    box.current?.focus()
+    box.current?.setSelectionRange(box.current.value.length, box.current.value.length)
+    useCommentFocus.setState({ key: undefined })
+  }, [isWanted])
+  const file = comment?.path === shown.path ? shown.text : undefined
+  // biome-ignore lint/correctness/useExhaustiveDependencies: typing does not move a draft, and its key stands for its lines
+  const place = useMemo(
+    () => comment && (file === undefined ? firstPlaceOf(comment) : placeOf(comment, file)),
+    [draftKey, file],
+  )
+  if (!comment || !place) return null
   const { path, lines, text, commentId } = comment
+  if (path !== shown.path && listed.some((file) => file.path === path))
+    return (
+      text && (
+        <button
+          type="button"
+          onClick={() => onShow(path)}
+          className="block w-full truncate border-t bg-panel px-4 py-1.5 text-left text-xs text-muted -outline-offset-2 hover:text-ink"
+        >
+          Unfinished comment on <code>{path}</code>: {text}
+        </button>
+      )
+    )
   const submit = () =>
     run(async () => {
       await host().review.comment(comment)
       setComment()
     })
   return (
-    <div className="shrink-0 space-y-2 border-t bg-panel px-4 py-2.5">
+    <div className="space-y-2 border-t bg-panel px-4 py-2.5">
       <p className="truncate text-xs text-muted">
-        {lines.count > 0 ? `${describeLines(lines)} of ` : 'All of '}
-        <code>{path}</code>
+        <code>{path}</code> · {lines.count > 0 ? describePlace(place) : 'Whole file'}
       </p>
       <textarea
-        key={`${path} ${lines.start} ${lines.count}`}
-        // biome-ignore lint/a11y/noAutofocus: it appears because the user asked to write here
-        autoFocus
+        ref={box}
         aria-label="Comment"
         placeholder="What should the agent change here?"
         rows={2}
@@ -53,7 +89,9 @@ export function CommentForm({ sessionId }: { sessionId: string }) {
       <ProblemNote problem={problem} />
       <div className="flex items-center gap-2">
         <p className="min-w-0 flex-1 truncate text-xs text-muted">Sent with your next message.</p>
-        <Button onClick={() => setComment()}>Cancel</Button>
+        <Button onClick={() => (text ? discardDraft(draftKey, 'Discarded your comment.') : setComment())}>
+          {text ? 'Discard' : 'Cancel'}
+        </Button>
         <Button variant="primary" busy={busy} onClick={submit}>
           {commentId ? 'Save comment' : 'Add comment'}
         </Button>

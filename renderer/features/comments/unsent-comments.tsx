@@ -1,13 +1,31 @@
 import { MessageSquare, X } from 'lucide-react'
+import type { HostClient } from '#shared/client.ts'
+import { placeOf } from '#shared/comment-place.ts'
+import type { ReviewComment } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { host } from '../../state/host-state.ts'
+import { useQuery } from '../../state/use-query.ts'
 import { showChanges } from '../../state/work-view.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { nameOf } from '../../ui/paths.ts'
 
+/** By comment. Those whose file cannot be read are left out. */
+async function currentStarts(client: HostClient, id: string, comments: ReviewComment[]) {
+  const starts = new Map<string, number>()
+  for (const path of new Set(comments.map((one) => one.path))) {
+    const file = await client.files.read({ id, path }).catch(() => undefined)
+    for (const one of comments)
+      if (file?.version && one.path === path) starts.set(one.id, placeOf(one, file.text).lines.start)
+  }
+  return starts
+}
+
 /** In the composer: the comments that go with the next message. */
-export function UnsentComments({ session: { id, comments } }: { session: Session }) {
+export function UnsentComments({ session: { id, comments, changes } }: { session: Session }) {
+  const { data: starts } = useQuery(`${changes?.revision} ${comments.map((one) => one.id)}`, (client) =>
+    currentStarts(client, id, comments),
+  )
   return (
     <section aria-label="Unsent comments" className="border-b py-1.5 pr-1.5 pl-3 text-xs">
       <h2 className="flex h-6 items-center gap-1.5 font-medium">
@@ -25,7 +43,7 @@ export function UnsentComments({ session: { id, comments } }: { session: Session
             >
               <code className="text-muted">
                 {nameOf(path)}
-                {lines.count > 0 && `:${lines.start}`}
+                {lines.count > 0 && `:${starts?.get(commentId) ?? lines.start}`}
               </code>{' '}
               {text}
             </button>

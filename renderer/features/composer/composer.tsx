@@ -92,7 +92,7 @@ export function Composer({
   const isCovered = useDialog(({ dialog }) => dialog !== undefined)
   const served = useRef<number>(undefined)
   useLayoutEffect(() => {
-    if (isCovered || served.current === focusRequest) return
+    if (isCovered || focusRequest === undefined || served.current === focusRequest) return
     served.current = focusRequest
     box.current?.focus()
   }, [focusRequest, isCovered])

@@ -1,5 +1,4 @@
 import { Square } from 'lucide-react'
-import { useState } from 'react'
 import { COPILOT_CLOUD, isCloud } from '#shared/cloud.ts'
 import { AGENT, localCommands } from '#shared/local-agent.ts'
 import type { Level } from '#shared/permissions.ts'
@@ -7,6 +6,7 @@ import { isActive, type Session } from '#shared/session.ts'
 import { targetOf } from '#shared/session-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import { useCommands } from '../../state/commands.ts'
+import { focusComposer, useComposerFocus } from '../../state/composer-focus.ts'
 import { host } from '../../state/host-state.ts'
 import { getPreference, setPreference, usePreference } from '../../state/preferences.ts'
 import { replyKeys } from '../../state/reply-keys.ts'
@@ -38,7 +38,7 @@ const timings = { queue: 'After this turn', steer: 'At its next step' }
 export function ReplyComposer({ session }: { session: Session }) {
   const { id, status } = session
   const [model, setModel] = usePreference(replyKeys(id).model)
-  const [focusRequest, setFocusRequest] = useState<number>()
+  const focusRequest = useComposerFocus(id)
   const working = isActive(session)
   const asked = session.approvals.some(({ request }) => request.kind === 'question')
   const level = useLevel(session)
@@ -66,7 +66,7 @@ export function ReplyComposer({ session }: { session: Session }) {
   const setLevel = (next: Level) => host().permissions.setLevel({ id, level: next }).catch(showFailure)
   const stop = async () => host().sessions.stop({ id })
   useCommands([
-    { title: 'Write a message', keys: 'M', run: () => setFocusRequest(Date.now()) },
+    { title: 'Write a message', keys: 'M', run: () => focusComposer(id) },
     isLocal && {
       title: 'Summarize the conversation',
       run: () => host().sessions.send({ id, text: '/compact' }),

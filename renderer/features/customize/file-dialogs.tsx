@@ -12,18 +12,21 @@ import { NumberedText, selectLine } from '../../ui/numbered-text.tsx'
 import { nameOf } from '../../ui/paths.ts'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Segmented } from '../../ui/segmented.tsx'
-import { showToast } from '../../ui/toasts.tsx'
 import { useAction } from '../../ui/use-action.ts'
+import { ConflictNote } from '../drafts/conflict-note.tsx'
+import { useTextDraft } from '../drafts/use-text-draft.ts'
 import { keyOf, ProblemLine } from './problems.tsx'
 
 const CHECK_AFTER_MS = 300
 
-export function CustomizationDialog({ repositoryId, path, title, line, unsaved }: FileToOpen) {
-  const { data: saved, problem: unreadable } = useQuery(path, (client) =>
-    client.customizations.read({ repositoryId, path }),
-  )
-  const [edit, setEdit] = useState(unsaved)
-  const text = edit?.text ?? saved?.text
+export function CustomizationDialog({ repositoryId, path, title, line }: FileToOpen) {
+  const {
+    data: saved,
+    problem: unreadable,
+    reload,
+  } = useQuery(path, (client) => client.customizations.read({ repositoryId, path }))
+  const draft = useTextDraft(`customization.${repositoryId}.${path}`, { text: saved?.text, reload })
+  const { text } = draft
   const [settled, setSettled] = useState(text)
   const { data: diagnostics = [] } = useQuery(`${settled}`, async (client) =>
     settled === undefined ? [] : client.customizations.check({ repositoryId, path, text: settled }),
@@ -42,20 +45,9 @@ export function CustomizationDialog({ repositoryId, path, title, line, unsaved }
   }, [isLoaded, line])
   const save = () =>
     run(async () => {
-      if (edit) await host().customizations.write({ repositoryId, path, ...edit })
+      await draft.save((edit) => host().customizations.write({ repositoryId, path, ...edit }))
       closeDialog()
     })
-  const leave = () => {
-    closeDialog()
-    if (edit && edit.text !== edit.expected)
-      showToast({
-        message: 'Your edit was not saved.',
-        action: {
-          label: 'Go back to it',
-          run: () => openDialog({ name: 'customization', repositoryId, path, title, unsaved: edit }),
-        },
-      })
-  }
   if (isDeleting && saved)
     return (
       <ConfirmDialog
@@ -64,7 +56,10 @@ export function CustomizationDialog({ repositoryId, path, title, line, unsaved }
         description={`${path} is removed from your disk. Coppice cannot bring it back.`}
         confirm="Delete"
         action={() =>
-          host().customizations.remove({ repositoryId, path, expected: saved.text }).then(closeDialog)
+          host()
+            .customizations.remove({ repositoryId, path, expected: saved.text })
+            .then(draft.clear)
+            .then(closeDialog)
         }
         onClose={() => setDeleting(false)}
       />
@@ -74,7 +69,7 @@ export function CustomizationDialog({ repositoryId, path, title, line, unsaved }
       wide
       title={title ?? nameOf(path)}
       description={path}
-      submit={saved?.editable ? { label: 'Save', busy, disabled: !edit } : undefined}
+      submit={saved?.editable ? { label: 'Save', busy, disabled: !draft.discard } : undefined}
       actions={
         saved?.deletable ? (
           <Button className="mr-auto" onClick={() => setDeleting(true)}>
@@ -85,7 +80,8 @@ export function CustomizationDialog({ repositoryId, path, title, line, unsaved }
         )
       }
       onSubmit={save}
-      onClose={leave}
+      onDiscard={draft.discard}
+      onClose={closeDialog}
     >
       {saved && (
         <NumberedText
@@ -94,9 +90,10 @@ export function CustomizationDialog({ repositoryId, path, title, line, unsaved }
           text={text ?? ''}
           readOnly={!saved.editable}
           marked={diagnostics.map((one) => one.line)}
-          onChange={(next) => setEdit({ expected: saved.text, ...edit, text: next })}
+          onChange={draft.change}
         />
       )}
+      {draft.hasConflicts && <ConflictNote />}
       {diagnostics[0] && (
         <section aria-label="Problems in this file" className="space-y-1.5">
           {diagnostics.map((one) => (

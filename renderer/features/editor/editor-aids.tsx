@@ -107,7 +107,7 @@ export function EditorAids({ id, path, view, model, fix }: Editing & { fix?: { f
       <div className="relative z-20 flex h-8 shrink-0 items-center gap-1 border-t bg-canvas px-1 text-xs">
         <Button variant="quiet" title={describeKeys(INLINE_CHAT_KEYS)} onClick={chat.run}>
           <Sparkles aria-hidden size={12} />
-          Inline chat
+          {inline.hasProposalPutAway ? 'Show the proposal' : 'Inline chat'}
         </Button>
         <ActionMenu label="Smart actions" groups={[actions]} />
         <p role="status" className="min-w-0 flex-1 truncate text-center text-accent">

@@ -62,7 +62,7 @@ function useKeysInText({ view }: Editing, inline: InlineChat): void {
           label: 'Close inline chat',
           keybindings: [KeyCode.Escape],
           keybindingContext: 'editorTextFocus && !inlineSuggestionVisible && !findWidgetVisible',
-          run: () => latest.current.close(),
+          run: () => latest.current.putAway(),
         }),
       ]),
     [view],
@@ -70,22 +70,19 @@ function useKeysInText({ view }: Editing, inline: InlineChat): void {
 }
 
 export function InlineChatBox({ editing, inline }: { editing: Editing; inline: InlineChat }) {
-  const { chat, start, hasChange, openings } = inline
+  const { chat, start, hasChange, typed: text, setTyped } = inline
   const { wish, busy, after, explanation, problem } = chat ?? {}
   const { box, top } = useGap(editing, start ?? chat?.start ?? 1)
   useKeysInText(editing, inline)
   const input = useRef<HTMLInputElement>(null)
-  const [text, setText] = useState('')
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each opening takes the focus
-  useEffect(() => input.current?.focus({ preventScroll: true }), [openings])
+  // Each opening takes the focus. A box that is only there because it was left open does not.
+  useEffect(() => void (inline.takeOpening() && input.current?.focus({ preventScroll: true })))
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key === 'Escape' && !event.nativeEvent.isComposing) inline.close()
+    if (event.key === 'Escape' && !event.nativeEvent.isComposing) inline.putAway()
     if (!isSubmitKey(event)) return
     if (event.ctrlKey || event.metaKey) inline.accept()
-    else if (event.target === input.current && text.trim()) {
-      void inline.send({ instruction: text })
-      setText('')
-    } else return
+    else if (event.target === input.current && text.trim()) void inline.send({ instruction: text })
+    else return
     event.preventDefault()
   }
   const asked = typeof wish === 'object' ? wish.instruction.split('\n')[0] : undefined
@@ -109,10 +106,10 @@ export function InlineChatBox({ editing, inline }: { editing: Editing; inline: I
           aria-label="Describe the change"
           placeholder={after ? 'Ask for more' : 'Describe the change'}
           value={text}
-          onChange={(event) => setText(event.target.value)}
+          onChange={(event) => setTyped(event.target.value)}
           className="h-[26px] min-w-0 flex-1 bg-transparent text-sm outline-none"
         />
-        <Button variant="quiet" title="Escape" onClick={inline.close}>
+        <Button variant="quiet" onClick={inline.discard}>
           {after ? 'Discard' : busy ? 'Cancel' : 'Close'}
         </Button>
         {hasChange && (

@@ -3,8 +3,10 @@ import { hasCode, type Replacement, splitText, unfenced } from '#shared/editor.t
 import { followLines } from '#shared/line-diff.ts'
 import { type Problem, toProblem } from '#shared/problem.ts'
 import type { LineRange } from '#shared/review.ts'
+import { getDraft, setDraft, useDraft, useJsonDraft } from '../../state/drafts.ts'
 import { openFile } from '../../state/file-tabs.ts'
 import { host } from '../../state/host-state.ts'
+import { discardDraft } from '../drafts/discard.ts'
 import { disposing, documentIn, type Editing } from './editing.ts'
 import { applyReplacement, selectedLines } from './line-edits.ts'
 import { useProposal } from './use-proposal.ts'
@@ -20,7 +22,11 @@ interface Chat extends Omit<Replacement, 'after'> {
   after?: string[]
   explanation?: string
   problem?: Problem
+  /** Closed with Escape. It comes back when inline chat is next opened. */
+  isPutAway?: boolean
 }
+
+const instructionOf = (wish?: Wish) => (typeof wish === 'object' ? wish.instruction : undefined)
 
 /** Where the chat's lines now begin, as the user or the agent may change the file meanwhile. */
 function useFollowing({ model }: Editing, chat?: Chat): number | undefined {
@@ -39,9 +45,20 @@ function useFollowing({ model }: Editing, chat?: Chat): number | undefined {
 
 /** One conversation about some lines. The text changes only when the user accepts. */
 export function useInlineChat(editing: Editing) {
-  const { id, view, model } = editing
-  const [chat, setChat] = useState<Chat>()
+  const { id, path, view, model } = editing
+  const key = `inline-chat.${id}.${path}`
+  const typedKey = `instruction.${id}.${path}`
+  const [kept, keep] = useJsonDraft<Chat>(key)
+  const [typed, setTyped] = useDraft(typedKey)
+  // An answer becomes the draft only once it is whole.
+  const [arriving, setArriving] = useState<Chat>()
+  const chat = arriving ?? (kept?.isPutAway ? undefined : kept)
+  function setChat(next?: Chat) {
+    if (!next?.busy) keep(next)
+    setArriving(next?.busy ? next : undefined)
+  }
   const [openings, setOpenings] = useState(0)
+  const served = useRef(0)
   const request = useRef<AbortController>(undefined)
   useEffect(() => () => request.current?.abort(), [])
   const start = useFollowing(editing, chat)
@@ -65,6 +82,7 @@ export function useInlineChat(editing: Editing) {
       wish === 'explain' || !hasCode(reply)
         ? { explanation: reply }
         : { after: splitText(unfenced(reply).replaceAll('\r\n', '\n')) }
+    keep(about)
     update({ busy: true })
     try {
       const { assist } = host()
@@ -82,23 +100,37 @@ export function useInlineChat(editing: Editing) {
       }
       if (!reply.trim()) throw new Error('The model gave an empty answer. Try again.')
       update(read(reply))
+      if (!signal.aborted && getDraft(typedKey) === instructionOf(wish)) setDraft(typedKey, '')
     } catch (error) {
       update({ problem: toProblem(error) })
     }
   }
 
-  function close() {
+  function close(left?: Chat) {
     request.current?.abort()
-    setChat(undefined)
+    setChat(left)
     view.focus()
   }
 
   return {
     chat,
     start,
-    openings,
+    /** True once for each time that the user has asked for the box. */
+    takeOpening() {
+      const isNew = served.current !== openings
+      served.current = openings
+      return isNew
+    },
     hasChange: proposal !== undefined && proposal.after.join('\n') !== proposal.before.join('\n'),
-    close,
+    /** The instruction stays in its draft until it is answered. */
+    typed: chat?.busy && typed === instructionOf(chat.wish) ? '' : typed,
+    setTyped,
+    hasProposalPutAway: !chat && kept?.after !== undefined,
+    putAway: () => close(kept?.after && { ...kept, isPutAway: true }),
+    discard() {
+      if (kept?.after) discardDraft(key, 'Discarded the proposed change.')
+      close()
+    },
     open(
       wish?: Wish,
       lines: LineRange = selectedLines(view) ?? { start: view.getPosition()?.lineNumber ?? 1, count: 1 },
@@ -112,6 +144,8 @@ export function useInlineChat(editing: Editing) {
       setOpenings(openings + 1)
       // With nothing new to talk about, the keys only lead back to the box.
       if (chat && start && !wish && !selectedLines(view) && (chat.after || chat.busy)) return
+      if (kept?.isPutAway && !wish && !selectedLines(view)) return keep({ ...kept, isPutAway: undefined })
+      if (kept?.after) discardDraft(key, 'Discarded the earlier proposal.')
       request.current?.abort()
       view.setPosition({ lineNumber: lines.start, column: 1 })
       setChat(about)

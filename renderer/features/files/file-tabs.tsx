@@ -1,24 +1,18 @@
 import { X } from 'lucide-react'
 import { useCommands } from '../../state/commands.ts'
-import { getDraft, setDraft, useDraftKeys } from '../../state/drafts.ts'
+import { useDraftKeys } from '../../state/drafts.ts'
 import { closeFile, fileDraftsOf, openFile } from '../../state/file-tabs.ts'
 import { classes } from '../../ui/classes.ts'
 import { nameOf } from '../../ui/paths.ts'
-import { showToast } from '../../ui/toasts.tsx'
+import { discardDraft } from '../drafts/discard.ts'
 
 async function close(id: string, path: string): Promise<void> {
   const { dropDocument } = await import('./documents.ts')
   closeFile(id, path)
   await dropDocument(id, path)
-  const key = fileDraftsOf(id) + path
-  const draft = getDraft(key)
-  if (!draft) return
-  setDraft(key, '')
-  const run = () => {
-    setDraft(key, draft)
-    openFile(id, { path })
-  }
-  showToast({ message: `Closed ${nameOf(path)}, and discarded your edit.`, action: { label: 'Undo', run } })
+  discardDraft(fileDraftsOf(id) + path, `Closed ${nameOf(path)}, and discarded your edit.`, () =>
+    openFile(id, { path }),
+  )
 }
 
 const reveal = (tab: HTMLElement | null) => tab?.scrollIntoView({ block: 'nearest', inline: 'nearest' })

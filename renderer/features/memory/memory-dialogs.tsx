@@ -1,7 +1,6 @@
-import { useState } from 'react'
 import type { MemoryOwner } from '#shared/memory.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
-import { host } from '../../state/host-state.ts'
+import { host, useHost } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { Button } from '../../ui/button.tsx'
 import { ConfirmDialog } from '../../ui/confirm-dialog.tsx'
@@ -10,6 +9,8 @@ import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { showFailure, showToast } from '../../ui/toasts.tsx'
 import { useAction } from '../../ui/use-action.ts'
+import { ConflictNote } from '../drafts/conflict-note.tsx'
+import { useTextDraft } from '../drafts/use-text-draft.ts'
 
 export function MemoryLink({ path, sessionId }: { path: string; sessionId: string }) {
   return (
@@ -23,18 +24,34 @@ export function MemoryLink({ path, sessionId }: { path: string; sessionId: strin
   )
 }
 
+/** The same for a file whether a session or the Memory page opens it. */
+function useDraftName({ path, sessionId = '', repositoryId }: MemoryOwner & { path: string }): string {
+  const repository = useHost(({ sessions }) => repositoryId ?? sessions?.[sessionId]?.repositoryId)
+  const owner = path.startsWith('/memories/session/')
+    ? sessionId
+    : path.startsWith('/memories/repo/')
+      ? repository
+      : ''
+  return `memory.${owner}.${path}`
+}
+
 export function MemoryFileDialog({ file }: { file: MemoryOwner & { path: string } }) {
-  const { data: saved, problem: unreadable } = useQuery(file.path, (client) => client.memory.read(file))
-  const [edit, setEdit] = useState<{ text: string; expected: string }>()
+  const {
+    data: saved,
+    problem: unreadable,
+    reload,
+  } = useQuery(file.path, (client) => client.memory.read(file))
+  const draft = useTextDraft(useDraftName(file), { text: saved, reload })
   const { busy, problem, run } = useAction()
   const save = () =>
     run(async () => {
-      if (edit) await host().memory.write({ ...file, ...edit })
+      await draft.save((edit) => host().memory.write({ ...file, ...edit }))
       closeDialog()
     })
   const remove = (text: string) =>
     run(async () => {
       await host().memory.remove(file)
+      draft.clear()
       closeDialog()
       const undo = () =>
         host()
@@ -47,10 +64,11 @@ export function MemoryFileDialog({ file }: { file: MemoryOwner & { path: string 
       wide
       title={file.path}
       description="Agents read and change this file with the memory tool."
-      submit={{ label: 'Save', busy, disabled: !edit }}
+      submit={{ label: 'Save', busy, disabled: !draft.discard || saved === undefined }}
+      onDiscard={draft.discard}
       actions={
         saved !== undefined && (
-          <Button className="mr-auto" onClick={() => remove(saved)}>
+          <Button className="mr-auto" onClick={() => remove(draft.text ?? saved)}>
             Delete
           </Button>
         )
@@ -58,15 +76,16 @@ export function MemoryFileDialog({ file }: { file: MemoryOwner & { path: string 
       onSubmit={save}
       onClose={closeDialog}
     >
-      {saved !== undefined && (
+      {draft.text !== undefined && (
         <Field
           label="Text"
           rows={16}
           className="font-mono text-xs"
-          value={edit?.text ?? saved}
-          onChange={(text) => setEdit({ expected: saved, ...edit, text })}
+          value={draft.text}
+          onChange={draft.change}
         />
       )}
+      {draft.hasConflicts && <ConflictNote />}
       <ProblemNote problem={problem ?? unreadable} />
     </FormDialog>
   )

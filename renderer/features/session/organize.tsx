@@ -1,4 +1,3 @@
-import { useState } from 'react'
 import type { ExportFormat } from '#shared/export.ts'
 import type { Session } from '#shared/session.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
@@ -8,6 +7,7 @@ import { FormDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
+import { useFormDraft } from '../drafts/use-form-draft.ts'
 
 const SAVING_MS = 60_000
 
@@ -29,22 +29,24 @@ export function organizing(session: Session): MenuAction[] {
 }
 
 export function RenameDialog({ session: { id, title: old } }: { session: Session }) {
-  const [title, setTitle] = useState(old)
+  const { edits, change, clear, discard } = useFormDraft<{ title: string }>(`rename.${id}`)
+  const { title = old } = edits
   const { busy, problem, run } = useAction()
-  const rename = () => host().sessions.rename({ id, title }).then(closeDialog)
+  const rename = () => host().sessions.rename({ id, title }).then(clear).then(closeDialog)
   return (
     <FormDialog
       title="Rename the session"
       description="Its branch keeps its name."
       submit={{ label: 'Rename', busy }}
       onSubmit={() => run(rename)}
+      onDiscard={discard}
       onClose={closeDialog}
     >
       <Field
         autoFocus
         label="Title"
         value={title}
-        onChange={setTitle}
+        onChange={(next) => change({ title: next })}
         onFocus={({ target }) => target.select()}
       />
       <ProblemNote problem={problem} />

@@ -3,6 +3,7 @@ import { isActive, type Session } from '#shared/session.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
+import { focusReview } from '../../state/key-focus.ts'
 import { setWorkView, useWorkView } from '../../state/work-view.ts'
 import { ChangesPanel } from '../changes/changes-panel.tsx'
 import { useFollowingDisk } from '../changes/use-following-disk.ts'
@@ -34,7 +35,14 @@ export function WorkPane({ session }: { session: Session }) {
   const { changes } = session
   const { all: checks } = useChecks(session)
   useCommands([
-    { title: 'Show changes', run: () => setTab('changes') },
+    {
+      title: 'Show changes',
+      keys: 'J',
+      run: () => {
+        setTab('changes')
+        focusReview()
+      },
+    },
     { title: 'Show files and problems', keys: 'E', run: () => setTab('files') },
     session.gitDir !== undefined && {
       title: 'Go to a file',
@@ -111,7 +119,12 @@ export function WorkPane({ session }: { session: Session }) {
           className="inline text-xs *:mr-2.5 *:h-9 *:align-top @xl:*:h-[47px] @2xl:text-sm @2xl:*:mr-4"
         >
           {Object.entries(tabs).map(([value, { title }]) => (
-            <Tabs.Trigger key={value} value={value} className={tabLook}>
+            <Tabs.Trigger
+              key={value}
+              value={value}
+              data-review={value === 'changes' || undefined}
+              className={tabLook}
+            >
               {title}
             </Tabs.Trigger>
           ))}

@@ -1,6 +1,5 @@
 import { type ParseError, parse } from 'jsonc-parser'
 import { Lock } from 'lucide-react'
-import { useState } from 'react'
 import { invalidInput } from '#shared/problem.ts'
 import { type SettingEntry, sourceWords } from '#shared/settings.ts'
 import { lineAt } from '#shared/words.ts'
@@ -16,6 +15,7 @@ import { isSubmitKey } from '../../ui/keys.ts'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Segmented } from '../../ui/segmented.tsx'
 import { useAction } from '../../ui/use-action.ts'
+import { useFormDraft } from '../drafts/use-form-draft.ts'
 
 export function Locked() {
   return (
@@ -58,21 +58,22 @@ interface SettingRowProps {
 export function SettingRow({ entry, repositoryId, title }: SettingRowProps) {
   const { key, description, form, value, source, own, merges } = entry
   const locked = source === 'policy'
-  const [draft, setDraft] = useState<string>()
+  const draft = useFormDraft<{ text: string }>(`setting.${repositoryId}.${key}`)
   const { busy, problem, run } = useAction()
   const save = (next: () => unknown) =>
     run(async () => {
       await host().settings.set({ repositoryId, key, value: next() })
-      setDraft(undefined)
+      draft.clear()
     })
-  const text = draft ?? toText(form, merges && !locked ? own : value)
+  const saved = toText(form, merges && !locked ? own : value)
+  const text = locked ? saved : (draft.edits.text ?? saved)
   const saveDraft = () => save(() => fromText(form, text))
   const box = {
     'aria-label': title ?? key,
     value: text,
     readOnly: locked,
     spellCheck: false,
-    onChange: (event: { target: { value: string } }) => setDraft(event.target.value),
+    onChange: ({ target }: { target: { value: string } }) => draft.change({ text: target.value }),
   }
   const isBlock = form === 'json' || form === 'lines'
   return (
@@ -89,10 +90,15 @@ export function SettingRow({ entry, repositoryId, title }: SettingRowProps) {
           </p>
           <p className="text-xs break-words text-muted">{description}</p>
         </div>
-        {draft !== undefined && (
-          <Button variant="primary" busy={busy} onClick={saveDraft}>
-            Save
-          </Button>
+        {draft.discard && (
+          <>
+            <Button variant="quiet" onClick={draft.discard}>
+              Discard
+            </Button>
+            <Button variant="primary" busy={busy} onClick={saveDraft}>
+              Save
+            </Button>
+          </>
         )}
         {own !== undefined && !locked && (
           <Button variant="quiet" onClick={() => save(() => undefined)}>

@@ -8,6 +8,7 @@ import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { ModelPicker } from '../composer/model-picker.tsx'
+import { useFormDraft } from '../drafts/use-form-draft.ts'
 
 const labels = {
   input: 'Input',
@@ -22,8 +23,12 @@ export function ProfileDialog({ model: given }: { model?: string }) {
   const { profiles } = useOverview()
   const [model, setModel] = useState(given)
   const saved = profiles[model ?? '']
-  const [typed, setTyped] = useState<Partial<Record<Figure, string>>>({})
-  const [auto, setAuto] = useState<boolean>()
+  const {
+    edits: typed,
+    change,
+    clear,
+    discard,
+  } = useFormDraft<Record<Figure, string> & { auto: boolean }>(`profile.${given ?? ''}`)
   const { busy, problem, run } = useAction()
   const textOf = (name: Figure) =>
     typed[name] ?? `${(name === 'contextTokens' ? saved?.contextTokens : saved?.price?.[name]) ?? ''}`
@@ -32,9 +37,9 @@ export function ProfileDialog({ model: given }: { model?: string }) {
   const field = (name: Figure) => ({
     value: textOf(name),
     inputMode: 'decimal' as const,
-    onChange: (text: string) => setTyped({ ...typed, [name]: text }),
+    onChange: (text: string) => change({ [name]: text }),
   })
-  const forAuto = auto ?? saved?.auto ?? true
+  const forAuto = typed.auto ?? saved?.auto ?? true
 
   async function save() {
     const [input, output] = [figure('input'), figure('output')]
@@ -48,6 +53,7 @@ export function ProfileDialog({ model: given }: { model?: string }) {
       model: model ?? '',
       profile: { price, contextTokens: figure('contextTokens'), auto: forAuto && undefined },
     })
+    clear()
     closeDialog()
   }
 
@@ -57,6 +63,7 @@ export function ProfileDialog({ model: given }: { model?: string }) {
       description="Prices are US dollars for a million tokens. Changing one changes every figure, past ones too."
       submit={{ label: 'Save', busy, disabled: !model }}
       onSubmit={() => run(save)}
+      onDiscard={discard}
       onClose={closeDialog}
     >
       {!given && <ModelPicker exact model={model} onChange={setModel} />}
@@ -71,7 +78,7 @@ export function ProfileDialog({ model: given }: { model?: string }) {
         ))}
       </div>
       <Field label="Context, in tokens" placeholder="What its provider says" {...field('contextTokens')} />
-      <Checkbox label="Auto may pick it" checked={forAuto} onChange={setAuto} />
+      <Checkbox label="Auto may pick it" checked={forAuto} onChange={(auto) => change({ auto })} />
       <ProblemNote problem={problem} />
     </FormDialog>
   )

@@ -9,6 +9,7 @@ import { FormDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
+import { useFormDraft } from '../drafts/use-form-draft.ts'
 import { TerminalScreen } from '../terminal/terminal-screen.tsx'
 import { useHostTerminal } from '../terminal/use-terminals.ts'
 
@@ -95,11 +96,12 @@ export function SignInDialog({ target, proceed }: AgentDialogProps) {
 }
 
 export function AddAgentDialog({ proceed }: { proceed?(target: string): unknown }) {
-  const [target, setTarget] = useState('')
-  const [commandLine, setCommandLine] = useState('')
+  const { edits, change, clear, discard } = useFormDraft<{ target: string; commandLine: string }>('add-agent')
+  const { target = '', commandLine = '' } = edits
   const { busy, problem, run } = useAction()
   async function add() {
     await host().targets.add({ target: target.trim(), commandLine })
+    clear()
     closeDialog()
     await proceed?.(target.trim())
   }
@@ -108,14 +110,15 @@ export function AddAgentDialog({ proceed }: { proceed?(target: string): unknown 
       title="Add an agent"
       description="Any program that speaks the Agent Client Protocol on its standard input and output."
       onClose={closeDialog}
+      onDiscard={discard}
       onSubmit={() => run(add)}
       submit={{ label: 'Add', busy }}
     >
-      <Field label="Name" value={target} onChange={setTarget} placeholder="goose" />
+      <Field label="Name" value={target} onChange={(next) => change({ target: next })} placeholder="goose" />
       <Field
         label="Command line"
         value={commandLine}
-        onChange={setCommandLine}
+        onChange={(next) => change({ commandLine: next })}
         placeholder="goose acp"
         className="font-mono"
         hint="It runs in the sandbox, and asks for each host. Name its login files and keys in its entry of coppice.targets, under Settings."

@@ -42,7 +42,7 @@ function CheckpointDivider({ message, ...at }: { sessionId: string; checkpointId
       <Button
         {...look}
         title="Go back to before this message"
-        onClick={() => openDialog({ name: 'restore', ...at, undone: message })}
+        onClick={() => openDialog({ name: 'restore', ...at })}
       >
         Restore
       </Button>
@@ -56,7 +56,7 @@ function CheckpointDivider({ message, ...at }: { sessionId: string; checkpointId
       <ActionButton
         {...look}
         title="Start a new session from before this message"
-        action={() => fork(at.sessionId, at.checkpointId, message)}
+        action={() => fork(at.sessionId, at.checkpointId)}
       >
         Fork
       </ActionButton>

@@ -1,4 +1,3 @@
-import { useState } from 'react'
 import type { Repository } from '#shared/contract/repositories.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
@@ -8,6 +7,7 @@ import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
+import { useFormDraft } from '../drafts/use-form-draft.ts'
 import { useNeeds } from '../setup/needs.tsx'
 
 export function WorktreeSettingsDialog({
@@ -16,9 +16,9 @@ export function WorktreeSettingsDialog({
   repository: Repository
 }) {
   const saved = useQuery(repositoryId, (client) => client.repositories.worktreeSettings({ repositoryId }))
-  const [edits, setEdits] = useState<
-    Partial<Record<'branchPattern' | 'includeFiles' | 'setupCommand', string>>
-  >({})
+  const { edits, change, clear, discard } = useFormDraft<
+    Record<'branchPattern' | 'includeFiles' | 'setupCommand', string>
+  >(`worktrees.${repositoryId}`)
   const values = saved.data && { ...saved.data, includeFiles: saved.data.includeFiles.join('\n'), ...edits }
   const needs = useNeeds(repositoryId, { withFiles: false })
   const { busy, problem, run } = useAction()
@@ -28,11 +28,12 @@ export function WorktreeSettingsDialog({
       const includeFiles = values.includeFiles.split('\n').flatMap((line) => line.trim() || [])
       await needs.save()
       await host().repositories.setWorktreeSettings({ repositoryId, ...values, includeFiles })
+      clear()
       closeDialog()
     })
   const field = (key: keyof typeof edits) => ({
     value: values?.[key] ?? '',
-    onChange: (value: string) => setEdits({ ...edits, [key]: value }),
+    onChange: (value: string) => change({ [key]: value }),
     className: 'font-mono text-xs',
   })
   return (
@@ -40,6 +41,7 @@ export function WorktreeSettingsDialog({
       wide={needs.wide}
       title={`Worktrees of ${name}`}
       description="How each new session's worktree is prepared. This is saved in your settings, not in the repository."
+      onDiscard={discard}
       onClose={closeDialog}
       onSubmit={submit}
       submit={{ label: 'Save', busy }}
