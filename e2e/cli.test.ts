@@ -122,17 +122,25 @@ test('a mistyped command is named, with arguments or without', async ({ world })
 })
 
 test('doctor reports each part, and points at a fault in the settings', async ({ world }) => {
+  const stored = { database: true, checkpoints: true, sessions: true }
   const findings = async () =>
     Object.fromEntries(
       (await world.attempt('doctor')).json.map(({ name, ok, detail }) => [name, ok || detail]),
     )
-  expect(await findings()).toEqual({ git: true, settings: true, sandbox: true, 'model mock': true })
+  expect(await findings()).toEqual({
+    git: true,
+    settings: true,
+    sandbox: true,
+    ...stored,
+    'model mock': true,
+  })
   write(world.data, { 'settings.json': '{\n  "chat.agent.sandbox.enabled": "of"\n}' })
   expect((await world.cli('doctor')).status).toBe(1)
   expect(await findings()).toEqual({
     git: true,
     settings: expect.stringContaining('line 2'),
     sandbox: true,
+    ...stored,
     'model mock': true,
   })
 })

@@ -1,9 +1,10 @@
 import { once } from 'node:events'
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync, rmSync, truncateSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect } from '@playwright/test'
 import { labelOf } from '#shared/attachments.ts'
+import { damagePagesWith, databaseOf } from './support/database.ts'
 import { findRuntime, launchApp, NO_RUNTIME, packageApp, startDisplay } from './support/packaged-app.ts'
 import {
   button,
@@ -104,6 +105,30 @@ test.describe('the packaged app', () => {
     expect((await world.json('show', id)).status).toBe('working')
     await quitWith('Stop them and quit')
     expect((await world.json('show', id)).status).toBe('interrupted')
+  })
+
+  test('repairs a database that keeps the host from starting, and one that it runs on', async ({ world }) => {
+    const launch = await launcher(world)
+    const long = `${'Padding. '.repeat(2000)}DOOMED${' Padding.'.repeat(2000)}`
+    const session = await world.session(world.repository(), [say(long)])
+    await world.stopHost()
+    truncateSync(databaseOf(world))
+    const { page } = await launch()
+    const repair = async (state) => {
+      await expect(page.getByRole('alert')).toContainText(`coppice.db, is ${state}.`)
+      expect(await seriousViolations(page, { inPlace: true })).toEqual([])
+      await button(page, 'Repair the database').click()
+      await expect(page.getByRole('region', { name: 'Repair' })).toContainText('rebuilt from the backup of')
+      await expect(page.getByRole('alert')).toBeHidden()
+      await expect(page.getByRole('article', { name: session.title })).toBeVisible()
+      await button(page, 'Dismiss').click()
+    }
+    await repair('empty')
+    await world.stopHost()
+    damagePagesWith(world, 'DOOMED')
+    expect((await world.attempt('doctor')).status).toBe(1)
+    await expect(button(page, 'Repair the database')).toBeVisible()
+    await repair('damaged')
   })
 
   test('takes a dropped folder, opens a second window, and comes back where it was', async ({ world }) => {

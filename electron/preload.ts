@@ -3,6 +3,7 @@ import { type ShellBridge, type ShellRequest, shellChannels } from '#shared/shel
 
 const bridge: ShellBridge = {
   findHost: (start) => ipcRenderer.invoke(shellChannels.findHost, start),
+  repairDatabase: () => ipcRenderer.invoke(shellChannels.repairDatabase),
   pickFolder: () => ipcRenderer.invoke(shellChannels.pickFolder),
   setBadge: (count) => ipcRenderer.invoke(shellChannels.setBadge, count),
   focus: () => ipcRenderer.invoke(shellChannels.focus),

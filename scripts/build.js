@@ -36,6 +36,7 @@ const parts = {
             'sign-in': 'electron/host/targets/sign-in-main.ts',
             cli: 'electron/cli/main.ts',
             host: 'electron/host/main.ts',
+            backups: 'electron/host/store/backups-main.ts',
             markdown: 'electron/host/tools/web/markdown-main.ts',
             'mcp-bridge': 'electron/host/mcp/bridge-main.ts',
             keeper: 'electron/host/execution/keeper-main.ts',

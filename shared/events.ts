@@ -204,6 +204,11 @@ export type SessionEvent =
   | { type: 'session.archived'; kept: string[]; vacating: boolean }
   | { type: 'worktree.removed' }
   | { type: 'session.unarchived' }
+  /** The events that led to `state`, a whole session, were lost with the database. */
+  | { type: 'session.recovered'; state: object }
+  /** The checkpoint store has lost the earlier checkpoints. */
+  | { type: 'checkpoints.restarted'; origin: WorktreeOrigin; files: Files }
+  | { type: 'base.checked'; missing: boolean }
   | { type: 'session.renamed'; title: string }
   | { type: 'session.pinned'; pinned: boolean }
   | { type: 'worktree.progressed'; progress: Progress }

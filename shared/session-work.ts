@@ -1,5 +1,5 @@
 import type { Files } from './checkpoint.ts'
-import type { EventOf, Redo, SessionEvent, WorktreeOrigin } from './events.ts'
+import type { EventOf, LoggedEvent, Redo, WorktreeOrigin } from './events.ts'
 import type { Problem } from './problem.ts'
 import type { ChangeTotals, ReviewComment } from './review.ts'
 import type { Progress, Readiness } from './worktree.ts'
@@ -27,6 +27,8 @@ export interface SessionWork {
   /** Small ignored files, and those in submodules and nested repositories. */
   localTree?: string
   shelvedBlob?: string
+  /** The checkpoints before this event were lost with their store. */
+  checkpointsFrom?: number
   turn: number
   latestCheckpointId?: string
   /** The next one last. */
@@ -36,7 +38,7 @@ export interface SessionWork {
   comments: ReviewComment[]
 }
 
-export function workChangesFrom(work: SessionWork, event: SessionEvent): Partial<SessionWork> {
+export function workChangesFrom(work: SessionWork, event: LoggedEvent): Partial<SessionWork> {
   switch (event.type) {
     case 'session.forked':
       return {
@@ -90,6 +92,18 @@ export function workChangesFrom(work: SessionWork, event: SessionEvent): Partial
       return { localTree: event.tree }
     case 'checkpoint.restored':
       return afterRestore(work, event)
+    case 'checkpoints.restarted':
+      return {
+        checkpointsFrom: event.seq,
+        origin: event.origin,
+        files: event.files,
+        displacement: undefined,
+        beforeHandEdits: undefined,
+        beforeOperation: undefined,
+        latestCheckpointId: undefined,
+        changes: undefined,
+        redo: [],
+      }
     case 'changes.counted':
       return { changes: event.totals }
     case 'review.decided':

@@ -35,6 +35,8 @@ export interface Session extends SessionOrigin, SessionWork, SessionAgent, Sessi
   seq: number
   createdAt: number
   pinned?: boolean
+  /** The base branch is gone, and git has no record of a new name. */
+  baseMissing?: true
   /** The remote machine that has it. No event says this: the host that passes the session on adds it. */
   machine?: string
   statusSince: number
@@ -58,6 +60,14 @@ export interface Session extends SessionOrigin, SessionWork, SessionAgent, Sessi
 
 export function isActive({ status }: Session): boolean {
   return status === 'queued' || status === 'starting' || status === 'working' || status === 'needs-input'
+}
+
+export function missingBaseOf({ id, baseRef, baseMissing, status }: Session): Problem | undefined {
+  if (!baseMissing || status === 'merged' || status === 'archived') return undefined
+  return {
+    code: 'base-missing',
+    message: `The base branch ${baseRef} was renamed or deleted. Choose the branch that this work is for, in the session or with \`coppice recover ${id} --base BRANCH\`.`,
+  }
 }
 
 export const givingUpOf = ({ gaveUp }: Session): Problem | undefined =>
@@ -87,7 +97,15 @@ export function openSession(id: string, event: LoggedEvent<EventOf<'session.crea
   }
 }
 
+/** Whatever names an event that was lost is left out. */
+function recovered(known: Session, state: Session, seq: number): Session {
+  const hasRestarted = state.checkpointsFrom !== known.checkpointsFrom
+  const checkpointsFrom = hasRestarted ? seq : known.checkpointsFrom
+  return { ...state, seq, checkpointsFrom, redo: [], latestCheckpointId: undefined }
+}
+
 export function reduceSession(session: Session, event: LoggedEvent): Session {
+  if (event.type === 'session.recovered') return recovered(session, event.state as Session, event.seq)
   const next = {
     ...session,
     ...changesFrom(session, event),
@@ -116,13 +134,16 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
     case 'session.pinned':
       return { pinned: event.pinned }
     case 'worktree.seeded':
+    case 'checkpoints.restarted':
       return { seed: undefined }
     case 'worktree.prepared':
       return session.status === 'starting' ? { status: 'working' } : {}
     case 'worktree.placed':
       return { worktree: event.worktree }
     case 'base.changed':
-      return { baseRef: event.baseRef }
+      return { baseRef: event.baseRef, baseMissing: undefined }
+    case 'base.checked':
+      return { baseMissing: event.missing || undefined }
     case 'model.changed':
       return { model: event.model }
     case 'permissions.changed':

@@ -1,3 +1,4 @@
+import type { Repair } from './database.ts'
 import type { Problem } from './problem.ts'
 
 export interface HostAddress {
@@ -18,6 +19,8 @@ export type ShellRequest = MenuCommand | 'ask-to-quit'
 export interface ShellBridge {
   /** With `start`, a host is started if none is running. */
   findHost(start: boolean): Promise<HostSearch>
+  /** Starts a host that repairs the database first. */
+  repairDatabase(): Promise<{ repair?: Repair; problem?: Problem }>
   pickFolder(): Promise<string | undefined>
   /** The number on the app's icon. */
   setBadge(count: number): Promise<void>
@@ -34,6 +37,7 @@ export interface ShellBridge {
 
 export const shellChannels = {
   findHost: 'coppice:find-host',
+  repairDatabase: 'coppice:repair-database',
   pickFolder: 'coppice:pick-folder',
   setBadge: 'coppice:set-badge',
   focus: 'coppice:focus',

@@ -222,6 +222,18 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
     case 'history.imported':
       items.push({ kind: 'history', key, from: event.from, messages: event.messages })
       break
+    case 'session.recovered':
+      completeStream(items)
+      abandonRunningTools(items)
+      items.push({
+        kind: 'milestone',
+        key,
+        text: 'Messages up to here were lost with the database. The files were kept',
+      })
+      break
+    case 'checkpoints.restarted':
+      items.push({ kind: 'milestone', key, text: 'Earlier checkpoints were lost, and new ones start here' })
+      break
     case 'session.forked':
       items.push({ kind: 'milestone', key, text: `Forked from “${event.title}”` })
       break

@@ -7,14 +7,15 @@ import type { Form } from '#shared/form.ts'
 import { AGENT } from '#shared/local-agent.ts'
 import { containmentWords, describePermits, levelWords } from '#shared/permission-wording.ts'
 import type { Changes } from '#shared/review.ts'
-import { givingUpOf, leftOutOf, type Session } from '#shared/session.ts'
+import { givingUpOf, leftOutOf, missingBaseOf, type Session } from '#shared/session.ts'
 import { targetOf } from '#shared/session-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import { describePostponement, describeRequest } from '#shared/wording.ts'
 import { count, listed } from '#shared/words.ts'
 import { indent, type Outcome, table } from './output.ts'
 
-const problemOf = (session: Session) => session.displacement ?? session.problem ?? givingUpOf(session)
+const problemOf = (session: Session) =>
+  session.displacement ?? session.problem ?? missingBaseOf(session) ?? givingUpOf(session)
 
 /** The fields that scripts may rely on. The rest of a session's state is the host's own business. */
 export function sessionJson(session: Session) {

@@ -35,6 +35,7 @@ import { pr, prComments, prMerge, prPull, prStatus } from './commands/pr.ts'
 import { recover } from './commands/recover.ts'
 import { redo } from './commands/redo.ts'
 import { remotes } from './commands/remotes.ts'
+import { repair } from './commands/repair.ts'
 import { restore } from './commands/restore.ts'
 import { retry } from './commands/retry.ts'
 import { run } from './commands/run.ts'
@@ -56,7 +57,7 @@ const program: Command = new Command('coppice')
   .option('--json', 'print one JSON value, with progress on standard error')
   .option('--on <machine>', 'act on a machine that `coppice remotes` lists; a session is found without it')
   .hook('preAction', (_, command) => {
-    if (program.opts().on && [program, serve, shutdown, login].includes(command))
+    if (program.opts().on && [program, serve, shutdown, repair, login].includes(command))
       command.error('error: this acts only on the machine that it runs on, so it takes no --on.')
   })
   .configureHelp({ showGlobalOptions: true })
@@ -73,7 +74,7 @@ const groups = {
   Targets: [targets, install, login, handoff, conversations, workflow, pack],
   Customization: [customizations, mcp, addPlugin, removePlugin],
   'Unattended work': [automate, automations, remotes],
-  'The host': [doctor, serve, shutdown],
+  'The host': [doctor, repair, serve, shutdown],
 }
 for (const [title, commands] of Object.entries(groups))
   for (const command of commands)

@@ -2,12 +2,13 @@ import { spawn } from 'node:child_process'
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { REPAIR_SWITCH, type Repair } from '#shared/database.ts'
 import { CoppiceError, type Problem } from '#shared/problem.ts'
 import { logFolder } from './data-folder.ts'
 import { findRunningHost, type RunningHost } from './host-address.ts'
 
 /** What a starting host tells the process that launched it. */
-export type StartReport = { ready: true } | { ready: false; problem: Problem }
+export type StartReport = { ready: true; repaired?: Repair } | { ready: false; problem: Problem }
 
 const ATTEMPTS = 40
 
@@ -30,10 +31,21 @@ export async function ensureHost(home: string, appRoot: string): Promise<Running
   throw new CoppiceError(problem.code, problem.message, problem.detail)
 }
 
-async function launch(home: string, appRoot: string): Promise<StartReport> {
+/** Starts a host that repairs the database first. One that is running must have been told to shut down. */
+export async function startRepairing(home: string, appRoot: string): Promise<Repair> {
+  for (let attempt = 1; ; attempt++) {
+    const report = await launch(home, appRoot, REPAIR_SWITCH)
+    if (report.ready) return report.repaired as Repair
+    const { code, message, detail } = report.problem
+    if (code !== 'host-running' || attempt === ATTEMPTS) throw new CoppiceError(code, message, detail)
+    await sleep(250)
+  }
+}
+
+async function launch(home: string, appRoot: string, ...switches: string[]): Promise<StartReport> {
   await mkdir(home, { recursive: true, mode: 0o700 })
   const node = process.env.COPPICE_NODE || process.execPath
-  const child = spawn(node, [join(appRoot, 'dist/node/host.js')], {
+  const child = spawn(node, [join(appRoot, 'dist/node/host.js'), ...switches], {
     cwd: home,
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

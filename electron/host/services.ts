@@ -18,6 +18,7 @@ import { Execution } from './execution/execution.ts'
 import type { Harness } from './harnesses/harness.ts'
 import { attachContext } from './harnesses/local/attachments.ts'
 import { createLocalHarness } from './harnesses/local/harness.ts'
+import { BaseNames } from './landing/base-names.ts'
 import { Languages } from './language/languages.ts'
 import { ByHand } from './mcp/by-hand.ts'
 import { McpServers } from './mcp/servers.ts'
@@ -36,6 +37,7 @@ import { Preparation } from './sessions/preparation.ts'
 import { Scheduler } from './sessions/scheduler.ts'
 import { Settings } from './settings/settings.ts'
 import { AutomationTable } from './store/automation-table.ts'
+import { Backups } from './store/backups.ts'
 import { DraftTable } from './store/draft-table.ts'
 import { GrantTable } from './store/grant-table.ts'
 import { InsightTable } from './store/insight-table.ts'
@@ -194,6 +196,8 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     preparation,
     spares,
     forges,
+    backups: new Backups(layout, database),
+    baseNames: new BaseNames(log, repositories),
     delivery: new Delivery(delivering, (ids, work) => scheduler.whilePaused(ids, work)),
     pullRequests: new PullRequests(delivering),
     collisions: new Collisions(delivering),

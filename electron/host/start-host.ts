@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { mkdir, realpath } from 'node:fs/promises'
 import { setFlagsFromString } from 'node:v8'
+import type { Repair } from '#shared/database.ts'
 import type { HostAddress } from '#shared/shell-bridge.ts'
 import { logFolder } from '../discovery/data-folder.ts'
 import { publishAddress, withdrawAddress } from '../discovery/host-address.ts'
@@ -8,6 +9,7 @@ import { version } from '../discovery/installation.ts'
 import { listen } from './api/server.ts'
 import { followCloudPushes } from './cloud/follow-pushes.ts'
 import { finishInterruptedMerges } from './delivery/merged.ts'
+import { repairDatabase } from './doctor/repair.ts'
 import { removeScratchSessions } from './landing/scratch.ts'
 import { adoptLoginEnvironment } from './login-environment.ts'
 import { maskSecrets } from './secrets/mask.ts'
@@ -18,27 +20,32 @@ import { openDatabase } from './store/database.ts'
 import { lockFolder } from './store/folder-lock.ts'
 import { dataLayout } from './store/layout.ts'
 import { openLog } from './store/log.ts'
+import { keepCopies, saveCopy } from './store/session-copies.ts'
 
 export interface HostOptions {
   home: string
   port?: number
   /** Stop after this long with no client and no work. Never, when left out. */
   idleMs?: number
+  /** Repair the database first. */
+  repair?: boolean
 }
 
 export interface Host {
   address: HostAddress
   stopped: Promise<void>
+  repaired?: Repair
 }
 
 /** Makes this process the host. It stops on `shutdown`, on a signal, or when idle. */
-export async function startHost({ home, port = 0, idleMs }: HostOptions): Promise<Host> {
+export async function startHost({ home, port = 0, idleMs, repair }: HostOptions): Promise<Host> {
   // Optimizing the shell grammar's WebAssembly would take 500 MB, for lines that parse at once.
   setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering')
   await mkdir(home, { recursive: true, mode: 0o700 })
   const layout = dataLayout(await realpath(home))
   const unlock = lockFolder(layout.home)
-  const database = openDatabase(layout.database)
+  const repaired = repair ? repairDatabase(layout) : undefined
+  const database = openDatabase(layout)
   const logger = openLog(logFolder(layout.home), maskSecrets)
   // One session's fault must not take down the others.
   process.on('uncaughtException', (error) => logger.error(error, 'uncaught'))
@@ -46,8 +53,19 @@ export async function startHost({ home, port = 0, idleMs }: HostOptions): Promis
 
   const services = createServices(layout, database)
   void services.spares.tidy(services.repositories.list())
-  services.scheduler.recover()
-  services.workspaces.checkAll()
+  const logBackupFailure = (error: unknown) =>
+    logger.error(services.backups.explain(error) ?? error, 'backup')
+  const saveCopies = keepCopies(services, logBackupFailure)
+  // A repair may have numbered a session's events afresh.
+  if (repaired) for (const { id } of repaired.incomplete) saveCopy(services, id)
+  try {
+    services.scheduler.recover()
+    services.workspaces.checkAll()
+  } catch (error) {
+    throw services.backups.explain(error) ?? error
+  }
+  services.backups.start(logBackupFailure)
+  void services.baseNames.check()
   void finishInterruptedArchives(services)
   void finishInterruptedMerges(services, layout)
   void removeScratchSessions(services)
@@ -87,12 +105,14 @@ export async function startHost({ home, port = 0, idleMs }: HostOptions): Promis
     ])
     services.remotes.close()
     services.settings.close()
+    saveCopies()
+    await services.backups.close().catch(logBackupFailure)
     database.close()
     unlock()
     // Last, so that a client that sees its connection close knows that everything has ended.
     await server.close()
   })
-  return { address, stopped }
+  return { address, stopped, repaired }
 }
 
 function idleFor(milliseconds: number, inUse: () => boolean): Promise<void> {

@@ -2,7 +2,7 @@ import { app, BrowserWindow, dialog, ipcMain } from 'electron'
 import { toProblem } from '#shared/problem.ts'
 import { type HostSearch, OPEN_FOLDER_SWITCH, shellChannels, WINDOW_ORIGIN } from '#shared/shell-bridge.ts'
 import { dataFolder } from '../discovery/data-folder.ts'
-import { ensureHost } from '../discovery/ensure-host.ts'
+import { ensureHost, startRepairing } from '../discovery/ensure-host.ts'
 import { findRunningHost } from '../discovery/host-address.ts'
 import { holdQuit } from './quitting.ts'
 import { showWindow } from './window.ts'
@@ -32,6 +32,12 @@ export function serveBridge(bringForward: () => void): void {
       return { problem: toProblem(error) }
     }
   })
+  handle(shellChannels.repairDatabase, () =>
+    startRepairing(dataFolder(), app.getAppPath()).then(
+      (repair) => ({ repair }),
+      (error) => ({ problem: toProblem(error) }),
+    ),
+  )
   handle(shellChannels.pickFolder, async () => {
     const parent = BrowserWindow.getFocusedWindow() ?? showWindow()
     const title = 'Choose a repository'

@@ -28,6 +28,8 @@ export interface Overview {
   servers: Record<string, number[]>
   /** The models of the editor's two kinds of suggestion. One with no model is off. */
   suggestions: { inline?: string; nextEdit?: string }
+  /** Set once the database is known to be damaged. */
+  databaseProblem?: Problem
   settingsFile: string
   settingsProblem?: Problem
   /** Faults in the administrator's policy and in repositories' own settings. */
@@ -65,6 +67,8 @@ export const host = {
   /** The current overview, then a new one whenever it changes. */
   watch: oc.output(eventIterator(type<Overview>())),
   doctor: oc.output(type<Finding[]>()),
+  /** That one of the doctor's checks. It fails with `database-damaged` if a repair is needed. */
+  checkDatabase: oc.output(type<string>()),
   /** Runs the overview's `installCommand` in one of `HOST_TERMINALS`, where a password can be typed. */
   installSandbox: oc.output(type<TerminalInfo>()),
   /** Runs three sessions with a scripted model, on a sample repository in the data folder. */

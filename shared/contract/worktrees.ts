@@ -30,9 +30,11 @@ export const worktrees = {
   delete: oc.input(forced).output(type<void>()),
   /** Looks for worktrees and repositories that are not where they were left. */
   check: oc.output(type<void>()),
-  /** Mends a worktree's link to git, takes it up at `path`, or makes it again from the last checkpoint. */
+  /** Mends a worktree's link to git, takes it up at `path`, or makes it again from the last checkpoint. Lost checkpoints start afresh. */
   recover: oc
     .input(ofSession.extend({ path: z.string().trim().min(1, 'Enter a folder.').optional() }))
     .output(session),
+  /** For a session whose base branch is gone. */
+  chooseBase: oc.input(ofSession.extend({ base: z.string().min(1, 'Choose a branch.') })).output(session),
   diskUse: oc.output(type<DiskUse>()),
 }

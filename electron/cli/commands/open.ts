@@ -4,6 +4,7 @@ import { createRequire } from 'node:module'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { connect } from '#shared/client.ts'
+import { DATABASE_DAMAGED } from '#shared/database.ts'
 import { OPEN_FOLDER_SWITCH } from '#shared/shell-bridge.ts'
 import { dataFolder } from '../../discovery/data-folder.ts'
 import { ensureHost } from '../../discovery/ensure-host.ts'
@@ -17,7 +18,11 @@ export async function open(this: Command, dir?: string): Promise<void> {
   if (dir && !existsSync(dir))
     this.error(`error: '${dir}' is neither a command nor a folder. See \`coppice --help\`.`)
   const folder = dir && resolve(dir)
-  const host = await ensureHost(dataFolder(), appRoot)
+  const host = await ensureHost(dataFolder(), appRoot).catch(async (error) => {
+    // The window offers the repair.
+    if (error.code !== DATABASE_DAMAGED || (await runWindow(folder))) throw error
+  })
+  if (!host) return
   const { client, closed, close } = await connect(host)
   try {
     if (folder) await client.repositories.add({ path: folder })

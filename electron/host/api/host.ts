@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Overview } from '#shared/contract/host.ts'
 import { examine } from '../doctor/doctor.ts'
 import { installCommand, installSandbox } from '../doctor/install-sandbox.ts'
+import { checkDatabase } from '../doctor/stored-data.ts'
 import { sandboxMode } from '../policy/rules.ts'
 import { maskedProblem } from '../secrets/mask.ts'
 import { endTour, startTour, tourRepository } from '../sessions/tour.ts'
@@ -38,6 +39,7 @@ function overview(context: ApiContext): Overview {
       inline: settings.get('coppice.suggestions.model'),
       nextEdit: settings.get('coppice.suggestions.nextEditModel'),
     },
+    databaseProblem: context.backups.problem && maskedProblem(context.backups.problem),
     settingsFile: settings.file,
     settingsProblem: faults.own && maskedProblem(faults.own),
     layerProblems: faults.others.map(maskedProblem),
@@ -51,6 +53,7 @@ export const host = {
   watch: api.host.watch.handler(async function* ({ context, signal }) {
     const sources = [
       context.rules,
+      context.backups,
       context.sandboxHealth,
       context.targets,
       context.execution.servers,
@@ -59,6 +62,7 @@ export const host = {
     for await (const _ of wakeups(sources, 'changed', signal)) yield overview(context)
   }),
   doctor: api.host.doctor.handler(({ context }) => examine(context)),
+  checkDatabase: api.host.checkDatabase.handler(({ context }) => checkDatabase(context)),
   installSandbox: api.host.installSandbox.handler(({ context }) => installSandbox(context)),
   startTour: api.host.startTour.handler(({ context }) => startTour(context)),
   endTour: api.host.endTour.handler(({ context }) => endTour(context)),

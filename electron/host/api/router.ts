@@ -8,6 +8,7 @@ import { relay } from '../remotes/relay.ts'
 import { maskedProblem } from '../secrets/mask.ts'
 import { agents, debug, plans } from './agents.ts'
 import { automations } from './automations.ts'
+import { causeOf, followBases } from './causes.ts'
 import { checkpoints } from './checkpoints.ts'
 import { cloud } from './cloud.ts'
 import { customizations, plugins } from './customizations.ts'
@@ -82,18 +83,19 @@ export function createHandler(isStopping: () => boolean): RPCHandler<ApiContext>
             )
           const call = { path, input, signal }
           const remote = await destinationOf(context, call)
+          if (!remote) await followBases(context, path.join('.'), input)
           const output = await (remote ? relay(context.settings, remote, call) : next())
           // A stream's errors come after its handler has returned.
           return isAsyncIteratorObject(output)
             ? mapEventIterator(output, {
                 value: async (value) => value,
-                error: async (error) => asApiError(error),
+                error: async (error) => asApiError(await causeOf(context, error, input)),
               })
             : output
         } catch (thrown) {
           const error = withoutInput(thrown)
           if (!(error instanceof CoppiceError)) context.logger.error(error, path.join('.'))
-          throw asApiError(error)
+          throw asApiError(isStopping() ? error : await causeOf(context, error, input))
         }
       },
     ],

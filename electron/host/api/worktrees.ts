@@ -36,5 +36,8 @@ export const worktrees = {
     await Promise.all(context.log.list().map(({ id }) => context.preparation.refreshMissing(id)))
   }),
   recover: calls.recover.handler(({ context, input }) => recoverWorktree(context, input.id, input.path)),
+  chooseBase: calls.chooseBase.handler(({ context, input }) =>
+    context.baseNames.choose(input.id, input.base),
+  ),
   diskUse: calls.diskUse.handler(({ context }) => measureDiskUse(context.layout, context.log.list())),
 }

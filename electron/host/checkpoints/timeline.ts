@@ -1,7 +1,9 @@
 import type { CheckpointEntry } from '#shared/checkpoint.ts'
 import { currentEvents } from '#shared/current-events.ts'
+import { CoppiceError } from '#shared/problem.ts'
 import type { SessionLog } from '../store/session-log.ts'
 import { readTransitions } from './history.ts'
+import { CHECKPOINTS_MISSING } from './lost.ts'
 import type { Workspaces } from './workspaces.ts'
 
 export async function listCheckpoints(
@@ -11,6 +13,8 @@ export async function listCheckpoints(
   const { id } = log.get(idOrPrefix)
   const events = log.eventsOfType(id, 'checkpoint.created', 'checkpoint.restored')
   if (events.length === 0) return []
+  const lost = workspaces.check(log.get(id))
+  if (lost?.code === CHECKPOINTS_MISSING) throw new CoppiceError(lost.code, lost.message)
   const current = new Set(currentEvents(events))
   const created = events.filter((event) => event.type === 'checkpoint.created')
   const { store } = await workspaces.trees(id)

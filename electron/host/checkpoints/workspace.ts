@@ -60,6 +60,7 @@ async function readHabits({ git, path, repository }: Worktree): Promise<Habits |
 
 export type WorkspaceTools = Omit<Workspace, 'origin' | 'port'>
 
+export const unattendedMarkerOf = ({ state }: SessionFolders) => join(state, 'unattended')
 export const rawIndexOf = ({ state }: SessionFolders) => join(state, 'raw.index')
 
 export const localIndexOf = ({ state }: SessionFolders) => join(state, 'local.index')
@@ -87,7 +88,7 @@ export async function openWorkspace(trees: Trees, worktree: Worktree): Promise<W
       if (Date.now() - habits.at > HABITS_MS) habits = { at: Date.now(), read: readHabits(worktree) }
       return habits.read
     },
-    writers: new Writers(join(folders.state, 'unattended')),
+    writers: new Writers(unattendedMarkerOf(folders)),
     raw: withEnvironment(storeGit(store.path, path), { GIT_INDEX_FILE: index }),
     converting: withEnvironment(worktree.git, store.objectEnvironment),
     excludes: [

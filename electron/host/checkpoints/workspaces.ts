@@ -11,6 +11,7 @@ import { openWorktree } from '../worktrees/worktree.ts'
 import type { Records } from './checkpoints.ts'
 import { Gate } from './gate.ts'
 import { LOCK } from './lock.ts'
+import { findMissingStore, isStore } from './lost.ts'
 import { requireUnarchived } from './preconditions.ts'
 import { rollBackInterrupted } from './rollback.ts'
 import { openStore } from './store.ts'
@@ -44,6 +45,8 @@ export class Workspaces {
     return rememberSuccess(this.#trees, sessionId, async () => {
       const folders = this.#layout.session(sessionId)
       await mkdir(folders.state, { recursive: true })
+      // Noted before a new store hides the loss.
+      if (!isStore(this.#layout.checkpointStore(repositoryId))) this.checkAll()
       const gate = this.gateOf(repositoryId)
       const store = await gate.together(() =>
         openStore(this.#layout.checkpointStore(repositoryId), this.#repositories.get(repositoryId)),
@@ -79,7 +82,9 @@ export class Workspaces {
 
   /** Notes on the session whether its worktree and repository are where they were left. */
   check(session: Session) {
-    const displacement = findDisplacement(this.#repositories.get(session.repositoryId), session)
+    const displacement =
+      findDisplacement(this.#repositories.get(session.repositoryId), session) ??
+      findMissingStore(this.#layout, session)
     if (displacement?.code !== session.displacement?.code)
       this.#log.append(session.id, { type: 'worktree.checked', displacement })
     return displacement

@@ -11,18 +11,14 @@ import { createGit } from '../git/run.ts'
 import type { Providers } from '../models/providers.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
 import { maskedProblem } from '../secrets/mask.ts'
-import type { Settings } from '../settings/settings.ts'
-import type { DataLayout } from '../store/layout.ts'
-import type { KnownRepository, RepositoryTable } from '../store/repository-table.ts'
+import type { KnownRepository } from '../store/repository-table.ts'
 import type { Targets } from '../targets/targets.ts'
 import { checkoutGit, listBranches } from '../worktrees/repositories.ts'
 import type { SandboxHealth } from './sandbox-health.ts'
+import { checkCheckpoints, checkDatabase, checkSessions, type StoredDataContext } from './stored-data.ts'
 
-export interface DoctorContext {
-  layout: DataLayout
-  settings: Settings
+export interface DoctorContext extends StoredDataContext {
   providers: Providers
-  repositories: RepositoryTable
   sandboxHealth: SandboxHealth
   targets: Targets
   rules: RuleBook
@@ -36,6 +32,9 @@ export function examine(context: DoctorContext): Promise<Finding[]> {
     ['git', () => checkGit(context)],
     ['settings', async () => checkSettings(context)],
     ['sandbox', () => checkSandbox(context)],
+    ['database', () => checkDatabase(context)],
+    ['checkpoints', () => checkCheckpoints(context)],
+    ['sessions', () => checkSessions(context)],
     ...modelChecks(context),
     ...agentChecks(context),
     ...context.repositories

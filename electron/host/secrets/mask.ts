@@ -1,3 +1,4 @@
+import { damageMet, isDamage } from '#shared/database.ts'
 import { diskFull, isDiskFull } from '#shared/disk-full.ts'
 import { type Problem, toProblem } from '#shared/problem.ts'
 
@@ -31,7 +32,7 @@ export function maskSecrets(text: string): string {
 
 /** Servers and git quote credentials back in their errors. */
 export function maskedProblem(error: unknown): Problem {
-  const problem = toProblem(error)
+  const problem = isDamage(error) ? damageMet(error) : toProblem(error)
   const isUnexplained = problem.code === 'unexpected' || problem.code === 'git-failed'
   const { code, message, detail } = isUnexplained && isDiskFull(error) ? diskFull(problem.message) : problem
   return { code, message: maskSecrets(message), detail: detail && maskSecrets(detail) }

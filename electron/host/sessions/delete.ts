@@ -14,6 +14,7 @@ import { type TreesTransaction, transact, transactOnTrees } from '../checkpoints
 import { hasPrivateRefs } from '../execution/private-git.ts'
 import { checkoutOf, isAncestor, resolveCommit, treeOf } from '../git/refs.ts'
 import type { Git } from '../git/run.ts'
+import type { Backups } from '../store/backups.ts'
 import type { GrantTable } from '../store/grant-table.ts'
 import type { PreferenceTable } from '../store/preference-table.ts'
 import { keptFolderOf } from '../worktrees/kept-files.ts'
@@ -26,6 +27,7 @@ import type { StartContext } from './start.ts'
 export interface DeleteContext extends StartContext {
   preferences: PreferenceTable
   grants: GrantTable
+  backups: Backups
 }
 
 export async function previewDelete(context: StartContext, idOrPrefix: string): Promise<DeletePlan> {
@@ -114,10 +116,13 @@ export async function deleteSession(
       for (const folder of [keptFolderOf(worktree), layout.session(id).root]) await removeFolder(folder)
       context.preferences.forgetSession(id)
       context.grants.forget(id)
+      // A trial's session has no conversation to erase.
+      if (!session.scratch) context.backups.noteDeleted(id)
       log.remove(id)
       workspaces.forget(id)
       if (git) await removePins(git, id)
     })
+    await context.backups.erase()
     await workspaces.gateOf(repositoryId).alone(() =>
       pruneStore(
         log,

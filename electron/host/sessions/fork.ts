@@ -21,6 +21,7 @@ const INHERITED: SessionEvent['type'][] = [
   'turn.steered',
   'turn.ended',
   'checkpoint.created',
+  'checkpoints.restarted',
   'agent.noted',
   'agent.told',
   'conversation.cleared',

@@ -14,6 +14,7 @@ import { findOwner, locateRepository } from '../worktrees/checkouts.ts'
 import { folderOfEntry, relink, requireMovedWorktree } from '../worktrees/displacement.ts'
 import { removeFolder, removeWorktree } from '../worktrees/remove.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
+import { restartLostCheckpoints } from './lost-checkpoints.ts'
 import type { StartContext } from './start.ts'
 
 const holdsFiles = async (folder: string) =>
@@ -30,6 +31,7 @@ export async function recoverWorktree(
   if (displacement?.code === 'repository-missing')
     throw new CoppiceError(displacement.code, displacement.message)
   await scheduler.whileStopped(id, async () => {
+    await restartLostCheckpoints(context, id)
     const session = log.get(id)
     const { gitDir, worktree } = session
     if (!gitDir) return

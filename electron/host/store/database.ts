@@ -1,5 +1,9 @@
 import { DatabaseSync } from 'node:sqlite'
 import { CoppiceError } from '#shared/problem.ts'
+import { writeBackup } from './backup-files.ts'
+import { damagedDatabase, EMPTY, findDamageIn, findLoss, hasHadData, namingDamage } from './damage.ts'
+import type { DataLayout } from './layout.ts'
+import { versionOf } from './schema.ts'
 
 /** Append only: the position of each entry, from 1, is the version that users' databases record. */
 const migrations = [
@@ -55,21 +59,39 @@ const migrations = [
    CREATE INDEX runs_by_automation ON automation_runs (automation_id);`,
 ]
 
-export function openDatabase(file: string): DatabaseSync {
-  const database = new DatabaseSync(file)
-  const version = Number(database.prepare('PRAGMA user_version').get()?.user_version)
-  if (version > migrations.length) {
+export const LATEST_VERSION = migrations.length
+
+export const dataTooNew = ({ database }: DataLayout) =>
+  new CoppiceError(
+    'data-too-new',
+    `${database} was written by a newer Coppice and has been left untouched. Update Coppice to open it.`,
+  )
+
+export function openDatabase(layout: DataLayout): DatabaseSync {
+  const fault = findLoss(layout)
+  if (fault) throw damagedDatabase(layout, fault)
+  const database = new DatabaseSync(layout.database)
+  try {
+    const version = versionOf(database)
+    if (version > LATEST_VERSION) throw dataTooNew(layout)
+    if (version === 0 && hasHadData(layout)) throw damagedDatabase(layout, EMPTY)
+    const damage = findDamageIn(database, 'all but events')
+    if (damage) throw damagedDatabase(layout, damage)
+    if (version > 0 && version < LATEST_VERSION) writeBackup(database, layout.backups, 'before-upgrade')
+    database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON')
+    migrate(database)
+    return database
+  } catch (error) {
     database.close()
-    throw new CoppiceError(
-      'data-too-new',
-      `${file} was written by a newer Coppice and has been left untouched. Update Coppice to open it.`,
-    )
+    throw namingDamage(layout, error)
   }
-  database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL')
-  migrations.slice(version).forEach((migration, index) => {
+}
+
+export function migrate(database: DatabaseSync, upTo = LATEST_VERSION): void {
+  const version = versionOf(database)
+  migrations.slice(version, upTo).forEach((migration, index) => {
     transaction(database, () => database.exec(`${migration}; PRAGMA user_version = ${version + index + 1}`))
   })
-  return database
 }
 
 export function transaction(database: DatabaseSync, work: () => void): void {

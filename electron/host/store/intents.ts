@@ -13,6 +13,7 @@ export function intentFile<Intent>(name: string) {
     },
     read: (folders: SessionFolders): Intent | undefined =>
       existsSync(fileOf(folders)) ? JSON.parse(readFileSync(fileOf(folders), 'utf8')) : undefined,
+    exists: (folders: SessionFolders) => existsSync(fileOf(folders)),
     clear: (folders: SessionFolders) => rmSync(fileOf(folders), { force: true }),
   }
 }

@@ -5,6 +5,7 @@ export function dataLayout(home: string) {
   return {
     home,
     database: join(home, 'coppice.db'),
+    backups: join(home, 'backups'),
     reserve: join(home, 'reserve'),
     settings: join(home, 'settings.json'),
     /** These two stand in for VS Code's profile. */
@@ -14,6 +15,7 @@ export function dataLayout(home: string) {
     stagedPlugins: join(home, 'plugins', '.staged'),
     /** The TMPDIR and package caches of a sandboxed MCP server. */
     serverFiles: (id: string) => join(home, 'mcp', id),
+    worktrees: join(home, 'worktrees'),
     worktree: (repositoryName: string, name: string) => join(home, 'worktrees', repositoryName, name),
     /** The tour's sample repository. */
     tour: join(home, 'tour', 'orchard'),
@@ -36,6 +38,7 @@ export function dataLayout(home: string) {
     repositoryMemories: join(home, 'memory', 'repositories'),
     /** A cache. The number changes with its format. */
     codebaseIndex: (repositoryId: string) => join(home, 'indexes', `${repositoryId}.1.db`),
+    sessions: join(home, 'sessions'),
     session: (id: string) => sessionLayout(join(home, 'sessions', id)),
   }
 }

@@ -6,6 +6,8 @@ import { openSession, reduceSession, type Session } from '#shared/session.ts'
 import { transaction } from './database.ts'
 import type { Reserve } from './reserve.ts'
 
+const NAMES_STORED_FILES = /^(checkpoint|review|local-files)\./
+
 /** The append-only events of every session, and each session's state, saved in the same transaction. */
 export class SessionLog extends EventEmitter<{ appended: [sessionId: string] }> {
   readonly #database: DatabaseSync
@@ -57,6 +59,15 @@ export class SessionLog extends EventEmitter<{ appended: [sessionId: string] }> 
     return this.#commit(this.get(id), [], events)
   }
 
+  /** Adds events that were read from another database, with the times that they had. */
+  import(id: string, events: LoggedEvent[]): void {
+    const [first, ...rest] = events
+    const known = this.find(id)
+    if (known) this.#commit(events.reduce(reduceSession, known), events, [])
+    else if (first?.type === 'session.created')
+      this.#commit(rest.reduce(reduceSession, openSession(id, first)), events, [])
+  }
+
   /** The one way that events leave the log. */
   remove(id: string): void {
     this.#write(() => {
@@ -75,8 +86,11 @@ export class SessionLog extends EventEmitter<{ appended: [sessionId: string] }> 
     id: string,
     ...types: Type[]
   ): LoggedEvent<EventOf<Type>>[] {
-    const where = 'session_id = ? AND type IN (SELECT value FROM json_each(?)) ORDER BY seq'
-    return this.#select(where, id, JSON.stringify(types)) as LoggedEvent<EventOf<Type>>[]
+    // Lost checkpoints still mark where a conversation was restored, but a reader of checkpoints alone wants their files.
+    const wantsFiles = types.every((type) => NAMES_STORED_FILES.test(type))
+    const after = (wantsFiles && this.find(id)?.checkpointsFrom) || 0
+    const where = 'session_id = ? AND type IN (SELECT value FROM json_each(?)) AND seq > ? ORDER BY seq'
+    return this.#select(where, id, JSON.stringify(types), after) as LoggedEvent<EventOf<Type>>[]
   }
 
   /** At least `count` events from before `before`, back to where a message or a step's calls begin. */

@@ -1,4 +1,4 @@
-import { isActive, type Session } from '#shared/session.ts'
+import { isActive, missingBaseOf, type Session } from '#shared/session.ts'
 import { listed } from '#shared/words.ts'
 import { host } from '../../state/host-state.ts'
 import { links, navigate } from '../../state/route.ts'
@@ -28,6 +28,12 @@ export function CardFindings({ session }: { session: Session }) {
           <FindingLine tone="bad" text={`Conflict markers remain in ${listed(changes.conflicted, 2)}`} />
         )}
         {atRest && <LeftOutLine session={session} />}
+        {missingBaseOf(session) && (
+          <FindingLine
+            tone="warn"
+            text={`Its base, ${session.baseRef}, is gone. Open it to choose another`}
+          />
+        )}
         {atRest && summary && <FindingLine {...summary} />}
         {atRest && pullRequestStatus?.state === 'open' && pushedTree !== changes?.workingTree && (
           <FindingLine tone="warn" text="These files differ from the pull request's" />

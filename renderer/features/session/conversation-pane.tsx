@@ -7,6 +7,7 @@ import { MachineBadge } from '../remotes/machine-status.tsx'
 import { ScriptedBadge } from '../setup/tour.tsx'
 import { Transcript } from '../transcript/transcript.tsx'
 import { ArchivedBar } from '../worktrees/archive.tsx'
+import { MissingBase } from '../worktrees/missing-base.tsx'
 import { PreviewButtons } from '../worktrees/preview.tsx'
 import { ReadinessLine } from '../worktrees/readiness.tsx'
 import { SessionMenu } from '../worktrees/session-menu.tsx'
@@ -43,6 +44,7 @@ export function ConversationPane({ session }: { session: Session }) {
       <ReadinessLine session={session} />
       <Transcript session={session} />
       <div className="mx-auto flex max-h-[calc(100%-7rem)] w-full max-w-3xl shrink-0 flex-col gap-2 px-3 pt-1 pb-3">
+        <MissingBase session={session} />
         <RedoBar session={session} />
         {approval && <ApprovalDialog key={approval.id} session={session} approval={approval} />}
         {session.status === 'archived' ? (

@@ -17,7 +17,7 @@ export function Health({ configuration }: { configuration: string }) {
       {!data && (
         <Entry
           title={problem ? 'The checks could not run' : 'Checking'}
-          detail={problem?.message ?? 'git, the sandbox, models and forge logins'}
+          detail={problem?.message ?? 'git, the sandbox, stored data, models and forge logins'}
         />
       )}
       {data?.map(({ name, ok, detail }) => {

@@ -4,8 +4,8 @@ import { Button } from '../../ui/button.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
 import { Waiting } from '../../ui/waiting.tsx'
 
-/** The steps are about models, and a forge is not needed until the first pull request. */
-const FOR_LATER = /^(models$|forge )/
+/** The steps are about models, a forge is not needed until the first pull request, and nothing is stored yet. */
+const FOR_LATER = /^(models$|forge |database$|checkpoints$|sessions$)/
 
 /** What `coppice doctor` finds, as far as a first session depends on it. */
 export function MachineFindings() {

@@ -1,5 +1,6 @@
 import { findMentions, splitAtMentions } from '#shared/attachments.ts'
 import { openDialog } from '../../state/dialogs.ts'
+import { useHost } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { FileLink } from '../../ui/file-link.tsx'
@@ -9,9 +10,10 @@ import { SavedImages } from './saved-images.tsx'
 import { Bubble, Divider } from './shapes.tsx'
 
 export function UserMessage({ row, sessionId }: { row: Extract<Row, { kind: 'user' }>; sessionId: string }) {
+  const isLost = useHost(({ sessions }) => row.key < (sessions?.[sessionId]?.checkpointsFrom ?? 0))
   return (
     <div className="space-y-1.5">
-      {row.checkpointId && (
+      {row.checkpointId && !isLost && (
         <CheckpointDivider sessionId={sessionId} checkpointId={row.checkpointId} message={row.text} />
       )}
       <Bubble>

@@ -15,6 +15,7 @@ export const displacementHeadlines: Record<string, string> = {
   'repository-missing': 'Its repository was moved or removed.',
   'worktree-missing': 'Its worktree was moved or removed.',
   'worktree-unlinked': 'Its worktree has lost its link to git.',
+  'checkpoints-missing': 'Its checkpoints are missing or damaged.',
   'branch-missing': 'Its branch was renamed or deleted.',
 }
 
