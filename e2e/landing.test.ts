@@ -136,8 +136,9 @@ test("a trial does not pass on an earlier step's build output", async ({ world }
   const ids = []
   for (const step of [create('a', 'a\n'), run('rm src/lib.sh'), create('src/main.sh', '. ./lib.sh\n')])
     ids.push((await world.session(repository, [step])).id)
-  const { steps } = await world.json('land', ...ids, '--in-order', '--dry-run')
-  expect(steps.map(({ verdict }) => verdict)).toEqual(['passed', 'passed', 'failed'])
+  const { status, json } = await world.attempt('land', ...ids, '--in-order', '--dry-run')
+  expect([status, json.error.code]).toEqual([1, 'trial-failed'])
+  expect(json.steps.map(({ verdict }) => verdict)).toEqual(['passed', 'passed', 'failed'])
 })
 
 test('a trial says when a check waits for approval, and a denial blames no one', async ({ world }) => {

@@ -62,7 +62,6 @@ export const land = new Command('land')
         const plan = await client.delivery.preview({ id, acceptedOnly, route })
         process.stderr.write(inert(`“${titles.get(id)}”\n${planText(plan).replace(/^/gm, '  ')}\n`))
       }
-      if (options.dryRun) return { json: { steps }, text: report.join('\n') }
       if (passed.length === 0 || (passed.length < steps.length && !options.skipFailing)) {
         const fix = passed.length > 0 ? ' Add --skip-failing to land the others.' : ''
         printFailure(
@@ -72,6 +71,7 @@ export const land = new Command('land')
         )
         return undefined
       }
+      if (options.dryRun) return { json: { steps }, text: report.join('\n') }
       const trees = Object.fromEntries(steps.map(({ id, tree = '' }) => [id, tree]))
       const landed = await client.landing
         .land({ ids: passed, method, tested, trees, acceptedOnly, allow, skipHooks: !options.verify })
