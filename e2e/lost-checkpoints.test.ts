@@ -22,9 +22,9 @@ function spoilBlob(world, session, text) {
 test.for(['running', 'stopped'])(
   'a checkpoint store that goes while the host is %s is named, and the session goes on',
   async (host, { world }) => {
-    const repository = world.repository()
+    const repository = world.repository({ '.gitignore': '.env\n' })
     const session = await world.session(repository, [
-      run('echo a > a.txt && git add -A && git commit -qm A'),
+      run('echo a > a.txt && git add -A && git commit -qm A && echo KEY > .env'),
       create('b.txt', 'b\n'),
     ])
     const { id, worktree } = session
@@ -47,7 +47,7 @@ test.for(['running', 'stopped'])(
       ['b.txt', 1],
     ])
     expect((await world.attempt('undo', id)).json.error.code).toBe('decision-not-found')
-    await world.reply(id, [create('d.txt', 'd\n')])
+    await world.reply(id, [create('d.txt', 'd\n'), run('rm .env')])
     const before = (await world.json('checkpoints', id)).find(({ kind }) => kind === 'message')
     const fork = await world.json('fork', id, before.id)
     expect(await changed(world, fork.id)).toEqual([
@@ -56,6 +56,7 @@ test.for(['running', 'stopped'])(
     ])
     await world.json('restore', id, before.id)
     expect(world.git(worktree, 'status', '--short')).toBe('?? b.txt')
+    expect(read(worktree, '.env')).toBe('KEY\n')
     await world.json('delete', later.id, '--force')
     expect(await finding(world)).toMatchObject({ ok: true })
   },

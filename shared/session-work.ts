@@ -101,6 +101,8 @@ export function workChangesFrom(work: SessionWork, event: LoggedEvent): Partial<
         beforeHandEdits: undefined,
         beforeOperation: undefined,
         latestCheckpointId: undefined,
+        localTree: undefined,
+        shelvedBlob: undefined,
         changes: undefined,
         redo: [],
       }

@@ -38,7 +38,7 @@ export async function hasEveryCheckpoint(
   store: CheckpointStore,
   id: string,
 ): Promise<boolean> {
-  const { files, origin } = log.get(id)
+  const { files, origin, shelvedBlob } = log.get(id)
   if (!files) return true
   const checkpoints = allCheckpoints(log, id)
   const roots = [
@@ -48,7 +48,8 @@ export async function hasEveryCheckpoint(
       one.acceptedTree,
     ]),
     ...checkpoints.map(({ uncoveredBlob }) => uncoveredBlob),
-    ...(origin ? [origin.rawTree] : []),
+    ...log.eventsOfType(id, 'local-files.saved').map(({ tree }) => tree),
+    ...[origin?.rawTree, shelvedBlob].filter((oid) => oid !== undefined),
   ]
   return holdsAll(store, roots, files.baseTree)
 }

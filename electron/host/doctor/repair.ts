@@ -79,6 +79,9 @@ function catchUp(log: SessionLog, session: Session): void {
   const { id, title, repositoryId, branch, worktree, baseRef, baseCommit, model, port } = session
   if (!log.find(id))
     log.create(id, { title, repositoryId, branch, worktree, baseRef, baseCommit, model, port }, [])
+  const { localTree: tree } = session
+  if (tree && tree !== log.get(id).localTree)
+    log.append(id, { type: 'local-files.saved', tree, by: 'unknown' })
   const text = `Part of this conversation was lost, and the files are newer than what is left of it. The task is “${title}”. Read a file again before you change it.`
   log.append(
     id,
