@@ -148,9 +148,10 @@ test("a submodule's files are in the worktree, nested ones too, stay through an 
     expect.stringMatching(/^library\ndeep\n [Mm] "vendor\/my lib"\n/),
   ])
   const { client } = await world.api()
-  expect((await client.review.changes({ id })).uncovered).toEqual([
-    { path: 'vendor/my lib/', reason: 'submodule' },
-  ])
+  expect(await client.review.changes({ id })).toMatchObject({
+    uncovered: [],
+    inSubmodules: [{ path: 'vendor/my lib/lib.txt' }],
+  })
   await world.json('archive', id)
   await world.json('unarchive', id)
   expect(read(worktree, 'vendor/my lib/lib.txt')).toBe('edit\n')

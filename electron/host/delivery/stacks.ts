@@ -26,8 +26,12 @@ export function parentOf(
 /** Nothing more reaches the base through a branch that has been merged, so the sessions on it move to where it went. */
 export function unstack(context: StackContext): void {
   const { log } = context
-  for (const session of log.list()) {
-    const parent = session.status === 'merged' ? undefined : parentOf(context, session)
+  const sessions = log.list()
+  const landed = new Set(sessions.flatMap(({ merged, branch }) => (merged ? branch : [])))
+  for (const session of sessions.filter(
+    ({ baseRef, status }) => landed.has(baseRef) && status !== 'merged',
+  )) {
+    const parent = parentOf(context, session)
     const merged = parent?.merged
     if (!parent || !merged || merged.tree !== parent.files?.canonicalTree) continue
     const baseRef = `/${parent.baseRef}`.endsWith(`/${merged.into}`) ? parent.baseRef : merged.into

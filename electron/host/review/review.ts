@@ -21,7 +21,7 @@ import { followDisk } from './follow.ts'
 import { findGenerated } from './generated.ts'
 import { filesInScope } from './scope.ts'
 import { type ReviewState, readRecordedReview, readReview } from './state.ts'
-import { listSubmoduleChanges, rejectInSubmodule } from './submodules.ts'
+import { listSubmoduleChanges, rejectInSubmodule, withoutReviewedSubmodules } from './submodules.ts'
 
 const noChanges: Changes = {
   files: [],
@@ -151,6 +151,9 @@ async function listChanges(state: ReviewState, scope: Scope): Promise<Changes> {
     inSubmodules: typeof scope === 'object' ? [] : await listSubmoduleChanges(state),
     totals: state.totals,
     interruption: state.interruption,
-    uncovered: state.uncovered.map(({ path, reason }) => ({ path: displayPath(path), reason })),
+    uncovered: (await withoutReviewedSubmodules(state)).map(({ path, reason }) => ({
+      path: displayPath(path),
+      reason,
+    })),
   }
 }

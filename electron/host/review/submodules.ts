@@ -2,8 +2,9 @@ import { CoppiceError } from '#shared/problem.ts'
 import type { SubmoduleChange } from '#shared/review.ts'
 import { saveCheckpoint } from '../checkpoints/checkpoints.ts'
 import { findSubmoduleEdits, planSubmoduleReject, writeLocalFiles } from '../checkpoints/local-history.ts'
+import type { Uncovered } from '../checkpoints/scan.ts'
 import type { Transaction } from '../checkpoints/transaction.ts'
-import { displayPath } from '../git/byte-path.ts'
+import { type BytePath, displayPath } from '../git/byte-path.ts'
 import { patchExcerpt } from '../git/patch.ts'
 import { countLines, type ReviewState } from './state.ts'
 
@@ -22,6 +23,22 @@ export async function listSubmoduleChanges(state: ReviewState): Promise<Submodul
     })
   }
   return changes
+}
+
+/** What review cannot see. That includes a submodule that is too large to be checkpointed. */
+export async function withoutReviewedSubmodules({
+  log,
+  trees,
+  uncovered,
+}: ReviewState): Promise<Uncovered[]> {
+  const { localTree } = log.get(trees.sessionId)
+  const unseen: Uncovered[] = []
+  for (const one of uncovered) {
+    const folder = one.path.slice(0, -1) as BytePath
+    if (one.reason !== 'submodule' || !localTree || !(await trees.store.objects.find(localTree, folder)))
+      unseen.push(one)
+  }
+  return unseen
 }
 
 /** False if `path` names no changed file in a submodule, nor such a submodule. A checkpoint is the way to undo it. */

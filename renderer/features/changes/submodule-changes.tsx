@@ -14,7 +14,7 @@ export function SubmoduleChanges({ id, changes }: { id: string; changes: Submodu
       <Disclosure
         summary={
           <span className="truncate text-warn">
-            {count(changes.length, 'file')} changed inside a submodule, which no delivery has
+            {count(changes.length, 'file')} changed inside a submodule, and will not be delivered
           </span>
         }
       >

@@ -146,8 +146,9 @@ function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProp
         </>
       }
     >
+      <Selection session={session} selection={selection} onChange={choose} />
       <Field label="Title" value={title} onChange={(value) => edit({ title: value })} autoFocus />
-      <Field label="Description" rows={8} value={body} onChange={(value) => edit({ body: value })} />
+      <Field label="Description" rows={6} value={body} onChange={(value) => edit({ body: value })} />
       <Field label="Commit message" rows={2} value={message} onChange={(value) => edit({ message: value })} />
       {proposed.remotes.length > 1 && (
         <div className="flex items-center gap-2 text-xs">
@@ -168,7 +169,6 @@ function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProp
         placeholder="The default branch"
         onChange={(value) => edit({ base: value })}
       />
-      <Selection session={session} selection={selection} onChange={choose} />
       <DeliveryProblem
         session={session}
         problem={problem ?? writing.problem}
