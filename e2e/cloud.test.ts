@@ -6,7 +6,7 @@ import { parse } from 'yaml'
 import { actionlintProgram } from '../scripts/test-tools.js'
 import { startCloud } from './support/cloud.ts'
 import { test as base } from './support/fixtures.ts'
-import { create, edit, held, remember, run, runOutside, say } from './support/scripted-model.ts'
+import { call, create, edit, held, remember, run, runOutside, say } from './support/scripted-model.ts'
 import { MODEL_KEY, read, runProgram, until, write } from './support/world.ts'
 
 const test = base.extend({
@@ -314,6 +314,7 @@ describe('GitHub Actions', () => {
       edit('a.txt', 'one', 'ONE'),
       run(loosen),
       runOutside('touch outside.txt', 'To see'),
+      call('task_complete', {}),
       say('::error::Made b.'),
     ])
     const { stdout } = await world.cli(
@@ -343,7 +344,7 @@ describe('GitHub Actions', () => {
     expect((await world.cli('export', id)).stdout).toMatch(/key=\.[\s\S]*Made b\./)
 
     await world.json('reject', id, 'a.txt')
-    world.model.script('Now c', [run('cat a.txt b.txt > c.txt')])
+    world.model.script('Now c', [run('cat a.txt b.txt > c.txt'), call('task_complete', {})])
     expect((await world.attempt('send', id, 'Now c')).status).toBe(3)
     expect(await world.json('approve', id)).toMatchObject({ status: 'review' })
     expect(actions.runs[1].inputs.task).toContain('Agent: ::error::Made b.')
@@ -364,7 +365,7 @@ describe('GitHub Actions', () => {
     await setUp(world, cloud)
     const pause = held(say('Never heard.'))
     world.model.script('Long task', [create('half.txt', 'half\n'), pause])
-    world.model.script('go on with it.', [create('rest.txt', 'rest\n')])
+    world.model.script('go on with it.', [create('rest.txt', 'rest\n'), call('task_complete', {})])
     const { id, worktree } = (await start(world, cloud, 'Long task', '--detach')).json
     await pause.reached
     await world.json('stop', id)
@@ -379,6 +380,17 @@ describe('GitHub Actions', () => {
     expect(await world.json('approve', id)).toMatchObject({ status: 'review', unsandboxed: false })
     expect(await paths(world, id)).toEqual(['half.txt', 'mine.txt', 'rest.txt'])
     expect((await world.events(id, 'text.streamed')).map(({ text }) => text)).not.toContain(7)
+  })
+
+  test('a run whose agent gives up fails for that reason, and its work comes back', async ({
+    world,
+    cloud,
+  }) => {
+    await setUp(world, cloud)
+    world.model.script('Hard task', [create('half.txt', 'half\n')])
+    const { error, session } = (await start(world, cloud, 'Hard task')).json
+    expect(error.message).toContain('The task was not declared complete')
+    expect(await paths(world, session.id)).toEqual(['half.txt'])
   })
 
   test('a handoff cancels the run, and waits for its work and its plan', async ({ world, cloud }) => {

@@ -6,6 +6,7 @@ import { z } from 'zod'
 import { currentEvents } from '#shared/current-events.ts'
 import type { SessionEvent, ToolKind } from '#shared/events.ts'
 import { CoppiceError, invalidInput, type Problem } from '#shared/problem.ts'
+import { givingUpOf } from '#shared/session.ts'
 import { toolVerbs } from '#shared/wording.ts'
 import { requireAtRest } from '../checkpoints/preconditions.ts'
 import { createCommit } from '../delivery/commit.ts'
@@ -83,7 +84,8 @@ export async function packSession(context: DeliveryContext, id: string, folder: 
   const workspace = await openWorkspace(context, id)
   const files = await currentFiles(context, workspace)
   const { sessionId, store, worktree } = workspace
-  const { baseCommit, problem } = context.log.get(sessionId)
+  const session = context.log.get(sessionId)
+  const { baseCommit, problem = givingUpOf(session) } = session
   const git = checkoutGit(worktree.repository)
   await copyObjects(store.git, git, files.canonicalTree, files.baseTree)
   const commit = await createCommit(worktree.repository, {
