@@ -346,11 +346,7 @@ describe('GitHub Actions', () => {
     await world.json('reject', id, 'a.txt')
     world.model.script('Now c', [run('cat a.txt b.txt > c.txt'), call('task_complete', {})])
     expect((await world.attempt('send', id, 'Now c')).status).toBe(3)
-    // The script never declares the task complete.
-    expect(await world.attempt('approve', id)).toMatchObject({
-      status: 1,
-      json: { status: 'review', error: { code: 'gave-up' } },
-    })
+    expect(await world.json('approve', id)).toMatchObject({ status: 'review' })
     expect(actions.runs[1].inputs.task).toContain('Agent: ::error::Made b.')
     expect(read(worktree, 'c.txt')).toBe('one\ntwo\nthree\nb\n')
     // The settings that the agent wrote are on its branch, and the run does not obey them.
@@ -381,7 +377,7 @@ describe('GitHub Actions', () => {
     cancelled.artifact.zip = zipSync({ ...files, 'transcript.json': strToU8(JSON.stringify({ events })) })
     write(worktree, { 'mine.txt': 'mine\n' })
     expect((await world.attempt('retry', id)).status).toBe(3)
-    expect((await world.attempt('approve', id)).json).toMatchObject({ status: 'review', unsandboxed: false })
+    expect(await world.json('approve', id)).toMatchObject({ status: 'review', unsandboxed: false })
     expect(await paths(world, id)).toEqual(['half.txt', 'mine.txt', 'rest.txt'])
     expect((await world.events(id, 'text.streamed')).map(({ text }) => text)).not.toContain(7)
   })

@@ -46,7 +46,7 @@ const told: z.ZodType<SessionEvent> = z.lazy(() =>
   z.discriminatedUnion('type', [
     event('text.streamed', { text }),
     event('reasoning.streamed', { text }),
-    event('turn.steered', { text, prompt: text.optional(), gaveUp: z.literal(true).optional() }),
+    event('turn.steered', { text, prompt: text.optional() }),
     event('model.replied', {
       model: text,
       parts: z.array(part),

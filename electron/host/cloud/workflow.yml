@@ -80,8 +80,6 @@ jobs:
             mv next.json outcome.json
           done
           [ "$status" = 0 ] || node -p '"Coppice: " + JSON.stringify(require("./outcome.json").error.message)'
-          # A turn that reached review has a result to bring back, even if it gave up or a check fails.
-          [ "$(node -p 'require("./outcome.json").status')" != review ] || exit 0
           exit "$status"
 
       - name: Pack the work
