@@ -407,6 +407,7 @@ describe('on a forge', () => {
       await world.json('pr', first.id)
       await world.json('pr', second.id)
       expect(everything(world, repository, fetched(second.branch))).not.toContain('rejected words')
+      await world.reply(first.id, [create('later', 'x\n')])
       await mergeThere(api, 1)
       if (where === 'on the forge') {
         await mergeThere(api, 2)

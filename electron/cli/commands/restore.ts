@@ -39,7 +39,7 @@ function describePlan({ steps, uncovered, commits }: RestorePlan): Outcome {
   const notes = [
     commits.length > 0 && `${count(commits.length, 'commit')} would leave the branch: ${listed(commits)}.`,
     uncovered.length > 0 &&
-      `Not covered, and left alone: ${listed(
+      `Outside review, and left alone: ${listed(
         uncovered.map(({ path }) => path),
         10,
       )}.`,

@@ -70,12 +70,19 @@ export async function ownEdits(
     texts: new Set(shelved.added.map((key) => key.slice(key.indexOf('\n') + 1))),
   }
   const pendingByPath = new Map(pending.map((file) => [file.path, file]))
-  const shelvedPaths = new Set([...shelved.added, ...shelved.removed].map((key) => key.split('\n', 1)[0]))
+  // One diff tells which other files are worth reading.
+  const { added = [], removed = [] } =
+    shelved.added[0] || shelved.removed[0] ? await changedLines(store.git, from, to) : {}
+  const returning = [
+    ...added.filter(({ text }) => unread.texts.has(text)),
+    ...removed.filter((line) => unread.removed.has(keyOf(line))),
+  ]
+  const shelvedPaths = new Set<string | undefined>(returning.map(({ path }) => path))
   const [undoing, mixed]: [TreeChange[], string[]] = [[], []]
   for (const edit of edits) {
     const { path, before, after, lines } = edit
     const own = before && pendingByPath.get(before.path)
-    if (!own && !shelvedPaths.has(path) && !shelvedPaths.has(before?.path) && !unread.texts.size) continue
+    if (!own && !shelvedPaths.has(path) && !shelvedPaths.has(before?.path)) continue
     if (!lines || ![before, after].every((entry) => !entry || isRegularFile(entry))) {
       const key = keyOf({ path, text: blobLine((after ?? before)?.oid ?? '') })
       if (unread[after ? 'added' : 'removed'].has(key)) undoing.push(reversed(edit))

@@ -5,7 +5,7 @@ import type { UncoveredPath } from '#shared/review.ts'
 import { gistOf } from '#shared/session.ts'
 import { ancestorsOf, displayPath } from '../git/byte-path.ts'
 import { resolveCommit } from '../git/refs.ts'
-import { diffTrees, listEntries, reversed, type TreeChange } from '../git/trees.ts'
+import { diffTrees, reversed, type TreeChange } from '../git/trees.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
 import {
   allCheckpoints,
@@ -76,10 +76,8 @@ export function previewRestore(
 ): Promise<RestorePlan> {
   return transact(records, workspace, async (transaction) => {
     const now = await transaction.read()
-    const { steps, uncoveredThen } = await planRestore(transaction, now, target)
-    const { localTree } = records.log.get(workspace.sessionId)
-    const local = localTree ? await listEntries(workspace.store.git, localTree) : []
-    const covered = new Set(
+    const { steps, local, uncoveredThen } = await planRestore(transaction, now, target)
+    const written = new Set(
       local.flatMap(({ path }) => [path, ...ancestorsOf(path).map((folder) => `${folder}/`)]),
     )
     const reasons = new Map(
@@ -94,7 +92,7 @@ export function previewRestore(
     return {
       steps,
       uncovered: [...reasons]
-        .filter(([path]) => !covered.has(path))
+        .filter(([path]) => !written.has(path))
         .map(([path, reason]) => ({ path: displayPath(path), reason }))
         .sort((a, b) => rankOf(a) - rankOf(b)),
       commits: text.split('\n').filter(Boolean),

@@ -9,6 +9,8 @@ import type { SessionLog } from '../store/session-log.ts'
 
 /** The label of the step in which a delivery puts its own commit on the branch. */
 export const COMMITTED = 'Committed'
+/** The same, where the kept commits had all of the work. */
+export const REBUILT = 'Rebuilt the branch'
 
 export interface Commit {
   id: string
@@ -79,7 +81,12 @@ export async function wasTakenBack(
     .map((event) =>
       event.type === 'checkpoint.restored'
         ? { head: event.files.head, isUsers: true }
-        : { head: event.checkpoint.files.head, isUsers: event.checkpoint.change?.by === 'user' },
+        : {
+            head: event.checkpoint.files.head,
+            isUsers:
+              event.checkpoint.change?.by === 'user' &&
+              ![COMMITTED, REBUILT].includes(event.checkpoint.label),
+          },
     )
     .filter(({ head }, index, all) => head !== all[index - 1]?.head)
   for (let index = moves.length - 1; index >= 0; index--)

@@ -12,7 +12,7 @@ import { copyObjects, diffTrees, isRegularFile, readBlob, type TreeChange } from
 import { currentFiles, readReview } from '../review/state.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
 import { forkTreeOf } from './base-branch.ts'
-import { COMMITTED } from './branch-commits.ts'
+import { COMMITTED, REBUILT } from './branch-commits.ts'
 import { createCommit } from './commit.ts'
 import { requireAllowed } from './concerns.ts'
 import { type CommitRequest, passHooks } from './git-hooks.ts'
@@ -88,7 +88,7 @@ async function commitTree(
     transact(context, workspace, async (transaction) => {
       const { head } = await transaction.read()
       if (isWhole && !history.isMoved && head === files.head && head !== commit)
-        await transaction.write({ by: 'user', label: message ? COMMITTED : 'Rebuilt the branch' }, () =>
+        await transaction.write({ by: 'user', label: message ? COMMITTED : REBUILT }, () =>
           moveBranch(worktree, { from: head, to: commit, why: 'commit' }),
         )
       await readReview(transaction)

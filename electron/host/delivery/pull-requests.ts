@@ -157,7 +157,8 @@ export class PullRequests {
         return (
           pullRequest &&
           status !== 'archived' &&
-          known?.state !== 'merged' &&
+          // A forge may report a merge before its git server has it.
+          (known?.state !== 'merged' || known.missingFrom) &&
           (isDue || isNew) &&
           repositories.get(repositoryId).trusted
         )

@@ -33,7 +33,10 @@ export function unstack(context: StackContext): void {
   )) {
     const parent = parentOf(context, session)
     const merged = parent?.merged
-    if (!parent || !merged || merged.tree !== parent.files?.canonicalTree) continue
+    if (!parent || !merged) continue
+    // One that has landed a part of its work here may go on, and deliver its branch again.
+    const isOver = parent.status === 'archived' || parent.pullRequestStatus?.state === 'merged'
+    if (!isOver && merged.tree !== parent.files?.canonicalTree) continue
     const baseRef = `/${parent.baseRef}`.endsWith(`/${merged.into}`) ? parent.baseRef : merged.into
     log.append(session.id, {
       type: 'base.changed',

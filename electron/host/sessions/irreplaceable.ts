@@ -41,7 +41,7 @@ export async function wasEdited(log: SessionLog, workspace: Workspace, name: str
     .toISOString()
     .replace('T', ' ')
     .replace('Z', ' UTC')
-  const caches = ['.cache', '.vite*', '.tmp', '__pycache__', '*.tsbuildinfo'].flatMap((cache) => [
+  const caches = ['.cache', '.vite*', '.tmp', '.prisma', '__pycache__', '*.tsbuildinfo'].flatMap((cache) => [
     '-name',
     cache,
     '-prune',

@@ -50,7 +50,7 @@ export function RestorePreview({
         <Disclosure
           summary={
             <span className="truncate">
-              Not covered, and left alone:{' '}
+              Outside review, and left alone:{' '}
               {listed(
                 uncovered.map(({ path }) => path),
                 3,
@@ -59,7 +59,7 @@ export function RestorePreview({
           }
         >
           <PathList
-            label="Not covered"
+            label="Left alone"
             rows={uncovered.map(({ path, reason }) => ({ path, note: uncoveredReasons[reason] }))}
           />
         </Disclosure>

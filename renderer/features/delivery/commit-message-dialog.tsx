@@ -1,6 +1,5 @@
-import { useState } from 'react'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
-import { setDraft } from '../../state/drafts.ts'
+import { setDraft, useJsonDraft } from '../../state/drafts.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { Button } from '../../ui/button.tsx'
 import { CopyButton } from '../../ui/copy-button.tsx'
@@ -13,8 +12,8 @@ export const messageDraftOf = (sessionId: string) => `merge.${sessionId}`
 
 export function CommitMessageDialog({ id }: { id: string }) {
   const { data, problem, loading, reload } = useQuery(id, (client) => client.delivery.generate({ id }))
-  const [edited, setEdited] = useState<string>()
-  const message = edited ?? data?.message ?? ''
+  const [edited, setEdited] = useJsonDraft<{ text: string }>(`commit-message.${id}`)
+  const message = edited?.text ?? data?.message ?? ''
   return (
     <FormDialog
       title="Commit message"
@@ -22,6 +21,7 @@ export function CommitMessageDialog({ id }: { id: string }) {
       onClose={closeDialog}
       onSubmit={() => {
         setDraft(messageDraftOf(id), message)
+        setEdited()
         openDialog({ name: 'merge', sessionId: id })
       }}
       actions={data && <CopyButton text={message} />}
@@ -30,7 +30,7 @@ export function CommitMessageDialog({ id }: { id: string }) {
       {loading ? (
         <Waiting>Writing</Waiting>
       ) : (
-        data && <Field label="Message" rows={7} value={message} onChange={setEdited} />
+        data && <Field label="Message" rows={7} value={message} onChange={(text) => setEdited({ text })} />
       )}
       {!loading && (
         <ProblemNote problem={problem}>
