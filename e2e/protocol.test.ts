@@ -194,7 +194,11 @@ test('terminal requests run in the sandbox, under the terminal rules', async ({ 
   const { id, approvals } = await puppetSession(world, world.repository(), message)
   expect(approvals).toMatchObject([{ request: { command: 'rm made' } }])
   await world.answer(id, false)
-  expect(await report(world, id)).toMatchObject({
+  const [answer, told] = (await world.events(id, 'model.replied')).map(({ parts }) =>
+    JSON.parse(parts[0].text),
+  )
+  expect(told.prompt[0].text).toContain(`The sandbox blocked: ${world.home}/secret`)
+  expect(answer).toMatchObject({
     exit: { exitCode: 4 },
     output: expect.stringMatching(/^\$\(id\) é\ncat: .*No such file/),
     killed: { exitCode: expect.toSatisfy((code) => code > 128) },
