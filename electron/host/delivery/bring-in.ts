@@ -8,12 +8,12 @@ import { planWrites, writeFiles } from '../checkpoints/write-files.ts'
 import type { Step } from '../checkpoints/writers.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { isAncestor, treeOf } from '../git/refs.ts'
-import { copyObjects, diffTrees } from '../git/trees.ts'
+import { diffTrees } from '../git/trees.ts'
 import { readReview } from '../review/state.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
-import { createCommit } from './commit.ts'
-import { mergeTrees, mergeYielding } from './merge-trees.ts'
+import { commitMerge } from './merge-commit.ts'
+import { mergeTrees } from './merge-trees.ts'
 
 interface OutsideWork {
   /** The commit whose files the worktree and the other side last had in common. */
@@ -65,18 +65,13 @@ export async function bringIn(
   })
 }
 
-/** The branch may have moved meanwhile. No marker is ever committed. */
+/** The branch may have moved meanwhile. */
 async function joined(workspace: Workspace, head: string, commit: string): Promise<string> {
   const git = checkoutGit(workspace.worktree.repository)
   if (await isAncestor(git, head, commit)) return commit
   if (await isAncestor(git, commit, head)) return head
-  const { repository, branch } = workspace.worktree
+  const { branch } = workspace.worktree
   const message = `Merge commit '${commit.slice(0, 7)}' into ${branch}\n`
   const fork = (await git(['merge-base', head, commit])).text
-  const [base = '', ours = '', theirs = ''] = await Promise.all(
-    [fork, head, commit].map((one) => treeOf(git, one)),
-  )
-  const tree = await mergeYielding(workspace, { base, ours, theirs })
-  await copyObjects(workspace.store.git, git, tree, theirs)
-  return createCommit(repository, { tree, parents: [commit, head], message })
+  return commitMerge(workspace, { base: fork, ours: head, theirs: commit, parents: [commit, head], message })
 }

@@ -9,7 +9,7 @@ import { treeOf } from '../git/refs.ts'
 import { copyObjects } from '../git/trees.ts'
 import { type Commit, findOwners, listCommits, type Owner } from './branch-commits.ts'
 import { createCommit } from './commit.ts'
-import { mergeYielding } from './merge-trees.ts'
+import { commitMerge } from './merge-commit.ts'
 
 export interface JudgedCommit extends Commit {
   owner: Owner
@@ -81,14 +81,6 @@ export async function buildHistory(
 ): Promise<string> {
   const { store, worktree } = workspace
   const { git } = store
-  const commit = async (
-    tree: string,
-    parents: [string, ...string[]],
-    about: Pick<Commit, 'message'> & Partial<Commit>,
-  ) => {
-    await copyObjects(git, worktree.git, tree, await treeOf(git, parents[0]))
-    return createCommit(worktree.repository, { ...about, tree, parents })
-  }
   const listed = new Set(commits.map(({ id }) => id))
   const intact = new Set<string>()
   for (const { id, parents, kept } of isMoved ? [] : commits)
@@ -101,11 +93,14 @@ export async function buildHistory(
   let tip = first
   for (const other of others) {
     const fork = (await git(['merge-base', tip, other], { okCodes: [1] })).text || other
-    const [base = '', ours = '', theirs = ''] = await Promise.all(
-      [fork, tip, other].map((id) => treeOf(git, id)),
-    )
     const message = `Merge commit '${other.slice(0, 7)}' into ${worktree.branch}\n`
-    tip = await commit(await mergeYielding(workspace, { base, ours, theirs }), [tip, other], { message })
+    tip = await commitMerge(workspace, {
+      base: fork,
+      ours: tip,
+      theirs: other,
+      parents: [tip, other],
+      message,
+    })
   }
   for (const one of commits) {
     const [parent] = one.parents
@@ -115,7 +110,9 @@ export async function buildHistory(
     )
     // This takes only the lines that the commit wrote. A cherry-pick would need those of the dropped commits.
     const tree = await carryChanges(workspace, settings, { from, to, onto })
-    if (tree !== onto) tip = await commit(tree, [tip], one)
+    if (tree === onto) continue
+    await copyObjects(git, worktree.git, tree, onto)
+    tip = await createCommit(worktree.repository, { ...one, tree, parents: [tip] })
   }
   return tip
 }

@@ -7,13 +7,13 @@ import { type Transaction, transact } from '../checkpoints/transaction.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { planWrites, writeFiles } from '../checkpoints/write-files.ts'
 import { type Branch, forkTreeOf, tipOfBase } from '../delivery/base-branch.ts'
-import { createCommit } from '../delivery/commit.ts'
+import { commitMerge } from '../delivery/merge-commit.ts'
 import { mergeTrees, mergeYielding } from '../delivery/merge-trees.ts'
 import { openWorkspace } from '../delivery/readiness.ts'
 import { fetchForgeBase, lagOf } from '../delivery/upstream.ts'
 import { displayPath } from '../git/byte-path.ts'
 import { isAncestor, treeOf } from '../git/refs.ts'
-import { copyObjects, diffTrees } from '../git/trees.ts'
+import { diffTrees } from '../git/trees.ts'
 import { currentFiles, readReview } from '../review/state.ts'
 import { queueWork } from '../sessions/compose.ts'
 import { resume } from '../sessions/lifecycle.ts'
@@ -83,14 +83,8 @@ async function commitHolding(workspace: Workspace, head: string, { name, tip }: 
   const { repository, branch } = workspace.worktree
   const git = checkoutGit(repository)
   if (await isAncestor(git, head, tip)) return tip
-  const theirs = await treeOf(git, tip)
-  const tree = await mergeYielding(workspace, { base, ours: await treeOf(git, head), theirs })
-  await copyObjects(workspace.store.git, git, tree, theirs)
-  return createCommit(repository, {
-    tree,
-    parents: [head, tip],
-    message: `Merge branch '${name}' into ${branch}\n`,
-  })
+  const message = `Merge branch '${name}' into ${branch}\n`
+  return commitMerge(workspace, { base, ours: head, theirs: tip, parents: [head, tip], message })
 }
 
 async function mergeIn(transaction: Transaction, branch: Branch, resolve: boolean): Promise<string[]> {
