@@ -276,6 +276,23 @@ test('suggestions are accepted with Tab, and typing goes on while the model hang
   expect(world.model.raw()).not.toContain('SECRET')
 })
 
+test('the Enter that goes to a line of the open file is not typed there', async ({ page, world }) => {
+  const session = await world.session(world.repository({ 'a.js': 'one\ntwo\n' }), [])
+  await openCoppice(page, world, session)
+  await quickOpen(page, 'a.js', 'a.js')
+  await page.keyboard.press('Control+p')
+  // In one task of the page, so that the list is still loading when Enter comes.
+  const isLeftToType = await page.getByRole('combobox').evaluate(async (box) => {
+    document.execCommand('insertText', false, 'a.js:2')
+    await Promise.resolve()
+    return box.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', bubbles: true, cancelable: true }))
+  })
+  expect(isLeftToType).toBe(false)
+  await expect(page.getByRole('textbox', { name: 'Text of a.js' })).toBeFocused()
+  await page.keyboard.type('2 ')
+  await save(page, session, 'a.js', 'one\n2 two\n')
+})
+
 test('a card opens the server that runs in its sandbox, for as long as it runs', async ({
   page,
   context,

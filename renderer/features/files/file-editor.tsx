@@ -80,7 +80,9 @@ function DocumentEditor({ id, path, document }: FileProps & { document: OpenDocu
   const [selection, setSelection] = useState<LineRange>()
   const [fix, setFix] = useState<Arrival>()
   const { arrival } = useArrival()
-  const { problem, loading } = useQuery(`${useDiskChanges()}`, () => document.refresh())
+  const { problem, data } = useQuery(`${useDiskChanges()}`, () => document.refresh())
+  // Only the first reading is awaited. Later the editor takes keys, which must land at the new place.
+  const loading = data === undefined && !problem
   useShowingFile(id, path, selection)
 
   useEffect(() => {

@@ -44,6 +44,8 @@ export function QuickOpen({ id }: { id: string }) {
         onKeyDownCapture={(event) => {
           if (!loading || !isSubmitKey(event)) return
           event.stopPropagation()
+          // The editor can have the focus before this key is done, and would take it as a new line.
+          event.preventDefault()
           setAwaited(true)
         }}
       >
