@@ -58,6 +58,7 @@ ENABLED = false
   )
   const token = gitea('admin user generate-access-token -u dev -t tests --scopes all --raw').trim()
   const server = spawn(program, [...config, 'web'], { ...options, stdio: 'ignore' })
+  const exit = once(server, 'exit')
   await until('Gitea', () =>
     fetch(`${url}/api/healthz`).then(
       ({ ok }) => ok,
@@ -96,7 +97,7 @@ ENABLED = false
     },
     async stop() {
       server.kill('SIGKILL')
-      await once(server, 'exit')
+      await exit
       rmSync(folder, { recursive: true, force: true, maxRetries: 5 })
     },
   }

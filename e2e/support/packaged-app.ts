@@ -49,7 +49,11 @@ export async function launchApp(world, { executablePath, hostEnvironment }, env,
     args: ['--no-sandbox', '--disable-gpu', ...args],
   })
   const running = app.process()
-  world.onDispose(() => running.kill('SIGKILL'))
+  world.onDispose(() => {
+    running.kill('SIGKILL')
+    // Playwright waits for these pipes to close, and a helper process can outlive the app and hold them.
+    for (const pipe of running.stdio) pipe?.destroy()
+  })
   return { app, page: await app.firstWindow() }
 }
 
