@@ -7,6 +7,7 @@ import * as fc from 'fast-check'
 import { expect } from 'vitest'
 import { test } from './support/fixtures.ts'
 import { GITHUB_TOKEN, startGitHub } from './support/github.ts'
+import { addCopilot } from './support/github-copilot.ts'
 import { withSubmodule } from './support/landing.ts'
 import { run } from './support/scripted-model.ts'
 import { read, until, write } from './support/world.ts'
@@ -61,12 +62,10 @@ class Run {
     world.env.GH_TOKEN = GITHUB_TOKEN
     const { repository } = withSubmodule(world)
     world.commit(repository, { '.gitignore': '.env\n' }, 'Ignore')
-    Object.assign(this, {
-      world,
-      repository,
-      github: await startGitHub(world, repository),
-      api: (await world.api()).client,
-    })
+    world.settings({ 'coppice.cloud.pollSeconds': 1 })
+    const github = await startGitHub(world, repository)
+    const copilot = addCopilot(world, github)
+    Object.assign(this, { world, repository, github, copilot, api: (await world.api()).client })
     this.sessions.push(await world.session(repository, []))
   }
 
@@ -85,12 +84,54 @@ class Run {
   }
 }
 
+const commitAndRemove = (now) =>
+  `echo ${now.word()} > passing; git add passing; git commit -qm Add passing; git rm -q passing; git commit -qm Remove passing`
+
 const fileOf = ({ id }, number) => `${id.slice(0, 4)}-${number % 3}.js`
+
+/** The session's files are pushed for Copilot, which adds nothing, and the session comes back. */
+async function visitCloud({ api, world, copilot }, { id }) {
+  let comments = copilot.comments.length
+  await api.targets.handOff({ id, target: 'cloud', text: 'Look at it' })
+  const { problem } = await until('the cloud turn to end', async () => {
+    const session = await api.sessions.get({ id })
+    if (session.approvals.length > 0) await api.sessions.answer({ id, allow: true })
+    else if (!['queued', 'starting', 'working'].includes(session.status)) return session
+    if (copilot.comments.length > comments) copilot.takeUp({ taskId: session.cloud.id })
+    comments = copilot.comments.length
+    for (const task of copilot.tasks) task.sessions.at(-1).state = 'completed'
+  })
+  await api.targets.handOff({ id, target: 'local' })
+  await world.settled(id)
+  if (problem) throw problem
+  return true
+}
+
+/** Nobody is there to be shown anything, so only what the run ends with may leave, and none of another session's work. */
+async function automate(now, { repositoryId, branch }, [onSession]) {
+  const { api, world, repository, github } = now
+  const [task, kept] = [`Run ${now.word().slice(4)}`, now.word()]
+  world.git(repository, 'push', '-qf', github.bare, 'main')
+  world.git(repository, 'fetch', '-q', 'origin')
+  world.model.script(task, [run(commitAndRemove(now)), run(`echo ${kept} > nightly.txt`)])
+  const base = onSession % 2 ? branch : 'main'
+  const schedule = { cron: '0 0 1 1 *', timeZone: 'UTC' }
+  await api.automations.save({ name: task, task, repositoryId, base, pullRequest: true, schedule })
+  await api.automations.run({ id: task })
+  for await (const { automations } of await api.automations.watch()) {
+    const [{ outcome, problem }] = automations.find(({ name }) => name === task).runs
+    if (!outcome) continue
+    if (outcome === 'pull-request') now.shown.add(kept)
+    else refused(problem)
+    return now.check()
+  }
+}
 
 async function deliver(now, session, [route, part, keep, meanwhile]) {
   const { api, world, repository } = now
   const { id, worktree } = session
-  const acceptedOnly = part % 3 === 0
+  const isCloud = route % 8 === 7
+  const acceptedOnly = part % 3 === 0 && !isCloud
   await api.review.changes({ id })
   const { files } = await api.sessions.get({ id })
   const inBase = wordsIn(world.git(repository, 'log', '-p', '-m', files.baseCommit))
@@ -105,9 +146,11 @@ async function deliver(now, session, [route, part, keep, meanwhile]) {
     () => api.delivery.submit(whole),
     () => api.landing.land({ ...request, ids: [id], method: 'pull-requests', trees: { [id]: tree } }),
     () => api.delivery.apply(whole),
+    () => visitCloud(now, session),
   ]
   const delivery = routes[route % routes.length]().catch(refused)
-  const followUp = meanwhile % 3 === 0 && now.agent(session, `echo ${now.word()} >> ${fileOf(session, keep)}`)
+  const followUp =
+    meanwhile % 3 === 0 && !isCloud && now.agent(session, `echo ${now.word()} >> ${fileOf(session, keep)}`)
   const [done] = await Promise.all([delivery, followUp])
   await until('the session to rest', async () => (await world.settled(id)).queue.length === 0)
   if (done) {
@@ -132,11 +175,7 @@ const operations = {
   replace: (now, session, [file]) =>
     now.agent(session, `echo 'call("${now.word()}")' > ${fileOf(session, file)}`),
   commit: (now, session) => now.agent(session, 'git add -A; git commit -qm Work --allow-empty'),
-  commitAndRemove: (now, session) =>
-    now.agent(
-      session,
-      `echo ${now.word()} > passing; git add passing; git commit -qm Add passing; git rm -q passing; git commit -qm Remove passing`,
-    ),
+  commitAndRemove: (now, session) => now.agent(session, commitAndRemove(now)),
   local: (now, session) => now.agent(session, `echo ${now.word()} | tee -a .env 'vendor/my lib/lib.txt'`),
   handEdit(now, session, [file, commits]) {
     const [name, word] = [commits % 2 ? fileOf(session, file) : `mine-${now.word().slice(4)}.js`, now.word()]
@@ -174,6 +213,7 @@ const operations = {
     now.sessions = [...now.sessions.slice(-2), await now.world.session(now.repository, [], options)]
   },
   deliver,
+  automate,
 }
 
 const weights = {
@@ -189,6 +229,7 @@ const weights = {
   decide: 5,
   start: 2,
   deliver: 10,
+  automate: 1,
 }
 const names = Object.entries(weights).flatMap(([name, weight]) => Array(weight).fill(name))
 
@@ -205,7 +246,7 @@ test.for(seeds)(
     const done = []
     for (const [pick, which, ...numbers] of drawn) {
       const [name, index] = [names[pick % names.length], which % now.sessions.length]
-      done.push(`${name}(${index}${name === 'deliver' ? `,${numbers[0] % 7},${numbers[1] % 3}` : ''})`)
+      done.push(`${name}(${index}${name === 'deliver' ? `,${numbers[0] % 8},${numbers[1] % 3}` : ''})`)
       try {
         await operations[name](now, now.sessions[index], numbers)
       } catch (error) {

@@ -57,8 +57,8 @@ export function addCopilot(world, { bare, pulls, operations }) {
     'issues/list-comments': () => [200, comments],
   })
   return Object.assign(copilot, {
-    takeUp({ asNewTask = false } = {}) {
-      const { request, branch, sessions } = tasks.at(-1)
+    takeUp({ asNewTask = false, taskId = tasks.at(-1).id } = {}) {
+      const { request, branch, sessions } = tasks.find(({ id }) => id === taskId)
       if (asNewTask) addTask({ request, branch })
       else sessions.push(session())
     },
