@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, globSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
+import { spawn as spawnInTerminal } from '@lydell/node-pty'
 import { describe, expect } from 'vitest'
 import { HOST_TERMINALS } from '#shared/terminal.ts'
 import { recipes } from '../electron/host/targets/recipes/index.ts'
@@ -366,11 +367,42 @@ test('a sign-in reads nothing that a session left in the store, and one that fai
     status: 0,
     stderr: "opencode is signed in for Coppice's sessions.\n",
   })
-  await signInAs({ second: 2 })
+  expect((await signInAs({ second: 2 })).stderr).toContain('This replaces the login')
   expect(await signInAs({ third: 3 }, 1)).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('left no login'),
   })
-  expect([read(stored), read(world.home, 'own.json')]).toEqual(['{"first":1,"second":2}', '{"own":1}'])
+  expect([read(stored), read(world.home, 'own.json')]).toEqual(['{"second":2}\n', '{"own":1}'])
   expect(readdirSync(join(world.data, 'logins'))).toEqual(['opencode'])
+})
+
+test('opencode adds several providers to one login by itself, in one sign-in', async ({ world }) => {
+  write(world.home, {
+    opencode:
+      '#!/bin/sh\nmkdir -p "$XDG_DATA_HOME/opencode"; echo Provider:; read name; [ "$name" != broken ] && echo $name >> "$XDG_DATA_HOME/opencode/auth.json"\n',
+  })
+  await withCommand(world, 'opencode', [join(world.home, 'opencode')])
+  const terminal = spawnInTerminal(process.execPath, [join(root, 'dist/node/cli.js'), 'login', 'opencode'], {
+    env: world.env,
+  })
+  let shown = ''
+  terminal.onData((text) => {
+    shown += text
+  })
+  const exit = new Promise((resolve) => terminal.onExit(resolve))
+  for (const [provider, another] of [
+    ['first', 'y\r'],
+    ['broken', 'y\r'],
+    ['second', '\x03'],
+  ])
+    for (const [prompt, keys] of [
+      ['Provider:', `${provider}\r`],
+      ['[y/N]', another],
+    ]) {
+      await until(prompt, () => shown.includes(prompt))
+      shown = ''
+      terminal.write(keys)
+    }
+  expect((await exit).exitCode).toBe(0)
+  expect(read(world.data, 'logins/opencode/auth.json')).toBe('first\nsecond\n')
 })

@@ -33,7 +33,7 @@ export interface Login {
   renewal?: { lock: string } | 'unlocked'
   /** What it says when it has no login, if it does not answer that it needs one. */
   lacking?: RegExp
-  /** Each file is a JSON object with an entry for each provider, and a sign-in adds one. */
+  /** Each run of its sign-in adds one provider. */
   byProvider?: true
 }
 
