@@ -3,6 +3,7 @@ import { globSync } from 'node:fs'
 import { join } from 'node:path'
 import { ageCaches, asUser, installToolchains, withOldBubblewrap } from '../e2e/support/lived-in.ts'
 import { run } from '../e2e/support/scripted-model.ts'
+import { removeFolder } from '../electron/host/worktrees/remove.ts'
 import { withWorld } from './support/bench-world.ts'
 import { median, medianOf, report, time } from './support/figures.ts'
 import { projects } from './support/projects.ts'
@@ -30,6 +31,8 @@ export async function ready() {
         const { id, pressedAt, arrivals, session } = await finish([run(command)])
         await world.json('stop', id)
         return {
+          id,
+          repositoryId: session.repositoryId,
           ms: arrivals[1] - pressedAt,
           disk: megabytes(session.worktree, join(world.data, 'sessions', id)),
         }
@@ -63,7 +66,13 @@ export async function ready() {
           unit: 'MB',
         })
       }
-      show('first session', await session(test))
+      const first = await session(test)
+      show('first session, from the command line', first)
+      await world.json('delete', first.id, '--force')
+      await removeFolder(join(world.data, 'snapshots'))
+      // The window asks for this as a task is typed.
+      await (await world.api()).client.repositories.prepare({ repositoryId: first.repositoryId })
+      show('first session, from the window', await session(test), true)
       show('overlays', await sessions(test), true)
       await withOldBubblewrap(world)
       await session('true')

@@ -95,6 +95,23 @@ test('an install that fails is named, and trying again finishes it', async ({ wo
   expect((await world.settled(id)).readiness).toEqual({ done: ['installed npm packages'], missing: [] })
 })
 
+test('the snapshot is taken ahead for a trusted repository, and the first session uses it', async ({
+  world,
+}) => {
+  const repository = await checkout(world)
+  const { client } = await world.api()
+  const snapshots = () => globSync('snapshots/*/*/*', { cwd: world.data })
+  const { id: repositoryId } = await client.repositories.add({ path: repository })
+  await client.repositories.setTrust({ repositoryId, trusted: false })
+  await client.repositories.prepare({ repositoryId })
+  expect(snapshots()).toEqual([])
+  await client.repositories.setTrust({ repositoryId, trusted: true })
+  await client.repositories.prepare({ repositoryId })
+  const ahead = snapshots()
+  await world.session(repository, [main])
+  expect([ahead.length, snapshots(), outputs(world)]).toEqual([1, ahead, ['hello 1.0.0 original']])
+})
+
 test('a session keeps its packages when the user reinstalls, and the snapshot goes with its last session', async ({
   world,
 }) => {

@@ -11,6 +11,8 @@ export function useDraft(key: string): [string, (value: string) => void] {
   return [useDrafts((drafts) => drafts[key] ?? ''), (value) => setDraft(key, value)]
 }
 
+export const useHasDraft = (key: string) => useDrafts((drafts) => Boolean(drafts[key]))
+
 export const parseDraft = <Value>(stored: string): Value | undefined =>
   stored ? JSON.parse(stored) : undefined
 

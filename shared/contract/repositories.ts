@@ -75,6 +75,8 @@ export const repositories = {
   worktreeSettings: oc.input(ofRepository).output(type<WorktreeSettings>()),
   /** Saved in the user's settings. The repository's own files are not touched. */
   setWorktreeSettings: oc.input(ofRepository.extend(worktreeSettings.shape)).output(type<void>()),
+  /** A task is being typed. Does ahead what the first session after an install would wait for. */
+  prepare: oc.input(ofRepository).output(type<void>()),
   definesContainer: oc.input(ofRepository).output(type<boolean>()),
   branches: oc.input(ofRepository).output(type<Branches>()),
   /** With no `branch`, of the one that is checked out. Nothing is fetched. */

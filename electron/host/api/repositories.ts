@@ -1,7 +1,9 @@
 import { join } from 'node:path'
 import { fastForward, lagOf } from '../delivery/upstream.ts'
+import { findProjects } from '../ecosystems/projects.ts'
 import { findDefinition } from '../execution/container/definition.ts'
 import { currentBranch, remoteNames } from '../git/refs.ts'
+import { prepareShared } from '../sessions/dependencies.ts'
 import { relocateRepository } from '../sessions/recover.ts'
 import { answerKey, findNeeds, settleNeeds } from '../sessions/repository-needs.ts'
 import { setWorktreeSettings, worktreeSettings } from '../settings/worktree-settings.ts'
@@ -38,6 +40,13 @@ export const repositories = {
   ),
   setWorktreeSettings: api.repositories.setWorktreeSettings.handler(({ context, input }) =>
     setWorktreeSettings(context.settings, context.repositories.get(input.repositoryId), input),
+  ),
+  prepare: api.repositories.prepare.handler(
+    async ({ context, input, signal = new AbortController().signal }) => {
+      const repository = context.repositories.get(input.repositoryId)
+      if (repository.trusted && context.rules.forCheckout(repository).sandbox !== 'off')
+        await prepareShared(context.layout, repository, await findProjects(checkoutGit(repository)), signal)
+    },
   ),
   definesContainer: api.repositories.definesContainer.handler(
     ({ context, input }) => findDefinition(context.repositories.get(input.repositoryId)) !== undefined,

@@ -25,17 +25,15 @@ import type { KnownRepository } from '../store/repository-table.ts'
 import type { Furnishing } from '../worktrees/furnishing.ts'
 import { runSetupCommand, type SetupContext } from './setup-command.ts'
 
-/** What sessions share needs no worktree, so it is made meanwhile. Whatever fails is tried again where it is needed. */
+/** What sessions share needs no worktree, so it is made ahead. Whatever fails is tried again where it is needed. */
 export async function prepareShared(
-  { layout, execution }: SetupContext & { layout: DataLayout },
-  sessionId: string,
+  layout: DataLayout,
   { id, path: checkout }: KnownRepository,
   projects: Project[],
   signal: AbortSignal,
 ): Promise<void> {
   const dataFolder = layout.home
-  if (!projects[0] || execution.defaultPlace(sessionId) !== 'sandbox' || !(await hasOverlays(dataFolder)))
-    return
+  if (!projects[0] || !(await hasOverlays(dataFolder))) return
   await Promise.all([
     takeSnapshots(layout, id, findInstalled(checkout, projects), signal),
     directoryEnvironment(checkout).then((env) => linkCaches({ dataFolder, checkout, projects, env })),

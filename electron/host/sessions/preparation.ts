@@ -63,7 +63,9 @@ export class Preparation {
     // Listed while the worktree is made. A failure is met where the list is needed.
     const listing = ignoredInCheckout({ repository })
     const finding = findProjects(checkoutGit(repository))
-    const shared = finding.then((projects) => prepareShared(context, id, repository, projects, stop))
+    const shared =
+      context.execution.defaultPlace(id) === 'sandbox' &&
+      finding.then((projects) => prepareShared(context.layout, repository, projects, stop))
     void Promise.allSettled([listing, shared])
     const parts: Readiness[] = []
     const step = async (work: (step: Furnishing) => Promise<Readiness>) => {

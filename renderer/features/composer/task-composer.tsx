@@ -5,6 +5,7 @@ import { AGENT, AUTO, localCommands } from '#shared/local-agent.ts'
 import { containmentWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
 import { LOCAL, type PastConversation } from '#shared/target.ts'
+import { useHasDraft } from '../../state/drafts.ts'
 import { host, type PlacedRepository, useHost, useOverview, usePolicy } from '../../state/host-state.ts'
 import { CHOSEN_REPOSITORY, chosenRepository } from '../../state/machine.ts'
 import { usePreference } from '../../state/preferences.ts'
@@ -36,6 +37,8 @@ interface ForOneTask {
   ways?: Way[]
   conversation?: PastConversation & { target: string }
 }
+
+const TASK_DRAFT = 'task'
 
 const useFocusRequest = create(() => 0)
 
@@ -113,6 +116,11 @@ export function TaskComposer() {
   const { data: hasContainer } = useQuery(`${repositoryId} ${useWindowFocusCount()}`, (client) =>
     client.repositories.definesContainer({ repositoryId }),
   )
+  const isTyping = useHasDraft(TASK_DRAFT)
+  useQuery(
+    `${repositoryId} ${isTyping}`,
+    async (client) => isTyping && client.repositories.prepare({ repositoryId }),
+  )
   const inContainer = hasContainer && container !== ''
   const way = target === LOCAL ? { ...local.way, model } : { target, choices }
   return (
@@ -122,7 +130,7 @@ export function TaskComposer() {
         (target === LOCAL && local.hint) ||
         'Describe a task, then press Enter. Type # to add context, / for commands.'
       }
-      draftKey="task"
+      draftKey={TASK_DRAFT}
       submitLabel={ways.length > 0 ? `Start ${ways.length + 1} attempts` : 'Start'}
       focusRequest={useFocusRequest()}
       commands={
