@@ -1,13 +1,33 @@
 import { expect, test } from 'vitest'
 import { doubtfulPaths } from './doubt.ts'
 
-test("only a few files that a long command did not plainly write may be the user's", () => {
-  const doubted = (text, durationMs, changed) =>
-    doubtfulPaths({ text, durationMs }, changed, (path) => (path === 'late.txt' ? 5000 : 0))
+const doubted = (text, durationMs, paths) =>
+  doubtfulPaths(
+    { text, durationMs },
+    paths.map((path) => ({
+      path,
+      writtenAt: path === 'late.txt' ? 5000 : 0,
+      isModified: path !== 'new.txt',
+    })),
+    async () => new Set(['mine.txt']),
+  )
+
+test("only a few files that a long command did not plainly write may be the user's", async () => {
   const many = Array.from({ length: 11 }, (_, index) => `${index}.txt`)
-  expect(doubted('make', 1999, ['a.txt'])).toEqual([])
-  expect(doubted('make >out/data.txt', 2000, ['a.txt', 'out/data.txt'])).toEqual(['a.txt'])
-  expect([doubted('make', 9000, many), doubted('make', 9000, many.slice(1))]).toEqual([[], many.slice(1)])
-  expect(doubted('make', 9000, [...many, 'late.txt'])).toEqual(['late.txt'])
-  expect(doubted('sh x.test.sh; sed -i s/a/b/ y.txt', 9000, ['x.test.sh', 'y.txt'])).toEqual(['x.test.sh'])
+  expect(await doubted('make >out/data.txt', 2000, ['a.txt', 'out/data.txt'])).toEqual(['a.txt'])
+  expect(await doubted('make', 9000, many)).toEqual([])
+  expect(await doubted('make', 9000, many.slice(1))).toEqual(many.slice(1))
+  expect(await doubted('make', 9000, [...many, 'late.txt'])).toEqual(['late.txt'])
+  expect(await doubted('sh x.test.sh; sed -i s/a/b/ y.txt', 9000, ['x.test.sh', 'y.txt'])).toEqual([
+    'x.test.sh',
+  ])
+})
+
+test("in a short command, a lone unmentioned file may be the user's, and so may one that they are editing", async () => {
+  expect(await doubted('ls', 1999, ['a.txt'])).toEqual(['a.txt'])
+  expect(await doubted('prettier --write a.txt', 1999, ['a.txt'])).toEqual([])
+  expect(await doubted('make', 1999, ['new.txt'])).toEqual([])
+  expect(await doubted('make', 1999, ['a.txt', 'b.txt', 'mine.txt'])).toEqual(['mine.txt'])
+  expect(await doubted('cat mine.txt', 1999, ['mine.txt'])).toEqual(['mine.txt'])
+  expect(await doubted('echo x >> mine.txt', 1999, ['mine.txt'])).toEqual([])
 })

@@ -5,12 +5,12 @@ import type { CheckpointChange, Files } from '#shared/checkpoint.ts'
 import type { SessionEvent } from '#shared/events.ts'
 import { listed } from '#shared/words.ts'
 import { type BytePath, displayPath, onDisk } from '../git/byte-path.ts'
-import { diffTrees } from '../git/trees.ts'
+import { diffTreePairs, diffTrees, type TreeChange } from '../git/trees.ts'
 import { findBase } from './base.ts'
 import { carryChanges } from './carry.ts'
-import { buildCheckpoint, filesOf, type Records } from './checkpoints.ts'
+import { allCheckpoints, buildCheckpoint, filesOf, type Records } from './checkpoints.ts'
 import { findCoverageChanges, withoutHidden } from './coverage.ts'
-import { doubtfulPaths, type FinishedCommand } from './doubt.ts'
+import { type ChangedFile, doubtfulPaths, type FinishedCommand } from './doubt.ts'
 import { unfinishedOperation } from './interruption.ts'
 import { saveLocalFiles } from './local-files.ts'
 import { handEditNote } from './notes.ts'
@@ -18,6 +18,8 @@ import { ownEdits, readShelved, shelve } from './own-edits.ts'
 import { type Extent, type Snapshot, takeSnapshot } from './snapshot.ts'
 import type { Workspace } from './workspace.ts'
 import type { Step } from './writers.ts'
+
+const RECENT_HAND_EDITS = 20
 
 /** Unless `always`, a process that is still writing is left to finish. */
 export async function observe(
@@ -93,10 +95,9 @@ export async function record(
     acceptedTree = await withoutHidden(workspace, base.baseTree, acceptedTree, coverage.hidden)
   }
   const paths = changes.map(({ path }) => path)
-  const writtenAt = (path: BytePath) => {
-    const file = onDisk(workspace.worktree.path, path)
-    return existsSync(file) ? lstatSync(file).ctimeMs : 0
-  }
+  const doubtful =
+    command &&
+    (await doubtfulPaths(command, changes.map(onDiskIn(workspace)), () => editedByHand(records, workspace)))
   const checkpoint = await buildCheckpoint(log, workspace, snapshot, {
     kind: 'step',
     label: writers.step?.label ?? describe(by, paths, head !== last.head),
@@ -105,7 +106,7 @@ export async function record(
       by,
       rawTree: last.rawTree,
       canonicalTree: last.canonicalTree,
-      doubtful: unlessEmpty(command && doubtfulPaths(command, paths, writtenAt)),
+      doubtful: unlessEmpty(doubtful),
       revealed: unlessEmpty(by === 'user' ? [] : coverage.revealed),
       midOperation: operation && true,
       operationStart: ended?.canonicalTree,
@@ -115,6 +116,22 @@ export async function record(
   })
   log.append(sessionId, ...events, { type: 'checkpoint.created', checkpoint })
   return snapshot
+}
+
+const onDiskIn =
+  ({ worktree }: Workspace) =>
+  ({ path, before, after }: TreeChange): ChangedFile => {
+    const file = onDisk(worktree.path, path)
+    const writtenAt = existsSync(file) ? lstatSync(file).ctimeMs : 0
+    return { path, writtenAt, isModified: before?.path === path && after !== undefined }
+  }
+
+async function editedByHand({ log }: Records, { sessionId, store }: Workspace): Promise<Set<BytePath>> {
+  const pairs = allCheckpoints(log, sessionId).flatMap(({ change, files }) =>
+    change?.by === 'user' ? `${change.canonicalTree} ${files.canonicalTree}` : [],
+  )
+  const changes = await diffTreePairs(store.git, pairs.slice(-RECENT_HAND_EDITS))
+  return new Set(changes.flat().map(({ path }) => path))
 }
 
 const unlessEmpty = (some?: string[]) => (some?.length ? some : undefined)
