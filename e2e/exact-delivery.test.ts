@@ -317,6 +317,14 @@ describe('on a forge', () => {
     expect(everything(world, repository, fetched(branch))).not.toContain('rejected words')
   })
 
+  test('what was pushed and then rejected is said to stay in the history', async ({ world }) => {
+    const { repository } = await published(world)
+    const { id } = await world.session(repository, [create('a', 'kept words\n'), create('b', 'late words\n')])
+    expect((await world.cli('pr', id)).stderr).not.toContain('pushed earlier')
+    await world.json('reject', id, 'b')
+    expect((await world.cli('pr', id)).stderr).toContain('What you rejected in b was pushed earlier')
+  })
+
   test('commits of the base that were never pushed go only with a yes, by any route', async ({ world }) => {
     const { repository, git } = await published(world)
     git('update-ref', '-d', 'refs/remotes/origin/main')

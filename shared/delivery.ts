@@ -45,6 +45,8 @@ export interface DeliveryPlan {
   /** Hunks that have not been reviewed: those that go, and those that stay behind. */
   unreviewed: number
   heldBack: number
+  /** Files whose rejected lines stay in commits that were pushed before. */
+  rejectedAfterPush: string[]
   commits: PlannedCommit[]
   concerns: Concern[]
 }
@@ -52,7 +54,13 @@ export interface DeliveryPlan {
 export const isAllowed = ({ kind, key }: Concern, allow: string[] = []) =>
   allow.includes(kind) || allow.includes(key)
 
-export function describePlan({ paths, unreviewed, heldBack, commits }: DeliveryPlan): Finding[] {
+export function describePlan({
+  paths,
+  unreviewed,
+  heldBack,
+  rejectedAfterPush,
+  commits,
+}: DeliveryPlan): Finding[] {
   const named = (some: PlannedCommit[]) =>
     listed(
       some.map(({ subject }) => `“${subject}”`),
@@ -75,6 +83,10 @@ export function describePlan({ paths, unreviewed, heldBack, commits }: DeliveryP
     yours?.[0] && {
       tone: 'warn',
       text: `Your ${named(yours)} will not be in the history, for holding changes that do not go`,
+    },
+    rejectedAfterPush.length > 0 && {
+      tone: 'warn',
+      text: `What you rejected in ${listed(rejectedAfterPush, 4)} was pushed earlier, and stays in that history. If it is a secret, replace it`,
     },
     heldBack > 0 && {
       tone: 'plain',

@@ -1,11 +1,14 @@
 // The history that a delivery takes along. By default it is made from the delivered tree, because a commit of the
 // agent's may hold what was rejected or removed since.
+
 import type { Files } from '#shared/checkpoint.ts'
 import { carryChanges } from '../checkpoints/carry.ts'
 import { allCheckpoints, type Records } from '../checkpoints/checkpoints.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
+import { type BytePath, displayPath } from '../git/byte-path.ts'
 import { changedLines, type Line, saysSomething } from '../git/changed-lines.ts'
 import { treeOf } from '../git/refs.ts'
+import type { Git } from '../git/run.ts'
 import { copyObjects } from '../git/trees.ts'
 import { type Commit, findOwners, listCommits, type Owner } from './branch-commits.ts'
 import { createCommit } from './commit.ts'
@@ -36,6 +39,33 @@ interface HistoryRequest {
   inherited: Owner
 }
 
+const textsAdded = async (git: Git, from: string, to: string) =>
+  new Set((await changedLines(git, from, to)).added.map(({ text }) => text))
+
+async function rejectedTexts(log: Records['log'], { sessionId, store }: Workspace): Promise<Set<string>> {
+  const texts = new Set<string>()
+  for (const { change, files: left } of allCheckpoints(log, sessionId))
+    if (change?.by === 'reject')
+      for (const text of await textsAdded(store.git, left.canonicalTree, change.canonicalTree))
+        texts.add(text)
+  return texts
+}
+
+/** The files of the last push that held lines which have been rejected since. No later push takes them back. */
+export async function rejectedSincePush(
+  { log }: Records,
+  workspace: Workspace,
+  { baseTree, pushedTree, tree }: { baseTree: string; pushedTree: string; tree: string },
+): Promise<string[]> {
+  const { git } = workspace.store
+  const rejected = await rejectedTexts(log, workspace)
+  if (rejected.size === 0) return []
+  const gone = rejected.difference(await textsAdded(git, baseTree, tree))
+  const { added } = await changedLines(git, baseTree, pushedTree)
+  const paths = added.flatMap(({ path, text }) => (saysSomething(text) && gone.has(text) ? path : []))
+  return [...new Set(paths)].map((path) => displayPath(path as BytePath))
+}
+
 export async function planHistory(
   { log }: Records,
   workspace: Workspace,
@@ -45,23 +75,20 @@ export async function planHistory(
   const listed = await listCommits(git, [files.head, ...[files.baseCommit, ...anchors].map((id) => `^${id}`)])
   const isMoved = !anchors.includes(files.baseCommit)
   if (!listed[0]) return { anchors, isMoved, commits: [] }
-  const textsAdded = async (from: string, to: string) =>
-    new Set((await changedLines(git, from, to)).added.map(({ text }) => text))
-  const [owners, delivered] = await Promise.all([
+  const [owners, delivered, leftOut, rejected] = await Promise.all([
     findOwners(log, workspace, files, inherited),
-    textsAdded(files.baseTree, tree),
+    textsAdded(git, files.baseTree, tree),
+    textsAdded(git, tree, files.canonicalTree),
+    rejectedTexts(log, workspace),
   ])
-  const withheld = await textsAdded(tree, files.canonicalTree)
-  for (const { change, files: left } of allCheckpoints(log, workspace.sessionId))
-    if (change?.by === 'reject')
-      for (const text of await textsAdded(left.canonicalTree, change.canonicalTree)) withheld.add(text)
+  const withheld = leftOut.union(rejected)
 
   const commits: JudgedCommit[] = []
   for (const commit of listed) {
     const [first = files.baseCommit, ...others] = commit.parents
     let { added } = await changedLines(git, first, commit.id)
     for (const parent of others) {
-      const alsoNew = await textsAdded(parent, commit.id)
+      const alsoNew = await textsAdded(git, parent, commit.id)
       added = added.filter(({ text }) => alsoNew.has(text))
     }
     const unshown = added.filter(({ text }) => saysSomething(text) && !delivered.has(text))

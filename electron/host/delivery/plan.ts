@@ -14,7 +14,7 @@ import { diffTrees } from '../git/trees.ts'
 import { readReview } from '../review/state.ts'
 import { wasTakenBack } from './branch-commits.ts'
 import { leftOut, secretsIn, submodulePointers, unshownHistory } from './concerns.ts'
-import { type HistoryPlan, planHistory } from './history.ts'
+import { type HistoryPlan, planHistory, rejectedSincePush } from './history.ts'
 import { type DeliveryContext, openWorkspace, requireDeliverable } from './readiness.ts'
 import { parentOf } from './stacks.ts'
 
@@ -89,11 +89,16 @@ export async function planDelivery(
     )
   const changes = await diffTrees(git, files.baseTree, tree, '-M')
   const sent = isPushed ? session.pushedTree : session.merged?.tree
+  const { pushedCommit = '', pushedTree } = session
   const shown: DeliveryPlan = {
     tree,
     paths: changes.map(({ path }) => displayPath(path)),
     unreviewed: acceptedOnly ? 0 : totals.pendingHunks,
     heldBack: acceptedOnly ? totals.pendingHunks : 0,
+    rejectedAfterPush:
+      pushedTree && anchors.includes(pushedCommit)
+        ? await rejectedSincePush(context, workspace, { baseTree: files.baseTree, pushedTree, tree })
+        : [],
     commits: [],
     concerns: [
       ...(await secretsIn(workspace, { base: files.baseTree, tree, sent }, changes, history.commits)),
