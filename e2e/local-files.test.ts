@@ -1,5 +1,5 @@
 // Ignored files, submodules and nested repositories: restorable, never delivered, and not lost unasked.
-import { existsSync, statSync } from 'node:fs'
+import { existsSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { test } from './support/fixtures.ts'
@@ -93,6 +93,19 @@ test('an edit in a submodule is shown, named before a merge or a delete, rejecte
     (await world.json('checkpoints', id)).findLast(({ kind }) => kind === 'safety').id,
   )
   expect(read(worktree, LIB)).toBe('edited\n')
+})
+
+test('a submodule that was edited before the checkpoints were lost is named before a delete', async ({
+  world,
+}) => {
+  const { repository } = withSubmodule(world)
+  const edited = await world.session(repository, [create(LIB, 'edited\n')])
+  const untouched = await world.session(repository, [])
+  await world.stopHost()
+  rmSync(join(world.data, 'checkpoints'), { recursive: true })
+  for (const { id } of [edited, untouched]) await world.json('recover', id)
+  expect((await failure(world, 'delete', edited.id)).message).toContain('vendor/my lib/')
+  await world.json('delete', untouched.id)
 })
 
 test('a moved submodule lands only when its commit exists outside the session', async ({ world }) => {

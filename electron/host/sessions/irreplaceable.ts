@@ -54,10 +54,10 @@ export async function wasEdited(log: SessionLog, workspace: Workspace, name: str
   )
 }
 
-async function isCopy(file: string, original: string): Promise<boolean> {
+async function isCopy(file: string, original: string, ...flags: string[]): Promise<boolean> {
   const [stats, theirs] = [file, original].map((path) => lstatSync(path, { throwIfNoEntry: false }))
   if (stats?.isDirectory() && theirs?.isDirectory())
-    return runProgram('diff', ['-rq', '--no-dereference', file, original]).then(
+    return runProgram('diff', ['-rq', '--no-dereference', ...flags, file, original]).then(
       () => true,
       () => false,
     )
@@ -72,15 +72,17 @@ export async function findIrreplaceable(
   { root, checkout, workspace }: { root: string; checkout: string; workspace?: Workspace },
 ): Promise<string[]> {
   const lost = (await findSubmoduleEdits(transaction, uncovered)).map(({ path }) => displayPath(path))
-  for (const { path, reason } of uncovered) {
-    const name = displayPath(path)
-    const isLost =
-      reason !== 'ignored'
-        ? reason !== 'submodule'
-        : isRemakeable(name)
-          ? workspace && isDependencyFolder(name) && (await wasEdited(transaction.log, workspace, name))
-          : !(await isCopy(join(root, name), join(checkout, name)))
-    if (isLost) lost.push(name)
+  const { log, trees } = transaction
+  async function isLost(name: string, reason: Uncovered['reason']) {
+    const [own, theirs] = [join(root, name), join(checkout, name)]
+    // The files that it was filled with went with the lost checkpoints, so its edits may be unlisted.
+    if (reason === 'submodule')
+      return log.get(trees.sessionId).checkpointsFrom && !(await isCopy(own, theirs, '--exclude=.git'))
+    if (reason !== 'ignored') return true
+    if (!isRemakeable(name)) return !(await isCopy(own, theirs))
+    return workspace && isDependencyFolder(name) && wasEdited(log, workspace, name)
   }
+  for (const { path, reason } of uncovered)
+    if (await isLost(displayPath(path), reason)) lost.push(displayPath(path))
   return lost
 }
