@@ -11,6 +11,7 @@ import {
   goTo,
   hunk,
   openCoppice,
+  openSession,
   runCommand,
   test,
   type,
@@ -189,6 +190,33 @@ test('a plan, a memory file, settings, a form and an image outlast Escape and a 
   await button(page, 'Save').click()
   await expect.poll(() => client.memory.read(plan)).toBe('Both')
   await expect.poll(() => allDrafts(world)).not.toContain('plan.md')
+})
+
+test('one-line forms outlast Escape and a reload, and are empty once they are sent', async ({
+  page,
+  world,
+}) => {
+  const session = await world.session(world.repository(), [])
+  const other = world.repository(undefined, 'other')
+  const forms = [
+    ['Add a machine', 'SSH name', 'devbox'],
+    ['Add a repository', 'Folder', other],
+  ]
+  await openCoppice(page, world, session)
+  for (const [command, label, text] of forms) {
+    await runCommand(page, command)
+    await textbox(page, label).fill(text)
+    await page.keyboard.press('Escape')
+  }
+  await expect.poll(() => allDrafts(world)).toContain(other)
+  await page.reload()
+  await openSession(page, session.title)
+  for (const [command, label, text] of forms) {
+    await runCommand(page, command)
+    await expect(textbox(page, label)).toHaveValue(text)
+    await page.keyboard.press(text === other ? 'Enter' : 'Escape')
+  }
+  await expect.poll(() => allDrafts(world)).not.toContain(other)
 })
 
 test("a server's half-filled form is kept, and its secrets never are", async ({ page, world }) => {

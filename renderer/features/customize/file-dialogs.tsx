@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from 'react'
 import type { Kind } from '#shared/customization.ts'
 import { closeDialog, type FileToOpen, openDialog } from '../../state/dialogs.ts'
+import { useDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { Button } from '../../ui/button.tsx'
@@ -135,11 +136,12 @@ export function useOwner(repositoryId?: string) {
 }
 
 export function NewCustomizationDialog({ kind, repositoryId }: { kind: Kind; repositoryId?: string }) {
-  const [name, setName] = useState('')
+  const [name, setName] = useDraft(`new-customization.${kind}`)
   const owner = useOwner(repositoryId)
   const { busy, problem, run } = useAction()
   const create = async () => {
     const path = await host().customizations.create({ kind, name, repositoryId: owner.repositoryId })
+    setName('')
     openDialog({ name: 'customization', repositoryId, path })
   }
   return (

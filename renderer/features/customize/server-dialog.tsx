@@ -4,6 +4,7 @@ import { claimsOf, type McpTool, type Offer } from '#shared/mcp.ts'
 import { invalidInput } from '#shared/problem.ts'
 import type { Image } from '#shared/target.ts'
 import { closeDialog } from '../../state/dialogs.ts'
+import { useJsonDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { Badge } from '../../ui/badge.tsx'
@@ -81,7 +82,10 @@ function parseArguments(text: string): Record<string, unknown> {
 }
 
 function Trial({ address, tool }: { address: ServerAddress; tool: McpTool }) {
-  const [text, setText] = useState(blankArguments(tool))
+  const [draft, setDraft] = useJsonDraft<{ text: string }>(
+    `mcp-trial.${JSON.stringify([address.path, address.name, tool.name])}`,
+  )
+  const text = draft?.text ?? blankArguments(tool)
   const [result, setResult] = useState<{ ok: boolean; text: string; images: Image[] }>()
   const { busy, problem, run } = useAction()
   const call = async () => {
@@ -100,7 +104,7 @@ function Trial({ address, tool }: { address: ServerAddress; tool: McpTool }) {
         rows={4}
         className="font-mono text-xs"
         value={text}
-        onChange={setText}
+        onChange={(next) => setDraft({ text: next })}
       />
       <Button busy={busy} onClick={() => run(call)}>
         Run

@@ -3,6 +3,7 @@ import { useState } from 'react'
 import type { Repository } from '#shared/contract/repositories.ts'
 import { openingRisks } from '#shared/permission-wording.ts'
 import type { Opening } from '#shared/permissions.ts'
+import { useDraft } from '../../state/drafts.ts'
 import { host, useOverview } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { Button } from '../../ui/button.tsx'
@@ -67,7 +68,7 @@ const examples = {
 
 function OpeningForm({ repository }: { repository: Repository }) {
   const [kind, setKind] = useState<Opening['kind']>('port')
-  const [target, setTarget] = useState('')
+  const [target, setTarget] = useDraft(`grant.${repository.id}`)
   const { busy, problem, run } = useAction()
   async function grant() {
     await host().permissions.open({ repositoryId: repository.id, kind, target })
@@ -106,7 +107,7 @@ function OpeningForm({ repository }: { repository: Repository }) {
 }
 
 function CommandTrial({ repository }: { repository: Repository }) {
-  const [command, setCommand] = useState('')
+  const [command, setCommand] = useDraft(`command-trial.${repository.id}`)
   const { data } = useQuery(`${useOverview().revision} ${repository.id} ${command}`, async (client) =>
     command.trim() ? client.permissions.explain({ command, folder: repository.path }) : undefined,
   )

@@ -1,7 +1,7 @@
-import { useState } from 'react'
 import type { RemoteStatus } from '#shared/contract/host.ts'
 import { listed } from '#shared/words.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
+import { useDraft } from '../../state/drafts.ts'
 import { host, useRemotes } from '../../state/host-state.ts'
 import { pickMachine } from '../../state/machine.ts'
 import { links, navigate } from '../../state/route.ts'
@@ -54,11 +54,13 @@ export function MachineList() {
 }
 
 export function AddMachineDialog() {
-  const [name, setName] = useState('')
-  const [command, setCommand] = useState('')
+  const [name, setName] = useDraft('machine.name')
+  const [command, setCommand] = useDraft('machine.command')
   const { busy, problem, run } = useAction()
   async function add() {
     const added = await host().remotes.add({ name: name.trim(), command })
+    setName('')
+    setCommand('')
     closeDialog()
     // Its models and repositories are what the user needs next.
     navigate(links.settings)

@@ -1,6 +1,6 @@
-import { useState } from 'react'
 import { type NeedChoices, needKinds } from '#shared/contract/repositories.ts'
 import { needWords } from '#shared/permission-wording.ts'
+import { useJsonDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
 import { Checkbox } from '../../ui/checkbox.tsx'
@@ -12,8 +12,10 @@ import { Waiting } from '../../ui/waiting.tsx'
 /** The question of what a repository's sessions get of the user's, as fields and a way to save them. */
 export function useNeeds(repositoryId: string, { withFiles = true } = {}) {
   const { data, problem } = useQuery(repositoryId, (client) => client.repositories.needs({ repositoryId }))
-  const [changed, setChanged] = useState<Record<string, boolean>>({})
-  const [typed, setTyped] = useState('')
+  const [draft, setDraft] = useJsonDraft<{ changed?: Record<string, boolean>; typed?: string }>(
+    `needs.${repositoryId}`,
+  )
+  const { changed = {}, typed = '' } = draft ?? {}
   const kinds = needKinds.filter((kind) => data?.[kind][0] && (withFiles || kind !== 'files'))
 
   async function save() {
@@ -27,6 +29,7 @@ export function useNeeds(repositoryId: string, { withFiles = true } = {}) {
       variables: [...new Set([...chosen('variables'), ...(typed.match(/[^\s,]+/g) ?? [])])],
     }
     await host().repositories.settleNeeds({ repositoryId, ...choices })
+    setDraft()
   }
 
   const fields = data ? (
@@ -40,7 +43,9 @@ export function useNeeds(repositoryId: string, { withFiles = true } = {}) {
               <Checkbox
                 label={name}
                 checked={changed[`${kind} ${name}`] ?? chosen}
-                onChange={(checked) => setChanged({ ...changed, [`${kind} ${name}`]: checked })}
+                onChange={(checked) =>
+                  setDraft({ typed, changed: { ...changed, [`${kind} ${name}`]: checked } })
+                }
               />
               <span className="font-sans text-muted">{note}</span>
             </div>
@@ -51,7 +56,7 @@ export function useNeeds(repositoryId: string, { withFiles = true } = {}) {
         label={kinds.includes('variables') ? 'Other variables to pass' : 'Variables to pass'}
         placeholder="DATABASE_URL, API_BASE"
         value={typed}
-        onChange={setTyped}
+        onChange={(next) => setDraft({ changed, typed: next })}
         className="font-mono text-xs"
       />
     </div>

@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import type { Repository } from '#shared/contract/repositories.ts'
 import { closeDialog } from '../../state/dialogs.ts'
+import { useDraft } from '../../state/drafts.ts'
 import { host, useEveryRepository, useMachine } from '../../state/host-state.ts'
 import { shell } from '../../state/shell.ts'
 import { Button } from '../../ui/button.tsx'
@@ -14,21 +15,22 @@ import { chooseRepository, openFolder } from './choose-repository.ts'
 import { useNeeds } from './needs.tsx'
 
 export function AddRepositoryDialog() {
-  const [path, setPath] = useState('')
+  const [path, setPath] = useDraft('repository.path')
   const [machine, setMachine] = useState(useMachine())
   const { busy, problem, run } = useAction()
+  const open = (folder: string) => openFolder(folder, machine).then(() => setPath(''))
   async function browse() {
     const picked = await shell?.pickFolder()
     if (!picked) return
     setPath(picked)
-    await openFolder(picked)
+    await open(picked)
   }
   return (
     <FormDialog
       title="Add a repository"
       description="Agents work in worktrees of their own. Your checkout, index and stash stay as they are."
       onClose={closeDialog}
-      onSubmit={() => run(() => openFolder(path, machine))}
+      onSubmit={() => run(() => open(path))}
       submit={{ label: 'Add repository', busy }}
     >
       <Field

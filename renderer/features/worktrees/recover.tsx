@@ -2,6 +2,7 @@ import { useState } from 'react'
 import type { Problem } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
+import { useDraft } from '../../state/drafts.ts'
 import { host, useRepository } from '../../state/host-state.ts'
 import { shell } from '../../state/shell.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
@@ -51,13 +52,14 @@ export function LocateDialog({
 }) {
   const repository = useRepository(repositoryId)
   const [isRepository] = useState(displacement?.code === 'repository-missing')
-  const [path, setPath] = useState('')
+  const [path, setPath] = useDraft(`moved-to.${id}`)
   const { busy, problem, run } = useAction()
   const submit = () =>
     run(async () => {
       await (isRepository
         ? host().repositories.relocate({ repositoryId, path })
         : host().worktrees.recover({ id, path }))
+      setPath('')
       closeDialog()
     })
   return (
