@@ -117,6 +117,22 @@ describe('one tree', () => {
       await expect(route()).rejects.toMatchObject({ code: 'review-outdated' })
   })
 
+  test('a hook that fails for having rewritten a file runs again, and only its formatting goes unseen', async ({
+    world,
+  }) => {
+    const repository = world.repository()
+    const { id } = await world.session(repository, [create('a.js', 'go("on")\n')])
+    const rewriteTo = (text) =>
+      write(repository, { '.git/hooks/pre-commit': `#!/bin/sh\necho "${text}" > a.js; git diff --quiet\n` })
+    rewriteTo("go('on');")
+    await world.json('merge', id)
+    expect(read(repository, 'a.js')).toBe("go('on');\n")
+    await world.reply(id, [create('a.js', 'go("off")\n')])
+    rewriteTo("go('elsewhere');")
+    expect((await failure(world, 'merge', id)).code).toBe('hook-changed-files')
+    expect(read(repository, 'a.js')).toBe("go('on');\n")
+  })
+
   test('a hook may format what goes, but what else it writes is reviewed first', async ({ world }) => {
     const repository = world.repository()
     const { id } = await world.session(repository, [create('a.js', 'go("on")\n')])

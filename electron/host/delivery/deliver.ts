@@ -1,4 +1,5 @@
 // Every way in which work leaves a session passes through here.
+
 import type { Selection } from '#shared/contract/delivery.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { listed } from '#shared/words.ts'
@@ -8,6 +9,7 @@ import { transact } from '../checkpoints/transaction.ts'
 import { editTree } from '../checkpoints/workspace.ts'
 import { type BytePath, displayPath } from '../git/byte-path.ts'
 import { treeOf } from '../git/refs.ts'
+import type { Git } from '../git/run.ts'
 import { copyObjects, diffTrees, isRegularFile, readBlob, type TreeChange } from '../git/trees.ts'
 import { currentFiles, readReview } from '../review/state.ts'
 import { moveBranch } from '../worktrees/worktree.ts'
@@ -69,16 +71,22 @@ async function commitTree(
   }
   let { tree } = planned
   let [commit, message] = [parent, undefined as string | undefined]
-  if ((await placed(tree)) !== parentTree) {
+  let result = await placed(tree)
+  if (result !== parentTree) {
+    const partly = await changedPaths(store.git, tree, files.canonicalTree)
     await copyObjects(store.git, worktree.git, tree, files.baseTree)
     const passed = await passHooks(
       context,
       workspace,
-      { tree, parent: history.isMoved ? files.baseCommit : parent },
+      {
+        tree,
+        takesRewrite: (path) => !partly.has(path),
+        parent: history.isMoved ? files.baseCommit : parent,
+      },
       request,
     )
-    if (passed.staged) tree = await withFormatting(context, planned, passed.staged)
-    const result = await placed(tree)
+    if (passed.staged) tree = await withFormatting(context, planned, passed.staged, partly)
+    if (tree !== planned.tree) result = await placed(tree)
     await copyObjects(store.git, worktree.git, result, parentTree)
     message = passed.message
     commit = await createCommit(worktree.repository, { tree: result, parents: [parent], message })
@@ -96,19 +104,18 @@ async function commitTree(
   return { commit, tree, message, adopt }
 }
 
+const changedPaths = async (git: Git, from: string, to: string) =>
+  new Set((await diffTrees(git, from, to)).map(({ path }) => path))
+
 /** A hook may lay the delivered files out anew. Anything else that it writes there, or stages, nobody has seen. */
 async function withFormatting(
   context: DeliveryContext,
   { workspace, files, tree }: Planned,
   staged: BytePath[],
+  partly: Set<BytePath>,
 ): Promise<string> {
   const { git } = workspace.store
-  const paths = async (from: string, to: string) =>
-    new Set((await diffTrees(git, from, to)).map(({ path }) => path))
-  const [delivered, partly] = await Promise.all([
-    paths(files.baseTree, tree),
-    paths(tree, files.canonicalTree),
-  ])
+  const delivered = await changedPaths(git, files.baseTree, tree)
   const { canonicalTree } = await currentFiles(context, workspace)
   const changes = (await diffTrees(git, files.canonicalTree, canonicalTree)).filter(
     ({ path }) => !partly.has(path) && (delivered.has(path) || staged.includes(path)),

@@ -10,7 +10,7 @@ import type { RanCommand } from '../execution/blocked.ts'
 import type { Execution } from '../execution/execution.ts'
 import type { Place } from '../execution/place.ts'
 import { hooksOf } from '../execution/private-git-setup.ts'
-import { type BytePath, splitNul } from '../git/byte-path.ts'
+import { type BytePath, joinNul, splitNul } from '../git/byte-path.ts'
 import { GitError, outputOf } from '../git/run.ts'
 import { isFile } from '../settings/locate.ts'
 
@@ -22,6 +22,12 @@ export interface CommitContext extends Records {
 export interface CommitRequest {
   message: string
   skipHooks?: boolean
+}
+
+interface Staging {
+  tree: string
+  /** Whether the delivery would take this file as a hook rewrites it. */
+  takesRewrite(path: BytePath): boolean
 }
 
 const HOOK_MINUTES = 10
@@ -59,7 +65,7 @@ function reportBlocked(
 export async function passHooks(
   context: CommitContext,
   workspace: Workspace,
-  { tree, parent }: { tree: string; parent: string },
+  { parent, ...staging }: Staging & { parent: string },
   { message: text, skipHooks }: CommitRequest,
 ): Promise<{ message: string; staged?: BytePath[] }> {
   const message = `${text.trim()}\n`
@@ -73,8 +79,8 @@ export async function passHooks(
       from !== to && place.git(['update-ref', '-m', 'coppice: hooks', 'HEAD', to])
     try {
       await moveHead(head, parent)
-      const passed = await runCommitHooks(context, place, workspace, { hooks, tree, message })
-      const { stdout } = await place.git(['diff-index', '--cached', '--name-only', '-z', tree])
+      const passed = await runCommitHooks(context, place, workspace, { ...staging, hooks, message })
+      const { stdout } = await place.git(['diff-index', '--cached', '--name-only', '-z', staging.tree])
       return { message: passed, staged: splitNul(stdout) }
     } finally {
       await moveHead(parent, head)
@@ -87,7 +93,7 @@ async function runCommitHooks(
   context: CommitContext,
   place: Place,
   workspace: Workspace,
-  commit: { hooks: string; tree: string; message: string },
+  commit: Staging & { hooks: string; message: string },
 ) {
   // Where `git commit` has it: some hooks look there instead of at their argument.
   const { text: file } = await place.git([
@@ -116,15 +122,30 @@ async function runCommitHooks(
       ...args,
     ]
     const signal = AbortSignal.timeout(HOOK_MINUTES * 60_000)
-    const passed = await place.git(command, { signal }).catch((error) => {
-      if (!(error instanceof GitError) && !signal.aborted) throw error
-      const what = signal.aborted ? `did not finish in ${HOOK_MINUTES} minutes` : 'failed'
-      const message = `The repository's ${hook} hook ${what}, so nothing was committed.${reportBlocked(context, workspace, hook, error.output ?? '')} Fix what it reports, or ask the agent to, then try again.`
-      throw new CoppiceError('hook-failed', message, error.output)
-    })
+    const run = () => place.git(command, { signal })
+    const againIfRewritten = async (error: unknown) =>
+      hook === 'pre-commit' && error instanceof GitError && (await stageRewritten(place, commit))
+        ? run()
+        : Promise.reject(error)
+    const passed = await run()
+      .catch(againIfRewritten)
+      .catch((error) => {
+        if (!(error instanceof GitError) && !signal.aborted) throw error
+        const what = signal.aborted ? `did not finish in ${HOOK_MINUTES} minutes` : 'failed'
+        const message = `The repository's ${hook} hook ${what}, so nothing was committed.${reportBlocked(context, workspace, hook, error.output ?? '')} Fix what it reports, or ask the agent to, then try again.`
+        throw new CoppiceError('hook-failed', message, error.output)
+      })
     reportBlocked(context, workspace, hook, outputOf(passed))
   }
   return (await shell('cat "$1"')).stdout.toString()
+}
+
+/** The formatters of pre-commit fail when they rewrite a file, and leave it to the user to stage it and try again. */
+async function stageRewritten(place: Place, { takesRewrite }: Staging): Promise<boolean> {
+  const { stdout } = await place.git(['diff', '--name-only', '-z', '--diff-filter=M', '--ignore-submodules'])
+  const paths = splitNul(stdout).filter(takesRewrite)
+  if (paths[0]) await place.git(['update-index', '-z', '--stdin'], { input: joinNul(paths) })
+  return paths.length > 0
 }
 
 /** The host uploads Git LFS files itself, so a hook that does no more than that needs no sandbox. */

@@ -99,8 +99,9 @@ async function landOne(
   const request = { message: typed ?? (await plainWording(context, sessionId)).message, skipHooks }
   const work = await cleared.commit(request)
   const isUnused = typed !== undefined && !work.message
+  const kept = { tree, parent: files.baseCommit, takesRewrite: () => false }
   const passedMessage = async () =>
-    work.message ?? (await passHooks(context, workspace, { tree, parent: files.baseCommit }, request)).message
+    work.message ?? (await passHooks(context, workspace, kept, request)).message
   const commit = async (result: string, parents: string[], message: string) => {
     await copyObjects(store.git, git, result, ours)
     return { commit: await createCommit(repository, { tree: result, parents, message }), work }
