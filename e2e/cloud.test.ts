@@ -357,6 +357,22 @@ describe('GitHub Actions', () => {
     expect(await world.json('pr', id)).toMatchObject({ number: 1 })
   })
 
+  test('a new Git LFS file comes back with its content', async ({ world, cloud }) => {
+    write(cloud.checkout, { '.gitattributes': '*.bin filter=lfs diff=lfs merge=lfs -text\n' })
+    await setUp(world, cloud)
+    world.installLfs()
+    world.model.script('Draw', [
+      run('printf "large\\0picture" > a.bin'),
+      call('task_complete', { summary: 'Drawn.' }),
+    ])
+    const { json } = await start(world, cloud, 'Draw')
+    expect(json).toMatchObject({ status: 'review' })
+    expect(read(json.worktree, 'a.bin')).toBe('large\0picture')
+    await world.json('merge', json.id)
+    expect(world.git(cloud.checkout, 'show', 'main:a.bin')).toContain('oid sha256:')
+    expect(read(cloud.checkout, 'a.bin')).toBe('large\0picture')
+  })
+
   test('Stop cancels the run, Resume keeps what it had done, and a result can only tell', async ({
     world,
     cloud,

@@ -13,7 +13,9 @@ async function runJob(world, bare, run, settings) {
   const home = join(world.folder, `runner-${run.id}`)
   const [temp, workspace] = [join(home, 'temp'), join(home, 'project')]
   mkdirSync(temp, { recursive: true })
-  write(home, { env: '', path: '' })
+  // GitHub's runners have Git LFS set up.
+  const lfs = '[filter "lfs"]\nprocess = git-lfs filter-process\nrequired = true\n'
+  write(home, { env: '', path: '', '.gitconfig': lfs })
   const contexts = { ...settings, inputs: run.inputs, runner: { temp, environment: 'self-hosted' } }
   const fill = (text) =>
     text.replace(/\$\{\{ (\w+)\.(\w+) \}\}/g, (_, context, name) => contexts[context][name] ?? '')

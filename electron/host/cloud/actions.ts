@@ -1,4 +1,5 @@
 // Coppice's own agent, run by the workflow in workflow.yml. Each turn is one run.
+
 import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { unzipSync } from 'fflate'
@@ -10,6 +11,7 @@ import { bringIn } from '../delivery/bring-in.ts'
 import { treeOf } from '../git/refs.ts'
 import type { CloudAgent } from './agent.ts'
 import { type Errand, refusalOf, report, saidIn } from './errand.ts'
+import { isLfsObject, storeLfsObjects } from './lfs-objects.ts'
 import { BUNDLE, packedRef, readTranscript, TRANSCRIPT } from './pack.ts'
 import { publish } from './publish.ts'
 import { WORKFLOW_NAME, WORKFLOW_PATH } from './workflow.ts'
@@ -94,6 +96,7 @@ export const actions: CloudAgent = {
 interface Result {
   bundle: Uint8Array
   transcript: Uint8Array
+  lfsObjects: Uint8Array[]
 }
 
 async function download({ context, turn, request, at }: Errand, run_id: number): Promise<Result | undefined> {
@@ -120,19 +123,33 @@ async function download({ context, turn, request, at }: Errand, run_id: number):
       request: { fetch, signal: turn.signal },
     },
   )
-  const { [BUNDLE]: bundle, [TRANSCRIPT]: transcript } = unzipSync(new Uint8Array(data as ArrayBuffer), {
-    filter: ({ name, originalSize }) => [BUNDLE, TRANSCRIPT].includes(name) && fits(originalSize),
+  let unpacked = 0
+  const {
+    [BUNDLE]: bundle,
+    [TRANSCRIPT]: transcript,
+    ...lfs
+  } = unzipSync(new Uint8Array(data as ArrayBuffer), {
+    filter({ name, originalSize }) {
+      if (![BUNDLE, TRANSCRIPT].includes(name) && !isLfsObject(name)) return false
+      unpacked += originalSize
+      return fits(unpacked)
+    },
   })
-  return bundle && transcript && { bundle, transcript }
+  return bundle && transcript && { bundle, transcript, lfsObjects: Object.values(lfs) }
 }
 
 /** Returns what the session on the runner failed with, if it did. */
-async function takeResult(errand: Errand, { from, id }: CloudJob, { bundle, transcript }: Result) {
+async function takeResult(
+  errand: Errand,
+  { from, id }: CloudJob,
+  { bundle, transcript, lfsObjects }: Result,
+) {
   const { context, turn, git } = errand
-  const { sessionId, folders } = turn.workspace
+  const { sessionId, folders, worktree } = turn.workspace
   const { events, problem } = readTranscript(new TextDecoder().decode(transcript))
   const [file, ref] = [join(folders.state, BUNDLE), packedRef(sessionId)]
   await mkdir(folders.state, { recursive: true })
+  await storeLfsObjects(worktree.repository.commonDir, lfsObjects)
   await writeFile(file, bundle)
   try {
     const [packed = ''] = (await git(['bundle', 'unbundle', file])).text.split(' ')

@@ -1,4 +1,4 @@
-// What a run on GitHub Actions hands back: a git bundle and a transcript. Releases on both sides read this format.
+// What a run on GitHub Actions hands back: a git bundle, Git LFS content and a transcript. Releases on both sides read this format.
 
 import { mkdir, writeFile } from 'node:fs/promises'
 import { isAbsolute, join } from 'node:path'
@@ -15,6 +15,7 @@ import { copyObjects } from '../git/trees.ts'
 import { currentFiles } from '../review/state.ts'
 import { maskSecrets } from '../secrets/mask.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
+import { packLfsObjects } from './lfs-objects.ts'
 
 export const BUNDLE = 'work.bundle'
 export const TRANSCRIPT = 'transcript.json'
@@ -99,6 +100,7 @@ export async function packSession(context: DeliveryContext, id: string, folder: 
   await git(['bundle', 'create', '-q', join(folder, BUNDLE), ref, `^${baseCommit}`]).finally(() =>
     git(['update-ref', '-d', ref]),
   )
+  await packLfsObjects(git, worktree.repository.commonDir, [commit, `^${baseCommit}`], folder)
   const events = onlyTold(currentEvents(context.log.events(sessionId)))
   await writeFile(join(folder, TRANSCRIPT), maskSecrets(JSON.stringify({ events, problem })))
 }
