@@ -1,5 +1,5 @@
 // What leaves a session is the tree that was shown, and no more.
-import { existsSync } from 'node:fs'
+import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect } from 'vitest'
 import { test } from './support/fixtures.ts'
@@ -405,10 +405,11 @@ describe('on a forge', () => {
     await world.json('accept', id)
     await world.json('pr', id)
     await commitThere(branch, 'theirs', 'x\n')
-    const { others } = await until('the commit', async () => {
-      const status = await world.json('pr-status', id)
-      return status.others && status
-    })
+    const findOthers = () => until('the commit', async () => (await world.json('pr-status', id)).others)
+    write(repository, { [`.git/refs/remotes/origin/${branch}.lock`]: '' })
+    expect(await findOthers()).toEqual([expect.stringContaining('could not be fetched')])
+    rmSync(join(repository, `.git/refs/remotes/origin/${branch}.lock`))
+    const others = await findOthers()
     expect(others).toEqual([expect.stringContaining('Add theirs')])
     expect(await failure(world, 'pr-merge', id)).toMatchObject({ code: 'unreviewed-commits' })
     await world.json('pr-pull', id)

@@ -4,38 +4,39 @@ import type { Session } from '#shared/session.ts'
 import { treeOf } from '../git/refs.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import { bringIn } from './bring-in.ts'
-import { fetchRef } from './fetch.ts'
 import type { Forges } from './forges/sign-in.ts'
 import { type DeliveryContext, openWorkspace } from './readiness.ts'
 import { findRoute } from './route.ts'
+import { fetchForgeBranch } from './upstream.ts'
 
 type ForgeContext = DeliveryContext & { forges: Forges }
 
 async function fetchHead({ forges, repositories }: ForgeContext, session: Session) {
   const repository = repositories.get(session.repositoryId)
   const git = checkoutGit(repository)
-  const { push: remote, target } = await findRoute(forges, git, session)
-  const { credential } = await forges.signIn(target, git)
-  const branch = session.pullRequest?.head ?? session.branch
-  const access = { checkout: repository.path, remote, credential }
-  return {
-    git,
-    head: await fetchRef(access, `refs/heads/${branch}`, `refs/remotes/${remote.name}/${branch}`),
-  }
+  const { push } = await findRoute(forges, git, session)
+  const { tip } = await fetchForgeBranch(
+    forges,
+    repository,
+    push,
+    session.pullRequest?.head ?? session.branch,
+  )
+  return { git, head: tip }
 }
 
 /** Each as its id, author and subject. */
 export async function findOthers(context: ForgeContext, session: Session, head: string): Promise<string[]> {
   const { pushedCommit, pullRequestStatus: known, files } = session
   if (!pushedCommit || head === pushedCommit) return []
-  if (known?.head === head && known.others) return known.others
+  const unfetched = `${head.slice(0, 7)}, which could not be fetched`
+  if (known?.head === head && known.others && known.others[0] !== unfetched) return known.others
   try {
     const { git } = await fetchHead(context, session)
     const range = [head, `^${pushedCommit}`, `^${files?.baseCommit ?? pushedCommit}`]
     const { text } = await git(['rev-list', '--no-commit-header', '--format=%h %an: %s', ...range, '--'])
     return text.split('\n').filter(Boolean)
   } catch {
-    return [`${head.slice(0, 7)}, which could not be fetched`]
+    return [unfetched]
   }
 }
 

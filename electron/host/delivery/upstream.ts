@@ -1,4 +1,5 @@
 // Sessions start from, collide with and land on local branches, which a merge on the forge leaves behind.
+
 import type { Lag } from '#shared/contract/repositories.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
@@ -9,6 +10,7 @@ import { checkoutGit, requireTrust } from '../worktrees/repositories.ts'
 import { advanceBranch, type Branch } from './base-branch.ts'
 import { fetchRef } from './fetch.ts'
 import type { Forges } from './forges/sign-in.ts'
+import type { Access } from './git-login.ts'
 import { findRoute } from './route.ts'
 
 /** Where a session's pull request is to be merged, as the forge has it now. */
@@ -19,12 +21,20 @@ export async function fetchForgeBase(
   base: string,
   remoteName?: string,
 ): Promise<Branch> {
-  const git = checkoutGit(repository)
-  const { target: remote } = await findRoute(forges, git, session, remoteName)
-  const { credential } = await forges.signIn(remote, git)
-  const name = `${remote.name}/${base}`
+  const { target } = await findRoute(forges, checkoutGit(repository), session, remoteName)
+  return fetchForgeBranch(forges, repository, target, base)
+}
+
+export async function fetchForgeBranch(
+  forges: Forges,
+  repository: KnownRepository,
+  remote: Access['remote'],
+  branch: string,
+): Promise<Branch> {
+  const { credential } = await forges.signIn(remote, checkoutGit(repository))
+  const name = `${remote.name}/${branch}`
   const access = { checkout: repository.path, remote, credential }
-  return { name, tip: await fetchRef(access, `refs/heads/${base}`, `refs/remotes/${name}`) }
+  return { name, tip: await fetchRef(access, `refs/heads/${branch}`, `refs/remotes/${name}`) }
 }
 
 /** The branch and the remote-tracking one that it follows, if both exist. */
