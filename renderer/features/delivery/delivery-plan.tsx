@@ -1,4 +1,5 @@
 // What a delivery would do, and the concerns that the user must allow first.
+
 import { useState } from 'react'
 import type { PreviewRequest } from '#shared/contract/delivery.ts'
 import { type Concern, describePlan } from '#shared/delivery.ts'
@@ -8,6 +9,7 @@ import { Checkbox } from '../../ui/checkbox.tsx'
 import { CodeBlock } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
+import { Waiting } from '../../ui/waiting.tsx'
 
 export function usePlan({ id, changes, files, baseRef }: Session, request: Omit<PreviewRequest, 'id'>) {
   return useQuery(JSON.stringify([id, changes?.revision, files?.head, baseRef, request]), (client) =>
@@ -56,15 +58,22 @@ export function ConcernNote({
 }
 
 export function PlanLines({
-  plan: { data },
+  plan: { data, problem },
   allowed,
 }: {
   plan: ReturnType<typeof usePlan>
   allowed: Allowed
 }) {
-  if (!data) return null
+  if (problem) return null
+  // As high as the usual two lines, so that the fields below stay where they are.
+  if (!data)
+    return (
+      <div className="min-h-10 text-xs">
+        <Waiting>Working out what goes</Waiting>
+      </div>
+    )
   return (
-    <fieldset aria-label="What goes" className="min-w-0 space-y-1.5">
+    <fieldset aria-label="What goes" className="min-h-10 min-w-0 space-y-1.5">
       {describePlan(data).map((finding) => (
         <FindingLine key={finding.text} {...finding} />
       ))}
