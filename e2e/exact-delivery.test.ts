@@ -333,6 +333,22 @@ describe('on a forge', () => {
     expect(everything(world, repository, fetched(branch))).not.toContain('rejected words')
   })
 
+  test('a push that arrived though its answer did not is built on', async ({ world }) => {
+    const { repository, fetched } = await published(world)
+    const failsAfterPushing = `#!/bin/sh
+PATH=\${PATH#*:} git "$@" || exit
+case " $* " in *" push "*) ! rm "$HOME/cut" 2>/dev/null ;; esac
+`
+    write(world.home, { 'bin/git': failsAfterPushing, cut: '' })
+    world.env.PATH = `${join(world.home, 'bin')}:${world.env.PATH}`
+    const { id, branch } = await world.session(repository, [create('a', 'a\n')])
+    expect((await failure(world, 'pr', id)).code).toBe('push-rejected')
+    const first = fetched(branch)
+    await world.reply(id, [create('b', 'b\n')])
+    expect(await world.json('pr', id)).toMatchObject({ number: 1 })
+    expect(world.git(repository, 'rev-parse', `${fetched(branch)}^`)).toBe(first)
+  })
+
   test('what was pushed and then rejected is said to stay in the history', async ({ world }) => {
     const { repository } = await published(world)
     const { id } = await world.session(repository, [create('a', 'kept words\n'), create('b', 'late words\n')])

@@ -1,4 +1,5 @@
 // Gets a session's files to where a cloud agent can start from them.
+
 import pLimit, { type LimitFunction } from 'p-limit'
 import { isHookFailure } from '#shared/landing.ts'
 import { CoppiceError, type Problem, toProblem } from '#shared/problem.ts'
@@ -8,6 +9,7 @@ import { againAfterHooks, clearDelivery } from '../delivery/deliver.ts'
 import { fetchRef } from '../delivery/fetch.ts'
 import { type Destination, planDelivery } from '../delivery/plan.ts'
 import { pushBranch } from '../delivery/push.ts'
+import { confirmPushes } from '../delivery/unconfirmed-pushes.ts'
 import { isAncestor, treeOf } from '../git/refs.ts'
 import { currentFiles } from '../review/state.ts'
 import type { Errand } from './errand.ts'
@@ -46,8 +48,9 @@ export async function publish(errand: Errand): Promise<Published> {
   const { context, turn, git } = errand
   const { base, tip } = await findBase(errand)
   const { head, canonicalTree } = await currentFiles(context, turn.workspace)
-  const { pushedCommit, pushedTree, pullRequest, branch: own } = turn.latest()
-  const branch = pullRequest?.head ?? own
+  const branch = turn.latest().pullRequest?.head ?? turn.latest().branch
+  await confirmPushes(context, turn.workspace, errand.access, branch)
+  const { pushedCommit, pushedTree } = turn.latest()
   if (pushedCommit && pushedTree === canonicalTree) return { commit: pushedCommit, base, branch }
   const isCommitted = canonicalTree === (await treeOf(git, head))
   if (!pushedCommit && isCommitted && (await isAncestor(git, head, tip))) return { commit: head, base }
@@ -91,10 +94,10 @@ async function commitAndPush(
     ...access,
     branch,
     commit,
+    tree,
     baseCommit: filesOf(context.log, turn.workspace).baseCommit,
     skipHooks,
   })
-  turn.emit({ type: 'branch.pushed', commit, tree })
   return commit
 }
 

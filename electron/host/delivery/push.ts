@@ -4,10 +4,13 @@ import { readConfig } from '../git/config.ts'
 import { createGit, type Git, GitError, NO_PROMPTS } from '../git/run.ts'
 import { type CommitContext, passPushHook } from './git-hooks.ts'
 import { type Access, NEEDS_LOGIN, TRANSFER_TIMEOUT_MS, withLogin } from './git-login.ts'
+import { recordPush } from './unconfirmed-pushes.ts'
 
 export interface Push extends Access {
   branch: string
   commit: string
+  /** The session's tree that is in it. */
+  tree: string
   baseCommit: string
   /** What Coppice last pushed there. A restore may have dropped it from the branch. */
   previous?: string
@@ -17,18 +20,20 @@ export interface Push extends Access {
 
 /** Pushes that one branch, with the user's own git login, or failing that with the forge's token. */
 export async function pushBranch(context: CommitContext, workspace: Workspace, push: Push): Promise<void> {
-  const { checkout, remote, branch, commit, previous } = push
+  const { checkout, remote, branch, commit, tree, acceptedOnly, previous } = push
   await requireOwnCommits(push)
   const { text: url } = await createGit({ cwd: checkout })(['remote', 'get-url', '--push', '--', remote.name])
   const update = `refs/heads/${workspace.worktree.branch} ${commit} refs/heads/${branch} ${previous ?? commit.replace(/./g, '0')}\n`
   if (!push.skipHooks) await passPushHook(context, workspace, { name: remote.name, url }, update)
   try {
-    await withLogin(push, (config, env) => attempt(push, config, env))
+    await recordPush(context, workspace, { commit, tree, acceptedOnly }, () =>
+      withLogin(push, (config, env) => attempt(push, config, env)),
+    )
   } catch (error) {
     if (!(error instanceof GitError)) throw error
     throw new CoppiceError(
       'push-rejected',
-      `${explain(error, push)}${push.acceptedOnly ? '' : ' Your work is committed.'}`,
+      `${explain(error, push)}${acceptedOnly ? '' : ' Your work is committed.'}`,
       error.output,
     )
   }

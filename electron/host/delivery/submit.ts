@@ -11,6 +11,7 @@ import { pushBranch } from './push.ts'
 import { forgeDestination, requireNewWork } from './pushable.ts'
 import { nothingToDeliver, openWorkspace } from './readiness.ts'
 import { findRoute } from './route.ts'
+import { confirmPushes } from './unconfirmed-pushes.ts'
 import { fetchForgeBase } from './upstream.ts'
 import { withChecks } from './wording.ts'
 
@@ -21,9 +22,9 @@ export async function submit(context: DraftContext, submission: Submission): Pro
   const workspace = await openWorkspace(context, submission.id)
   const files = await currentFiles(context, workspace)
   const tree = acceptedOnly ? files.acceptedTree : files.canonicalTree
-  const session = log.get(submission.id)
-  const { id, pushedCommit: previous } = session
-  if (tree === files.baseTree && (!previous || previous === files.baseCommit))
+  let session = log.get(submission.id)
+  const { id, pushedCommit = files.baseCommit } = session
+  if (tree === files.baseTree && pushedCommit === files.baseCommit)
     throw nothingToDeliver(acceptedOnly, 'put in a pull request')
   const { repository } = workspace.worktree
   const git = checkoutGit(repository)
@@ -32,6 +33,9 @@ export async function submit(context: DraftContext, submission: Submission): Pro
   const { push, target } = route
   const { forge, credential, defaultBranch } = await forges.signIn(target, git)
   const head = { owner: push.owner, branch: session.pullRequest?.head ?? session.branch }
+  const access = { checkout: repository.path, remote: push, credential }
+  await confirmPushes(context, workspace, access, head.branch)
+  session = log.get(id)
   const open = await forge.findOpenPullRequest(head)
   if (submission.number && submission.number !== open?.number)
     throw new CoppiceError(
@@ -64,17 +68,15 @@ export async function submit(context: DraftContext, submission: Submission): Pro
   await work.adopt()
   const { commit } = work
   await pushBranch(context, workspace, {
-    checkout: repository.path,
-    remote: push,
+    ...access,
     branch: head.branch,
     commit,
-    previous,
-    credential,
+    tree: work.tree,
+    previous: session.pushedCommit,
     baseCommit: files.baseCommit,
     acceptedOnly,
     skipHooks,
   })
-  log.append(id, { type: 'branch.pushed', commit, tree: work.tree, acceptedOnly })
   const results = log.eventsOfType(id, 'check.ran').map(({ result }) => result)
   const checks = checksOn(checkSettings(context.settings, repository).commands, results, work.tree)
   const body = withChecks(submission.body ?? proposed.body, checks, commit)

@@ -1,0 +1,44 @@
+// A push can arrive although its answer does not, or the host is killed before it records it. The next delivery
+// must build on that push, or the forge would refuse it.
+import type { Records } from '../checkpoints/checkpoints.ts'
+import type { Workspace } from '../checkpoints/workspace.ts'
+import { intentFile } from '../store/intents.ts'
+import { fetchRef } from './fetch.ts'
+import type { Access } from './git-login.ts'
+
+interface Pushed {
+  commit: string
+  tree: string
+  acceptedOnly?: boolean
+}
+
+const unconfirmed = intentFile<Pushed[]>('pushing')
+
+/** Runs `push`, and records what it sent. */
+export async function recordPush(
+  { log }: Records,
+  { sessionId, folders }: Workspace,
+  pushed: Pushed,
+  push: () => Promise<void>,
+): Promise<void> {
+  unconfirmed.save(folders, [...(unconfirmed.read(folders) ?? []), pushed])
+  await push()
+  log.append(sessionId, { type: 'branch.pushed', ...pushed })
+  unconfirmed.clear(folders)
+}
+
+export async function confirmPushes(
+  { log }: Records,
+  { sessionId, folders }: Workspace,
+  access: Access,
+  branch: string,
+): Promise<void> {
+  const tried = unconfirmed.read(folders)
+  if (!tried) return
+  const into = `refs/remotes/${access.remote.name}/${branch}`
+  const tip = await fetchRef(access, `refs/heads/${branch}`, into).catch(() => undefined)
+  const arrived = tried.findLast(({ commit }) => commit === tip)
+  if (!arrived) return
+  log.append(sessionId, { type: 'branch.pushed', ...arrived })
+  unconfirmed.clear(folders)
+}
