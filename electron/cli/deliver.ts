@@ -2,7 +2,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { HostClient } from '#shared/client.ts'
 import type { PreviewRequest } from '#shared/contract/delivery.ts'
-import { concernCodes, concernKindOf, type DeliveryPlan, describePlan } from '#shared/delivery.ts'
+import { concernCodes, concernKindOf, type DeliveryPlan, describePlan, isAllowed } from '#shared/delivery.ts'
 import { isHookFailure } from '#shared/landing.ts'
 import type { Problem } from '#shared/problem.ts'
 import { inert } from './output.ts'
@@ -47,7 +47,7 @@ export const planText = (plan: DeliveryPlan) =>
 /** Says what would go, and then delivers exactly that. */
 export async function afterPlan<Outcome>(
   client: HostClient,
-  { dryRun, ...request }: PreviewRequest & { dryRun?: boolean },
+  { dryRun, allow, ...request }: PreviewRequest & { dryRun?: boolean },
   deliver: (tree: string) => Promise<Outcome>,
 ) {
   const plan = await client.delivery.preview(request)
@@ -56,6 +56,8 @@ export async function afterPlan<Outcome>(
       json: plan,
       text: [planText(plan), ...plan.commits.map(({ patch }) => patch)].filter(Boolean).join('\n\n'),
     }
-  process.stderr.write(inert(`${planText(plan)}\n`))
+  // The refusal names the concerns that stop it.
+  const concerns = plan.concerns.filter((concern) => isAllowed(concern, allow))
+  process.stderr.write(inert(`${planText({ ...plan, concerns })}\n`))
   return deliver(plan.tree).catch(offerWayOn)
 }

@@ -1,5 +1,6 @@
 // What a delivery would do, and the concerns that the user must allow first.
 
+import pLimit from 'p-limit'
 import { useState } from 'react'
 import type { PreviewRequest } from '#shared/contract/delivery.ts'
 import { type Concern, describePlan } from '#shared/delivery.ts'
@@ -11,9 +12,12 @@ import { Disclosure } from '../../ui/disclosure.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
 import { Waiting } from '../../ui/waiting.tsx'
 
+// Land… asks for a plan of every session. In turn, the rows that are in view fill first.
+const inTurn = pLimit(3)
+
 export function usePlan({ id, changes, files, baseRef }: Session, request: Omit<PreviewRequest, 'id'>) {
   return useQuery(JSON.stringify([id, changes?.revision, files?.head, baseRef, request]), (client) =>
-    client.delivery.preview({ id, ...request }),
+    inTurn(() => client.delivery.preview({ id, ...request })),
   )
 }
 
