@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
 import { doubtfulPaths } from './doubt.ts'
 
-const doubted = (text, durationMs, paths) =>
+const doubted = (text, durationMs, paths, edited) =>
   doubtfulPaths(
-    { text, durationMs },
+    { text, durationMs, edited },
     paths.map((path) => ({
       path,
       writtenAt: path === 'late.txt' ? 5000 : 0,
@@ -29,5 +29,12 @@ test("in a short command, a lone unmentioned file may be the user's, and so may 
   expect(await doubted('make', 1999, ['new.txt'])).toEqual([])
   expect(await doubted('make', 1999, ['a.txt', 'b.txt', 'mine.txt'])).toEqual(['mine.txt'])
   expect(await doubted('cat mine.txt', 1999, ['mine.txt'])).toEqual(['mine.txt'])
+  expect(await doubted('git add a; git rebase --continue', 1999, ['mine.txt'])).toEqual([])
   expect(await doubted('echo x >> mine.txt', 1999, ['mine.txt'])).toEqual([])
+})
+
+test("a file that an agent program's edit names is the agent's, however long the edit took", async () => {
+  const paths = ['mine.txt', 'src/b.txt', 'c.txt']
+  expect(await doubted('', 9000, paths, ['mine.txt, src/b.txt'])).toEqual(['c.txt'])
+  expect(await doubted('ls', 10, ['mine.txt'], ['mine.txt'])).toEqual([])
 })

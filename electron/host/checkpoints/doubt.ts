@@ -4,6 +4,8 @@ import { type BytePath, displayPath } from '../git/byte-path.ts'
 export interface FinishedCommand {
   text: string
   durationMs: number
+  /** What an agent program's own edit tools have named in the same step. */
+  edited?: string[]
 }
 
 /** A save that lands inside a shorter command is too unlikely to put all of that command's work in doubt. */
@@ -14,6 +16,8 @@ const MOMENT_MS = 250
 
 const REDIRECTED = />\s*["']?([^\s'"`<>|;&()]+)/g
 const WRITING = /(?:^|[|;&(\n])\s*(?:(?:rm|mv|touch|tee)\s|sed\s+-\w*i)[^|;&\n]*/g
+const CHECKING_OUT =
+  /\bgit\s[^|;&\n]*\b(rebase|merge|pull|stash|checkout|switch|restore|reset|revert|cherry-pick|apply|am)\b/
 
 export interface ChangedFile {
   path: BytePath
@@ -24,13 +28,14 @@ export interface ChangedFile {
 
 /** No system tells an ordinary user which process wrote a file. These are the ones that a person may have. */
 export async function doubtfulPaths(
-  { text, durationMs }: FinishedCommand,
+  { text, durationMs, edited = [] }: FinishedCommand,
   changed: ChangedFile[],
   editedByHand: () => Promise<Set<BytePath>>,
 ): Promise<BytePath[]> {
   // To name a file is not to write it: the user may well be editing the test that runs.
-  const writing = [...text.matchAll(REDIRECTED), ...text.matchAll(WRITING)].map(([all]) => all).join(' ')
-  const words = new Set(writing.split(/[\s'"`<>|;&()=/]+/))
+  const parts = [...text.matchAll(REDIRECTED), ...text.matchAll(WRITING)].map(([all]) => all)
+  const writing = [...parts, ...edited].join(' ')
+  const words = new Set(writing.split(/[\s'"`<>|;&()=/,]+/))
   const nameOf = ({ path }: ChangedFile) => basename(displayPath(path))
   const others = changed.filter((file) => !words.has(nameOf(file))).sort((a, b) => a.writtenAt - b.writtenAt)
   const bursts: ChangedFile[][] = []
@@ -41,6 +46,7 @@ export async function doubtfulPaths(
   })
   const few = bursts.filter(({ length }) => length <= MOST_SAVED_BY_HAND).flat()
   if (durationMs >= LONG_ENOUGH_TO_SAVE_MS) return few.map(({ path }) => path)
+  if (!text || CHECKING_OUT.test(text)) return []
   // What looks most like a save: one file that the command never mentions, or one that the user is working on.
   const modified = few.filter(({ isModified }) => isModified)
   const inHand = modified[0] ? await editedByHand() : undefined

@@ -61,10 +61,14 @@ export class Steps {
   async #cut(label: string, calls: ToolSummary[]): Promise<void> {
     const isBetweenCalls = this.#tells && calls.length === 0
     const durationMs = isBetweenCalls ? Number.POSITIVE_INFINITY : performance.now() - this.#since
-    const text = calls
-      .map(({ kind, subject }) => (kind === 'command' ? subject : subject.replaceAll(',', '')))
-      .join(' ')
-    await this.#turn.cutStep(label, { text, durationMs })
+    const { edited = [], others = [] } = Object.groupBy(calls, ({ kind }) =>
+      ['create', 'edit', 'delete'].includes(kind) ? 'edited' : 'others',
+    )
+    await this.#turn.cutStep(label, {
+      text: others.map(({ subject }) => subject).join('\n'),
+      edited: edited.map(({ subject }) => subject),
+      durationMs,
+    })
     this.#since = performance.now()
   }
 
