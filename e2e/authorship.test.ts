@@ -251,6 +251,24 @@ test('a stash, an update and a pop accept nothing, and the edits of the user sta
   ])
 })
 
+test('work that is formatted right after a pop is still to review, and the lines of the user are not', async ({
+  world,
+}) => {
+  const { id, worktree } = await world.session(world.repository({ 'a.js': numbered() }), [
+    edit('a.js', 'line 3\n', 'call("split", here)\n'),
+    edit('a.js', 'line 12\n', 'join(\n  these,\n)\n'),
+    edit('a.js', 'line 20\n', 'quote("it")\n'),
+  ])
+  world.git(worktree, 'stash', '-q')
+  await world.reply(id, [run('touch other')])
+  world.git(worktree, 'stash', 'pop', '-q')
+  const formatted = { 3: "call(\n  'split',\n  here,\n);", 12: 'join(these);', 20: "quote('it');" }
+  write(worktree, { 'a.js': numbered({ ...formatted, 27: 'mine' }) })
+  expect(await world.json('changes', id)).toMatchObject([{ path: 'a.js', pendingHunks: 3 }, {}])
+  await world.json('reject', id, 'a.js', '--unknown', 'reject')
+  expect(read(worktree, 'a.js')).toBe(numbered({ 27: 'mine' }))
+})
+
 test("a session that starts from another's unreviewed work has it still to review", async ({ world }) => {
   const repository = world.repository()
   const first = await world.session(repository, [create('read', 'x\n'), create('unread', 'y\n')])

@@ -19,7 +19,6 @@ export interface Shelved {
 const DISTINCTIVE_CHARACTERS = 60
 
 const keyOf = ({ path, text }: Line) => `${path}\n${text}`
-const bare = (line: string) => line.replace(/\r?\n$/, '')
 
 export async function readShelved({ store }: Trees, blob?: string): Promise<Shelved> {
   return blob ? JSON.parse(`${await readBlob(store.git, blob)}`) : { added: [], removed: [] }
@@ -44,11 +43,29 @@ export async function shelve(
   return { added: joined('added'), removed: joined('removed') }
 }
 
-interface Unread {
-  added: Set<string>
-  removed: Set<string>
-  /** The added lines, in whichever file. */
-  texts: Set<string>
+/** Shelved lines, without their layout: a formatter may run before their return is seen. */
+class Unread {
+  readonly #keys: Record<keyof Shelved, Set<string>>
+  readonly #added: Map<string, Line[]>
+  readonly #texts: Set<string>
+
+  constructor(shelved: Shelved) {
+    const parse = (key: string): Line => ({
+      path: key.slice(0, key.indexOf('\n')),
+      text: withoutLayout(key.slice(key.indexOf('\n') + 1)),
+    })
+    const [added, removed] = [shelved.added.map(parse), shelved.removed.map(parse)]
+    this.#keys = { added: new Set(added.map(keyOf)), removed: new Set(removed.map(keyOf)) }
+    this.#added = Map.groupBy(added, ({ path }) => path)
+    this.#texts = new Set(added.map(({ text }) => text))
+  }
+
+  has = (side: keyof Shelved, { path, text }: Line) =>
+    this.#keys[side].has(keyOf({ path, text: withoutLayout(text) }))
+
+  wasAddedAnywhere = (text: string) => this.#texts.has(withoutLayout(text))
+
+  addedTo = (path: string) => this.#added.get(path) ?? []
 }
 
 /** `to`, with only what the user wrote since `from`. In `mixed` files, their lines and the agent's are hard to tell apart. */
@@ -64,18 +81,14 @@ export async function ownEdits(
     compareTrees(store, settings, from, to),
     compareTrees(store, settings, accepted, from),
   ])
-  const unread: Unread = {
-    added: new Set(shelved.added),
-    removed: new Set(shelved.removed),
-    texts: new Set(shelved.added.map((key) => key.slice(key.indexOf('\n') + 1))),
-  }
+  const unread = new Unread(shelved)
   const pendingByPath = new Map(pending.map((file) => [file.path, file]))
   // One diff tells which other files are worth reading.
   const { added = [], removed = [] } =
     shelved.added[0] || shelved.removed[0] ? await changedLines(store.git, from, to) : {}
   const returning = [
-    ...added.filter(({ text }) => unread.texts.has(text)),
-    ...removed.filter((line) => unread.removed.has(keyOf(line))),
+    ...added.filter(({ path, text }) => unread.wasAddedAnywhere(text) || unread.addedTo(path).length > 0),
+    ...removed.filter((line) => unread.has('removed', line)),
   ]
   const shelvedPaths = new Set<string | undefined>(returning.map(({ path }) => path))
   const [undoing, mixed]: [TreeChange[], string[]] = [[], []]
@@ -84,8 +97,8 @@ export async function ownEdits(
     const own = before && pendingByPath.get(before.path)
     if (!own && !shelvedPaths.has(path) && !shelvedPaths.has(before?.path)) continue
     if (!lines || ![before, after].every((entry) => !entry || isRegularFile(entry))) {
-      const key = keyOf({ path, text: blobLine((after ?? before)?.oid ?? '') })
-      if (unread[after ? 'added' : 'removed'].has(key)) undoing.push(reversed(edit))
+      const text = blobLine((after ?? before)?.oid ?? '')
+      if (unread.has(after ? 'added' : 'removed', { path, text })) undoing.push(reversed(edit))
       continue
     }
     const read = async (entry?: Entry) => (entry ? splitLines(await readBlob(store.git, entry.oid)) : [])
@@ -112,19 +125,24 @@ function withoutUnread(
 ) {
   const isPending = new Uint8Array(old.length)
   for (const { after } of pending) isPending.fill(1, after.start - 1, after.start - 1 + after.count)
+  const arrivals = (edit.lines ?? []).flatMap(({ after }) => linesIn(fresh, after))
+  const shelvedSources = findReformatted(
+    unread.addedTo(edit.path).map(({ text }) => text),
+    arrivals,
+  )
+  const splitOrJoined = new Set(arrivals.filter((_, index) => shelvedSources[index]?.length))
   const pieces: string[][] = []
   let [next, isMixed] = [0, false]
   for (const { before, after } of edit.lines ?? []) {
     const start = before.start - 1
     const [gone, come] = [linesIn(old, before), linesIn(fresh, after)]
-    const isIn =
-      (side: 'added' | 'removed', path = edit.path) =>
-      (line: string) =>
-        unread[side].has(keyOf({ path, text: bare(line) }))
-    const moved = come.filter((line) => unread.texts.has(bare(line)))
-    const isMove = withoutLayout(moved.join('')).length >= DISTINCTIVE_CHARACTERS
-    const returns = isMove ? (line: string) => unread.texts.has(bare(line)) : isIn('added')
-    const leavesAgain = isIn('removed', edit.before?.path)
+    const isMove =
+      withoutLayout(come.filter(unread.wasAddedAnywhere).join('')).length >= DISTINCTIVE_CHARACTERS
+    const returns = (text: string) =>
+      splitOrJoined.has(text) ||
+      (isMove ? unread.wasAddedAnywhere(text) : unread.has('added', { path: edit.path, text }))
+    const leavesAgain = (text: string) =>
+      unread.has('removed', { path: edit.before?.path ?? edit.path, text })
     const sources = findReformatted(gone, come)
     const isLaidOut = (index: number) => sources[index]?.some((line) => isPending[start + line])
     const hasUnread =
