@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test'
+import { storedDrafts } from './support/drafts.ts'
 import { serve } from './support/loopback.ts'
 import { EVERYTHING, serversFile, stdio, trusted, V2, withServers } from './support/mcp.ts'
 import {
@@ -151,6 +152,12 @@ test('a server is trusted, given its input, tried by hand and read, and one is a
   await expect(page.getByRole('contentinfo')).toContainText('1 MCP server')
   await button(row(page, 'v2'), 'Tools and log').click()
   await button(page, 'greet').click()
+  const stored = async () => JSON.stringify(await storedDrafts(world))
+  await page.getByLabel('Arguments of greet').fill('{"name": "Grace"')
+  await expect.poll(stored).toContain('Grace')
+  await page.getByLabel('Arguments of greet').fill('{"name": "Grace", "apiKey": "typed-secret"')
+  await expect.poll(stored).not.toMatch(/Grace|typed-secret/)
+  await expect(page.getByLabel('Arguments of greet')).toHaveValue(/typed-secret/)
   await page.getByLabel('Arguments of greet').fill('{"name": "Ada"}')
   await button(page, 'Run').click()
   await expect(page.getByRole('dialog')).toContainText(/read-only.*Hello, Ada\./)

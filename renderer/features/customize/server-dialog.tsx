@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react'
 import type { ServerAddress } from '#shared/contract/customizations.ts'
+import { isSecretField } from '#shared/form.ts'
 import { claimsOf, type McpTool, type Offer } from '#shared/mcp.ts'
 import { invalidInput } from '#shared/problem.ts'
 import type { Image } from '#shared/target.ts'
@@ -81,11 +82,21 @@ function parseArguments(text: string): Record<string, unknown> {
   }
 }
 
+/** By its keys, because half-typed JSON does not parse. */
+const namesSecret = (json: string) =>
+  [...json.matchAll(/"([^"]*)"\s*:/g)].some(([, name = '']) => isSecretField({ name }))
+
 function Trial({ address, tool }: { address: ServerAddress; tool: McpTool }) {
   const [draft, setDraft] = useJsonDraft<{ text: string }>(
     `mcp-trial.${JSON.stringify([address.path, address.name, tool.name])}`,
   )
-  const text = draft?.text ?? blankArguments(tool)
+  const [unstored, setUnstored] = useState<string>()
+  const text = unstored ?? draft?.text ?? blankArguments(tool)
+  function change(next: string) {
+    const isSecret = namesSecret(next)
+    setUnstored(isSecret ? next : undefined)
+    setDraft(isSecret ? undefined : { text: next })
+  }
   const [result, setResult] = useState<{ ok: boolean; text: string; images: Image[] }>()
   const { busy, problem, run } = useAction()
   const call = async () => {
@@ -104,7 +115,7 @@ function Trial({ address, tool }: { address: ServerAddress; tool: McpTool }) {
         rows={4}
         className="font-mono text-xs"
         value={text}
-        onChange={(next) => setDraft({ text: next })}
+        onChange={change}
       />
       <Button busy={busy} onClick={() => run(call)}>
         Run
