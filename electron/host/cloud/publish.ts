@@ -6,7 +6,7 @@ import { CoppiceError, type Problem, toProblem } from '#shared/problem.ts'
 import { count, shorten } from '#shared/words.ts'
 import { filesOf } from '../checkpoints/checkpoints.ts'
 import { againAfterHooks, clearDelivery } from '../delivery/deliver.ts'
-import { fetchRef } from '../delivery/fetch.ts'
+import { fetchRemoteBranch } from '../delivery/fetch.ts'
 import { type Destination, planDelivery } from '../delivery/plan.ts'
 import { pushBranch } from '../delivery/push.ts'
 import { confirmPushes } from '../delivery/unconfirmed-pushes.ts'
@@ -28,9 +28,7 @@ const fetches = new Map<string, LimitFunction>()
 export function fetchBranch({ access }: Errand, branch: string): Promise<string> {
   const inTurn = fetches.get(access.checkout) ?? pLimit(1)
   fetches.set(access.checkout, inTurn)
-  return inTurn(() =>
-    fetchRef(access, `refs/heads/${branch}`, `refs/remotes/${access.remote.name}/${branch}`),
-  )
+  return inTurn(() => fetchRemoteBranch(access, branch))
 }
 
 export function unlessMissing(error: unknown): undefined {

@@ -23,6 +23,10 @@ export async function fetchRef(from: Access, ref: string, into: string): Promise
   return (await git(['rev-parse', into])).text
 }
 
+/** Updates the branch's remote-tracking ref. Returns its commit. */
+export const fetchRemoteBranch = (from: Access, branch: string) =>
+  fetchRef(from, `refs/heads/${branch}`, `refs/remotes/${from.remote.name}/${branch}`)
+
 /** Its head, even if its branch is in a fork or has been deleted. No ref is left. */
 export async function fetchPullRequest(from: Access, number: number): Promise<string> {
   const into = `refs/coppice/fetched/${newId()}`

@@ -3,7 +3,7 @@
 import type { Records } from '../checkpoints/checkpoints.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { intentFile } from '../store/intents.ts'
-import { fetchRef } from './fetch.ts'
+import { fetchRemoteBranch } from './fetch.ts'
 import type { Access } from './git-login.ts'
 
 interface Pushed {
@@ -35,8 +35,7 @@ export async function confirmPushes(
 ): Promise<void> {
   const tried = unconfirmed.read(folders)
   if (!tried) return
-  const into = `refs/remotes/${access.remote.name}/${branch}`
-  const tip = await fetchRef(access, `refs/heads/${branch}`, into).catch(() => undefined)
+  const tip = await fetchRemoteBranch(access, branch).catch(() => undefined)
   const arrived = tried.findLast(({ commit }) => commit === tip)
   if (!arrived) return
   log.append(sessionId, { type: 'branch.pushed', ...arrived })

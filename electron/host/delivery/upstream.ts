@@ -8,7 +8,7 @@ import type { Git } from '../git/run.ts'
 import type { KnownRepository } from '../store/repository-table.ts'
 import { checkoutGit, requireTrust } from '../worktrees/repositories.ts'
 import { advanceBranch, type Branch } from './base-branch.ts'
-import { fetchRef } from './fetch.ts'
+import { fetchRemoteBranch } from './fetch.ts'
 import type { Forges } from './forges/sign-in.ts'
 import type { Access } from './git-login.ts'
 import { findRoute } from './route.ts'
@@ -34,7 +34,7 @@ export async function fetchForgeBranch(
   const { credential } = await forges.signIn(remote, checkoutGit(repository))
   const name = `${remote.name}/${branch}`
   const access = { checkout: repository.path, remote, credential }
-  return { name, tip: await fetchRef(access, `refs/heads/${branch}`, `refs/remotes/${name}`) }
+  return { name, tip: await fetchRemoteBranch(access, branch) }
 }
 
 /** The branch and the remote-tracking one that it follows, if both exist. */
