@@ -64,3 +64,17 @@ test("an automation's run fails when its pull request cannot be opened", async (
     json: { status: 'review', error: { message: expect.stringContaining('remote') } },
   })
 })
+
+test('a session that had failed has failed still when it is unarchived, and can be retried', async ({
+  world,
+}) => {
+  const steps = [{ error: { message: 'No such model', type: 'invalid_request_error' }, status: 404 }]
+  const { id, status, problem } = await world.session(world.repository(), steps)
+  expect(status).toBe('failed')
+  await world.json('archive', id)
+  expect(await world.json('unarchive', id)).toMatchObject({ status, problem })
+  steps[0] = create('a.txt', 'a\n')
+  expect((await world.json('retry', id)).status).toBe('review')
+  await world.json('archive', id)
+  expect((await world.json('unarchive', id)).status).toBe('review')
+})

@@ -55,6 +55,8 @@ export interface Session extends SessionOrigin, SessionWork, SessionAgent, Sessi
   unanswered?: Approval
   outcome?: TurnOutcome
   problem?: Problem
+  /** How it had failed or been stopped when it was archived. It is so again once its worktree is back. */
+  unfinished?: Pick<Session, 'status' | 'outcome' | 'problem'>
   usage: Usage
 }
 
@@ -126,7 +128,13 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
     case 'session.forked':
       return { usage: { inputTokens: 0, outputTokens: 0 }, activity: undefined }
     case 'session.archived':
-      return { status: 'archived', outcome: undefined, problem: undefined, unanswered: undefined }
+      return {
+        status: 'archived',
+        outcome: undefined,
+        problem: undefined,
+        unanswered: undefined,
+        unfinished: unfinishedOf(session),
+      }
     case 'session.unarchived':
       return { status: 'review' }
     case 'session.renamed':
@@ -155,7 +163,9 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
     case 'message.withdrawn':
       return { queue: without(session.queue, event.messageId) }
     case 'message.sent':
-      return { queue: without(session.queue, event.message.id), gaveUp: undefined }
+      return { queue: without(session.queue, event.message.id), gaveUp: undefined, unfinished: undefined }
+    case 'cloud.changed':
+      return { unfinished: undefined }
     case 'turn.steered':
       return event.gaveUp ? { gaveUp: event.text } : {}
     case 'turn.postponed':
@@ -175,6 +185,8 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
           event.outcome === 'interrupted'
             ? (session.approvals.find(isOpenQuestion) ?? session.unanswered)
             : undefined,
+        ...(event.outcome === 'completed' && session.queue.length === 0 && session.unfinished),
+        unfinished: undefined,
       }
     case 'text.streamed':
       return { activity: 'writing' }
@@ -222,7 +234,7 @@ function changesFrom(session: Session, event: LoggedEvent): Partial<Session> {
       return { activity: { kind: 'command', subject: event.command } }
     case 'session.merged':
       return isActive(session) || session.status === 'archived'
-        ? {}
+        ? { unfinished: undefined }
         : { status: 'review', outcome: undefined, problem: undefined }
     default:
       return {}
@@ -235,6 +247,11 @@ export const isOpenQuestion = ({ request }: Approval) => request.kind === 'quest
 /** What a card shows of a reply. */
 export const gistOf = ({ parts }: EventOf<'model.replied'>) =>
   shorten(replyText(parts).split('\n\n', 1)[0]?.replace(/[*`#]/g, '') ?? '', 160)
+
+function unfinishedOf({ status, outcome, problem, unfinished }: Session): Session['unfinished'] {
+  if (status === 'archived') return unfinished
+  return status === 'failed' || status === 'interrupted' ? { status, outcome, problem } : undefined
+}
 
 const workingStatus = ({ readiness }: Session): SessionStatus => (readiness ? 'working' : 'starting')
 

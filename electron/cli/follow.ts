@@ -31,12 +31,14 @@ export async function follow(
   let session = start
   let hasWorked = false
   let isBlocked = false
+  let hasCompleted = false
   try {
     for await (const events of await client.sessions.events({ id: start.id, after: start.seq })) {
       for (const event of events) {
         narrate(event)
         hasWorked ||= WORK.includes(event.type)
         if (event.type === 'message.screened') isBlocked = event.blocked === true
+        if (event.type === 'turn.ended') hasCompleted = event.outcome === 'completed'
         session = reduceSession(session, event)
       }
       if (settled(session)) break
@@ -46,7 +48,9 @@ export async function follow(
   }
   if (!settled(session)) throw disconnected()
   if (session.status === 'needs-input') return { ...describeSession(session), status: exitStatus.waiting }
-  if (!['review', 'merged', 'archived'].includes(session.status)) return reportFailure(session, json)
+  // An unarchived session may be back to an earlier failure, which is not this command's.
+  if (!hasCompleted && !['review', 'merged', 'archived'].includes(session.status))
+    return reportFailure(session, json)
   const problem = isBlocked
     ? { code: 'message-blocked', message: 'A hook blocked the message, so the agent never got it.' }
     : hasWorked && (givingUpOf(session) ?? (await failedCheck(client, session)))
