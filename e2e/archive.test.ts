@@ -192,6 +192,7 @@ describe("behind Coppice's back", () => {
       const repository = world.repository()
       const session = await world.session(repository, work)
       const { id } = session
+      await world.reply(id, [run('echo aside >> README.md && git stash -q -- README.md && git branch extra')])
       const [changes, checkpoints] = [await world.json('changes', id), await world.json('checkpoints', id)]
       const [code, ...flags] = mishaps[mishap]({
         world,
@@ -202,7 +203,11 @@ describe("behind Coppice's back", () => {
       expect(await codeOf(world, 'changes', id)).toBe(code)
       const { worktree, problem } = await world.json('recover', id, ...flags)
       expect([problem, await world.json('changes', id)]).toEqual([undefined, changes])
-      await world.reply(id, [run('git add -A && git commit -qm All')])
+      await world.reply(id, [
+        run('git add -A && git commit -qm All'),
+        run('git show stash:README.md && git branch --list extra'),
+      ])
+      expect(world.model.results().at(-1)).toMatch(/aside\s+extra/)
       expect(world.git(worktree, 'log', '-1', '--format=%s %D')).toBe('All HEAD -> coppice/task-1')
       await world.json('restore', id, checkpoints[1].id)
       expect(readdirSync(worktree).sort()).toEqual(['.git', 'README.md', 'one'])

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, lstatSync } from 'node:fs'
 import { copyFile, cp, mkdir, readFile, rename, rm, symlink, writeFile } from 'node:fs/promises'
 import { join, relative, resolve, sep } from 'node:path'
 import type { Workspace } from '../checkpoints/workspace.ts'
@@ -6,6 +6,7 @@ import { userGitFile } from '../git/attribute-files.ts'
 import { readConfig, readConfigMatching } from '../git/config.ts'
 import { createGit } from '../git/run.ts'
 import { contains } from '../policy/paths.ts'
+import { removeFolder } from '../worktrees/remove.ts'
 import type { Worktree } from '../worktrees/worktree.ts'
 
 /** The user's settings that decide what a commit holds. The rest, with its URLs and helpers, stays outside. */
@@ -13,7 +14,9 @@ const CARRIED_SETTINGS =
   '^((user|author|committer)\\.(name|email)|core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode)|filter\\..*)$'
 
 /** The repository's hooks, taken from the user's checkout so that an agent cannot have changed them. */
-export async function hooksOf({ repository }: Worktree): Promise<{ folder: string; readable: string }> {
+export async function hooksOf({
+  repository,
+}: Pick<Worktree, 'repository'>): Promise<{ folder: string; readable: string }> {
   const configured = await readConfig(createGit({ cwd: repository.path }), 'core.hooksPath', 'path')
   const folder = configured ? resolve(repository.path, configured) : join(repository.commonDir, 'hooks')
   const inCheckout = contains(repository.path, folder) && !contains(repository.commonDir, folder)
@@ -27,6 +30,33 @@ export async function objectFoldersOf({ git, repository }: Worktree): Promise<st
   const { text } = await git(['-c', 'core.quotePath=false', 'count-objects', '-v'])
   const alternates = [...text.matchAll(/^alternate: (.+)$/gm)].map(([, folder]) => folder ?? '')
   return [join(repository.commonDir, 'objects'), ...alternates]
+}
+
+/** Everything in a private git directory that names the repository's path. */
+async function pointAt(repository: Worktree['repository'], folder: string): Promise<void> {
+  const { folder: hooks } = await hooksOf({ repository })
+  const config = join(folder, 'config')
+  await createGit({ cwd: repository.path })([
+    'config',
+    '--file',
+    config,
+    '--replace-all',
+    'core.hooksPath',
+    hooks,
+  ])
+  for (const name of ['hooks', 'objects/info']) await removeFolder(join(folder, name))
+  await symlink(join(repository.commonDir, 'hooks'), join(folder, 'hooks'))
+  await mkdir(join(folder, 'objects/info'))
+  await writeFile(join(folder, 'objects/info/alternates'), `${join(repository.commonDir, 'objects')}\n`)
+}
+
+/** Keeps the agent's stashes and branches when the repository has moved. No sandbox may be running. */
+export async function repointPrivateGit(repository: Worktree['repository'], folder: string): Promise<void> {
+  const entry = (name: string) => lstatSync(join(folder, name), { throwIfNoEntry: false })
+  // A link of the agent's would lead these writes elsewhere. One that it has spoiled is made again on first use.
+  const startAgain = () => removeFolder(folder)
+  const isPlain = entry('config')?.isFile() && entry('objects')?.isDirectory()
+  await (isPlain ? pointAt(repository, folder).catch(startAgain) : startAgain())
 }
 
 /** Built aside and then moved into place: once an agent can write there, the host no longer does. */
@@ -50,7 +80,6 @@ export async function createPrivateGit(
     ...(await readConfigMatching(createGit({ cwd: repository.path }), CARRIED_SETTINGS)),
     'core.bare': 'false',
     'core.logAllRefUpdates': 'true',
-    'core.hooksPath': (await hooksOf(worktree)).folder,
     'gc.auto': '0',
     'maintenance.auto': 'false',
   }
@@ -63,10 +92,9 @@ export async function createPrivateGit(
   ]
   const excludes = await Promise.all(excludeFiles.map((file) => readFile(file, 'utf8').catch(() => '')))
   await writeFile(join(draft, 'info/exclude'), excludes.join('\n'))
-  await symlink(join(repository.commonDir, 'hooks'), join(draft, 'hooks'))
   await writeFile(join(draft, 'HEAD'), `ref: refs/heads/${branch}\n`)
   await writeFile(join(draft, 'packed-refs'), [...refs].map(([name, oid]) => `${oid} ${name}\n`).join(''))
-  await writeFile(join(draft, 'objects/info/alternates'), `${join(repository.commonDir, 'objects')}\n`)
+  await pointAt(repository, draft)
   for (const file of ['shallow', 'info/attributes']) {
     if (existsSync(join(repository.commonDir, file)))
       await copyFile(join(repository.commonDir, file), join(draft, file))

@@ -7,12 +7,13 @@ import { allCheckpoints } from '../checkpoints/checkpoints.ts'
 import { pinCommits } from '../checkpoints/pins.ts'
 import { transactOnTrees } from '../checkpoints/transaction.ts'
 import type { Trees } from '../checkpoints/workspace.ts'
+import { repointPrivateGit } from '../execution/private-git-setup.ts'
 import { resolveCommit } from '../git/refs.ts'
 import { diffTrees } from '../git/trees.ts'
 import type { KnownRepository } from '../store/repository-table.ts'
 import { findOwner, locateRepository } from '../worktrees/checkouts.ts'
 import { folderOfEntry, relink, requireMovedWorktree } from '../worktrees/displacement.ts'
-import { removeFolder, removeWorktree } from '../worktrees/remove.ts'
+import { removeWorktree } from '../worktrees/remove.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import { restartLostCheckpoints } from './lost-checkpoints.ts'
 import type { StartContext } from './start.ts'
@@ -127,8 +128,7 @@ export async function relocateRepository(
   for (const [index, { id, worktree }] of sessions.entries()) {
     workspaces.forget(id)
     await pinCommits(git, id, [hasBase[index] ?? ''])
-    // It names the repository's old path, and is made again on first use.
-    await removeFolder(layout.session(id).privateGit)
+    await context.scheduler.whileStopped(id, () => repointPrivateGit(moved, layout.session(id).privateGit))
     if (existsSync(worktree)) await recoverWorktree(context, id)
     workspaces.check(log.get(id))
   }
