@@ -7,16 +7,18 @@ import * as fc from 'fast-check'
 import { expect } from 'vitest'
 import { test } from './support/fixtures.ts'
 import { GITHUB_TOKEN, startGitHub } from './support/github.ts'
+import { addActions } from './support/github-actions.ts'
 import { addCopilot } from './support/github-copilot.ts'
 import { withSubmodule } from './support/landing.ts'
-import { run } from './support/scripted-model.ts'
-import { read, until, write } from './support/world.ts'
+import { call, run, say } from './support/scripted-model.ts'
+import { MODEL_KEY, read, until, write } from './support/world.ts'
 
 const PER_RUN = 50
 const total = Number(process.env.COPPICE_TEST_OPERATIONS ?? PER_RUN)
 const firstSeed = Number(process.env.COPPICE_TEST_SEED ?? 1)
 const seeds = Array.from({ length: Math.ceil(total / PER_RUN) }, (_, index) => firstSeed + index)
 
+const ROUTES = 10
 const REFUSALS = [
   ...[
     'no-changes',
@@ -65,6 +67,10 @@ class Run {
     world.settings({ 'coppice.cloud.pollSeconds': 1 })
     const github = await startGitHub(world, repository)
     const copilot = addCopilot(world, github)
+    addActions(world, github).secrets.COPPICE_MOCK_KEY = MODEL_KEY
+    await world.json('workflow', '--repo', repository, '--add')
+    world.commit(repository, {}, 'Add the workflow')
+    world.git(repository, 'push', '-q', 'origin', 'main')
     Object.assign(this, { world, repository, github, copilot, api: (await world.api()).client })
     this.sessions.push(await world.session(repository, []))
   }
@@ -89,11 +95,27 @@ const commitAndRemove = (now) =>
 
 const fileOf = ({ id }, number) => `${id.slice(0, 4)}-${number % 3}.js`
 
-/** The session's files are pushed for Copilot, which adds nothing, and the session comes back. */
-async function visitCloud({ api, world, copilot }, { id }) {
+/**
+ * The session's files are pushed, and it comes back. Copilot adds nothing. What a run on Actions adds leaves only with
+ * a later message, as the user was told, and what it committed and removed never does.
+ */
+async function visitCloud(now, session, target, hasFollowUp) {
+  const { api, world, copilot } = now
+  const { id } = session
+  const message = (word) => {
+    const text = `Look ${word.slice(4)}`
+    const work = run(`${commitAndRemove(now)}; echo ${word} >> ${fileOf(session, 0)}`)
+    world.model.script(text, [work, call('task_complete', {})])
+    return text
+  }
   let comments = copilot.comments.length
-  await api.targets.handOff({ id, target: 'cloud', text: 'Look at it' })
-  const { problem } = await until('the cloud turn to end', async () => {
+  const first = now.word()
+  await api.targets.handOff({ id, target, text: message(first) })
+  if (hasFollowUp) {
+    await api.sessions.send({ id, text: message(now.word()) })
+    now.shown.add(first)
+  }
+  const { problem, queue } = await until('the cloud turn to end', async () => {
     const session = await api.sessions.get({ id })
     if (session.approvals.length > 0) await api.sessions.answer({ id, allow: true })
     else if (!['queued', 'starting', 'working'].includes(session.status)) return session
@@ -101,28 +123,45 @@ async function visitCloud({ api, world, copilot }, { id }) {
     comments = copilot.comments.length
     for (const task of copilot.tasks) task.sessions.at(-1).state = 'completed'
   })
+  for (const { id: messageId } of queue) await api.sessions.withdraw({ id, messageId })
   await api.targets.handOff({ id, target: 'local' })
   await world.settled(id)
   if (problem) throw problem
   return true
 }
 
+/** "Merged" must mean that the branch on the forge has what was pushed. */
+async function mergeOnForge({ api, world, github }, request, asked) {
+  await api.delivery.submit(request)
+  const { merged } = await api.delivery.mergePullRequest({ id: request.id })
+  const inBase = wordsIn(world.git(github.bare, 'log', '-p', '-m', merged.into))
+  if (!request.acceptedOnly) expect([...asked.difference(inBase)]).toEqual([])
+  return true
+}
+
 /** Nobody is there to be shown anything, so only what the run ends with may leave, and none of another session's work. */
-async function automate(now, { repositoryId, branch }, [onSession]) {
+async function automate(now, { repositoryId, branch }, [onSession, meanwhile]) {
   const { api, world, repository, github } = now
   const [task, kept] = [`Run ${now.word().slice(4)}`, now.word()]
   world.git(repository, 'push', '-qf', github.bare, 'main')
   world.git(repository, 'fetch', '-q', 'origin')
-  world.model.script(task, [run(commitAndRemove(now)), run(`echo ${kept} > nightly.txt`)])
+  world.model.script(task, [run(commitAndRemove(now)), run(`echo ${kept} > nightly.txt`), say('Ran.')])
   const base = onSession % 2 ? branch : 'main'
   const schedule = { cron: '0 0 1 1 *', timeZone: 'UTC' }
   await api.automations.save({ name: task, task, repositoryId, base, pullRequest: true, schedule })
-  await api.automations.run({ id: task })
+  const { id } = await api.automations.run({ id: task })
+  const late = now.word()
+  if (meanwhile % 2) {
+    await world.settled(id)
+    await now.agent({ id }, `echo ${late} >> nightly.txt`)
+  }
   for await (const { automations } of await api.automations.watch()) {
-    const [{ outcome, problem }] = automations.find(({ name }) => name === task).runs
+    const [{ outcome, problem, answer }] = automations.find(({ name }) => name === task).runs
     if (!outcome) continue
     if (outcome === 'pull-request') now.shown.add(kept)
     else refused(problem)
+    // A message that came before the run had ended was part of it.
+    if (outcome === 'pull-request' && answer !== 'Ran.') now.shown.add(late)
     return now.check()
   }
 }
@@ -130,7 +169,7 @@ async function automate(now, { repositoryId, branch }, [onSession]) {
 async function deliver(now, session, [route, part, keep, meanwhile]) {
   const { api, world, repository } = now
   const { id, worktree } = session
-  const isCloud = route % 8 === 7
+  const isCloud = route % ROUTES >= 8
   const acceptedOnly = part % 3 === 0 && !isCloud
   await api.review.changes({ id })
   const { files } = await api.sessions.get({ id })
@@ -146,9 +185,10 @@ async function deliver(now, session, [route, part, keep, meanwhile]) {
     () => api.delivery.submit(whole),
     () => api.landing.land({ ...request, ids: [id], method: 'pull-requests', trees: { [id]: tree } }),
     () => api.delivery.apply(whole),
-    () => visitCloud(now, session),
+    () => mergeOnForge(now, whole, asked),
+    ...['cloud', 'actions'].map((target) => () => visitCloud(now, session, target, meanwhile % 2 === 0)),
   ]
-  const delivery = routes[route % routes.length]().catch(refused)
+  const delivery = routes[route % ROUTES]().catch(refused)
   const followUp =
     meanwhile % 3 === 0 && !isCloud && now.agent(session, `echo ${now.word()} >> ${fileOf(session, keep)}`)
   const [done] = await Promise.all([delivery, followUp])
@@ -159,7 +199,7 @@ async function deliver(now, session, [route, part, keep, meanwhile]) {
   }
   now.check()
   const { merged } = await api.sessions.get({ id })
-  if (done && route % routes.length < 4) {
+  if (done && route % ROUTES < 4) {
     now.accepted = now.accepted.union(asked)
     if (!acceptedOnly && merged.into === 'main')
       expect([...own.difference(now.onDisk(repository))]).toEqual([])
@@ -246,7 +286,7 @@ test.for(seeds)(
     const done = []
     for (const [pick, which, ...numbers] of drawn) {
       const [name, index] = [names[pick % names.length], which % now.sessions.length]
-      done.push(`${name}(${index}${name === 'deliver' ? `,${numbers[0] % 8},${numbers[1] % 3}` : ''})`)
+      done.push(`${name}(${index}${name === 'deliver' ? `,${numbers[0] % ROUTES},${numbers[1] % 3}` : ''})`)
       try {
         await operations[name](now, now.sessions[index], numbers)
       } catch (error) {
@@ -254,6 +294,10 @@ test.for(seeds)(
         throw error
       }
     }
-    expect(now.delivered).toBeGreaterThan(0)
+    // Any of those may have been refused. This one has no reason to be.
+    const last = await world.session(now.repository, [run(`echo ${now.word()} > last.js`)])
+    now.delivered = 0
+    await deliver(now, last, [1, 1, 1, 1])
+    expect(now.delivered).toBe(1)
   },
 )
