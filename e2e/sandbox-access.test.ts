@@ -201,6 +201,24 @@ describe('boundaries', () => {
     expect(requested).toEqual(['http://a.good.test/', 'http://other.test/'])
   })
 
+  test('revoking a host closes the connection to it, and leaves the processes', async ({ world }) => {
+    const requested = await serveAsWeb(world, ({ pathname }, response) =>
+      response[pathname === '/' ? 'write' : 'end']('text'),
+    )
+    const download = run('(curl -s http://stream.test/; sleep 604) & sleep 605 &')
+    const { id } = await world.session(world.repository(), [
+      run('curl -s http://stream.test/first'),
+      download,
+    ])
+    await world.answer(id, true, { scope: 'session' })
+    const isRunning = (start) => world.processes().some((line) => line.startsWith(start))
+    await until('the download', () => requested.length === 2)
+    expect(isRunning('curl')).toBe(true)
+    await world.json('revoke', (await world.json('grants'))[0].id)
+    await until('the download to end', () => isRunning('sleep 604'))
+    expect(isRunning('sleep 605')).toBe(true)
+  })
+
   test("toolchains and the user's package cache serve the sandbox, while logins and the cache stay out of its reach", async ({
     world,
   }) => {

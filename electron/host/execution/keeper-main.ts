@@ -1,6 +1,8 @@
 // A program. It holds one session's sandbox and network proxy, and hands its own standard streams to the
 // supervisor inside. The sandbox library keeps one policy per process, so each session has a keeper.
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process'
+import { subscribe } from 'node:diagnostics_channel'
+import type { Socket } from 'node:net'
 import type { Readable, Writable } from 'node:stream'
 import { json } from 'node:stream/consumers'
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime'
@@ -15,6 +17,13 @@ type OpenRequest = Extract<KeeperRequest, { type: 'open' }>
 
 const waiting = new Map<number, (allow: boolean) => void>()
 let nextId = 0
+
+// The library's proxy is this process's only server, and does not list its connections.
+const connections = new Set<Socket>()
+subscribe('net.server.socket', (message) => {
+  const { socket } = message as { socket: Socket }
+  connections.add(socket.once('close', () => connections.delete(socket)))
+})
 
 const tell = (report: KeeperReport) => process.send?.(report)
 
@@ -121,6 +130,7 @@ async function leave(code: number): Promise<void> {
 process.on('disconnect', () => leave(0))
 process.on('message', (request: KeeperRequest) => {
   if (request.type === 'open') return void open(request).catch(fail)
+  if (request.type === 'close-connections') return connections.forEach((socket) => void socket.destroy())
   waiting.get(request.id)?.(request.allow)
   waiting.delete(request.id)
 })

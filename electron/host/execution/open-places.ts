@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
+import { hostAndPort } from '#shared/session.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { copySharedFolders, sharedPaths } from '../dependencies/shared-folders.ts'
-import type { Destination } from '../policy/network.ts'
+import { type Destination, decideHost } from '../policy/network.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
 import type { Settings } from '../settings/settings.ts'
 import type { OpeningWatch, Place, PlaceName } from './place.ts'
@@ -28,6 +29,8 @@ export class OpenPlaces {
   readonly #context: PlacesContext
   readonly #open = new Map<string, Map<PlaceName, Promise<Place>>>()
   readonly #sandboxes = new Map<string, Sandbox>()
+  /** By session, the hosts that its sandbox has reached by a rule, which can be taken away. */
+  readonly #reached = new Map<string, Map<string, Destination>>()
   readonly #toRenew = new Set<string>()
 
   constructor(context: PlacesContext) {
@@ -77,6 +80,10 @@ export class OpenPlaces {
     if (!place?.opened) return
     const { access, ports } = place.opened
     const rules = this.#context.rules.forSession(sessionId)
+    const reached = this.#reached.get(sessionId)
+    for (const [name, destination] of reached ?? [])
+      if (decideHost(destination, rules).decision !== 'allow' && reached?.delete(name))
+        place.opened.sandbox.closeConnections()
     const wanted = accessOf(rules)
     const narrowed = narrows(access, wanted) || [...ports].some((port) => !portsOf(rules).includes(port))
     if (!narrowed && (when === 'narrowed' || isDeepStrictEqual(access, wanted))) return
@@ -104,9 +111,19 @@ export class OpenPlaces {
     return places.length > 0
   }
 
+  async #mayReach(sessionId: string, destination: Destination): Promise<boolean> {
+    const { rules, mayReach } = this.#context
+    const isAllowed = await mayReach(sessionId, destination)
+    if (isAllowed && decideHost(destination, rules.forSession(sessionId)).decision === 'allow') {
+      const reached = this.#reached.get(sessionId) ?? new Map()
+      this.#reached.set(sessionId, reached.set(hostAndPort(destination), destination))
+    }
+    return isAllowed
+  }
+
   #start(workspace: Workspace, name: PlaceName, watch?: OpeningWatch): Promise<Place> {
     const { sessionId, writers } = workspace
-    const { settings, dataFolder, rules, mayReach } = this.#context
+    const { settings, dataFolder, rules } = this.#context
     const places = this.#open.get(sessionId) ?? new Map<PlaceName, Promise<Place>>()
     const current = rules.forSession(sessionId)
     const opening = placeOpeners[name]({
@@ -117,7 +134,7 @@ export class OpenPlaces {
       access: accessOf(current),
       ports: portsOf(current),
       target: current.target,
-      mayReach: (destination) => mayReach(sessionId, destination),
+      mayReach: (destination) => this.#mayReach(sessionId, destination),
     })
     this.#open.set(sessionId, places.set(name, opening))
     opening.then(
@@ -128,7 +145,10 @@ export class OpenPlaces {
         void supervisor.ended.then(() => {
           writers.probes.delete(probe)
           places.delete(name)
-          if (this.#sandboxes.get(sessionId) === supervisor) this.#sandboxes.delete(sessionId)
+          if (this.#sandboxes.get(sessionId) === supervisor) {
+            this.#sandboxes.delete(sessionId)
+            this.#reached.delete(sessionId)
+          }
         })
       },
       () => places.delete(name),

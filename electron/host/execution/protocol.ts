@@ -63,6 +63,7 @@ export type KeeperRequest =
       ripgrep: string
     }
   | { type: 'network-answer'; id: number; allow: boolean }
+  | { type: 'close-connections' }
 
 export type KeeperReport =
   | { type: 'network-question'; id: number; host: string; port?: number }

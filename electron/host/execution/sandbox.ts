@@ -26,6 +26,8 @@ export interface Sandbox extends Supervisor {
   mounts: MountTable
   /** On Linux, a process inside it. */
   pid?: number
+  /** Every one that goes through its proxy. */
+  closeConnections(): void
 }
 
 // A socket's whole path may have about a hundred bytes, and programs make theirs in TMPDIR.
@@ -89,7 +91,11 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   })
   const isLinux = process.platform === 'linux'
   const pid = (isLinux && (await Promise.race([started.promise, supervisor.ended]))) || undefined
-  return Object.assign(supervisor, { mounts: table, pid })
+  return Object.assign(supervisor, {
+    mounts: table,
+    pid,
+    closeConnections: () => void tell({ type: 'close-connections' }),
+  })
 }
 
 const DIAGNOSES: [RegExp, string][] = [
