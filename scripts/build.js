@@ -7,6 +7,17 @@ import { root } from './checkout.js'
 
 const common = { root, configFile: false, logLevel: 'warn', publicDir: false }
 
+/** These find native code, data or programs beside their own files. The rest is bundled, which loads faster. */
+const EXTERNAL = [
+  '@anthropic-ai/sandbox-runtime',
+  '@lydell/node-pty',
+  '@napi-rs/keyring',
+  '@parcel/watcher',
+  '@vscode/ripgrep',
+  'playwright-core',
+  'web-tree-sitter',
+]
+
 const shellBundle = (name) => ({
   ...common,
   ssr: { noExternal: true },
@@ -27,6 +38,7 @@ const parts = {
   node: [
     {
       ...common,
+      ssr: { noExternal: true, external: EXTERNAL },
       build: {
         ssr: true,
         outDir: 'dist/node',
