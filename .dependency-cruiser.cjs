@@ -65,8 +65,8 @@ const rules = [
   },
   {
     name: 'one-way-into-a-workspace',
-    from: { pathNot: '^electron/host/checkpoints/(transaction|workspaces?)\\.ts' },
-    to: { path: '^electron/host/checkpoints/(lock|record)\\.ts' },
+    from: { pathNot: '^electron/host/workspace/checkpoints/(transaction|workspaces?)\\.ts' },
+    to: { path: '^electron/host/workspace/checkpoints/(lock|record)\\.ts' },
   },
   ...layerRules,
 ]

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, vi } from 'vitest'
-import { download } from '../electron/host/tools/web/download.ts'
+import { download } from '../electron/host/agents/tools/web/download.ts'
 import { test } from './support/fixtures.ts'
 import { serve, serveAsWeb } from './support/loopback.ts'
 import { fetchPage } from './support/scripted-model.ts'

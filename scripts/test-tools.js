@@ -160,7 +160,7 @@ export const agentFolder = (id) => join(cache, 'agents', id)
 /** Installs the versions that Coppice itself would. Claude and Codex are always needed, for the handoff. */
 export function ensureAgents() {
   for (const id of new Set(['claude', 'codex', ...testedAgents()])) {
-    const recipe = readFileSync(join(root, `electron/host/targets/recipes/${id}.ts`), 'utf8')
+    const recipe = readFileSync(join(root, `electron/host/agents/targets/recipes/${id}.ts`), 'utf8')
     const [, name, version, needsScripts] = /name: '(\S+)', version: '(\S+)'(, needsScripts)?/.exec(recipe)
     const stamp = join(agentFolder(id), version)
     if (existsSync(stamp)) continue

@@ -4,7 +4,7 @@ import { once } from 'node:events'
 import { Readable, Writable } from 'node:stream'
 import * as acp from '@agentclientprotocol/sdk'
 import { useAgents as setUpAgents } from '../../e2e/support/agents.ts'
-import { recipes } from '../../electron/host/targets/recipes/index.ts'
+import { recipes } from '../../electron/host/agents/targets/recipes/index.ts'
 import { usageOf } from './bench-world.ts'
 
 export async function runPeer({ world, model, repository: cwd }, name, steps) {

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { connect } from '#shared/client.ts'
-import { removeFolder } from '../../electron/host/worktrees/remove.ts'
+import { removeFolder } from '../../electron/host/workspace/worktrees/remove.ts'
 import { ScriptedModel } from './scripted-model.ts'
 
 export const root = fileURLToPath(new URL('../..', import.meta.url))

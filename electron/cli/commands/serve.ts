@@ -31,7 +31,7 @@ export const serve = new Command('serve')
       announce(running)
       return closed
     }
-    const { startHost } = await import('../../host/start-host.ts')
+    const { startHost } = await import('../../host/app/start-host.ts')
     const host = await startHost({ home: dataFolder(), port })
     announce(host.address)
     await host.stopped

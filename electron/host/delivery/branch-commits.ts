@@ -1,11 +1,11 @@
 // The commits on a session's branch, and whose they are.
 import type { Files } from '#shared/checkpoint.ts'
-import { wasMadeOn } from '../checkpoints/base.ts'
-import { allCheckpoints } from '../checkpoints/checkpoints.ts'
-import type { Workspace } from '../checkpoints/workspace.ts'
-import { isAncestor } from '../git/refs.ts'
-import type { Environment, Git } from '../git/run.ts'
-import type { SessionLog } from '../store/session-log.ts'
+import { isAncestor } from '../base/git/refs.ts'
+import type { Environment, Git } from '../base/git/run.ts'
+import type { SessionLog } from '../base/store/session-log.ts'
+import { wasMadeOn } from '../workspace/checkpoints/base.ts'
+import { allCheckpoints } from '../workspace/checkpoints/checkpoints.ts'
+import type { Workspace } from '../workspace/checkpoints/workspace.ts'
 
 /** The label of the step in which a delivery puts its own commit on the branch. */
 export const COMMITTED = 'Committed'

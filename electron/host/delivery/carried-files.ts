@@ -1,13 +1,13 @@
 // A session may have started with the checkout's uncommitted changes. Git would refuse to merge over them, though
 // the merge has them.
 import { lstat, readFile, rm, writeFile } from 'node:fs/promises'
-import { allCheckpoints } from '../checkpoints/checkpoints.ts'
-import { CARRIED } from '../checkpoints/seed.ts'
-import type { Workspace } from '../checkpoints/workspace.ts'
-import { type BytePath, joinNul, onDisk, splitNul } from '../git/byte-path.ts'
-import { createGit } from '../git/run.ts'
-import { diffTrees, isRegularFile, readBlob } from '../git/trees.ts'
-import type { SessionLog } from '../store/session-log.ts'
+import { type BytePath, joinNul, onDisk, splitNul } from '../base/git/byte-path.ts'
+import { createGit } from '../base/git/run.ts'
+import { diffTrees, isRegularFile, readBlob } from '../base/git/trees.ts'
+import type { SessionLog } from '../base/store/session-log.ts'
+import { allCheckpoints } from '../workspace/checkpoints/checkpoints.ts'
+import { CARRIED } from '../workspace/checkpoints/seed.ts'
+import type { Workspace } from '../workspace/checkpoints/workspace.ts'
 
 export interface CarriedFile {
   path: BytePath

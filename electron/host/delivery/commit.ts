@@ -1,6 +1,6 @@
 import { CoppiceError } from '#shared/problem.ts'
-import { readConfig } from '../git/config.ts'
-import { createGit, type Environment, GitError } from '../git/run.ts'
+import { readConfig } from '../base/git/config.ts'
+import { createGit, type Environment, GitError } from '../base/git/run.ts'
 
 export const NO_IDENTITY = /identity unknown|empty ident/
 

@@ -1,7 +1,7 @@
 import { CoppiceError } from '#shared/problem.ts'
-import { createGit, FETCH, GitError, NO_PROMPTS } from '../git/run.ts'
-import { newId } from '../store/ids.ts'
-import { inertConfig } from '../worktrees/repositories.ts'
+import { createGit, FETCH, GitError, NO_PROMPTS } from '../base/git/run.ts'
+import { newId } from '../base/store/ids.ts'
+import { inertConfig } from '../workspace/worktrees/repositories.ts'
 import { type Access, TRANSFER_TIMEOUT_MS, withLogin } from './git-login.ts'
 
 /** Fetches one ref into `into`, and nothing else. Returns its commit. */

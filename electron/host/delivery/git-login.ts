@@ -1,4 +1,4 @@
-import { GitError } from '../git/run.ts'
+import { GitError } from '../base/git/run.ts'
 import type { Credential } from './forges/forge.ts'
 import type { Remote } from './remote.ts'
 

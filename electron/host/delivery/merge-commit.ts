@@ -1,6 +1,6 @@
-import type { Workspace } from '../checkpoints/workspace.ts'
-import { treeOf } from '../git/refs.ts'
-import { copyObjects } from '../git/trees.ts'
+import { treeOf } from '../base/git/refs.ts'
+import { copyObjects } from '../base/git/trees.ts'
+import type { Workspace } from '../workspace/checkpoints/workspace.ts'
 import { createCommit } from './commit.ts'
 import { mergeYielding } from './merge-trees.ts'
 

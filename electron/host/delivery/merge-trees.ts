@@ -3,10 +3,10 @@
 import type { Clash } from '#shared/landing.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { listed } from '#shared/words.ts'
-import type { CheckpointStore } from '../checkpoints/store.ts'
-import { editTree, type Trees } from '../checkpoints/workspace.ts'
-import { type BytePath, displayPath, splitNul } from '../git/byte-path.ts'
-import { diffTrees } from '../git/trees.ts'
+import { type BytePath, displayPath, splitNul } from '../base/git/byte-path.ts'
+import { diffTrees } from '../base/git/trees.ts'
+import type { CheckpointStore } from '../workspace/checkpoints/store.ts'
+import { editTree, type Trees } from '../workspace/checkpoints/workspace.ts'
 
 export interface TreeMerge {
   /** With conflict markers where there are conflicts. */

@@ -1,8 +1,8 @@
 // Commits that someone else has pushed to a session's pull request.
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import { treeOf } from '../git/refs.ts'
-import { checkoutGit } from '../worktrees/repositories.ts'
+import { treeOf } from '../base/git/refs.ts'
+import { checkoutGit } from '../workspace/worktrees/repositories.ts'
 import { bringIn } from './bring-in.ts'
 import type { Forges } from './forges/sign-in.ts'
 import { type DeliveryContext, openWorkspace } from './readiness.ts'

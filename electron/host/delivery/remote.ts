@@ -1,7 +1,7 @@
 import { CoppiceError } from '#shared/problem.ts'
-import { readConfig } from '../git/config.ts'
-import { readRef, remoteNames } from '../git/refs.ts'
-import type { Git } from '../git/run.ts'
+import { readConfig } from '../base/git/config.ts'
+import { readRef, remoteNames } from '../base/git/refs.ts'
+import type { Git } from '../base/git/run.ts'
 
 export interface RemoteAddress {
   /** With the port, for an HTTP remote that has one. */

@@ -1,6 +1,6 @@
 import type { PullRequest } from '#shared/events.ts'
-import { readConfig } from '../git/config.ts'
-import type { Git } from '../git/run.ts'
+import { readConfig } from '../base/git/config.ts'
+import type { Git } from '../base/git/run.ts'
 import type { Forges } from './forges/sign-in.ts'
 import { findRemote, listRemotes, type Remote, requireRemote } from './remote.ts'
 

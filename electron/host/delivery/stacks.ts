@@ -1,7 +1,7 @@
 // Sessions that are based on another session's branch.
 import type { Session } from '#shared/session.ts'
-import type { RepositoryTable } from '../store/repository-table.ts'
-import type { SessionLog } from '../store/session-log.ts'
+import type { RepositoryTable } from '../base/store/repository-table.ts'
+import type { SessionLog } from '../base/store/session-log.ts'
 
 interface StackContext {
   log: SessionLog

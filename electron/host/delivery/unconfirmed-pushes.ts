@@ -1,8 +1,9 @@
 // A push can arrive although its answer does not, or the host is killed before it records it. The next delivery
 // must build on that push, or the forge would refuse it.
-import type { Records } from '../checkpoints/checkpoints.ts'
-import type { Workspace } from '../checkpoints/workspace.ts'
-import { intentFile } from '../store/intents.ts'
+
+import { intentFile } from '../base/store/intents.ts'
+import type { Records } from '../workspace/checkpoints/checkpoints.ts'
+import type { Workspace } from '../workspace/checkpoints/workspace.ts'
 import { fetchRemoteBranch } from './fetch.ts'
 import type { Access } from './git-login.ts'
 

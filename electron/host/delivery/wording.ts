@@ -1,9 +1,9 @@
 // The first draft of a commit message and a pull request, from what the repository shows of its habits.
 
 import type { CheckStanding } from '#shared/checks.ts'
-import { decodeText } from '../git/lines.ts'
-import type { Git } from '../git/run.ts'
-import { isRegularFile, listEntries, readBlob } from '../git/trees.ts'
+import { decodeText } from '../base/git/lines.ts'
+import type { Git } from '../base/git/run.ts'
+import { isRegularFile, listEntries, readBlob } from '../base/git/trees.ts'
 
 export interface Habits {
   /** Of recent commits, newest first. */

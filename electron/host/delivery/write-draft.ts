@@ -2,9 +2,9 @@ import { z } from 'zod'
 import type { Wording } from '#shared/contract/delivery.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { replyText, type Session } from '#shared/session.ts'
-import type { Exchanges } from '../models/exchanges.ts'
-import { askAside, jsonIn } from '../models/one-off.ts'
-import type { Providers } from '../models/providers.ts'
+import type { Exchanges } from '../agents/models/exchanges.ts'
+import { askAside, jsonIn } from '../agents/models/one-off.ts'
+import type { Providers } from '../agents/models/providers.ts'
 import type { Habits } from './wording.ts'
 
 const PATCH_CHARACTERS = 40_000

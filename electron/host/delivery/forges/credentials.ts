@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
-import { type Git, NO_PROMPTS } from '../../git/run.ts'
-import { keychain } from '../../secrets/keychain.ts'
-import { rememberSecret } from '../../secrets/mask.ts'
+import { type Git, NO_PROMPTS } from '../../base/git/run.ts'
+import { keychain } from '../../base/secrets/keychain.ts'
+import { rememberSecret } from '../../base/secrets/mask.ts'
 import type { Credential, ForgeSite } from './forge.ts'
 
 const LOOKUP_TIMEOUT_MS = 15_000

@@ -1,5 +1,5 @@
 import { CoppiceError, messageOf } from '#shared/problem.ts'
-import type { Settings } from '../../settings/settings.ts'
+import type { Settings } from '../../base/settings/settings.ts'
 import type { RemoteAddress } from '../remote.ts'
 import { type ForgeKind, type ForgeSite, REQUEST_TIMEOUT_MS } from './forge.ts'
 

@@ -1,0 +1,132 @@
+import { join } from 'node:path'
+import { CoppiceError } from '#shared/problem.ts'
+import type { InsightTable } from '../../../base/store/insight-table.ts'
+import type { ServerDefinition } from '../../../extensions/customizations/servers.ts'
+import { serveInsights } from '../../../extensions/memory/insight-server.ts'
+import { isMemoryOn } from '../../../extensions/memory/insights.ts'
+import type { Execution } from '../../../runtime/execution/execution.ts'
+import type { Place } from '../../../runtime/execution/place.ts'
+import type { RuleBook } from '../../../runtime/policy/rule-book.ts'
+import { furnishHome, removeShared, withPrograms } from '../../targets/home.ts'
+import { outfitFor } from '../../targets/outfit.ts'
+import type { StartableTarget, Targets } from '../../targets/targets.ts'
+import type { Turn } from '../harness.ts'
+import { catalogOf, discover, type ServerContext } from '../servers.ts'
+import { Agent } from './agent.ts'
+import { containmentOf, placeFor } from './containment.ts'
+import { Gateway } from './gateway.ts'
+import { describeServer, insightsBriefing } from './insights.ts'
+
+export interface LaunchContext extends ServerContext {
+  targets: Targets
+  execution: Execution
+  rules: RuleBook
+  insights: InsightTable
+  /** Starts a turn once the session is at rest, if one is still wanted then. */
+  wake(sessionId: string, isWanted: () => boolean): void
+}
+
+export interface Launched {
+  agent: Agent
+  place: Place
+  /** Once it has ended, and its place has lost its login and its hosts. */
+  gone: Promise<void>
+  /** Whether a change of the sandbox's rules ended it. Its own end changes them too, by giving up its login. */
+  wasReplaced(): boolean
+}
+
+/** The MCP servers to pass on: those that are trusted, and have said what they offer. */
+export async function serversFor(context: LaunchContext, turn: Turn): Promise<ServerDefinition[]> {
+  const { mcp } = context
+  const all = catalogOf(context, turn)
+    .serversOf()
+    .filter((server) => mcp.isEnabled(server))
+  const { container } = turn.rules()
+  const unreachable = all.map(({ name }) => ({
+    label: `MCP server ${name}`,
+    text: 'An agent in a Dev Container cannot reach it.',
+    failed: true as const,
+  }))
+  const references = container ? unreachable : await discover(context, turn, all)
+  if (references[0]) turn.emit({ type: 'context.attached', references })
+  return container ? [] : all.filter((server) => mcp.offerOf(server))
+}
+
+/** Starts the session's agent program where its commands run. That place has its login and its hosts for as long as it does. */
+export async function launch(
+  { targets, execution, rules, insights, mcp }: LaunchContext,
+  turn: Turn,
+  id: string,
+  servers: ServerDefinition[],
+): Promise<Launched> {
+  const { workspace } = turn
+  const { sessionId } = workspace
+  const containment = containmentOf(targets.get(id), turn.rules())
+  const inContainer = containment === 'container'
+  const target = inContainer ? targets.inContainer(id) : targets.installed(id)
+  const folder = join(workspace.folders.agents, target.id)
+  const { home, env, reach } = await outfitFor(target, folder, containment)
+  await furnishHome(folder, home, inContainer)
+  const server =
+    !inContainer && isMemoryOn(turn.rules())
+      ? await serveInsights(insights, turn.session.repositoryId, turn.rules)
+      : undefined
+  const gateway = new Gateway(mcp, servers)
+  for (const port of [server?.port, await gateway.open()]) if (port) reach.ports.push(port)
+  rules.agents.set(sessionId, reach)
+  const dismiss = async () => {
+    server?.close()
+    gateway.close()
+    if (rules.agents.get(sessionId) === reach) rules.agents.delete(sessionId)
+    await removeShared(folder, home)
+  }
+  const open = async () => {
+    await execution.places.renew(sessionId, 'any')
+    const opened = await execution.places.get(workspace, placeFor(containment))
+    if (inContainer)
+      await requireInContainer(opened, target, workspace.worktree.path).catch(async (error) => {
+        // So that a retry reads the definition again.
+        await opened.supervisor.stop()
+        throw error
+      })
+    return opened
+  }
+  const place = await open().catch(async (error) => {
+    await dismiss()
+    throw error
+  })
+  const patience = turn.rules().settings.get('coppice.limits.agentSilenceSeconds')
+  const argv = withPrograms(folder, home, [
+    ...target.argv,
+    ...(target.recipe?.leavesToCoppice?.(gateway.named) ?? []),
+  ])
+  const start = { argv, cwd: place.folder ?? workspace.worktree.path, env }
+  const agent = new Agent(target, containment, place.supervisor, start, patience)
+  agent.offeredServers = server ? [describeServer(server)] : []
+  agent.gateway = gateway
+  agent.briefOnInsights = (current) => insightsBriefing(insights, current, agent.servers.length > 0)
+  let replacedAtExit: boolean | undefined
+  const gone = agent.connection.program.exited.then(() => {
+    replacedAtExit = place.replaced === true
+    return dismiss()
+  })
+  place.closing = gone
+  return { agent, place, gone, wasReplaced: () => replacedAtExit ?? place.replaced === true }
+}
+
+async function requireInContainer(
+  { supervisor }: Place,
+  target: StartableTarget,
+  cwd: string,
+): Promise<void> {
+  const [program] = target.argv
+  const { exitCode } = await supervisor.collect({ argv: ['sh', '-c', 'command -v "$1"', 'sh', program], cwd })
+  if (exitCode === 0) return
+  const how = target.package
+    ? `, for example with \`npm install -g ${target.package}\` as its postCreateCommand`
+    : ''
+  throw new CoppiceError(
+    'agent-not-in-container',
+    `${target.name} runs its commands itself, so it has to run in the Dev Container, which has no \`${program}\`. Add it to the definition in your checkout${how}, then retry.`,
+  )
+}

@@ -1,0 +1,167 @@
+// Starts an agent program with no session, to ask what it offers or remembers. It is sent no prompt.
+import { mkdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { methods } from '@agentclientprotocol/sdk/unstable'
+import { CoppiceError } from '#shared/problem.ts'
+import type { AgentOffer, PastConversation, PastMessage } from '#shared/target.ts'
+import { shorten } from '#shared/words.ts'
+import { maskSecrets } from '../../../base/secrets/mask.ts'
+import type { Settings } from '../../../base/settings/settings.ts'
+import { newId } from '../../../base/store/ids.ts'
+import type { DataLayout } from '../../../base/store/layout.ts'
+import { commandEnvironment } from '../../../runtime/execution/environment.ts'
+import { startSandbox } from '../../../runtime/execution/sandbox.ts'
+import { noAccess } from '../../../runtime/execution/sandbox-access.ts'
+import { startPlainSupervisor } from '../../../runtime/execution/supervisor.ts'
+import { decideHost } from '../../../runtime/policy/network.ts'
+import type { RuleBook } from '../../../runtime/policy/rule-book.ts'
+import { removeFolder } from '../../../workspace/worktrees/remove.ts'
+import { furnishHome, withPrograms } from '../../targets/home.ts'
+import { outfitFor } from '../../targets/outfit.ts'
+import type { Targets } from '../../targets/targets.ts'
+import { Agent } from './agent.ts'
+import { textOf } from './call.ts'
+import { containmentOf } from './containment.ts'
+import { applyChoices } from './modes.ts'
+
+export interface VisitContext {
+  targets: Targets
+  rules: RuleBook
+  settings: Settings
+  layout: DataLayout
+}
+
+const MOST_CONVERSATIONS = 200
+
+export function askOffer(context: VisitContext, target: string): Promise<AgentOffer> {
+  return visit(context, target, undefined, async (agent, folder) => {
+    await agent.begin(folder)
+    await applyChoices(agent, {}, context.rules.forCheckout({ path: folder, trusted: false }))
+    await agent.commands()
+    return agent.offer
+  })
+}
+
+/** Starts it as a session would, and says what held it. */
+export const tryAgent = (context: VisitContext, target: string) =>
+  visit(context, target, undefined, async ({ containment }) => containment)
+
+export function listConversations(
+  context: VisitContext,
+  target: string,
+  cwd: string,
+): Promise<PastConversation[]> {
+  return visit(context, target, cwd, async (agent) => {
+    if (!agent.capabilities.sessionCapabilities?.list) throw cannotList(agent)
+    const found: PastConversation[] = []
+    let cursor: string | undefined
+    for (let page = 0; page < MOST_CONVERSATIONS && found.length < MOST_CONVERSATIONS; page++) {
+      const listed = await agent.connection.ask((to) =>
+        to.request(methods.agent.session.list, { cwd, cursor }),
+      )
+      for (const { sessionId: id, title, updatedAt } of listed.sessions.filter((one) => one.cwd === cwd))
+        found.push({
+          id,
+          title: shorten(title || id, 200),
+          updatedAt: Date.parse(updatedAt ?? '') || undefined,
+        })
+      cursor = listed.nextCursor ?? undefined
+      if (!cursor) break
+    }
+    return found.sort((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0))
+  })
+}
+
+export function readConversation(
+  context: VisitContext,
+  target: string,
+  cwd: string,
+  id: string,
+): Promise<PastMessage[]> {
+  return visit(context, target, cwd, async (agent) => {
+    const messages: PastMessage[] = []
+    agent.desk = {
+      update(update) {
+        if (update.sessionUpdate === 'tool_call')
+          messages.push({ role: 'tool', text: shorten(update.title, 300) })
+        if (update.sessionUpdate !== 'user_message_chunk' && update.sessionUpdate !== 'agent_message_chunk')
+          return
+        const role = update.sessionUpdate === 'user_message_chunk' ? 'user' : 'agent'
+        const last = messages.at(-1)
+        if (last?.role === role) last.text += textOf(update.content)
+        else messages.push({ role, text: textOf(update.content) })
+      },
+    }
+    const loaded = await agent.reopen(cwd, id, true).catch((error) => {
+      if (error.code !== 'agent-failed') throw error
+      const message = `${agent.target.name} could not open the conversation "${id}". \`coppice conversations ${target}\` lists them.`
+      throw new CoppiceError('conversation-not-found', message, error.message)
+    })
+    if (!loaded) throw cannotList(agent)
+    return messages.map(({ role, text }) => ({ role, text: maskSecrets(text) }))
+  })
+}
+
+const cannotList = ({ target }: Agent) =>
+  new CoppiceError('agent-cannot-list', `${target.name} cannot list its past conversations.`)
+
+/** With a `checkout`, it sees that and the user's past conversations. It never sees their login. */
+async function visit<Result>(
+  { targets, rules: book, settings, layout }: VisitContext,
+  id: string,
+  checkout: string | undefined,
+  work: (agent: Agent, folder: string) => Promise<Result>,
+): Promise<Result> {
+  const target = targets.installed(id)
+  const root = join(layout.visits, newId())
+  const [cwd, home, scratch] = ['folder', 'home', 'tmp'].map((name) => join(root, name)) as [
+    string,
+    string,
+    string,
+  ]
+  const rules = book.forCheckout({ path: cwd, trusted: false })
+  const containment = containmentOf(target, rules)
+  await using cleanup = new AsyncDisposableStack()
+  await mkdir(cwd, { recursive: true })
+  cleanup.defer(() => removeFolder(root))
+  const logins = targets.loginQueue(id)
+  cleanup.use(await logins.enter())
+  const outfit = await outfitFor(target, home, containment)
+  const history = checkout ? await target.recipe?.history?.(home, checkout) : undefined
+  const links = { ...outfit.home.links, ...history }
+  await furnishHome(home, { ...outfit.home, links })
+  // An agent opens a conversation for writing to load it.
+  outfit.reach.writable.push(...Object.values(history ?? {}))
+  const supervisor =
+    containment === 'sandbox'
+      ? await startSandbox({
+          dataFolder: layout.home,
+          scratch,
+          readable: checkout ? [checkout] : [],
+          writable: [cwd, scratch],
+          frozen: [],
+          access: {
+            ...noAccess,
+            ownSockets: rules.settings.get('coppice.sandbox.ownSockets'),
+            agent: outfit.reach,
+          },
+          env: commandEnvironment(settings, 'sandbox'),
+          mayReach: async (destination) =>
+            decideHost(destination, { ...rules, agent: outfit.reach }).decision === 'allow',
+        })
+      : await startPlainSupervisor(commandEnvironment(settings, 'outside'))
+  cleanup.defer(() => supervisor.stop())
+  cleanup.defer(() => logins.renewalEnded())
+  if (containment === 'sandbox' && process.platform === 'linux')
+    for (const port of outfit.reach.ports) await supervisor.relayPort(port)
+  const launch = { argv: withPrograms(home, outfit.home, target.argv), cwd: checkout ?? cwd, env: outfit.env }
+  const agent = new Agent(
+    target,
+    containment,
+    supervisor,
+    launch,
+    settings.get('coppice.limits.agentSilenceSeconds'),
+  )
+  await agent.greet()
+  return await work(agent, cwd)
+}

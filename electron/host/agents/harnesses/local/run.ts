@@ -1,0 +1,61 @@
+import type { Effort } from '#shared/local-agent.ts'
+import type { SpendingTable } from '../../../base/store/spending-table.ts'
+import type { Lane } from '../../../base/store/traces.ts'
+import type { Catalog } from '../../../extensions/customizations/catalog.ts'
+import type { Hook } from '../../../extensions/customizations/hooks.ts'
+import type { Exchanges } from '../../models/exchanges.ts'
+import type { Providers } from '../../models/providers.ts'
+import type { Delegation, Tool, ToolServices } from '../../tools/tool.ts'
+import type { Turn } from '../harness.ts'
+import type { SharedWork } from './shared-work.ts'
+import type { Toolbox } from './toolbox.ts'
+
+export interface LocalContext extends ToolServices {
+  providers: Providers
+  exchanges: Exchanges
+  spending: SpendingTable
+  /** Until when Auto passes over each model that has failed. */
+  resting: Map<string, number>
+  /** The models that have refused an image in a result. */
+  blind: Set<string>
+}
+
+/** What it takes to call tools. */
+export interface Caller {
+  context: LocalContext
+  /** A subagent's has a conversation of its own. */
+  turn: Turn
+  shared: SharedWork
+  catalog: Catalog
+  hooks?: Hook[]
+  /** No other can be called. */
+  tools: Tool[]
+  /** It is not meant to change code, so the user judges any command. */
+  readOnly: boolean
+  /** The calls of the subagents that it runs in, outermost first. */
+  within: string[]
+  /** How many calls run at once with this one, itself included. */
+  together?: number
+  delegate?(task: Delegation, callId: string): Promise<string>
+}
+
+/** One agent at work on one conversation: the session's own, or a subagent. */
+export interface Run extends Caller {
+  toolbox: Toolbox
+  /** Those of `tools` that the model is told of. */
+  offered: Tool[]
+  subagent?: { id: string; name: string }
+  /** The system prompt, in parts. */
+  prompt(): { instructions: string; memory: string }
+  /** As they were when the last message was delivered. One that is queued may name others. */
+  choice: { model: string; effort?: Effort }
+  lane: Lane
+  picked?: string
+  /** The provider's count of tokens for each estimated one, in the last request. */
+  scale: number
+  /** The size that a model's context turned out to be smaller than. */
+  overflowedAt: Map<string, number>
+}
+
+/** The user, or a hook, chose not to let the turn go on. */
+export class Halt extends Error {}

@@ -1,0 +1,192 @@
+import type { ProviderConnection } from '#shared/contract/models.ts'
+import { AUTO } from '#shared/local-agent.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Provider } from '#shared/providers.ts'
+import type { ModelProfile } from '#shared/spending.ts'
+import { TOUR_MODEL } from '#shared/tour.ts'
+import { keychain } from '../../base/secrets/keychain.ts'
+import { rememberSecret } from '../../base/secrets/mask.ts'
+import type { Settings } from '../../base/settings/settings.ts'
+import { describeProvider, type Endpoint, keychainAccount, withKey } from './endpoint.ts'
+import { KEY_ADVICE } from './failures.ts'
+import { type ListedModel, listModels } from './list-models.ts'
+import { findNamed, plainName } from './model-names.ts'
+
+export interface ModelChoice {
+  endpoint: Endpoint
+  modelId: string
+}
+
+export class Providers {
+  readonly #settings: Settings
+  /** By the provider's name and address. */
+  readonly #listed = new Map<string, ListedModel[]>()
+
+  constructor(settings: Settings) {
+    this.#settings = settings
+  }
+
+  list(): Provider[] {
+    return Object.entries(this.#settings.get('coppice.providers')).map(([name, setting]) =>
+      describeProvider(name, setting),
+    )
+  }
+
+  async models(name: string): Promise<string[]> {
+    const provider = this.#find(name)
+    const listed = await listModels(await withKey(provider))
+    this.#listed.set(keychainAccount(provider), listed)
+    return listed.map(({ id }) => id)
+  }
+
+  /** As last listed. With `ask`, a provider that has not been asked yet is. */
+  async #known(provider: Provider, ask: boolean): Promise<ListedModel[]> {
+    const key = keychainAccount(provider)
+    if (ask && !this.#listed.has(key)) await this.models(provider.name).catch(() => this.#listed.set(key, []))
+    return this.#listed.get(key) ?? []
+  }
+
+  async contextTokens(model: string, ask: boolean): Promise<number | undefined> {
+    if (model === TOUR_MODEL) return undefined
+    const { provider, modelId } = this.#parse(model)
+    return (
+      this.#settings.get('coppice.models')[model]?.contextTokens ??
+      (await this.#known(provider, ask)).find(({ id }) => id === modelId)?.contextTokens
+    )
+  }
+
+  /** Settings shared with VS Code name a model as its picker does, such as "Claude Sonnet 4.5 (copilot)". */
+  async findByName(name: string): Promise<string | undefined> {
+    if (plainName(name) === AUTO) return AUTO
+    if (this.list().some((provider) => name.startsWith(`${provider.name}/`))) return name
+    for (const provider of this.list()) {
+      const found = findNamed(await this.#known(provider, true), name)
+      if (found) return `${provider.name}/${found.id}`
+    }
+    return undefined
+  }
+
+  async findFirst(names: string[]): Promise<string | undefined> {
+    for (const name of names) {
+      const model = await this.findByName(name)
+      if (model) return model
+    }
+    return undefined
+  }
+
+  setProfile(model: string, profile?: ModelProfile): void {
+    if (profile) this.#parse(model)
+    this.#settings.update(['coppice.models', model], profile)
+  }
+
+  /** What Auto picks among, the preferred first. */
+  async autoCandidates(): Promise<string[]> {
+    const profiles = this.#settings.get('coppice.models')
+    const usable = (model: string) =>
+      profiles[model]?.auto !== false &&
+      model !== this.#settings.get('coppice.embeddingModel') &&
+      this.list().some(({ name }) => model.startsWith(`${name}/`))
+    const models = [
+      ...new Set([...Object.keys(profiles), this.#settings.get('coppice.defaultModel') ?? '']),
+    ].filter(usable)
+    if (models.length > 0) return models
+    throw new CoppiceError(
+      'no-model',
+      'Auto has no model to pick. Add some on the Spending page, or to "coppice.models".',
+    )
+  }
+
+  async connect({ name, kind, baseUrl, apiKey, apiKeyEnv }: ProviderConnection): Promise<string[]> {
+    if (this.#settings.problem) throw this.#settings.problem
+    const setting = apiKey ? { kind, baseUrl, keychain: true } : { kind, baseUrl, apiKeyEnv }
+    const provider = describeProvider(name, setting)
+    if (!provider.baseUrl)
+      throw new CoppiceError(
+        'model-address-missing',
+        "Enter the server's address, such as http://127.0.0.1:8080/v1.",
+      )
+    const models = await listModels(
+      apiKey ? { ...provider, apiKey: rememberSecret(apiKey) } : await withKey(provider),
+    ).catch((error) => {
+      // Whoever is connecting it need not be told to.
+      error.message = error.message.replace(KEY_ADVICE, 'Enter a valid one.')
+      throw error
+    })
+    if (apiKey) await keychain.write(keychainAccount(provider), apiKey)
+    this.#settings.update(['coppice.providers', name], setting)
+    this.#listed.set(keychainAccount(provider), models)
+    return models.map(({ id }) => id)
+  }
+
+  async disconnect(name: string): Promise<void> {
+    const provider = this.#find(name)
+    if (provider.key.from === 'keychain') await keychain.remove(keychainAccount(provider))
+    this.#settings.update(['coppice.providers', name], undefined)
+    if (this.#settings.get('coppice.defaultModel')?.startsWith(`${name}/`))
+      this.#settings.update(['coppice.defaultModel'], undefined)
+  }
+
+  setDefault(model: string): void {
+    if (model !== AUTO) this.#parse(model)
+    this.#settings.update(['coppice.defaultModel'], model)
+  }
+
+  /** The model that was asked for, else the default, else the only one there is. */
+  async choose(asked?: string): Promise<string> {
+    const model = asked ?? this.#settings.get('coppice.defaultModel')
+    if (model) {
+      if (model === AUTO) await this.autoCandidates()
+      else if (model !== TOUR_MODEL) this.#parse(model)
+      return model
+    }
+    const [only, ...others] = this.list()
+    if (!only)
+      throw (
+        this.#settings.problem ??
+        new CoppiceError(
+          'no-model',
+          `No model is connected. Connect one in Settings, or add "coppice.providers" to ${this.#settings.file}.`,
+        )
+      )
+    const models = others.length === 0 ? await this.models(only.name) : []
+    if (models.length === 1) return `${only.name}/${models[0]}`
+    throw new CoppiceError(
+      'no-model',
+      `Choose a model in the picker, or a default one in Settings. On the command line, add --model ${only.name}/${models[0] ?? 'ID'}.`,
+    )
+  }
+
+  async resolve(model: string): Promise<ModelChoice> {
+    const { provider, modelId } = this.#parse(model)
+    return { endpoint: await withKey(provider), modelId }
+  }
+
+  #parse(model: string): { provider: Provider; modelId: string } {
+    if (model === TOUR_MODEL)
+      throw new CoppiceError(
+        'no-model',
+        "The tour's model only follows its script. Pick a real model for this session first.",
+      )
+    const [, name, modelId] = /^([^/]+)\/(.+)$/.exec(model) ?? []
+    if (name && modelId) return { provider: this.#find(name), modelId }
+    throw new CoppiceError(
+      'model-name-invalid',
+      `"${model}" is not a model's name. Write it as PROVIDER/ID, such as local/qwen3.`,
+    )
+  }
+
+  #find(name: string): Provider {
+    const providers = this.list()
+    const provider = providers.find((known) => known.name === name)
+    if (provider) return provider
+    const known =
+      providers.length > 0 ? ` Connected: ${providers.map((other) => other.name).join(', ')}.` : ''
+    throw (
+      this.#settings.problem ??
+      new CoppiceError(
+        'provider-not-found',
+        `No provider is named "${name}". Connect it in Settings.${known}`,
+      )
+    )
+  }
+}

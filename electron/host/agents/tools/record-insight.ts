@@ -1,0 +1,21 @@
+import { insightInput, RECORD_INSIGHT, recordInsight } from '../../extensions/memory/insights.ts'
+import { defineTool } from './tool.ts'
+
+export const recordInsightTool = defineTool({
+  name: 'record_insight',
+  source: 'coppice',
+  reference: 'recordInsight',
+  kind: 'insight',
+  description: RECORD_INSIGHT,
+  input: insightInput,
+  subject: ({ fact }) => fact,
+  async prepare(input, { insights, session, rules }) {
+    return {
+      effect: { kind: 'none' },
+      async run() {
+        await recordInsight(insights, session.repositoryId, rules(), input)
+        return { ok: true, output: 'Recorded.' }
+      },
+    }
+  },
+})

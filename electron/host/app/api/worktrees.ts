@@ -1,0 +1,43 @@
+import { archive, previewArchive, unarchive } from '../../sessions/lifecycle/archive.ts'
+import { copyFromCheckout } from '../../sessions/lifecycle/copy-from-checkout.ts'
+import { deleteSession, previewDelete } from '../../sessions/lifecycle/delete.ts'
+import { recoverWorktree } from '../../sessions/lifecycle/recover.ts'
+import { prepareAgain } from '../../sessions/turns/messages.ts'
+import { measureDiskUse } from '../../workspace/worktrees/disk-use.ts'
+import { openWith } from '../../workspace/worktrees/open-with.ts'
+import { api } from './implementer.ts'
+
+const calls = api.worktrees
+
+export const worktrees = {
+  skip: calls.skip.handler(({ context, input }) => context.preparation.skip(input.id)),
+  prepare: calls.prepare.handler(({ context, input }) => prepareAgain(context, input.id)),
+  copy: calls.copy.handler(({ context, input }) =>
+    copyFromCheckout(context, input.id, input.path, input.always),
+  ),
+  open: calls.open.handler(async ({ context, input }) => {
+    const workspace = await context.workspaces.open(input.id)
+    await context.execution.places.unshare(workspace)
+    await openWith(context.settings, input.with, workspace.worktree.path)
+  }),
+  unshare: calls.unshare.handler(async ({ context, input }) =>
+    context.execution.places.unshare(await context.workspaces.open(input.id)),
+  ),
+  serverUrl: calls.serverUrl.handler(async ({ context, input }) =>
+    context.execution.servers.urlOf(await context.workspaces.open(input.id), input.port),
+  ),
+  previewArchive: calls.previewArchive.handler(({ context, input }) => previewArchive(context, input.id)),
+  archive: calls.archive.handler(({ context, input }) => archive(context, input.id, input.force)),
+  unarchive: calls.unarchive.handler(({ context, input }) => unarchive(context, input.id)),
+  previewDelete: calls.previewDelete.handler(({ context, input }) => previewDelete(context, input.id)),
+  delete: calls.delete.handler(({ context, input }) => deleteSession(context, input.id, input.force)),
+  check: calls.check.handler(async ({ context }) => {
+    await context.workspaces.checkAll()
+    await Promise.all(context.log.list().map(({ id }) => context.preparation.refreshMissing(id)))
+  }),
+  recover: calls.recover.handler(({ context, input }) => recoverWorktree(context, input.id, input.path)),
+  chooseBase: calls.chooseBase.handler(({ context, input }) =>
+    context.baseNames.choose(input.id, input.base),
+  ),
+  diskUse: calls.diskUse.handler(({ context }) => measureDiskUse(context.layout, context.log.list())),
+}

@@ -1,0 +1,64 @@
+// The two ends of a run. Between them it is an ordinary session.
+
+import type { Automation, AutomationRun } from '#shared/automation.ts'
+import type { Session } from '#shared/session.ts'
+import { givingUpOf } from '#shared/session.ts'
+import { maskedProblem } from '../../base/secrets/mask.ts'
+import { againAfterHooks } from '../../delivery/deliver.ts'
+import type { Delivery } from '../../delivery/delivery.ts'
+import { archive } from '../../sessions/lifecycle/archive.ts'
+import { type StartContext, startSession } from '../../sessions/lifecycle/start.ts'
+
+export interface RunContext extends StartContext {
+  delivery: Delivery
+}
+
+type Change = Partial<AutomationRun>
+
+export async function startRun(context: RunContext, automation: Automation, runId: string): Promise<Change> {
+  const { id, name, repositoryId, task, base, target, agent, model, permissions, capDollars } = automation
+  // The host may have been killed after it made the session, and before it noted that.
+  const made = context.log.list().find((session) => session.automation?.runId === runId)
+  if (made) return { sessionId: made.id }
+  const about = { title: name, automation: { id, runId }, capDollars }
+  return startSession(
+    context,
+    { repositoryId, task, base, target, agent, model, permissions },
+    { about },
+  ).then(
+    (session) => ({ sessionId: session.id }),
+    (error) => ({ outcome: 'failed', problem: maskedProblem(error) }),
+  )
+}
+
+/** Safe to repeat. `session` has come to rest, or is undefined if it has been deleted. */
+export async function endRun(
+  context: RunContext,
+  { pullRequest }: Automation,
+  session?: Session,
+): Promise<Change> {
+  if (!session || session.status === 'interrupted') return { outcome: 'stopped' }
+  const { id, status, answer, problem, changes } = session
+  if (status === 'failed') return { outcome: 'failed', problem }
+  const isIdle = status === 'review'
+  const told = {
+    answer,
+    problem: givingUpOf(session),
+  }
+  try {
+    if (!changes?.files) {
+      if (isIdle && !told.problem) await archive(context, id)
+      return { outcome: 'unchanged', ...told }
+    }
+    if (!pullRequest || !isIdle) return { outcome: 'changed', ...told }
+    const { url } = await againAfterHooks(() => context.delivery.submit({ id, draft: true }))
+    return { outcome: 'pull-request', ...told, url }
+  } catch (error) {
+    const cause = maskedProblem(error)
+    context.log.append(id, {
+      type: 'turn.steered',
+      text: `${changes?.files ? 'No pull request was opened' : 'It was not archived'}. ${cause.message}`,
+    })
+    return { outcome: changes?.files ? 'changed' : 'unchanged', answer, problem: cause }
+  }
+}

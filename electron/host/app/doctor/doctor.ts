@@ -1,0 +1,121 @@
+import { existsSync } from 'node:fs'
+import type { Finding } from '#shared/contract/host.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import { count } from '#shared/words.ts'
+import type { Providers } from '../../agents/models/providers.ts'
+import type { Targets } from '../../agents/targets/targets.ts'
+import { remoteNames } from '../../base/git/refs.ts'
+import { createGit } from '../../base/git/run.ts'
+import { maskedProblem } from '../../base/secrets/mask.ts'
+import type { KnownRepository } from '../../base/store/repository-table.ts'
+import { NO_IDENTITY } from '../../delivery/commit.ts'
+import { detectForge } from '../../delivery/forges/detect.ts'
+import { signIn } from '../../delivery/forges/sign-in.ts'
+import { findRemote } from '../../delivery/remote.ts'
+import type { RuleBook } from '../../runtime/policy/rule-book.ts'
+import { checkoutGit, listBranches } from '../../workspace/worktrees/repositories.ts'
+import type { SandboxHealth } from './sandbox-health.ts'
+import { checkCheckpoints, checkDatabase, checkSessions, type StoredDataContext } from './stored-data.ts'
+
+export interface DoctorContext extends StoredDataContext {
+  providers: Providers
+  sandboxHealth: SandboxHealth
+  targets: Targets
+  rules: RuleBook
+}
+
+/** A check returns what it found, or throws with the fix. */
+type Check = [name: string, run: () => Promise<string>]
+
+export function examine(context: DoctorContext): Promise<Finding[]> {
+  const checks: Check[] = [
+    ['git', () => checkGit(context)],
+    ['settings', async () => checkSettings(context)],
+    ['sandbox', () => checkSandbox(context)],
+    ['database', () => checkDatabase(context)],
+    ['checkpoints', () => checkCheckpoints(context)],
+    ['sessions', () => checkSessions(context)],
+    ...modelChecks(context),
+    ...agentChecks(context),
+    ...context.repositories
+      .list()
+      .filter(({ trusted, path }) => trusted && path !== context.layout.tour)
+      .map((repository): Check => [`forge ${repository.name}`, () => checkForge(context, repository)]),
+  ]
+  return Promise.all(
+    checks.map(([name, run]) =>
+      run().then(
+        (detail) => ({ name, ok: true, detail }),
+        (error) => {
+          const problem = maskedProblem(error)
+          return { name, ok: false, detail: problem.message, problem }
+        },
+      ),
+    ),
+  )
+}
+
+async function checkGit({ layout, repositories }: DoctorContext): Promise<string> {
+  const { text } = await createGit({ cwd: layout.home })(['--version'])
+  const [major = 0, minor = 0] = text.match(/\d+/g)?.map(Number) ?? []
+  if (major < 2 || (major === 2 && minor < 38))
+    throw new CoppiceError('git-too-old', `This is ${text}. Install git 2.38 or newer.`)
+  for (const { path, name, trusted } of repositories.list()) {
+    if (!trusted || !existsSync(path)) continue
+    const { stderr } = await createGit({ cwd: path })(['var', 'GIT_COMMITTER_IDENT'], { okCodes: [128] })
+    if (NO_IDENTITY.test(stderr))
+      throw new CoppiceError(
+        'no-identity',
+        `Git does not know who you are in ${name}, so it cannot commit there. Set \`git config --global user.name\` and \`user.email\`.`,
+      )
+  }
+  return text
+}
+
+function checkSettings({ settings, repositories }: DoctorContext): string {
+  const { own, others } = settings.problems(repositories.list())
+  const problems = [...(own ? [own] : []), ...others]
+  const said = problems.flatMap(({ message, detail }) => [message, ...(detail?.split('\n') ?? [])])
+  if (problems[0]) throw new CoppiceError(problems[0].code, said.join(' '))
+  return settings.file
+}
+
+async function checkSandbox({ settings, sandboxHealth }: DoctorContext): Promise<string> {
+  if (settings.get('chat.agent.sandbox.enabled') === 'off')
+    return 'Turned off in settings. The terminal rules decide which commands ask.'
+  const problem = await sandboxHealth.check()
+  if (problem) throw new CoppiceError(problem.code, problem.message)
+  return 'A trial sandbox started.'
+}
+
+/** A known agent that is not installed is no fault. */
+function agentChecks(context: DoctorContext): Check[] {
+  return context.targets
+    .list()
+    .filter((target) => target.program || !target.package)
+    .map(({ id }) => [`agent ${id}`, () => checkAgent(context, id)])
+}
+
+async function checkAgent(context: DoctorContext, id: string): Promise<string> {
+  const { tryAgent } = await import('../../agents/harnesses/acp/visit.ts')
+  const where = (await tryAgent(context, id)) === 'sandbox' ? ' in the sandbox' : ''
+  return `Runs ${context.targets.installed(id).program}. It answered${where}.`
+}
+
+function modelChecks({ providers, targets }: DoctorContext): Check[] {
+  const connected = providers.list()
+  if (connected.length === 0 && !targets.list().some(({ program }) => program))
+    return [['models', () => providers.choose()]]
+  return connected.map(({ name, baseUrl }) => [
+    `model ${name}`,
+    async () => `${baseUrl} offers ${count((await providers.models(name)).length, 'model')}.`,
+  ])
+}
+
+async function checkForge({ settings }: DoctorContext, repository: KnownRepository): Promise<string> {
+  const git = checkoutGit(repository)
+  if ((await remoteNames(git)).length === 0) return 'It has no remote, so its work lands by a local merge.'
+  const { remote } = await findRemote(git, (await listBranches(repository)).current)
+  const { credential } = await signIn(await detectForge(remote, settings), git)
+  return `Signed in to ${remote.host} with the token from ${credential.source}.`
+}

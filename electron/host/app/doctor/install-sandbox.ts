@@ -1,0 +1,36 @@
+import { homedir } from 'node:os'
+import { CoppiceError } from '#shared/problem.ts'
+import { HOST_TERMINALS, type TerminalInfo } from '#shared/terminal.ts'
+import { findProgram } from '../../base/settings/locate.ts'
+import type { Execution } from '../../runtime/execution/execution.ts'
+import type { SandboxHealth } from './sandbox-health.ts'
+
+const PACKAGES = { bwrap: 'bubblewrap', socat: 'socat' }
+
+const MANAGERS = {
+  'apt-get': ['update', 'install -y'],
+  dnf: ['install -y'],
+  pacman: ['-S --needed --noconfirm'],
+  zypper: ['install -y'],
+  apk: ['add'],
+}
+
+/** Undefined if nothing is missing, or no package manager is known. */
+export function installCommand(): string | undefined {
+  const missing = Object.entries(PACKAGES).flatMap(([program, name]) => (findProgram(program) ? [] : name))
+  const [manager, steps] = Object.entries(MANAGERS).find(([program]) => findProgram(program)) ?? []
+  if (process.platform !== 'linux' || missing.length === 0 || !steps) return undefined
+  const program = process.getuid?.() === 0 ? manager : `sudo ${manager}`
+  return `${steps.map((step) => `${program} ${step}`).join('; ')} ${missing.join(' ')}`
+}
+
+export async function installSandbox(context: {
+  execution: Execution
+  sandboxHealth: SandboxHealth
+}): Promise<TerminalInfo> {
+  const script = installCommand()
+  if (!script) throw new CoppiceError('nothing-to-install', 'There is nothing that Coppice can install here.')
+  const terminal = await context.execution.shells.open(HOST_TERMINALS, { cwd: homedir(), script })
+  void terminal.process?.exited.then(() => context.sandboxHealth.check())
+  return terminal.info
+}

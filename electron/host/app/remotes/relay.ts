@@ -1,0 +1,79 @@
+// Passes a call of the contract on to another machine's host.
+import { once } from 'node:events'
+import { isAsyncIteratorObject } from '#shared/client.ts'
+import type { LoggedEvent } from '#shared/events.ts'
+import { CoppiceError, toProblem } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import type { Settings } from '../../base/settings/settings.ts'
+import { forwardUrl } from './forward.ts'
+import type { Remote } from './remote.ts'
+
+export interface Call {
+  path: readonly string[]
+  input: unknown
+  signal?: AbortSignal
+}
+
+type Procedures = Record<string, Record<string, (input: unknown, options: object) => Promise<unknown>>>
+
+/** They would open a window on a screen that the user is not looking at. */
+const NEED_A_SCREEN = ['worktrees.open', 'plans.openInEditor']
+
+export async function relay(
+  settings: Settings,
+  remote: Remote,
+  { path, input, signal }: Call,
+): Promise<unknown> {
+  const [domain = '', procedure = ''] = path
+  const name = path.join('.')
+  if (NEED_A_SCREEN.includes(name))
+    throw new CoppiceError(
+      'remote-files',
+      `These files are on ${remote.name}, so no program here can open them. Use the Terminal tab, or your editor's SSH support.`,
+    )
+  const { client } = remote.requireLink()
+  if (name === 'sessions.events')
+    return eventsAcrossLinks(remote, input as { id: string; after: number }, signal)
+  const output = await (client as unknown as Procedures)[domain]
+    ?.[procedure]?.(input, { signal })
+    .catch((error) => {
+      if (!isCut(error)) throw error
+      throw new CoppiceError(
+        'remote-unreachable',
+        `The link to ${remote.name} dropped before it answered. Once it is back, look whether this was done.`,
+      )
+    })
+  if (name === 'worktrees.serverUrl') return forwardUrl(settings, remote.name, String(output))
+  return isAsyncIteratorObject(output) ? output : withMachine(remote, output)
+}
+
+const isCut = (error: unknown) => toProblem(error).code === 'host-unreachable'
+
+function withMachine(remote: Remote, output: unknown): unknown {
+  if (Array.isArray(output)) return output.map((one) => withMachine(remote, one))
+  if (output?.constructor !== Object) return output
+  const fields = output as Record<string, unknown>
+  if ('statusSince' in fields) return remote.adopt(output as Session)
+  return fields.session ? { ...fields, session: withMachine(remote, fields.session) } : output
+}
+
+/** Waits out a dropped link, and goes on after the last event that came through. */
+async function* eventsAcrossLinks(
+  remote: Remote,
+  { id, after }: { id: string; after: number },
+  signal?: AbortSignal,
+): AsyncGenerator<LoggedEvent[]> {
+  while (!signal?.aborted) {
+    const link = remote.requireLink()
+    try {
+      for await (const events of await link.client.sessions.events({ id, after }, { signal })) {
+        after = events.at(-1)?.seq ?? after
+        yield events
+      }
+    } catch (error) {
+      if (!isCut(error)) throw error
+    }
+    while ((remote.link ?? link) === link && remote.status.state !== 'refused')
+      await once(remote, 'changed', { signal })
+  }
+}

@@ -1,0 +1,208 @@
+// GitHub's Copilot cloud agent, through the agent tasks API and comments on its pull request.
+import type { CloudJob } from '#shared/cloud.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import { treeOf } from '../../base/git/refs.ts'
+import { bringIn } from '../bring-in.ts'
+import { fetchPullRequest } from '../fetch.ts'
+import type { CloudAgent } from './agent.ts'
+import { type Errand, refusalOf, report, saidIn } from './errand.ts'
+import { fetchBranch, publish, unlessMissing } from './publish.ts'
+
+const PICKUP_MS = 10 * 60_000
+const NANO = 1e9
+
+const PROGRESS: Record<string, string> = {
+  queued: 'Queued on GitHub',
+  in_progress: 'Copilot is working on GitHub',
+}
+const FAILURES: Record<string, string> = {
+  failed: 'failed',
+  timed_out: 'ran out of time',
+  cancelled: 'was cancelled',
+}
+
+async function readTask({ request, at }: Errand, task_id: string) {
+  return (await request('GET /agents/repos/{owner}/{repo}/tasks/{task_id}', { ...at, task_id })).data
+}
+
+type Task = Awaited<ReturnType<typeof readTask>>
+
+const branchOf = ({ artifacts = [] }: Pick<Task, 'artifacts'>) =>
+  artifacts
+    .map(({ data }) => ('head_ref' in data ? data.head_ref : undefined))
+    .find(Boolean)
+    ?.replace(/^refs\/heads\//, '')
+
+export const copilot: CloudAgent = {
+  async send(errand, prompt) {
+    const { turn, forge, route, request, at } = errand
+    const { pullRequest, cloud, choices = {} } = turn.latest()
+    const { state = 'open' } =
+      pullRequest && route.target.name === route.push.name ? await forge.pullRequest(pullRequest.number) : {}
+    if (pullRequest && (state !== 'open' || route.target.name !== route.push.name))
+      throw new CoppiceError(
+        'cloud-pull-request',
+        `#${pullRequest.number} is ${state === 'open' ? 'from a fork' : state}, so Copilot cannot add to it. Start a new session, or hand this one to another target.`,
+      )
+    const text = prompt(!(cloud && pullRequest))
+    const { commit: from, base, branch } = await publish(errand)
+    if (cloud && pullRequest) {
+      const earlier = (await readTask(errand, cloud.id)).sessions?.map(({ id }) => id) ?? []
+      const comment = { ...at, issue_number: pullRequest.number, body: `@copilot ${text}` }
+      const { data } = await request('POST /repos/{owner}/{repo}/issues/{issue_number}/comments', comment)
+      turn.emit({ type: 'pull-request.commented', commentIds: [`comment ${data.id}`] })
+      return {
+        id: cloud.id,
+        url: cloud.url,
+        from,
+        reply: { commentId: Number(data.id), at: data.created_at, earlier },
+      }
+    }
+    const { data } = await request('POST /agents/repos/{owner}/{repo}/tasks', {
+      ...at,
+      prompt: text,
+      model: choices.model || undefined,
+      custom_agent: choices.agent || undefined,
+      create_pull_request: true,
+      base_ref: base,
+      head_ref: branch,
+    }).catch((error) => explainNoAccess(errand, error))
+    return { id: data.id, url: data.html_url, from }
+  },
+
+  async look(errand, job) {
+    const { turn } = errand
+    const task = await takenUp(errand, job)
+    if (!task) {
+      report(turn, 'Waiting for Copilot to read the comment')
+      const message =
+        'Copilot has not taken up the comment. It answers only those with write access. Look at the pull request, then retry.'
+      return Date.now() - Date.parse(job.reply?.at ?? '') > PICKUP_MS
+        ? { failure: new CoppiceError('cloud-failed', message) }
+        : undefined
+    }
+    const branch = branchOf(task)
+    await followBranch(errand, job.from, branch)
+    if (PROGRESS[task.state]) return void report(turn, PROGRESS[task.state] ?? '')
+    meter(errand, task)
+    if (branch && !turn.latest().pullRequest) {
+      await fetchBranch(errand, errand.defaultBranch)
+      const commit = await fetchBranch(errand, branch).catch(unlessMissing)
+      if (commit) await take(errand, job.from, commit)
+    }
+    if (!FAILURES[task.state]) {
+      await tellAnswer(errand, job, task)
+      return task.state === 'waiting_for_user'
+        ? { failure: new CoppiceError('cloud-waiting', 'Copilot waits for your reply.') }
+        : {}
+    }
+    const said = task.sessions?.findLast(({ error }) => error)?.error?.message ?? ''
+    return {
+      failure: new CoppiceError('cloud-failed', `Copilot's session ${FAILURES[task.state]}. ${said}`.trim()),
+    }
+  },
+
+  async catchUp(errand) {
+    const { pullRequest, pushedCommit } = errand.turn.latest()
+    const isOwn = errand.route.target.name === errand.route.push.name
+    if (pullRequest && pushedCommit && isOwn) await followBranch(errand, pushedCommit, pullRequest.head)
+  },
+
+  async stop({ turn }) {
+    const text = 'Coppice has stopped following. GitHub offers no call that stops Copilot, so stop it there'
+    turn.emit({ type: 'turn.steered', text })
+  },
+}
+
+function explainNoAccess({ address, credential }: Errand, error: unknown): never {
+  if (![401, 403, 404].includes(refusalOf(error) ?? 0)) throw error
+  throw new CoppiceError(
+    'cloud-no-access',
+    `This account cannot use Copilot's cloud agent on ${address}. GitHub said: ${saidIn(error)}. It takes a Copilot Business or Enterprise plan, the agent turned on for the repository, and a user's token with the Agent tasks permission. The token came from ${credential.source}.`,
+  )
+}
+
+/** The task that has the job. GitHub does not say whether a comment adds a session to the task or starts another. */
+async function takenUp(errand: Errand, { id, reply }: CloudJob): Promise<Task | undefined> {
+  const task = await readTask(errand, id)
+  if (!reply || task.sessions?.some((session) => !reply.earlier.includes(session.id))) return task
+  const { data } = await errand.request('GET /agents/repos/{owner}/{repo}/tasks', {
+    ...errand.at,
+    since: reply.at,
+    per_page: 100,
+  })
+  const other = data.tasks.find(
+    (one) =>
+      one.id !== id && branchOf(one) === branchOf(task) && Date.parse(one.created_at) >= Date.parse(reply.at),
+  )
+  return other && readTask(errand, other.id)
+}
+
+/** Brings in each push, and notes the pull request once there is one. It may be merged by the time that is seen. */
+async function followBranch(errand: Errand, from: string, branch?: string): Promise<void> {
+  const { turn, forge, request, at, access } = errand
+  const { pullRequest: known, pushedCommit } = turn.latest()
+  if (!branch) return
+  const query = { ...at, head: `${at.owner}:${branch}`, state: 'all' } as const
+  const link = known ?? (await request('GET /repos/{owner}/{repo}/pulls', query)).data[0]
+  if (!link) return
+  const { url, number, title, body, base, head, state } = await forge.pullRequest(link.number)
+  if (head.commit !== pushedCommit) {
+    // So that what the base has gained does not count as Copilot's.
+    if (state === 'open') await fetchBranch(errand, base)
+    const commit = await (state === 'open' ? fetchBranch(errand, branch) : fetchPullRequest(access, number))
+    turn.emit({ type: 'branch.pushed', commit, tree: await take(errand, from, commit) })
+  }
+  const remote = access.remote.name
+  if (known?.title !== title)
+    turn.emit({
+      type: 'pull-request.saved',
+      pullRequest: { url, number, title, body, base, remote, pushRemote: remote, head: branch },
+    })
+}
+
+async function take(errand: Errand, start: string, commit: string): Promise<string> {
+  const tree = await treeOf(errand.git, commit)
+  const from = errand.turn.latest().pushedCommit ?? start
+  await bringIn(errand.context, errand.turn.workspace, {
+    from,
+    commit,
+    tree,
+    step: { by: 'agent', label: `Copilot pushed ${commit.slice(0, 7)}` },
+  })
+  return tree
+}
+
+function meter({ turn }: Errand, { sessions = [] }: Task): void {
+  const nano = sessions.reduce((sum, { usage }) => sum + (usage?.type === 'ai_credits' ? usage.amount : 0), 0)
+  if (nano > 0) turn.emit({ type: 'agent.metered', cost: { amount: nano / NANO, currency: 'AI credits' } })
+}
+
+/** The API gives no transcript. What Copilot has to say is in its pull request, or in its comments there. */
+async function tellAnswer(
+  { turn, forge, request, at }: Errand,
+  { reply }: CloudJob,
+  task: Task,
+): Promise<void> {
+  const number = turn.latest().pullRequest?.number
+  let text = number ? '' : 'Copilot opened no pull request. Its session on GitHub says why.'
+  if (number && !reply) text = (await forge.pullRequest(number)).body
+  if (number && reply) {
+    const query = { ...at, issue_number: number, since: reply.at, per_page: 100 }
+    const { data } = await request('GET /repos/{owner}/{repo}/issues/{issue_number}/comments', query)
+    text = data
+      .filter(({ id, user }) => id > reply.commentId && user?.type === 'Bot' && /^copilot/i.test(user.login))
+      // It begins by quoting the comment.
+      .map(({ body = '' }) => body.replace(/^(>[^\n]*\n)+/, ''))
+      .join('\n\n')
+  }
+  text = text.replace(/<!--.*?-->/gs, '').trim() || 'Copilot left no message.'
+  const model = task.sessions?.at(-1)?.model ?? 'copilot'
+  turn.emit({ type: 'text.streamed', text })
+  turn.emit({
+    type: 'model.replied',
+    model,
+    parts: [{ type: 'text', text }],
+    usage: { inputTokens: 0, outputTokens: 0 },
+  })
+}

@@ -1,0 +1,88 @@
+import { type CloudJob, COPILOT_CLOUD, isOut } from '#shared/cloud.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import { figure } from '#shared/words.ts'
+import type { Harness, Turn } from '../../agents/harnesses/harness.ts'
+import { attachedText } from '../../agents/harnesses/notes.ts'
+import { GO_ON, isWork, retell, sinceCleared } from '../../agents/harnesses/retell.ts'
+import { maskSecrets } from '../../base/secrets/mask.ts'
+import { actions } from './actions.ts'
+import type { CloudAgent } from './agent.ts'
+import { copilot } from './copilot.ts'
+import { type CloudContext, type Errand, openErrand, poll, refusalOf, saidIn } from './errand.ts'
+
+/** A workflow's inputs and a comment each hold 65,535 characters. */
+const MOST_BYTES = 60_000
+
+export const cloudHarness = (context: CloudContext): Harness => ({
+  runTurn: (turn) => runTurn(context, turn),
+})
+
+/** Brings back what is out before it sends anything, so that a restart or a retry never starts the same work twice. */
+async function runTurn(context: CloudContext, turn: Turn): Promise<void> {
+  const agent = turn.session.target === COPILOT_CLOUD ? copilot : actions
+  const { state } = turn.latest().cloud ?? {}
+  const open = () => openErrand(context, turn)
+  const errand = await (state === 'waiting' ? poll(context, turn, open) : open())
+  try {
+    let failure: CoppiceError | undefined
+    if (isOut(turn.latest().cloud)) failure = await collect(agent, errand)
+    else await agent.catchUp?.(errand)
+    if (state === 'recalled') return
+    const hasTask = sinceCleared(turn.events()).some(({ type }) => type === 'message.sent')
+    const wasCutShort = hasTask && (!state || state === 'failed' || (state === 'cancelled' && failure))
+    if (wasCutShort || untold(turn).length > 0) {
+      const job = await agent.send(errand, (withPast) => promptFor(turn, withPast))
+      turn.emit({ type: 'cloud.sent', job: { ...job, upTo: turn.latest().seq } })
+      failure = await collect(agent, errand)
+    }
+    if (failure) throw failure
+  } catch (error) {
+    const job = turn.latest().cloud
+    if (turn.signal.reason === 'stopped' && job?.state === 'waiting') await agent.stop(errand, job)
+    const status = refusalOf(error)
+    throw status
+      ? new CoppiceError('forge-refused', `${errand.address} refused (${status}): ${saidIn(error)}.`)
+      : error
+  }
+}
+
+async function collect(agent: CloudAgent, errand: Errand): Promise<CoppiceError | undefined> {
+  const { context, turn } = errand
+  const { failure } = await poll(context, turn, () =>
+    agent.look(errand, turn.latest().cloud as CloudJob),
+  ).catch((error) => {
+    if (![404, 410].includes(refusalOf(error) ?? 0)) throw error
+    return {
+      failure: new CoppiceError('cloud-failed', 'The work is no longer on GitHub. Retry to send it again.'),
+    }
+  })
+  turn.emit({ type: 'cloud.changed', state: failure ? 'failed' : 'returned' })
+  return failure
+}
+
+/** The messages that the cloud has not been sent, nor another target answered. */
+function untold(turn: Turn) {
+  const events = sinceCleared(turn.events())
+  const told = turn.latest().cloud?.upTo ?? events.findLast(isWork)?.seq ?? 0
+  return events.flatMap((event) => (event.type === 'message.sent' && event.seq > told ? event.message : []))
+}
+
+function promptFor(turn: Turn, withPast: boolean): string {
+  const events = sinceCleared(turn.events())
+  const messages = untold(turn)
+  const attached = attachedText(events)
+  const text = messages.map(({ id, text }) => (attached.get(id) ?? '') + text).join('\n\n') || GO_ON
+  const room = MOST_BYTES - Buffer.byteLength(text)
+  if (room < 0) {
+    for (const { id } of messages) turn.emit({ type: 'message.screened', messageId: id, blocked: true })
+    throw new CoppiceError(
+      'message-too-long',
+      `The message was not sent: with what it refers to, it is past the ${figure(MOST_BYTES)} bytes that GitHub takes. Send a shorter one, and name files in place of attaching them.`,
+    )
+  }
+  if (messages.some(({ images }) => images))
+    turn.emit({ type: 'turn.steered', text: 'The cloud takes no images, so it gets only the text' })
+  const earlier = events.filter((event) => event.type !== 'message.sent' || !messages.includes(event.message))
+  // A character is at most three bytes.
+  return maskSecrets([withPast && retell(earlier, room / 3), text].filter(Boolean).join('\n\n'))
+}

@@ -1,0 +1,76 @@
+import type { Attempts, FilePatch } from '#shared/contract/landing.ts'
+import { invalidInput } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import { displayPath } from '../../base/git/byte-path.ts'
+import { diffTrees } from '../../base/git/trees.ts'
+import { newId } from '../../base/store/ids.ts'
+import { archive } from '../../sessions/lifecycle/archive.ts'
+import { startSession } from '../../sessions/lifecycle/start.ts'
+import { chooseTarget } from '../../sessions/lifecycle/targets.ts'
+import type { LandingContext } from './context.ts'
+import { originOf } from './from-forge.ts'
+
+const PATCH_CHARACTERS = 20_000
+const MOST_PATCHES = 100
+
+export async function startAttempts(
+  context: LandingContext,
+  { ways, ...task }: Attempts,
+): Promise<Session[]> {
+  const repository = context.repositories.get(task.repositoryId)
+  // All are checked first, so that one bad way does not leave half a comparison running.
+  for (const way of ways) await chooseTarget(context, repository, { ...way, container: task.container })
+  const origin = await originOf(context, task)
+  const attempts = newId()
+  const started: Session[] = []
+  for (const way of ways)
+    started.push(
+      await startSession(context, { ...task, ...way }, { ...origin, about: { ...origin.about, attempts } }),
+    )
+  return started
+}
+
+/** Archives the other attempts, which can be undone. */
+export async function keepAttempt(context: LandingContext, id: string): Promise<Session[]> {
+  const kept = context.log.get(id)
+  if (!kept.attempts) throw invalidInput('This session is not one of several attempts.')
+  const others = context.log
+    .list()
+    .filter((other) => other.attempts === kept.attempts && other !== kept && other.status !== 'archived')
+  const archived: Session[] = []
+  for (const other of others) archived.push((await archive(context, other.id)).session)
+  return archived
+}
+
+export async function patchesOf({ log, workspaces }: LandingContext, id: string): Promise<FilePatch[]> {
+  const session = log.get(id)
+  if (!session.files) return []
+  const { baseTree, canonicalTree } = session.files
+  const { store } = await workspaces.trees(session.id)
+  const changes = await diffTrees(store.git, baseTree, canonicalTree)
+  const { text } = await store.git([
+    '-c',
+    'core.bigFileThreshold=200k',
+    'diff-tree',
+    '-r',
+    '-p',
+    '-U2',
+    baseTree,
+    canonicalTree,
+  ])
+  // Git writes a file whose type has changed as two patches, under the same header.
+  const patches = [
+    ...Map.groupBy(text.split(/^(?=diff --git )/m), (patch) => patch.split('\n', 1)[0]).values(),
+  ]
+  return changes.slice(0, MOST_PATCHES).map(({ path }, index) => {
+    const patch = patches[index]?.at(-1) ?? ''
+    const hunks = patch
+      .slice(Math.max(0, patch.search(/^@@/m)))
+      .replace(/^@@.*\n/, '')
+      .replace(/^@@.*/gm, '…')
+    return {
+      path: displayPath(path),
+      diff: /^@@/m.test(patch) ? hunks.trimEnd().slice(0, PATCH_CHARACTERS) : '',
+    }
+  })
+}

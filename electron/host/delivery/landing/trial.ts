@@ -1,0 +1,168 @@
+// Tries several sessions together before any of them lands.
+
+import { checksOn } from '#shared/checks.ts'
+import type { Landed, Landing, TrialRequest } from '#shared/contract/landing.ts'
+import type { Collision, Trial, TrialStep } from '#shared/landing.ts'
+import { CoppiceError, invalidInput, toProblem } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import { listed } from '#shared/words.ts'
+import { displayPath } from '../../base/git/byte-path.ts'
+import { treeOf } from '../../base/git/refs.ts'
+import { checkSettings } from '../../base/settings/check-settings.ts'
+import { requireAtRest } from '../../workspace/checkpoints/preconditions.ts'
+import { currentFiles } from '../../workspace/review/state.ts'
+import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
+import { type Branch, forkTreeOf, requireLocalBase } from '../base-branch.ts'
+import { mergeTrees } from '../merge-trees.ts'
+import { openWorkspace, requireDeliverable } from '../readiness.ts'
+import { unstack } from '../stacks.ts'
+import type { LandingContext } from './context.ts'
+import { Scratch } from './scratch.ts'
+
+const named = (sessions: Session[]) => listed(sessions.map(({ title }) => `“${title}”`))
+
+const conflicting = (collisions: Collision[], id: string) =>
+  collisions.filter(
+    ({ sessions, files }) => sessions.includes(id) && files.some(({ conflicts }) => conflicts),
+  )
+
+/** Those least likely to be left out go first, so that they are not held back by the others. */
+export async function suggestOrder(context: LandingContext, ids: string[]): Promise<string[]> {
+  const sessions = [...new Set(ids.map((id) => context.log.get(id)))]
+  const collisions = (await context.collisions.list(sessions[0]?.repositoryId)).filter((collision) =>
+    collision.sessions.every((id) => sessions.some((session) => session.id === id)),
+  )
+  const fails = ({ checks, changes }: Session) =>
+    checks?.some(({ tree, outcome }) => tree === changes?.workingTree && outcome === 'failed')
+  const risk = (session: Session) =>
+    (fails(session) ? sessions.length : 0) + conflicting(collisions, session.id).length
+  return sessions.sort((a, b) => risk(a) - risk(b) || a.createdAt - b.createdAt).map(({ id }) => id)
+}
+
+async function requireSameBase(context: LandingContext, sessions: Session[]): Promise<Branch> {
+  const [first] = sessions as [Session]
+  const git = checkoutGit(context.repositories.get(first.repositoryId))
+  const base = await requireLocalBase(git, first.baseRef)
+  for (const session of sessions) {
+    if (
+      session.repositoryId !== first.repositoryId ||
+      (await requireLocalBase(git, session.baseRef)).name !== base.name
+    )
+      throw invalidInput(
+        `${named([first, session])} have different repositories or base branches, so they cannot land together.`,
+      )
+  }
+  return base
+}
+
+/** Merges each in turn and runs the checks. One that conflicts or fails is left out, and the rest go on without it. */
+export async function* tryTogether(
+  context: LandingContext,
+  { ids, acceptedOnly }: TrialRequest,
+  signal?: AbortSignal,
+): AsyncGenerator<Trial> {
+  const { log } = context
+  unstack(context)
+  const sessions = [...new Set(ids.map((id) => log.get(id)))]
+  const base = await requireSameBase(context, sessions)
+  const repository = context.repositories.get(sessions[0]?.repositoryId ?? '')
+  const git = checkoutGit(repository)
+  const { commands } = checkSettings(context.settings, repository)
+  const steps: TrialStep[] = sessions.map(({ id }) => ({ id, verdict: 'waiting' }))
+  const scratch = new Scratch(context, sessions, base, commands, signal)
+  const state = () => structuredClone({ into: base.name, steps, checks: commands, scratchId: scratch.id })
+  const baseTree = await treeOf(git, base.tip)
+  const passed: Session[] = []
+  let combined = baseTree
+  try {
+    for (const step of steps) {
+      requireAtRest(log.get(step.id))
+      const workspace = await openWorkspace(context, step.id)
+      const files = await currentFiles(context, workspace)
+      const theirs = acceptedOnly ? files.acceptedTree : files.canonicalTree
+      step.tree = theirs
+      const obstacle = await requireDeliverable(context, workspace, files, theirs).catch(toProblem)
+      if (obstacle) {
+        Object.assign(step, { verdict: 'conflict', reason: obstacle.message })
+        continue
+      }
+      const session = log.get(step.id)
+      const { tree, conflicts } = await mergeTrees(workspace.store, {
+        base: await forkTreeOf(git, session, base.tip),
+        ours: combined,
+        theirs,
+      })
+      if (conflicts.length > 0) {
+        const met = conflicting(await context.collisions.list(repository.id), step.id).flatMap(
+          (collision) => collision.sessions,
+        )
+        const others = named(passed.filter(({ id }) => met.includes(id))) || base.name
+        Object.assign(step, {
+          verdict: 'conflict',
+          reason: `It conflicts with ${others} in ${listed(conflicts.map(displayPath))}.`,
+        })
+        continue
+      }
+      if (tree === combined) {
+        Object.assign(step, { verdict: 'conflict', reason: 'It adds nothing to what comes before it.' })
+        continue
+      }
+      step.verdict = 'checking'
+      await scratch.open()
+      yield state()
+      const failure = await scratch.check(tree)
+      if (!failure) {
+        step.verdict = 'passed'
+        passed.push(session)
+        if (session.leftOut) log.append(step.id, { type: 'trial.passed' })
+        combined = tree
+        continue
+      }
+      const failsAlready = passed.length === 0 && (await scratch.check(baseTree))
+      if (failsAlready)
+        throw new CoppiceError(
+          'base-fails',
+          `\`${failsAlready.command}\` fails on ${base.name} itself, so no session can be blamed. Mend that first.`,
+          failsAlready.output,
+        )
+      const alone = checksOn([failure.command], session.checks, theirs)[0]?.state
+      const company = passed.length > 0 ? `together with ${named(passed)}` : `on ${base.name}`
+      const reason =
+        alone === 'failed'
+          ? `\`${failure.command}\` fails, as it does on this session alone.`
+          : `\`${failure.command}\` ${alone === 'passed' ? 'passes on this session alone, but ' : ''}fails ${company}.`
+      Object.assign(step, { verdict: 'failed', reason, output: failure.output })
+      log.append(step.id, { type: 'trial.failed', tree: files.canonicalTree, reason })
+    }
+  } finally {
+    await scratch.close()
+  }
+  yield { ...state(), tested: { tip: base.tip, tree: combined } }
+}
+
+export async function land(
+  context: LandingContext,
+  { ids, method, tested, skipHooks, trees, acceptedOnly, allow }: Landing,
+): Promise<Landed> {
+  const { log, delivery } = context
+  await requireSameBase(
+    context,
+    ids.map((id) => log.get(id)),
+  )
+  const sessions = ids.map((id) => ({ id, tree: trees?.[id], acceptedOnly, allow }))
+  if (method !== 'pull-requests')
+    return { commit: await delivery.mergeAll({ sessions, method, tested, skipHooks }), pullRequests: [] }
+  const pullRequests = []
+  for (const { id, ...selection } of sessions) {
+    const { url, number } = await delivery.submit({ id, ...selection, skipHooks }).catch((error) => {
+      const { code, message, detail } = toProblem(error)
+      throw new CoppiceError(
+        code,
+        `${named([log.get(id)])} and those after it were not sent. ${message}`,
+        detail,
+      )
+    })
+    pullRequests.push({ url, number })
+  }
+  return { pullRequests }
+}

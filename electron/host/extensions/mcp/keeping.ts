@@ -1,0 +1,10 @@
+import type { ServerTable } from '../../base/store/server-table.ts'
+import type { Vault } from './vault.ts'
+
+/** Where the user's answers about servers are kept: trust, inputs and sign-ins. */
+export interface Keeping {
+  table: ServerTable
+  vault: Vault
+  /** Has waiting questions looked at again. */
+  reconsider(): void
+}

@@ -1,0 +1,178 @@
+// The SDK does discovery, registration, PKCE and refresh. This keeps what it hands over, and takes the browser's return.
+import { randomBytes } from 'node:crypto'
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import type {
+  OAuthClientProvider,
+  OAuthDiscoveryState,
+  StoredOAuthClientInformation,
+  StoredOAuthTokens,
+} from '@modelcontextprotocol/client'
+import type { ApprovalRequest } from '#shared/events.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import { rememberSecret } from '../../base/secrets/mask.ts'
+import { freePort } from '../../workspace/worktrees/ports.ts'
+import type { ServerConfig } from '../customizations/servers.ts'
+import type { Keeping } from './keeping.ts'
+import type { Use } from './use.ts'
+
+interface Login {
+  url?: string
+  /** Some providers accept only the very address that was registered. */
+  port?: number
+  client?: StoredOAuthClientInformation
+  tokens?: StoredOAuthTokens
+}
+
+/** One at a time for each server, as they share a port. */
+const underWay = new Map<string, Promise<unknown>>()
+
+export class SignIn implements OAuthClientProvider {
+  readonly clientMetadataUrl?: string
+  /** Where the user has to go, once the server has asked for that. */
+  pending?: URL
+  readonly #account: string
+  readonly #config: ServerConfig
+  readonly #keeping: Keeping
+  #port = 0
+  #state = ''
+  #verifier = ''
+  #discovery?: OAuthDiscoveryState
+
+  constructor(account: string, config: ServerConfig, keeping: Keeping) {
+    this.#account = account
+    this.#config = config
+    this.#keeping = keeping
+    this.clientMetadataUrl = config.oauth?.clientMetadataUrl
+  }
+
+  async prepare(): Promise<this> {
+    this.#port = this.#config.oauth?.callbackPort ?? (await this.#read()).port ?? (await freePort([]))
+    return this
+  }
+
+  /** A token goes only to the address that it was got for. */
+  async #read(): Promise<Login> {
+    const login: Login = JSON.parse((await this.#keeping.vault.read(this.#account)) ?? '{}')
+    for (const token of [login.tokens?.access_token, login.tokens?.refresh_token]) rememberSecret(token ?? '')
+    return login.url === this.#config.url ? login : {}
+  }
+
+  async #save(change: Login): Promise<void> {
+    const login = { port: this.#port, ...(await this.#read()), ...change, url: this.#config.url }
+    await this.#keeping.vault.write(this.#account, JSON.stringify(login))
+  }
+
+  get redirectUrl(): string {
+    return `http://127.0.0.1:${this.#port}/callback`
+  }
+
+  get clientMetadata() {
+    return {
+      client_name: 'Coppice',
+      redirect_uris: [this.redirectUrl],
+      grant_types: ['authorization_code', 'refresh_token'],
+      response_types: ['code'],
+    }
+  }
+
+  state(): string {
+    this.#state = randomBytes(16).toString('hex')
+    return this.#state
+  }
+
+  async clientInformation(): Promise<StoredOAuthClientInformation | undefined> {
+    const { client, port = this.#port } = await this.#read()
+    const { clientId, clientSecret } = this.#config.oauth ?? {}
+    this.#port = this.#config.oauth?.callbackPort ?? port
+    return clientId
+      ? { ...(client?.client_id === clientId && client), client_id: clientId, client_secret: clientSecret }
+      : client
+  }
+
+  saveClientInformation = (client: StoredOAuthClientInformation) => this.#save({ client })
+  tokens = async () => (await this.#read()).tokens
+  saveTokens = (tokens: StoredOAuthTokens) => this.#save({ tokens })
+  codeVerifier = () => this.#verifier
+  discoveryState = () => this.#discovery
+
+  saveCodeVerifier(verifier: string): void {
+    this.#verifier = verifier
+  }
+
+  /** The issuer must be the one that was asked. A server of the 2025-03-26 protocol names none, and may have its own under any path. */
+  saveDiscoveryState(state: OAuthDiscoveryState): void {
+    const {
+      authorizationServerUrl: asked,
+      authorizationServerMetadata: { issuer = asked } = {},
+      resourceMetadata,
+    } = state
+    const plain = (url: string) => (resourceMetadata ? url.replace(/\/$/, '') : URL.parse(url)?.origin)
+    if (plain(issuer) !== plain(asked))
+      throw new Error(`The sign-in at ${asked} claims to be ${issuer}, so it was not used`)
+    this.#discovery = state
+  }
+
+  redirectToAuthorization(url: URL): void {
+    this.pending = url
+  }
+
+  async invalidateCredentials(scope: string): Promise<void> {
+    if (scope === 'all' || scope === 'discovery') this.#discovery = undefined
+    if (scope === 'all' || scope === 'client') await this.#save({ client: undefined })
+    if (scope === 'all' || scope === 'tokens') await this.#save({ tokens: undefined })
+  }
+
+  /** Has the user sign in, unless they are doing so for another session. `finish` exchanges the code. */
+  async complete(name: string, use: Use, finish: (answer: URLSearchParams) => Promise<void>): Promise<void> {
+    const url = this.pending
+    this.pending = undefined
+    const other = underWay.get(this.#account)
+    if (other) return void (await Promise.race([other.catch(() => {}), once(use.signal, 'abort')]))
+    if (!url || !/^https?:$/.test(url.protocol))
+      throw new CoppiceError('mcp-failed', `${name} wants you to sign in, but gave no web address for that.`)
+    const work = this.#awaitReturn(name, url, use).then(finish)
+    underWay.set(this.#account, work)
+    await work.finally(() => underWay.delete(this.#account))
+  }
+
+  async #awaitReturn(name: string, url: URL, use: Use): Promise<URLSearchParams> {
+    let answer: URLSearchParams | undefined
+    const listener = createServer((request, response) => {
+      const given = URL.parse(request.url ?? '', this.redirectUrl)?.searchParams
+      if (given?.get('state') !== this.#state)
+        return void response.writeHead(400).end('This is not the sign-in that Coppice waits for.')
+      answer = given
+      response.setHeader('connection', 'close').end('You can close this page and go back to Coppice.')
+      this.#keeping.reconsider()
+    })
+    await once(listener.listen(this.#port, '127.0.0.1'), 'listening').catch(async () => {
+      await this.#keeping.vault.remove(this.#account)
+      throw new CoppiceError(
+        'mcp-failed',
+        `Port ${this.#port}, which the sign-in to ${name} returns to, is in use. Try again.`,
+      )
+    })
+    try {
+      const request: ApprovalRequest = {
+        kind: 'form',
+        server: name,
+        message: 'Sign in to use it.',
+        fields: [],
+        url: url.href,
+        signIn: true,
+      }
+      let outcome = 'allowed'
+      // Only the browser's return answers it.
+      while (!answer && outcome === 'allowed')
+        ({ outcome } = await use.ask(request, 'The token is kept in the system keychain.', () => !answer))
+    } finally {
+      listener.close()
+    }
+    if (answer?.has('code')) return answer
+    throw new CoppiceError(
+      'mcp-declined',
+      `${name} needs you to sign in, and ${answer ? `its provider refused: ${answer.get('error')}` : 'that was not done'}.`,
+    )
+  }
+}

@@ -1,0 +1,101 @@
+import { mountedIn } from '../../base/platform/mounted.ts'
+import { sharedPaths } from '../../workspace/dependencies/shared-folders.ts'
+import { findProjects } from '../../workspace/ecosystems/projects.ts'
+import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
+import { servicesNamedBy } from './blocked.ts'
+import { openContainer } from './container/open-container.ts'
+import { wrapGit } from './git-redirect.ts'
+import { hiddenFiles, sharedFolderOf } from './hidden-files.ts'
+import { HookCopies } from './hook-copies.ts'
+import { answerCall } from './host-calls/answer.ts'
+import { writeCallingPrograms } from './host-calls/programs.ts'
+import { matching } from './mounts/matching.ts'
+import { type Place, type PlaceContext, type PlaceName, supervisedGit } from './place.ts'
+import { PrivateGit } from './private-git.ts'
+import { type Sandbox, startSandbox } from './sandbox.ts'
+import { sessionEnvironment } from './session-environment.ts'
+import { scopeOf } from './session-scope.ts'
+import { startPlainSupervisor } from './supervisor.ts'
+
+async function openSandbox(context: PlaceContext): Promise<Place> {
+  const { workspace, access, ports, mayReach } = context
+  const { worktree, folders } = workspace
+  const privateGit = new PrivateGit(workspace)
+  const [{ scope, gitConfig }, hooks] = await Promise.all([
+    scopeOf(context),
+    HookCopies.of(workspace),
+    privateGit.prepare(),
+  ])
+  hooks.refresh()
+  const hidden = hiddenFiles(workspace, matching(access.denyRead))
+  await hidden.write()
+  const shared = sharedPaths(workspace)
+  const calling = await writeCallingPrograms(sharedFolderOf(workspace), gitConfig, shared)
+  const { env } = scope
+  const sandbox = await startSandbox({
+    ...scope,
+    mounts: [...(scope.mounts ?? []), ...hooks.mounts],
+    scratch: folders.scratch,
+    env:
+      process.platform === 'linux'
+        ? env
+        : await wrapGit(sharedFolderOf(workspace), worktree.path, folders.privateGit, env),
+    mayReach,
+  })
+  sandbox.onCall = (request) => answerCall(workspace, sandbox.mounts, request)
+  registerMounts(sandbox, shared)
+  const git = supervisedGit(sandbox, worktree.path, folders.privateGit)
+  try {
+    if (!calling.isKnown) await git(['config', 'include.path', calling.gitConfig], { okCodes: [128] })
+    await hidden.apply(git)
+    // Tests often pass over a database that does not answer. This way the user is asked when they connect.
+    const passed = Object.fromEntries(access.variables.map((name) => [name, env[name]]))
+    for (const port of servicesNamedBy(sandbox, passed))
+      if (!ports.includes(port)) await sandbox.relayPort(port)
+  } catch (error) {
+    await sandbox.stop()
+    throw error
+  }
+  return {
+    supervisor: sandbox,
+    git,
+    isolated: true,
+    opened: { access, ports: new Set(), sandbox },
+    beforeCommand() {
+      hooks.refresh()
+      return privateGit.refresh(git)
+    },
+    afterCommand: () => privateGit.publish(git),
+  }
+}
+
+/** File tools reach the shared folders through this sandbox for as long as it runs. */
+function registerMounts({ pid, mounts, ended }: Sandbox, shared: string[]): void {
+  if (!pid) return
+  for (const path of shared) if (mounts.at(path).kind === 'overlay') mountedIn.set(path, pid)
+  void ended.then(() => {
+    for (const path of shared) if (mountedIn.get(path) === pid) mountedIn.delete(path)
+  })
+}
+
+async function openOutside({ workspace, settings, access }: PlaceContext): Promise<Place> {
+  const projects = await findProjects(checkoutGit(workspace.worktree.repository))
+  const supervisor = await startPlainSupervisor(
+    await sessionEnvironment({
+      workspace,
+      settings,
+      projects,
+      variables: access.variables,
+      place: 'outside',
+    }),
+  )
+  const nothing = async () => {}
+  const git = supervisedGit(supervisor, workspace.worktree.path, workspace.worktree.gitDir)
+  return { supervisor, git, isolated: false, beforeCommand: nothing, afterCommand: nothing }
+}
+
+export const placeOpeners: Record<PlaceName, (context: PlaceContext) => Promise<Place>> = {
+  sandbox: openSandbox,
+  container: openContainer,
+  outside: openOutside,
+}

@@ -1,0 +1,132 @@
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { dirname, relative, sep } from 'node:path'
+import type { Permit } from '#shared/permissions.ts'
+import { contains, covers, fromSetting, isGlob } from '../../base/paths.ts'
+import { allow, allowByGrant, deny, fileSystemKey, findGrant, type Rules, type Ruling } from './rules.ts'
+import { sensitivity } from './sensitive-files.ts'
+
+export interface FileEffect {
+  kind: 'read' | 'write'
+  /** Absolute, with symbolic links resolved. */
+  path: string
+  /** Absolute, as the agent named it. */
+  named: string
+  /** An agent program does this itself, inside the sandbox, which no answer can open. */
+  confined?: boolean
+  /** The agent is in its plan mode. */
+  planning?: boolean
+}
+
+// File tools run in the host, where these would show its environment and memory.
+const SYSTEM_FOLDERS = ['/proc', '/sys', '/dev']
+
+const NOT_IN_GIT = 'File tools do not write in .git. Use git commands.'
+
+export const isInGitFolder = (path: string) => path.split(sep).some((part) => part.toLowerCase() === '.git')
+
+/** The file-system lists, with absolute paths. */
+export function pathLists({ settings, folders }: Rules) {
+  const { allowRead = [], allowWrite = [], denyRead = [], denyWrite = [] } = settings.get(fileSystemKey)
+  const { checkout = folders.worktree, worktree } = folders
+  const absolute = (path: string, base: string) => fromSetting(path.replace(/(.)\/\*\*$/, '$1'), base)
+  // `./build` means the worktree's, which is open already. `../library` means the one beside the checkout.
+  const opened = (paths: string[]) =>
+    paths.flatMap((path) => (contains(worktree, absolute(path, worktree)) ? [] : absolute(path, checkout)))
+  const closed = (paths: string[]) => paths.map((path) => absolute(path, worktree))
+  return {
+    allowRead: opened(allowRead),
+    allowWrite: opened(allowWrite),
+    denyRead: closed(denyRead),
+    denyWrite: closed(denyWrite),
+  }
+}
+
+/** Why no answer of the user's can open a path, if none can. */
+export function whyClosed({ kind, path, named }: FileEffect, rules: Rules): string | undefined {
+  const { worktree, scratch, output, data } = rules.folders
+  const { denyRead, denyWrite } = pathLists(rules)
+  const lists = kind === 'write' ? { denyRead, denyWrite } : { denyRead }
+  const isOwn = [worktree, scratch, rules.agent?.home, kind === 'read' && output].some(
+    (folder) => folder && contains(folder, path),
+  )
+  // Denying the home folder does not mean the worktree, which only happens to be kept there.
+  const applies = (entry: string) =>
+    !(isOwn && covers(entry, data)) && (covers(entry, path) || covers(entry, named))
+  for (const [name, entries] of Object.entries(lists)) {
+    if (entries.some(applies)) return `It is listed under ${name} in ${fileSystemKey}.`
+  }
+  if (isOwn) return undefined
+  if (contains(data, path)) return "That path holds Coppice's own data and other sessions' work."
+  return SYSTEM_FOLDERS.some((folder) => contains(folder, path)) ? 'System files stay closed.' : undefined
+}
+
+export function decideFile(effect: FileEffect, rules: Rules): Ruling {
+  const { kind, path } = effect
+  const closed = whyClosed(effect, rules)
+  if (closed) return deny(closed)
+  if (contains(rules.folders.worktree, path)) return decideInWorktree(effect, rules)
+  if (contains(rules.folders.data, path)) return allow("It is one of the session's own files.")
+  if (kind === 'write' && isInGitFolder(path)) return deny(NOT_IN_GIT)
+  const { checkout } = rules.folders
+  const inCheckout = checkout !== undefined && contains(checkout, path)
+  // Opening a folder above the user's checkout does not open the checkout.
+  const opens = (entry: string) => covers(entry, path) && !(inCheckout && covers(entry, dirname(checkout)))
+  const { allowRead, allowWrite } = pathLists(rules)
+  if ([...allowWrite, ...(kind === 'read' ? allowRead : [])].some(opens))
+    return allow(`Allowed by ${fileSystemKey}.`)
+  if (effect.confined)
+    return kind === 'read'
+      ? allow('The sandbox decides what it can read.')
+      : deny(
+          `The sandbox lets it write only in the worktree and $TMPDIR. The user can add a folder to allowWrite in ${fileSystemKey}.`,
+        )
+  const grant = findGrant(
+    rules,
+    kind,
+    (permit) => permit.path.startsWith(sep) && !isGlob(permit.path) && opens(permit.path),
+  )
+  if (grant) return allowByGrant(grant)
+  if (
+    kind === 'read' &&
+    rules.sandbox !== 'off' &&
+    process.platform === 'linux' &&
+    /^\/tmp\/[^/]+$/.test(path) &&
+    !existsSync(path)
+  )
+    return deny(
+      `Commands have a /tmp of their own, which file tools do not see. Use $TMPDIR, which is ${rules.folders.scratch}.`,
+    )
+  const reason =
+    kind === 'read'
+      ? 'What it reads is sent to the model.'
+      : 'Checkpoints cover only the worktree, so this change cannot be undone from here.'
+  // A folder near the root, or the home folder, would be far more than was asked for.
+  const folder = dirname(path)
+  const paths = folder.split(sep).length > 2 && !contains(folder, homedir()) ? [path, folder] : [path]
+  return {
+    decision: 'ask',
+    reason,
+    request: kind === 'read' ? { kind, path } : { kind, path, diff: '' },
+    offers: paths.map((one): Permit[] => [{ kind, path: one }]),
+    guard: rules.sandbox === 'off' ? undefined : 'boundary',
+  }
+}
+
+function decideInWorktree(effect: FileEffect, rules: Rules): Ruling {
+  if (effect.kind === 'read') return allow("It is in the session's worktree.")
+  const path = relative(rules.folders.worktree, effect.path)
+  if (isInGitFolder(path)) return deny(NOT_IN_GIT)
+  if (effect.planning) return deny('The agent is in its plan mode, which changes no files.')
+  const sensitive = sensitivity(effect, rules)
+  if (!sensitive) return allow("It is in the session's worktree, and is not a sensitive file.")
+  const grant = findGrant(rules, 'write', (permit) => permit.path === path)
+  if (grant && !sensitive.always) return allowByGrant(grant)
+  return {
+    decision: 'ask',
+    reason: sensitive.reason,
+    request: { kind: 'write', path, diff: '', inWorktree: true },
+    offers: sensitive.always ? [] : [[{ kind: 'write', path }]],
+    guard: sensitive.source === 'policy' ? 'user' : undefined,
+  }
+}

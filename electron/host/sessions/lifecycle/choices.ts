@@ -1,0 +1,84 @@
+// What the composer offers for the Local target: agents, slash commands and tools.
+import type { ListedAgent, ListedCommand } from '#shared/contract/agents.ts'
+import { asWord, type ToolChoices } from '#shared/customization.ts'
+import { shorten } from '#shared/words.ts'
+import { definitionOf } from '../../agents/harnesses/local/request.ts'
+import { tokensIn } from '../../agents/harnesses/local/tokens.ts'
+import { Toolbox } from '../../agents/harnesses/local/toolbox.ts'
+import { expandSets, isListed } from '../../extensions/customizations/tool-names.ts'
+import { modelOfAgent } from '../turns/addressing.ts'
+import type { StartContext } from './start.ts'
+
+const catalogIn = ({ customizations, repositories }: StartContext, repositoryId: string) =>
+  customizations.of(repositories.get(repositoryId))
+
+/** Coppice's own come first. */
+export function listAgents(context: StartContext, repositoryId: string): Promise<ListedAgent[]> {
+  const catalog = catalogIn(context, repositoryId)
+  const agents = catalog
+    .all('agent')
+    .sort((a, b) => Number(b.scope === 'built-in') - Number(a.scope === 'built-in'))
+  return Promise.all(
+    agents.map(async (agent) => {
+      const { hooks: _hooks, servers: _servers, ...rest } = agent
+      const handoffs = agent.handoffs.map(async (one) => ({
+        ...one,
+        agent: catalog.findAgent(one.agent)?.name ?? one.agent,
+        model: one.model && (await context.providers.findByName(one.model)),
+      }))
+      return {
+        ...rest,
+        model: (await modelOfAgent(context, repositoryId, agent)).model,
+        handoffs: await Promise.all(handoffs),
+      }
+    }),
+  )
+}
+
+export function listCommands(context: StartContext, repositoryId: string): ListedCommand[] {
+  const catalog = catalogIn(context, repositoryId)
+  const ofServers = catalog.serversOf().flatMap((server) =>
+    ((context.mcp.isEnabled(server) && context.mcp.offerOf(server)?.prompts) || []).map(
+      ({ name, description = '', arguments: wanted = [] }) => ({
+        name: `${asWord(server.name)}.${asWord(name)}`,
+        description,
+        hint: wanted.map((one) => `${one.name}=`).join(' '),
+        arguments: wanted.map((one) => one.name),
+        completes: { server: server.name, ref: { type: 'ref/prompt' as const, name } },
+      }),
+    ),
+  )
+  return [
+    ...catalog.commands.map(({ name, description = '', argumentHint }) => ({
+      name,
+      description: shorten(description, 200),
+      hint: argumentHint,
+    })),
+    ...ofServers,
+  ]
+}
+
+export function listTools(context: StartContext, repositoryId: string, agent?: string): ToolChoices {
+  const catalog = catalogIn(context, repositoryId)
+  const rules = context.rules.forCheckout(context.repositories.get(repositoryId))
+  const { tools: all, servers } = new Toolbox(context.mcp, catalog, rules, { agent: catalog.agent(agent) })
+  const tools = all.filter((tool) => (tool.isOffered?.(rules) ?? true) && tool.kind !== 'complete')
+  const sets = catalog.all('toolset')
+  return {
+    tools: tools.map((tool) => ({
+      name: tool.name,
+      label: tool.isMcp ? tool.reference : tool.name,
+      description: shorten(tool.description, 300),
+      group: tool.source,
+      tokens: tokensIn(JSON.stringify(definitionOf(tool))),
+    })),
+    servers: servers.map((server) => ({
+      name: server.name,
+      known: context.mcp.offerOf(server) !== undefined,
+    })),
+    sets: sets.map(({ name }) => ({
+      name,
+      tools: tools.flatMap((tool) => (isListed(tool, expandSets([name], sets)) ? tool.name : [])),
+    })),
+  }
+}

@@ -1,0 +1,32 @@
+import { type ChildProcess, spawn } from 'node:child_process'
+import type { Settings } from '../../base/settings/settings.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+
+// Each holds for as long as `cat` reads the host's pipe, so a killed host lets go too.
+const HOLDERS: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
+  darwin: ['caffeinate', '-i', 'cat'],
+  linux: ['systemd-inhibit', '--what=idle:sleep', '--who=Coppice', '--why=Agents are working', 'cat'],
+}
+
+/** A session that waits for the user, a usage limit or the cloud lets the computer sleep. */
+export function keepAwakeWhileWorking({ log, settings }: { log: SessionLog; settings: Settings }): void {
+  const [program, ...args] = HOLDERS[process.platform] ?? []
+  const working = new Set<string>()
+  let holder: ChildProcess | undefined
+  const reconsider = () => {
+    if (program && working.size > 0 && settings.get('coppice.keepAwake')) {
+      holder ??= spawn(program, args, { stdio: ['pipe', 'ignore', 'ignore'] }).on('error', () => {})
+    } else {
+      holder?.stdin?.destroy()
+      holder = undefined
+    }
+  }
+  settings.on('changed', reconsider)
+  log.on('appended', (id) => {
+    const { status, cloud } = log.find(id) ?? {}
+    const isWorking = (status === 'starting' || status === 'working') && cloud?.state !== 'waiting'
+    if (isWorking === working.has(id)) return
+    working[isWorking ? 'add' : 'delete'](id)
+    reconsider()
+  })
+}

@@ -1,0 +1,216 @@
+import { mkdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { stripVTControlCharacters } from 'node:util'
+import { CoppiceError } from '#shared/problem.ts'
+import { shorten } from '#shared/words.ts'
+import type { Progress, Readiness } from '#shared/worktree.ts'
+import { TextBatcher } from '../../agents/harnesses/text-batcher.ts'
+import { displayPath } from '../../base/git/byte-path.ts'
+import { worktreeSettings } from '../../base/settings/worktree-settings.ts'
+import type { DataLayout } from '../../base/store/layout.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import { adoptWorktree } from '../../workspace/checkpoints/adopt.ts'
+import { allCheckpoints, uncoveredBy } from '../../workspace/checkpoints/checkpoints.ts'
+import { plantSeed } from '../../workspace/checkpoints/seed.ts'
+import type { Spares } from '../../workspace/checkpoints/spares.ts'
+import { runStep } from '../../workspace/checkpoints/transaction.ts'
+import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
+import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
+import { installsNeeded } from '../../workspace/dependencies/installs.ts'
+import { directoryEnvironment } from '../../workspace/ecosystems/directory-environment.ts'
+import { findProjects } from '../../workspace/ecosystems/projects.ts'
+import { createWorktree } from '../../workspace/worktrees/create.ts'
+import type { Furnishing } from '../../workspace/worktrees/furnishing.ts'
+import { copyIncluded, ignoredInCheckout } from '../../workspace/worktrees/ignored-files.ts'
+import { keptFolderOf, moveKept } from '../../workspace/worktrees/kept-files.ts'
+import { findLacking, findLeftBehind } from '../../workspace/worktrees/lacking.ts'
+import { fillLfs } from '../../workspace/worktrees/lfs.ts'
+import { removeFolder } from '../../workspace/worktrees/remove.ts'
+import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
+import { fillSubmodules } from '../../workspace/worktrees/submodules.ts'
+import { install, prepareShared, takeFromCheckout } from './dependencies.ts'
+import { lacksContainer, startContainer } from './dev-container.ts'
+import { refreshMissing } from './missing.ts'
+import { allowRegistriesUnattended, type NeedsContext } from './repository-needs.ts'
+import { runSetupCommand, type SetupContext } from './setup-command.ts'
+
+export interface PreparationContext extends SetupContext, NeedsContext {
+  layout: DataLayout
+  repositories: RepositoryTable
+  workspaces: Workspaces
+  spares: Spares
+}
+
+const PROGRESS_MS = 250
+
+/** Takes a session from having no worktree to having one that its project can run in. */
+export class Preparation {
+  readonly #context: PreparationContext
+  readonly #skips = new Map<string, AbortController>()
+
+  constructor(context: PreparationContext) {
+    this.#context = context
+  }
+
+  /** Safe to call again after a failure: it carries on from whatever was done. */
+  async prepare(id: string, stop: AbortSignal): Promise<Workspace> {
+    const context = this.#context
+    const { log, workspaces } = context
+    const session = log.get(id)
+    if (session.readiness) return this.#reopen(await workspaces.open(id), session.readiness, stop)
+    const startedFrom = allCheckpoints(log, id).at(-1)
+    const repository = context.repositories.get(session.repositoryId)
+    // Listed while the worktree is made. A failure is met where the list is needed.
+    const listing = ignoredInCheckout({ repository })
+    const finding = findProjects(checkoutGit(repository))
+    const shared =
+      context.execution.defaultPlace(id) === 'sandbox' &&
+      finding.then((projects) => prepareShared(context.layout, repository, projects, stop))
+    void Promise.allSettled([listing, shared])
+    const parts: Readiness[] = []
+    const step = async (work: (step: Furnishing) => Promise<Readiness>) => {
+      parts.push(await this.#step(id, stop, work))
+      stop.throwIfAborted()
+    }
+
+    if (!session.gitDir) {
+      const displacement = workspaces.check(session)
+      if (displacement) throw new CoppiceError(displacement.code, displacement.message)
+      const trees = await workspaces.trees(id)
+      let indexed: string | undefined
+      const worktree = await createWorktree(repository, session, async (empty) => {
+        indexed = await context.spares.fill(empty, trees)
+      })
+      await step((furnishing) => fillLfs(worktree, furnishing))
+      await adoptWorktree(context, trees, worktree, session, indexed)
+    }
+    const workspace = await workspaces.open(id)
+    const { worktree } = workspace
+    if (session.gitDir)
+      await step((furnishing) =>
+        this.#asScript(workspace, 'Filled Git LFS files', () => fillLfs(worktree, furnishing)),
+      )
+    if (session.seed) await plantSeed(context, workspace, session.seed)
+    await moveKept(keptFolderOf(worktree.path), worktree.path, session.kept)
+    await removeFolder(keptFolderOf(worktree.path))
+
+    const { includeFiles, setupCommand, fault } = worktreeSettings(context.settings, worktree.repository)
+    const [ignored, projects] = await Promise.all([listing, finding])
+    parts.push(await allowRegistriesUnattended(context, repository, id, projects))
+    await step((furnishing) => copyIncluded(worktree, ignored, includeFiles, furnishing))
+    await step((furnishing) => fillSubmodules(worktree, furnishing))
+    await step((furnishing) => takeFromCheckout(context, workspace, { projects, ignored }, furnishing))
+    if (lacksContainer(context.execution, id))
+      await step((furnishing) => this.#startContainer(workspace, furnishing))
+    if (setupCommand.trim()) {
+      await step((furnishing) =>
+        this.#asScript(workspace, 'Ran the setup command', () =>
+          runSetupCommand(context, workspace, setupCommand, furnishing),
+        ),
+      )
+    } else if (context.execution.defaultPlace(id) === 'sandbox') {
+      // An install runs the packages' scripts, which nobody has asked for, so it does not run without a sandbox.
+      for (const needed of await installsNeeded(workspace, await directoryEnvironment(repository.path)))
+        await step((furnishing) =>
+          this.#asScript(workspace, 'Installed packages', () =>
+            install(context, workspace, needed, furnishing),
+          ),
+        )
+    }
+    const missing = parts.flatMap((part) => part.missing)
+    for (const subject of session.seed?.secrets ?? [])
+      missing.push({
+        kind: 'uncovered',
+        subject,
+        reason: 'It looks like a secret, so it was not carried over.',
+      })
+    if (fault)
+      missing.unshift({ kind: 'settings', subject: 'the settings in .vscode/settings.json', reason: fault })
+    const left = session.gitDir ? [] : await uncoveredBy(workspace, startedFrom)
+    const leftBehind = await findLeftBehind(
+      worktree,
+      left.map(({ path, reason }) => ({ path: displayPath(path), reason })),
+    )
+    for (const lack of [...(await findLacking(worktree, ignored)), ...leftBehind]) {
+      if (!missing.some(({ subject }) => subject === lack.subject)) missing.push(lack)
+    }
+    log.append(id, {
+      type: 'worktree.prepared',
+      readiness: { done: parts.flatMap((part) => part.done), missing },
+    })
+    context.spares.replenish(workspace, session.baseCommit)
+    return workspace
+  }
+
+  /** Call when the worktree's files may have changed. */
+  refreshMissing(id: string): Promise<void> {
+    return refreshMissing(this.#context, id).catch(() => {})
+  }
+
+  skip(id: string): void {
+    this.#skips.get(this.#context.log.get(id).id)?.abort()
+  }
+
+  /** A Dev Container is stopped when its session has gone quiet. */
+  async #reopen(workspace: Workspace, readiness: Readiness, stop: AbortSignal): Promise<Workspace> {
+    const { log, execution } = this.#context
+    const id = workspace.sessionId
+    if (!lacksContainer(execution, id)) return workspace
+    await this.#step(id, stop, (furnishing) => this.#startContainer(workspace, furnishing))
+    log.append(id, { type: 'worktree.prepared', readiness })
+    return workspace
+  }
+
+  #startContainer(workspace: Workspace, furnishing: Furnishing): Promise<Readiness> {
+    return this.#asScript(workspace, 'Set up the Dev Container', () =>
+      startContainer(this.#context.execution, workspace, furnishing),
+    )
+  }
+
+  async #step(
+    id: string,
+    stop: AbortSignal,
+    work: (step: Furnishing) => Promise<Readiness>,
+  ): Promise<Readiness> {
+    const { log, layout } = this.#context
+    const staging = join(layout.session(id).state, 'staging')
+    await removeFolder(staging)
+    await mkdir(staging, { recursive: true })
+    const skip = new AbortController()
+    this.#skips.set(id, skip)
+    let shown: Progress = { label: '' }
+    const show = (detail?: string) =>
+      log.append(id, { type: 'worktree.progressed', progress: { ...shown, detail } })
+    const output = new TextBatcher((text) => {
+      const line = lastWordsOf(text)
+      if (line) show(shorten(line.trim(), 200))
+    }, PROGRESS_MS)
+    try {
+      return await work({
+        signal: AbortSignal.any([stop, skip.signal]),
+        staging,
+        output: (text) => output.add(text),
+        report: (label, { required } = {}) => {
+          output.flush()
+          shown = { label, required }
+          if (required) this.#skips.delete(id)
+          show()
+        },
+      })
+    } finally {
+      output.flush()
+      this.#skips.delete(id)
+    }
+  }
+
+  #asScript(workspace: Workspace, label: string, work: () => Promise<Readiness>): Promise<Readiness> {
+    return runStep(this.#context, workspace, { by: 'script', label }, work)
+  }
+}
+
+/** A spinner's frames say nothing, so the line before them stays. */
+function lastWordsOf(text: string): string | undefined {
+  return stripVTControlCharacters(text.slice(-4000))
+    .split(/[\r\n]/)
+    .findLast((line) => /[\p{L}\p{N}]/u.test(line))
+}

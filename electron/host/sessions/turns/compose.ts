@@ -1,0 +1,165 @@
+// Turns what the user typed into a message: its command, its agent, its mentions and its images.
+
+import { type Attachment, findMentions, labelOf, MOST_ATTACHMENTS } from '#shared/attachments.ts'
+import { asWord } from '#shared/customization.ts'
+import type { EventOf, Message, SessionEvent } from '#shared/events.ts'
+import { AGENT } from '#shared/local-agent.ts'
+import { CoppiceError, invalidInput } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import { type Image, LOCAL } from '#shared/target.ts'
+import { megabytes } from '#shared/words.ts'
+import type { Providers } from '../../agents/models/providers.ts'
+import { builtInTools } from '../../agents/tools/index.ts'
+import { toolsOfServer } from '../../agents/tools/mcp-tools.ts'
+import { newId } from '../../base/store/ids.ts'
+import { saveImage } from '../../base/store/images.ts'
+import type { DataLayout } from '../../base/store/layout.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { Catalog } from '../../extensions/customizations/catalog.ts'
+import type { Customizations } from '../../extensions/customizations/customizations.ts'
+import { isNamedBy } from '../../extensions/customizations/tool-names.ts'
+import type { McpServers } from '../../extensions/mcp/servers.ts'
+import type { Records } from '../../workspace/checkpoints/checkpoints.ts'
+import { type Addressed, address } from './addressing.ts'
+
+export interface ComposeContext extends Records {
+  repositories: RepositoryTable
+  providers: Providers
+  layout: DataLayout
+  customizations: Customizations
+  mcp: McpServers
+}
+
+export type Addressee = Pick<Session, 'id' | 'repositoryId' | 'target' | 'agent'> &
+  Partial<Pick<Session, 'queue'>>
+
+export interface Typed {
+  text: string
+  images?: Image[]
+  attachments?: Attachment[]
+  agent?: string
+  /** The user has picked one, so none that settings name for the agent is used. */
+  model?: string
+  steer?: boolean
+  without?: string[]
+}
+
+export function splitCommand(text: string, target = LOCAL): { command?: string; rest: string } {
+  const [, command, rest = ''] =
+    (target === LOCAL && /^\s*\/(plan|ask|compact)(?:\s+|$)(.*)/s.exec(text)) || []
+  return command ? { command, rest } : { rest: text }
+}
+
+/** The agent that will answer a message which names none. */
+const nextAgent = ({ queue = [], agent = AGENT }: Addressee) =>
+  queue.findLast((message) => message.agent)?.agent ?? agent
+
+/** `wrap` adds text that the user did not type, such as an issue's. Nothing in that is a command or a mention. */
+export async function composeMessage(
+  context: ComposeContext,
+  to: Addressee,
+  typed: Typed,
+  wrap = (text: string) => text,
+): Promise<{ message: Message; notices: SessionEvent[] }> {
+  const isLocal = (to.target ?? LOCAL) === LOCAL
+  const { command, rest } = splitCommand(typed.text, to.target)
+  if (command === 'compact')
+    return { message: { ...queueMessage(context, typed.text.trim()).message, command }, notices: [] }
+  if (command && !wrap(rest).trim()) throw invalidInput(`Write what you want after /${command}.`)
+  if (typed.agent && !isLocal)
+    throw invalidInput(
+      'Agents such as Ask and Plan belong to the Local target. This one has modes of its own.',
+    )
+  const { message } = queueMessage(context, wrap(rest))
+  const current = nextAgent(typed.steer ? { ...to, queue: [] } : to)
+  const catalog = context.customizations.of(context.repositories.get(to.repositoryId))
+  const {
+    picks,
+    attachments = [],
+    notices = [],
+  } = isLocal
+    ? await address(
+        context,
+        catalog,
+        { repositoryId: to.repositoryId, current },
+        { ...typed, text: command ? '' : rest, agent: command ?? typed.agent },
+      )
+    : ({} as Partial<Addressed>)
+  return {
+    notices,
+    message: {
+      ...message,
+      attachments: attachmentsOf(context, catalog, rest, [...attachments, ...(typed.attachments ?? [])]),
+      images: saveImages(context, to.id, typed.images),
+      ...(isLocal && { ...picks, steer: typed.steer || undefined, without: typed.without }),
+    },
+  }
+}
+
+export function attachmentsOf(
+  { mcp }: ComposeContext,
+  catalog: Catalog,
+  text: string,
+  given: Attachment[] = [],
+): Attachment[] | undefined {
+  const servers = catalog.all('mcp-server')
+  const tools = [...builtInTools, ...servers.flatMap((server) => toolsOfServer(mcp, server) ?? [])]
+  const isSet = (word: string) =>
+    [...servers, ...catalog.all('toolset')].some(({ name }) => asWord(name) === word)
+  // Of the other spellings, too many are plain words, such as #task.
+  const mentioned = findMentions(
+    text,
+    (word) =>
+      isSet(word) ||
+      tools.some(
+        (tool) =>
+          [tool.name, tool.source, tool.reference].includes(word) ||
+          (word.includes('/') && isNamedBy(tool, word)),
+      ),
+  )
+  const all = [...new Map([...given, ...mentioned].map((one) => [labelOf(one), one])).values()]
+  if (all.length > MOST_ATTACHMENTS)
+    throw invalidInput(
+      `A message can refer to at most ${MOST_ATTACHMENTS} things. Mention a folder in place of its files.`,
+    )
+  return all.length > 0 ? all : undefined
+}
+
+/** For a message of Coppice's own that asks for changes, which Ask and Plan could not make. */
+export function queueWork(
+  context: Records,
+  to: Addressee,
+  purpose: string,
+  text: string,
+): EventOf<'message.queued'> {
+  const { type, message } = queueMessage(context, text)
+  return { type, message: { ...message, purpose, ...((to.target ?? LOCAL) === LOCAL && { agent: AGENT }) } }
+}
+
+export function queueMessage({ settings }: Records, text: string): EventOf<'message.queued'> {
+  if (!text.trim()) throw invalidInput('The message is empty.')
+  const limit = settings.get('coppice.limits.messageBytes')
+  if (Buffer.byteLength(text) > limit) {
+    throw new CoppiceError(
+      'message-too-long',
+      `The message is past the ${megabytes(limit)} limit in coppice.limits.messageBytes. Shorten it, or put the text in a file for the agent to read.`,
+    )
+  }
+  return { type: 'message.queued', message: { id: newId(), text } }
+}
+
+function saveImages(
+  { settings, layout }: ComposeContext,
+  id: string,
+  images: Image[] = [],
+): string[] | undefined {
+  if (images.length === 0) return undefined
+  const limit = settings.get('coppice.limits.imageBytes')
+  if (images.reduce((total, { data }) => total + Buffer.byteLength(data, 'base64'), 0) > limit) {
+    throw new CoppiceError(
+      'images-too-large',
+      `The images are past the ${megabytes(limit)} limit in coppice.limits.imageBytes. Send fewer, or smaller ones.`,
+    )
+  }
+  return images.map((image) => saveImage(layout.session(id), image))
+}

@@ -1,0 +1,69 @@
+import type { Implementation } from '#shared/contract/agents.ts'
+import { PLAN } from '#shared/local-agent.ts'
+import { PLAN_PATH } from '#shared/memory.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import { targetOf } from '#shared/session-agent.ts'
+import { LOCAL } from '#shared/target.ts'
+import type { Agent } from '../../extensions/customizations/agents.ts'
+import { titleFor } from '../../workspace/worktrees/naming.ts'
+import { openWith } from '../../workspace/worktrees/open-with.ts'
+import { type StartContext, startSession } from '../lifecycle/start.ts'
+import { leavePlanMode } from '../lifecycle/targets.ts'
+import { modelInSettings } from './addressing.ts'
+import { sendMessage } from './messages.ts'
+
+function requirePlan({ memory }: StartContext, { id }: Session): string {
+  const plan = memory.planOf(id)
+  if (plan.trim()) return plan
+  throw new CoppiceError('no-plan', 'This session has no plan. Send it /plan and the task.')
+}
+
+export async function implementPlan(context: StartContext, { id, target }: Implementation): Promise<Session> {
+  const session = context.log.get(id)
+  const plan = requirePlan(context, session)
+  const { agent, prompt = '' } =
+    context.customizations
+      .of()
+      .items.find((item): item is Agent => item.scope === 'built-in' && item.name === PLAN)?.handoffs[0] ?? {}
+  const attachments = [{ kind: 'plan' as const }]
+  if (!target) {
+    if (session.approvals.length > 0)
+      throw new CoppiceError('session-working', 'The agent waits for your answer. Give that first.')
+    leavePlanMode(context, session)
+    return sendMessage(context, {
+      id,
+      text: prompt,
+      attachments,
+      agent: targetOf(session) === LOCAL ? agent : undefined,
+    })
+  }
+  const { repositoryId, container, effort } = session
+  const { model = session.model || undefined, notices } =
+    target === LOCAL ? await modelInSettings(context, repositoryId, 'implement') : { model: '' }
+  // A plan that was made on top of the session's own changes needs them.
+  const start = session.changes?.files ? { base: session.branch, carry: true } : { base: session.baseRef }
+  const title = titleFor(/^# +(.+)/m.exec(plan)?.[1] ?? session.title)
+  const request = {
+    repositoryId,
+    task: prompt,
+    attachments,
+    target,
+    model: model || undefined,
+    container,
+    effort,
+    permissions: session.permissions,
+    without: session.without,
+    ...start,
+  }
+  return startSession(context, request, { plan, about: { title }, events: notices })
+}
+
+export async function openPlan(context: StartContext, id: string): Promise<void> {
+  const session = context.log.get(id)
+  const owner = { sessionId: session.id }
+  // An agent program's plan is in no file until now.
+  if (context.memory.read(PLAN_PATH, owner) === undefined)
+    context.memory.write(PLAN_PATH, owner, requirePlan(context, session))
+  await openWith(context.settings, 'editor', context.memory.locate(PLAN_PATH, owner).file)
+}

@@ -1,0 +1,102 @@
+import { labelOf } from '#shared/attachments.ts'
+import type { RestorePart, RestorePlan, RestoreStep } from '#shared/checkpoint.ts'
+import type { Redo } from '#shared/events.ts'
+import { AGENT } from '#shared/local-agent.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
+import { targetOf } from '#shared/session-agent.ts'
+import { LOCAL } from '#shared/target.ts'
+import type { Execution } from '../../runtime/execution/execution.ts'
+import { findCheckpoint } from '../../workspace/checkpoints/checkpoints.ts'
+import { requireUninterrupted } from '../../workspace/checkpoints/interruption.ts'
+import { previewRestore, restoreCheckpoint } from '../../workspace/checkpoints/restore.ts'
+import { orNothing } from '../../workspace/checkpoints/rollback.ts'
+import { transact } from '../../workspace/checkpoints/transaction.ts'
+import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
+import { readRecordedReview } from '../../workspace/review/state.ts'
+import { requireTrust } from '../../workspace/worktrees/repositories.ts'
+import { attachmentsOf, composeMessage } from './compose.ts'
+import { type LifecycleContext, resume } from './messages.ts'
+import { withdrawQueued } from './taken-back.ts'
+
+export interface RewindContext extends LifecycleContext {
+  workspaces: Workspaces
+  execution: Execution
+}
+
+export async function preview(
+  context: RewindContext,
+  id: string,
+  checkpointId: string,
+): Promise<RestorePlan> {
+  const workspace = await context.workspaces.open(id)
+  await requireUninterrupted(workspace, 'sandbox')
+  return previewRestore(context, workspace, findCheckpoint(context.log, workspace.sessionId, checkpointId))
+}
+
+export function restore(context: RewindContext, id: string, target: Redo): Promise<RestoreStep[]> {
+  return rewind(context, id, 'restore', () => target)
+}
+
+export function redo(context: RewindContext, id: string): Promise<RestoreStep[]> {
+  return rewind(context, id, 'redo', () => {
+    const target = context.log.get(id).redo.at(-1)
+    if (target) return target
+    throw new CoppiceError(
+      'nothing-to-redo',
+      'There is no restore to redo. Earlier states are still in the list of checkpoints.',
+    )
+  })
+}
+
+export async function resend(
+  context: RewindContext,
+  request: { id: string; checkpointId: string; text: string; part: RestorePart },
+): Promise<Session> {
+  const { id, checkpointId, part, text } = request
+  // Whatever would refuse the message comes first, so that it does not leave a restore behind.
+  const session = context.log.get(id)
+  const sent = context.log.eventsOfType(session.id, 'message.sent')
+  const index = sent.findIndex((one) => one.checkpointId === checkpointId)
+  const edited = sent[index]?.message
+  // It goes to the agent that had the original, with whatever the original had besides its own mentions.
+  const agent =
+    targetOf(session) === LOCAL
+      ? (sent.slice(0, index + 1).findLast(({ message }) => message.agent)?.message.agent ?? AGENT)
+      : undefined
+  const mentioned = attachmentsOf(
+    context,
+    context.customizations.of(context.repositories.get(session.repositoryId)),
+    edited?.text ?? '',
+  )?.map(labelOf)
+  const attachments = edited?.attachments?.filter(
+    (one) => one.kind !== 'command' && !mentioned?.includes(labelOf(one)),
+  )
+  const composed = await composeMessage(context, { ...session, queue: [] }, { text, agent, attachments })
+  requireTrust(context.repositories.get(session.repositoryId))
+  const message = { ...composed.message, images: edited?.images }
+  await restore(context, id, { checkpointId, part })
+  return resume(context, context.log.get(id), undefined, { type: 'message.queued', message, first: true })
+}
+
+async function rewind(context: RewindContext, id: string, purpose: 'restore' | 'redo', target: () => Redo) {
+  const workspace = await context.workspaces.open(id)
+  const checkpoint = () => findCheckpoint(context.log, workspace.sessionId, target().checkpointId)
+  // A wrong id must not stop the agent.
+  checkpoint()
+  await requireUninterrupted(workspace, 'sandbox')
+  // A message that arrives during the restore is meant for what comes after it.
+  const abandoned = purpose === 'restore' ? context.log.get(id).queue : []
+  return context.scheduler.whileStopped(workspace.sessionId, () =>
+    transact(context, workspace, async (transaction) => {
+      const { part } = target()
+      const steps = await orNothing(transaction, () =>
+        restoreCheckpoint(transaction, checkpoint(), { purpose, part }),
+      )
+      withdrawQueued(context.log, workspace.sessionId, abandoned)
+      if (part !== 'conversation') await context.execution.resetGit(transaction)
+      await readRecordedReview(transaction)
+      return steps
+    }),
+  )
+}

@@ -1,0 +1,147 @@
+import { currentEvents } from '#shared/current-events.ts'
+import type { LoggedEvent, Message } from '#shared/events.ts'
+import type { Session } from '#shared/session.ts'
+import { shorten } from '#shared/words.ts'
+import type { Harness, Turn } from '../../agents/harnesses/harness.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+import type { Execution } from '../../runtime/execution/execution.ts'
+import type { RuleBook } from '../../runtime/policy/rule-book.ts'
+import { type Records, saveCheckpoint } from '../../workspace/checkpoints/checkpoints.ts'
+import { requireUninterrupted } from '../../workspace/checkpoints/interruption.ts'
+import { transact } from '../../workspace/checkpoints/transaction.ts'
+import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
+import { readReview } from '../../workspace/review/state.ts'
+import type { Authorizer } from '../approvals/authorizer.ts'
+import { takeBlocked } from '../approvals/blocked.ts'
+import type { NetworkRequests } from '../approvals/network-requests.ts'
+import type { Preparation } from '../lifecycle/preparation.ts'
+import { agentSteps } from './agent-steps.ts'
+import { askAgain } from './ask-again.ts'
+import { checkAfterTurn } from './checks.ts'
+import { withCurrentLines } from './commented-files.ts'
+
+export interface TurnContext extends Records {
+  repositories: RepositoryTable
+  preparation: Preparation
+  execution: Execution
+  rules: RuleBook
+  authorizer: Authorizer
+  network: NetworkRequests
+  harnessFor(session: Session): Promise<Harness>
+  attachContext(turn: Turn): Promise<void>
+}
+
+/**
+ * One turn: the worktree, a checkpoint, the next queued message if there is one, the agent's work on it, and the checks.
+ * A fork or an unarchived session that has no message gets only the worktree, and whatever the cloud still has of it.
+ */
+export async function runTurn(context: TurnContext, id: string, stop: AbortSignal): Promise<void> {
+  const { log, authorizer, network } = context
+  context.settings.requireUnderstood(context.repositories.get(log.get(id).repositoryId))
+  log.reserve.hold()
+  const onlyChecks = log.get(id).checksWanted
+  const wasPrepared = log.append(id, { type: 'turn.started' }).readiness !== undefined
+  await askAgain(context, id, stop)
+  const over = new AbortController()
+  const signal = AbortSignal.any([stop, over.signal])
+  network.askDuring(id, signal)
+  const open = async () => {
+    const prepared = await context.preparation.prepare(id, signal)
+    await requireUninterrupted(prepared, 'sandbox', 'operation')
+    return prepared
+  }
+  const workspace = await open().catch((error) => {
+    over.abort()
+    throw error
+  })
+  const { finish, ...steps } = agentSteps(context, workspace)
+  try {
+    stop.throwIfAborted()
+    const goesOn = wasPrepared || log.get(id).cloud?.state === 'waiting'
+    const hasWork = (await sendNextMessage(context, workspace)) || (goesOn && !onlyChecks)
+    const turn: Turn = {
+      session: log.get(id),
+      latest: () => log.get(id),
+      workspace,
+      signal,
+      events: conversationReader(log, id),
+      emit(event) {
+        log.append(id, event)
+        if (event.type === 'tool.finished') void context.preparation.refreshMissing(id)
+      },
+      rules: () => context.rules.forSession(id),
+      authorize: (petition) => authorizer.authorize(id, petition, signal),
+      ask: (request, reason, isNeeded) => authorizer.ask(id, request, reason, signal, isNeeded),
+      takeSteering: () => takeSteering(context, turn),
+      takeBlocked: (ran) => takeBlocked(context, id, ran),
+      hosts: {
+        allowOnce: (destination) => network.allowOnce(id, destination),
+        askOnlyWhen: (isWanted) => network.askOnlyWhen(id, isWanted),
+      },
+      ...steps,
+    }
+    if (hasWork) {
+      await context.attachContext(turn)
+      await (await context.harnessFor(log.get(id))).runTurn(turn)
+    }
+    if (!hasWork && !log.get(id).checksWanted) return
+    await finish()
+    network.askOnlyWhen(id, () => true)
+    await checkAfterTurn(context, workspace, signal)
+  } finally {
+    over.abort()
+    await finish()
+    await context.preparation.refreshMissing(id)
+  }
+}
+
+/** No restore happens during a turn, so after the first read new events only add to the conversation. */
+function conversationReader(log: SessionLog, id: string): () => LoggedEvent[] {
+  let events: LoggedEvent[] | undefined
+  let read = 0
+  return () => {
+    if (events && read === log.get(id).seq) return events
+    events = events?.concat(log.events(id, read)) ?? currentEvents(log.events(id))
+    read = log.get(id).seq
+    return events
+  }
+}
+
+const steers = ({ steer, command }: Message) => steer && !command
+
+async function takeSteering(context: TurnContext, turn: Turn): Promise<boolean> {
+  // The message then stays queued, for a turn that says what is wrong.
+  if (!context.settings.isUnderstood(turn.workspace.worktree.repository)) return false
+  let taken = false
+  while (turn.latest().queue.some(steers) && (await sendNextMessage(context, turn.workspace, steers))) {
+    await context.attachContext(turn)
+    taken = true
+  }
+  return taken
+}
+
+function sendNextMessage(
+  context: TurnContext,
+  workspace: Workspace,
+  isDue: (message: Message) => unknown = () => true,
+): Promise<boolean> {
+  const { log } = context
+  return transact(context, workspace, async (transaction) => {
+    const snapshot = await transaction.read()
+    await readReview(transaction)
+    const message = log.get(workspace.sessionId).queue.find(isDue)
+    if (!message) return false
+    const checkpoint = await saveCheckpoint(log, workspace, snapshot, {
+      kind: 'message',
+      label: labelBefore(message),
+    })
+    const sent = await withCurrentLines(message, workspace.worktree.path)
+    log.append(workspace.sessionId, { type: 'message.sent', message: sent, checkpointId: checkpoint.id })
+    return true
+  })
+}
+
+function labelBefore({ text }: Message): string {
+  return `Before “${shorten(text.trim().replace(/\s+/g, ' '), 60)}”`
+}

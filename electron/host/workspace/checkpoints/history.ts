@@ -1,0 +1,116 @@
+import type { Author } from '#shared/author.ts'
+import type { Checkpoint, CheckpointChange } from '#shared/checkpoint.ts'
+import type { BytePath } from '../../base/git/byte-path.ts'
+import { diffTreePairs, type Entry, sameEntry, type TreeChange } from '../../base/git/trees.ts'
+import type { CheckpointStore } from './store.ts'
+
+/** A checkpoint, or the files as they are now if they are ahead of the last one. */
+export type Moment = Pick<Checkpoint, 'turn' | 'change'> & {
+  files: Pick<Checkpoint['files'], 'rawTree' | 'canonicalTree'>
+}
+
+export interface Transition {
+  moment: Moment
+  /** `base` is what a move of the base brought in. */
+  by: CheckpointChange['by'] | 'base'
+  from: string
+  to: string
+  changes: Map<BytePath, TreeChange>
+}
+
+/** One transition's change to one file. */
+export type FileStep = [Transition, TreeChange]
+
+const remembered = new WeakMap<CheckpointStore, Map<string, Transition['changes']>>()
+
+/** What each moment changed, oldest first. Renames are found among canonical trees only. */
+export async function readTransitions(
+  store: CheckpointStore,
+  moments: Moment[],
+  form: 'rawTree' | 'canonicalTree',
+): Promise<Transition[]> {
+  const steps = moments.flatMap((moment): Omit<Transition, 'changes'>[] => {
+    const { change, files } = moment
+    if (!change) return []
+    const whole = { moment, by: change.by, from: change[form], to: files[form] }
+    const rebased = form === 'canonicalTree' && change.rebasedTree
+    const ofBase = rebased
+      ? [{ ...whole, by: 'base' as const, from: change.operationStart ?? whole.from, to: rebased }]
+      : []
+    const from = rebased || whole.from
+    const own = form === 'canonicalTree' && change.ownTree
+    return own
+      ? [...ofBase, { ...whole, from, to: own }, { ...whole, by: 'agent', from: own }]
+      : [...ofBase, { ...whole, from }]
+  })
+  const known = remembered.get(store) ?? new Map<string, Transition['changes']>()
+  remembered.set(store, known)
+  const pairOf = ({ from, to }: { from: string; to: string }) => `${from} ${to}`
+  const missing = [...new Set(steps.map(pairOf))].filter((pair) => !known.has(`${form} ${pair}`))
+  const diffs = await diffTreePairs(store.git, missing, ...(form === 'rawTree' ? [] : ['-M']))
+  diffs.forEach((changes, index) => {
+    known.set(`${form} ${missing[index]}`, new Map(changes.map((change) => [change.path, change])))
+  })
+  return steps.map((step) => ({ ...step, changes: known.get(`${form} ${pairOf(step)}`) ?? new Map() }))
+}
+
+/**
+ * The changes that took a file from `before` to `after`, newest first. Content belongs to whoever first wrote
+ * it, which steps over whatever a restore, an undo or a stash took back and brought again.
+ */
+export function* lineage(
+  transitions: Transition[],
+  { path, before, after }: TreeChange,
+): Generator<FileStep> {
+  let [wantedPath, wanted, end] = [path, after, transitions.length]
+  const isOwnWork = ({ by, moment }: Transition) =>
+    by !== 'reject' && by !== 'undo' && !moment.change?.midOperation
+  for (;;) {
+    const giving = transitions
+      .slice(0, end)
+      .filter(({ changes }) => changes.has(wantedPath) && sameEntry(changes.get(wantedPath)?.after, wanted))
+    const transition = (wanted ? giving.find(isOwnWork) : giving.findLast(isOwnWork)) ?? giving.at(-1)
+    const change = transition?.changes.get(wantedPath)
+    if (!transition || !change) return
+    yield [transition, change]
+    if (sameEntry(change.before, before)) return
+    end = transitions.indexOf(transition)
+    wanted = change.before
+    wantedPath = change.before?.path ?? wantedPath
+  }
+}
+
+/** Undefined for a change that Coppice itself made. */
+export function authorOf([{ by, moment }, { path }]: FileStep): Author | undefined {
+  if (by !== 'base' && moment.change?.revealed?.includes(path)) return 'unknown'
+  if (by === 'reject' || by === 'undo' || by === 'base') return undefined
+  return moment.change?.doubtful?.includes(path) ? 'either' : by
+}
+
+/**
+ * Finds the bytes that a file had on disk when git would have committed it as a given entry. With
+ * `sinceHandEdit`, it looks no further back than the user's last edit to the file, which may have respelled it.
+ */
+export async function rawFormFinder(store: CheckpointStore, moments: Moment[]) {
+  const plain = moments.map((moment) => ({
+    ...moment,
+    change: moment.change && { ...moment.change, rebasedTree: undefined, ownTree: undefined },
+  }))
+  const [raw, canonical] = await Promise.all([
+    readTransitions(store, plain, 'rawTree'),
+    readTransitions(store, plain, 'canonicalTree'),
+  ])
+  const sides = canonical.map(
+    ({ changes }) => new Map([...changes.values()].map(({ before }) => [before?.path, before])),
+  )
+  return (entry: Entry, { sinceHandEdit = false } = {}): Entry | undefined => {
+    for (let index = raw.length - 1; index >= 0; index--) {
+      const onDisk = raw[index]?.changes.get(entry.path)
+      if (!onDisk) continue
+      if (sameEntry(canonical[index]?.changes.get(entry.path)?.after, entry)) return onDisk.after
+      if (sinceHandEdit && raw[index]?.by === 'user') break
+      if (sameEntry(sides[index]?.get(entry.path), entry)) return onDisk.before
+    }
+    return undefined
+  }
+}

@@ -1,0 +1,26 @@
+import { execFile } from 'node:child_process'
+import { readdir, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { promisify } from 'node:util'
+import type { KnownRepository } from '../../base/store/repository-table.ts'
+import { folderOfEntry } from './displacement.ts'
+
+/** Links are removed, never followed. */
+export async function removeFolder(path: string): Promise<void> {
+  const remove = () => rm(path, { recursive: true, force: true, maxRetries: 3 })
+  await remove().catch(async () => {
+    // Go's module cache and an overlay's scratch space have folders that even their owner may not change.
+    // It fails over what the first try is still removing. What really stays is reported by the second.
+    await promisify(execFile)('chmod', ['-fR', 'u+rwX', path]).catch(() => {})
+    await remove()
+  })
+}
+
+/** `git worktree remove` would run git in nested repositories, and `git worktree prune` would take others' entries too. */
+export async function removeWorktree({ commonDir }: KnownRepository, path: string): Promise<void> {
+  await removeFolder(path)
+  const entries = join(commonDir, 'worktrees')
+  for (const name of await readdir(entries).catch(() => [])) {
+    if ((await folderOfEntry(join(entries, name))) === path) await removeFolder(join(entries, name))
+  }
+}

@@ -1,0 +1,64 @@
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { CoppiceError } from '#shared/problem.ts'
+import { readConfigMatching } from '../../base/git/config.ts'
+import { currentBranch, resolveCommit } from '../../base/git/refs.ts'
+import { createGit, type Git, LOCATION_VARIABLES } from '../../base/git/run.ts'
+import type { KnownRepository } from '../../base/store/repository-table.ts'
+import { checkoutGit, inertConfig } from './repositories.ts'
+
+export interface Worktree {
+  repository: KnownRepository
+  path: string
+  gitDir: string
+  branch: string
+  /** Git on this worktree with the user's conversions and filters, and nothing that its content can supply. */
+  git: Git
+}
+
+// A worktree's .lfsconfig could name any server, so Git LFS gets only what is already on this machine.
+const OFFLINE_LFS = { 'lfs.url': 'file:///dev/null', 'lfs.skipDownloadErrors': 'true' }
+
+export async function openWorktree(place: Omit<Worktree, 'git'>): Promise<Worktree> {
+  const git = createGit({
+    cwd: place.path,
+    env: { GIT_DIR: place.gitDir, GIT_WORK_TREE: place.path, COPPICE_CHECKOUT: place.repository.path },
+    config: { ...inertConfig, ...OFFLINE_LFS, ...(await filtersRunFromCheckout(place.repository)) },
+  })
+  return { ...place, git }
+}
+
+/**
+ * Git starts a filter inside the worktree, where `./clean.sh` or `python -m x` would be the agent's code.
+ * Git LFS is left as it is: it loads no code from there, and it looks at the file that it is given.
+ */
+async function filtersRunFromCheckout(repository: KnownRepository): Promise<Record<string, string>> {
+  const filters = await readConfigMatching(checkoutGit(repository), '^filter\\..*\\.(clean|smudge|process)$')
+  const leaveWorktree = `unset ${LOCATION_VARIABLES.join(' ')}; cd "$COPPICE_CHECKOUT" || exit;`
+  return Object.fromEntries(
+    Object.entries(filters)
+      .filter(([, command]) => command && !/^git[- ]lfs /.test(command))
+      .map(([key, command]) => [key, `${leaveWorktree} ${command}`]),
+  )
+}
+
+export async function branchTip({ git, branch, repository }: Worktree): Promise<string> {
+  // Asked at every step, and nearly always a file of its own.
+  const loose = await readFile(join(repository.commonDir, 'refs/heads', branch), 'latin1').catch(() => '')
+  const tip = /^([0-9a-f]{40,64})\n$/.exec(loose)?.[1] ?? (await resolveCommit(git, `refs/heads/${branch}`))
+  if (tip) return tip
+  throw new CoppiceError(
+    'branch-missing',
+    `The branch ${branch} was renamed or deleted. Recover the worktree to make it again.`,
+  )
+}
+
+/** Moves the session's branch and the worktree's index. The files stay as they are. */
+export async function moveBranch(
+  worktree: Worktree,
+  move: { from: string; to: string; why: string },
+): Promise<void> {
+  const { git, branch } = worktree
+  await git(['update-ref', '-m', `coppice: ${move.why}`, `refs/heads/${branch}`, move.to, move.from])
+  if ((await currentBranch(git)) === branch) await git(['read-tree', '--reset', move.to])
+}
