@@ -9,8 +9,8 @@ ensureBuilt()
 const args = [
   'node_modules/vitest/vitest.mjs',
   'run',
-  'e2e/agents.test.ts',
-  'e2e/targets.test.ts',
-  'e2e/logins.test.ts',
+  'e2e/agent-programs/agents.test.ts',
+  'e2e/agent-programs/targets.test.ts',
+  'e2e/agent-programs/logins.test.ts',
 ]
 process.exit(spawnSync(node, args, { cwd: root, stdio: 'inherit' }).status ?? 1)
