@@ -237,7 +237,7 @@ describe('Gitea', () => {
   })
 
   test.for(['main', 'upstream/main'])(
-    'from %s of a fork, it is pushed to the fork and opened on the parent (P1)',
+    'from %s of a fork, it is pushed to the fork and opened on the parent',
     async (base, { world }) => {
       const { repository, api, git } = await published(world)
       const organisation = `fork${Date.now()}`
@@ -261,7 +261,7 @@ describe('Gitea', () => {
     },
   )
 
-  test("the draft follows the repository's template and commit style, by rule or by the model (P2)", async ({
+  test("the draft follows the repository's template and commit style, by rule or by the model", async ({
     world,
   }) => {
     const template = '\uFEFF## Summary\r\n<!-- What and why -->\r\n\r\n## Checklist\r\n- [ ] Tested\r\n'

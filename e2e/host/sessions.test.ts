@@ -113,7 +113,7 @@ describe('queues', () => {
 })
 
 describe('starting', () => {
-  test('the same task six times at once gets six branches, and leaves the checkout as it was (W3)', async ({
+  test('the same task six times at once gets six branches, and leaves the checkout as it was', async ({
     world,
   }) => {
     const repository = world.repository()

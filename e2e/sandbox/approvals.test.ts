@@ -32,7 +32,7 @@ describe('grants', () => {
     ])
   })
 
-  test('an exact grant does not cover a longer line, a wrapper or another session (A1)', async ({
+  test('an exact grant does not cover a longer line, a wrapper or another session', async ({
     world,
   }) => {
     const repository = world.repository(scripts)
@@ -58,7 +58,7 @@ describe('grants', () => {
     expect(asked(await world.session(repository, [runOutside('npm run build')]))).toEqual(['npm run build'])
   })
 
-  test('a grant for the repository serves its other sessions, survives a restart, and can be revoked (A2)', async ({
+  test('a grant for the repository serves its other sessions, survives a restart, and can be revoked', async ({
     world,
   }) => {
     const [repository, other] = [world.repository(scripts), world.repository(scripts, 'other')]

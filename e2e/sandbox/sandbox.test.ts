@@ -56,7 +56,7 @@ describe('commands', () => {
     expect(middle).toBe('150000')
   })
 
-  test('a tool under the home folder is found through a shell profile (L1)', async ({ world }) => {
+  test('a tool under the home folder is found through a shell profile', async ({ world }) => {
     write(world.home, {
       'tools/greet': '#!/bin/sh\necho hello\n',
       '.bash_profile': 'sleep 1; PATH=$HOME/tools:$PATH\n',
@@ -92,7 +92,7 @@ describe('containment', () => {
     for (const secret of ['planted-', MODEL_KEY, world.host().token]) expect(seen).not.toContain(secret)
   })
 
-  test("commands cannot change the checkout, its git directory, or another session's worktree (W5)", async ({
+  test("commands cannot change the checkout, its git directory, or another session's worktree", async ({
     world,
   }) => {
     const repository = world.repository()
@@ -195,7 +195,7 @@ describe('containment', () => {
     ])
   })
 
-  test('a sandbox that cannot start stops the session, says how to mend it, and runs nothing (S2)', async ({
+  test('a sandbox that cannot start stops the session, says how to mend it, and runs nothing', async ({
     world,
   }) => {
     const bin = join(world.folder, 'bin')
@@ -278,7 +278,7 @@ describe('containment', () => {
 })
 
 describe('git in the sandbox', () => {
-  test("a commit reaches the session's branch, and nothing else reaches the repository (S1)", async ({
+  test("a commit reaches the session's branch, and nothing else reaches the repository", async ({
     world,
   }) => {
     const repository = world.repository()
@@ -368,7 +368,7 @@ describe('processes', () => {
     expect(world.processes()).toEqual([expect.stringContaining('host.js')])
   })
 
-  test('killing the host leaves no process, and the session resumes (L2)', async ({ world }) => {
+  test('killing the host leaves no process, and the session resumes', async ({ world }) => {
     const { id } = await startSleepers(world)
     await world.stopHost('SIGKILL')
     await until('every process to end', () => world.processes().length === 0)

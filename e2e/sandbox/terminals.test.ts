@@ -164,7 +164,7 @@ test("the user's shell has their login PATH, is beyond the agent's reach, outliv
   await until('the shell to end', () => world.processes().length === 1)
 })
 
-test("killing the host ends the user's shell and the agent's terminals (L2)", async ({ world }) => {
+test("killing the host ends the user's shell and the agent's terminals", async ({ world }) => {
   const { id } = await world.session(world.repository(), [
     run('sleep 601', { timeout: 1 }),
     runOutside('sleep 602'),

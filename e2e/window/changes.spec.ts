@@ -210,7 +210,7 @@ test('Reject all names changes of unknown author first', async ({ page, world })
   await expect(rows(page)).toHaveText([/whose.txt/])
 })
 
-test('a huge lockfile change, a 5 MB line and 2,500 new files leave input live, and diffs load on demand (R3)', async ({
+test('a huge lockfile change, a 5 MB line and 2,500 new files leave input live, and diffs load on demand', async ({
   page,
   world,
 }) => {
@@ -259,7 +259,7 @@ test('a huge lockfile change, a 5 MB line and 2,500 new files leave input live, 
   ])
 })
 
-test('the restore preview warns of a hand edit, and redo, resend and fork each go on from there (C2)', async ({
+test('the restore preview warns of a hand edit, and redo, resend and fork each go on from there', async ({
   page,
   world,
 }) => {

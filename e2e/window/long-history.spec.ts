@@ -47,7 +47,7 @@ test('a long column counts every session, and shows more as it is scrolled', asy
   }).toPass()
 })
 
-test('memory stays level while switching among long sessions (L3)', async ({ page, world }) => {
+test('memory stays level while switching among long sessions', async ({ page, world }) => {
   const repository = world.repository()
   const sessions = []
   for (const letter of 'ABCDEFGHIJ') {

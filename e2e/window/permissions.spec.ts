@@ -164,7 +164,7 @@ test('settings are searched and edited, by control and as JSON, and the policy s
   await expect(page.getByRole('contentinfo')).toContainText('Sandbox off')
 })
 
-test('a missing sandbox can be done without, visibly, or installed (S2)', async ({ page, world }) => {
+test('a missing sandbox can be done without, visibly, or installed', async ({ page, world }) => {
   const bin = join(world.folder, 'bin')
   mkdirSync(bin)
   for (const program of ['git', 'sh', 'bash', 'which', 'socat', 'nice', 'ln', 'mkdir', 'rm', 'sleep'])

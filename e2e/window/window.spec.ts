@@ -19,7 +19,7 @@ import {
 import { create, edit, held, run, runOutside, say } from '../support/scripted-model.ts'
 import { read } from '../support/world.ts'
 
-test('an approval that arrives while the user types takes no key (A3)', async ({ page, world }) => {
+test('an approval that arrives while the user types takes no key', async ({ page, world }) => {
   const request = held(runOutside('echo outside'))
   const session = await world.session(world.repository(), [request], { detach: true })
   await openCoppice(page, world, session)

@@ -17,7 +17,7 @@ import {
 import { create, run } from '../support/scripted-model.ts'
 import { read, write } from '../support/world.ts'
 
-test('a worktree is prepared with progress, names what it lacks, and its server opens (W1, W6)', async ({
+test('a worktree is prepared with progress, names what it lacks, and its server opens', async ({
   page,
   world,
 }) => {

@@ -9,7 +9,7 @@ const codeOf = async (world, ...command) => (await world.attempt(...command)).js
 const work = [run('echo one > one; git add one; git commit -qm One'), create('two', 'two\n')]
 
 describe('archive', () => {
-  test('frees the folder, and brings back an edit, an untracked file and a link to outside (W4)', async ({
+  test('frees the folder, and brings back an edit, an untracked file and a link to outside', async ({
     world,
   }) => {
     write(world.home, { 'outside/precious.txt': 'precious\n' })

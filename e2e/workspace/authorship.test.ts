@@ -14,7 +14,7 @@ async function hunksIn(world, id, path, scope) {
   )
 }
 
-test("rejecting takes only the agent's last edit, after an accept and a hand edit (R2)", async ({
+test("rejecting takes only the agent's last edit, after an accept and a hand edit", async ({
   world,
 }) => {
   const { id, worktree } = await world.session(world.repository(), [create('new.txt', 'one\ntwo\n')])

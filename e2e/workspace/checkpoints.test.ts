@@ -5,7 +5,7 @@ import { test } from '../support/fixtures.ts'
 import { create, edit, held, run, say, together } from '../support/scripted-model.ts'
 import { read, until, write } from '../support/world.ts'
 
-test('restore takes back shell edits, commits, review and conversation, and redo returns them (C1, C2)', async ({
+test('restore takes back shell edits, commits, review and conversation, and redo returns them', async ({
   world,
 }) => {
   const repository = world.repository({
@@ -110,7 +110,7 @@ test('restore stops a working agent first, but a wrong id does not', async ({ wo
   expect(world.processes().filter((line) => line.includes('clock'))).toEqual([])
 })
 
-test('restore leaves alone whatever no checkpoint could bring back (C3)', async ({ world }) => {
+test('restore leaves alone whatever no checkpoint could bring back', async ({ world }) => {
   world.settings({ 'coppice.limits.untrackedFileBytes': 1000 })
   const repository = world.repository({ '.gitignore': '*.log\n.env\n', cache: 'a file\n' })
   const { id, worktree } = await world.session(repository, [
@@ -164,7 +164,7 @@ test('a hand edit made while the agent thinks is checkpointed when the turn ends
   ])
 })
 
-test('a large untracked binary that changes every turn is listed as not covered, and takes no room (C3)', async ({
+test('a large untracked binary that changes every turn is listed as not covered, and takes no room', async ({
   world,
 }) => {
   const change = [run('head -c 60000000 /dev/urandom > model.bin; date +%N > note.txt')]

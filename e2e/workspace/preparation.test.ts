@@ -29,7 +29,7 @@ async function progressOf(world, id, label) {
   })
 }
 
-test('an ignored .env is named as missing, copied on request, and from then on without asking (W1)', async ({
+test('an ignored .env is named as missing, copied on request, and from then on without asking', async ({
   world,
 }) => {
   const repository = world.repository(project)
@@ -133,7 +133,7 @@ test("the setup command runs in the sandbox with progress, can be skipped and ru
   expect([existsSync(join(worktree, 'sly')), world.model.requests.length]).toEqual([false, 2])
 })
 
-test("a submodule's files are in the worktree, nested ones too, stay through an archive, and are restored (W2)", async ({
+test("a submodule's files are in the worktree, nested ones too, stay through an archive, and are restored", async ({
   world,
 }) => {
   const { repository } = withSubmodule(world)
@@ -163,7 +163,7 @@ test("a submodule's files are in the worktree, nested ones too, stay through an 
   ]).toEqual(['library\n', [], config])
 })
 
-test('a submodule that has to be fetched shows progress and can be skipped, then tried again (W2)', async ({
+test('a submodule that has to be fetched shows progress and can be skipped, then tried again', async ({
   world,
 }) => {
   const { repository } = withSubmodule(world)
@@ -253,7 +253,7 @@ test("uncommitted changes are carried over as the user's own, and stay in the ch
   expect((await world.attempt(...command, '--base', 'older')).json.error.code).toBe('carry-mismatch')
 })
 
-test("a session starts from a branch that is checked out elsewhere, such as another session's (W3)", async ({
+test("a session starts from a branch that is checked out elsewhere, such as another session's", async ({
   world,
 }) => {
   const repository = world.repository()
@@ -293,7 +293,7 @@ test('branches follow the pattern, and one that git would refuse is named', asyn
   expect(await branchOfNext()).toBe('main-2')
 })
 
-test('two sessions each serve on their $PORT, and the user can open each (W6)', async ({ world }) => {
+test('two sessions each serve on their $PORT, and the user can open each', async ({ world }) => {
   const repository = world.repository()
   const serveOnPort = (word) => [
     run(

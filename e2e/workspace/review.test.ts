@@ -13,7 +13,7 @@ const threeEdits = [
   edit('a.txt', 'line 28', 'late\nlater'),
 ]
 
-test('accept one hunk, reject one, restart: the bytes are right and the third is pending (R1)', async ({
+test('accept one hunk, reject one, restart: the bytes are right and the third is pending', async ({
   world,
 }) => {
   const { id, worktree } = await world.session(world.repository({ 'a.txt': numbered() }), threeEdits)
@@ -31,7 +31,7 @@ test('accept one hunk, reject one, restart: the bytes are right and the third is
   expect(read(worktree, 'a.txt')).toBe(numbered({ 15: 'fifteen' }))
 })
 
-test('every kind of change is listed, and rejecting them all gives the base back (C1)', async ({ world }) => {
+test('every kind of change is listed, and rejecting them all gives the base back', async ({ world }) => {
   const repository = world.repository({
     'a.txt': numbered(),
     'old.txt': numbered({ 1: 'old' }),

@@ -297,7 +297,7 @@ test("in the sandbox only the user's own false rules ask", async () => {
   )
 })
 
-test('what a dialog offers approves that command, however it is redirected, and no other (A1, A2)', async () => {
+test('what a dialog offers approves that command, however it is redirected, and no other', async () => {
   const [exact, wide] = (await judge('npm run build 2>&1 | tail -5')).offers
   const others = [
     'npm run build && touch x',
