@@ -284,6 +284,32 @@ test.for(['merge', 'squash', 'rebase'])(
   },
 )
 
+test("carrying another session's files does not make its commits the user's", async ({ world }) => {
+  const repository = world.repository()
+  const hidden = [create('bad', 'removed words\n'), commit('Try'), run('git rm -q bad'), commit('Remove')]
+  const first = await world.session(repository, [...hidden, create('a', 'a\n')])
+  await world.json('accept', first.id)
+  const second = await world.session(repository, [create('b', 'b\n')], { base: first.branch, carry: true })
+  await world.json('merge', first.id, '--method', 'squash')
+  await world.json('update', second.id)
+  await world.json('merge', second.id)
+  expect(world.git(repository, 'ls-files')).toBe('README.md\na\nb')
+  expect(everything(world, repository)).not.toContain('removed words')
+})
+
+test("losing the checkpoints does not make the agent's commits the user's", async ({ world }) => {
+  const repository = world.repository()
+  const hidden = [create('bad', 'removed words\n'), commit('Try'), run('git rm -q bad'), commit('Remove')]
+  const { id } = await world.session(repository, [...hidden, create('a', 'a\n'), commit('Add')])
+  await world.stopHost()
+  rmSync(join(world.data, 'checkpoints'), { recursive: true })
+  await world.json('recover', id)
+  await world.reply(id, [])
+  await world.json('merge', id)
+  expect(world.git(repository, 'ls-files')).toBe('README.md\na')
+  expect(everything(world, repository)).not.toContain('removed words')
+})
+
 describe('on a forge', () => {
   let gitea
   beforeAll(async () => {

@@ -18,10 +18,12 @@ const total = Number(process.env.COPPICE_TEST_OPERATIONS ?? PER_RUN)
 const firstSeed = Number(process.env.COPPICE_TEST_SEED ?? 1)
 const seeds = Array.from({ length: Math.ceil(total / PER_RUN) }, (_, index) => firstSeed + index)
 
-const ROUTES = 10
+const ROUTES = 9
 const REFUSALS = [
   ...[
     'no-changes',
+    'update-needed',
+    'cloud-pull-request',
     'merge-conflict',
     'update-conflict',
     'base-in-session',
@@ -186,7 +188,7 @@ async function deliver(now, session, [route, part, keep, meanwhile]) {
     () => api.landing.land({ ...request, ids: [id], method: 'pull-requests', trees: { [id]: tree } }),
     () => api.delivery.apply(whole),
     () => mergeOnForge(now, whole, asked),
-    ...['cloud', 'actions'].map((target) => () => visitCloud(now, session, target, meanwhile % 2 === 0)),
+    () => visitCloud(now, session, keep % 2 ? 'cloud' : 'actions', meanwhile % 2 === 0),
   ]
   const delivery = routes[route % ROUTES]().catch(refused)
   const followUp =

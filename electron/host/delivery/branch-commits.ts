@@ -44,26 +44,27 @@ export async function findOwners(
   { baseCommit }: Files,
   inherited: Owner,
 ): Promise<Map<string, Owner>> {
-  const moves = allCheckpoints(log, sessionId).filter(
+  // The first checkpoint may have an author, for what was carried over. The commits under it are not theirs.
+  const start = { files: { head: log.get(sessionId).baseCommit }, change: undefined, label: '' }
+  const checkpoints = allCheckpoints(log, sessionId)
+  const moves = [start, ...checkpoints].filter(
     ({ files }, index, all) => files.head !== all[index - 1]?.files.head,
   )
   const input = [...moves.map(({ files }) => files.head), `^${baseCommit}`, ''].join('\n')
   const { text } = await store.git(['rev-list', '--parents', '--ignore-missing', '--stdin'], { input })
   const parentsOf = new Map(text.split('\n').map((line) => [line.split(' ')[0], line.split(' ').slice(1)]))
   const owners = new Map<string, Owner>()
-  for (const { files, change, label } of moves) {
+  for (const [index, { files, change, label }] of moves.entries()) {
+    // With no change, the branch moved while it was archived, or else the checkpoints before this one were lost.
+    const by = change?.by ?? (files === checkpoints[0]?.files ? 'unknown' : 'user')
     const queue = [files.head]
     for (const id of queue) {
       const parents = parentsOf.get(id)
       if (!parents || owners.has(id)) continue
-      const isCoppices =
-        id === files.head && (label === COMMITTED || (change?.by === 'script' && parents.length > 1))
+      const isCoppices = id === files.head && (label === COMMITTED || (by === 'script' && parents.length > 1))
       // With a server of the agent's alive, the user's commit has no known author. Only theirs is made on the real branch.
-      const isUsers =
-        change?.by === 'user' ||
-        change?.by === 'other' ||
-        (change?.by === 'unknown' && (await wasMadeOn(worktree, id)))
-      owners.set(id, !change ? inherited : isCoppices ? 'coppice' : isUsers ? 'user' : 'agent')
+      const isUsers = by === 'user' || by === 'other' || (by === 'unknown' && (await wasMadeOn(worktree, id)))
+      owners.set(id, index === 0 ? inherited : isCoppices ? 'coppice' : isUsers ? 'user' : 'agent')
       queue.push(...parents)
     }
   }
