@@ -49,10 +49,9 @@ try {
     [edit('src/tax.js', 'RATE', 'rate()'), run('npm test')],
     true,
   )
-  const { client } = await world.api()
   await Promise.all([
     paging.reached,
-    until('the test run', async () => (await client.sessions.get(flaky)).activity?.kind === 'command'),
+    until('the test run', async () => (await world.get(flaky.id)).activity?.kind === 'command'),
   ])
 
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })

@@ -69,7 +69,9 @@ const paragraphs = (items: TranscriptItem[]) => items.flatMap(blocksOf).filter(B
 
 /** The conversation as it now stands, without what a restore has set aside. */
 export function conversationOf(session: Session, events: LoggedEvent[]) {
-  const { id, title, status, branch, baseRef: base, target, model, createdAt, usage } = session
+  const { id, title, status, createdAt, usage } = session
+  const { target, model } = session.chat
+  const { branch, baseRef: base } = session.workspace
   const transcript = extendTranscript([], currentEvents(events))
   return { id, title, status, branch, base, target, model, createdAt, usage, transcript }
 }

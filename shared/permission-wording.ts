@@ -1,5 +1,5 @@
 import type { Blocked, Level, Opening, Permit, Scope } from './permissions.ts'
-import { hostAndPort } from './session.ts'
+import { hostAndPort } from './permissions.ts'
 import type { Containment } from './target.ts'
 import { listed } from './words.ts'
 

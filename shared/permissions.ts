@@ -86,3 +86,7 @@ export interface RepositoryPolicy {
   levels: Level[]
   inlineOutput: boolean
 }
+
+export function hostAndPort({ host, port }: { host: string; port?: number }): string {
+  return port === undefined ? host : `${host}:${port}`
+}

@@ -37,7 +37,7 @@ test('a queued message keeps a session out of review, but not going after a stop
   expect(fold(...working, queued, { type: 'turn.ended', outcome: 'completed' }).status).toBe('queued')
   expect(fold(...working, queued, { type: 'turn.ended', outcome: 'stopped' })).toMatchObject({
     status: 'interrupted',
-    queue: [queued.message],
+    chat: { queue: [queued.message] },
   })
 })
 

@@ -2,8 +2,8 @@ import type { HookEnding, HookRun } from './customization.ts'
 import type { Approval, ApprovalRequest, ToolKind } from './events.ts'
 import { showInvisible } from './permission-wording.ts'
 import type { Scope } from './permissions.ts'
+import { hostAndPort } from './permissions.ts'
 import type { LineRange, UncoveredPath } from './review.ts'
-import { hostAndPort } from './session.ts'
 
 export const toolVerbs: Record<ToolKind, { doing: string; done: string; failed: string }> = {
   read: { doing: 'Reading', done: 'Read', failed: 'Could not read' },

@@ -59,7 +59,7 @@ export async function withWorld(size, measure) {
       if (fault) throw new Error(JSON.stringify(fault))
       if (events.some(({ type }) => type === 'turn.ended')) break
     }
-    return { ...task, session: await client.sessions.get({ id: task.id }) }
+    return { ...task, session: await world.get(task.id) }
   }
   try {
     return await measure({ world, model, repository, start, finish })

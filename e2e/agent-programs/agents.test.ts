@@ -309,8 +309,7 @@ test('Claude goes on by itself when its background command ends, and /clear outl
   ])
   world.model.play([agents.claude.run('touch after'), say('It has ended.')])
   write(worktree, { go: '' })
-  const { client } = await world.api()
-  await until('its report', async () => (await client.sessions.get({ id })).answer === 'It has ended.')
+  await until('its report', async () => (await world.get(id)).answer === 'It has ended.')
   expect(await world.settled(id)).toMatchObject({ status: 'review', changes: { files: 2 } })
 
   await tell(world, id, '/clear')

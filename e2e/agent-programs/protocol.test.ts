@@ -111,7 +111,7 @@ test('an agent is put in a mode that asks, and leaves it only while the level al
     while (state.mode === 'bypassPermissions') await new Promise((resolve) => setTimeout(resolve, 10))
     say(state.mode)
   })
-  const { worktree } = await client.sessions.send({ id, text: waiting })
+  const { worktree } = (await client.sessions.send({ id, text: waiting })).workspace
   await until('the turn to begin', () => existsSync(join(worktree, 'began')) && read(worktree, 'began'))
   await client.permissions.setLevel({ id, level: 'default' })
   expect(await world.settled(id)).toMatchObject({ answer: 'default' })

@@ -17,7 +17,6 @@ const test = base.extend({
   },
 })
 
-const get = async (world, id) => (await world.api()).client.sessions.get({ id })
 const paths = async (world, id) => (await world.json('changes', id)).map(({ path }) => path)
 
 async function delegate(world, { checkout, copilot }, ...flags) {
@@ -71,8 +70,8 @@ describe("Copilot's cloud agent", () => {
       base_ref: 'main',
     })
     copilot.push({ 'a.txt': 'ONE\ntwo\nthree\n' })
-    await until('the pull request', async () => (await get(world, id)).pullRequest)
-    expect(await get(world, id)).toMatchObject({ status: 'working', changes: { files: 1 } })
+    await until('the pull request', async () => (await world.get(id)).pullRequest)
+    expect(await world.get(id)).toMatchObject({ status: 'working', changes: { files: 1 } })
     write(worktree, { 'a.txt': 'ONE\ntwo\nmine\n' })
     copilot.push({ 'b.txt': 'b\n', 'junk.txt': 'junk\n' })
     copilot.finish({
@@ -100,14 +99,14 @@ describe("Copilot's cloud agent", () => {
     await until('the comment', () => copilot.comments[0])
     expect(copilot.comments[0].body).toBe('@copilot Add c too')
     expect(world.git(github.bare, 'ls-tree', '--name-only', 'copilot/task-0')).toBe('.github\na.txt\nb.txt')
-    await until('the wait', async () => (await get(world, id)).cloud.progress?.includes('read the comment'))
+    await until('the wait', async () => (await world.get(id)).cloud.progress?.includes('read the comment'))
     copilot.takeUp()
     copilot.push({ 'c.txt': 'c\n' })
     copilot.finish({ says: 'Added c.' })
     expect(await world.settled(id)).toMatchObject({ status: 'review', answer: 'Added c.' })
 
     await world.json('pr-status', id)
-    expect((await get(world, id)).pullRequestStatus.newComments).toBe(0)
+    expect((await world.get(id)).pullRequestStatus.newComments).toBe(0)
     world.model.script('Now d', [create('d.txt', 'd\n')])
     await world.json('handoff', id, 'local', 'Now d')
     expect(world.model.heard()).toContain('Added c.')
@@ -149,7 +148,7 @@ describe("Copilot's cloud agent", () => {
     github.state.down = true
     await until(
       'the wait',
-      async () => (await get(world, id)).cloud.progress === 'Waiting for GitHub to answer',
+      async () => (await world.get(id)).cloud.progress === 'Waiting for GitHub to answer',
     )
     await world.stopHost()
     copilot.push({ 'b.txt': 'b\n' })
@@ -163,7 +162,7 @@ describe("Copilot's cloud agent", () => {
     copilot.takeUp()
     copilot.push({ 'c.txt': 'c\n' })
     await world.json('pr-status', id)
-    await until('the push', async () => (await get(world, id)).changes.files === 2)
+    await until('the push', async () => (await world.get(id)).changes.files === 2)
     expect(await world.settled(id)).toMatchObject({ status: 'review' })
     expect(copilot.comments).toEqual([])
   })
@@ -200,7 +199,7 @@ describe("Copilot's cloud agent", () => {
     const { copilot, checkout } = cloud
     const { id, worktree } = await delegate(world, cloud)
     copilot.push({ 'b.txt': 'b\n' })
-    await until('the pull request', async () => (await get(world, id)).pullRequest)
+    await until('the pull request', async () => (await world.get(id)).pullRequest)
     await world.json('stop', id)
     await world.json('archive', id)
     copilot.push({ 'c.txt': 'c\n' })
@@ -229,7 +228,7 @@ describe("Copilot's cloud agent", () => {
   test('a pull request that was merged before Coppice saw it shows as merged', async ({ world, cloud }) => {
     const { copilot, github } = cloud
     const { id } = await delegate(world, cloud)
-    await until('the wait', async () => (await get(world, id)).cloud?.progress)
+    await until('the wait', async () => (await world.get(id)).cloud?.progress)
     await world.stopHost()
     copilot.push({ 'b.txt': 'b\n' })
     copilot.finish()
@@ -237,7 +236,7 @@ describe("Copilot's cloud agent", () => {
     world.git(github.bare, 'update-ref', 'refs/heads/main', github.pulls[0].merged)
     await world.settled(id)
     await world.json('pr-status', id)
-    expect(await get(world, id)).toMatchObject({ status: 'merged', pullRequest: { number: 1 } })
+    expect(await world.get(id)).toMatchObject({ status: 'merged', pullRequest: { number: 1 } })
   })
 
   test('takes a plan, and pushes work that is only here once it is allowed to', async ({
@@ -249,7 +248,8 @@ describe("Copilot's cloud agent", () => {
       remember('/memories/session/plan.md', '# Polish\n\n1. Buff the draft.'),
     ])
     const { client } = await world.api()
-    const { id, branch } = await client.plans.implement({ id: planned.id, target: 'cloud' })
+    const { id } = await client.plans.implement({ id: planned.id, target: 'cloud' })
+    const { branch } = await world.get(id)
     await world.settled(id)
     expect((await world.answer(id, false)).problem.code).toBe('cloud-not-pushed')
     expect([world.git(github.bare, 'branch', '--list', 'coppice/*'), copilot.tasks]).toEqual(['', []])

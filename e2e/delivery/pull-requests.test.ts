@@ -419,7 +419,7 @@ describe('GitHub', () => {
     const { id, state, faults, answered } = await opened(world)
     world.settings({ 'coppice.pullRequests.pollSeconds': 1 })
     const { client } = await world.api()
-    const once = (what, check) => until(what, async () => check(await client.sessions.get({ id })))
+    const once = (what, check) => until(what, async () => check(await world.get(id)))
     await (await client.sessions.watch()).next()
     await once('the first look', ({ pullRequestStatus }) => pullRequestStatus)
 

@@ -118,7 +118,7 @@ async function visitCloud(now, session, target, hasFollowUp) {
     now.shown.add(first)
   }
   const { problem, queue } = await until('the cloud turn to end', async () => {
-    const session = await api.sessions.get({ id })
+    const session = await world.get(id)
     if (session.approvals.length > 0) await api.sessions.answer({ id, allow: true })
     else if (!['queued', 'starting', 'working'].includes(session.status)) return session
     if (copilot.comments.length > comments) copilot.takeUp({ taskId: session.cloud.id })
@@ -135,7 +135,7 @@ async function visitCloud(now, session, target, hasFollowUp) {
 /** "Merged" must mean that the branch on the forge has what was pushed. */
 async function mergeOnForge({ api, world, github }, request, asked) {
   await api.delivery.submit(request)
-  const { merged } = await api.delivery.mergePullRequest({ id: request.id })
+  const { merged } = (await api.delivery.mergePullRequest({ id: request.id })).workspace
   const inBase = wordsIn(world.git(github.bare, 'log', '-p', '-m', merged.into))
   if (!request.acceptedOnly) expect([...asked.difference(inBase)]).toEqual([])
   return true
@@ -174,7 +174,7 @@ async function deliver(now, session, [route, part, keep, meanwhile]) {
   const isCloud = route % ROUTES >= 8
   const acceptedOnly = part % 3 === 0 && !isCloud
   await api.review.changes({ id })
-  const { files } = await api.sessions.get({ id })
+  const { files } = await world.get(id)
   const inBase = wordsIn(world.git(repository, 'log', '-p', '-m', files.baseCommit))
   const own = now.onDisk(worktree).difference(inBase)
   const asked = acceptedOnly ? now.accepted : own
@@ -200,7 +200,7 @@ async function deliver(now, session, [route, part, keep, meanwhile]) {
     now.shown = now.shown.union(asked)
   }
   now.check()
-  const { merged } = await api.sessions.get({ id })
+  const { merged } = await world.get(id)
   if (done && route % ROUTES < 4) {
     now.accepted = now.accepted.union(asked)
     if (!acceptedOnly && merged.into === 'main')

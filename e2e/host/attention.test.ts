@@ -111,7 +111,7 @@ test('a session waits for a network that it has lost, up to a limit, and then ca
   cut()
   step.release()
   await waiting(1)
-  expect(await client.sessions.get({ id })).toMatchObject({
+  expect(await world.get(id)).toMatchObject({
     status: 'queued',
     postponed: { reason: 'The connection to mock was lost.' },
   })

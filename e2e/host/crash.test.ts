@@ -53,7 +53,7 @@ const kinds = {
     },
     async verify({ call, worktree }, isDone) {
       const { totals } = await call('review', 'changes', { scope: 'session' })
-      const [restored] = (await call('sessions', 'get')).redo
+      const [restored] = (await call('sessions', 'get')).workspace.redo
       expect(contents(worktree)).toEqual([isDone || restored ? 'old' : 'new'])
       expect(totals.acceptedHunks).toBe(0)
       if (restored) await call('checkpoints', 'redo')
@@ -98,7 +98,7 @@ const kinds = {
     work: ({ call }) => call('delivery', 'submit'),
     async verify({ world, call, repository, branch, api }, isDone) {
       if (!isDone) await call('delivery', 'submit')
-      expect((await call('sessions', 'get')).pullRequest.number).toBe(1)
+      expect((await call('sessions', 'get')).workspace.pullRequest.number).toBe(1)
       expect(await gitea.api(`${api}/pulls`)).toHaveLength(1)
       const [pushed] = world.git(repository, ...gitea.login, 'ls-remote', 'origin', branch).split('\t')
       expect(world.git(repository, 'show', `${pushed}:f0.txt`)).toBe('new')

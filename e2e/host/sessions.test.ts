@@ -90,7 +90,7 @@ describe('queues', () => {
     await answer.reached
     const { client } = await world.api()
     for (const text of ['second', 'never mind', 'third']) await client.sessions.send({ id, text })
-    await client.sessions.withdraw({ id, messageId: (await client.sessions.get({ id })).queue[1].id })
+    await client.sessions.withdraw({ id, messageId: (await world.get(id)).queue[1].id })
     answer.release()
     await world.settled(id)
     expect(world.model.said('user')).toEqual(['Task 1', 'second', 'third'])

@@ -40,7 +40,7 @@ async function attempt(world, task) {
       if (type === 'approval.requested') await client.sessions.answer({ id, allow: false })
     if (batch.some(({ type }) => type === 'turn.ended')) break
   }
-  const session = await client.sessions.get({ id })
+  const session = await world.get(id)
   const ofType = (type) => events.filter((event) => event.type === type)
   const calls = ofType('tool.started').map(({ name, summary }, index) => ({
     name,

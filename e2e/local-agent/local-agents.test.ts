@@ -57,9 +57,7 @@ describe('Ask', () => {
     const repository = world.repository()
     const { id } = await world.json('run', 'Why?', '--repo', repository, '--trust', '--agent', 'Ask')
     const { client } = await world.api()
-    const ask = (await client.agents.list(await client.sessions.get({ id }))).find(
-      ({ name }) => name === 'Ask',
-    )
+    const ask = (await client.agents.list(await world.get(id))).find(({ name }) => name === 'Ask')
     expect([ask.path.endsWith('ask.agent.md'), read(ask.path)]).toEqual([true, ask.source])
     await world.reply(id, [])
     expect(world.model.said('system')[0]).toContain(ask.instructions)

@@ -49,9 +49,8 @@ test('reads run at once and come back in order, and a write waits its turn', asy
   const { id } = await world.session(world.repository(), [
     together(...outside, create('a', 'Third'), readFile('a')),
   ])
-  const { client } = await world.api()
   const { approvals } = await until('both to ask', async () => {
-    const session = await client.sessions.get({ id })
+    const session = await world.get(id)
     return session.approvals.length === 2 && session
   })
   await world.answer(id, true, {
@@ -82,7 +81,7 @@ test('a message that steers comes at the next step, and one that queues after th
   await step.reached
   await client.sessions.send({ id, text: 'Later' })
   await world.json('send', id, 'Now', '--steer', '--detach')
-  const { queue } = await client.sessions.send({ id, text: 'Also now' })
+  const { queue } = (await client.sessions.send({ id, text: 'Also now' })).chat
   await client.sessions.steer({ id, messageId: queue.at(-1).id })
   step.release()
   await world.settled(id)
@@ -129,7 +128,7 @@ test('a retry waits as long as it is asked to, and a long wait gives up its plac
   const { client } = await world.api()
   world.model.script('Again', [failure(429, { retryAfter: 3600 })])
   await client.sessions.send({ id, text: 'Again' })
-  const { until: end } = await until('the wait', async () => (await client.sessions.get({ id })).postponed)
+  const { until: end } = await until('the wait', async () => (await world.get(id)).postponed)
   expect(Math.round((end - Date.now()) / 600_000)).toBe(6)
 })
 
@@ -187,7 +186,7 @@ test('each queued message keeps its own agent, and its model waits for it', asyn
   const { client } = await world.api()
   await step.reached
   await client.sessions.send({ id, text: 'Add tests', model: 'mock/other' })
-  const { queue } = await client.sessions.send({ id, text: '/ask First' })
+  const { queue } = (await client.sessions.send({ id, text: '/ask First' })).chat
   await client.sessions.send({ id, text: '/ask Second' })
   await client.sessions.withdraw({ id, messageId: queue.at(-1).id })
   step.release()
@@ -207,7 +206,7 @@ test("a command is no answer to a question, and an answer's image and mentions r
 }) => {
   const { id } = await world.session(world.repository(), [askUser('Which?')])
   const { client } = await world.api()
-  expect((await client.sessions.send({ id, text: '/compact' })).approvals).toHaveLength(1)
+  expect((await client.sessions.send({ id, text: '/compact' })).chat.approvals).toHaveLength(1)
   await client.sessions.send({ id, text: 'Like #file:README.md', images: [PIXEL] })
   await world.settled(id)
   expect(JSON.stringify((await world.sent(id))[1])).toMatch(/The user answered: Like.*image_url.*# Project/)

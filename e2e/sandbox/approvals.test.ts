@@ -32,9 +32,7 @@ describe('grants', () => {
     ])
   })
 
-  test('an exact grant does not cover a longer line, a wrapper or another session', async ({
-    world,
-  }) => {
+  test('an exact grant does not cover a longer line, a wrapper or another session', async ({ world }) => {
     const repository = world.repository(scripts)
     const commands = ['npm run build', 'npm run build', 'npm run build && touch x', 'env npm run build']
     const { id, worktree } = await world.session(
@@ -267,9 +265,8 @@ describe('levels', () => {
       create('.env', 'B'),
       askUser('And now?'),
     ])
-    const { client } = await world.api()
     const next = (kind) =>
-      until(`a ${kind}`, async () => (await client.sessions.get({ id })).approvals[0]?.request.kind === kind)
+      until(`a ${kind}`, async () => (await world.get(id)).approvals[0]?.request.kind === kind)
     await world.json('permissions', id, 'bypass')
     await next('question')
     await world.json('permissions', id, 'default')

@@ -125,7 +125,6 @@ export async function withNamespaces(world) {
 
 /** Starts a session whose model takes the steps that `stepsIn` gives for its worktree. */
 export async function agentSession(world, repository, target, stepsIn, options = {}) {
-  const { client } = await world.api()
   const worktree = Promise.withResolvers()
   world.model.play([
     async () => {
@@ -136,7 +135,7 @@ export async function agentSession(world, repository, target, stepsIn, options =
   ])
   const session = await world.session(repository, [], { target, ...options, detach: true })
   worktree.resolve(session.worktree)
-  return options.detach ? client.sessions.get({ id: session.id }) : world.settled(session.id)
+  return options.detach ? world.get(session.id) : world.settled(session.id)
 }
 
 export async function tell(world, id, text, steps = [], options = {}) {

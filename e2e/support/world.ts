@@ -160,7 +160,7 @@ export class World {
     const { id: repositoryId } = await client.repositories.add({ path: repository })
     await client.repositories.setTrust({ repositoryId, trusted: true })
     const { id } = await client.sessions.start({ repositoryId, ...options, task })
-    return options.detach ? client.sessions.get({ id }) : this.settled(id)
+    return options.detach ? this.get(id) : this.settled(id)
   }
 
   /** Sets up Git LFS as a user does. */
@@ -197,10 +197,15 @@ export class World {
     return this.settled(id)
   }
 
-  async settled(id) {
-    const { client } = await this.api()
+  /** A session with the fields of its chat and its workspace beside its own, which keeps assertions short. */
+  async get(id) {
+    const { chat, workspace, ...task } = await (await this.api()).client.sessions.get({ id })
+    return { ...task, ...chat, ...workspace }
+  }
+
+  settled(id) {
     return until('the session to settle', async () => {
-      const session = await client.sessions.get({ id })
+      const session = await this.get(id)
       return !['queued', 'starting', 'working'].includes(session.status) && session
     })
   }

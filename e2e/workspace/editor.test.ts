@@ -104,7 +104,7 @@ test("a review's findings become comments, and the next review takes the place o
   expect(await assist.review({ id })).toEqual({ findings: 2, unread: ['closed.txt'] })
   expect(world.model.heard()).toContain('1+ one\\n2+ two')
   expect(world.model.heard()).not.toContain('not for models')
-  const { comments } = await sessions.get({ id })
+  const { comments } = await world.get(id)
   expect(comments).toMatchObject([
     { lines: { start: 2, count: 1 }, quote: 'two', byModel: true },
     { lines: { count: 0 } },
@@ -115,7 +115,7 @@ test("a review's findings become comments, and the next review takes the place o
   expect(await codeOf(assist.review({ id }))).toBe('reply-unreadable')
   answer(world, 'changes', say('{"findings": []}'))
   await assist.review({ id })
-  expect((await sessions.get({ id })).comments.map(({ text }) => text)).toEqual(['Mine now.'])
+  expect((await world.get(id)).comments.map(({ text }) => text)).toEqual(['Mine now.'])
 })
 
 describe('suggestions', () => {

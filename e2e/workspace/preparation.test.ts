@@ -22,9 +22,8 @@ const local = {
 const subjects = ({ readiness }) => readiness.missing.map(({ subject }) => subject)
 
 async function progressOf(world, id, label) {
-  const { client } = await world.api()
   return until(label, async () => {
-    const { preparing } = await client.sessions.get({ id })
+    const { preparing } = await world.get(id)
     return `${preparing?.label}: ${preparing?.detail}`.includes(label)
   })
 }

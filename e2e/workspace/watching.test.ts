@@ -39,7 +39,7 @@ async function stepwise(world, steps) {
   async function next() {
     pauses[taken++].release()
     await pauses[taken].reached
-    const { files } = await client.sessions.get({ id: session.id })
+    const { files } = await world.get(session.id)
     expect(files.canonicalTree, JSON.stringify(steps[taken - 1])).toBe(treeOnDisk())
   }
   return { ...session, client, next }
@@ -102,7 +102,7 @@ test('an edit lists no folder and reads no index', async ({ world }) => {
   const { next, client, id } = await stepwise(world, [edit('a.txt', 'one', 'ONE')])
   write(world.folder, { trace: '' })
   await next()
-  await until('the totals', async () => (await client.sessions.get({ id })).changes.files === 4)
+  await until('the totals', async () => (await world.get(id)).changes.files === 4)
   expect(read(world.env.GIT_TRACE)).toContain('diff-tree')
   expect(read(world.env.GIT_TRACE)).not.toMatch(/diff-files|ls-files|update-index/)
 })

@@ -1,29 +1,32 @@
 // Sessions, requests and changes as the command line shows them, in words and in JSON.
 
 import { authorNames } from '#shared/author.ts'
+import { givingUpOf, targetOf } from '#shared/chat.ts'
 import type { RestoreStep } from '#shared/checkpoint.ts'
 import type { Approval } from '#shared/events.ts'
 import type { Form } from '#shared/form.ts'
 import { AGENT } from '#shared/local-agent.ts'
 import { containmentWords, describePermits, levelWords } from '#shared/permission-wording.ts'
 import type { Changes } from '#shared/review.ts'
-import { givingUpOf, leftOutOf, missingBaseOf, type Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
+import { missingBaseOf, type Session } from '#shared/session.ts'
 import { LOCAL } from '#shared/target.ts'
 import { describePostponement, describeRequest } from '#shared/wording.ts'
 import { count, listed } from '#shared/words.ts'
+import { leftOutOf } from '#shared/workspace.ts'
 import { indent, type Outcome, table } from './output.ts'
 
 const problemOf = (session: Session) =>
-  session.displacement ?? session.problem ?? missingBaseOf(session) ?? givingUpOf(session)
+  session.workspace.displacement ?? session.problem ?? missingBaseOf(session) ?? givingUpOf(session.chat)
 
 /** The fields that scripts may rely on. The rest of a session's state is the host's own business. */
 export function sessionJson(session: Session) {
-  const { id, title, status, branch, worktree, model, baseRef: base, approvals, port, readiness } = session
+  const { id, title, status } = session
+  const { model, approvals } = session.chat
+  const { branch, worktree, baseRef: base, port, readiness } = session.workspace
   const problem = problemOf(session)
-  const pullRequest = session.pullRequest && {
-    url: session.pullRequest.url,
-    number: session.pullRequest.number,
+  const pullRequest = session.workspace.pullRequest && {
+    url: session.workspace.pullRequest.url,
+    number: session.workspace.pullRequest.number,
   }
   return {
     id,
@@ -37,43 +40,45 @@ export function sessionJson(session: Session) {
     approvals,
     problem,
     pullRequest,
-    leftOut: leftOutOf(session),
+    leftOut: leftOutOf(session.workspace),
     missing: readiness?.missing ?? [],
     permissions: session.permissions ?? 'default',
     unsandboxed: session.unsandboxed ?? false,
-    target: targetOf(session),
-    agent: targetOf(session) === LOCAL ? (session.agent ?? AGENT) : undefined,
-    containment: session.containment,
-    container: session.container ?? false,
+    target: targetOf(session.chat),
+    agent: targetOf(session.chat) === LOCAL ? (session.chat.agent ?? AGENT) : undefined,
+    containment: session.chat.containment,
+    container: session.workspace.container ?? false,
     pinned: session.pinned ?? false,
     machine: session.machine,
-    cloudUrl: session.cloud?.url,
+    cloudUrl: session.chat.cloud?.url,
     automation: session.automation?.id,
-    waitingUntil: session.postponed?.until,
+    waitingUntil: session.chat.postponed?.until,
   }
 }
 
 export function describeSession(session: Session): Outcome {
-  const { id, changes, pullRequest, approvals, readiness } = session
+  const { id } = session
+  const { approvals } = session.chat
+  const { changes, pullRequest, readiness } = session.workspace
   const problem = problemOf(session)
   const rows = [
     ['Session', `${id}  ${session.title}`],
     ['Status', session.status],
-    ['Branch', `${session.branch}, from ${session.baseRef}`],
-    ['Worktree', session.worktree],
+    ['Branch', `${session.workspace.branch}, from ${session.workspace.baseRef}`],
+    ['Worktree', session.workspace.worktree],
   ]
   if (session.machine) rows.push(['Machine', session.machine])
   if (session.permissions && session.permissions !== 'default')
     rows.push(['Level', levelWords[session.permissions].name])
-  if (targetOf(session) !== LOCAL) rows.push(['Target', targetOf(session)])
-  if (session.agent && session.agent !== AGENT) rows.push(['Agent', session.agent])
-  if (session.container) rows.push(['Sandbox', 'the Dev Container'])
-  else if (session.containment) rows.push(['Sandbox', containmentWords[session.containment].name])
+  if (targetOf(session.chat) !== LOCAL) rows.push(['Target', targetOf(session.chat)])
+  if (session.chat.agent && session.chat.agent !== AGENT) rows.push(['Agent', session.chat.agent])
+  if (session.workspace.container) rows.push(['Sandbox', 'the Dev Container'])
+  else if (session.chat.containment) rows.push(['Sandbox', containmentWords[session.chat.containment].name])
   else if (session.unsandboxed) rows.push(['Sandbox', 'none, by your choice'])
   if (changes?.files)
     rows.push(['Changes', `${count(changes.files, 'file')}, +${changes.added} -${changes.removed}`])
-  if (session.cloud?.url) rows.push(['On GitHub', session.cloud.url])
-  const leftOut = leftOutOf(session)
+  if (session.chat.cloud?.url) rows.push(['On GitHub', session.chat.cloud.url])
+  const leftOut = leftOutOf(session.workspace)
   if (leftOut) rows.push(['Left out', leftOut])
   if (changes?.conflicted) rows.push(['Conflicts', listed(changes.conflicted)])
   if (pullRequest) rows.push(['Pull request', pullRequest.url])
@@ -85,7 +90,7 @@ export function describeSession(session: Session): Outcome {
     )
   if (approvals[0]) paragraphs.push(describeApproval(id, approvals[0]))
   if (problem) paragraphs.push(problem.message)
-  if (session.postponed) paragraphs.push(describePostponement(session.postponed))
+  if (session.chat.postponed) paragraphs.push(describePostponement(session.chat.postponed))
   if (session.status === 'failed' || session.status === 'interrupted')
     paragraphs.push(`Go on with \`coppice retry ${id}\`.`)
   return { json: sessionJson(session), text: paragraphs.join('\n\n') }

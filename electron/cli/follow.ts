@@ -1,9 +1,11 @@
+import { givingUpOf } from '#shared/chat.ts'
 import { checksOn, problemOfChecks } from '#shared/checks.ts'
 import { disconnected, type HostClient } from '#shared/client.ts'
 import type { LoggedEvent } from '#shared/events.ts'
 import { describeBlocked } from '#shared/permission-wording.ts'
 import { type Problem, toProblem } from '#shared/problem.ts'
-import { givingUpOf, isActive, reduceSession, type Session } from '#shared/session.ts'
+import { reduceSession, type Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { describeHook, describePostponement, toolVerbs } from '#shared/wording.ts'
 import type { Invocation } from './action.ts'
 import { describeSession, sessionJson } from './describe.ts'
@@ -53,7 +55,7 @@ export async function follow(
     return reportFailure(session, json)
   const problem = isBlocked
     ? { code: 'message-blocked', message: 'A hook blocked the message, so the agent never got it.' }
-    : hasWorked && (givingUpOf(session) ?? (await failedCheck(client, session)))
+    : hasWorked && (givingUpOf(session.chat) ?? (await failedCheck(client, session)))
   return problem ? describeFailing(session, problem) : describeSession(session)
 }
 
@@ -63,7 +65,7 @@ export function describeFailing(session: Session, problem: Problem): Outcome {
 }
 
 /** Checks that are set not to run at a turn's end are no fault of that turn. */
-async function failedCheck(client: HostClient, { repositoryId, checks, changes }: Session) {
+async function failedCheck(client: HostClient, { workspace: { repositoryId, checks, changes } }: Session) {
   if (!checks?.length) return undefined
   const { commands } = await client.checks.settings({ repositoryId })
   return problemOfChecks(

@@ -36,7 +36,7 @@ export function Palette() {
                 key={session.id}
                 id={session.id}
                 label={session.title}
-                hint={session.branch}
+                hint={session.workspace.branch}
                 icon={<StandingMark standing={standingOf(session)} />}
                 onSelect={() => choose(session.title, () => navigate(links.session(session.id)))}
               />
@@ -82,7 +82,7 @@ function InTranscripts({
       setFound({ search, hits: await client.sessions.search({ query: search }, { signal }) })
   })
   const isListed = (id: string) =>
-    shown.some((one) => one.id === id && hasEveryWord(`${one.title} ${one.branch}`, search))
+    shown.some((one) => one.id === id && hasEveryWord(`${one.title} ${one.workspace.branch}`, search))
   const hits = found?.search === search ? found.hits.filter(({ id }) => !isListed(id)) : []
   if (hits.length === 0) return null
   return (

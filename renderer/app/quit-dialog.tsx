@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react'
 import { isCloud } from '#shared/cloud.ts'
-import { isActive } from '#shared/session.ts'
 import type { ShellBridge } from '#shared/shell-bridge.ts'
+import { isActive } from '#shared/task.ts'
 import { count } from '#shared/words.ts'
 import { closeDialog } from '../state/dialogs.ts'
 import { hostOn, useHost } from '../state/host-state.ts'
@@ -16,7 +16,8 @@ import { useAction } from '../ui/use-action.ts'
 export function QuitDialog({ shell }: { shell: ShellBridge }) {
   const working = useHost(({ sessions = {}, connection }) =>
     connection
-      ? Object.values(sessions).filter((one) => isActive(one) && !one.machine && !isCloud(one.target)).length
+      ? Object.values(sessions).filter((one) => isActive(one) && !one.machine && !isCloud(one.chat.target))
+          .length
       : 0,
   )
   const [isAsking, setAsking] = useState(false)

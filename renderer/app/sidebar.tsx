@@ -48,7 +48,7 @@ export function Sidebar() {
       </Link>
       {repositories.map((repository) => {
         const { id, path } = repository
-        const own = sessions.filter(({ repositoryId }) => repositoryId === id)
+        const own = sessions.filter(({ workspace: { repositoryId } }) => repositoryId === id)
         if (own.length === 0) return null
         return (
           <div key={id} className="mt-4">

@@ -14,7 +14,7 @@ export function StatusBar() {
   // Only a browser tab has to ask.
   const [permission, setPermission] = useState(Notification.permission)
   const without = useSessions().filter(
-    ({ unsandboxed, containment, repositoryId }) =>
+    ({ unsandboxed, chat: { containment }, workspace: { repositoryId } }) =>
       unsandboxed || containment === 'own' || policies[repositoryId]?.sandbox === 'off',
   ).length
   const connected = useHost((state) => state.connection !== undefined)

@@ -22,7 +22,7 @@ function answerCommand(name: string, allow: boolean): Command {
       withHost<Options>(async (invocation) => {
         const { client, id, options } = invocation
         const { reason: feedback, for: scope, offer = 1, args } = options
-        const [approval] = (await client.sessions.get({ id })).approvals
+        const [approval] = (await client.sessions.get({ id })).chat.approvals
         const input = args && { ...approval?.input, ...args }
         const answer = { id, approvalId: approval?.id, allow, feedback, scope, offer: offer - 1, input }
         return follow(invocation, await client.sessions.answer(answer))

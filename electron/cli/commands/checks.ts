@@ -20,8 +20,10 @@ export const checks = new Command('checks')
       }
       const { totals } = await client.review.changes({ id })
       const session = await client.sessions.get({ id })
-      const { commands, suggested } = await client.checks.settings({ repositoryId: session.repositoryId })
-      const standings = checksOn(commands, session.checks, totals.workingTree)
+      const { commands, suggested } = await client.checks.settings({
+        repositoryId: session.workspace.repositoryId,
+      })
+      const standings = checksOn(commands, session.workspace.checks, totals.workingTree)
       const none = `This repository names no checks. Add some to its settings, such as "coppice.checks.commands": ${JSON.stringify(suggested.length > 0 ? suggested : ['make test'])}`
       const runs = await client.checks.results({ id })
       const outputOf = (command: string) =>

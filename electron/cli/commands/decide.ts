@@ -18,7 +18,7 @@ function decideCommand(verdict: Verdict): Command {
     .action(
       withHost<{ hunk?: number; unknown?: 'reject' | 'keep' }>(
         async ({ client, id, args: [, typed], options }) => {
-          const { worktree } = await client.sessions.get({ id })
+          const { worktree } = (await client.sessions.get({ id })).workspace
           const path = typed && (isAbsolute(typed) ? relative(worktree, typed) : normalize(typed))
           const { changes } = await client.review.decide({ id, verdict, path, ...options }).catch((error) => {
             if (error.code !== 'unknown-author') throw error

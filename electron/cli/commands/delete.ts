@@ -7,7 +7,10 @@ export const remove = new Command('delete')
   .option('--force', 'go on even if its work is not merged, or it has files that cannot be made again')
   .action(
     withHost<{ force?: boolean }>(async ({ client, id: prefix, options }) => {
-      const { id, branch } = await client.sessions.get({ id: prefix })
+      const {
+        id,
+        workspace: { branch },
+      } = await client.sessions.get({ id: prefix })
       await client.worktrees.delete({ id, ...options })
       return { json: { id, branch }, text: `Deleted the session ${id} and its branch ${branch}.` }
     }),

@@ -8,7 +8,7 @@ export const list = new Command('list').description('list the sessions, oldest f
     for (const { name, problem } of await client.remotes.list())
       if (problem && (on ?? name) === name) process.stderr.write(`${inert(problem.message)}\n`)
     const sessions = (await client.sessions.list()).filter(({ machine }) => !on || machine === on)
-    const rows = sessions.map(({ id, status, branch, title, machine }) => [
+    const rows = sessions.map(({ id, status, title, machine, workspace: { branch } }) => [
       id,
       status,
       machine ? `${machine}:${branch}` : branch,

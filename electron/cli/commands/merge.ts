@@ -22,7 +22,7 @@ export const merge = withPlanOptions(new Command('merge'))
           const { commit } = await client.delivery.merge({ id, ...given, tree, skipHooks: !verify })
           return {
             json: { commit },
-            text: `Merged into ${(await client.sessions.get({ id })).merged?.into}, as ${commit}.`,
+            text: `Merged into ${(await client.sessions.get({ id })).workspace.merged?.into}, as ${commit}.`,
           }
         }),
     ),

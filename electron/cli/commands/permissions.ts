@@ -15,7 +15,10 @@ export const permissions = new Command('permissions')
       const level = args[1] as Level | undefined
       if (level) await warnOnFirstUse(client, await client.permissions.setLevel({ id, level }))
       const json = await client.permissions.policy({ id })
-      const { container, containment } = await client.sessions.get({ id })
+      const {
+        chat: { containment },
+        workspace: { container },
+      } = await client.sessions.get({ id })
       const other = container ? containmentWords.container : containment === 'own' && containmentWords.own
       const lists = {
         Writable: json.writable,

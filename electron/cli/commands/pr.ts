@@ -52,7 +52,7 @@ export const prStatus = new Command('pr-status')
   .argument('<id>')
   .action(
     withHost(async ({ client, id }) => {
-      const { pullRequest, pullRequestStatus: status } = await client.delivery.refresh({ id })
+      const { pullRequest, pullRequestStatus: status } = (await client.delivery.refresh({ id })).workspace
       const lines = [
         pullRequest?.url,
         ...(status?.state === 'open' ? ['Open'] : []),

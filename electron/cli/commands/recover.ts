@@ -13,12 +13,15 @@ export const recover = new Command('recover')
   .action(
     withHost<{ repo?: string; base?: string; worktree?: string; detach?: boolean }>(async (invocation) => {
       const { client, id, options } = invocation
-      const { repositoryId, machine } = await client.sessions.get({ id })
+      const {
+        machine,
+        workspace: { repositoryId },
+      } = await client.sessions.get({ id })
       if (options.repo)
         await client.repositories.relocate({ repositoryId, path: pathOn(machine, options.repo) })
       if (options.base) {
         const session = await client.worktrees.chooseBase({ id, base: options.base })
-        if (!session.displacement) return describeSession(session)
+        if (!session.workspace.displacement) return describeSession(session)
       }
       return follow(
         invocation,

@@ -7,7 +7,7 @@ export const unshare = new Command('unshare')
   .action(
     withHost(async ({ client, id }) => {
       await client.worktrees.unshare({ id })
-      const { worktree } = await client.sessions.get({ id })
+      const { worktree } = (await client.sessions.get({ id })).workspace
       return { json: { worktree }, text: worktree }
     }),
   )

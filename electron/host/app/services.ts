@@ -1,7 +1,7 @@
 import type { DatabaseSync } from 'node:sqlite'
+import { targetOf } from '#shared/chat.ts'
 import { isCloud } from '#shared/cloud.ts'
 import type { Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import type { Harness } from '../agents/harnesses/harness.ts'
 import { attachContext } from '../agents/harnesses/local/attachments.ts'
@@ -123,8 +123,8 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
   const local = createLocalHarness(localContext)
   let acp: Promise<Harness> | undefined
   async function harnessFor(session: Session): Promise<Harness> {
-    if (targetOf(session) === LOCAL) return local
-    if (isCloud(session.target))
+    if (targetOf(session.chat) === LOCAL) return local
+    if (isCloud(session.chat.target))
       return (await import('../delivery/cloud/harness.ts')).cloudHarness({ ...delivering, memory })
     acp ??= import('../agents/harnesses/acp/harness.ts').then(
       ({ AcpHarness }) =>

@@ -50,7 +50,7 @@ export async function requireLocalBase(git: Git, baseRef: string): Promise<Branc
 
 /** The tree that a session's changes count from, when merged with `tip`. What it has landed before is not new. */
 export async function forkTreeOf(git: Git, session: Session, tip: string): Promise<string> {
-  const { files, merged, restoredSinceMerge } = session
+  const { files, merged, restoredSinceMerge } = session.workspace
   const baseTree = files?.baseTree ?? ''
   const buildsOnIt = merged?.baseTree === baseTree && !restoredSinceMerge
   return buildsOnIt && (await isAncestor(git, merged.commit, tip)) ? merged.tree : baseTree
@@ -67,7 +67,7 @@ export async function advanceBranch(
   const git = checkoutGit(repository)
   // For a checkout whose git directory is elsewhere, git's list of worktrees has that directory.
   const folder = (await currentBranch(git)) === name ? repository.path : await checkoutOf(git, name)
-  if (sessions.some(({ worktree }) => worktree === folder))
+  if (sessions.some(({ workspace: { worktree } }) => worktree === folder))
     throw new CoppiceError(
       'base-in-session',
       `${name} is another session's branch. Merge that session first, or open a pull request.`,

@@ -45,7 +45,7 @@ export async function findOwners(
   inherited: Owner,
 ): Promise<Map<string, Owner>> {
   // The first checkpoint may have an author, for what was carried over. The commits under it are not theirs.
-  const start = { files: { head: log.get(sessionId).baseCommit }, change: undefined, label: '' }
+  const start = { files: { head: log.get(sessionId).workspace.baseCommit }, change: undefined, label: '' }
   const checkpoints = allCheckpoints(log, sessionId)
   const moves = [start, ...checkpoints].filter(
     ({ files }, index, all) => files.head !== all[index - 1]?.files.head,

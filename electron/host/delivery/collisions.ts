@@ -41,16 +41,20 @@ export class Collisions {
     const open = this.#context.log
       .list()
       .filter(
-        ({ status, scratch, files }) =>
+        ({ status, scratch, workspace: { files } }) =>
           status !== 'archived' &&
           status !== 'merged' &&
           !scratch &&
           files &&
           files.canonicalTree !== files.baseTree,
       )
-      .filter((session) => !session.displacement && (!repositoryId || session.repositoryId === repositoryId))
+      .filter(
+        (session) =>
+          !session.workspace.displacement &&
+          (!repositoryId || session.workspace.repositoryId === repositoryId),
+      )
     const found: Collision[] = []
-    for (const [id, sessions] of Map.groupBy(open, (session) => session.repositoryId)) {
+    for (const [id, sessions] of Map.groupBy(open, (session) => session.workspace.repositoryId)) {
       const { store } = await this.#context.workspaces.trees(sessions[0]?.id ?? '')
       found.push(
         ...(await this.#context.workspaces
@@ -69,17 +73,17 @@ export class Collisions {
     const found: Collision[] = []
     for (const session of sessions) {
       // A pull request lands on the forge's branch, which the local one may be behind.
-      const { remote, base: onForge } = session.pullRequest ?? {}
-      const landsOn = remote ? `${remote}/${onForge}` : session.baseRef
+      const { remote, base: onForge } = session.workspace.pullRequest ?? {}
+      const landsOn = remote ? `${remote}/${onForge}` : session.workspace.baseRef
       const base =
         bases.get(landsOn) ??
         (await remember(this.#bases, stampOfBase(repository, landsOn), () => baseOf(git, landsOn)))
       bases.set(landsOn, base)
       const from =
-        session.merged && base.tip
+        session.workspace.merged && base.tip
           ? await forkTreeOf(git, session, base.tip)
-          : (session.files?.baseTree ?? '')
-      const side = { from, to: session.files?.canonicalTree ?? '' }
+          : (session.workspace.files?.baseTree ?? '')
+      const side = { from, to: session.workspace.files?.canonicalTree ?? '' }
       const files = base.tree ? await this.#compare(store, side, { from, to: base.tree }) : []
       if (files.length > 0) found.push({ sessions: [session.id], files })
       for (const other of sides) {

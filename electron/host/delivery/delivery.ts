@@ -36,7 +36,7 @@ export class Delivery {
 
   async saveToken(id: string, token: string): Promise<void> {
     const session = this.#context.log.get(id)
-    const { remote } = await findRemote(gitOf(this.#context, session), session.baseRef)
+    const { remote } = await findRemote(gitOf(this.#context, session), session.workspace.baseRef)
     await keychain.write(tokenAccount(remote), rememberSecret(token))
   }
 
@@ -67,9 +67,12 @@ export class Delivery {
     const git = gitOf(context, session)
     const destinations = {
       apply: () => CHECKOUT,
-      merge: async () => ({ kind: 'branch' as const, ...(await requireLocalBase(git, session.baseRef)) }),
+      merge: async () => ({
+        kind: 'branch' as const,
+        ...(await requireLocalBase(git, session.workspace.baseRef)),
+      }),
       async 'pull-request'() {
-        const route = await findRoute(context.forges, git, session, request.remote)
+        const route = await findRoute(context.forges, git, session.workspace, request.remote)
         return forgeDestination(git, session, route, request.base || route.base)
       },
     }

@@ -1,6 +1,7 @@
+import { replyText } from '#shared/chat.ts'
 import type { PullRequestDraft, Selection, Wording } from '#shared/contract/delivery.ts'
 import { currentEvents } from '#shared/current-events.ts'
-import { replyText, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
 import type { Exchanges } from '../agents/models/exchanges.ts'
 import type { Providers } from '../agents/models/providers.ts'
 import { titleFor } from '../workspace/worktrees/naming.ts'
@@ -45,7 +46,10 @@ export async function pushWording(
 }
 
 /** What was last asked for since the push to an open pull request, whose first commit has the task's title. */
-function followUpOf({ log }: DeliveryContext, { id, pullRequestStatus }: Session): string | undefined {
+function followUpOf(
+  { log }: DeliveryContext,
+  { id, workspace: { pullRequestStatus } }: Session,
+): string | undefined {
   const types = ['message.sent', 'pull-request.saved', 'checkpoint.created', 'checkpoint.restored'] as const
   const events = currentEvents(log.eventsOfType(id, ...types))
   const pushed = events.findLastIndex(({ type }) => type === 'pull-request.saved')
@@ -64,8 +68,15 @@ export async function draftPullRequest(
   { id, acceptedOnly }: Selection,
 ): Promise<PullRequestDraft> {
   const session = context.log.get(id)
-  const { push, target, base, choices } = await findRoute(context.forges, gitOf(context, session), session)
-  const open = (session.pullRequestStatus?.state ?? 'open') === 'open' ? session.pullRequest : undefined
+  const { push, target, base, choices } = await findRoute(
+    context.forges,
+    gitOf(context, session),
+    session.workspace,
+  )
+  const open =
+    (session.workspace.pullRequestStatus?.state ?? 'open') === 'open'
+      ? session.workspace.pullRequest
+      : undefined
   const proposed = { ...(await pushWording(context, id, acceptedOnly)), base, ...open }
   return {
     title: proposed.title,
@@ -86,7 +97,7 @@ export async function generateWording(
 ): Promise<Wording> {
   const { log, workspaces } = context
   const session = log.get(id)
-  const { files } = session
+  const { files } = session.workspace
   if (!files) throw nothingToDeliver(acceptedOnly, 'describe')
   const { store } = await workspaces.trees(session.id)
   const trees = [files.baseTree, acceptedOnly ? files.acceptedTree : files.canonicalTree]
@@ -114,16 +125,23 @@ export async function generateWording(
   return { ...written, body: written.body + closes }
 }
 
-export function gitOf(context: DeliveryContext, { repositoryId }: Session) {
+export function gitOf(context: DeliveryContext, { workspace: { repositoryId } }: Session) {
   return checkoutGit(context.repositories.get(repositoryId))
 }
 
 function habitsOf(context: DeliveryContext, session: Session) {
-  return readHabits(gitOf(context, session), session.files?.baseCommit ?? session.baseCommit)
+  return readHabits(
+    gitOf(context, session),
+    session.workspace.files?.baseCommit ?? session.workspace.baseCommit,
+  )
 }
 
 /** What answers a slash command, such as an agent's status, says nothing of the work. */
-function lastAnswer(context: DeliveryContext, { id, changes }: Session, acceptedOnly?: boolean): string {
+function lastAnswer(
+  context: DeliveryContext,
+  { id, workspace: { changes } }: Session,
+  acceptedOnly?: boolean,
+): string {
   // It would tell of work that is being left out.
   if (acceptedOnly && changes?.pendingHunks) return ''
   const types = ['message.sent', 'model.replied', 'checkpoint.created', 'checkpoint.restored'] as const

@@ -34,9 +34,9 @@ export async function mergeLocally(
 ): Promise<string> {
   const { log } = context
   const first = log.get(sessions[0]?.id ?? '')
-  const repository = context.repositories.get(first.repositoryId)
+  const repository = context.repositories.get(first.workspace.repositoryId)
   const git = checkoutGit(repository)
-  const base = await requireLocalBase(git, first.baseRef)
+  const base = await requireLocalBase(git, first.workspace.baseRef)
   const outdated = () =>
     new CoppiceError(
       'trial-outdated',
@@ -132,7 +132,7 @@ async function landOne(
 /** For a session that started from commits that `onto` lacks. Review has not shown those. */
 async function requireOwnChangesOnly(
   git: Git,
-  { baseRef, baseCommit }: Session,
+  { workspace: { baseRef, baseCommit } }: Session,
   onto: Branch,
   method: MergeMethod,
 ) {

@@ -18,7 +18,7 @@ export const merging = intentFile<Merged>('merging')
 /** What has landed counts as accepted, so that delivering accepted hunks later does not take it back. */
 export async function noteMerged(context: DeliveryContext, id: string, merged: Merged): Promise<void> {
   const { log } = context
-  const { acceptedTree: treeBefore = merged.tree } = log.get(id).files ?? {}
+  const { acceptedTree: treeBefore = merged.tree } = log.get(id).workspace.files ?? {}
   const decision = { id: newId(), verdict: 'accept' as const, treeBefore, treeAfter: merged.tree }
   const accepted = treeBefore === merged.tree ? [] : [{ type: 'review.decided' as const, decision }]
   log.append(id, ...accepted, { type: 'session.merged', merged })
@@ -28,7 +28,7 @@ export async function noteMerged(context: DeliveryContext, id: string, merged: M
 
 export async function finishInterruptedMerges(context: DeliveryContext, layout: DataLayout): Promise<void> {
   await Promise.allSettled(
-    context.log.list().map(async ({ id, repositoryId, merged: known }) => {
+    context.log.list().map(async ({ id, workspace: { repositoryId, merged: known } }) => {
       const merged = merging.read(layout.session(id))
       if (!merged) return
       const git = checkoutGit(context.repositories.get(repositoryId))
@@ -49,10 +49,10 @@ export async function hasReached(
   branch: string,
   commit: string,
 ): Promise<boolean> {
-  const { files, pushedTree: theirs } = session
+  const { files, pushedTree: theirs } = session.workspace
   const { tip } = await fetchForgeBase(
     context.forges,
-    context.repositories.get(session.repositoryId),
+    context.repositories.get(session.workspace.repositoryId),
     session,
     branch,
   )

@@ -12,21 +12,21 @@ import { fetchForgeBranch } from './upstream.ts'
 type ForgeContext = DeliveryContext & { forges: Forges }
 
 async function fetchHead({ forges, repositories }: ForgeContext, session: Session) {
-  const repository = repositories.get(session.repositoryId)
+  const repository = repositories.get(session.workspace.repositoryId)
   const git = checkoutGit(repository)
-  const { push } = await findRoute(forges, git, session)
+  const { push } = await findRoute(forges, git, session.workspace)
   const { tip } = await fetchForgeBranch(
     forges,
     repository,
     push,
-    session.pullRequest?.head ?? session.branch,
+    session.workspace.pullRequest?.head ?? session.workspace.branch,
   )
   return { git, head: tip }
 }
 
 /** Each as its id, author and subject. */
 export async function findOthers(context: ForgeContext, session: Session, head: string): Promise<string[]> {
-  const { pushedCommit, pullRequestStatus: known, files } = session
+  const { pushedCommit, pullRequestStatus: known, files } = session.workspace
   if (!pushedCommit || head === pushedCommit) return []
   const unfetched = `${head.slice(0, 7)}, which could not be fetched`
   if (known?.head === head && known.others && known.others[0] !== unfetched) return known.others
@@ -45,7 +45,7 @@ export async function bringInOthers(context: ForgeContext, id: string): Promise<
   const { log } = context
   const workspace = await openWorkspace(context, id)
   const session = log.get(id)
-  const { pushedCommit, pullRequest, pushedAccepted: acceptedOnly } = session
+  const { pushedCommit, pullRequest, pushedAccepted: acceptedOnly } = session.workspace
   if (!pullRequest || !pushedCommit)
     throw new CoppiceError('no-pull-request', 'This session has no pull request yet.')
   const { git, head: commit } = await fetchHead(context, session)

@@ -64,7 +64,7 @@ export async function planDelivery(
 
   const session = context.log.get(workspace.sessionId)
   const isPushed = to.kind === 'forge' || to.kind === 'cloud'
-  const isStacked = session.unstacked !== undefined || parentOf(context, session) !== undefined
+  const isStacked = session.workspace.unstacked !== undefined || parentOf(context, session) !== undefined
   const anchors = await anchorsOf(context, workspace, files, to, isStacked)
   const history =
     to.kind === 'checkout'
@@ -88,8 +88,8 @@ export async function planDelivery(
       `The agent's commits cannot be kept: what you rejected or are leaving out is in ${listed(tainted.map(({ id }) => id.slice(0, 7)))}.`,
     )
   const changes = await diffTrees(git, files.baseTree, tree, '-M')
-  const sent = isPushed ? session.pushedTree : session.merged?.tree
-  const { pushedCommit = '', pushedTree } = session
+  const sent = isPushed ? session.workspace.pushedTree : session.workspace.merged?.tree
+  const { pushedCommit = '', pushedTree } = session.workspace
   const shown: DeliveryPlan = {
     tree,
     paths: changes.map(({ path }) => displayPath(path)),
@@ -131,7 +131,7 @@ async function anchorsOf(
   isStacked: boolean,
 ): Promise<string[]> {
   const { git } = workspace.store
-  const { pushedCommit: pushed, unstacked, baseRef } = log.get(workspace.sessionId)
+  const { pushedCommit: pushed, unstacked, baseRef } = log.get(workspace.sessionId).workspace
   const stays =
     pushed && (to.kind === 'cloud' || (to.kind === 'forge' && !(await wasTakenBack(log, workspace, pushed))))
   const own = stays ? [pushed] : []

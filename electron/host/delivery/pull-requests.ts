@@ -41,7 +41,8 @@ export class PullRequests {
     const { log } = this.#context
     // Were its parent's merge not known yet, a merge into that branch would pass for one that counts.
     const parent = parentOf(this.#context, log.get(id))
-    if (parent?.pullRequest && !parent.merged) await this.refresh(parent.id).catch(() => {})
+    if (parent?.workspace.pullRequest && !parent.workspace.merged)
+      await this.refresh(parent.id).catch(() => {})
     unstack(this.#context)
     const before = log.get(id)
     const { status, mergeCommit, base } = await this.on(id, async (forge, number) => {
@@ -67,16 +68,19 @@ export class PullRequests {
       return { ...pull, status: found }
     })
     const commit = mergeCommit ?? status.head
-    const isNewlyMerged = status.state === 'merged' && before.merged?.commit !== commit
-    const into = base === before.unstacked?.branch ? await this.#baseOnForge(before) : base
+    const isNewlyMerged = status.state === 'merged' && before.workspace.merged?.commit !== commit
+    const into = base === before.workspace.unstacked?.branch ? await this.#baseOnForge(before) : base
     if (isNewlyMerged && !(await hasReached(this.#context, before, into, commit))) status.missingFrom = into
     const session = log.get(id)
     // What was asked before a push says nothing of it.
-    if (session.pushedCommit !== before.pushedCommit) return session
+    if (session.workspace.pushedCommit !== before.workspace.pushedCommit) return session
     const saved = (value: unknown) => JSON.parse(JSON.stringify(value ?? null))
-    if (session.pollProblem || !isDeepStrictEqual(saved(status), saved(session.pullRequestStatus)))
+    if (
+      session.workspace.pollProblem ||
+      !isDeepStrictEqual(saved(status), saved(session.workspace.pullRequestStatus))
+    )
       log.append(session.id, { type: 'pull-request.polled', status })
-    const { pushedTree: tree, files, merged } = session
+    const { pushedTree: tree, files, merged } = session.workspace
     if (isNewlyMerged && !status.missingFrom && tree && files && merged?.commit !== commit) {
       log.append(session.id, {
         type: 'session.merged',
@@ -89,7 +93,7 @@ export class PullRequests {
 
   /** An open pull request follows its session off a branch that has been merged. */
   async #retargeted(session: Session, forge: Forge, pull: PullRequestState): Promise<PullRequestState> {
-    const { pullRequest, unstacked } = session
+    const { pullRequest, unstacked } = session.workspace
     if (pull.state !== 'open' || pull.base !== unstacked?.branch || !pullRequest) return pull
     const base = await this.#baseOnForge(session)
     await forge.updatePullRequest(pull.number, { ...pull, base })
@@ -102,18 +106,24 @@ export class PullRequests {
 
   async #baseOnForge(session: Session): Promise<string> {
     const { forges, repositories } = this.#context
-    return (await findRoute(forges, checkoutGit(repositories.get(session.repositoryId)), session)).base
+    return (
+      await findRoute(
+        forges,
+        checkoutGit(repositories.get(session.workspace.repositoryId)),
+        session.workspace,
+      )
+    ).base
   }
 
   /** Merges the commit that the card has shown, and is refused if the branch has moved on from it. */
   async merge(id: string, method: MergeMethod, allow?: string[]): Promise<Session> {
     const session = this.#context.log.get(id)
-    const { pullRequestStatus, pushedCommit = '' } = session
+    const { pullRequestStatus, pushedCommit = '' } = session.workspace
     const seen = pullRequestStatus?.head ?? pushedCommit
     const others = await findOthers(this.#context, session, seen)
     const text = `Others have pushed ${count(others.length, 'commit')} that you have not reviewed: ${listed(others, 5)}.`
     if (others[0]) requireAllowed([{ kind: 'others', key: seen, text }], allow)
-    if (session.unstacked || parentOf(this.#context, session)) await this.refresh(id)
+    if (session.workspace.unstacked || parentOf(this.#context, session)) await this.refresh(id)
     await this.on(id, async (forge, number) => {
       const { state } = await forge.pullRequest(number)
       if (state !== 'open') throw new CoppiceError('forge-refused', `#${number} is already ${state}.`)
@@ -139,10 +149,12 @@ export class PullRequests {
   async on<Result>(id: string, work: (forge: Forge, number: number) => Promise<Result>): Promise<Result> {
     const { log, repositories, forges } = this.#context
     const session = log.get(id)
-    const number = session.pullRequest?.number
+    const number = session.workspace.pullRequest?.number
     if (!number) throw new CoppiceError('no-pull-request', 'This session has no pull request yet.')
-    const git = checkoutGit(repositories.get(session.repositoryId))
-    return forges.use((await findRoute(forges, git, session)).target, git, (forge) => work(forge, number))
+    const git = checkoutGit(repositories.get(session.workspace.repositoryId))
+    return forges.use((await findRoute(forges, git, session.workspace)).target, git, (forge) =>
+      work(forge, number),
+    )
   }
 
   async #pollIfDue(): Promise<void> {
@@ -152,17 +164,19 @@ export class PullRequests {
     if (isDue) this.#polledAt = Date.now()
     const followed = log
       .list()
-      .filter(({ pullRequest, pullRequestStatus: known, pollProblem, status, repositoryId }) => {
-        const isNew = !known && !pollProblem
-        return (
-          pullRequest &&
-          status !== 'archived' &&
-          // A forge may report a merge before its git server has it.
-          (known?.state !== 'merged' || known.missingFrom) &&
-          (isDue || isNew) &&
-          repositories.get(repositoryId).trusted
-        )
-      })
+      .filter(
+        ({ status, workspace: { pullRequest, pullRequestStatus: known, pollProblem, repositoryId } }) => {
+          const isNew = !known && !pollProblem
+          return (
+            pullRequest &&
+            status !== 'archived' &&
+            // A forge may report a merge before its git server has it.
+            (known?.state !== 'merged' || known.missingFrom) &&
+            (isDue || isNew) &&
+            repositories.get(repositoryId).trusted
+          )
+        },
+      )
     this.#polling = true
     // One at a time, as forges ask.
     for (const { id } of followed) await this.refresh(id).catch((error) => this.#noteProblem(id, error))
@@ -173,7 +187,7 @@ export class PullRequests {
     const { log } = this.#context
     const problem = maskedProblem(error)
     const session = log.list().find((one) => one.id === id)
-    if (session && session.pollProblem?.message !== problem.message)
+    if (session && session.workspace.pollProblem?.message !== problem.message)
       log.append(id, { type: 'pull-request.polled', problem })
   }
 }

@@ -17,12 +17,12 @@ export async function forgeDestination(
   { push, target }: Route,
   base: string,
 ): Promise<Destination> {
-  const { files, pushedCommit, baseRef } = session
+  const { files, pushedCommit, baseRef } = session.workspace
   const name = `${target.name}/${base}`
   const tip = await resolveCommit(git, `refs/remotes/${name}`)
   const known = [`--remotes=${target.name}`, `--remotes=${push.name}`]
   const range = [
-    files?.baseCommit ?? session.baseCommit,
+    files?.baseCommit ?? session.workspace.baseCommit,
     '--not',
     ...known,
     ...(pushedCommit ? [pushedCommit] : []),
@@ -36,7 +36,7 @@ export async function forgeDestination(
 
 /** Once its pull request is merged, a session's next one must build on that. */
 export async function requireNewWork(forge: Forge, git: Git, session: Session, tree: string): Promise<void> {
-  const { pullRequest, pushedTree, files, unstacked } = session
+  const { pullRequest, pushedTree, files, unstacked } = session.workspace
   if (!pullRequest || !files) return
   const { state, mergeCommit, number, base } = await forge.pullRequest(pullRequest.number)
   if (state !== 'merged' || base === unstacked?.branch) return

@@ -19,7 +19,7 @@ export interface DeliveryContext extends CommitContext {
 
 export async function openWorkspace(context: DeliveryContext, id: string): Promise<Workspace> {
   const session = context.log.get(id)
-  requireTrust(context.repositories.get(session.repositoryId))
+  requireTrust(context.repositories.get(session.workspace.repositoryId))
   const workspace = await context.workspaces.open(session.id)
   await requireUninterrupted(workspace)
   return workspace
@@ -31,7 +31,7 @@ export async function requireDeliverable(
   files: Files,
   tree: string,
 ): Promise<void> {
-  const { merged, restoredSinceMerge } = context.log.get(workspace.sessionId)
+  const { merged, restoredSinceMerge } = context.log.get(workspace.sessionId).workspace
   if (tree !== files.canonicalTree && merged?.baseTree === files.baseTree && !restoredSinceMerge) {
     const both = await mergeTrees(workspace.store, { base: files.baseTree, ours: tree, theirs: merged.tree })
     const lacking = (await diffTrees(workspace.store.git, tree, both.tree))

@@ -10,7 +10,7 @@ interface StackContext {
 
 export function parentOf(
   { log, repositories }: StackContext,
-  { id, baseRef, repositoryId }: Session,
+  { id, workspace: { baseRef, repositoryId } }: Session,
 ): Session | undefined {
   const gitFolderOf = (repository: string) => repositories.get(repository).commonDir
   return log
@@ -18,8 +18,8 @@ export function parentOf(
     .find(
       (other) =>
         other.id !== id &&
-        other.branch === baseRef &&
-        gitFolderOf(other.repositoryId) === gitFolderOf(repositoryId),
+        other.workspace.branch === baseRef &&
+        gitFolderOf(other.workspace.repositoryId) === gitFolderOf(repositoryId),
     )
 }
 
@@ -27,21 +27,23 @@ export function parentOf(
 export function unstack(context: StackContext): void {
   const { log } = context
   const sessions = log.list()
-  const landed = new Set(sessions.flatMap(({ merged, branch }) => (merged ? branch : [])))
+  const landed = new Set(sessions.flatMap(({ workspace: { merged, branch } }) => (merged ? branch : [])))
   for (const session of sessions.filter(
-    ({ baseRef, status }) => landed.has(baseRef) && status !== 'merged',
+    ({ status, workspace: { baseRef } }) => landed.has(baseRef) && status !== 'merged',
   )) {
     const parent = parentOf(context, session)
-    const merged = parent?.merged
+    const merged = parent?.workspace.merged
     if (!parent || !merged) continue
     // One that has landed a part of its work here may go on, and deliver its branch again.
-    const isOver = parent.status === 'archived' || parent.pullRequestStatus?.state === 'merged'
-    if (!isOver && merged.tree !== parent.files?.canonicalTree) continue
-    const baseRef = `/${parent.baseRef}`.endsWith(`/${merged.into}`) ? parent.baseRef : merged.into
+    const isOver = parent.status === 'archived' || parent.workspace.pullRequestStatus?.state === 'merged'
+    if (!isOver && merged.tree !== parent.workspace.files?.canonicalTree) continue
+    const baseRef = `/${parent.workspace.baseRef}`.endsWith(`/${merged.into}`)
+      ? parent.workspace.baseRef
+      : merged.into
     log.append(session.id, {
       type: 'base.changed',
       baseRef,
-      unstacked: { branch: parent.branch, commit: merged.commit },
+      unstacked: { branch: parent.workspace.branch, commit: merged.commit },
     })
   }
 }

@@ -23,16 +23,17 @@ export async function submit(context: DraftContext, submission: Submission): Pro
   const files = await currentFiles(context, workspace)
   const tree = acceptedOnly ? files.acceptedTree : files.canonicalTree
   let session = log.get(submission.id)
-  const { id, pushedCommit = files.baseCommit } = session
+  const { id } = session
+  const { pushedCommit = files.baseCommit } = session.workspace
   if (tree === files.baseTree && pushedCommit === files.baseCommit)
     throw nothingToDeliver(acceptedOnly, 'put in a pull request')
   const { repository } = workspace.worktree
   const git = checkoutGit(repository)
   // Signing in comes first, so that a missing token stops this before anything is committed or pushed.
-  const route = await findRoute(forges, git, session, submission.remote)
+  const route = await findRoute(forges, git, session.workspace, submission.remote)
   const { push, target } = route
   const { forge, credential, defaultBranch } = await forges.signIn(target, git)
-  const head = { owner: push.owner, branch: session.pullRequest?.head ?? session.branch }
+  const head = { owner: push.owner, branch: session.workspace.pullRequest?.head ?? session.workspace.branch }
   const access = { checkout: repository.path, remote: push, credential }
   await confirmPushes(context, workspace, access, head.branch)
   session = log.get(id)
@@ -49,7 +50,7 @@ export async function submit(context: DraftContext, submission: Submission): Pro
     base: route.base || defaultBranch,
     ...(open && (await forge.pullRequest(open.number))),
   }
-  if (proposed.base === session.unstacked?.branch) proposed.base = route.base || defaultBranch
+  if (proposed.base === session.workspace.unstacked?.branch) proposed.base = route.base || defaultBranch
   const {
     title = proposed.title,
     base = proposed.base,
@@ -72,7 +73,7 @@ export async function submit(context: DraftContext, submission: Submission): Pro
     branch: head.branch,
     commit,
     tree: work.tree,
-    previous: session.pushedCommit,
+    previous: session.workspace.pushedCommit,
     baseCommit: files.baseCommit,
     acceptedOnly,
     skipHooks,

@@ -21,7 +21,7 @@ export async function fetchForgeBase(
   base: string,
   remoteName?: string,
 ): Promise<Branch> {
-  const { target } = await findRoute(forges, checkoutGit(repository), session, remoteName)
+  const { target } = await findRoute(forges, checkoutGit(repository), session.workspace, remoteName)
   return fetchForgeBranch(forges, repository, target, base)
 }
 

@@ -27,7 +27,7 @@ import { ServerForm } from './server-form.tsx'
 /** Not modal, and with no shortcut: it takes no focus, so no key meant for a text box can answer it. */
 export function ApprovalDialog(props: ApprovalProps) {
   const { request } = props.approval
-  const waiting = props.session.approvals.length - 1
+  const waiting = props.session.chat.approvals.length - 1
   const [editing, setEditing] = useState(false)
   const titleId = useId()
   const byKeyboard = useRef(false)
@@ -51,7 +51,7 @@ export function ApprovalDialog(props: ApprovalProps) {
     >
       <h2 id={titleId} role="alert" className="flex items-center gap-2 font-semibold">
         <Icon aria-hidden size={15} className="shrink-0 text-warn" />
-        {headingOf(request, props.session.preparing && "The worktree's setup")}
+        {headingOf(request, props.session.workspace.preparing && "The worktree's setup")}
         {waiting > 0 && (
           <span className="ml-auto shrink-0 text-xs font-normal text-muted">{waiting} more</span>
         )}
@@ -62,7 +62,7 @@ export function ApprovalDialog(props: ApprovalProps) {
         <ServerForm
           form={request}
           reason={props.approval.reason}
-          repositoryId={props.session.repositoryId}
+          repositoryId={props.session.workspace.repositoryId}
           sessionId={props.session.id}
           onAnswer={(allow, input) => answer(props, { allow, input })}
         />

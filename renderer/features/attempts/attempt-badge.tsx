@@ -5,7 +5,7 @@ import { useWayName } from './attempts-picker.tsx'
 
 /** Attempts at one task share a title, so this tells them apart. */
 export function AttemptBadge({ session }: { session: Session }) {
-  const way = useWayName(session)
+  const way = useWayName(session.chat)
   return useAttemptCount(session) > 1 && <Badge title="How this attempt runs">{way}</Badge>
 }
 

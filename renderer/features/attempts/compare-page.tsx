@@ -1,5 +1,6 @@
 import { SearchX } from 'lucide-react'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { count } from '#shared/words.ts'
 import { host, useSessions } from '../../state/host-state.ts'
 import { links, navigate } from '../../state/route.ts'
@@ -55,7 +56,9 @@ function describeTime(milliseconds: number): string {
 }
 
 function Attempt({ session, position }: { session: Session; position: number }) {
-  const { id, changes, usage, workedMs, problem, answer } = session
+  const { id, usage, workedMs, problem } = session
+  const { answer } = session.chat
+  const { changes } = session.workspace
   const { summary } = useChecks(session)
   const { data: patches = [] } = useQuery(`${id} ${changes?.workingTree}`, (client) =>
     client.landing.patches({ id }),
@@ -79,7 +82,7 @@ function Attempt({ session, position }: { session: Session; position: number }) 
     >
       <header className="flex items-center gap-2">
         <StandingMark standing={standingOf(session)} />
-        <h2 className="min-w-0 flex-1 truncate text-sm font-semibold">{useWayName(session)}</h2>
+        <h2 className="min-w-0 flex-1 truncate text-sm font-semibold">{useWayName(session.chat)}</h2>
         <Button onClick={() => navigate(links.session(id))}>Open</Button>
         <ActionButton variant="primary" title="Archives the other attempts" action={() => keep(id)}>
           Keep

@@ -23,18 +23,15 @@ export function goToNextWaiting(): void {
 }
 
 function newsOf(session: Session, before: Session | undefined, wanted: string): string | undefined {
+  const { problem, status, outcome, automation } = session
   const {
     approvals: [approval],
-    problem,
-    status,
-    outcome,
     answer,
-    changes,
-    automation,
-  } = session
+  } = session.chat
+  const { changes } = session.workspace
   if (wanted === 'off' || session.scratch) return undefined
   if (approval)
-    return before?.approvals[0]
+    return before?.chat.approvals[0]
       ? undefined
       : `${headingOf(approval.request)}\n${describeRequest(approval.request).subject}`
   // A machine that has just been linked brings its whole past.

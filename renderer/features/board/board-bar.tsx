@@ -2,10 +2,11 @@
 import { Bot, FolderGit2 } from 'lucide-react'
 import { useEffect } from 'react'
 import { create } from 'zustand'
+import { targetOf } from '#shared/chat.ts'
 import { cloudTargets } from '#shared/cloud.ts'
-import { isActive, type Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
+import type { Session } from '#shared/session.ts'
 import { LOCAL } from '#shared/target.ts'
+import { isActive } from '#shared/task.ts'
 import { useCommands } from '../../state/commands.ts'
 import { host, placedName, useEveryRepository, useEveryTarget } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
@@ -40,8 +41,8 @@ export function useFilters(all: Session[]) {
   const [repository, setRepository] = usePreference('board.repository')
   const [target, setTarget] = usePreference('board.target')
   const [repositories, targets] = [
-    new Set(all.map(({ repositoryId }) => repositoryId)),
-    new Set(all.map(targetOf)),
+    new Set(all.map(({ workspace: { repositoryId } }) => repositoryId)),
+    new Set(all.map(({ chat }) => targetOf(chat))),
   ]
   const by = {
     repository: repositories.has(repository) ? repository : '',
@@ -49,7 +50,8 @@ export function useFilters(all: Session[]) {
   }
   const shown = all.filter(
     (session) =>
-      ['', session.repositoryId].includes(by.repository) && ['', targetOf(session)].includes(by.target),
+      ['', session.workspace.repositoryId].includes(by.repository) &&
+      ['', targetOf(session.chat)].includes(by.target),
   )
   return { shown, hidden: all.length - shown.length, by, repositories, targets, setRepository, setTarget }
 }

@@ -1,4 +1,5 @@
-import { isActive, missingBaseOf, type Session } from '#shared/session.ts'
+import { missingBaseOf, type Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { listed } from '#shared/words.ts'
 import { host } from '../../state/host-state.ts'
 import { links, navigate } from '../../state/route.ts'
@@ -14,7 +15,8 @@ import { Actions } from './card-actions.tsx'
 
 /** What stands between a session and its base branch, and what can be done about it. */
 export function CardFindings({ session }: { session: Session }) {
-  const { id, attempts = '', pullRequestStatus, pushedTree, changes } = session
+  const { id, attempts = '' } = session
+  const { pullRequestStatus, pushedTree, changes } = session.workspace
   const { summary } = useChecks(session)
   const attemptCount = useAttemptCount(session)
   const atRest = !isActive(session)
@@ -23,7 +25,7 @@ export function CardFindings({ session }: { session: Session }) {
   return (
     <>
       <div className="space-y-0.5 empty:hidden">
-        {atRest && session.gaveUp && <FindingLine tone="warn" text={session.gaveUp} />}
+        {atRest && session.chat.gaveUp && <FindingLine tone="warn" text={session.chat.gaveUp} />}
         {atRest && changes?.conflicted && (
           <FindingLine tone="bad" text={`Conflict markers remain in ${listed(changes.conflicted, 2)}`} />
         )}
@@ -31,7 +33,7 @@ export function CardFindings({ session }: { session: Session }) {
         {missingBaseOf(session) && (
           <FindingLine
             tone="warn"
-            text={`Its base, ${session.baseRef}, is gone. Open it to choose another`}
+            text={`Its base, ${session.workspace.baseRef}, is gone. Open it to choose another`}
           />
         )}
         {atRest && summary && <FindingLine {...summary} />}

@@ -1,7 +1,8 @@
 import { GitPullRequest } from 'lucide-react'
 import { memo } from 'react'
 import type { ChangeTotals } from '#shared/review.ts'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { describePostponement } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
 import { useRepository } from '../../state/host-state.ts'
@@ -31,7 +32,7 @@ import { CardFindings } from './card-findings.tsx'
 import { CardRequest } from './card-request.tsx'
 
 export const SessionCard = memo(function SessionCard({ session }: { session: Session }) {
-  const repository = useRepository(session.repositoryId)
+  const repository = useRepository(session.workspace.repositoryId)
   const standing = standingOf(session)
   const cost = useSessionCost(session)
   const isAttempt = useAttemptCount(session) > 1
@@ -58,7 +59,7 @@ export const SessionCard = memo(function SessionCard({ session }: { session: Ses
         </div>
         <p className="flex justify-between gap-2 text-muted">
           <span className="truncate">
-            {repository?.name} · {session.branch}
+            {repository?.name} · {session.workspace.branch}
           </span>
           {/\d/.test(cost) && <span className="shrink-0 tabular-nums">{cost}</span>}
         </p>
@@ -77,20 +78,22 @@ export const SessionCard = memo(function SessionCard({ session }: { session: Ses
         <PreviewButtons session={session} />
       </Actions>
       {standing !== 'merged' && !session.scratch && <CardFindings session={session} />}
-      {standing !== 'needs-you' && session.changes?.files ? (
-        <Totals totals={session.changes} reviewing={standing === 'review'} />
+      {standing !== 'needs-you' && session.workspace.changes?.files ? (
+        <Totals totals={session.workspace.changes} reviewing={standing === 'review'} />
       ) : null}
     </article>
   )
 })
 
 function CardBody({ session }: { session: Session }) {
-  const { approvals, pullRequest, problem, outcome, displacement } = session
+  const { problem, outcome } = session
+  const { approvals } = session.chat
+  const { pullRequest, displacement } = session.workspace
   if (approvals[0]) return <CardRequest key={approvals[0].id} session={session} approval={approvals[0]} />
-  if (session.postponed) {
+  if (session.chat.postponed) {
     return (
       <>
-        <p>{describePostponement(session.postponed)}</p>
+        <p>{describePostponement(session.chat.postponed)}</p>
         <Actions>
           <ActionButton action={() => retry(session)}>Try now</ActionButton>
         </Actions>
@@ -98,7 +101,7 @@ function CardBody({ session }: { session: Session }) {
     )
   }
   if (isActive(session)) {
-    const { planProgress: plan } = session
+    const { planProgress: plan } = session.chat
     return (
       <>
         <p className="flex justify-between gap-2">
@@ -148,7 +151,8 @@ function CardBody({ session }: { session: Session }) {
       </>
     )
   }
-  if (session.status === 'merged') return <p className="text-muted">Merged into {session.merged?.into}</p>
+  if (session.status === 'merged')
+    return <p className="text-muted">Merged into {session.workspace.merged?.into}</p>
   if (pullRequest) {
     return (
       <ExternalLink
@@ -156,7 +160,7 @@ function CardBody({ session }: { session: Session }) {
         className="relative flex items-center gap-1.5 self-start text-info hover:underline"
       >
         <GitPullRequest aria-hidden size={13} />#{pullRequest.number} into {pullRequest.base}
-        {session.pushedTree !== session.changes?.workingTree && ', with changes to push'}
+        {session.workspace.pushedTree !== session.workspace.changes?.workingTree && ', with changes to push'}
       </ExternalLink>
     )
   }
@@ -174,7 +178,7 @@ function CardBody({ session }: { session: Session }) {
     )
   }
   if (outcome === 'stopped') return <p className="text-muted">Stopped before it finished</p>
-  return <p className="line-clamp-2 break-words">{session.answer || 'Waiting for a message'}</p>
+  return <p className="line-clamp-2 break-words">{session.chat.answer || 'Waiting for a message'}</p>
 }
 
 function Totals({ totals, reviewing }: { totals: ChangeTotals; reviewing: boolean }) {

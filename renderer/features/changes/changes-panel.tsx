@@ -2,7 +2,8 @@ import { FileDiff } from 'lucide-react'
 import { useRef } from 'react'
 import type { FollowedDisk } from '#shared/contract/review.ts'
 import type { Scope, UncoveredPath } from '#shared/review.ts'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { uncoveredReasons } from '#shared/wording.ts'
 import { listed } from '#shared/words.ts'
 import { useCommands } from '../../state/commands.ts'
@@ -39,7 +40,7 @@ export function ChangesPanel({ session, disk }: { session: Session; disk: Follow
   const watchProblem = disk.problem
   const { scope, changes, files, file } = view
   const isPast = typeof scope === 'object'
-  const edit = useFileEdit(session.id, view, !isPast && session.gitDir !== undefined)
+  const edit = useFileEdit(session.id, view, !isPast && session.workspace.gitDir !== undefined)
   const decisions = useDecisions(session, view, edit.text !== undefined)
   const [layout, setLayout] = usePreference('layout.diff')
   const sideBySide = layout === 'split'
@@ -195,8 +196,8 @@ function whenEmpty(session: Session, scope: Scope): [string, string] {
   if (typeof scope === 'object')
     return ['No difference', 'These two checkpoints hold the same files. Pick others above.']
   if (isActive(session)) return ['No changes', 'Edits show here as the agent makes them.']
-  if (scope === 'session' || !session.changes?.files)
-    return ['No changes', `The files match ${session.baseRef}. Send a message to ask for a change.`]
+  if (scope === 'session' || !session.workspace.changes?.files)
+    return ['No changes', `The files match ${session.workspace.baseRef}. Send a message to ask for a change.`]
   return [
     scope === 'turn' ? 'The last turn changed nothing' : 'Nothing left to review',
     'Choose Whole session above to see all of the work.',

@@ -43,10 +43,10 @@ export function FileView({ session, view, file, decisions, edit, sideBySide }: F
   useShowingFile(session.id, file.path, selection)
   const comments = useMemo(
     () =>
-      session.comments.flatMap((one) =>
+      session.workspace.comments.flatMap((one) =>
         text && one.path === file.path && one.lines.count > 0 ? { one, place: placeOf(one, text.after) } : [],
       ),
-    [session.comments, text, file.path],
+    [session.workspace.comments, text, file.path],
   )
 
   const comment = (anchor: Anchor) => startComment({ id: session.id, path: file.path, ...anchor, text: '' })

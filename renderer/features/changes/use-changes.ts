@@ -13,7 +13,7 @@ export const isPending = (file: FileChange) => file.pendingHunks > 0
 
 /** The changes in scope, and the file and hunk that the user is on. */
 export function useChanges(
-  { id, changes: totals, turn, status, gitDir, displacement, localTree }: Session,
+  { id, status, workspace: { changes: totals, turn, gitDir, displacement, localTree } }: Session,
   interruption?: string,
 ) {
   const { scope, cursor } = useWorkView(id)

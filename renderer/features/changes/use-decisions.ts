@@ -11,7 +11,7 @@ import { type ChangesView, isPending } from './use-changes.ts'
 type Reach = Pick<DecisionRequest, 'path' | 'paths' | 'hunk' | 'revision' | 'unknown'>
 
 /** Accepting, rejecting, and undoing either. */
-export function useDecisions({ id, gitDir }: Session, view: ChangesView, editing: boolean) {
+export function useDecisions({ id, workspace: { gitDir } }: Session, view: ChangesView, editing: boolean) {
   const { scope, changes, file, diff, hunk, stops } = view
   const [deciding, setDeciding] = useState(false)
   const [doubt, setDoubt] = useState<{ paths: string[]; reach: Reach }>()

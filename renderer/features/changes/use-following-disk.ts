@@ -8,11 +8,8 @@ import { useWindowFocusCount } from '../../state/window-focus.ts'
 /** Has the host watch the worktree while the session is on screen. */
 export function useFollowingDisk({
   id,
-  gitDir,
-  readiness,
-  displacement,
-  worktree,
   status,
+  workspace: { gitDir, readiness, displacement, worktree },
 }: Session): FollowedDisk {
   // Ignored folders are not watched.
   // biome-ignore lint/correctness/useExhaustiveDependencies: these are the moments to look

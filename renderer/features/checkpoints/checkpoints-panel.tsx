@@ -39,7 +39,7 @@ const icons = {
 
 export function CheckpointsPanel({ session }: { session: Session }) {
   const { data, problem } = useCheckpoints(session)
-  if (!session.latestCheckpointId) {
+  if (!session.workspace.latestCheckpointId) {
     return (
       <EmptyState icon={History} title="No checkpoints yet">
         One is taken before each message, and after each step that changes files.
@@ -137,7 +137,7 @@ function Row({
       </ActionButton>
       <Button
         aria-label={`Restore: ${label}`}
-        disabled={!session.gitDir}
+        disabled={!session.workspace.gitDir}
         onClick={() => openDialog({ name: 'restore', sessionId: session.id, checkpointId })}
       >
         Restore

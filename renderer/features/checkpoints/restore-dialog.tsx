@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import type { RestorePart, RestorePlan } from '#shared/checkpoint.ts'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { focusComposer } from '../../state/composer-focus.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { useDraft } from '../../state/drafts.ts'
@@ -37,7 +38,7 @@ export function RestoreDialog({
   const [isEmptied, setEmptied] = useState(false)
   const text = edited || (isEmptied ? '' : (message ?? ''))
   const label = useCheckpoints(session).data?.find((checkpoint) => checkpoint.id === checkpointId)?.label
-  const preview = useQuery(`${checkpointId} ${session.changes?.revision}`, (client) =>
+  const preview = useQuery(`${checkpointId} ${session.workspace.changes?.revision}`, (client) =>
     client.checkpoints.preview({ id, checkpointId }),
   )
   const { busy, problem, run } = useAction()
@@ -94,11 +95,11 @@ export function RestoreDialog({
           The files stay as they are, and the agent is told which ones differ.
         </p>
       ) : preview.data ? (
-        <RestorePreview plan={preview.data} pushed={session.pushedCommit !== undefined} />
+        <RestorePreview plan={preview.data} pushed={session.workspace.pushedCommit !== undefined} />
       ) : (
         !preview.problem && <Waiting>Working out what would change</Waiting>
       )}
-      <QueueNote queue={session.queue} />
+      <QueueNote queue={session.chat.queue} />
       <ProblemNote problem={problem ?? preview.problem} />
     </FormDialog>
   )
@@ -113,7 +114,7 @@ export function RedoDialog({ session, plan }: { session: Session; plan: RestoreP
       confirm="Redo"
       action={() => redo(session)}
     >
-      <RestorePreview plan={plan} pushed={session.pushedCommit !== undefined} />
+      <RestorePreview plan={plan} pushed={session.workspace.pushedCommit !== undefined} />
     </ConfirmDialog>
   )
 }

@@ -32,12 +32,12 @@ export async function fork(id: string, checkpointId: string): Promise<void> {
   if (sent) await returnMessages(id, [sent], forked.id)
 }
 
-export async function redo({ id, redo: stack }: Session): Promise<void> {
+export async function redo({ id, workspace: { redo: stack } }: Session): Promise<void> {
   reportRestore('Brought back', stack.at(-1)?.part ?? 'both', await host().checkpoints.redo({ id }))
 }
 
 export function RedoBar({ session }: { session: Session }) {
-  const target = session.gitDir ? session.redo.at(-1) : undefined
+  const target = session.workspace.gitDir ? session.workspace.redo.at(-1) : undefined
   /** Asks only if it would take back something that was done since the restore. */
   async function redoOrAsk() {
     if (!target) return

@@ -1,6 +1,7 @@
 import { ListChecks } from 'lucide-react'
 import type { CheckStanding } from '#shared/checks.ts'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
@@ -24,10 +25,12 @@ const stateWords: Record<CheckStanding['state'], string> = {
 }
 
 export function ChecksPanel({ session }: { session: Session }) {
-  const { id, repositoryId, changes, activity } = session
+  const { id } = session
+  const { activity } = session.chat
+  const { repositoryId, changes } = session.workspace
   const running = isActive(session) && typeof activity === 'object' && activity.subject
   const { all } = useChecks(session)
-  const { data: runs = [] } = useQuery(JSON.stringify(session.checks), (client) =>
+  const { data: runs = [] } = useQuery(JSON.stringify(session.workspace.checks), (client) =>
     client.checks.results({ id }),
   )
   const setUp = () => openDialog({ name: 'check-settings', repositoryId })

@@ -12,7 +12,7 @@ export const checkTones: Record<CheckStanding['state'], Finding['tone']> = {
 }
 
 /** How the repository's checks stand on the session's present files. */
-export function useChecks({ repositoryId, checks, changes, machine }: Session): {
+export function useChecks({ machine, workspace: { repositoryId, checks, changes } }: Session): {
   all: CheckStanding[]
   summary?: Finding
 } {

@@ -22,7 +22,14 @@ async function currentStarts(client: HostClient, id: string, comments: ReviewCom
 }
 
 /** In the composer: the comments that go with the next message. */
-export function UnsentComments({ session: { id, comments, changes } }: { session: Session }) {
+export function UnsentComments({
+  session: {
+    id,
+    workspace: { comments, changes },
+  },
+}: {
+  session: Session
+}) {
   const { data: starts } = useQuery(`${changes?.revision} ${comments.map((one) => one.id)}`, (client) =>
     currentStarts(client, id, comments),
   )

@@ -21,7 +21,7 @@ export function BasePicker({ repository, base, onChange }: BasePickerProps) {
     client.repositories.branches({ repositoryId: repository.id }),
   )
   const titles = new Map(
-    useSessions().flatMap(({ repositoryId, branch, title }) =>
+    useSessions().flatMap(({ title, workspace: { repositoryId, branch } }) =>
       repositoryId === repository.id ? [[branch, title]] : [],
     ),
   )

@@ -1,10 +1,11 @@
 import { Square } from 'lucide-react'
+import { targetOf } from '#shared/chat.ts'
 import { COPILOT_CLOUD, isCloud } from '#shared/cloud.ts'
 import { AGENT, localCommands } from '#shared/local-agent.ts'
 import type { Level } from '#shared/permissions.ts'
-import { isActive, type Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
+import type { Session } from '#shared/session.ts'
 import { LOCAL } from '#shared/target.ts'
+import { isActive } from '#shared/task.ts'
 import { useCommands } from '../../state/commands.ts'
 import { focusComposer, useComposerFocus } from '../../state/composer-focus.ts'
 import { host } from '../../state/host-state.ts'
@@ -27,7 +28,10 @@ import { AgentPicker, asEffort, EffortPicker, useAgents } from './local-pickers.
 import { ModelPicker } from './model-picker.tsx'
 import { ToolsPicker } from './tools-picker.tsx'
 
-async function handOff({ id, model, repositoryId }: Session, target: string): Promise<void> {
+async function handOff(
+  { id, chat: { model }, workspace: { repositoryId } }: Session,
+  target: string,
+): Promise<void> {
   const usual = target === LOCAL && !model ? getPreference(`model.${repositoryId}`) : ''
   await host().targets.handOff({ id, target, model: usual || undefined })
   setPreference(replyKeys(id).model, '')
@@ -40,27 +44,28 @@ export function ReplyComposer({ session }: { session: Session }) {
   const [model, setModel] = usePreference(replyKeys(id).model)
   const focusRequest = useComposerFocus(id)
   const working = isActive(session)
-  const asked = session.approvals.some(({ request }) => request.kind === 'question')
+  const asked = session.chat.approvals.some(({ request }) => request.kind === 'question')
   const level = useLevel(session)
   const stoppable = useTerminals(id).some(({ owner, running }) => owner === 'agent' && running) || working
-  const target = targetOf(session)
+  const target = targetOf(session.chat)
   const isLocal = target === LOCAL
   // A comment can pick neither a model nor an agent.
-  const comments = target === COPILOT_CLOUD && session.cloud && session.pullRequest
+  const comments = target === COPILOT_CLOUD && session.chat.cloud && session.workspace.pullRequest
   const [pickedAgent, setAgent] = usePreference(replyKeys(id).agent)
   const [effort, setEffort] = usePreference(`effort.session.${id}`)
   const [pickedWithout, setWithout] = usePreference(`without.session.${id}`)
-  const without: string[] = pickedWithout ? JSON.parse(pickedWithout) : (session.without ?? [])
+  const without: string[] = pickedWithout ? JSON.parse(pickedWithout) : (session.chat.without ?? [])
   const [timing, setTiming] = usePreference('composer.timing')
   const steers = isLocal && working && timing === 'steer'
-  const agents = useAgents(session.repositoryId)
-  const usualAgent = session.queue.findLast((message) => message.agent)?.agent ?? session.agent ?? AGENT
+  const agents = useAgents(session.workspace.repositoryId)
+  const usualAgent =
+    session.chat.queue.findLast((message) => message.agent)?.agent ?? session.chat.agent ?? AGENT
   const agent = agents.find(({ name }) => name === (pickedAgent || usualAgent))
-  const agentModel = agent && agent.name !== usualAgent ? agent.model : session.agentModel
+  const agentModel = agent && agent.name !== usualAgent ? agent.model : session.chat.agentModel
   const implicit = useImplicitContext(id)
-  const offered = useOffer(target, session.repositoryId, {
+  const offered = useOffer(target, session.workspace.repositoryId, {
     id,
-    offeredAt: session.offeredAt,
+    offeredAt: session.chat.offeredAt,
     starting: working,
   })
   const setLevel = (next: Level) => host().permissions.setLevel({ id, level: next }).catch(showFailure)
@@ -71,7 +76,7 @@ export function ReplyComposer({ session }: { session: Session }) {
       title: 'Summarize the conversation',
       run: () => host().sessions.send({ id, text: '/compact' }),
     },
-    session.comments.length > 0 && {
+    session.workspace.comments.length > 0 && {
       title: 'Send the comments to the agent',
       run: () => host().sessions.send({ id, text: '' }),
     },
@@ -102,8 +107,8 @@ export function ReplyComposer({ session }: { session: Session }) {
       focusRequest={focusRequest}
       commands={isLocal ? localCommands : offered.offer?.commands}
       isLocal={isLocal}
-      isCrowded={session.approvals.length > 0}
-      mentions={{ repositoryId: session.repositoryId, id }}
+      isCrowded={session.chat.approvals.length > 0}
+      mentions={{ repositoryId: session.workspace.repositoryId, id }}
       context={isLocal && !asked && implicit.chips}
       onSubmit={async (text, images) => {
         const local = {
@@ -117,7 +122,7 @@ export function ReplyComposer({ session }: { session: Session }) {
         // An answer goes to the question, and takes none of the picks with it.
         if (!asked) for (const forget of [setModel, setAgent, setEffort]) forget('')
       }}
-      attached={session.comments.length > 0 && <UnsentComments session={session} />}
+      attached={session.workspace.comments.length > 0 && <UnsentComments session={session} />}
       pickers={
         <>
           <TargetPicker
@@ -128,19 +133,19 @@ export function ReplyComposer({ session }: { session: Session }) {
           {isLocal ? (
             <>
               <AgentPicker
-                repositoryId={session.repositoryId}
+                repositoryId={session.workspace.repositoryId}
                 agents={agents}
                 agent={agent?.name ?? usualAgent}
                 onChange={setAgent}
               />
               <ModelPicker
-                model={model || agentModel || session.model}
-                picked={session.picked}
+                model={model || agentModel || session.chat.model}
+                picked={session.chat.picked}
                 onChange={setModel}
               />
-              <EffortPicker effort={asEffort(effort) ?? session.effort} onChange={setEffort} />
+              <EffortPicker effort={asEffort(effort) ?? session.chat.effort} onChange={setEffort} />
               <ToolsPicker
-                repositoryId={session.repositoryId}
+                repositoryId={session.workspace.repositoryId}
                 agent={agent?.name ?? usualAgent}
                 without={without}
                 onChange={(next) => setWithout(JSON.stringify(next))}
@@ -150,7 +155,7 @@ export function ReplyComposer({ session }: { session: Session }) {
             !comments && (
               <AgentPickers
                 offered={offered}
-                picks={session.choices ?? {}}
+                picks={session.chat.choices ?? {}}
                 level={level}
                 onPick={(option, value) => host().targets.choose({ id, option, value }).catch(showFailure)}
                 onLevel={setLevel}
@@ -160,7 +165,7 @@ export function ReplyComposer({ session }: { session: Session }) {
           {isCloud(target) ? (
             <CloudLink session={session} />
           ) : (
-            <LevelPicker repositoryId={session.repositoryId} level={level} onChange={setLevel} />
+            <LevelPicker repositoryId={session.workspace.repositoryId} level={level} onChange={setLevel} />
           )}
           {isLocal && working && !asked && (
             <Segmented

@@ -1,9 +1,9 @@
 import { Radio } from 'lucide-react'
 import { useRef, useState } from 'react'
 import { Virtuoso } from 'react-virtuoso'
+import { targetOf } from '#shared/chat.ts'
 import { type Exchange, modelId } from '#shared/local-agent.ts'
 import type { Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
 import { describeUsage } from '#shared/spending.ts'
 import { LOCAL } from '#shared/target.ts'
 import { useQuery } from '../../state/use-query.ts'
@@ -27,7 +27,8 @@ const purposes: Record<Exchange['purpose'], string> = {
 }
 
 export function DebugPanel({ session }: { session: Session }) {
-  const { id, exchangedAt } = session
+  const { id } = session
+  const { exchangedAt } = session.chat
   const known = useRef<(Exchange & { seq: number })[]>([])
   const { data: exchanges, problem } = useQuery(`${id} ${exchangedAt}`, async (client) => {
     const earlier = known.current
@@ -41,7 +42,7 @@ export function DebugPanel({ session }: { session: Session }) {
   if (!chosen) {
     return (
       <EmptyState icon={Radio} title="No requests yet">
-        {targetOf(session) === LOCAL
+        {targetOf(session.chat) === LOCAL
           ? 'Each request to a model shows here, with its response, once it has ended.'
           : 'This agent speaks to its model by itself, so Coppice does not see those requests.'}
       </EmptyState>

@@ -1,4 +1,5 @@
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { useOverview } from '../../state/host-state.ts'
@@ -12,19 +13,24 @@ import { pullRequestActions } from './pull-request-status.tsx'
 function obstacleTo(session: Session): string | undefined {
   if (isActive(session)) return 'Wait for the agent, or stop it'
   if (session.status === 'archived') return 'Unarchive the session first'
-  return session.changes?.files || session.pullRequest ? undefined : 'There are no changes yet'
+  return session.workspace.changes?.files || session.workspace.pullRequest
+    ? undefined
+    : 'There are no changes yet'
 }
 
 /** The ways on from review, with the likeliest one as the primary button. */
 export function DeliveryButtons({ session }: { session: Session }) {
-  const { id: sessionId, repositoryId, pullRequest, status } = session
+  const { id: sessionId, status } = session
+  const { repositoryId, pullRequest } = session.workspace
   const obstacle = obstacleTo(session)
   // The tour's sample has no forge to send a pull request to.
   const isSample = useOverview().tourRepositoryId === repositoryId
   const isLocalOnly = useUpstream(repositoryId)?.hasRemote === false || isSample
   const deliver = () => openDialog({ name: 'pull-request', sessionId })
   const deliverTitle =
-    pullRequest && (session.pullRequestStatus?.state ?? 'open') === 'open' ? 'Update PR' : 'Create PR'
+    pullRequest && (session.workspace.pullRequestStatus?.state ?? 'open') === 'open'
+      ? 'Update PR'
+      : 'Create PR'
   useCommands([
     !obstacle && !isSample && { title: deliverTitle, run: deliver },
     ...pullRequestActions(session).map(({ title, run }) => ({ title: `Pull request: ${title}`, run })),

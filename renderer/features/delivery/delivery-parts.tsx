@@ -3,8 +3,9 @@
 import type { PreviewRequest } from '#shared/contract/delivery.ts'
 import { isHookFailure } from '#shared/landing.ts'
 import type { Problem } from '#shared/problem.ts'
-import { leftOutOf, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
+import { leftOutOf } from '#shared/workspace.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
@@ -31,7 +32,9 @@ export function useSelection(
 ) {
   const plan = usePlan(session, { ...choice, ...where })
   const allowed = useAllowed()
-  const tree = choice.acceptedOnly ? session.files?.acceptedTree : session.changes?.workingTree
+  const tree = choice.acceptedOnly
+    ? session.workspace.files?.acceptedTree
+    : session.workspace.changes?.workingTree
   return { choice, plan, allowed, request: { id: session.id, ...choice, tree, allow: allowed.keys } }
 }
 
@@ -43,7 +46,7 @@ interface SelectionProps {
 
 export function Selection({ session, selection: { choice, plan, allowed }, onChange }: SelectionProps) {
   const { acceptedOnly, keepCommits = false } = choice
-  const { pendingHunks = 0, acceptedHunks = 0 } = session.changes ?? {}
+  const { pendingHunks = 0, acceptedHunks = 0 } = session.workspace.changes ?? {}
   const { summary } = useChecks(session)
   const isPart = acceptedOnly && pendingHunks > 0
   const commits = plan.data?.commits.filter(({ by }) => by === 'agent') ?? []
@@ -112,6 +115,6 @@ export function DeliveryProblem({ session, problem, onSkipHooks }: DeliveryProbl
 }
 
 export function LeftOutLine({ session }: { session: Session }) {
-  const reason = leftOutOf(session)
+  const reason = leftOutOf(session.workspace)
   return reason && <FindingLine tone="bad" text={`Left out of a landing. ${reason}`} />
 }

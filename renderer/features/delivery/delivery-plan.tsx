@@ -15,7 +15,10 @@ import { Waiting } from '../../ui/waiting.tsx'
 // Land… asks for a plan of every session. In turn, the rows that are in view fill first.
 const inTurn = pLimit(3)
 
-export function usePlan({ id, changes, files, baseRef }: Session, request: Omit<PreviewRequest, 'id'>) {
+export function usePlan(
+  { id, workspace: { changes, files, baseRef } }: Session,
+  request: Omit<PreviewRequest, 'id'>,
+) {
   return useQuery(JSON.stringify([id, changes?.revision, files?.head, baseRef, request]), (client) =>
     inTurn(() => client.delivery.preview({ id, ...request })),
   )

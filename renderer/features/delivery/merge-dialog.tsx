@@ -26,7 +26,8 @@ const effects: Record<keyof typeof ways, string> = {
 }
 
 export function MergeDialog({ session }: { session: Session }) {
-  const { id, baseRef, repositoryId } = session
+  const { id } = session
+  const { baseRef, repositoryId } = session.workspace
   const [usual, remember] = usePreference(`local-method.${repositoryId}`)
   const [way, setWay] = useState((usual || 'merge') as keyof typeof ways)
   const [choice, setChoice] = useState<Choice>({ acceptedOnly: false })

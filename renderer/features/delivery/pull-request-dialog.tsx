@@ -25,11 +25,14 @@ import { type Choice, DeliveryProblem, Selection, useSelection } from './deliver
 type Edits = Partial<PullRequestDraft & Choice & { draft: boolean; written: Wording }>
 
 export function PullRequestDialog({ session }: { session: Session }) {
-  const { id, pullRequest, pullRequestStatus } = session
+  const { id } = session
+  const { pullRequest, pullRequestStatus } = session.workspace
   // Kept, so that closing the dialog to mend a failure loses nothing that was typed.
   const [edits = {}, saveEdits] = useJsonDraft<Edits>(`pull-request.${id}`)
-  const { acceptedOnly = session.pushedAccepted === true && session.pushedCommit !== session.baseCommit } =
-    edits
+  const {
+    acceptedOnly = session.workspace.pushedAccepted === true &&
+      session.workspace.pushedCommit !== session.workspace.baseCommit,
+  } = edits
   const isOpen = pullRequest !== undefined && (pullRequestStatus?.state ?? 'open') === 'open'
   const proposal = useQuery(`${id} ${acceptedOnly} ${isOpen}`, (client) =>
     client.delivery.draft({ id, acceptedOnly }),
@@ -50,7 +53,7 @@ export function PullRequestDialog({ session }: { session: Session }) {
   return (
     <FormDialog
       title="Create pull request"
-      description={`From ${session.branch}.`}
+      description={`From ${session.workspace.branch}.`}
       onClose={closeDialog}
       onSubmit={proposal.reload}
       actions={proposal.problem && <Button type="submit">Try again</Button>}
@@ -71,9 +74,10 @@ interface FormProps {
 }
 
 function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProps) {
-  const { id, branch, changes } = session
+  const { id } = session
+  const { branch, changes } = session.workspace
   const { number } = proposed
-  const pullRequest = number ? session.pullRequest : undefined
+  const pullRequest = number ? session.workspace.pullRequest : undefined
   const edit = (change: Edits) => saveEdits({ ...edits, ...change })
   const { title, body, base, remote, draft = false, acceptedOnly, keepCommits } = { ...proposed, ...edits }
   const selection = useSelection(
@@ -124,7 +128,7 @@ function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProp
   return (
     <FormDialog
       title={action}
-      description={`Commits ${acceptedOnly ? 'the accepted hunks' : session.pushedCommit ? 'what is new' : count(changes?.files ?? 0, 'changed file')} and pushes ${pullRequest?.head ?? branch} to ${proposed.destination}.`}
+      description={`Commits ${acceptedOnly ? 'the accepted hunks' : session.workspace.pushedCommit ? 'what is new' : count(changes?.files ?? 0, 'changed file')} and pushes ${pullRequest?.head ?? branch} to ${proposed.destination}.`}
       onClose={closeDialog}
       onSubmit={() => submit()}
       submit={{ label: busy ? 'Committing and pushing' : action, busy, disabled: isStale }}

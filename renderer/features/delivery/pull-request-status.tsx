@@ -1,7 +1,8 @@
 import { useState } from 'react'
 import type { MergeMethod } from '#shared/landing.ts'
 import { describePullRequest, methodWords } from '#shared/landing-wording.ts'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { count } from '#shared/words.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
@@ -17,7 +18,9 @@ import { useAction } from '../../ui/use-action.ts'
 import { ConcernNote, useAllowed } from './delivery-plan.tsx'
 
 export function PullRequestFindings({
-  session: { pullRequestStatus: status, pollProblem },
+  session: {
+    workspace: { pullRequestStatus: status, pollProblem },
+  },
 }: {
   session: Session
 }) {
@@ -33,7 +36,8 @@ export function PullRequestFindings({
 
 /** What can be done next with an open pull request. */
 export function pullRequestActions(session: Session): { title: string; run(): unknown }[] {
-  const { id, pullRequestStatus: status } = session
+  const { id } = session
+  const { pullRequestStatus: status } = session.workspace
   if (status?.state !== 'open' || isActive(session) || session.status === 'archived') return []
   const fails = status.checks.some(({ state }) => state === 'failed')
   return [
@@ -69,7 +73,8 @@ export function PullRequestButtons({ session }: { session: Session }) {
 const tones = { passed: 'good', failed: 'bad', pending: 'plain' } as const
 
 export function PullRequestSection({ session }: { session: Session }) {
-  const { id, pullRequest, pullRequestStatus: status } = session
+  const { id } = session
+  const { pullRequest, pullRequestStatus: status } = session.workspace
   if (!pullRequest) return null
   return (
     <Section
@@ -95,7 +100,8 @@ export function PullRequestSection({ session }: { session: Session }) {
 }
 
 export function MergePullRequestDialog({ session }: { session: Session }) {
-  const { id, repositoryId, pullRequest, pushedTree, changes, pullRequestStatus: status } = session
+  const { id } = session
+  const { repositoryId, pullRequest, pushedTree, changes, pullRequestStatus: status } = session.workspace
   const allowed = useAllowed()
   const [usual, remember] = usePreference(`merge-method.${repositoryId}`)
   const [method, setMethod] = useState((usual || 'merge') as MergeMethod)

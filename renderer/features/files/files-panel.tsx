@@ -24,7 +24,7 @@ export function FilesPanel({ session }: { session: Session }) {
   const { searchFocus } = useWorkView(id)
   const [side, setSide] = useState<'tree' | 'search'>('tree')
   useEffect(() => void (searchFocus && setSide('search')), [searchFocus])
-  if (!session.gitDir || session.displacement)
+  if (!session.workspace.gitDir || session.workspace.displacement)
     return (
       <EmptyState icon={FolderX} title="No worktree">
         {session.status === 'archived'

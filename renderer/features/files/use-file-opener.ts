@@ -8,7 +8,7 @@ import type { FileOpener } from '../../ui/file-link.tsx'
 /** Each name is asked about once, and again when files may have come or gone. */
 export function useFileOpener(session?: Session): FileOpener | undefined {
   const connection = useConnection()
-  const id = session?.gitDir && session.id
+  const id = session?.workspace.gitDir && session.id
   // biome-ignore lint/correctness/useExhaustiveDependencies: the answers are forgotten when the files change
   return useMemo(() => {
     if (!id || !connection) return undefined
@@ -24,5 +24,5 @@ export function useFileOpener(session?: Session): FileOpener | undefined {
         openFile(id, place)
       },
     }
-  }, [id, connection, session?.changes?.files, session?.status])
+  }, [id, connection, session?.workspace.changes?.files, session?.status])
 }

@@ -20,7 +20,7 @@ export function useUpstream(repositoryId: string, branch?: string) {
   // A merge moves the branch or its upstream.
   const merges = useHost(({ sessions = {} }) =>
     Object.values(sessions)
-      .flatMap((one) => (one.repositoryId === repositoryId && one.merged?.commit) || [])
+      .flatMap((one) => (one.workspace.repositoryId === repositoryId && one.workspace.merged?.commit) || [])
       .join(),
   )
   const asked = `${repositoryId} ${branch}`

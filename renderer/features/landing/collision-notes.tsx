@@ -2,7 +2,8 @@ import type { Finding } from '#shared/finding.ts'
 import type { Collision, Overlap } from '#shared/landing.ts'
 import { describeUpdate } from '#shared/landing-wording.ts'
 import type { LineRange } from '#shared/review.ts'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { describeLines } from '#shared/wording.ts'
 import { listed } from '#shared/words.ts'
 import { host, useHost } from '../../state/host-state.ts'
@@ -20,7 +21,7 @@ const MOST_FILES = 20
 
 const conflicts = ({ files }: Collision) => files.some((file) => file.conflicts)
 
-function otherName({ sessions }: Collision, { id, baseRef }: Session): string {
+function otherName({ sessions }: Collision, { id, workspace: { baseRef } }: Session): string {
   const other = sessions.find((one) => one !== id)
   return other ? `“${useHost.getState().sessions?.[other]?.title}”` : baseRef
 }
@@ -61,7 +62,7 @@ export async function updateFromBase(session: Session, resolve = false): Promise
     const { lag } = updated
     const catchUp =
       lag?.ahead === 0 && updated.conflicts.length === 0
-        ? () => fastForward(session.repositoryId, lag).then(() => updateFromBase(session, resolve))
+        ? () => fastForward(session.workspace.repositoryId, lag).then(() => updateFromBase(session, resolve))
         : undefined
     showToast({
       message: describeUpdate(updated),
@@ -105,7 +106,7 @@ export function CollisionNotes({ session }: { session: Session }) {
                 <ActionButton disabled={isActive(session)} action={() => updateFromBase(session, true)}>
                   {conflicts(collision)
                     ? 'Update, and have the agent resolve it'
-                    : `Update from ${session.baseRef}`}
+                    : `Update from ${session.workspace.baseRef}`}
                 </ActionButton>
               )}
             </div>

@@ -6,7 +6,8 @@ import { concernKindOf } from '#shared/delivery.ts'
 import { isHookFailure, type Trial, type TrialStep } from '#shared/landing.ts'
 import { methodWords } from '#shared/landing-wording.ts'
 import { toProblem } from '#shared/problem.ts'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { count } from '#shared/words.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import {
@@ -43,12 +44,12 @@ const ways = { ...methodWords, 'pull-requests': 'Pull requests' }
 /** The sessions that could land together, by repository and base. */
 export function useLandable(): Session[][] {
   const ready = useSessions().filter(
-    (one) => !isActive(one) && one.status !== 'merged' && !one.scratch && one.changes?.files,
+    (one) => !isActive(one) && one.status !== 'merged' && !one.scratch && one.workspace.changes?.files,
   )
   const groups: Record<string, Session[]> = {}
   for (const one of ready)
-    groups[`${one.repositoryId} ${one.baseRef}`] = [
-      ...(groups[`${one.repositoryId} ${one.baseRef}`] ?? []),
+    groups[`${one.workspace.repositoryId} ${one.workspace.baseRef}`] = [
+      ...(groups[`${one.workspace.repositoryId} ${one.workspace.baseRef}`] ?? []),
       one,
     ]
   return Object.values(groups).filter((group) => group.length > 1)
@@ -60,7 +61,7 @@ export function LandDialog() {
   const repositories = useEveryRepository()
   const names = groups.map(([first], index) => [
     index,
-    `${repositories.filter(({ id }) => id === first?.repositoryId).map(placedName)} · ${first?.baseRef}`,
+    `${repositories.filter(({ id }) => id === first?.workspace.repositoryId).map(placedName)} · ${first?.workspace.baseRef}`,
   ])
   const picker = groups.length > 1 && (
     <div className="flex">
@@ -80,7 +81,8 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
   const isRival = (one: Session) =>
     one.attempts && sessions.some((other) => other !== one && other.attempts === one.attempts)
   // Nor is one that is under review on the forge, which a local merge would go around.
-  const isOnForge = (one: Session) => one.pullRequest && (one.pullRequestStatus?.state ?? 'open') === 'open'
+  const isOnForge = (one: Session) =>
+    one.workspace.pullRequest && (one.workspace.pullRequestStatus?.state ?? 'open') === 'open'
   const [left, setLeft] = useState(sessions.flatMap((one) => (isRival(one) || isOnForge(one) ? one.id : [])))
   const ids = order.filter((id) => !left.includes(id))
   const [method, setMethod] = useState<Landing['method']>('merge')
@@ -142,7 +144,7 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
   return (
     <FormDialog
       wide
-      title={`Land several on ${sessions[0]?.baseRef} of ${useRepository(sessions[0]?.repositoryId ?? '')?.name}`}
+      title={`Land several on ${sessions[0]?.workspace.baseRef} of ${useRepository(sessions[0]?.workspace.repositoryId ?? '')?.name}`}
       description="Each is merged in this order in a scratch worktree, and the checks run after each. Nothing lands until you have seen the result."
       onClose={closeDialog}
       onSubmit={() => run(tested ? land : tryThem)}
@@ -160,7 +162,9 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
       }
     >
       {picker}
-      {sessions[0] && <BaseLag repositoryId={sessions[0].repositoryId} branch={sessions[0].baseRef} />}
+      {sessions[0] && (
+        <BaseLag repositoryId={sessions[0].workspace.repositoryId} branch={sessions[0].workspace.baseRef} />
+      )}
       <ol aria-label="Order" className="divide-y rounded-lg border">
         {order.map((id, index) => {
           const session = sessions.find((one) => one.id === id) as Session
@@ -179,8 +183,8 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
                   />
                 </div>
                 <AttemptBadge session={session} />
-                {isOnForge(session) && <Badge>Pull request #{session.pullRequest?.number}</Badge>}
-                {session.changes && <DiffStat {...session.changes} />}
+                {isOnForge(session) && <Badge>Pull request #{session.workspace.pullRequest?.number}</Badge>}
+                {session.workspace.changes && <DiffStat {...session.workspace.changes} />}
                 <Button
                   variant="quiet"
                   aria-label={`Move ${session.title} up`}
@@ -207,7 +211,7 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
           )
         })}
       </ol>
-      {sessions.some(({ changes }) => changes?.pendingHunks && changes.acceptedHunks) && (
+      {sessions.some(({ workspace: { changes } }) => changes?.pendingHunks && changes.acceptedHunks) && (
         <Checkbox
           label="Only the accepted hunks"
           disabled={busy}
@@ -215,8 +219,12 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
           onChange={(on) => change(() => setAcceptedOnly(on))}
         />
       )}
-      {scratch?.approvals[0] && (
-        <ApprovalDialog key={scratch.approvals[0].id} session={scratch} approval={scratch.approvals[0]} />
+      {scratch?.chat.approvals[0] && (
+        <ApprovalDialog
+          key={scratch.chat.approvals[0].id}
+          session={scratch}
+          approval={scratch.chat.approvals[0]}
+        />
       )}
       <ProblemNote problem={problem}>
         {tested && <SkipHooksButton problem={problem} onClick={() => run(() => land(true))} />}

@@ -19,7 +19,7 @@ export function useFollowingCollisions(): void {
   const connection = useHost((state) => state.connection)
   const trees = useHost(({ sessions = {} }) =>
     Object.values(sessions)
-      .map(({ status, files }) =>
+      .map(({ status, workspace: { files } }) =>
         status === 'archived' || status === 'merged' ? '' : `${files?.baseTree}${files?.canonicalTree}`,
       )
       .join(),

@@ -26,7 +26,7 @@ export function MemoryLink({ path, sessionId }: { path: string; sessionId: strin
 
 /** The same for a file whether a session or the Memory page opens it. */
 function useDraftName({ path, sessionId = '', repositoryId }: MemoryOwner & { path: string }): string {
-  const repository = useHost(({ sessions }) => repositoryId ?? sessions?.[sessionId]?.repositoryId)
+  const repository = useHost(({ sessions }) => repositoryId ?? sessions?.[sessionId]?.workspace.repositoryId)
   const owner = path.startsWith('/memories/session/')
     ? sessionId
     : path.startsWith('/memories/repo/')

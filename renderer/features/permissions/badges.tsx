@@ -1,16 +1,16 @@
 import { Container, ShieldCheck, ShieldOff } from 'lucide-react'
+import { targetOf } from '#shared/chat.ts'
 import { AGENT } from '#shared/local-agent.ts'
 import { containmentWords, levelWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import { usePolicy, useTargetName } from '../../state/host-state.ts'
 import { Badge } from '../../ui/badge.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
 
 /** The session's level, unless the administrator has since forbidden it. */
-export function useLevel({ repositoryId, permissions = 'default' }: Session): Level {
+export function useLevel({ permissions = 'default', workspace: { repositoryId } }: Session): Level {
   return usePolicy(repositoryId)?.levels.includes(permissions) ? permissions : 'default'
 }
 
@@ -21,8 +21,9 @@ export function LevelBadge({ session }: { session: Session }) {
 
 /** Coppice's own sandbox is the usual case, so it is named only if `always`, and only around an agent program. */
 export function SandboxBadge({ session, always }: { session: Session; always?: boolean }) {
-  const policy = usePolicy(session.repositoryId)
-  const { container, containment } = session
+  const policy = usePolicy(session.workspace.repositoryId)
+  const { containment } = session.chat
+  const { container } = session.workspace
   if (container)
     return (
       <Badge title={containmentWords.container.summary}>
@@ -48,9 +49,9 @@ export function SandboxBadge({ session, always }: { session: Session; always?: b
 }
 
 export function TargetBadge({ session }: { session: Session }) {
-  const target = targetOf(session)
+  const target = targetOf(session.chat)
   const name = useTargetName(target)
-  const shown = target === LOCAL ? session.agent : name
+  const shown = target === LOCAL ? session.chat.agent : name
   return shown && shown !== AGENT && <Badge>{shown}</Badge>
 }
 

@@ -19,7 +19,7 @@ const risks = { ...openingRisks, host: 'Any command can then send data there, in
 /** What the sandbox kept from a command, each with a way to allow it. */
 export function BlockedList({ blocked, sessionId: id }: { blocked: Blocked[]; sessionId: string }) {
   const revision = useHost(({ overview }) => overview?.revision ?? '')
-  const repositoryId = useHost(({ sessions }) => sessions?.[id]?.repositoryId)
+  const repositoryId = useHost(({ sessions }) => sessions?.[id]?.workspace.repositoryId)
   const { data: grants = [] } = useQuery(revision, (client) => client.permissions.grants())
   const granted = grants
     .filter(({ scope, owner }) => scope === 'always' || owner === id || owner === repositoryId)

@@ -11,7 +11,9 @@ import { Entry, Section } from '../../ui/section.tsx'
 import { GrantList } from './grant-list.tsx'
 
 export function PolicyView({ session }: { session: Session }) {
-  const { id, unsandboxed, gitDir, container, containment, offeredAt } = session
+  const { id, unsandboxed } = session
+  const { containment, offeredAt } = session.chat
+  const { gitDir, container } = session.workspace
   const { data, problem } = useQuery(
     `${useOverview().revision} ${gitDir} ${containment} ${offeredAt}`,
     (client) => client.permissions.policy({ id }),

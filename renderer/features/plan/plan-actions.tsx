@@ -1,8 +1,9 @@
 import { Bot } from 'lucide-react'
 import { cloudTargets } from '#shared/cloud.ts'
 import { PLAN } from '#shared/local-agent.ts'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
 import { LOCAL } from '#shared/target.ts'
+import { isActive } from '#shared/task.ts'
 import { host, useOverview } from '../../state/host-state.ts'
 import { links, navigate } from '../../state/route.ts'
 import { setWorkView } from '../../state/work-view.ts'
@@ -11,7 +12,7 @@ import { MenuItem } from '../../ui/menu.tsx'
 import { Picker } from '../../ui/picker.tsx'
 import { showFailure, showToast } from '../../ui/toasts.tsx'
 
-export const awaitsImplementation = ({ agent, planAt, status }: Session) =>
+export const awaitsImplementation = ({ status, chat: { agent, planAt } }: Session) =>
   agent === PLAN && planAt !== undefined && status === 'review'
 
 export async function implementHere({ id }: Session): Promise<void> {

@@ -1,9 +1,10 @@
 import { ListTodo } from 'lucide-react'
 import { useEffect } from 'react'
+import { targetOf } from '#shared/chat.ts'
 import { PLAN_PATH } from '#shared/memory.ts'
-import { isActive, type Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
+import type { Session } from '#shared/session.ts'
 import { LOCAL } from '#shared/target.ts'
+import { isActive } from '#shared/task.ts'
 import { useCommands } from '../../state/commands.ts'
 import { host } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
@@ -23,7 +24,9 @@ import {
 
 /** Offers the plan's commands, and brings up a finished plan when there are no changes to look at. */
 export function usePlan(session: Session): void {
-  const { id, planAt, changes } = session
+  const { id } = session
+  const { planAt } = session.chat
+  const { changes } = session.workspace
   const implementers = useImplementers()
   const isNext = awaitsImplementation(session) && !changes?.files
   useEffect(() => {
@@ -48,7 +51,8 @@ export function usePlan(session: Session): void {
 }
 
 export function PlanPanel({ session }: { session: Session }) {
-  const { id, planAt } = session
+  const { id } = session
+  const { planAt } = session.chat
   const { data: plan, problem } = useQuery(`${id} ${planAt} ${useWindowFocusCount()}`, (client) =>
     client.plans.get({ id }),
   )
@@ -56,7 +60,7 @@ export function PlanPanel({ session }: { session: Session }) {
   if (!plan.trim()) {
     return (
       <EmptyState icon={ListTodo} title="No plan yet">
-        {targetOf(session) === LOCAL
+        {targetOf(session.chat) === LOCAL
           ? 'Send /plan and a task. The agent researches it, asks what it must, and writes a plan here without changing any code.'
           : 'A plan shows here once the agent writes one in its plan mode.'}
       </EmptyState>
@@ -66,7 +70,7 @@ export function PlanPanel({ session }: { session: Session }) {
     <div className="flex h-full flex-col">
       <div className="flex min-h-11 shrink-0 flex-wrap items-center justify-between gap-2 border-b px-4 py-2">
         <PlanActions session={session} />
-        {targetOf(session) === LOCAL && <MemoryLink path={PLAN_PATH} sessionId={id} />}
+        {targetOf(session.chat) === LOCAL && <MemoryLink path={PLAN_PATH} sessionId={id} />}
       </div>
       <article
         aria-label="The plan"

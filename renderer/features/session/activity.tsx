@@ -5,7 +5,9 @@ import { count } from '#shared/words.ts'
 
 /** What a working session is doing now, in a line. */
 export function Activity({ session }: { session: Session }) {
-  const { status, activity, preparing, subagents = [], target, cloud } = session
+  const { status } = session
+  const { activity, subagents = [], target, cloud } = session.chat
+  const { preparing } = session.workspace
   if (status === 'queued') return 'Waiting for a free slot'
   if (status === 'starting') return preparing?.label ?? 'Creating the worktree'
   if (isCloud(target) && typeof activity !== 'object') return cloud?.progress ?? 'Talking to GitHub'

@@ -14,7 +14,7 @@ import { SessionMenu } from '../worktrees/session-menu.tsx'
 import { Usage } from './usage.tsx'
 
 export function ConversationPane({ session }: { session: Session }) {
-  const [approval] = session.approvals
+  const [approval] = session.chat.approvals
   return (
     <section aria-label="Conversation" className="flex h-full flex-col">
       <header className="flex min-h-12 shrink-0 items-center gap-2 border-b py-1.5 pr-2 pl-4">
@@ -24,11 +24,11 @@ export function ConversationPane({ session }: { session: Session }) {
               {session.title}
             </h1>
             <p
-              title={`${session.branch} from ${session.baseRef}`}
+              title={`${session.workspace.branch} from ${session.workspace.baseRef}`}
               className="flex gap-1.5 font-mono text-[11px] leading-4 text-muted"
             >
-              <span className="truncate">{session.branch}</span>{' '}
-              <span className="max-w-1/2 shrink-0 truncate">from {session.baseRef}</span>
+              <span className="truncate">{session.workspace.branch}</span>{' '}
+              <span className="max-w-1/2 shrink-0 truncate">from {session.workspace.baseRef}</span>
             </p>
           </div>
           <div className="flex flex-wrap items-center gap-x-2 gap-y-1 empty:hidden">

@@ -11,7 +11,7 @@ import { useFormDraft } from '../drafts/use-form-draft.ts'
 
 const SAVING_MS = 60_000
 
-async function download({ id, branch }: Session, format: ExportFormat): Promise<void> {
+async function download({ id, workspace: { branch } }: Session, format: ExportFormat): Promise<void> {
   const href = URL.createObjectURL(new Blob([await host().sessions.export({ id, format })]))
   const name = `${branch.split('/').at(-1)}.${format === 'json' ? 'json' : 'md'}`
   Object.assign(document.createElement('a'), { href, download: name }).click()

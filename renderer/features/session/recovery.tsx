@@ -19,7 +19,8 @@ export function retry({ id }: Pick<Session, 'id'>): Promise<Session> {
 export function RecoveryActions({ session }: { session: Session }) {
   const aboutConnection = /^(model-(key|unreachable|not-found)|provider-)/.test(session.problem?.code ?? '')
   const displacement =
-    session.displacement ?? (session.problem?.code === 'branch-missing' ? session.problem : undefined)
+    session.workspace.displacement ??
+    (session.problem?.code === 'branch-missing' ? session.problem : undefined)
   const again = (
     <ActionButton action={() => retry(session)}>
       {session.status === 'failed' ? 'Retry' : 'Resume'}
@@ -47,7 +48,9 @@ export function RecoveryActions({ session }: { session: Session }) {
       )}
       <AgentRecovery session={session} />
       {session.problem?.code === 'cloud-no-workflow' && (
-        <Button onClick={() => openDialog({ name: 'workflow', repositoryId: session.repositoryId })}>
+        <Button
+          onClick={() => openDialog({ name: 'workflow', repositoryId: session.workspace.repositoryId })}
+        >
           Set it up…
         </Button>
       )}
@@ -56,7 +59,9 @@ export function RecoveryActions({ session }: { session: Session }) {
           onClick={() =>
             openDialog({
               name: 'connect-model',
-              providerName: (session.picked ?? session.agentModel ?? session.model).split('/')[0],
+              providerName: (session.chat.picked ?? session.chat.agentModel ?? session.chat.model).split(
+                '/',
+              )[0],
             })
           }
         >
@@ -68,9 +73,9 @@ export function RecoveryActions({ session }: { session: Session }) {
 }
 
 function AgentRecovery({ session }: { session: Session }) {
-  const target = useOverview().targets.find(({ id }) => id === session.target)
+  const target = useOverview().targets.find(({ id }) => id === session.chat.target)
   const open = (name: 'sign-in' | 'install-agent') => () =>
-    openDialog({ name, target: session.target ?? '', proceed: () => retry(session) })
+    openDialog({ name, target: session.chat.target ?? '', proceed: () => retry(session) })
   const code = session.problem?.code
   if (code === 'agent-login' && target?.loginCommand)
     return <Button onClick={open('sign-in')}>Sign in…</Button>

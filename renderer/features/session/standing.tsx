@@ -1,4 +1,5 @@
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { classes } from '../../ui/classes.ts'
 
 export const standings = {
@@ -14,7 +15,7 @@ export type Standing = keyof typeof standings
 
 export function standingOf(session: Session): Standing {
   if (
-    session.displacement ||
+    session.workspace.displacement ||
     session.status === 'needs-input' ||
     session.status === 'failed' ||
     session.outcome === 'interrupted'
@@ -22,8 +23,11 @@ export function standingOf(session: Session): Standing {
     return 'needs-you'
   if (isActive(session)) return 'working'
   if (session.status === 'merged') return 'merged'
-  const isOpen = session.pullRequest && (session.pullRequestStatus?.state ?? 'open') === 'open'
-  return isOpen && session.pushedTree === session.changes?.workingTree ? 'pull-request' : 'review'
+  const isOpen =
+    session.workspace.pullRequest && (session.workspace.pullRequestStatus?.state ?? 'open') === 'open'
+  return isOpen && session.workspace.pushedTree === session.workspace.changes?.workingTree
+    ? 'pull-request'
+    : 'review'
 }
 
 /** Each standing has a shape of its own as well as a colour. */

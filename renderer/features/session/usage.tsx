@@ -1,7 +1,7 @@
 import { Popover } from 'radix-ui'
+import { targetOf } from '#shared/chat.ts'
 import { type ContextUse, contextParts } from '#shared/local-agent.ts'
 import type { Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
 import { describeUsage } from '#shared/spending.ts'
 import { LOCAL } from '#shared/target.ts'
 import { figure } from '#shared/words.ts'
@@ -16,7 +16,8 @@ const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFracti
 
 /** The most telling figures, which open to show the rest. */
 export function Usage({ session }: { session: Session }) {
-  const { id, usage, meter, spent } = session
+  const { id, usage, spent } = session
+  const { meter } = session.chat
   const context = meter?.context
   const tokens = usage.inputTokens + usage.outputTokens
   const cost = useSessionCost(session)
@@ -46,7 +47,7 @@ export function Usage({ session }: { session: Session }) {
             <h2 className="font-semibold">Used in this session</h2>
             {spent ? <SpentLines spent={spent} /> : <p className="text-muted">{describeUsage(usage)}</p>}
           </div>
-          {targetOf(session) === LOCAL && (
+          {targetOf(session.chat) === LOCAL && (
             <div className="flex justify-end gap-2">
               <Button onClick={() => navigate(links.spending)}>Prices and caps</Button>
               <Popover.Close asChild>

@@ -1,5 +1,6 @@
 import { Tabs } from 'radix-ui'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
@@ -32,7 +33,7 @@ export function WorkPane({ session }: { session: Session }) {
   const awaited = terminals.find(({ foreground }) => foreground)
   const disk = useFollowingDisk(session)
   const hasUnsaved = useUnsaved(session.id).inFiles.length > 0
-  const { changes } = session
+  const { changes } = session.workspace
   const { all: checks } = useChecks(session)
   useCommands([
     {
@@ -44,7 +45,7 @@ export function WorkPane({ session }: { session: Session }) {
       },
     },
     { title: 'Show files and problems', keys: 'E', run: () => setTab('files') },
-    session.gitDir !== undefined && {
+    session.workspace.gitDir !== undefined && {
       title: 'Go to a file',
       keys: QUICK_OPEN_KEYS,
       run: () => openDialog({ name: 'quick-open', sessionId: session.id }),
@@ -59,7 +60,7 @@ export function WorkPane({ session }: { session: Session }) {
       keys: 'T',
       run: () => setWorkView(session.id, { tab: 'terminal', terminalFocus: Date.now() }),
     },
-    session.gitDir !== undefined && { title: 'New terminal', run: () => openShell(session.id) },
+    session.workspace.gitDir !== undefined && { title: 'New terminal', run: () => openShell(session.id) },
     awaited && {
       title: 'Continue in Background',
       run: () => host().terminals.background({ id: session.id, terminalId: awaited.id }),

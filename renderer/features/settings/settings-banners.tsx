@@ -32,7 +32,7 @@ function StoppedSessions() {
       one.machine === machine &&
       one.status === 'failed' &&
       one.problem?.code === 'settings-invalid' &&
-      !blockedRepositories?.includes(one.repositoryId),
+      !blockedRepositories?.includes(one.workspace.repositoryId),
   )
   if (stopped.length === 0) return null
   return (

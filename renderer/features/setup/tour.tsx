@@ -1,6 +1,6 @@
 import { Footprints } from 'lucide-react'
+import { targetOf } from '#shared/chat.ts'
 import type { Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import { TOUR_MODEL } from '#shared/tour.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
@@ -16,7 +16,7 @@ export async function startTour(): Promise<void> {
 }
 
 export function ScriptedBadge({ session }: { session: Session }) {
-  if (session.model !== TOUR_MODEL || targetOf(session) !== LOCAL) return null
+  if (session.chat.model !== TOUR_MODEL || targetOf(session.chat) !== LOCAL) return null
   return <Badge title="What it says is written in advance. What it does is real.">Scripted model</Badge>
 }
 

@@ -14,7 +14,8 @@ export function useCost(spent: Spent = {}, session?: Session): string {
 
 /** Coppice's own figure, and the one that an agent program gives. */
 export function useSessionCost(session: Session): string {
-  const { spent, meter } = session
+  const { spent } = session
+  const { meter } = session.chat
   const reported = meter?.cost?.amount ? `${meter.cost.amount.toFixed(2)} ${meter.cost.currency}` : ''
   return [useCost(spent, session), reported].filter(Boolean).join(' + ')
 }

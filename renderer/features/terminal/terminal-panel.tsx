@@ -15,7 +15,7 @@ export function TerminalPanel({ session, terminals }: { session: Session; termin
   const shownId = terminalId ?? terminals.at(-1)?.id
   const shown = terminals.find((terminal) => terminal.id === shownId)
   const newShell = (
-    <ActionButton disabled={!session.gitDir} action={() => openShell(id)}>
+    <ActionButton disabled={!session.workspace.gitDir} action={() => openShell(id)}>
       <Plus aria-hidden size={12} />
       New terminal
     </ActionButton>

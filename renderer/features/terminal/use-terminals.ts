@@ -23,7 +23,7 @@ export async function openShell(id: string): Promise<void> {
 }
 
 /** Keeps the list current. Also brings each new command to the front, where the settings send output to the Terminal tab. */
-export function useFollowingTerminals({ id, repositoryId }: Session): void {
+export function useFollowingTerminals({ id, workspace: { repositoryId } }: Session): void {
   const inline = useRef(true)
   inline.current = usePolicy(repositoryId)?.inlineOutput ?? true
   useSubscription(id, async (client, signal) => {

@@ -17,7 +17,8 @@ const TAIL_LINES = 4
 export function CommandCall({ tool, sessionId }: { tool: ToolItem; sessionId: string }) {
   const { summary, result, liveOutput, terminalId } = tool
   const inline = useHost(
-    ({ overview, sessions }) => overview?.policies[sessions?.[sessionId]?.repositoryId ?? '']?.inlineOutput,
+    ({ overview, sessions }) =>
+      overview?.policies[sessions?.[sessionId]?.workspace.repositoryId ?? '']?.inlineOutput,
   )
   const [open, setOpen] = useState(false)
   // A progress bar redraws its line after a carriage return; only the last drawing is worth showing.

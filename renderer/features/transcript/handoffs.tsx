@@ -19,8 +19,8 @@ async function take({ id }: Session, { label, agent, prompt, send, model }: Hand
 
 /** Plan has buttons of its own. */
 export function Handoffs({ session }: { session: Session }) {
-  const agent = useAgents(session.repositoryId).find(
-    ({ name, scope }) => name === session.agent && scope !== 'built-in',
+  const agent = useAgents(session.workspace.repositoryId).find(
+    ({ name, scope }) => name === session.chat.agent && scope !== 'built-in',
   )
   const handoffs = agent?.handoffs ?? []
   useCommands(

@@ -1,6 +1,7 @@
-import { isActive, type Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
+import { targetOf } from '#shared/chat.ts'
+import type { Session } from '#shared/session.ts'
 import { LOCAL } from '#shared/target.ts'
+import { isActive } from '#shared/task.ts'
 import { describePostponement } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
 import { host } from '../../state/host-state.ts'
@@ -16,9 +17,10 @@ import { Bubble, Divider } from './shapes.tsx'
 
 /** Below the conversation: what is happening now or how the turn ended, then the messages that wait. */
 export function TranscriptEnd({ session }: { session: Session }) {
-  const { id, queue } = session
-  const ready = session.readiness !== undefined
-  const canSteer = targetOf(session) === LOCAL && isActive(session)
+  const { id } = session
+  const { queue } = session.chat
+  const ready = session.workspace.readiness !== undefined
+  const canSteer = targetOf(session.chat) === LOCAL && isActive(session)
   const waiting = queue.map((message, index) => (
     <div key={message.id} className="space-y-1">
       <Bubble>{message.text}</Bubble>
@@ -55,20 +57,23 @@ export function TranscriptEnd({ session }: { session: Session }) {
 }
 
 function TurnState({ session }: { session: Session }) {
-  const { status, problem, outcome, activity, changes } = session
-  if (session.preparing) return <Preparing id={session.id} progress={session.preparing} />
-  if (session.postponed) {
+  const { status, problem, outcome } = session
+  const { activity } = session.chat
+  const { changes } = session.workspace
+  if (session.workspace.preparing) return <Preparing id={session.id} progress={session.workspace.preparing} />
+  if (session.chat.postponed) {
     return (
       <div role="status" className="flex items-center justify-between gap-3 rounded-lg border px-3 py-2">
         <p className="text-muted">
-          {describePostponement(session.postponed)} To go on now, pick another target below.
+          {describePostponement(session.chat.postponed)} To go on now, pick another target below.
         </p>
         <ActionButton action={() => retry(session)}>Try now</ActionButton>
       </div>
     )
   }
   if (isActive(session)) {
-    const shownAbove = status === 'needs-input' || typeof activity === 'object' || session.subagents?.length
+    const shownAbove =
+      status === 'needs-input' || typeof activity === 'object' || session.chat.subagents?.length
     return shownAbove ? null : (
       <p className="flex items-center gap-1.5 text-muted">
         <Spinner />

@@ -10,7 +10,7 @@ import { SavedImages } from './saved-images.tsx'
 import { Bubble, Divider } from './shapes.tsx'
 
 export function UserMessage({ row, sessionId }: { row: Extract<Row, { kind: 'user' }>; sessionId: string }) {
-  const isLost = useHost(({ sessions }) => row.key < (sessions?.[sessionId]?.checkpointsFrom ?? 0))
+  const isLost = useHost(({ sessions }) => row.key < (sessions?.[sessionId]?.workspace.checkpointsFrom ?? 0))
   return (
     <div className="space-y-1.5">
       {row.checkpointId && !isLost && (

@@ -14,7 +14,8 @@ import { Waiting } from '../../ui/waiting.tsx'
 import { archive } from './archive.tsx'
 
 export function DeleteDialog({ session }: { session: Session }) {
-  const { id, title, branch, baseRef, status } = session
+  const { id, title, status } = session
+  const { branch, baseRef } = session.workspace
   const isShown = useRoute().sessionId === id
   const check = useQuery(id, (client) => client.worktrees.previewDelete({ id }))
   // Work that cannot be looked at may be anything.

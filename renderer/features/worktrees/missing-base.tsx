@@ -9,7 +9,7 @@ import { BasePicker } from '../composer/base-picker.tsx'
 export function MissingBase({ session }: { session: Session }) {
   const problem = missingBaseOf(session)
   if (!problem) return null
-  const message = `The base branch ${session.baseRef} was renamed or deleted. Choose the branch that this work is for.`
+  const message = `The base branch ${session.workspace.baseRef} was renamed or deleted. Choose the branch that this work is for.`
   return (
     <ProblemNote problem={{ ...problem, message }}>
       <BaseChoice session={session} />
@@ -17,7 +17,14 @@ export function MissingBase({ session }: { session: Session }) {
   )
 }
 
-function BaseChoice({ session: { id, repositoryId } }: { session: Session }) {
+function BaseChoice({
+  session: {
+    id,
+    workspace: { repositoryId },
+  },
+}: {
+  session: Session
+}) {
   const repository = useRepository(repositoryId)
   const { data } = useQuery(repositoryId, (client) => client.repositories.branches({ repositoryId }))
   const [picked, setPicked] = useState('')

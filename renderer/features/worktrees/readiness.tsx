@@ -1,5 +1,6 @@
 import { CircleCheck } from 'lucide-react'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { listed } from '#shared/words.ts'
 import type { Lack, Progress } from '#shared/worktree.ts'
 import { useCommands } from '../../state/commands.ts'
@@ -32,7 +33,7 @@ export function Preparing({ id, progress }: { id: string; progress: Progress }) 
 
 /** One line on whether the project can run here, which opens into what is missing and how to get it. */
 export function ReadinessLine({ session }: { session: Session }) {
-  const { done = [], missing = [] } = session.readiness ?? {}
+  const { done = [], missing = [] } = session.workspace.readiness ?? {}
   if (done.length + missing.length === 0) return null
   if (missing.length === 0) {
     return (
@@ -78,7 +79,7 @@ function Missing({
   lack: Lack
 }) {
   const { id } = session
-  const repository = useRepository(session.repositoryId)
+  const repository = useRepository(session.workspace.repositoryId)
   const copy = (always: boolean) => async () => host().worktrees.copy({ id, path: subject, always })
   const needsSettings = kind === 'setup' || (kind === 'ignored' && !copyable)
   return (

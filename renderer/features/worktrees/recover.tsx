@@ -46,7 +46,10 @@ export function RecoverButtons({
 }
 
 export function LocateDialog({
-  session: { id, repositoryId, worktree, displacement },
+  session: {
+    id,
+    workspace: { repositoryId, worktree, displacement },
+  },
 }: {
   session: Session
 }) {

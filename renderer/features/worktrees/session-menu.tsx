@@ -1,4 +1,5 @@
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import type { WorktreeOpener } from '#shared/worktree.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
@@ -13,8 +14,9 @@ import { archive, unarchive } from './archive.tsx'
 import { openPreview, useServedPorts } from './preview.tsx'
 
 export function SessionMenu({ session }: { session: Session }) {
-  const { id, gitDir, worktree, port, status, attempts } = session
-  const repository = useRepository(session.repositoryId)
+  const { id, status, attempts } = session
+  const { gitDir, worktree, port } = session.workspace
+  const repository = useRepository(session.workspace.repositoryId)
   const served = useServedPorts(session)
   const opener = (title: string, program: WorktreeOpener) => ({
     title,
@@ -45,10 +47,10 @@ export function SessionMenu({ session }: { session: Session }) {
       ...(gitDir && !isActive(session)
         ? [
             {
-              title: `Merge into ${session.baseRef}…`,
+              title: `Merge into ${session.workspace.baseRef}…`,
               run: () => openDialog({ name: 'merge', sessionId: id }),
             },
-            { title: `Update from ${session.baseRef}`, run: () => updateFromBase(session) },
+            { title: `Update from ${session.workspace.baseRef}`, run: () => updateFromBase(session) },
           ]
         : []),
       ...(attempts ? [{ title: 'Compare the attempts', run: () => navigate(links.attempts(attempts)) }] : []),
@@ -74,7 +76,7 @@ export function SessionMenu({ session }: { session: Session }) {
   useCommands(groups.flat())
   // An agent program's commands are in no terminal list, so the composer cannot tell that one still runs.
   const stopping =
-    gitDir && session.conversation && !isActive(session)
+    gitDir && session.chat.conversation && !isActive(session)
       ? [{ title: "Stop the agent's background commands", run: () => host().sessions.stop({ id }) }]
       : []
   return <ActionMenu label="Session actions" groups={[stopping, ...groups]} />

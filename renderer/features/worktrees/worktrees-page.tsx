@@ -19,7 +19,7 @@ export function WorktreesPage() {
     (one) => one.machine === machine,
   )
   const { data, problem, loading } = useQuery(
-    sessions.map(({ id, readiness }) => `${id} ${readiness !== undefined}`).join(),
+    sessions.map(({ id, workspace: { readiness } }) => `${id} ${readiness !== undefined}`).join(),
     (client) => client.worktrees.diskUse(),
   )
   const bytes = new Map(
@@ -51,7 +51,7 @@ export function WorktreesPage() {
         >
           {sessions.map(
             (session) =>
-              session.repositoryId === repository.id && (
+              session.workspace.repositoryId === repository.id && (
                 <SessionEntry key={session.id} session={session} bytes={bytes.get(session.id)} />
               ),
           )}
@@ -76,7 +76,8 @@ function Size({ bytes }: { bytes?: number }) {
 }
 
 function SessionEntry({ session, bytes }: { session: Session; bytes?: number }) {
-  const { id, title, branch, status } = session
+  const { id, title, status } = session
+  const { branch } = session.workspace
   const archived = status === 'archived'
   return (
     <Entry

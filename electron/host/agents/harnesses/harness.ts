@@ -1,4 +1,5 @@
-import type { ApprovalOutcome, ApprovalRequest, LoggedEvent, SessionEvent } from '#shared/events.ts'
+import type { EventsWhere } from '#shared/event-table.ts'
+import type { ApprovalOutcome, ApprovalRequest, LoggedEvent } from '#shared/events.ts'
 import type { Blocked } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
 import type { RanCommand } from '../../runtime/execution/blocked.ts'
@@ -40,7 +41,7 @@ export interface Turn {
   signal: AbortSignal
   /** The conversation as it now stands, with what has happened around the agent. */
   events(): LoggedEvent[]
-  emit(event: SessionEvent): void
+  emit(event: EventsWhere<{ owner: 'chat' | 'task' }>): void
   rules(): Rules
   /** Judges an effect, asks the user if need be, and writes the audit entry. */
   authorize(petition: Petition): Promise<Verdict>

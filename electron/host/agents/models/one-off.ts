@@ -44,8 +44,9 @@ export async function askAside(
   session: Session,
   { purpose, model: asked, ...request }: OneOff & { purpose: Exchange['purpose']; model?: string },
 ): Promise<Reply> {
-  const chosen = await providers.choose(asked ?? (session.model || undefined))
-  const model = chosen === AUTO ? (session.picked ?? (await providers.autoCandidates())[0] ?? '') : chosen
+  const chosen = await providers.choose(asked ?? (session.chat.model || undefined))
+  const model =
+    chosen === AUTO ? (session.chat.picked ?? (await providers.autoCandidates())[0] ?? '') : chosen
   return exchanges.record({ sessionId: session.id, model, purpose }, (through) =>
     requestOnce(providers, model, request, through),
   )

@@ -13,7 +13,7 @@ export const recordInsightTool = defineTool({
     return {
       effect: { kind: 'none' },
       async run() {
-        await recordInsight(insights, session.repositoryId, rules(), input)
+        await recordInsight(insights, session.workspace.repositoryId, rules(), input)
         return { ok: true, output: 'Recorded.' }
       },
     }

@@ -23,7 +23,7 @@ export const semanticSearch = defineTool({
       async run() {
         const { searchCodebase } = await import('../../extensions/codebase/search.ts')
         const [indexFile, isReadable] = [
-          layout.codebaseIndex(session.repositoryId),
+          layout.codebaseIndex(session.workspace.repositoryId),
           readablePaths(context.rules()),
         ]
         const { hits, note } = await searchCodebase(

@@ -7,7 +7,7 @@ import {
 } from '#shared/automation.ts'
 import { isCloud } from '#shared/cloud.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
-import { isActive } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import type { AutomationTable } from '../../base/store/automation-table.ts'
 import { newId } from '../../base/store/ids.ts'
 import { chooseLevel } from '../../sessions/approvals/permissions.ts'

@@ -1,8 +1,8 @@
 // The two ends of a run. Between them it is an ordinary session.
 
 import type { Automation, AutomationRun } from '#shared/automation.ts'
+import { givingUpOf } from '#shared/chat.ts'
 import type { Session } from '#shared/session.ts'
-import { givingUpOf } from '#shared/session.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
 import { againAfterHooks } from '../../delivery/deliver.ts'
 import type { Delivery } from '../../delivery/delivery.ts'
@@ -38,12 +38,14 @@ export async function endRun(
   session?: Session,
 ): Promise<Change> {
   if (!session || session.status === 'interrupted') return { outcome: 'stopped' }
-  const { id, status, answer, problem, changes } = session
+  const { id, status, problem } = session
+  const { answer } = session.chat
+  const { changes } = session.workspace
   if (status === 'failed') return { outcome: 'failed', problem }
   const isIdle = status === 'review'
   const told = {
     answer,
-    problem: givingUpOf(session),
+    problem: givingUpOf(session.chat),
   }
   try {
     if (!changes?.files) {

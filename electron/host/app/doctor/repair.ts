@@ -59,13 +59,17 @@ function takeUpSessions(layout: DataLayout, database: DatabaseSync, isRebuilt: b
   if (salvage)
     for (const id of new Set([...salvage.sessionIds(), ...copies.map(({ session }) => session.id)]))
       log.import(id, salvage.eventsAfter(id, log.find(id)?.seq ?? 0))
-  for (const { id, repositoryId } of log.list()) if (!isKnown(repositoryId)) log.remove(id)
+  for (const {
+    id,
+    workspace: { repositoryId },
+  } of log.list())
+    if (!isKnown(repositoryId)) log.remove(id)
 
   const ahead = copies.map(({ session }) => session).filter(({ id, seq }) => seq > (log.find(id)?.seq ?? 0))
   for (const session of ahead) catchUp(log, session)
   // The record may end before the agent's last step, whose work must not pass for the user's.
   for (const { id } of isRebuilt ? log.list() : ahead) doubtUnrecorded(layout.session(id))
-  const claimed = new Set(log.list().map(({ worktree }) => worktree))
+  const claimed = new Set(log.list().map(({ workspace: { worktree } }) => worktree))
   return {
     incomplete: ahead.map(({ id, title }) => ({ id, title })),
     untrusted,
@@ -76,11 +80,13 @@ function takeUpSessions(layout: DataLayout, database: DatabaseSync, isRebuilt: b
 }
 
 function catchUp(log: SessionLog, session: Session): void {
-  const { id, title, repositoryId, branch, worktree, baseRef, baseCommit, model, port } = session
+  const { id, title } = session
+  const { model } = session.chat
+  const { repositoryId, branch, worktree, baseRef, baseCommit, port } = session.workspace
   if (!log.find(id))
     log.create(id, { title, repositoryId, branch, worktree, baseRef, baseCommit, model, port }, [])
-  const { localTree: tree } = session
-  if (tree && tree !== log.get(id).localTree)
+  const { localTree: tree } = session.workspace
+  if (tree && tree !== log.get(id).workspace.localTree)
     log.append(id, { type: 'local-files.saved', tree, by: 'unknown' })
   const text = `Part of this conversation was lost, and the files are newer than what is left of it. The task is “${title}”. Read a file again before you change it.`
   log.append(

@@ -45,12 +45,14 @@ export async function checkDatabase({ layout, log, backups }: StoredDataContext)
 
 export async function checkCheckpoints(context: StoredDataContext): Promise<string> {
   const { log, layout } = context
-  const sessions = log.list().filter(({ files }) => files)
+  const sessions = log.list().filter(({ workspace: { files } }) => files)
   const lost = []
   for (const session of sessions)
     if (log.find(session.id) && (await findLostCheckpoints(context, session.id))) lost.push(session)
   if (lost.length === 0) return `Whole, for ${count(sessions.length, 'session')}.`
-  const stores = [...new Set(lost.map(({ repositoryId }) => layout.checkpointStore(repositoryId)))]
+  const stores = [
+    ...new Set(lost.map(({ workspace: { repositoryId } }) => layout.checkpointStore(repositoryId))),
+  ]
   throw new CoppiceError(
     CHECKPOINTS_MISSING,
     `Checkpoints are missing from ${listed(stores)}, or damaged. Put that back if you have a copy. Either way, press Recover or run \`coppice recover ID\` for ${listed(
@@ -64,7 +66,7 @@ export async function checkSessions({ log, workspaces, baseNames }: StoredDataCo
   workspaces.checkAll()
   await baseNames.check()
   const problems = log.list().flatMap((session) => {
-    const problem = session.displacement ?? missingBaseOf(session)
+    const problem = session.workspace.displacement ?? missingBaseOf(session)
     const isReported = !problem || problem.code === CHECKPOINTS_MISSING || session.status === 'archived'
     return isReported ? [] : { code: problem.code, message: `“${session.title}”: ${problem.message}` }
   })

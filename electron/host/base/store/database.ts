@@ -1,5 +1,6 @@
 import { DatabaseSync } from 'node:sqlite'
 import { CoppiceError } from '#shared/problem.ts'
+import { upgradeState } from '#shared/stored-state.ts'
 import { writeBackup } from './backup-files.ts'
 import { damagedDatabase, EMPTY, findDamageIn, findLoss, hasHadData, namingDamage } from './damage.ts'
 import type { DataLayout } from './layout.ts'
@@ -57,6 +58,8 @@ const migrations = [
   `CREATE TABLE automations (id TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
    CREATE TABLE automation_runs (id TEXT PRIMARY KEY, automation_id TEXT NOT NULL, body TEXT NOT NULL) STRICT;
    CREATE INDEX runs_by_automation ON automation_runs (automation_id);`,
+  // A session's state is split into its task, its chat and its workspace.
+  'UPDATE sessions SET state = upgrade_state(state)',
 ]
 
 export const LATEST_VERSION = migrations.length
@@ -89,6 +92,7 @@ export function openDatabase(layout: DataLayout): DatabaseSync {
 
 export function migrate(database: DatabaseSync, upTo = LATEST_VERSION): void {
   const version = versionOf(database)
+  database.function('upgrade_state', (state) => JSON.stringify(upgradeState(JSON.parse(String(state)))))
   migrations.slice(version, upTo).forEach((migration, index) => {
     transaction(database, () => database.exec(`${migration}; PRAGMA user_version = ${version + index + 1}`))
   })

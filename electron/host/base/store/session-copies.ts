@@ -1,6 +1,8 @@
 // Each session's state is also kept beside its files, so that one which is newer than the last backup can be found again.
+
 import { existsSync } from 'node:fs'
 import type { Session } from '#shared/session.ts'
+import { upgradeState } from '#shared/stored-state.ts'
 import { namesIn } from './backup-files.ts'
 import { intentFile } from './intents.ts'
 import type { DataLayout } from './layout.ts'
@@ -26,7 +28,7 @@ export function readCopies(layout: DataLayout): SessionCopy[] {
   return namesIn(layout.sessions).flatMap((id) => {
     try {
       const copy = copyFile.read(layout.session(id))
-      return copy?.session.id === id ? copy : []
+      return copy?.session.id === id ? { ...copy, session: upgradeState(copy.session) } : []
     } catch {
       // Whatever damaged the database may have reached this too. Its worktree is then reported as unclaimed.
       return []
@@ -39,7 +41,7 @@ export function saveCopy({ layout, log, repositories }: Stores, sessionId: strin
   const folders = layout.session(sessionId)
   // The folder is there from before the worktree is made until the session is deleted.
   if (!session || !existsSync(folders.state)) return
-  const { id, path, commonDir } = repositories.get(session.repositoryId)
+  const { id, path, commonDir } = repositories.get(session.workspace.repositoryId)
   copyFile.save(folders, { session, repository: { id, path, commonDir } })
 }
 

@@ -31,7 +31,10 @@ export const actions: CloudAgent = {
     })
     const task = prompt(true)
     const { commit } = await publish(errand)
-    const { id: session, choices: { model = '', agent = '' } = {} } = turn.latest()
+    const {
+      id: session,
+      chat: { choices: { model = '', agent = '' } = {} },
+    } = turn.latest()
     const { data } = await request('POST /repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches', {
       ...workflow,
       // Never the session's branch: the agent may have changed the workflow there.

@@ -36,7 +36,10 @@ const branchOf = ({ artifacts = [] }: Pick<Task, 'artifacts'>) =>
 export const copilot: CloudAgent = {
   async send(errand, prompt) {
     const { turn, forge, route, request, at } = errand
-    const { pullRequest, cloud, choices = {} } = turn.latest()
+    const {
+      chat: { cloud, choices = {} },
+      workspace: { pullRequest },
+    } = turn.latest()
     const { state = 'open' } =
       pullRequest && route.target.name === route.push.name ? await forge.pullRequest(pullRequest.number) : {}
     if (pullRequest && (state !== 'open' || route.target.name !== route.push.name))
@@ -50,7 +53,10 @@ export const copilot: CloudAgent = {
       const earlier = (await readTask(errand, cloud.id)).sessions?.map(({ id }) => id) ?? []
       const comment = { ...at, issue_number: pullRequest.number, body: `@copilot ${text}` }
       const { data } = await request('POST /repos/{owner}/{repo}/issues/{issue_number}/comments', comment)
-      turn.emit({ type: 'pull-request.commented', commentIds: [`comment ${data.id}`] })
+      errand.context.log.append(turn.session.id, {
+        type: 'pull-request.commented',
+        commentIds: [`comment ${data.id}`],
+      })
       return {
         id: cloud.id,
         url: cloud.url,
@@ -85,7 +91,7 @@ export const copilot: CloudAgent = {
     await followBranch(errand, job.from, branch)
     if (PROGRESS[task.state]) return void report(turn, PROGRESS[task.state] ?? '')
     meter(errand, task)
-    if (branch && !turn.latest().pullRequest) {
+    if (branch && !turn.latest().workspace.pullRequest) {
       await fetchBranch(errand, errand.defaultBranch)
       const commit = await fetchBranch(errand, branch).catch(unlessMissing)
       if (commit) await take(errand, job.from, commit)
@@ -103,7 +109,7 @@ export const copilot: CloudAgent = {
   },
 
   async catchUp(errand) {
-    const { pullRequest, pushedCommit } = errand.turn.latest()
+    const { pullRequest, pushedCommit } = errand.turn.latest().workspace
     const isOwn = errand.route.target.name === errand.route.push.name
     if (pullRequest && pushedCommit && isOwn) await followBranch(errand, pushedCommit, pullRequest.head)
   },
@@ -141,7 +147,7 @@ async function takenUp(errand: Errand, { id, reply }: CloudJob): Promise<Task | 
 /** Brings in each push, and notes the pull request once there is one. It may be merged by the time that is seen. */
 async function followBranch(errand: Errand, from: string, branch?: string): Promise<void> {
   const { turn, forge, request, at, access } = errand
-  const { pullRequest: known, pushedCommit } = turn.latest()
+  const { pullRequest: known, pushedCommit } = turn.latest().workspace
   if (!branch) return
   const query = { ...at, head: `${at.owner}:${branch}`, state: 'all' } as const
   const link = known ?? (await request('GET /repos/{owner}/{repo}/pulls', query)).data[0]
@@ -151,11 +157,15 @@ async function followBranch(errand: Errand, from: string, branch?: string): Prom
     // So that what the base has gained does not count as Copilot's.
     if (state === 'open') await fetchBranch(errand, base)
     const commit = await (state === 'open' ? fetchBranch(errand, branch) : fetchPullRequest(access, number))
-    turn.emit({ type: 'branch.pushed', commit, tree: await take(errand, from, commit) })
+    errand.context.log.append(turn.session.id, {
+      type: 'branch.pushed',
+      commit,
+      tree: await take(errand, from, commit),
+    })
   }
   const remote = access.remote.name
   if (known?.title !== title)
-    turn.emit({
+    errand.context.log.append(turn.session.id, {
       type: 'pull-request.saved',
       pullRequest: { url, number, title, body, base, remote, pushRemote: remote, head: branch },
     })
@@ -163,7 +173,7 @@ async function followBranch(errand: Errand, from: string, branch?: string): Prom
 
 async function take(errand: Errand, start: string, commit: string): Promise<string> {
   const tree = await treeOf(errand.git, commit)
-  const from = errand.turn.latest().pushedCommit ?? start
+  const from = errand.turn.latest().workspace.pushedCommit ?? start
   await bringIn(errand.context, errand.turn.workspace, {
     from,
     commit,
@@ -184,7 +194,7 @@ async function tellAnswer(
   { reply }: CloudJob,
   task: Task,
 ): Promise<void> {
-  const number = turn.latest().pullRequest?.number
+  const number = turn.latest().workspace.pullRequest?.number
   let text = number ? '' : 'Copilot opened no pull request. Its session on GitHub says why.'
   if (number && !reply) text = (await forge.pullRequest(number)).body
   if (number && reply) {

@@ -30,7 +30,7 @@ export interface Errand extends SignedIn {
 export async function openErrand(context: CloudContext, turn: Turn): Promise<Errand> {
   const { repository } = turn.workspace.worktree
   const git = checkoutGit(repository)
-  const route = await findRoute(context.forges, git, turn.latest())
+  const route = await findRoute(context.forges, git, turn.latest().workspace)
   const { owner, repo } = route.push
   const address = addressOf(route.push)
   const signedIn = await context.forges.signIn(route.push, git)
@@ -46,7 +46,7 @@ export async function openErrand(context: CloudContext, turn: Turn): Promise<Err
 }
 
 export function report(turn: Turn, progress: string): void {
-  if (turn.latest().cloud?.progress !== progress) turn.emit({ type: 'cloud.progressed', progress })
+  if (turn.latest().chat.cloud?.progress !== progress) turn.emit({ type: 'cloud.progressed', progress })
 }
 
 /** The status with which GitHub turned a request down, if it did. */

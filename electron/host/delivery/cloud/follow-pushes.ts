@@ -6,8 +6,9 @@ import type { Scheduler } from '../../sessions/turns/scheduler.ts'
 export function followCloudPushes({ log, scheduler }: { log: SessionLog; scheduler: Scheduler }): void {
   const tried = new Set<string>()
   log.on('appended', (id) => {
-    const { target, cloud, status, pullRequestStatus: pull, pushedCommit } = log.find(id) ?? {}
-    const isAtRest = target === COPILOT_CLOUD && cloud?.state === 'returned' && status === 'review'
+    const { status, chat, workspace } = log.find(id) ?? {}
+    const { pullRequestStatus: pull, pushedCommit } = workspace ?? {}
+    const isAtRest = chat?.target === COPILOT_CLOUD && chat.cloud?.state === 'returned' && status === 'review'
     if (!isAtRest || pull?.state !== 'open' || pull.head === pushedCommit || tried.has(`${id} ${pull.head}`))
       return
     tried.add(`${id} ${pull.head}`)

@@ -19,13 +19,13 @@ export const cloudHarness = (context: CloudContext): Harness => ({
 
 /** Brings back what is out before it sends anything, so that a restart or a retry never starts the same work twice. */
 async function runTurn(context: CloudContext, turn: Turn): Promise<void> {
-  const agent = turn.session.target === COPILOT_CLOUD ? copilot : actions
-  const { state } = turn.latest().cloud ?? {}
+  const agent = turn.session.chat.target === COPILOT_CLOUD ? copilot : actions
+  const { state } = turn.latest().chat.cloud ?? {}
   const open = () => openErrand(context, turn)
   const errand = await (state === 'waiting' ? poll(context, turn, open) : open())
   try {
     let failure: CoppiceError | undefined
-    if (isOut(turn.latest().cloud)) failure = await collect(agent, errand)
+    if (isOut(turn.latest().chat.cloud)) failure = await collect(agent, errand)
     else await agent.catchUp?.(errand)
     if (state === 'recalled') return
     const hasTask = sinceCleared(turn.events()).some(({ type }) => type === 'message.sent')
@@ -37,7 +37,7 @@ async function runTurn(context: CloudContext, turn: Turn): Promise<void> {
     }
     if (failure) throw failure
   } catch (error) {
-    const job = turn.latest().cloud
+    const job = turn.latest().chat.cloud
     if (turn.signal.reason === 'stopped' && job?.state === 'waiting') await agent.stop(errand, job)
     const status = refusalOf(error)
     throw status
@@ -49,7 +49,7 @@ async function runTurn(context: CloudContext, turn: Turn): Promise<void> {
 async function collect(agent: CloudAgent, errand: Errand): Promise<CoppiceError | undefined> {
   const { context, turn } = errand
   const { failure } = await poll(context, turn, () =>
-    agent.look(errand, turn.latest().cloud as CloudJob),
+    agent.look(errand, turn.latest().chat.cloud as CloudJob),
   ).catch((error) => {
     if (![404, 410].includes(refusalOf(error) ?? 0)) throw error
     return {
@@ -63,7 +63,7 @@ async function collect(agent: CloudAgent, errand: Errand): Promise<CoppiceError 
 /** The messages that the cloud has not been sent, nor another target answered. */
 function untold(turn: Turn) {
   const events = sinceCleared(turn.events())
-  const told = turn.latest().cloud?.upTo ?? events.findLast(isWork)?.seq ?? 0
+  const told = turn.latest().chat.cloud?.upTo ?? events.findLast(isWork)?.seq ?? 0
   return events.flatMap((event) => (event.type === 'message.sent' && event.seq > told ? event.message : []))
 }
 

@@ -3,10 +3,11 @@
 import { mkdir, writeFile } from 'node:fs/promises'
 import { isAbsolute, join } from 'node:path'
 import { z } from 'zod'
+import { givingUpOf } from '#shared/chat.ts'
 import { currentEvents } from '#shared/current-events.ts'
+import type { EventsWhere } from '#shared/event-table.ts'
 import type { SessionEvent, ToolKind } from '#shared/events.ts'
 import { CoppiceError, invalidInput, type Problem } from '#shared/problem.ts'
-import { givingUpOf } from '#shared/session.ts'
 import { toolVerbs } from '#shared/wording.ts'
 import { copyObjects } from '../../base/git/trees.ts'
 import { maskSecrets } from '../../base/secrets/mask.ts'
@@ -24,8 +25,6 @@ export const packedRef = (sessionId: string) => `refs/coppice/packed/${sessionId
 
 const text = z.string()
 const number = z.number()
-const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...shape })
 
 const summary = z.object({ kind: z.enum(Object.keys(toolVerbs) as ToolKind[]).catch('other'), subject: text })
 const part = z.union([
@@ -42,24 +41,28 @@ const result = z.object({
 })
 const step = z.object({ text, status: z.enum(['pending', 'in_progress', 'completed']) })
 
-/** Only what was said and done. Nothing from a runner can grant, approve or queue anything here. */
-const told: z.ZodType<SessionEvent> = z.lazy(() =>
-  z.discriminatedUnion('type', [
-    event('text.streamed', { text }),
-    event('reasoning.streamed', { text }),
-    event('turn.steered', { text, prompt: text.optional() }),
-    event('model.replied', {
-      model: text,
-      parts: z.array(part),
-      usage: z.object({ inputTokens: number, outputTokens: number }),
-    }),
-    event('tool.started', { callId: text, name: text, summary }),
-    event('tool.finished', { callId: text, result }),
-    event('plan.updated', { plan: z.object({ steps: z.array(step), text: text.optional() }) }),
-    event('plan.saved', { text }),
-    event('subagent.stepped', { callId: text, event: told }),
-  ]),
-)
+type CloudEvent = EventsWhere<{ fromCloud: true }>
+
+const told: z.ZodType<CloudEvent> = z.lazy(() =>
+  z.union(Object.entries(shapes).map(([type, shape]) => shape.extend({ type: z.literal(type) }))),
+) as z.ZodType as z.ZodType<CloudEvent>
+
+/** What is kept of each. A runner may have written anything. */
+const shapes: { [Event in CloudEvent as Event['type']]: z.ZodObject & z.ZodType<Omit<Event, 'type'>> } = {
+  'text.streamed': z.object({ text }),
+  'reasoning.streamed': z.object({ text }),
+  'turn.steered': z.object({ text, prompt: text.optional() }),
+  'model.replied': z.object({
+    model: text,
+    parts: z.array(part),
+    usage: z.object({ inputTokens: number, outputTokens: number }),
+  }),
+  'tool.started': z.object({ callId: text, name: text, summary }),
+  'tool.finished': z.object({ callId: text, result }),
+  'plan.updated': z.object({ plan: z.object({ steps: z.array(step), text: text.optional() }) }),
+  'plan.saved': z.object({ text }),
+  'subagent.stepped': z.object({ callId: text, event: told }),
+}
 
 const transcript = z.object({
   events: z.array(z.unknown()),
@@ -86,7 +89,8 @@ export async function packSession(context: DeliveryContext, id: string, folder: 
   const files = await currentFiles(context, workspace)
   const { sessionId, store, worktree } = workspace
   const session = context.log.get(sessionId)
-  const { baseCommit, problem = givingUpOf(session) } = session
+  const { problem = givingUpOf(session.chat) } = session
+  const { baseCommit } = session.workspace
   const git = checkoutGit(worktree.repository)
   await copyObjects(store.git, git, files.canonicalTree, files.baseTree)
   const commit = await createCommit(worktree.repository, {

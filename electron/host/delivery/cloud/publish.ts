@@ -38,7 +38,7 @@ export function unlessMissing(error: unknown): undefined {
 async function findBase(errand: Errand): Promise<{ base: string; tip: string }> {
   const { turn, route, defaultBranch } = errand
   const fetch = async (base: string) => ({ base, tip: await fetchBranch(errand, base) })
-  const wanted = turn.latest().pullRequest?.base ?? (route.base || defaultBranch)
+  const wanted = turn.latest().workspace.pullRequest?.base ?? (route.base || defaultBranch)
   return (await fetch(wanted).catch(unlessMissing)) ?? fetch(defaultBranch)
 }
 
@@ -46,9 +46,9 @@ export async function publish(errand: Errand): Promise<Published> {
   const { context, turn, git } = errand
   const { base, tip } = await findBase(errand)
   const { head, canonicalTree } = await currentFiles(context, turn.workspace)
-  const branch = turn.latest().pullRequest?.head ?? turn.latest().branch
+  const branch = turn.latest().workspace.pullRequest?.head ?? turn.latest().workspace.branch
   await confirmPushes(context, turn.workspace, errand.access, branch)
-  const { pushedCommit, pushedTree } = turn.latest()
+  const { pushedCommit, pushedTree } = turn.latest().workspace
   if (pushedCommit && pushedTree === canonicalTree) return { commit: pushedCommit, base, branch }
   const isCommitted = canonicalTree === (await treeOf(git, head))
   if (!pushedCommit && isCommitted && (await isAncestor(git, head, tip))) return { commit: head, base }
@@ -120,7 +120,7 @@ async function requireConsent({ turn, address }: Errand, branch: string, content
         event.approval.request.kind === 'push' &&
         event.approval.request.branch === branch,
     )
-  if (wasGiven && !turn.latest().pushedAccepted) return
+  if (wasGiven && !turn.latest().workspace.pushedAccepted) return
   const { outcome } = await turn.ask(
     { kind: 'push', branch, destination: address },
     `The agent starts from what is on GitHub, which lacks this session's ${contents.join(' and ') || 'present files'}. Every change is pushed, accepted or not, now and with later messages.`,

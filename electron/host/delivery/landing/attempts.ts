@@ -44,8 +44,8 @@ export async function keepAttempt(context: LandingContext, id: string): Promise<
 
 export async function patchesOf({ log, workspaces }: LandingContext, id: string): Promise<FilePatch[]> {
   const session = log.get(id)
-  if (!session.files) return []
-  const { baseTree, canonicalTree } = session.files
+  if (!session.workspace.files) return []
+  const { baseTree, canonicalTree } = session.workspace.files
   const { store } = await workspaces.trees(session.id)
   const changes = await diffTrees(store.git, baseTree, canonicalTree)
   const { text } = await store.git([

@@ -23,21 +23,27 @@ export class BaseNames {
   /** It starts no git while the branches stand still. A repository that cannot be read is reported elsewhere. */
   async check(sessions = this.#log.list()): Promise<void> {
     const landable = sessions.filter(({ status, scratch }) => status !== 'archived' && !scratch)
-    for (const group of Map.groupBy(landable, ({ repositoryId, baseRef }) => `${repositoryId} ${baseRef}`))
+    for (const group of Map.groupBy(
+      landable,
+      ({ workspace: { repositoryId, baseRef } }) => `${repositoryId} ${baseRef}`,
+    ))
       await this.#check(...group).catch(() => {})
   }
 
   /** The files and the review stay as they are. */
   async choose(idOrPrefix: string, baseRef: string): Promise<Session> {
-    const { id, repositoryId, branch } = this.#log.get(idOrPrefix)
+    const {
+      id,
+      workspace: { repositoryId, branch },
+    } = this.#log.get(idOrPrefix)
     const repository = this.#repositories.get(repositoryId)
     await this.check([this.#log.get(id)])
     const session = this.#log.get(id)
-    if (session.baseRef === baseRef && !session.baseMissing) return session
-    if (!session.baseMissing)
+    if (session.workspace.baseRef === baseRef && !session.workspace.baseMissing) return session
+    if (!session.workspace.baseMissing)
       throw new CoppiceError(
         'base-in-place',
-        `This session's base is ${session.baseRef}, which is still there.`,
+        `This session's base is ${session.workspace.baseRef}, which is still there.`,
       )
     const refs = await listRefs(checkoutGit(repository), 'refs/heads', 'refs/remotes')
     if (baseRef === branch || !(refs.has(`refs/heads/${baseRef}`) || refs.has(`refs/remotes/${baseRef}`)))
@@ -49,7 +55,11 @@ export class BaseNames {
   }
 
   async #check(key: string, sessions: Session[]): Promise<void> {
-    const [{ repositoryId, baseRef }] = sessions as [Session]
+    const [
+      {
+        workspace: { repositoryId, baseRef },
+      },
+    ] = sessions as [Session]
     const repository = this.#repositories.get(repositoryId)
     if (!existsSync(repository.path)) return
     const stamp = stampOfBase(repository, baseRef)
@@ -61,10 +71,10 @@ export class BaseNames {
     const renames = isThere ? [] : await readRenames(git)
     for (const { id, createdAt } of sessions) {
       const session = this.#log.find(id)
-      if (session?.baseRef !== baseRef) continue
+      if (session?.workspace.baseRef !== baseRef) continue
       const renamed = nameNow(renames, baseRef, createdAt)
       if (renamed) this.#log.append(id, { type: 'base.changed', baseRef: renamed })
-      else if (!isThere !== (session.baseMissing ?? false))
+      else if (!isThere !== (session.workspace.baseMissing ?? false))
         this.#log.append(id, { type: 'base.checked', missing: !isThere })
     }
   }

@@ -12,7 +12,7 @@ import type { LandingContext } from './context.ts'
 
 const MOST_FAILURES = 10
 
-const commandsOf = ({ settings, repositories }: LandingContext, { repositoryId }: Session) =>
+const commandsOf = ({ settings, repositories }: LandingContext, { workspace: { repositoryId } }: Session) =>
   checkSettings(settings, repositories.get(repositoryId)).commands
 
 export function runChecks(context: LandingContext, id: string): Promise<Session> {
@@ -35,8 +35,9 @@ export async function fixChecks(context: LandingContext, id: string): Promise<Se
     log: shown.output,
   }))
   const remote =
-    session.pullRequest &&
-    (local.length === 0 || session.pullRequestStatus?.checks.some(({ state }) => state === 'failed'))
+    session.workspace.pullRequest &&
+    (local.length === 0 ||
+      session.workspace.pullRequestStatus?.checks.some(({ state }) => state === 'failed'))
       ? await pullRequests.on(id, async (forge, number) => {
           const failed = (await forge.checks((await forge.pullRequest(number)).head.commit)).filter(
             ({ state }) => state === 'failed',
@@ -93,6 +94,9 @@ export async function addressComments(context: LandingContext, id: string): Prom
       commentIds,
     },
   )
-  const status = session.pullRequestStatus && { ...session.pullRequestStatus, newComments: 0 }
+  const status = session.workspace.pullRequestStatus && {
+    ...session.workspace.pullRequestStatus,
+    newComments: 0,
+  }
   return log.append(session.id, { type: 'pull-request.polled', status })
 }

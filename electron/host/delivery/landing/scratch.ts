@@ -1,7 +1,8 @@
 import { once } from 'node:events'
 import { resolve } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { count } from '#shared/words.ts'
 import { type BytePath, displayPath } from '../../base/git/byte-path.ts'
 import { listIgnored } from '../../base/git/ignored.ts'
@@ -45,7 +46,11 @@ export class Scratch {
 
   async open(): Promise<void> {
     if (this.id || this.#commands.length === 0) return
-    const [{ repositoryId, container }] = this.#sessions as [Session]
+    const [
+      {
+        workspace: { repositoryId, container },
+      },
+    ] = this.#sessions as [Session]
     const { name: baseRef, tip: baseCommit } = this.#base
     const about = {
       title: `Trial of ${count(this.#sessions.length, 'session')}`,

@@ -29,10 +29,10 @@ const conflicting = (collisions: Collision[], id: string) =>
 /** Those least likely to be left out go first, so that they are not held back by the others. */
 export async function suggestOrder(context: LandingContext, ids: string[]): Promise<string[]> {
   const sessions = [...new Set(ids.map((id) => context.log.get(id)))]
-  const collisions = (await context.collisions.list(sessions[0]?.repositoryId)).filter((collision) =>
-    collision.sessions.every((id) => sessions.some((session) => session.id === id)),
+  const collisions = (await context.collisions.list(sessions[0]?.workspace.repositoryId)).filter(
+    (collision) => collision.sessions.every((id) => sessions.some((session) => session.id === id)),
   )
-  const fails = ({ checks, changes }: Session) =>
+  const fails = ({ workspace: { checks, changes } }: Session) =>
     checks?.some(({ tree, outcome }) => tree === changes?.workingTree && outcome === 'failed')
   const risk = (session: Session) =>
     (fails(session) ? sessions.length : 0) + conflicting(collisions, session.id).length
@@ -41,12 +41,12 @@ export async function suggestOrder(context: LandingContext, ids: string[]): Prom
 
 async function requireSameBase(context: LandingContext, sessions: Session[]): Promise<Branch> {
   const [first] = sessions as [Session]
-  const git = checkoutGit(context.repositories.get(first.repositoryId))
-  const base = await requireLocalBase(git, first.baseRef)
+  const git = checkoutGit(context.repositories.get(first.workspace.repositoryId))
+  const base = await requireLocalBase(git, first.workspace.baseRef)
   for (const session of sessions) {
     if (
-      session.repositoryId !== first.repositoryId ||
-      (await requireLocalBase(git, session.baseRef)).name !== base.name
+      session.workspace.repositoryId !== first.workspace.repositoryId ||
+      (await requireLocalBase(git, session.workspace.baseRef)).name !== base.name
     )
       throw invalidInput(
         `${named([first, session])} have different repositories or base branches, so they cannot land together.`,
@@ -65,7 +65,7 @@ export async function* tryTogether(
   unstack(context)
   const sessions = [...new Set(ids.map((id) => log.get(id)))]
   const base = await requireSameBase(context, sessions)
-  const repository = context.repositories.get(sessions[0]?.repositoryId ?? '')
+  const repository = context.repositories.get(sessions[0]?.workspace.repositoryId ?? '')
   const git = checkoutGit(repository)
   const { commands } = checkSettings(context.settings, repository)
   const steps: TrialStep[] = sessions.map(({ id }) => ({ id, verdict: 'waiting' }))
@@ -114,7 +114,7 @@ export async function* tryTogether(
       if (!failure) {
         step.verdict = 'passed'
         passed.push(session)
-        if (session.leftOut) log.append(step.id, { type: 'trial.passed' })
+        if (session.workspace.leftOut) log.append(step.id, { type: 'trial.passed' })
         combined = tree
         continue
       }
@@ -125,7 +125,7 @@ export async function* tryTogether(
           `\`${failsAlready.command}\` fails on ${base.name} itself, so no session can be blamed. Mend that first.`,
           failsAlready.output,
         )
-      const alone = checksOn([failure.command], session.checks, theirs)[0]?.state
+      const alone = checksOn([failure.command], session.workspace.checks, theirs)[0]?.state
       const company = passed.length > 0 ? `together with ${named(passed)}` : `on ${base.name}`
       const reason =
         alone === 'failed'

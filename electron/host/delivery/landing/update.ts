@@ -28,7 +28,7 @@ export function updateFromBase(context: LandingContext, id: string, resolve = fa
     const workspace = await openWorkspace(context, id)
     const files = await currentFiles(context, workspace)
     const { sessionId } = workspace
-    if (log.get(id).pullRequest) await context.pullRequests.refresh(id)
+    if (log.get(id).workspace.pullRequest) await context.pullRequests.refresh(id)
     const base = await latestBase(context, log.get(id))
     const lag = await lagOf(checkoutGit(workspace.worktree.repository), base.name)
     if (await isAncestor(workspace.worktree.git, base.tip, files.head))
@@ -59,8 +59,8 @@ export function updateFromBase(context: LandingContext, id: string, resolve = fa
 
 /** A session with a pull request follows the base on the forge, which is where it will be merged. */
 async function latestBase({ repositories, forges }: LandingContext, session: Session): Promise<Branch> {
-  const { baseRef, pullRequest } = session
-  const repository = repositories.get(session.repositoryId)
+  const { baseRef, pullRequest } = session.workspace
+  const repository = repositories.get(session.workspace.repositoryId)
   if (pullRequest) return fetchForgeBase(forges, repository, session, pullRequest.base)
   const tip = await tipOfBase(checkoutGit(repository), baseRef)
   if (tip) return { name: baseRef, tip }

@@ -14,6 +14,7 @@ import {
 import { dirname, join, relative } from 'node:path'
 import { type MemoryFile, type MemoryOwner, type MemoryScope, PLAN_PATH } from '#shared/memory.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
 import { megabytes } from '#shared/words.ts'
 import { decodeText } from '../../base/git/lines.ts'
 import { maskSecrets } from '../../base/secrets/mask.ts'
@@ -33,9 +34,9 @@ export class MemoryError extends CoppiceError {
   }
 }
 
-export const ownerOf = ({ id, repositoryId }: { id: string; repositoryId: string }): MemoryOwner => ({
+export const ownerOf = ({ id, workspace }: Session): MemoryOwner => ({
   sessionId: id,
-  repositoryId,
+  repositoryId: workspace.repositoryId,
 })
 
 /** The memory files of all three scopes, by the paths that agents know them by. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { hostAndPort } from '#shared/session.ts'
+import { hostAndPort } from '#shared/permissions.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { copySharedFolders, sharedPaths } from '../../workspace/dependencies/shared-folders.ts'

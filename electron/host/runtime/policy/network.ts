@@ -1,7 +1,7 @@
 import { domainToASCII } from 'node:url'
 import ipaddr from 'ipaddr.js'
+import { hostAndPort } from '#shared/permissions.ts'
 import { invalidInput } from '#shared/problem.ts'
-import { hostAndPort } from '#shared/session.ts'
 import type { AgentReach } from '#shared/target.ts'
 import { allow, allowByGrant, deny, findGrant, nameSetting, type Rules, type Ruling } from './rules.ts'
 

@@ -35,13 +35,13 @@ export class RuleBook extends EventEmitter<{ changed: [] }> {
     const { log, repositories, layout } = this.#sources
     const session = log.get(id)
     const { scratch, output } = layout.session(session.id)
-    const rules = this.forCheckout(repositories.get(session.repositoryId), session)
-    const folders = { ...rules.folders, worktree: session.worktree, scratch, output }
+    const rules = this.forCheckout(repositories.get(session.workspace.repositoryId), session)
+    const folders = { ...rules.folders, worktree: session.workspace.worktree, scratch, output }
     return {
       ...rules,
       folders,
-      container: session.container,
-      target: session.target,
+      container: session.workspace.container,
+      target: session.chat.target,
       agent: this.agents.get(session.id),
     }
   }

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util'
+import { isOpenQuestion } from '#shared/chat.ts'
 import type { Answer } from '#shared/contract/sessions.ts'
 import type { Approval, EventOf } from '#shared/events.ts'
 import { answersTo } from '#shared/form.ts'
 import type { Permit, Scope } from '#shared/permissions.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
-import { isOpenQuestion, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
 import { usualScope } from '#shared/wording.ts'
 import type { Petition, UserAnswer } from '../../agents/harnesses/harness.ts'
 import type { GrantTable } from '../../base/store/grant-table.ts'
@@ -74,8 +75,8 @@ export class Approvals {
   answer(answer: Answer): Session {
     const session = this.#log.get(answer.id)
     const approval = answer.approvalId
-      ? session.approvals.find(({ id }) => id === answer.approvalId)
-      : session.approvals[0]
+      ? session.chat.approvals.find(({ id }) => id === answer.approvalId)
+      : session.chat.approvals[0]
     const waiting = approval && this.#waiting.get(approval.id)
     if (!waiting) {
       const message = answer.approvalId
@@ -96,7 +97,9 @@ export class Approvals {
     if (input && granted) throw invalidInput('Changed arguments can be allowed only once.')
     waiting.settle({ outcome: 'allowed', feedback, granted, input })
     if (granted) {
-      const owner = { session: session.id, repository: session.repositoryId, always: '' }[granted.scope]
+      const owner = { session: session.id, repository: session.workspace.repositoryId, always: '' }[
+        granted.scope
+      ]
       this.#grants.add(granted.scope, owner, granted.permits)
     }
     return this.#log.get(session.id)

@@ -1,7 +1,7 @@
 import type { ApprovalRequest } from '#shared/events.ts'
 import { describePermits, scopeWords } from '#shared/permission-wording.ts'
 import type { AuditEntry } from '#shared/permissions.ts'
-import { hostAndPort } from '#shared/session.ts'
+import { hostAndPort } from '#shared/permissions.ts'
 import { shorten } from '#shared/words.ts'
 import type { Petition, UserAnswer, Verdict } from '../../agents/harnesses/harness.ts'
 import { maskSecrets } from '../../base/secrets/mask.ts'

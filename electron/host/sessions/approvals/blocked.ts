@@ -85,7 +85,10 @@ export function allowBlocked(
   }: Omit<BlockedContext, 'network'> & { log: SessionLog; grants: GrantTable },
   { id: idOrPrefix, kind, target }: { id: string; kind: Blocked['permit']['kind']; target: string },
 ): void {
-  const { id, repositoryId } = log.get(idOrPrefix)
+  const {
+    id,
+    workspace: { repositoryId },
+  } = log.get(idOrPrefix)
   const permit = kind === 'host' ? { kind, ...toDestination(target) } : toOpening({ kind, target })
   const refusal = whyShut(permit, rules.forSession(id))
   if (refusal) throw invalidInput(refusal)

@@ -1,5 +1,5 @@
 import type { Blocked } from '#shared/permissions.ts'
-import { hostAndPort } from '#shared/session.ts'
+import { hostAndPort } from '#shared/permissions.ts'
 import type { Verdict } from '../../agents/harnesses/harness.ts'
 import { decide } from '../../runtime/policy/decide.ts'
 import type { Destination } from '../../runtime/policy/network.ts'

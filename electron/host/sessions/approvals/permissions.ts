@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
+import { targetOf } from '#shared/chat.ts'
 import type { Explanation, OpeningRequest } from '#shared/contract/permissions.ts'
 import { levelWords } from '#shared/permission-wording.ts'
 import type { Level, SessionPolicy } from '#shared/permissions.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import type { Layers } from '../../base/settings/layers.ts'
 import type { Settings } from '../../base/settings/settings.ts'
@@ -81,10 +81,10 @@ export async function describePolicy(
   const { level, sandbox, settings, grants } = rules
   const workspace =
     sandbox !== 'off' &&
-    !session.container &&
-    session.containment !== 'own' &&
-    session.gitDir &&
-    existsSync(session.worktree) &&
+    !session.workspace.container &&
+    session.chat.containment !== 'own' &&
+    session.workspace.gitDir &&
+    existsSync(session.workspace.worktree) &&
     (await workspaces.open(session.id))
   const context = { settings: all, dataFolder: rules.folders.data, access: accessOf(rules) }
   const paths = workspace
@@ -98,7 +98,7 @@ export async function describePolicy(
     allowedDomains: settings.get('chat.agent.allowedNetworkDomains'),
     deniedDomains: settings.get('chat.agent.deniedNetworkDomains'),
     agentHosts: rules.agent?.hosts ?? [],
-    mayAskToLeave: settings.get(MAY_LEAVE) && level === 'default' && targetOf(session) === LOCAL,
+    mayAskToLeave: settings.get(MAY_LEAVE) && level === 'default' && targetOf(session.chat) === LOCAL,
     grants,
   }
 }

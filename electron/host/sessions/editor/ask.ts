@@ -1,8 +1,8 @@
 // What inline chat and the smart actions have in common.
 import { relative, resolve } from 'node:path'
+import { replyText } from '#shared/chat.ts'
 import type { DocumentLines } from '#shared/contract/editor.ts'
 import { CoppiceError } from '#shared/problem.ts'
-import { replyText } from '#shared/session.ts'
 import { figure } from '#shared/words.ts'
 import { askAside, type OneOff } from '../../agents/models/one-off.ts'
 import { whyClosed } from '../../runtime/policy/files.ts'

@@ -78,7 +78,7 @@ export async function reviewChanges(context: EditorContext, idOrPrefix: string, 
   if (!data)
     throw new CoppiceError('reply-unreadable', 'The model did not answer with a review. Try again.', reply)
   const findings = data.findings.filter(({ path }) => read.has(path)).slice(0, MOST_FINDINGS)
-  for (const { id: commentId, byModel } of log.get(id).comments)
+  for (const { id: commentId, byModel } of log.get(id).workspace.comments)
     if (byModel) log.append(id, { type: 'comment.removed', commentId })
   for (const { path, line, text } of findings) {
     const file = read.get(path)?.lines ?? []

@@ -2,10 +2,10 @@
 
 import { createPatch } from 'diff'
 import { z } from 'zod'
+import { replyText } from '#shared/chat.ts'
 import type { DocumentPosition } from '#shared/contract/editor.ts'
 import { type Replacement, unfenced } from '#shared/editor.ts'
 import { CoppiceError } from '#shared/problem.ts'
-import { replyText } from '#shared/session.ts'
 import { costOf } from '#shared/spending.ts'
 import { lineAt, today } from '#shared/words.ts'
 import { jsonIn, type OneOff, requestOnce } from '../../agents/models/one-off.ts'

@@ -24,7 +24,7 @@ import type { StartContext } from './start.ts'
 
 /** A folder that is there but cannot be opened may hold unrecorded work, so opening it is left to refuse. */
 async function openIfPresent({ log, workspaces }: StartContext, id: string): Promise<Workspace | undefined> {
-  const { gitDir, worktree } = log.get(id)
+  const { gitDir, worktree } = log.get(id).workspace
   if (!gitDir || !existsSync(worktree)) return undefined
   const workspace = await workspaces.open(id)
   await requireUninterrupted(workspace, 'sandbox')
@@ -98,9 +98,15 @@ export async function shelve(context: StartContext, id: string, kept: string[]):
   const { log, layout } = context
   const session = log.get(id)
   // The user may have moved the worktree to a place of their own, and put something else there since it went.
-  const vacating = Boolean(session.gitDir || session.vacating) || contains(layout.home, session.worktree)
+  const vacating =
+    Boolean(session.workspace.gitDir || session.workspace.vacating) ||
+    contains(layout.home, session.workspace.worktree)
   // Logged before anything is moved, so that a host that is killed from here on finishes the job.
-  log.append(id, { type: 'session.archived', kept: [...new Set([...session.kept, ...kept])], vacating })
+  log.append(id, {
+    type: 'session.archived',
+    kept: [...new Set([...session.workspace.kept, ...kept])],
+    vacating,
+  })
   await context.execution.shells.close(id)
   context.execution.terminals.forget(id)
   await vacate(context, id)
@@ -110,7 +116,7 @@ async function vacate(
   { log, repositories, workspaces, layout, settings }: StartContext,
   id: string,
 ): Promise<void> {
-  const { vacating, repositoryId, worktree, kept, container } = log.get(id)
+  const { vacating, repositoryId, worktree, kept, container } = log.get(id).workspace
   if (!vacating) return
   workspaces.forget(id)
   // With no engine to ask, the container is stopped already, and is no reason to keep the worktree.
@@ -124,7 +130,7 @@ async function vacate(
 }
 
 export async function finishInterruptedArchives(context: StartContext): Promise<void> {
-  const unfinished = context.log.list().filter(({ vacating }) => vacating)
+  const unfinished = context.log.list().filter(({ workspace: { vacating } }) => vacating)
   await Promise.allSettled(
     unfinished.map(({ id }) => context.scheduler.whileStopped(id, () => vacate(context, id))),
   )
@@ -132,7 +138,11 @@ export async function finishInterruptedArchives(context: StartContext): Promise<
 
 export async function unarchive(context: StartContext, idOrPrefix: string): Promise<Session> {
   const { log, scheduler } = context
-  const { id, repositoryId, status } = log.get(idOrPrefix)
+  const {
+    id,
+    status,
+    workspace: { repositoryId },
+  } = log.get(idOrPrefix)
   if (status !== 'archived') throw new CoppiceError('not-archived', 'This session is not archived.')
   requireTrust(context.repositories.get(repositoryId))
   await scheduler.whileStopped(id, async () => {

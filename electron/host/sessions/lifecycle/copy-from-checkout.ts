@@ -30,7 +30,7 @@ export async function copyFromCheckout(
     setWorktreeSettings(settings, worktree.repository, {
       includeFiles: [...new Set([...includeFiles, asPattern(path)])],
     })
-  const { readiness } = log.get(id)
+  const { readiness } = log.get(id).workspace
   if (!readiness) return log.get(id)
   return log.append(
     id,

@@ -38,15 +38,16 @@ export interface DeleteContext extends StartContext {
 export async function previewDelete(context: StartContext, idOrPrefix: string): Promise<DeletePlan> {
   const { log, workspaces } = context
   const session = log.get(idOrPrefix)
-  const { id, branch, worktree } = session
-  if (!session.files) return { unmerged: false, irreplaceable: [] }
+  const { id } = session
+  const { branch, worktree } = session.workspace
+  if (!session.workspace.files) return { unmerged: false, irreplaceable: [] }
   // What cannot be looked at may be anything.
   const unknown = { unmerged: true, irreplaceable: [] }
   if (workspaces.check(session) && existsSync(worktree)) return unknown
-  const repository = context.repositories.get(session.repositoryId)
+  const repository = context.repositories.get(session.workspace.repositoryId)
   if (!existsSync(repository.path)) return unknown
   const trees = await workspaces.trees(id)
-  const workspace = session.gitDir && existsSync(worktree) ? await workspaces.open(id) : undefined
+  const workspace = session.workspace.gitDir && existsSync(worktree) ? await workspaces.open(id) : undefined
   if (workspace && (await findInterruption(workspace))) return unknown
   const places = { root: workspace ? worktree : keptFolderOf(worktree), checkout: repository.path, workspace }
   const judge = async (transaction: TreesTransaction, uncovered: Uncovered[]) => ({
@@ -66,7 +67,7 @@ export async function previewDelete(context: StartContext, idOrPrefix: string): 
 
 /** Judged by content, so work that was squashed or rebased into the base branch counts as merged. */
 async function isMerged({ log, settings, trees }: TreesTransaction, git: Git): Promise<boolean> {
-  const { baseRef, branch } = log.get(trees.sessionId)
+  const { baseRef, branch } = log.get(trees.sessionId).workspace
   const { baseCommit, baseTree, canonicalTree } = filesOf(log, trees)
   const tips = [baseCommit, ...(await tipsOfBase(git, baseRef))]
   const tip = await resolveCommit(git, `refs/heads/${branch}`)
@@ -90,7 +91,8 @@ export async function deleteSession(
 ): Promise<void> {
   const { log, layout, workspaces } = context
   const session = log.get(idOrPrefix)
-  const { id, repositoryId, branch, worktree } = session
+  const { id } = session
+  const { repositoryId, branch, worktree } = session.workspace
   const repository = context.repositories.get(repositoryId)
   // The checkout may have been one of several worktrees, and be gone.
   const git = existsSync(repository.commonDir) ? gitAt(repository.commonDir) : undefined
@@ -99,7 +101,7 @@ export async function deleteSession(
     const { unmerged, irreplaceable } = await previewDelete(context, id)
     if (!unmerged && !irreplaceable[0]) return
     const losses = [
-      unmerged && `work that ${session.baseRef} does not`,
+      unmerged && `work that ${session.workspace.baseRef} does not`,
       irreplaceable[0] && `files that no commit holds (${listed(irreplaceable, 10)})`,
     ]
     throw new CoppiceError(
@@ -133,13 +135,13 @@ export async function deleteSession(
         log,
         layout,
         store,
-        log.list().filter((other) => other.repositoryId === repositoryId),
+        log.list().filter((other) => other.workspace.repositoryId === repositoryId),
       ),
     )
   })
 }
 
-async function requireNotCheckedOut(git: Git, { branch, worktree }: Session): Promise<void> {
+async function requireNotCheckedOut(git: Git, { workspace: { branch, worktree } }: Session): Promise<void> {
   const folder = await checkoutOf(git, branch)
   if (!folder || folder === worktree) return
   throw new CoppiceError(

@@ -77,7 +77,9 @@ export async function findIrreplaceable(
     const [own, theirs] = [join(root, name), join(checkout, name)]
     // The files that it was filled with went with the lost checkpoints, so its edits may be unlisted.
     if (reason === 'submodule')
-      return log.get(trees.sessionId).checkpointsFrom && !(await isCopy(own, theirs, '--exclude=.git'))
+      return (
+        log.get(trees.sessionId).workspace.checkpointsFrom && !(await isCopy(own, theirs, '--exclude=.git'))
+      )
     if (reason !== 'ignored') return true
     if (!isRemakeable(name)) return !(await isCopy(own, theirs))
     return workspace && isDependencyFolder(name) && wasEdited(log, workspace, name)

@@ -23,8 +23,8 @@ export function keepAwakeWhileWorking({ log, settings }: { log: SessionLog; sett
   }
   settings.on('changed', reconsider)
   log.on('appended', (id) => {
-    const { status, cloud } = log.find(id) ?? {}
-    const isWorking = (status === 'starting' || status === 'working') && cloud?.state !== 'waiting'
+    const { status, chat } = log.find(id) ?? {}
+    const isWorking = (status === 'starting' || status === 'working') && chat?.cloud?.state !== 'waiting'
     if (isWorking === working.has(id)) return
     working[isWorking ? 'add' : 'delete'](id)
     reconsider()

@@ -38,7 +38,7 @@ export async function findLostCheckpoints(
 ): Promise<Problem | undefined> {
   const known = workspaces.check(log.get(id))
   if (known) return known.code === CHECKPOINTS_MISSING ? known : undefined
-  if (!log.get(id).files || (await hasEveryCheckpoint(log, (await workspaces.trees(id)).store, id)))
+  if (!log.get(id).workspace.files || (await hasEveryCheckpoint(log, (await workspaces.trees(id)).store, id)))
     return undefined
   const displacement = checkpointsMissing(layout, log.get(id))
   log.append(id, { type: 'worktree.checked', displacement })
@@ -48,7 +48,7 @@ export async function findLostCheckpoints(
 /** For a session that is stopped. It loses nothing if the store has been put back. */
 export async function restartLostCheckpoints(context: Context, id: string): Promise<void> {
   const { log, layout, workspaces } = context
-  const { files, repositoryId, displacement } = log.get(id)
+  const { files, repositoryId, displacement } = log.get(id).workspace
   // A worktree is made again from its checkpoints.
   if (!files || ![CHECKPOINTS_MISSING, 'worktree-missing'].includes(displacement?.code ?? '')) return
   const repository = context.repositories.get(repositoryId)
@@ -68,7 +68,7 @@ export async function restartLostCheckpoints(context: Context, id: string): Prom
   doubtUnrecorded(folders)
   const left = await whatIsLeft(store, checkoutGit(repository), log.get(id), files)
   const restarted = log.append(id, { type: 'checkpoints.restarted', ...left })
-  if (!restarted.gitDir || workspaces.check(restarted)) return
+  if (!restarted.workspace.gitDir || workspaces.check(restarted)) return
   // Files that match then stay borrowed from the repository, and are not stored again.
   const raw = rawReader(await workspaces.open(id))
   await raw(['read-tree', '--reset', left.files.rawTree])
@@ -76,7 +76,12 @@ export async function restartLostCheckpoints(context: Context, id: string): Prom
 }
 
 /** The last record, as far as it can be read. The branch and its base stand in for the rest. */
-async function whatIsLeft(store: CheckpointStore, git: Git, { origin, branch }: Session, last: Files) {
+async function whatIsLeft(
+  store: CheckpointStore,
+  git: Git,
+  { workspace: { origin, branch } }: Session,
+  last: Files,
+) {
   const { baseCommit, baseTree } = last
   const holds = (...trees: string[]) => holdsAll(store, trees, baseTree)
   const acceptedTree = (await holds(last.acceptedTree)) ? last.acceptedTree : baseTree

@@ -15,7 +15,7 @@ interface Context {
 const ABOUT_A_PATH: Lack['kind'][] = ['ignored', 'dependencies', 'uncovered']
 
 export async function refreshMissing({ log, workspaces }: Context, id: string): Promise<void> {
-  const { readiness, gitDir, displacement } = log.get(id)
+  const { readiness, gitDir, displacement } = log.get(id).workspace
   if (!readiness || !gitDir || displacement) return
   const all = [...readiness.missing, ...(readiness.supplied ?? [])]
   const paths = all.filter(({ kind }) => ABOUT_A_PATH.includes(kind))
@@ -34,6 +34,6 @@ export async function refreshMissing({ log, workspaces }: Context, id: string): 
   const missing = all.filter((lack) => !supplied.includes(lack))
   const isSame =
     missing.length === readiness.missing.length && missing.every((lack) => readiness.missing.includes(lack))
-  if (!isSame && log.get(id).readiness === readiness)
+  if (!isSame && log.get(id).workspace.readiness === readiness)
     log.append(id, { type: 'worktree.prepared', readiness: { ...readiness, missing, supplied } })
 }

@@ -57,9 +57,10 @@ export class Preparation {
     const context = this.#context
     const { log, workspaces } = context
     const session = log.get(id)
-    if (session.readiness) return this.#reopen(await workspaces.open(id), session.readiness, stop)
+    if (session.workspace.readiness)
+      return this.#reopen(await workspaces.open(id), session.workspace.readiness, stop)
     const startedFrom = allCheckpoints(log, id).at(-1)
-    const repository = context.repositories.get(session.repositoryId)
+    const repository = context.repositories.get(session.workspace.repositoryId)
     // Listed while the worktree is made. A failure is met where the list is needed.
     const listing = ignoredInCheckout({ repository })
     const finding = findProjects(checkoutGit(repository))
@@ -73,7 +74,7 @@ export class Preparation {
       stop.throwIfAborted()
     }
 
-    if (!session.gitDir) {
+    if (!session.workspace.gitDir) {
       const displacement = workspaces.check(session)
       if (displacement) throw new CoppiceError(displacement.code, displacement.message)
       const trees = await workspaces.trees(id)
@@ -86,12 +87,12 @@ export class Preparation {
     }
     const workspace = await workspaces.open(id)
     const { worktree } = workspace
-    if (session.gitDir)
+    if (session.workspace.gitDir)
       await step((furnishing) =>
         this.#asScript(workspace, 'Filled Git LFS files', () => fillLfs(worktree, furnishing)),
       )
-    if (session.seed) await plantSeed(context, workspace, session.seed)
-    await moveKept(keptFolderOf(worktree.path), worktree.path, session.kept)
+    if (session.workspace.seed) await plantSeed(context, workspace, session.workspace.seed)
+    await moveKept(keptFolderOf(worktree.path), worktree.path, session.workspace.kept)
     await removeFolder(keptFolderOf(worktree.path))
 
     const { includeFiles, setupCommand, fault } = worktreeSettings(context.settings, worktree.repository)
@@ -118,7 +119,7 @@ export class Preparation {
         )
     }
     const missing = parts.flatMap((part) => part.missing)
-    for (const subject of session.seed?.secrets ?? [])
+    for (const subject of session.workspace.seed?.secrets ?? [])
       missing.push({
         kind: 'uncovered',
         subject,
@@ -126,7 +127,7 @@ export class Preparation {
       })
     if (fault)
       missing.unshift({ kind: 'settings', subject: 'the settings in .vscode/settings.json', reason: fault })
-    const left = session.gitDir ? [] : await uncoveredBy(workspace, startedFrom)
+    const left = session.workspace.gitDir ? [] : await uncoveredBy(workspace, startedFrom)
     const leftBehind = await findLeftBehind(
       worktree,
       left.map(({ path, reason }) => ({ path: displayPath(path), reason })),
@@ -138,7 +139,7 @@ export class Preparation {
       type: 'worktree.prepared',
       readiness: { done: parts.flatMap((part) => part.done), missing },
     })
-    context.spares.replenish(workspace, session.baseCommit)
+    context.spares.replenish(workspace, session.workspace.baseCommit)
     return workspace
   }
 

@@ -1,20 +1,23 @@
 import { once } from 'node:events'
 import { ACTIONS, isOut } from '#shared/cloud.ts'
 import { CoppiceError } from '#shared/problem.ts'
-import { isActive } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import type { LifecycleContext } from '../turns/messages.ts'
 
 /** Cancels a run on GitHub Actions, and waits for its work, which is nowhere else. Says whether there was one. */
 export async function recallRun({ log, scheduler }: LifecycleContext, id: string): Promise<boolean> {
-  const { target, cloud } = log.get(id)
+  const { target, cloud } = log.get(id).chat
   // After a recall that did not work, the user may still leave.
   if (target !== ACTIONS || !isOut(cloud) || cloud?.state === 'recalled') return false
   await scheduler.whileStopped(id, async () => {
-    if (isOut(log.get(id).cloud)) log.append(id, { type: 'cloud.changed', state: 'recalled' })
+    if (isOut(log.get(id).chat.cloud)) log.append(id, { type: 'cloud.changed', state: 'recalled' })
   })
-  if (log.get(id).cloud?.state === 'recalled') scheduler.wake(id)
-  while (isActive(log.get(id)) && log.get(id).cloud?.state === 'recalled') await once(log, 'appended')
-  const { cloud: after, problem } = log.get(id)
+  if (log.get(id).chat.cloud?.state === 'recalled') scheduler.wake(id)
+  while (isActive(log.get(id)) && log.get(id).chat.cloud?.state === 'recalled') await once(log, 'appended')
+  const {
+    problem,
+    chat: { cloud: after },
+  } = log.get(id)
   if (!isOut(after)) return true
   throw new CoppiceError(
     'cloud-not-recalled',

@@ -34,9 +34,9 @@ export async function recoverWorktree(
   await scheduler.whileStopped(id, async () => {
     await restartLostCheckpoints(context, id)
     const session = log.get(id)
-    const { gitDir, worktree } = session
+    const { gitDir, worktree } = session.workspace
     if (!gitDir) return
-    const repository = context.repositories.get(session.repositoryId)
+    const repository = context.repositories.get(session.workspace.repositoryId)
     const candidates = [worktree, (await folderOfEntry(gitDir)) ?? worktree]
     const inUse = await Promise.all(candidates.map(holdsFiles))
     const path = typedPath ? await requireMovedWorktree(typedPath, gitDir) : candidates[inUse.indexOf(true)]
@@ -67,7 +67,7 @@ async function beforeRemoval(
   { store }: Trees,
   session: Session,
 ): Promise<Files | undefined> {
-  let { files } = session
+  let { files } = session.workspace
   const checkpoints = allCheckpoints(log, session.id)
   for (
     let last = checkpoints.pop();
@@ -107,9 +107,11 @@ export async function relocateRepository(
       `${path} is a session's worktree. Choose a checkout of your own.`,
     )
   const git = checkoutGit({ path })
-  const sessions = log.list().filter((session) => session.repositoryId === repositoryId)
+  const sessions = log.list().filter((session) => session.workspace.repositoryId === repositoryId)
   const hasBase = await Promise.all(
-    sessions.map(({ files, baseCommit }) => resolveCommit(git, files?.baseCommit ?? baseCommit)),
+    sessions.map(({ workspace: { files, baseCommit } }) =>
+      resolveCommit(git, files?.baseCommit ?? baseCommit),
+    ),
   )
   const stranded = sessions[hasBase.indexOf(undefined)]
   if (stranded) {
@@ -122,10 +124,17 @@ export async function relocateRepository(
   const twin = repositories.list().find((known) => known.path === path && known.id !== repositoryId)
   // Another checkout of the same repository was there all along, and has grants and memory of its own.
   const isStray = twin && commonDir !== old.commonDir
-  if (isStray && !log.list().some((session) => session.repositoryId === twin.id)) repositories.remove(twin.id)
+  if (isStray && !log.list().some((session) => session.workspace.repositoryId === twin.id))
+    repositories.remove(twin.id)
   settings.moveEntry(old.path, path)
   const moved = repositories.move(repositoryId, path, commonDir)
-  for (const [index, { id, worktree }] of sessions.entries()) {
+  for (const [
+    index,
+    {
+      id,
+      workspace: { worktree },
+    },
+  ] of sessions.entries()) {
     workspaces.forget(id)
     await pinCommits(git, id, [hasBase[index] ?? ''])
     await context.scheduler.whileStopped(id, () => repointPrivateGit(moved, layout.session(id).privateGit))

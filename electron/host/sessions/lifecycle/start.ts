@@ -60,7 +60,7 @@ export async function startSession(
   const history = await importedHistory(context, repository, request)
   const { command, rest } = splitCommand(request.task, target.target)
   if (command === 'compact') throw invalidInput('A new session has nothing to summarize.')
-  const to = { id, repositoryId: repository.id, target: target.target }
+  const to = { id, chat: { target: target.target }, workspace: { repositoryId: repository.id } }
   const { message, notices } = await composeMessage(
     context,
     to,
@@ -98,7 +98,7 @@ export async function startSession(
 /** Those of every checkout of the repository, which all have the same branches. */
 function sessionsSharing({ log, repositories }: StartContext, { commonDir }: KnownRepository): Session[] {
   const ids = repositories.list().flatMap((known) => (known.commonDir === commonDir ? known.id : []))
-  return log.list().filter(({ repositoryId }) => ids.includes(repositoryId))
+  return log.list().filter(({ workspace: { repositoryId } }) => ids.includes(repositoryId))
 }
 
 async function seedSource(
@@ -107,14 +107,14 @@ async function seedSource(
   { baseRef, baseCommit }: Base,
 ): Promise<(trees: Trees) => Promise<Seed | undefined>> {
   const source = sessionsSharing(context, repository).find(
-    ({ branch, gitDir }) => branch === baseRef && gitDir,
+    ({ workspace: { branch, gitDir } }) => branch === baseRef && gitDir,
   )
   if (source)
     return async ({ store }) => {
       const workspace = await context.workspaces.open(source.id)
       const seed = await seedFromSession(context, workspace)
       // Each checkout has a checkpoint store of its own.
-      if (source.repositoryId !== repository.id)
+      if (source.workspace.repositoryId !== repository.id)
         await copyObjects(workspace.store.git, store.git, seed.tree, await treeOf(store.git, baseCommit))
       return seed
     }
@@ -139,12 +139,12 @@ export async function launch(
     listRefs(git, 'refs/heads', 'refs/remotes'),
     git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/tags']),
     readConfig(git, 'user.email'),
-    freePort(log.list().map((session) => session.port)),
+    freePort(log.list().map((session) => session.workspace.port)),
   ])
   // Nothing is awaited from here on, so two sessions started together cannot take the same name.
   const taken = [
     ...[...refs.keys()].map((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '')),
-    ...sessionsSharing(context, repository).map(({ branch }) => branch),
+    ...sessionsSharing(context, repository).map(({ workspace: { branch } }) => branch),
   ]
   const name = slugOf(about.title, 'task')
   const values = {

@@ -1,12 +1,14 @@
+import { targetOf } from '#shared/chat.ts'
 import type { NewSession } from '#shared/contract/sessions.ts'
 import type { Handoff } from '#shared/contract/targets.ts'
 import type { SessionEvent, SessionOrigin } from '#shared/events.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
-import { isActive, type Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
+import type { Session } from '#shared/session.ts'
 import { type AgentOffer, isPlanMode, LOCAL, type PastConversation } from '#shared/target.ts'
+import { isActive } from '#shared/task.ts'
 import type { Targets } from '../../agents/targets/targets.ts'
 import type { KnownRepository } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import { requireContainer } from '../../runtime/execution/container/definition.ts'
 import type { RuleBook } from '../../runtime/policy/rule-book.ts'
 import { mayStopAsking } from '../../runtime/policy/rules.ts'
@@ -62,25 +64,26 @@ export async function chooseTarget(
 export async function handOff(context: TargetsContext, request: Handoff): Promise<Session> {
   const { log, targets } = context
   const session = log.get(request.id)
-  const { id, container } = session
-  const repository = context.repositories.get(session.repositoryId)
+  const { id } = session
+  const { container } = session.workspace
+  const repository = context.repositories.get(session.workspace.repositoryId)
   // Whatever would refuse it comes first, so that it does not stop the agent.
   requireUnarchived(session)
   requireTrust(repository)
-  const model = request.model ?? ((isLocal(request.target) && session.model) || undefined)
+  const model = request.model ?? ((isLocal(request.target) && session.chat.model) || undefined)
   const { target = LOCAL, ...chosen } = await chooseTarget(context, repository, {
     ...request,
     model,
     container,
   })
   const name = target === LOCAL ? 'Local' : (findCloudTarget(targets, target) ?? targets.get(target)).name
-  if (target === targetOf(session)) throw invalidInput(`This session's target is already ${name}.`)
+  if (target === targetOf(session.chat)) throw invalidInput(`This session's target is already ${name}.`)
   const composed =
     request.text === undefined
       ? undefined
       : await composeMessage(
           context,
-          { id, repositoryId: repository.id, target },
+          { ...session, chat: { target } },
           { text: request.text, model: request.model },
         )
   const queued = composed
@@ -119,12 +122,12 @@ export function chooseOption(
 export function leavePlanMode(context: TargetsContext, session: Session): void {
   for (const { id, value, choices } of offerIn(session, context.log)?.options ?? []) {
     const working = choices.find((choice) => !choice.unasking && !isPlanMode(id, choice.value))
-    if (working && isPlanMode(id, session.choices?.[id] ?? value))
+    if (working && isPlanMode(id, session.chat.choices?.[id] ?? value))
       chooseOption(context, session.id, id, working.value)
   }
 }
 
-function offerIn({ id, offeredAt }: Session, log: TargetsContext['log']): AgentOffer | undefined {
+function offerIn({ id, chat: { offeredAt } }: Session, log: SessionLog): AgentOffer | undefined {
   const [event] = offeredAt ? log.events(id, offeredAt - 1, 1) : []
   return event?.type === 'agent.offered' ? event.offer : undefined
 }
@@ -136,8 +139,8 @@ export async function offerOf(
   const { log, targets } = context
   const session = id ? log.get(id) : undefined
   const cloud = findCloudTarget(targets, target)
-  if (cloud) return cloudOffer(context, cloud.id, session?.repositoryId ?? repositoryId)
-  const own = session?.target === target ? offerIn(session, log) : undefined
+  if (cloud) return cloudOffer(context, cloud.id, session?.workspace.repositoryId ?? repositoryId)
+  const own = session?.chat.target === target ? offerIn(session, log) : undefined
   return own ?? targets.offer(target, async () => (await visits()).askOffer(context, target))
 }
 

@@ -30,7 +30,7 @@ export async function openShell(
   const { sessionId, worktree, port } = workspace
   await execution.places.unshare(workspace)
   const place =
-    log.get(id).container &&
+    log.get(id).workspace.container &&
     (await execution.keepOpen(sessionId, () => execution.places.get(workspace, 'container')))
   const inContainer =
     place && place.supervisor instanceof ContainerSupervisor ? place.supervisor.shellArgv : undefined

@@ -48,7 +48,7 @@ export const startTour = (context: StartContext): Promise<Repository> =>
     const repository = repositories.setTrust(repositoryId, true)
     const started = log
       .list()
-      .flatMap((session) => (session.repositoryId === repositoryId ? session.title : []))
+      .flatMap((session) => (session.workspace.repositoryId === repositoryId ? session.title : []))
     for (const task of Object.keys(tourScripts).filter((one) => !started.includes(one)))
       await startSession(context, { repositoryId, task, model: TOUR_MODEL, permissions: 'default' })
     return repository
@@ -59,7 +59,10 @@ export const endTour = (context: DeleteContext & { spares: Spares }): Promise<vo
     const { layout, log } = context
     const repository = tourRepository(context)
     if (!repository) return
-    for (const { id, repositoryId } of log.list())
+    for (const {
+      id,
+      workspace: { repositoryId },
+    } of log.list())
       if (repositoryId === repository.id) await deleteSession(context, id, true)
     context.repositories.remove(repository.id)
     context.grants.forget(repository.id)

@@ -11,7 +11,7 @@ export async function askAgain(
   id: string,
   signal: AbortSignal,
 ): Promise<void> {
-  const { unanswered } = log.get(id)
+  const { unanswered } = log.get(id).chat
   if (!unanswered) return
   await authorizer.ask(id, unanswered.request, unanswered.reason, signal)
   signal.throwIfAborted()

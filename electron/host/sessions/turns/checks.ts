@@ -32,7 +32,10 @@ export async function checkAfterTurn(
     context.settings,
     workspace.worktree.repository,
   )
-  const { checksWanted, checks, queue, changes } = log.get(id)
+  const {
+    chat: { queue },
+    workspace: { checksWanted, checks, changes },
+  } = log.get(id)
   const unseen = checksOn(commands, checks, changes?.workingTree).filter(
     ({ state }) => state !== 'passed' && state !== 'failed',
   )
@@ -49,8 +52,8 @@ export async function checkAfterTurn(
   if (
     text &&
     inARow < fixAttempts &&
-    (log.get(id).agent ?? AGENT) === AGENT &&
-    log.get(id).queue.length === 0
+    (log.get(id).chat.agent ?? AGENT) === AGENT &&
+    log.get(id).chat.queue.length === 0
   )
     log.append(id, { type: 'message.queued', message: { id: newId(), text, automatic: true } })
 }
@@ -118,7 +121,7 @@ async function runCheck(
 
 /** Those that failed on the files as they now are. */
 export function failedChecks(log: SessionLog, id: string, commands: string[]): EventOf<'check.ran'>[] {
-  const tree = log.get(id).files?.canonicalTree
+  const tree = log.get(id).workspace.files?.canonicalTree
   const runs = log.eventsOfType(id, 'check.ran').filter(({ result }) => result.tree === tree)
   return commands
     .flatMap((command) => runs.findLast(({ result }) => result.command === command) ?? [])

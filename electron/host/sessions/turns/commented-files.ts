@@ -1,7 +1,7 @@
 import { constants } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Message } from '#shared/events.ts'
-import type { Session } from '#shared/session.ts'
+import type { WorkspaceState } from '#shared/workspace.ts'
 import { withFile } from '../../agents/tools/files.ts'
 import { decodeText } from '../../base/git/lines.ts'
 import { contains, followLinks } from '../../base/paths.ts'
@@ -11,7 +11,7 @@ import { withComments } from '../../workspace/review/comments.ts'
 export async function readCommentedFiles({
   comments,
   worktree,
-}: Pick<Session, 'comments' | 'worktree'>): Promise<Map<string, string>> {
+}: Pick<WorkspaceState, 'comments' | 'worktree'>): Promise<Map<string, string>> {
   const files = new Map<string, string>()
   for (const name of new Set(comments.map(({ path }) => path))) {
     try {

@@ -22,8 +22,8 @@ async function knownPaths(
   const repository = repositories.get(repositoryId)
   requireTrust(repository)
   const session = id ? log.get(id) : undefined
-  const entries = session?.files
-    ? await listEntries((await workspaces.trees(session.id)).store.git, session.files.canonicalTree)
+  const entries = session?.workspace.files
+    ? await listEntries((await workspaces.trees(session.id)).store.git, session.workspace.files.canonicalTree)
     : await listEntries(checkoutGit(repository), 'HEAD')
   const isReadable = readablePaths(rules.forCheckout(repository))
   return entries.map(({ path }) => path).filter((path) => isReadable(displayPath(path)))

@@ -1,11 +1,11 @@
 // Turns what the user typed into a message: its command, its agent, its mentions and its images.
 
 import { type Attachment, findMentions, labelOf, MOST_ATTACHMENTS } from '#shared/attachments.ts'
+import type { Chat } from '#shared/chat.ts'
 import { asWord } from '#shared/customization.ts'
 import type { EventOf, Message, SessionEvent } from '#shared/events.ts'
 import { AGENT } from '#shared/local-agent.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
-import type { Session } from '#shared/session.ts'
 import { type Image, LOCAL } from '#shared/target.ts'
 import { megabytes } from '#shared/words.ts'
 import type { Providers } from '../../agents/models/providers.ts'
@@ -30,8 +30,12 @@ export interface ComposeContext extends Records {
   mcp: McpServers
 }
 
-export type Addressee = Pick<Session, 'id' | 'repositoryId' | 'target' | 'agent'> &
-  Partial<Pick<Session, 'queue'>>
+/** A session, or as much as is known of one that is being started. */
+export interface Addressee {
+  id: string
+  chat: Partial<Pick<Chat, 'target' | 'agent' | 'queue'>>
+  workspace: { repositoryId: string }
+}
 
 export interface Typed {
   text: string
@@ -51,7 +55,7 @@ export function splitCommand(text: string, target = LOCAL): { command?: string; 
 }
 
 /** The agent that will answer a message which names none. */
-const nextAgent = ({ queue = [], agent = AGENT }: Addressee) =>
+const nextAgent = ({ queue = [], agent = AGENT }: Addressee['chat']) =>
   queue.findLast((message) => message.agent)?.agent ?? agent
 
 /** `wrap` adds text that the user did not type, such as an issue's. Nothing in that is a command or a mention. */
@@ -61,8 +65,8 @@ export async function composeMessage(
   typed: Typed,
   wrap = (text: string) => text,
 ): Promise<{ message: Message; notices: SessionEvent[] }> {
-  const isLocal = (to.target ?? LOCAL) === LOCAL
-  const { command, rest } = splitCommand(typed.text, to.target)
+  const isLocal = (to.chat.target ?? LOCAL) === LOCAL
+  const { command, rest } = splitCommand(typed.text, to.chat.target)
   if (command === 'compact')
     return { message: { ...queueMessage(context, typed.text.trim()).message, command }, notices: [] }
   if (command && !wrap(rest).trim()) throw invalidInput(`Write what you want after /${command}.`)
@@ -71,8 +75,8 @@ export async function composeMessage(
       'Agents such as Ask and Plan belong to the Local target. This one has modes of its own.',
     )
   const { message } = queueMessage(context, wrap(rest))
-  const current = nextAgent(typed.steer ? { ...to, queue: [] } : to)
-  const catalog = context.customizations.of(context.repositories.get(to.repositoryId))
+  const current = nextAgent(typed.steer ? { ...to.chat, queue: [] } : to.chat)
+  const catalog = context.customizations.of(context.repositories.get(to.workspace.repositoryId))
   const {
     picks,
     attachments = [],
@@ -81,7 +85,7 @@ export async function composeMessage(
     ? await address(
         context,
         catalog,
-        { repositoryId: to.repositoryId, current },
+        { repositoryId: to.workspace.repositoryId, current },
         { ...typed, text: command ? '' : rest, agent: command ?? typed.agent },
       )
     : ({} as Partial<Addressed>)
@@ -133,7 +137,10 @@ export function queueWork(
   text: string,
 ): EventOf<'message.queued'> {
   const { type, message } = queueMessage(context, text)
-  return { type, message: { ...message, purpose, ...((to.target ?? LOCAL) === LOCAL && { agent: AGENT }) } }
+  return {
+    type,
+    message: { ...message, purpose, ...((to.chat.target ?? LOCAL) === LOCAL && { agent: AGENT }) },
+  }
 }
 
 export function queueMessage({ settings }: Records, text: string): EventOf<'message.queued'> {

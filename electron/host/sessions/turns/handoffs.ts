@@ -8,8 +8,8 @@ import { type LifecycleContext, resume } from './messages.ts'
 export async function takeHandoff(context: LifecycleContext, id: string, label: string): Promise<Session> {
   const session = context.log.get(id)
   const { name, handoffs } = context.customizations
-    .of(context.repositories.get(session.repositoryId))
-    .agent(session.agent)
+    .of(context.repositories.get(session.workspace.repositoryId))
+    .agent(session.chat.agent)
   const handoff = handoffs.find((one) => one.label === label)
   if (!handoff)
     throw invalidInput(

@@ -1,10 +1,11 @@
+import { targetOf } from '#shared/chat.ts'
 import { isOut } from '#shared/cloud.ts'
 import type { Reply } from '#shared/contract/sessions.ts'
 import type { SessionEvent } from '#shared/events.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
-import { isActive, type Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
+import type { Session } from '#shared/session.ts'
 import { LOCAL } from '#shared/target.ts'
+import { isActive } from '#shared/task.ts'
 import type { Records } from '../../workspace/checkpoints/checkpoints.ts'
 import { requireAtRest, requireUnarchived } from '../../workspace/checkpoints/preconditions.ts'
 import { withComments } from '../../workspace/review/comments.ts'
@@ -24,20 +25,25 @@ export async function sendMessage(context: LifecycleContext, reply: Reply): Prom
   const { id, text, model, effort } = reply
   const session = context.log.get(id)
   if (session.scratch) throw invalidInput('This session only runs checks for a trial, and has no agent.')
-  const question = session.approvals.find(({ request }) => request.kind === 'question')
-  if (question && text.trim() && !splitCommand(text, session.target).command)
+  const question = session.chat.approvals.find(({ request }) => request.kind === 'question')
+  if (question && text.trim() && !splitCommand(text, session.chat.target).command)
     return answerQuestion(context, session, question.id, reply)
-  const files = await readCommentedFiles(session)
+  const files = await readCommentedFiles(session.workspace)
   const { message, notices } = await composeMessage(context, session, reply, (typed) =>
-    withComments(typed, session.comments, files),
+    withComments(typed, session.workspace.comments, files),
   )
-  if (session.comments.length > 0 && !message.command)
-    message.commented = { typed: splitCommand(text, session.target).rest, comments: session.comments }
+  if (session.workspace.comments.length > 0 && !message.command)
+    message.commented = {
+      typed: splitCommand(text, session.chat.target).rest,
+      comments: session.workspace.comments,
+    }
   const sent = message.command
     ? []
-    : session.comments.map(({ id: commentId }) => ({ type: 'comment.removed' as const, commentId }))
+    : session.workspace.comments.map(({ id: commentId }) => ({ type: 'comment.removed' as const, commentId }))
   const changed =
-    effort && effort !== (session.effort ?? 'default') ? [{ type: 'effort.changed' as const, effort }] : []
+    effort && effort !== (session.chat.effort ?? 'default')
+      ? [{ type: 'effort.changed' as const, effort }]
+      : []
   return resume(context, session, model, ...changed, ...notices, { type: 'message.queued', message }, ...sent)
 }
 
@@ -64,18 +70,18 @@ export function prepareAgain(context: LifecycleContext, id: string): Promise<Ses
     context,
     session,
     undefined,
-    ...(session.readiness ? [{ type: 'worktree.prepared' as const }] : []),
+    ...(session.workspace.readiness ? [{ type: 'worktree.prepared' as const }] : []),
   )
 }
 
 export async function retryTurn(context: LifecycleContext, id: string, model?: string): Promise<Session> {
   const session = context.log.get(id)
-  if (session.postponed) return resume(context, session, model, { type: 'turn.hastened' })
+  if (session.chat.postponed) return resume(context, session, model, { type: 'turn.hastened' })
   const unfinished =
     session.status === 'failed' ||
     session.status === 'interrupted' ||
-    session.queue.length > 0 ||
-    isOut(session.cloud)
+    session.chat.queue.length > 0 ||
+    isOut(session.chat.cloud)
   if (isActive(session) || !unfinished) {
     throw new CoppiceError(
       'nothing-to-retry',
@@ -87,9 +93,11 @@ export async function retryTurn(context: LifecycleContext, id: string, model?: s
 
 export function withdrawMessage({ log }: Records, id: string, messageId: string): Session {
   const session = log.get(id)
-  const position = session.queue.findIndex((message) => message.id === messageId)
+  const position = session.chat.queue.findIndex((message) => message.id === messageId)
   // A turn that is waiting to start would be left with nothing to answer.
-  const isNext = position === 0 && (!session.readiness || (session.status === 'queued' && !session.postponed))
+  const isNext =
+    position === 0 &&
+    (!session.workspace.readiness || (session.status === 'queued' && !session.chat.postponed))
   if (position === -1 || isNext)
     throw new CoppiceError(
       'message-not-queued',
@@ -100,11 +108,11 @@ export function withdrawMessage({ log }: Records, id: string, messageId: string)
 
 export function hastenMessage({ log }: Records, id: string, messageId: string): Session {
   const session = log.get(id)
-  if (targetOf(session) !== LOCAL)
+  if (targetOf(session.chat) !== LOCAL)
     throw invalidInput(
       'Only the Local agent takes a message while it works. Stop this one to be heard sooner.',
     )
-  if (!session.queue.some((message) => message.id === messageId))
+  if (!session.chat.queue.some((message) => message.id === messageId))
     throw new CoppiceError('message-not-queued', 'That message is already on its way.')
   return log.append(id, { type: 'message.hastened', messageId })
 }
@@ -116,10 +124,10 @@ export async function resume(
   ...events: SessionEvent[]
 ) {
   const { log } = context
-  requireTrust(context.repositories.get(session.repositoryId))
-  if (model && targetOf(session) !== LOCAL)
+  requireTrust(context.repositories.get(session.workspace.repositoryId))
+  if (model && targetOf(session.chat) !== LOCAL)
     events.unshift({ type: 'agent.chosen', option: 'model', value: model })
-  else if (model && model !== (session.agentModel ?? session.model))
+  else if (model && model !== (session.chat.agentModel ?? session.chat.model))
     events.unshift({ type: 'model.changed', model: await context.providers.choose(model) })
   requireUnarchived(log.get(session.id))
   log.append(session.id, ...events)

@@ -1,9 +1,9 @@
+import { targetOf } from '#shared/chat.ts'
 import type { Implementation } from '#shared/contract/agents.ts'
 import { PLAN } from '#shared/local-agent.ts'
 import { PLAN_PATH } from '#shared/memory.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import type { Agent } from '../../extensions/customizations/agents.ts'
 import { titleFor } from '../../workspace/worktrees/naming.ts'
@@ -28,21 +28,24 @@ export async function implementPlan(context: StartContext, { id, target }: Imple
       .items.find((item): item is Agent => item.scope === 'built-in' && item.name === PLAN)?.handoffs[0] ?? {}
   const attachments = [{ kind: 'plan' as const }]
   if (!target) {
-    if (session.approvals.length > 0)
+    if (session.chat.approvals.length > 0)
       throw new CoppiceError('session-working', 'The agent waits for your answer. Give that first.')
     leavePlanMode(context, session)
     return sendMessage(context, {
       id,
       text: prompt,
       attachments,
-      agent: targetOf(session) === LOCAL ? agent : undefined,
+      agent: targetOf(session.chat) === LOCAL ? agent : undefined,
     })
   }
-  const { repositoryId, container, effort } = session
-  const { model = session.model || undefined, notices } =
+  const { effort } = session.chat
+  const { repositoryId, container } = session.workspace
+  const { model = session.chat.model || undefined, notices } =
     target === LOCAL ? await modelInSettings(context, repositoryId, 'implement') : { model: '' }
   // A plan that was made on top of the session's own changes needs them.
-  const start = session.changes?.files ? { base: session.branch, carry: true } : { base: session.baseRef }
+  const start = session.workspace.changes?.files
+    ? { base: session.workspace.branch, carry: true }
+    : { base: session.workspace.baseRef }
   const title = titleFor(/^# +(.+)/m.exec(plan)?.[1] ?? session.title)
   const request = {
     repositoryId,
@@ -53,7 +56,7 @@ export async function implementPlan(context: StartContext, { id, target }: Imple
     container,
     effort,
     permissions: session.permissions,
-    without: session.without,
+    without: session.chat.without,
     ...start,
   }
   return startSession(context, request, { plan, about: { title }, events: notices })

@@ -1,10 +1,10 @@
 import { labelOf } from '#shared/attachments.ts'
+import { targetOf } from '#shared/chat.ts'
 import type { RestorePart, RestorePlan, RestoreStep } from '#shared/checkpoint.ts'
 import type { Redo } from '#shared/events.ts'
 import { AGENT } from '#shared/local-agent.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import { targetOf } from '#shared/session-agent.ts'
 import { LOCAL } from '#shared/target.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
 import { findCheckpoint } from '../../workspace/checkpoints/checkpoints.ts'
@@ -40,7 +40,7 @@ export function restore(context: RewindContext, id: string, target: Redo): Promi
 
 export function redo(context: RewindContext, id: string): Promise<RestoreStep[]> {
   return rewind(context, id, 'redo', () => {
-    const target = context.log.get(id).redo.at(-1)
+    const target = context.log.get(id).workspace.redo.at(-1)
     if (target) return target
     throw new CoppiceError(
       'nothing-to-redo',
@@ -61,19 +61,23 @@ export async function resend(
   const edited = sent[index]?.message
   // It goes to the agent that had the original, with whatever the original had besides its own mentions.
   const agent =
-    targetOf(session) === LOCAL
+    targetOf(session.chat) === LOCAL
       ? (sent.slice(0, index + 1).findLast(({ message }) => message.agent)?.message.agent ?? AGENT)
       : undefined
   const mentioned = attachmentsOf(
     context,
-    context.customizations.of(context.repositories.get(session.repositoryId)),
+    context.customizations.of(context.repositories.get(session.workspace.repositoryId)),
     edited?.text ?? '',
   )?.map(labelOf)
   const attachments = edited?.attachments?.filter(
     (one) => one.kind !== 'command' && !mentioned?.includes(labelOf(one)),
   )
-  const composed = await composeMessage(context, { ...session, queue: [] }, { text, agent, attachments })
-  requireTrust(context.repositories.get(session.repositoryId))
+  const composed = await composeMessage(
+    context,
+    { ...session, chat: { ...session.chat, queue: [] } },
+    { text, agent, attachments },
+  )
+  requireTrust(context.repositories.get(session.workspace.repositoryId))
   const message = { ...composed.message, images: edited?.images }
   await restore(context, id, { checkpointId, part })
   return resume(context, context.log.get(id), undefined, { type: 'message.queued', message, first: true })
@@ -86,7 +90,7 @@ async function rewind(context: RewindContext, id: string, purpose: 'restore' | '
   checkpoint()
   await requireUninterrupted(workspace, 'sandbox')
   // A message that arrives during the restore is meant for what comes after it.
-  const abandoned = purpose === 'restore' ? context.log.get(id).queue : []
+  const abandoned = purpose === 'restore' ? context.log.get(id).chat.queue : []
   return context.scheduler.whileStopped(workspace.sessionId, () =>
     transact(context, workspace, async (transaction) => {
       const { part } = target()

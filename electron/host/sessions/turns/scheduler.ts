@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { isCloud } from '#shared/cloud.ts'
 import { diskFull, isDiskFull } from '#shared/disk-full.ts'
 import type { SessionEvent } from '#shared/events.ts'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { Postponement } from '../../agents/harnesses/harness.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
@@ -17,7 +18,8 @@ const DISK_FULL = 'disk-full'
 const CLOCK_CHECK_MS = 1000
 
 /** It waits for a usage limit or for the cloud, and loses nothing by a restart. */
-const onlyWaits = ({ postponed, cloud }: Session) => postponed !== undefined || cloud?.state === 'waiting'
+const onlyWaits = ({ chat: { postponed, cloud } }: Session) =>
+  postponed !== undefined || cloud?.state === 'waiting'
 
 /** Runs each session's turns one after another, and no more sessions at once than the limit. */
 export class Scheduler {
@@ -52,7 +54,11 @@ export class Scheduler {
       if (onlyWaits(session)) this.wake(session.id)
       else log.append(session.id, { type: 'turn.ended', outcome: 'interrupted' })
     }
-    for (const { id, unanswered, repositoryId } of log.list())
+    for (const {
+      id,
+      chat: { unanswered },
+      workspace: { repositoryId },
+    } of log.list())
       if (unanswered && repositories.get(repositoryId).trusted) this.wake(id)
   }
 
@@ -131,11 +137,11 @@ export class Scheduler {
   async #runWhenAllowed(id: string, signal: AbortSignal): Promise<void> {
     const { log } = this.#context
     for (;;) {
-      while ((log.get(id).postponed?.until ?? 0) > Date.now())
+      while ((log.get(id).chat.postponed?.until ?? 0) > Date.now())
         await sleep(CLOCK_CHECK_MS, undefined, { signal })
       try {
         const turn = () => runTurn(this.#context, id, signal)
-        return await (isCloud(log.get(id).target) ? turn() : this.#slots.use(signal, turn))
+        return await (isCloud(log.get(id).chat.target) ? turn() : this.#slots.use(signal, turn))
       } catch (error) {
         if (!(error instanceof Postponement)) throw error
         log.append(id, {

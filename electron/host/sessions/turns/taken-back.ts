@@ -8,7 +8,10 @@ import { findCheckpoint } from '../../workspace/checkpoints/checkpoints.ts'
 const isTyped = ({ automatic, purpose, command }: Message) => !automatic && !purpose && !command
 
 export function takenBack(log: SessionLog, idOrPrefix: string, checkpointPrefix: string): TakenBack {
-  const { id, queue } = log.get(idOrPrefix)
+  const {
+    id,
+    chat: { queue },
+  } = log.get(idOrPrefix)
   const { id: checkpointId } = findCheckpoint(log, id, checkpointPrefix)
   const all = log.eventsOfType(id, 'message.sent', 'checkpoint.created', 'checkpoint.restored')
   const current = currentEvents(all)
@@ -26,6 +29,6 @@ export function takenBack(log: SessionLog, idOrPrefix: string, checkpointPrefix:
 
 /** They were written for a turn that is now abandoned. The window puts them back in the composer. */
 export function withdrawQueued(log: SessionLog, id: string, abandoned: Message[]): void {
-  const left = log.get(id).queue.filter((message) => abandoned.some((one) => one.id === message.id))
+  const left = log.get(id).chat.queue.filter((message) => abandoned.some((one) => one.id === message.id))
   for (const { id: messageId } of left) log.append(id, { type: 'message.withdrawn', messageId })
 }

@@ -38,10 +38,10 @@ export interface TurnContext extends Records {
  */
 export async function runTurn(context: TurnContext, id: string, stop: AbortSignal): Promise<void> {
   const { log, authorizer, network } = context
-  context.settings.requireUnderstood(context.repositories.get(log.get(id).repositoryId))
+  context.settings.requireUnderstood(context.repositories.get(log.get(id).workspace.repositoryId))
   log.reserve.hold()
-  const onlyChecks = log.get(id).checksWanted
-  const wasPrepared = log.append(id, { type: 'turn.started' }).readiness !== undefined
+  const onlyChecks = log.get(id).workspace.checksWanted
+  const wasPrepared = log.append(id, { type: 'turn.started' }).workspace.readiness !== undefined
   await askAgain(context, id, stop)
   const over = new AbortController()
   const signal = AbortSignal.any([stop, over.signal])
@@ -58,7 +58,7 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
   const { finish, ...steps } = agentSteps(context, workspace)
   try {
     stop.throwIfAborted()
-    const goesOn = wasPrepared || log.get(id).cloud?.state === 'waiting'
+    const goesOn = wasPrepared || log.get(id).chat.cloud?.state === 'waiting'
     const hasWork = (await sendNextMessage(context, workspace)) || (goesOn && !onlyChecks)
     const turn: Turn = {
       session: log.get(id),
@@ -85,7 +85,7 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
       await context.attachContext(turn)
       await (await context.harnessFor(log.get(id))).runTurn(turn)
     }
-    if (!hasWork && !log.get(id).checksWanted) return
+    if (!hasWork && !log.get(id).workspace.checksWanted) return
     await finish()
     network.askOnlyWhen(id, () => true)
     await checkAfterTurn(context, workspace, signal)
@@ -114,7 +114,7 @@ async function takeSteering(context: TurnContext, turn: Turn): Promise<boolean> 
   // The message then stays queued, for a turn that says what is wrong.
   if (!context.settings.isUnderstood(turn.workspace.worktree.repository)) return false
   let taken = false
-  while (turn.latest().queue.some(steers) && (await sendNextMessage(context, turn.workspace, steers))) {
+  while (turn.latest().chat.queue.some(steers) && (await sendNextMessage(context, turn.workspace, steers))) {
     await context.attachContext(turn)
     taken = true
   }
@@ -130,7 +130,7 @@ function sendNextMessage(
   return transact(context, workspace, async (transaction) => {
     const snapshot = await transaction.read()
     await readReview(transaction)
-    const message = log.get(workspace.sessionId).queue.find(isDue)
+    const message = log.get(workspace.sessionId).chat.queue.find(isDue)
     if (!message) return false
     const checkpoint = await saveCheckpoint(log, workspace, snapshot, {
       kind: 'message',

@@ -20,7 +20,8 @@ export function adoptWorktree(
   indexedCommit?: string,
 ): Promise<void> {
   return transactOnTrees(records, trees, async () => {
-    const { id, baseCommit } = session
+    const { id } = session
+    const { baseCommit } = session.workspace
     const tools = await openWorkspace(trees, worktree)
     const head = await branchTip(worktree)
     await pinCommits(worktree.git, id, [head, baseCommit])
@@ -30,14 +31,14 @@ export function adoptWorktree(
       treeOf(worktree.git, baseCommit),
     ])
     const fresh = { rawTree, canonicalTree, acceptedTree: baseTree, head, baseCommit, baseTree }
-    if (session.files) await putBack(records, tools, fresh, session.files)
+    if (session.workspace.files) await putBack(records, tools, fresh, session.workspace.files)
     tools.writers.trustAgain()
-    const origin = session.origin ?? { rawTree, baseTree: canonicalTree }
+    const origin = session.workspace.origin ?? { rawTree, baseTree: canonicalTree }
     records.log.append(id, {
       type: 'worktree.created',
       gitDir: worktree.gitDir,
       origin,
-      files: session.files ?? fresh,
+      files: session.workspace.files ?? fresh,
     })
   })
 }

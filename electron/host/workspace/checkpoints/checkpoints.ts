@@ -16,7 +16,7 @@ export interface Records {
 
 /** As last recorded. Any session that has had a worktree has them. */
 export function filesOf(log: SessionLog, { sessionId }: Trees): Files {
-  return log.get(sessionId).files as Files
+  return log.get(sessionId).workspace.files as Files
 }
 
 export async function allUncovered(snapshot: Snapshot): Promise<Uncovered[]> {
@@ -38,7 +38,7 @@ export async function buildCheckpoint(
       pinCommits(worktree.git, sessionId, [about.files.head]),
   ])
   const uncoveredBlob = store.objects.write('blob', Buffer.from(JSON.stringify(uncovered)))
-  return { id: newId(), ...about, turn: log.get(sessionId).turn, uncoveredBlob }
+  return { id: newId(), ...about, turn: log.get(sessionId).workspace.turn, uncoveredBlob }
 }
 
 /** Marks a moment. `snapshot` must have been recorded. */

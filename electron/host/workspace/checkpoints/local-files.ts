@@ -35,7 +35,7 @@ export async function saveLocalFiles(
     ...nested.flatMap((path) => stamped(root, path, settings.get('coppice.limits.untrackedFileBytes'))),
   ]
   const stamp = JSON.stringify(files)
-  const { localTree } = log.get(workspace.sessionId)
+  const { localTree } = log.get(workspace.sessionId).workspace
   if (stamp === saved.get(workspace) || (!files[0] && !localTree)) return
   const git = withEnvironment(workspace.raw, { GIT_INDEX_FILE: localIndexOf(workspace.folders) })
   const paths = new Set(files.map(({ path }) => path))

@@ -89,7 +89,7 @@ export async function findSubmoduleEdits(
   const folders = uncovered
     .filter(({ reason }) => reason === 'submodule')
     .map(({ path }) => path.slice(0, -1) as BytePath)
-  const to = log.get(trees.sessionId).localTree
+  const to = log.get(trees.sessionId).workspace.localTree
   if (!folders[0] || !to) return []
   const saves = savesOf(transaction)
   const { baseTree, canonicalTree } = filesOf(log, trees)

@@ -14,7 +14,10 @@ export const CHECKPOINTS_MISSING = 'checkpoints-missing'
 export const isStore = (path: string) =>
   ['HEAD', 'config', 'objects', 'refs'].every((name) => existsSync(join(path, name)))
 
-export function checkpointsMissing(layout: DataLayout, { id, repositoryId, gitDir }: Session): Problem {
+export function checkpointsMissing(
+  layout: DataLayout,
+  { id, workspace: { repositoryId, gitDir } }: Session,
+): Problem {
   const left = gitDir
     ? 'Its files stay as they are, but earlier states can no longer be restored'
     : 'Work that is not committed to its branch may be gone'
@@ -27,9 +30,9 @@ export function checkpointsMissing(layout: DataLayout, { id, repositoryId, gitDi
 /** It starts no git. What has been found lost stays so, since a new session makes an empty store in the old one's place. */
 export function findMissingStore(layout: DataLayout, session: Session): Problem | undefined {
   const isLost =
-    session.displacement?.code === CHECKPOINTS_MISSING ||
-    !isStore(layout.checkpointStore(session.repositoryId))
-  return session.files && isLost ? checkpointsMissing(layout, session) : undefined
+    session.workspace.displacement?.code === CHECKPOINTS_MISSING ||
+    !isStore(layout.checkpointStore(session.workspace.repositoryId))
+  return session.workspace.files && isLost ? checkpointsMissing(layout, session) : undefined
 }
 
 /** Reads everything that the session's checkpoints hold beyond its base. */
@@ -38,7 +41,7 @@ export async function hasEveryCheckpoint(
   store: CheckpointStore,
   id: string,
 ): Promise<boolean> {
-  const { files, origin, shelvedBlob } = log.get(id)
+  const { files, origin, shelvedBlob } = log.get(id).workspace
   if (!files) return true
   const checkpoints = allCheckpoints(log, id)
   const roots = [

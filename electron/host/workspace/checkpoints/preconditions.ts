@@ -1,5 +1,6 @@
 import { CoppiceError } from '#shared/problem.ts'
-import { isActive, type Session } from '#shared/session.ts'
+import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 
 export function requireUnarchived({ status, id }: Session): void {
   if (status === 'archived')

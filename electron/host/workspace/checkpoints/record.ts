@@ -50,7 +50,7 @@ export async function record(
   // It fails when a file goes as it is read, and the next step then saves them.
   await saveLocalFiles(records, workspace, snapshot, writers.suspect).catch(() => {})
   if (rawTree === last.rawTree && canonicalTree === last.canonicalTree && head === last.head) return snapshot
-  const { baseRef, beforeHandEdits, beforeOperation } = log.get(sessionId)
+  const { baseRef, beforeHandEdits, beforeOperation } = log.get(sessionId).workspace
   const base = await findBase(workspace.worktree, baseRef, last, head)
   const rebased = (files: Files, tree: 'acceptedTree' | 'canonicalTree') =>
     carryChanges(workspace, settings, { from: files.baseTree, to: files[tree], onto: base.baseTree })
@@ -71,7 +71,7 @@ export async function record(
   let byHand: Partial<CheckpointChange> = {}
   if (by === 'user') {
     const from = await rebased(start, 'canonicalTree')
-    const known = await readShelved(workspace, log.get(sessionId).shelvedBlob)
+    const known = await readShelved(workspace, log.get(sessionId).workspace.shelvedBlob)
     const shelved = await shelve(workspace, known, last, canonicalTree)
     const ownSince = (before: string, accepted: string) =>
       ownEdits(workspace, settings, { accepted, from: before, to: canonicalTree }, shelved)

@@ -41,7 +41,7 @@ export class Workspaces {
   }
 
   /** `repositoryId` is needed only for a session that is not in the log yet. */
-  trees(sessionId: string, repositoryId = this.#log.get(sessionId).repositoryId): Promise<Trees> {
+  trees(sessionId: string, repositoryId = this.#log.get(sessionId).workspace.repositoryId): Promise<Trees> {
     return rememberSuccess(this.#trees, sessionId, async () => {
       const folders = this.#layout.session(sessionId)
       await mkdir(folders.state, { recursive: true })
@@ -58,7 +58,8 @@ export class Workspaces {
 
   async open(idOrPrefix: string): Promise<Workspace> {
     const session = this.#log.get(idOrPrefix)
-    const { id, origin, gitDir, repositoryId, worktree: path, branch, port } = session
+    const { id } = session
+    const { origin, gitDir, repositoryId, worktree: path, branch, port } = session.workspace
     requireUnarchived(session)
     if (!origin || !gitDir)
       throw new CoppiceError(
@@ -83,9 +84,9 @@ export class Workspaces {
   /** Notes on the session whether its worktree and repository are where they were left. */
   check(session: Session) {
     const displacement =
-      findDisplacement(this.#repositories.get(session.repositoryId), session) ??
+      findDisplacement(this.#repositories.get(session.workspace.repositoryId), session) ??
       findMissingStore(this.#layout, session)
-    if (displacement?.code !== session.displacement?.code)
+    if (displacement?.code !== session.workspace.displacement?.code)
       this.#log.append(session.id, { type: 'worktree.checked', displacement })
     return displacement
   }

@@ -12,7 +12,7 @@ export function saveComment(
   log: SessionLog,
   { id, commentId = newId(), ...comment }: CommentRequest & Pick<ReviewComment, 'byModel'>,
 ): void {
-  const others = log.get(id).comments.filter((one) => one.id !== commentId)
+  const others = log.get(id).workspace.comments.filter((one) => one.id !== commentId)
   if (others.length >= MOST_UNSENT)
     throw new CoppiceError(
       'too-many-comments',

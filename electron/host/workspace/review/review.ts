@@ -49,7 +49,7 @@ export class Review {
   }
 
   async changes({ id, scope, known }: ChangesRequest): Promise<Changes> {
-    return this.#records.log.get(id).files
+    return this.#records.log.get(id).workspace.files
       ? this.#read(id, (state) => listChanges(state, scope), known)
       : noChanges
   }
@@ -104,7 +104,10 @@ export class Review {
     known?: string,
   ): Promise<Result> {
     const records = this.#records
-    const { id, files, gitDir } = records.log.get(idOrPrefix)
+    const {
+      id,
+      workspace: { files, gitDir },
+    } = records.log.get(idOrPrefix)
     if (files && !gitDir)
       return transactOnTrees(records, await this.#workspaces.trees(id), async (transaction) =>
         use(await readRecordedReview(transaction)),
@@ -112,7 +115,7 @@ export class Review {
     const workspace = await this.#workspaces.open(id)
     return transact(records, workspace, async (transaction) => {
       const interruption = await findInterruption(workspace)
-      const isKnown = known !== undefined && known === records.log.get(id).changes?.revision
+      const isKnown = known !== undefined && known === records.log.get(id).workspace.changes?.revision
       // What the user does with git in the worktree is taken in as one change, once they have finished.
       const state = await (interruption && interruption.kind !== 'sandbox'
         ? readRecordedReview(transaction)

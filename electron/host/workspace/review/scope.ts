@@ -56,7 +56,7 @@ async function sidesOf(
   if (scope === 'turn') {
     const start = currentEvents(log.eventsOfType(sessionId, 'checkpoint.created', 'checkpoint.restored'))
       .flatMap((event) => (event.type === 'checkpoint.created' ? event.checkpoint : []))
-      .findLast(({ kind, turn }) => kind === 'message' && turn < log.get(sessionId).turn)
+      .findLast(({ kind, turn }) => kind === 'message' && turn < log.get(sessionId).workspace.turn)
     return [start ? await onBaseOf(files, start.files) : files.canonicalTree, files.canonicalTree]
   }
   const { files: later, change } = findCheckpoint(log, sessionId, scope.to)

@@ -28,7 +28,7 @@ export async function readReview(transaction: Transaction, seen?: Snapshot): Pro
   const recorded = filesOf(log, workspace)
   const { rawTree, canonicalTree } = snapshot
   const unrecorded: Moment = {
-    turn: log.get(workspace.sessionId).turn,
+    turn: log.get(workspace.sessionId).workspace.turn,
     files: snapshot,
     change: {
       by: workspace.writers.suspect,
@@ -74,10 +74,11 @@ async function review(
     revision: `${baseTree}:${acceptedTree}:${canonicalTree}`,
   }
   const session = log.get(sessionId)
-  if (session.changes?.revision !== totals.revision) {
-    const results = session.checks && log.eventsOfType(sessionId, 'check.ran').map(({ result }) => result)
+  if (session.workspace.changes?.revision !== totals.revision) {
+    const results =
+      session.workspace.checks && log.eventsOfType(sessionId, 'check.ran').map(({ result }) => result)
     // Only an update leaves them, so other sessions are spared the search.
-    const marked = session.hadConflicts ? await findMarkers(store.git, baseTree, canonicalTree) : []
+    const marked = session.workspace.hadConflicts ? await findMarkers(store.git, baseTree, canonicalTree) : []
     log.append(sessionId, {
       type: 'changes.counted',
       totals: { ...totals, conflicted: marked[0] && marked.map(displayPath) },

@@ -31,7 +31,7 @@ export async function withoutReviewedSubmodules({
   trees,
   uncovered,
 }: ReviewState): Promise<Uncovered[]> {
-  const { localTree } = log.get(trees.sessionId)
+  const { localTree } = log.get(trees.sessionId).workspace
   const unseen: Uncovered[] = []
   for (const one of uncovered) {
     const folder = one.path.slice(0, -1) as BytePath

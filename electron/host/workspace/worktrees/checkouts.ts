@@ -52,8 +52,8 @@ export async function findOwner(
   { path, gitDir }: Located,
 ): Promise<KnownRepository | undefined> {
   for (const session of log.list()) {
-    if (session.gitDir === gitDir || (await realOrSame(session.worktree)) === path)
-      return repositories.get(session.repositoryId)
+    if (session.workspace.gitDir === gitDir || (await realOrSame(session.workspace.worktree)) === path)
+      return repositories.get(session.workspace.repositoryId)
   }
   return undefined
 }

@@ -19,10 +19,10 @@ export async function createWorktree(
   session: Session,
   prefill: (worktree: Worktree) => Promise<void>,
 ): Promise<Worktree> {
-  const { worktree: path, branch } = session
+  const { worktree: path, branch } = session.workspace
   try {
     if (!existsSync(join(path, '.git'))) {
-      await ensureBranch(repository, branch, [session.files?.head, session.baseCommit])
+      await ensureBranch(repository, branch, [session.workspace.files?.head, session.workspace.baseCommit])
       await register(repository, path, branch)
     }
     // No agent has been here yet, so the worktree's own .git file can still be believed.

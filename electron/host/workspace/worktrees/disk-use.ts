@@ -19,9 +19,12 @@ function bytesIn(...folders: string[]): Promise<number> {
 
 export async function measureDiskUse(layout: DataLayout, sessions: Session[]): Promise<DiskUse> {
   const use: DiskUse = { sessions: [], repositories: [] }
-  for (const { id, worktree } of sessions)
+  for (const {
+    id,
+    workspace: { worktree },
+  } of sessions)
     use.sessions.push({ id, bytes: await bytesIn(worktree, keptFolderOf(worktree), layout.session(id).root) })
-  for (const id of new Set(sessions.map(({ repositoryId }) => repositoryId)))
+  for (const id of new Set(sessions.map(({ workspace: { repositoryId } }) => repositoryId)))
     use.repositories.push({
       id,
       bytes: await bytesIn(layout.checkpointStore(id), join(layout.spares, id), join(layout.snapshots, id)),

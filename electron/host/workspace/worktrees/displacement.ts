@@ -13,7 +13,7 @@ import { checkoutGit, gitAt, inertConfig, requireFolder } from './repositories.t
 
 export function findDisplacement(
   repository: KnownRepository,
-  { id, gitDir, worktree }: Session,
+  { id, workspace: { gitDir, worktree } }: Session,
 ): Problem | undefined {
   const problem = (code: string, what: string, how: string) => ({
     code,
@@ -66,10 +66,10 @@ export async function requireMovedWorktree(typedPath: string, gitDir: string): P
  */
 export async function relink(
   repository: KnownRepository,
-  { branch, files, baseCommit, ...session }: Session,
+  { workspace: { branch, files, baseCommit, gitDir: oldGitDir } }: Session,
   path: string,
 ): Promise<string> {
-  let gitDir = join(repository.commonDir, 'worktrees', basename(session.gitDir ?? path))
+  let gitDir = join(repository.commonDir, 'worktrees', basename(oldGitDir ?? path))
   const gitOn = () =>
     createGit({ cwd: path, env: { GIT_DIR: gitDir, GIT_WORK_TREE: path }, config: inertConfig })
   const hasEntry = existsSync(join(gitDir, 'HEAD'))

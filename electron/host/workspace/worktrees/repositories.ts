@@ -43,7 +43,7 @@ export async function requireFolder(typedPath: string): Promise<string> {
 }
 
 export function removeRepository(table: RepositoryTable, log: SessionLog, id: string): void {
-  if (log.list().some(({ repositoryId }) => repositoryId === id)) {
+  if (log.list().some(({ workspace: { repositoryId } }) => repositoryId === id)) {
     throw new CoppiceError(
       'repository-in-use',
       `${table.get(id).name} has sessions, so it stays. You can stop trusting it.`,

@@ -5,7 +5,7 @@ import type { Agent } from './agent.ts'
 /** Loads the conversation that the agent had, if it still agrees with the session's, and otherwise begins one. */
 export async function attach(turn: Turn, agent: Agent): Promise<void> {
   const { cwd } = agent
-  const { conversation } = turn.latest()
+  const { conversation } = turn.latest().chat
   await agent.greet()
   const loaded =
     conversation !== undefined &&

@@ -29,7 +29,7 @@ const CUT_SHORT: Partial<Record<acp.StopReason, string>> = {
 export async function listen(turn: Turn, agent: Agent, reception: Reception): Promise<void> {
   const isBusy = () =>
     performance.now() - reception.heardAt < QUIET_MS ||
-    reception.calls.open.length + turn.latest().approvals.length > 0
+    reception.calls.open.length + turn.latest().chat.approvals.length > 0
   while (agent.connection.alive && isBusy()) await sleep(LOOK_MS, undefined, { signal: turn.signal })
   reception.speech.close()
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import pLimit from 'p-limit'
+import { targetOf } from '#shared/chat.ts'
 import type { ToolKind } from '#shared/events.ts'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
-import { targetOf } from '#shared/session-agent.ts'
 import { listed } from '#shared/words.ts'
 import type { ServerDefinition } from '../../../extensions/customizations/servers.ts'
 import type { LoginUse } from '../../targets/login-queue.ts'
@@ -39,7 +39,7 @@ export class AcpHarness implements Harness {
     // Agents answer this with a conversation under another id, which could not be loaded again.
     if (/^\/(clear|new|reset)$/.test(unanswered(turn).at(-1)?.text.trim() ?? ''))
       return turn.emit({ type: 'conversation.cleared' })
-    const logins = this.#context.targets.loginQueue(targetOf(turn.session))
+    const logins = this.#context.targets.loginQueue(targetOf(turn.session.chat))
     for (let lostRenewals = 0; ; ) {
       // This may wait for the user, so it comes before the queue.
       const servers = await serversFor(this.#context, turn)
@@ -82,13 +82,13 @@ export class AcpHarness implements Harness {
 
   async #agentFor(turn: Turn, servers: ServerDefinition[]): Promise<Launched> {
     const { id } = turn.session
-    const target = this.#context.targets.get(targetOf(turn.session))
+    const target = this.#context.targets.get(targetOf(turn.session.chat))
     const running = this.#launched.get(id)
     if (running?.agent.connection.alive) {
       const { agent, place } = running
       const fits =
         stampOf(agent.gateway?.servers ?? []) === stampOf(servers) &&
-        agent.conversationId === turn.latest().conversation?.id &&
+        agent.conversationId === turn.latest().chat.conversation?.id &&
         agent.containment === containmentOf(target, turn.rules()) &&
         place === (await this.#context.execution.places.get(turn.workspace, placeFor(agent.containment)))
       if (fits) return running
@@ -118,7 +118,8 @@ export class AcpHarness implements Harness {
       if (!isWanted) unasked.add(host)
       return isWanted
     })
-    connection.patience = () => (turn.latest().approvals.length > 0 ? Number.POSITIVE_INFINITY : patience())
+    connection.patience = () =>
+      turn.latest().chat.approvals.length > 0 ? Number.POSITIVE_INFINITY : patience()
     await steps.open()
     try {
       await connection.program.rest(false)
@@ -152,7 +153,7 @@ export class AcpHarness implements Harness {
 }
 
 function patienceDuring(turn: Turn, { calls }: Reception): number {
-  if (turn.latest().approvals.length > 0) return Number.POSITIVE_INFINITY
+  if (turn.latest().chat.approvals.length > 0) return Number.POSITIVE_INFINITY
   const seconds = turn.rules().settings.get('coppice.limits.agentSilenceSeconds')
   return calls.open.length > 0 ? seconds * TOOL_PATIENCE : seconds
 }
@@ -167,7 +168,7 @@ function aligner(turn: Turn, agent: Agent, reception: Reception): () => Promise<
       applied && mode?.value !== applied && mode?.choices.find(({ value }) => value === mode.value)
     if (entered && !entered.unasking)
       turn.emit({ type: 'agent.chosen', option: 'mode', value: entered.value })
-    await applyChoices(agent, turn.latest().choices ?? {}, turn.rules()).finally(() =>
+    await applyChoices(agent, turn.latest().chat.choices ?? {}, turn.rules()).finally(() =>
       reception.publishOffer(),
     )
     applied = agent.options.get('mode')?.value

@@ -20,7 +20,7 @@ export async function insightsBriefing(
   turn: Turn,
   isServed: boolean,
 ): Promise<string | undefined> {
-  const facts = await insightsInUse(table, turn.session.repositoryId, turn.rules())
+  const facts = await insightsInUse(table, turn.session.workspace.repositoryId, turn.rules())
   if (facts.length === 0) return undefined
   return isServed
     ? `[Earlier sessions have recorded insights about this repository. Get them with list_insights, of the ${NAME} MCP server.]`

@@ -69,7 +69,7 @@ export async function launch(
   await furnishHome(folder, home, inContainer)
   const server =
     !inContainer && isMemoryOn(turn.rules())
-      ? await serveInsights(insights, turn.session.repositoryId, turn.rules)
+      ? await serveInsights(insights, turn.session.workspace.repositoryId, turn.rules)
       : undefined
   const gateway = new Gateway(mcp, servers)
   for (const port of [server?.port, await gateway.open()]) if (port) reach.ports.push(port)

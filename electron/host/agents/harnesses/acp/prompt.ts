@@ -21,21 +21,23 @@ export interface Prompt {
 }
 
 function untoldIn(turn: Turn): LoggedEvent[] {
-  const told = turn.latest().conversation?.toldUpTo ?? 0
+  const told = turn.latest().chat.conversation?.toldUpTo ?? 0
   return sinceCleared(turn.events()).filter(({ seq }) => seq > told)
 }
 
 /** The messages that this agent has not taken up, nor an earlier one answered. */
 export function unanswered(turn: Turn): Message[] {
   const untold = untoldIn(turn)
-  const since = turn.latest().conversation?.toldUpTo ? untold : untold.slice(untold.findLastIndex(isWork) + 1)
+  const since = turn.latest().chat.conversation?.toldUpTo
+    ? untold
+    : untold.slice(untold.findLastIndex(isWork) + 1)
   return since.flatMap((event) => (event.type === 'message.sent' ? event.message : []))
 }
 
 /** Whatever the agent has not been told: after a restore or a handoff, that is the whole conversation. */
 export async function promptFor(turn: Turn, agent: Agent): Promise<Prompt> {
   const session = turn.latest()
-  const isNew = !session.conversation?.toldUpTo
+  const isNew = !session.chat.conversation?.toldUpTo
   const untold = untoldIn(turn)
   const messages = unanswered(turn)
   const text = messages.map((message) => message.text).join('\n\n')
@@ -76,7 +78,7 @@ export async function promptFor(turn: Turn, agent: Agent): Promise<Prompt> {
   }
 }
 
-function briefing({ branch, port, readiness }: Session, { containment }: Agent): string {
+function briefing({ workspace: { branch, port, readiness } }: Session, { containment }: Agent): string {
   const missing = readiness?.missing.map(({ subject }) => subject).join(', ')
   const lines = [
     `You work in Coppice, in a fresh git worktree on the branch ${branch}. Stay on it. You may commit, but do not push: the user reviews the changes and opens the pull request.`,

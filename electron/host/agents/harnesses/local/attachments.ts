@@ -94,7 +94,7 @@ async function resolve(
     case 'plan':
       return { ok: true, output: by.context.memory.planOf(by.turn.session.id) || 'There is no plan.' }
     case 'git': {
-      const { branch, baseRef, files } = by.turn.latest()
+      const { branch, baseRef, files } = by.turn.latest().workspace
       const changes = (await call('get_changed_files', { namesOnly: true })).output.split('\n')
       const rest =
         changes.length > MOST_CHANGES_NAMED

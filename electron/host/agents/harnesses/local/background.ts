@@ -51,7 +51,7 @@ export async function remembered(
     blocks.push(
       `The memory tool has more, to read if it bears on the task: ${unread.slice(0, MOST_FILES_NAMED).join(', ')}`,
     )
-  const facts = await insightsInUse(insights, turn.session.repositoryId, rules)
+  const facts = await insightsInUse(insights, turn.session.workspace.repositoryId, rules)
   if (facts.length > 0)
     blocks.push(
       'Earlier sessions recorded these insights, and the lines that they cite are unchanged.',

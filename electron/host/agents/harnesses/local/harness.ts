@@ -21,12 +21,12 @@ const lastMessage = (turn: Turn): Message | undefined =>
 
 /** `lead` is the message whose prompt file, if it has one, sets the tools and the model. */
 function picksOf(turn: Turn, lead?: Message) {
-  const { agent, without } = turn.latest()
+  const { agent, without } = turn.latest().chat
   return { agent, without, tools: lead?.tools }
 }
 
 function choiceOf(turn: Turn, lead?: Message): Run['choice'] {
-  const { model, agentModel = model, effort } = turn.latest()
+  const { model, agentModel = model, effort } = turn.latest().chat
   return { model: lead?.model ?? agentModel, effort }
 }
 

@@ -37,7 +37,7 @@ function commandsPlace({ sandbox, container, level }: Rules): string {
 
 /** It speaks only of what `tools` can do, and holds nothing that changes from step to step, such as the time. */
 export function instructionsFor(
-  { worktree, branch, baseRef, port, readiness }: Session,
+  { workspace: { worktree, branch, baseRef, port, readiness } }: Session,
   rules: Rules,
   tools: Tool[],
 ): string {

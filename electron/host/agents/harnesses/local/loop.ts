@@ -1,4 +1,4 @@
-import { replyText } from '#shared/session.ts'
+import { replyText } from '#shared/chat.ts'
 import { taskComplete } from '../../tools/task-complete.ts'
 import { Autopilot } from '../autopilot.ts'
 import { runCalls } from './calls.ts'

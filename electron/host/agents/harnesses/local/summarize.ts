@@ -1,5 +1,5 @@
+import { replyText } from '#shared/chat.ts'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
-import { replyText } from '#shared/session.ts'
 import { shorten } from '#shared/words.ts'
 import { maskSecrets } from '../../../base/secrets/mask.ts'
 import { tagged } from '../../models/conversation.ts'

@@ -17,8 +17,8 @@ export function contextFor(
   const { turn, context, delegate, together = 1 } = caller
   const session = turn.latest()
   const size =
-    session.meter?.context?.size ||
-    context.settings.get('coppice.models')[session.agentModel ?? session.model]?.contextTokens
+    session.chat.meter?.context?.size ||
+    context.settings.get('coppice.models')[session.chat.agentModel ?? session.chat.model]?.contextTokens
   // Results that come together may take twice what one may.
   const share = Math.floor(
     ((size ?? Number.POSITIVE_INFINITY) * RESULT_BYTES_PER_TOKEN) / Math.max(1, together / 2),
