@@ -93,7 +93,7 @@ test("a review's findings become comments, and the next review takes the place o
   world.settings({ 'chat.agent.sandbox.fileSystem.linux': { denyRead: ['closed.txt'] } })
   const { id, worktree } = await world.session(world.repository(), [create('a.js', 'one\ntwo\n')])
   write(worktree, { 'closed.txt': 'not for models\n' })
-  const { assist, sessions, review } = (await world.api()).client
+  const { assist, review } = (await world.api()).client
   const finding = (path, line, text) => ({ path, line, text })
   const findings = [
     finding('a.js', 2, 'Wrong.'),

@@ -99,7 +99,7 @@ test("what the user does between two steps is recorded as the user's", async ({ 
 
 test('an edit lists no folder and reads no index', async ({ world }) => {
   world.env.GIT_TRACE = join(world.folder, 'trace')
-  const { next, client, id } = await stepwise(world, [edit('a.txt', 'one', 'ONE')])
+  const { next, id } = await stepwise(world, [edit('a.txt', 'one', 'ONE')])
   write(world.folder, { trace: '' })
   await next()
   await until('the totals', async () => (await world.get(id)).changes.files === 4)

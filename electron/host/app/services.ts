@@ -1,11 +1,6 @@
 import type { DatabaseSync } from 'node:sqlite'
-import { targetOf } from '#shared/chat.ts'
-import { isCloud } from '#shared/cloud.ts'
-import type { Session } from '#shared/session.ts'
-import { LOCAL } from '#shared/target.ts'
 import type { Harness } from '../agents/harnesses/harness.ts'
-import { attachContext } from '../agents/harnesses/local/attachments.ts'
-import { createLocalHarness } from '../agents/harnesses/local/harness.ts'
+import { LocalHarness } from '../agents/harnesses/local/harness.ts'
 import { Exchanges } from '../agents/models/exchanges.ts'
 import { Infill } from '../agents/models/infill.ts'
 import { Providers } from '../agents/models/providers.ts'
@@ -34,14 +29,19 @@ import { Languages } from '../extensions/language/languages.ts'
 import { ByHand } from '../extensions/mcp/by-hand.ts'
 import { McpServers } from '../extensions/mcp/servers.ts'
 import { Memory } from '../extensions/memory/memory.ts'
-import type { RanCommand } from '../runtime/execution/blocked.ts'
 import { Execution } from '../runtime/execution/execution.ts'
 import { RuleBook } from '../runtime/policy/rule-book.ts'
 import { Approvals } from '../sessions/approvals/approvals.ts'
 import { Authorizer } from '../sessions/approvals/authorizer.ts'
-import { reportBlocked as reportBlockedIn } from '../sessions/approvals/blocked.ts'
+import { BlockedReports } from '../sessions/approvals/blocked.ts'
 import { NetworkRequests } from '../sessions/approvals/network-requests.ts'
+import { Archiver } from '../sessions/lifecycle/archive.ts'
+import { Deleter } from '../sessions/lifecycle/delete.ts'
 import { Preparation } from '../sessions/lifecycle/preparation.ts'
+import { Starter } from '../sessions/lifecycle/start.ts'
+import { SessionTargets } from '../sessions/lifecycle/targets.ts'
+import { Composer } from '../sessions/turns/compose.ts'
+import { Messages } from '../sessions/turns/messages.ts'
 import { Scheduler } from '../sessions/turns/scheduler.ts'
 import { Spares } from '../workspace/checkpoints/spares.ts'
 import { Workspaces } from '../workspace/checkpoints/workspaces.ts'
@@ -50,161 +50,172 @@ import { Automations } from './automations/automations.ts'
 import { SandboxHealth } from './doctor/sandbox-health.ts'
 import { Remotes } from './remotes/remotes.ts'
 
-/** Wires the host's parts together. Each part names, as its own type, the few of these that it needs. */
+/** Makes the host's services, from the lowest group up. Each is given what it calls, and only what is made before it. */
 export function createServices(layout: DataLayout, database: DatabaseSync) {
   const settings = new Settings(layout.settings)
   const log = new SessionLog(database, new Reserve(layout.reserve))
   const repositories = new RepositoryTable(database)
-  const providers = new Providers(settings)
-  const workspaces = new Workspaces(layout, { log, settings }, repositories)
   const grants = new GrantTable(database)
+  const preferences = new PreferenceTable(database)
+  const spending = new SpendingTable(database)
+  const insights = new InsightTable(database)
+  const drafts = new DraftTable(database)
+  const backups = new Backups(layout, database)
+
+  const workspaces = new Workspaces(layout, { log, settings }, repositories)
+  const review = new Review({ log, settings }, workspaces)
+  const spares = new Spares(layout, settings)
+
+  // A sandbox asks these about each connection, and for an agent program's login.
   const rules = new RuleBook({ settings, grants, repositories, log, layout })
   const approvals = new Approvals(log, grants)
   const authorizer = new Authorizer(log, rules, approvals)
   const network = new NetworkRequests(rules, authorizer)
-  const review = new Review({ log, settings }, workspaces)
+  const targets = new Targets(settings, layout)
+  const execution = new Execution({ settings, rules, layout, log, review, network, logins: targets })
+  const blocked = new BlockedReports({ log, grants, rules, execution, network })
+
   const customizations = new Customizations(settings, layout)
   const mcp = new McpServers({ settings, layout, rules, customizations, table: new ServerTable(database) })
+  const byHand = new ByHand(mcp, rules)
   const languages = new Languages({ settings, rules, log, dataFolder: layout.home })
-  const execution = new Execution({
-    closing: async (id) =>
-      void (await Promise.all([mcp.close(id), languages.pool.close(id), browsers.close(id)])),
+  const browsers = new Browsers({ settings, rules, layout, servers: execution.servers })
+  const memory = new Memory(layout, settings, log)
+  execution.closeWith(mcp, languages.pool, browsers)
+
+  const providers = new Providers(settings)
+  const exchanges = new Exchanges(log, layout, spending)
+  const infill = new Infill()
+  const forges = new Forges(settings)
+  const local = new LocalHarness({
+    log,
     settings,
-    rules,
-    dataFolder: layout.home,
-    mayReach: (id, destination) => network.mayReach(id, destination),
-    restarted(id) {
-      const text =
-        'The sandbox was restarted because its rules changed. Every command that was running has ended.'
-      log.append(id, { type: 'agent.noted', note: { key: 'sandbox-restarted', text } })
-    },
-    // Recorded now, so that edits from here on are known to be the user's. If it fails, they count as unknown.
-    closed: (id) => review.refresh(id).catch(() => {}),
+    layout,
+    insights,
+    spending,
+    execution,
+    customizations,
+    mcp,
+    memory,
+    languages,
+    browsers,
+    providers,
+    exchanges,
   })
-  const browsers: Browsers = new Browsers({ settings, rules, layout, servers: execution.servers })
-  const spares = new Spares(layout, settings)
-  const preferences = new PreferenceTable(database)
+  // The other two load their libraries on first use.
+  let acp: Promise<Harness> | undefined
+  const harnesses = {
+    local: async () => local,
+    acp() {
+      acp ??= import('../agents/harnesses/acp/harness.ts').then(
+        ({ AcpHarness }) => new AcpHarness({ insights, rules, execution, customizations, mcp, targets }),
+      )
+      return acp
+    },
+    async cloud() {
+      const { cloudHarness } = await import('../delivery/cloud/harness.ts')
+      return cloudHarness({ log, settings, repositories, workspaces, execution, memory, blocked, forges })
+    },
+  }
+
   const preparation = new Preparation({
-    rules,
-    grants,
-    preferences,
-    spares,
     log,
     settings,
     layout,
     repositories,
+    preferences,
+    grants,
     workspaces,
+    spares,
+    rules,
     execution,
     authorizer,
-    network,
+    blocked,
   })
-  const targets = new Targets(settings, layout)
-  const spending = new SpendingTable(database)
-  const exchanges = new Exchanges(log, layout, spending)
-  const memory = new Memory(layout, settings, log)
-  const insights = new InsightTable(database)
-  const localContext = {
-    log,
-    settings,
-    layout,
-    execution,
-    memory,
-    insights,
-    providers,
-    exchanges,
-    spending,
-    customizations,
-    mcp,
-    languages,
-    browsers,
-    resting: new Map(),
-    blind: new Set<string>(),
-  }
-  const local = createLocalHarness(localContext)
-  let acp: Promise<Harness> | undefined
-  async function harnessFor(session: Session): Promise<Harness> {
-    if (targetOf(session.chat) === LOCAL) return local
-    if (isCloud(session.chat.target))
-      return (await import('../delivery/cloud/harness.ts')).cloudHarness({ ...delivering, memory })
-    acp ??= import('../agents/harnesses/acp/harness.ts').then(
-      ({ AcpHarness }) =>
-        new AcpHarness({
-          targets,
-          execution,
-          rules,
-          insights,
-          customizations,
-          mcp,
-          wake: (id, isWanted) => void scheduler.wakeAtRest(id, isWanted),
-        }),
-    )
-    return acp
-  }
   const scheduler = new Scheduler({
     log,
     settings,
     repositories,
-    preparation,
     rules,
+    execution,
     authorizer,
     network,
-    harnessFor,
-    attachContext: (turn) => attachContext(localContext, turn),
-    execution,
-  })
-  const forges = new Forges(settings)
-  const reportBlocked = (id: string, from: string, ran: RanCommand) =>
-    reportBlockedIn({ log, rules, execution, network }, id, from, ran)
-  const delivering = {
-    reportBlocked,
-    log,
-    settings,
-    repositories,
-    workspaces,
-    execution,
-    forges,
-    providers,
-    exchanges,
-  }
-  const services = {
-    layout,
-    settings,
-    log,
-    repositories,
-    providers,
-    spending,
-    exchanges,
-    memory,
-    insights,
-    customizations,
-    mcp,
-    languages,
-    browsers,
-    infill: new Infill(),
-    byHand: new ByHand(mcp, rules),
-    targets,
-    workspaces,
-    grants,
-    rules,
-    approvals,
-    execution,
-    reportBlocked,
-    drafts: new DraftTable(database),
-    preferences,
-    scheduler,
-    review,
     preparation,
-    spares,
+    blocked,
+    harnesses,
+    attachContext: (turn) => local.attachContext(turn),
+  })
+  const composer = new Composer({ log, settings, layout, repositories, customizations, mcp, providers })
+  const messages = new Messages({ log, repositories, providers, approvals, scheduler, composer })
+  const sessionTargets = new SessionTargets({
+    log,
+    settings,
+    layout,
+    repositories,
+    rules,
+    customizations,
+    providers,
+    targets,
+    scheduler,
+    composer,
+    messages,
+  })
+  const starter = new Starter({
+    log,
+    settings,
+    layout,
+    repositories,
+    workspaces,
+    memory,
+    scheduler,
+    composer,
+    sessionTargets,
+  })
+  const archiver = new Archiver({ log, settings, layout, repositories, workspaces, execution, scheduler })
+  const deleter = new Deleter({
+    log,
+    settings,
+    layout,
+    repositories,
+    preferences,
+    grants,
+    backups,
+    workspaces,
+    scheduler,
+    archiver,
+  })
+
+  const baseNames = new BaseNames(log, repositories)
+  const delivery = new Delivery(
+    { log, settings, repositories, workspaces, execution, providers, exchanges, blocked, forges },
+    scheduler,
+  )
+  const pullRequests = new PullRequests({
+    log,
+    settings,
+    repositories,
+    workspaces,
+    execution,
+    blocked,
     forges,
-    backups: new Backups(layout, database),
-    baseNames: new BaseNames(log, repositories),
-    delivery: new Delivery(delivering, (ids, work) => scheduler.whilePaused(ids, work)),
-    pullRequests: new PullRequests(delivering),
-    collisions: new Collisions(delivering),
-    remotes: new Remotes(settings, layout),
-    sandboxHealth: new SandboxHealth(layout.home, settings),
+  })
+  const collisions = new Collisions({ log, settings, repositories, workspaces, execution, blocked })
+
+  const automations = new Automations(
+    { log, settings, repositories, customizations, sessionTargets, starter, archiver, delivery },
+    new AutomationTable(database),
+  )
+  const remotes = new Remotes(settings, layout)
+  const sandboxHealth = new SandboxHealth(layout.home, settings)
+
+  return {
+    ...{ layout, settings, log, repositories, grants, preferences, spending, insights, drafts, backups },
+    ...{ workspaces, review, spares, rules, execution },
+    ...{ customizations, mcp, byHand, languages, browsers, memory, providers, exchanges, infill, targets },
+    ...{ approvals, blocked, preparation, scheduler, composer, messages, sessionTargets },
+    ...{ starter, archiver, deleter, forges, baseNames, delivery, pullRequests, collisions },
+    ...{ automations, remotes, sandboxHealth },
   }
-  return { ...services, automations: new Automations(services, new AutomationTable(database)) }
 }
 
 export type Services = ReturnType<typeof createServices>

@@ -15,7 +15,6 @@ import { keepCopies, saveCopy } from '../base/store/session-copies.ts'
 import { followCloudPushes } from '../delivery/cloud/follow-pushes.ts'
 import { removeScratchSessions } from '../delivery/landing/scratch.ts'
 import { finishInterruptedMerges } from '../delivery/merged.ts'
-import { finishInterruptedArchives } from '../sessions/lifecycle/archive.ts'
 import { keepAwakeWhileWorking } from '../sessions/lifecycle/keep-awake.ts'
 import { listen } from './api/server.ts'
 import { repairDatabase } from './doctor/repair.ts'
@@ -66,7 +65,7 @@ export async function startHost({ home, port = 0, idleMs, repair }: HostOptions)
   }
   services.backups.start(logBackupFailure)
   void services.baseNames.check()
-  void finishInterruptedArchives(services)
+  void services.archiver.finishInterrupted()
   void finishInterruptedMerges(services, layout)
   void removeScratchSessions(services)
   services.automations.start()

@@ -4,6 +4,7 @@ import type { PullRequest } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { keychain } from '../base/secrets/keychain.ts'
 import { rememberSecret } from '../base/secrets/mask.ts'
+import type { Scheduler } from '../sessions/turns/scheduler.ts'
 import { requireAtRest } from '../workspace/checkpoints/preconditions.ts'
 import { applyToCheckout, CHECKOUT } from './apply.ts'
 import { requireLocalBase } from './base-branch.ts'
@@ -17,16 +18,14 @@ import { findRoute } from './route.ts'
 import { unstack } from './stacks.ts'
 import { submit } from './submit.ts'
 
-type WhilePaused = <Result>(ids: string[], work: () => Promise<Result>) => Promise<Result>
-
 /** Takes a session's work from its worktree to a pull request, or to the local base branch. */
 export class Delivery {
   readonly #context: DraftContext
-  readonly #whilePaused: WhilePaused
+  readonly #scheduler: Scheduler
   readonly #underWay = new Set<string>()
 
-  constructor(context: DraftContext, whilePaused: WhilePaused) {
-    this.#whilePaused = whilePaused
+  constructor(context: DraftContext, scheduler: Scheduler) {
+    this.#scheduler = scheduler
     this.#context = context
   }
 
@@ -89,7 +88,7 @@ export class Delivery {
     sessions.forEach(requireAtRest)
     for (const id of ids) this.#underWay.add(id)
     try {
-      return await this.#whilePaused(ids, work)
+      return await this.#scheduler.whilePaused(ids, work)
     } finally {
       for (const id of ids) this.#underWay.delete(id)
     }

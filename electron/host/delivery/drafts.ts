@@ -4,6 +4,12 @@ import { currentEvents } from '#shared/current-events.ts'
 import type { Session } from '#shared/session.ts'
 import type { Exchanges } from '../agents/models/exchanges.ts'
 import type { Providers } from '../agents/models/providers.ts'
+import type { Settings } from '../base/settings/settings.ts'
+import type { RepositoryTable } from '../base/store/repository-table.ts'
+import type { SessionLog } from '../base/store/session-log.ts'
+import type { Execution } from '../runtime/execution/execution.ts'
+import type { BlockedReports } from '../sessions/approvals/blocked.ts'
+import type { Workspaces } from '../workspace/checkpoints/workspaces.ts'
 import { titleFor } from '../workspace/worktrees/naming.ts'
 import { checkoutGit } from '../workspace/worktrees/repositories.ts'
 import type { Forges } from './forges/sign-in.ts'
@@ -13,7 +19,17 @@ import { findRoute } from './route.ts'
 import { inCommitStyle, inTemplate, readHabits, withoutChecks } from './wording.ts'
 import { writeWithModel } from './write-draft.ts'
 
-export type DraftContext = DeliveryContext & { forges: Forges; providers: Providers; exchanges: Exchanges }
+export interface DraftContext {
+  log: SessionLog
+  settings: Settings
+  repositories: RepositoryTable
+  workspaces: Workspaces
+  execution: Execution
+  providers: Providers
+  exchanges: Exchanges
+  blocked: BlockedReports
+  forges: Forges
+}
 
 /** Without a model, and without a forge. */
 export async function plainWording(

@@ -4,19 +4,22 @@ import { CoppiceError } from '#shared/problem.ts'
 import { type BytePath, joinNul, splitNul } from '../base/git/byte-path.ts'
 import { GitError, outputOf } from '../base/git/run.ts'
 import { isFile } from '../base/settings/locate.ts'
-import type { RanCommand } from '../runtime/execution/blocked.ts'
+import type { Settings } from '../base/settings/settings.ts'
+import type { SessionLog } from '../base/store/session-log.ts'
 import type { Execution } from '../runtime/execution/execution.ts'
 import type { Place } from '../runtime/execution/place.ts'
 import { hooksOf } from '../runtime/execution/private-git-setup.ts'
-import type { Records } from '../workspace/checkpoints/checkpoints.ts'
+import type { BlockedReports } from '../sessions/approvals/blocked.ts'
 import { runStep } from '../workspace/checkpoints/transaction.ts'
 import type { Workspace } from '../workspace/checkpoints/workspace.ts'
 import { textOf } from '../workspace/ecosystems/locations.ts'
 import { withoutLogins } from '../workspace/ecosystems/redact.ts'
 
-export interface CommitContext extends Records {
+export interface CommitContext {
+  log: SessionLog
+  settings: Settings
   execution: Execution
-  reportBlocked(sessionId: string, from: string, ran: RanCommand): string | undefined
+  blocked: BlockedReports
 }
 
 export interface CommitRequest {
@@ -57,7 +60,7 @@ function reportBlocked(
   hook: string,
   output: string,
 ): string {
-  const blocked = context.reportBlocked(sessionId, `Running the ${hook} hook`, { command: '', output })
+  const blocked = context.blocked.report(sessionId, `Running the ${hook} hook`, { command: '', output })
   return blocked ? ` ${blocked}` : ''
 }
 

@@ -1,15 +1,30 @@
 // Commits that someone else has pushed to a session's pull request.
+
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { treeOf } from '../base/git/refs.ts'
+import type { Settings } from '../base/settings/settings.ts'
+import type { RepositoryTable } from '../base/store/repository-table.ts'
+import type { SessionLog } from '../base/store/session-log.ts'
+import type { Execution } from '../runtime/execution/execution.ts'
+import type { BlockedReports } from '../sessions/approvals/blocked.ts'
+import type { Workspaces } from '../workspace/checkpoints/workspaces.ts'
 import { checkoutGit } from '../workspace/worktrees/repositories.ts'
 import { bringIn } from './bring-in.ts'
 import type { Forges } from './forges/sign-in.ts'
-import { type DeliveryContext, openWorkspace } from './readiness.ts'
+import { openWorkspace } from './readiness.ts'
 import { findRoute } from './route.ts'
 import { fetchForgeBranch } from './upstream.ts'
 
-type ForgeContext = DeliveryContext & { forges: Forges }
+interface ForgeContext {
+  log: SessionLog
+  settings: Settings
+  repositories: RepositoryTable
+  workspaces: Workspaces
+  execution: Execution
+  blocked: BlockedReports
+  forges: Forges
+}
 
 async function fetchHead({ forges, repositories }: ForgeContext, session: Session) {
   const repository = repositories.get(session.workspace.repositoryId)

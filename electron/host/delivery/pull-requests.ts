@@ -4,25 +4,40 @@ import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { count, listed } from '#shared/words.ts'
 import { maskedProblem } from '../base/secrets/mask.ts'
+import type { Settings } from '../base/settings/settings.ts'
+import type { RepositoryTable } from '../base/store/repository-table.ts'
+import type { SessionLog } from '../base/store/session-log.ts'
+import type { Execution } from '../runtime/execution/execution.ts'
+import type { BlockedReports } from '../sessions/approvals/blocked.ts'
+import type { Workspaces } from '../workspace/checkpoints/workspaces.ts'
 import { checkoutGit } from '../workspace/worktrees/repositories.ts'
 import { requireAllowed } from './concerns.ts'
 import type { Forge, PullRequestState, Remark, Reviews } from './forges/forge.ts'
 import type { Forges } from './forges/sign-in.ts'
 import { hasReached } from './merged.ts'
 import { findOthers } from './others-commits.ts'
-import type { DeliveryContext } from './readiness.ts'
 import { findRoute } from './route.ts'
 import { parentOf, unstack } from './stacks.ts'
 
+interface Context {
+  log: SessionLog
+  settings: Settings
+  repositories: RepositoryTable
+  workspaces: Workspaces
+  execution: Execution
+  blocked: BlockedReports
+  forges: Forges
+}
+
 /** Follows each session's pull request on its forge, while someone is looking at the board. */
 export class PullRequests {
-  readonly #context: DeliveryContext & { forges: Forges }
+  readonly #context: Context
   #watchers = 0
   #timer?: NodeJS.Timeout
   #polling = false
   #polledAt = 0
 
-  constructor(context: DeliveryContext & { forges: Forges }) {
+  constructor(context: Context) {
     this.#context = context
   }
 

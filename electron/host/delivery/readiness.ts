@@ -4,17 +4,24 @@ import { listed } from '#shared/words.ts'
 import { displayPath } from '../base/git/byte-path.ts'
 import { findMarkers } from '../base/git/markers.ts'
 import { diffTrees } from '../base/git/trees.ts'
+import type { Settings } from '../base/settings/settings.ts'
 import type { RepositoryTable } from '../base/store/repository-table.ts'
+import type { SessionLog } from '../base/store/session-log.ts'
+import type { Execution } from '../runtime/execution/execution.ts'
+import type { BlockedReports } from '../sessions/approvals/blocked.ts'
 import { requireUninterrupted } from '../workspace/checkpoints/interruption.ts'
 import type { Workspace } from '../workspace/checkpoints/workspace.ts'
 import type { Workspaces } from '../workspace/checkpoints/workspaces.ts'
 import { requireTrust } from '../workspace/worktrees/repositories.ts'
-import type { CommitContext } from './git-hooks.ts'
 import { mergeTrees } from './merge-trees.ts'
 
-export interface DeliveryContext extends CommitContext {
+export interface DeliveryContext {
+  log: SessionLog
+  settings: Settings
   repositories: RepositoryTable
   workspaces: Workspaces
+  execution: Execution
+  blocked: BlockedReports
 }
 
 export async function openWorkspace(context: DeliveryContext, id: string): Promise<Workspace> {

@@ -47,6 +47,8 @@ export interface Turn {
   authorize(petition: Petition): Promise<Verdict>
   /** A question that is not about a permission. Autopilot answers a `question` itself. Another is withdrawn once a change of settings makes it needless. */
   ask(request: ApprovalRequest, reason: string, isNeeded?: () => boolean): Promise<UserAnswer>
+  /** Starts another turn once the session is at rest, if that is still wanted then. It may be called after this one. */
+  wakeLater(isWanted: () => boolean): void
   /** Sends the queued messages that steer, and says whether there were any. */
   takeSteering(): Promise<boolean>
   /** What the sandbox has refused since the last call, and kept from the command that `ran` in it. It also ends what was allowed only once. */

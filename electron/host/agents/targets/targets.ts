@@ -11,6 +11,7 @@ import type { TargetSetting } from '../../base/settings/schema.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import { LoginQueue } from './login-queue.ts'
+import { openStore } from './login-store.ts'
 import { type Argv, ownNode, withOwnNode } from './programs.ts'
 import type { Recipe } from './recipe.ts'
 import { recipes } from './recipes/index.ts'
@@ -116,6 +117,16 @@ export class Targets extends EventEmitter<{ changed: [] }> {
     offer.then(() => setTimeout(forget, OFFER_KEPT_MS).unref(), forget)
     this.#offers.set(id, offer)
     return offer
+  }
+
+  async openLoginStore(id = '') {
+    const login = recipes.get(id)?.login
+    return (
+      login && {
+        folder: await openStore(this.#layout.loginStore(id), login),
+        writable: Boolean(login.renewal),
+      }
+    )
   }
 
   loginQueue(idOrName: string): LoginQueue {

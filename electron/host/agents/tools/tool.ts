@@ -3,12 +3,13 @@ import type { z } from 'zod'
 import type { SessionEvent, ToolKind, ToolResult } from '#shared/events.ts'
 import { messageOf } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import type { Settings } from '../../base/settings/settings.ts'
 import type { InsightTable } from '../../base/store/insight-table.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Browsers } from '../../extensions/browser/browsers.ts'
 import type { Embedder } from '../../extensions/codebase/search.ts'
 import type { Catalog } from '../../extensions/customizations/catalog.ts'
-import type { Customizations } from '../../extensions/customizations/customizations.ts'
 import type { Languages } from '../../extensions/language/languages.ts'
 import type { McpServers } from '../../extensions/mcp/servers.ts'
 import type { Use } from '../../extensions/mcp/use.ts'
@@ -16,19 +17,7 @@ import type { Memory } from '../../extensions/memory/memory.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
 import type { Effect } from '../../runtime/policy/effect.ts'
 import type { Rules } from '../../runtime/policy/rules.ts'
-import type { Records } from '../../workspace/checkpoints/checkpoints.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
-
-export interface ToolServices extends Records {
-  execution: Execution
-  layout: DataLayout
-  memory: Memory
-  insights: InsightTable
-  customizations: Customizations
-  mcp: McpServers
-  languages: Languages
-  browsers: Browsers
-}
 
 export interface Delegation {
   prompt: string
@@ -37,7 +26,16 @@ export interface Delegation {
   skill?: string
 }
 
-export interface ToolContext extends ToolServices {
+export interface ToolContext {
+  log: SessionLog
+  settings: Settings
+  layout: DataLayout
+  insights: InsightTable
+  execution: Execution
+  mcp: McpServers
+  memory: Memory
+  languages: Languages
+  browsers: Browsers
   session: Session
   workspace: Workspace
   catalog: Catalog

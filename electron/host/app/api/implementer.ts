@@ -3,7 +3,7 @@ import type { Logger } from 'pino'
 import { contract } from '#shared/contract/index.ts'
 import type { Services } from '../services.ts'
 
-export interface ApiContext extends Services {
+interface Caller {
   logger: Logger
   /** The one that the caller picked. */
   machine?: string
@@ -11,6 +11,9 @@ export interface ApiContext extends Services {
   caughtUp(): Promise<void>
   shutdown(): void
 }
+
+/** Handlers are the top of the host, so they alone are given every service. */
+export type ApiContext = Services & Caller
 
 export const api = implement(contract).$context<ApiContext>()
 

@@ -1,5 +1,4 @@
 import { builtInTools } from '../../agents/tools/index.ts'
-import { allowBlocked } from '../../sessions/approvals/blocked.ts'
 import {
   describePolicy,
   explainCommand,
@@ -23,7 +22,7 @@ export const permissions = {
       .map(({ entry, seq, at }) => ({ ...entry, seq, at })),
   ),
   grants: api.permissions.grants.handler(({ context }) => context.grants.list()),
-  allow: api.permissions.allow.handler(({ context, input }) => allowBlocked(context, input)),
+  allow: api.permissions.allow.handler(({ context, input }) => context.blocked.allow(input)),
   open: api.permissions.open.handler(({ context, input }) => grantOpening(context, input)),
   revoke: api.permissions.revoke.handler(({ context, input }) => {
     context.grants.revoke(input.grantId)

@@ -3,7 +3,6 @@ import { readImage } from '../../base/store/images.ts'
 import { startFromAnywhere } from '../../delivery/landing/from-forge.ts'
 import { exportSession } from '../../sessions/lifecycle/export.ts'
 import { searchSessions } from '../../sessions/lifecycle/search.ts'
-import { hastenMessage, retryTurn, sendMessage, withdrawMessage } from '../../sessions/turns/messages.ts'
 import { api } from './implementer.ts'
 import { everySession, gather, remoteNews, remotesOf } from './routing.ts'
 import { wakeups } from './wakeups.ts'
@@ -21,17 +20,17 @@ export const sessions = {
     await Promise.all(remotesOf(context).map(({ tried }) => tried))
     return everySession(context).sort((a, b) => a.createdAt - b.createdAt)
   }),
-  send: api.sessions.send.handler(({ context, input }) => sendMessage(context, input)),
+  send: api.sessions.send.handler(({ context, input }) => context.messages.send(input)),
   withdraw: api.sessions.withdraw.handler(({ context, input }) =>
-    withdrawMessage(context, input.id, input.messageId),
+    context.messages.withdraw(input.id, input.messageId),
   ),
   steer: api.sessions.steer.handler(({ context, input }) =>
-    hastenMessage(context, input.id, input.messageId),
+    context.messages.hasten(input.id, input.messageId),
   ),
   image: api.sessions.image.handler(({ context: { log, layout }, input }) =>
     readImage(layout.session(log.get(input.id).id), input.name),
   ),
-  retry: api.sessions.retry.handler(({ context, input }) => retryTurn(context, input.id, input.model)),
+  retry: api.sessions.retry.handler(({ context, input }) => context.messages.retry(input.id, input.model)),
   answer: api.sessions.answer.handler(({ context, input }) => context.approvals.answer(input)),
   rename: api.sessions.rename.handler(({ context: { log }, input }) =>
     log.append(log.get(input.id).id, { type: 'session.renamed', title: input.title.replace(/\s+/g, ' ') }),

@@ -1,4 +1,3 @@
-import { chooseOption, handOff, offerOf, pastConversations } from '../../sessions/lifecycle/targets.ts'
 import { addAgent, installAgent, removeAgent, signInToAgent } from '../doctor/agent-programs.ts'
 import { api } from './implementer.ts'
 
@@ -7,12 +6,12 @@ export const targets = {
   remove: api.targets.remove.handler(({ context, input }) => removeAgent(context, input.target)),
   install: api.targets.install.handler(({ context, input }) => installAgent(context, input.target)),
   signIn: api.targets.signIn.handler(({ context, input }) => signInToAgent(context, input.target)),
-  offer: api.targets.offer.handler(({ context, input }) => offerOf(context, input)),
+  offer: api.targets.offer.handler(({ context, input }) => context.sessionTargets.offerOf(input)),
   choose: api.targets.choose.handler(({ context, input }) =>
-    chooseOption(context, input.id, input.option, input.value),
+    context.sessionTargets.chooseOption(input.id, input.option, input.value),
   ),
-  handOff: api.targets.handOff.handler(({ context, input }) => handOff(context, input)),
+  handOff: api.targets.handOff.handler(({ context, input }) => context.sessionTargets.handOff(input)),
   conversations: api.targets.conversations.handler(({ context, input }) =>
-    pastConversations(context, input.target, input.repositoryId),
+    context.sessionTargets.pastConversations(input.target, input.repositoryId),
   ),
 }

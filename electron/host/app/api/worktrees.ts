@@ -1,8 +1,5 @@
-import { archive, previewArchive, unarchive } from '../../sessions/lifecycle/archive.ts'
 import { copyFromCheckout } from '../../sessions/lifecycle/copy-from-checkout.ts'
-import { deleteSession, previewDelete } from '../../sessions/lifecycle/delete.ts'
 import { recoverWorktree } from '../../sessions/lifecycle/recover.ts'
-import { prepareAgain } from '../../sessions/turns/messages.ts'
 import { measureDiskUse } from '../../workspace/worktrees/disk-use.ts'
 import { openWith } from '../../workspace/worktrees/open-with.ts'
 import { api } from './implementer.ts'
@@ -11,7 +8,7 @@ const calls = api.worktrees
 
 export const worktrees = {
   skip: calls.skip.handler(({ context, input }) => context.preparation.skip(input.id)),
-  prepare: calls.prepare.handler(({ context, input }) => prepareAgain(context, input.id)),
+  prepare: calls.prepare.handler(({ context, input }) => context.messages.prepareAgain(input.id)),
   copy: calls.copy.handler(({ context, input }) =>
     copyFromCheckout(context, input.id, input.path, input.always),
   ),
@@ -26,11 +23,11 @@ export const worktrees = {
   serverUrl: calls.serverUrl.handler(async ({ context, input }) =>
     context.execution.servers.urlOf(await context.workspaces.open(input.id), input.port),
   ),
-  previewArchive: calls.previewArchive.handler(({ context, input }) => previewArchive(context, input.id)),
-  archive: calls.archive.handler(({ context, input }) => archive(context, input.id, input.force)),
-  unarchive: calls.unarchive.handler(({ context, input }) => unarchive(context, input.id)),
-  previewDelete: calls.previewDelete.handler(({ context, input }) => previewDelete(context, input.id)),
-  delete: calls.delete.handler(({ context, input }) => deleteSession(context, input.id, input.force)),
+  previewArchive: calls.previewArchive.handler(({ context, input }) => context.archiver.preview(input.id)),
+  archive: calls.archive.handler(({ context, input }) => context.archiver.archive(input.id, input.force)),
+  unarchive: calls.unarchive.handler(({ context, input }) => context.archiver.unarchive(input.id)),
+  previewDelete: calls.previewDelete.handler(({ context, input }) => context.deleter.preview(input.id)),
+  delete: calls.delete.handler(({ context, input }) => context.deleter.delete(input.id, input.force)),
   check: calls.check.handler(async ({ context }) => {
     await context.workspaces.checkAll()
     await Promise.all(context.log.list().map(({ id }) => context.preparation.refreshMissing(id)))

@@ -11,7 +11,6 @@ import { isActive } from '#shared/task.ts'
 import type { AutomationTable } from '../../base/store/automation-table.ts'
 import { newId } from '../../base/store/ids.ts'
 import { chooseLevel } from '../../sessions/approvals/permissions.ts'
-import { chooseTarget } from '../../sessions/lifecycle/targets.ts'
 import { queueMessage } from '../../sessions/turns/compose.ts'
 import { requireTrust, resolveBase } from '../../workspace/worktrees/repositories.ts'
 import { endRun, type RunContext, startRun } from './runs.ts'
@@ -84,7 +83,7 @@ export class Automations {
     nextRuns(input.schedule, Date.now(), 1)
     chooseLevel(context.settings.layers(repository), input.permissions)
     await resolveBase(repository, input.base)
-    const { target } = await chooseTarget(context, repository, input)
+    const { target } = await context.sessionTargets.choose(repository, input)
     if (target && input.capDollars) throw invalidInput('Only the Local target has a spending cap.')
     if (target && !isCloud(target) && input.agent)
       throw invalidInput('Only the Local target and the cloud have agents to pick.')

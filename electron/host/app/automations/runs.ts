@@ -4,12 +4,24 @@ import type { Automation, AutomationRun } from '#shared/automation.ts'
 import { givingUpOf } from '#shared/chat.ts'
 import type { Session } from '#shared/session.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
+import type { Settings } from '../../base/settings/settings.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import { againAfterHooks } from '../../delivery/deliver.ts'
 import type { Delivery } from '../../delivery/delivery.ts'
-import { archive } from '../../sessions/lifecycle/archive.ts'
-import { type StartContext, startSession } from '../../sessions/lifecycle/start.ts'
+import type { Customizations } from '../../extensions/customizations/customizations.ts'
+import type { Archiver } from '../../sessions/lifecycle/archive.ts'
+import type { Starter } from '../../sessions/lifecycle/start.ts'
+import type { SessionTargets } from '../../sessions/lifecycle/targets.ts'
 
-export interface RunContext extends StartContext {
+export interface RunContext {
+  log: SessionLog
+  settings: Settings
+  repositories: RepositoryTable
+  customizations: Customizations
+  sessionTargets: SessionTargets
+  starter: Starter
+  archiver: Archiver
   delivery: Delivery
 }
 
@@ -21,14 +33,12 @@ export async function startRun(context: RunContext, automation: Automation, runI
   const made = context.log.list().find((session) => session.automation?.runId === runId)
   if (made) return { sessionId: made.id }
   const about = { title: name, automation: { id, runId }, capDollars }
-  return startSession(
-    context,
-    { repositoryId, task, base, target, agent, model, permissions },
-    { about },
-  ).then(
-    (session) => ({ sessionId: session.id }),
-    (error) => ({ outcome: 'failed', problem: maskedProblem(error) }),
-  )
+  return context.starter
+    .start({ repositoryId, task, base, target, agent, model, permissions }, { about })
+    .then(
+      (session) => ({ sessionId: session.id }),
+      (error) => ({ outcome: 'failed', problem: maskedProblem(error) }),
+    )
 }
 
 /** Safe to repeat. `session` has come to rest, or is undefined if it has been deleted. */
@@ -49,7 +59,7 @@ export async function endRun(
   }
   try {
     if (!changes?.files) {
-      if (isIdle && !told.problem) await archive(context, id)
+      if (isIdle && !told.problem) await context.archiver.archive(id)
       return { outcome: 'unchanged', ...told }
     }
     if (!pullRequest || !isIdle) return { outcome: 'changed', ...told }

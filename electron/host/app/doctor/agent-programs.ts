@@ -15,10 +15,10 @@ import { parseShell } from '../../runtime/policy/shell/parse.ts'
 import { removeFolder } from '../../workspace/worktrees/remove.ts'
 
 interface Context {
-  targets: Targets
   settings: Settings
   layout: DataLayout
   execution: Execution
+  targets: Targets
 }
 
 async function inTerminal(

@@ -7,21 +7,34 @@ import type { Targets } from '../../agents/targets/targets.ts'
 import { remoteNames } from '../../base/git/refs.ts'
 import { createGit } from '../../base/git/run.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
-import type { KnownRepository } from '../../base/store/repository-table.ts'
+import type { Settings } from '../../base/settings/settings.ts'
+import type { Backups } from '../../base/store/backups.ts'
+import type { DataLayout } from '../../base/store/layout.ts'
+import type { KnownRepository, RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import { NO_IDENTITY } from '../../delivery/commit.ts'
 import { detectForge } from '../../delivery/forges/detect.ts'
 import { signIn } from '../../delivery/forges/sign-in.ts'
+import type { BaseNames } from '../../delivery/landing/base-names.ts'
 import { findRemote } from '../../delivery/remote.ts'
 import type { RuleBook } from '../../runtime/policy/rule-book.ts'
+import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { checkoutGit, listBranches } from '../../workspace/worktrees/repositories.ts'
 import type { SandboxHealth } from './sandbox-health.ts'
-import { checkCheckpoints, checkDatabase, checkSessions, type StoredDataContext } from './stored-data.ts'
+import { checkCheckpoints, checkDatabase, checkSessions } from './stored-data.ts'
 
-export interface DoctorContext extends StoredDataContext {
-  providers: Providers
-  sandboxHealth: SandboxHealth
-  targets: Targets
+export interface DoctorContext {
+  log: SessionLog
+  settings: Settings
+  layout: DataLayout
+  repositories: RepositoryTable
+  backups: Backups
+  workspaces: Workspaces
   rules: RuleBook
+  providers: Providers
+  targets: Targets
+  sandboxHealth: SandboxHealth
+  baseNames: BaseNames
 }
 
 /** A check returns what it found, or throws with the fix. */

@@ -1,4 +1,5 @@
 // The checks of what Coppice itself keeps. Each returns what it found, or throws with the fix.
+
 import { DATABASE_DAMAGED, describeMoment } from '#shared/database.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { missingBaseOf } from '#shared/session.ts'
@@ -9,17 +10,19 @@ import type { Backups } from '../../base/store/backups.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import type { RepositoryTable } from '../../base/store/repository-table.ts'
 import { readCopies } from '../../base/store/session-copies.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+import type { BaseNames } from '../../delivery/landing/base-names.ts'
 import { findLostCheckpoints } from '../../sessions/lifecycle/lost-checkpoints.ts'
-import type { Records } from '../../workspace/checkpoints/checkpoints.ts'
 import { CHECKPOINTS_MISSING } from '../../workspace/checkpoints/lost.ts'
 import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 
-export interface StoredDataContext extends Records {
+export interface StoredDataContext {
+  log: SessionLog
   layout: DataLayout
-  backups: Backups
   repositories: RepositoryTable
+  backups: Backups
   workspaces: Workspaces
-  baseNames: { check(): Promise<void> }
+  baseNames: BaseNames
 }
 
 export async function checkDatabase({ layout, log, backups }: StoredDataContext): Promise<string> {

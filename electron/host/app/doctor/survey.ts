@@ -17,11 +17,11 @@ import { describeDefinition } from '../../extensions/mcp/trust.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 
 interface SurveyContext {
+  settings: Settings
+  layout: DataLayout
   customizations: Customizations
   mcp: McpServers
   providers: Providers
-  settings: Settings
-  layout: DataLayout
 }
 
 export async function diagnose({ mcp, providers }: SurveyContext, catalog: Catalog) {

@@ -2,17 +2,31 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
 import type { Turn } from '../../agents/harnesses/harness.ts'
 import type { Git } from '../../base/git/run.ts'
+import type { Settings } from '../../base/settings/settings.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Memory } from '../../extensions/memory/memory.ts'
+import type { Execution } from '../../runtime/execution/execution.ts'
+import type { BlockedReports } from '../../sessions/approvals/blocked.ts'
+import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 import { ForgeError } from '../forges/forge.ts'
 import { gitHubRequests } from '../forges/github.ts'
 import type { Forges, SignedIn } from '../forges/sign-in.ts'
 import type { Access } from '../git-login.ts'
-import type { DeliveryContext } from '../readiness.ts'
 import { addressOf } from '../remote.ts'
 import { findRoute, type Route } from '../route.ts'
 
-export type CloudContext = DeliveryContext & { forges: Forges; memory: Memory }
+export interface CloudContext {
+  log: SessionLog
+  settings: Settings
+  repositories: RepositoryTable
+  workspaces: Workspaces
+  execution: Execution
+  memory: Memory
+  blocked: BlockedReports
+  forges: Forges
+}
 
 /** One turn's dealings with the repository on GitHub that the session's branch would be pushed to. */
 export interface Errand extends SignedIn {

@@ -4,45 +4,56 @@ import type { Session } from '#shared/session.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { diffTrees } from '../../base/git/trees.ts'
 import { newId } from '../../base/store/ids.ts'
-import { archive } from '../../sessions/lifecycle/archive.ts'
-import { startSession } from '../../sessions/lifecycle/start.ts'
-import { chooseTarget } from '../../sessions/lifecycle/targets.ts'
-import type { LandingContext } from './context.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+import type { Archiver } from '../../sessions/lifecycle/archive.ts'
+import type { Starter } from '../../sessions/lifecycle/start.ts'
+import type { SessionTargets } from '../../sessions/lifecycle/targets.ts'
+import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
+import type { Forges } from '../forges/sign-in.ts'
 import { originOf } from './from-forge.ts'
+
+interface Context {
+  log: SessionLog
+  repositories: RepositoryTable
+  workspaces: Workspaces
+  sessionTargets: SessionTargets
+  starter: Starter
+  archiver: Archiver
+  forges: Forges
+}
 
 const PATCH_CHARACTERS = 20_000
 const MOST_PATCHES = 100
 
-export async function startAttempts(
-  context: LandingContext,
-  { ways, ...task }: Attempts,
-): Promise<Session[]> {
+export async function startAttempts(context: Context, { ways, ...task }: Attempts): Promise<Session[]> {
   const repository = context.repositories.get(task.repositoryId)
   // All are checked first, so that one bad way does not leave half a comparison running.
-  for (const way of ways) await chooseTarget(context, repository, { ...way, container: task.container })
+  for (const way of ways)
+    await context.sessionTargets.choose(repository, { ...way, container: task.container })
   const origin = await originOf(context, task)
   const attempts = newId()
   const started: Session[] = []
   for (const way of ways)
     started.push(
-      await startSession(context, { ...task, ...way }, { ...origin, about: { ...origin.about, attempts } }),
+      await context.starter.start({ ...task, ...way }, { ...origin, about: { ...origin.about, attempts } }),
     )
   return started
 }
 
 /** Archives the other attempts, which can be undone. */
-export async function keepAttempt(context: LandingContext, id: string): Promise<Session[]> {
+export async function keepAttempt(context: Context, id: string): Promise<Session[]> {
   const kept = context.log.get(id)
   if (!kept.attempts) throw invalidInput('This session is not one of several attempts.')
   const others = context.log
     .list()
     .filter((other) => other.attempts === kept.attempts && other !== kept && other.status !== 'archived')
   const archived: Session[] = []
-  for (const other of others) archived.push((await archive(context, other.id)).session)
+  for (const other of others) archived.push((await context.archiver.archive(other.id)).session)
   return archived
 }
 
-export async function patchesOf({ log, workspaces }: LandingContext, id: string): Promise<FilePatch[]> {
+export async function patchesOf({ log, workspaces }: Context, id: string): Promise<FilePatch[]> {
   const session = log.get(id)
   if (!session.workspace.files) return []
   const { baseTree, canonicalTree } = session.workspace.files

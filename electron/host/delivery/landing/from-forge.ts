@@ -6,17 +6,24 @@ import type { SessionEvent } from '#shared/events.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { treeOf } from '../../base/git/refs.ts'
-import { type Origin, startSession } from '../../sessions/lifecycle/start.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { Origin, Starter } from '../../sessions/lifecycle/start.ts'
 import { blockQuote } from '../../workspace/review/quoting.ts'
 import { titleFor } from '../../workspace/worktrees/naming.ts'
 import { checkoutGit, listBranches, requireTrust } from '../../workspace/worktrees/repositories.ts'
 import { fetchPullRequest } from '../fetch.ts'
 import { ForgeError, type Issue } from '../forges/forge.ts'
+import type { Forges } from '../forges/sign-in.ts'
 import { addressOf } from '../remote.ts'
 import { findRoute } from '../route.ts'
-import type { LandingContext } from './context.ts'
 
-async function forgeOf({ repositories, forges }: LandingContext, repositoryId: string) {
+interface Context {
+  repositories: RepositoryTable
+  starter: Starter
+  forges: Forges
+}
+
+async function forgeOf({ repositories, forges }: Context, repositoryId: string) {
   const repository = repositories.get(repositoryId)
   requireTrust(repository)
   const git = checkoutGit(repository)
@@ -24,7 +31,7 @@ async function forgeOf({ repositories, forges }: LandingContext, repositoryId: s
   return { repository, git, route, ...(await forges.signIn(route.target, git)) }
 }
 
-export async function listForgeItems(context: LandingContext, repositoryId: string): Promise<ForgeItem[]> {
+export async function listForgeItems(context: Context, repositoryId: string): Promise<ForgeItem[]> {
   const { forge } = await forgeOf(context, repositoryId)
   return (await forge.openIssues()).map(({ number, title, isPullRequest }) => ({
     number,
@@ -33,8 +40,8 @@ export async function listForgeItems(context: LandingContext, repositoryId: stri
   }))
 }
 
-export async function startFromAnywhere(context: LandingContext, request: NewSession): Promise<Session> {
-  return startSession(context, request, await originOf(context, request))
+export async function startFromAnywhere(context: Context, request: NewSession): Promise<Session> {
+  return context.starter.start(request, await originOf(context, request))
 }
 
 function quoted({ number, title, body, url, isPullRequest }: Issue): string {
@@ -43,7 +50,7 @@ function quoted({ number, title, body, url, isPullRequest }: Issue): string {
 }
 
 export async function originOf(
-  context: LandingContext,
+  context: Context,
   { repositoryId, from, task }: Pick<NewSession, 'repositoryId' | 'from' | 'task'>,
 ): Promise<Origin> {
   if (!from) return {}

@@ -7,16 +7,31 @@ import { count } from '#shared/words.ts'
 import { type BytePath, displayPath } from '../../base/git/byte-path.ts'
 import { listIgnored } from '../../base/git/ignored.ts'
 import { diffTrees } from '../../base/git/trees.ts'
+import type { Settings } from '../../base/settings/settings.ts'
 import { newId } from '../../base/store/ids.ts'
-import { deleteSession } from '../../sessions/lifecycle/delete.ts'
-import { launch } from '../../sessions/lifecycle/start.ts'
-import { resume } from '../../sessions/turns/messages.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+import type { Deleter } from '../../sessions/lifecycle/delete.ts'
+import type { Starter } from '../../sessions/lifecycle/start.ts'
+import type { Messages } from '../../sessions/turns/messages.ts'
+import type { Scheduler } from '../../sessions/turns/scheduler.ts'
 import { transact } from '../../workspace/checkpoints/transaction.ts'
 import { rawReader, type Workspace } from '../../workspace/checkpoints/workspace.ts'
+import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { writeFiles } from '../../workspace/checkpoints/write-files.ts'
 import { removeFolder } from '../../workspace/worktrees/remove.ts'
 import type { Branch } from '../base-branch.ts'
-import type { LandingContext } from './context.ts'
+
+interface Context {
+  log: SessionLog
+  settings: Settings
+  repositories: RepositoryTable
+  workspaces: Workspaces
+  scheduler: Scheduler
+  messages: Messages
+  starter: Starter
+  deleter: Deleter
+}
 
 /** A session with no agent. It is prepared as any other, so the checks find the same setup, sandbox and approvals. */
 export class Scratch {
@@ -24,19 +39,13 @@ export class Scratch {
   /** The ignored paths that the setup left. */
   #prepared?: Set<BytePath>
   #hadOtherSetup = false
-  readonly #context: LandingContext
+  readonly #context: Context
   readonly #sessions: Session[]
   readonly #base: Branch
   readonly #commands: string[]
   readonly #signal?: AbortSignal
 
-  constructor(
-    context: LandingContext,
-    sessions: Session[],
-    base: Branch,
-    commands: string[],
-    signal?: AbortSignal,
-  ) {
+  constructor(context: Context, sessions: Session[], base: Branch, commands: string[], signal?: AbortSignal) {
     this.#context = context
     this.#sessions = sessions
     this.#base = base
@@ -61,7 +70,7 @@ export class Scratch {
       baseCommit,
     }
     this.id = (
-      await launch(this.#context, this.#context.repositories.get(repositoryId), newId(), about, [])
+      await this.#context.starter.launch(this.#context.repositories.get(repositoryId), newId(), about, [])
     ).id
   }
 
@@ -84,7 +93,9 @@ export class Scratch {
     const hasOtherSetup = changesSetup(await diffTrees(workspace.store.git, workspace.origin.baseTree, tree))
     const again = hasOtherSetup || this.#hadOtherSetup ? [{ type: 'worktree.prepared' as const }] : []
     this.#hadOtherSetup = hasOtherSetup
-    const { seq } = await resume(context, log.get(id), undefined, ...again, { type: 'checks.requested' })
+    const { seq } = await context.messages.resume(log.get(id), undefined, ...again, {
+      type: 'checks.requested',
+    })
     await this.#rested(id)
     const runs = log.eventsOfType(id, 'check.ran').filter((run) => run.seq > seq)
     for (const command of this.#commands) {
@@ -101,7 +112,7 @@ export class Scratch {
   }
 
   async close(): Promise<void> {
-    if (this.id) await deleteSession(this.#context, this.id, true)
+    if (this.id) await this.#context.deleter.delete(this.id, true)
     this.id = undefined
   }
 
@@ -128,7 +139,7 @@ const MANIFEST =
 const changesSetup = (changes: { path: string }[]) => changes.some(({ path }) => MANIFEST.test(path))
 
 /** Those that a killed host left behind. */
-export async function removeScratchSessions(context: LandingContext): Promise<void> {
+export async function removeScratchSessions(context: Context): Promise<void> {
   for (const { id } of context.log.list().filter(({ scratch }) => scratch))
-    await deleteSession(context, id, true).catch(() => {})
+    await context.deleter.delete(id, true).catch(() => {})
 }

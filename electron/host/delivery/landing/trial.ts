@@ -9,15 +9,41 @@ import { listed } from '#shared/words.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { treeOf } from '../../base/git/refs.ts'
 import { checkSettings } from '../../base/settings/check-settings.ts'
+import type { Settings } from '../../base/settings/settings.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+import type { Execution } from '../../runtime/execution/execution.ts'
+import type { BlockedReports } from '../../sessions/approvals/blocked.ts'
+import type { Deleter } from '../../sessions/lifecycle/delete.ts'
+import type { Starter } from '../../sessions/lifecycle/start.ts'
+import type { Messages } from '../../sessions/turns/messages.ts'
+import type { Scheduler } from '../../sessions/turns/scheduler.ts'
 import { requireAtRest } from '../../workspace/checkpoints/preconditions.ts'
+import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { currentFiles } from '../../workspace/review/state.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 import { type Branch, forkTreeOf, requireLocalBase } from '../base-branch.ts'
+import type { Collisions } from '../collisions.ts'
+import type { Delivery } from '../delivery.ts'
 import { mergeTrees } from '../merge-trees.ts'
 import { openWorkspace, requireDeliverable } from '../readiness.ts'
 import { unstack } from '../stacks.ts'
-import type { LandingContext } from './context.ts'
 import { Scratch } from './scratch.ts'
+
+interface Context {
+  log: SessionLog
+  settings: Settings
+  repositories: RepositoryTable
+  workspaces: Workspaces
+  execution: Execution
+  scheduler: Scheduler
+  messages: Messages
+  starter: Starter
+  deleter: Deleter
+  blocked: BlockedReports
+  delivery: Delivery
+  collisions: Collisions
+}
 
 const named = (sessions: Session[]) => listed(sessions.map(({ title }) => `“${title}”`))
 
@@ -27,7 +53,7 @@ const conflicting = (collisions: Collision[], id: string) =>
   )
 
 /** Those least likely to be left out go first, so that they are not held back by the others. */
-export async function suggestOrder(context: LandingContext, ids: string[]): Promise<string[]> {
+export async function suggestOrder(context: Context, ids: string[]): Promise<string[]> {
   const sessions = [...new Set(ids.map((id) => context.log.get(id)))]
   const collisions = (await context.collisions.list(sessions[0]?.workspace.repositoryId)).filter(
     (collision) => collision.sessions.every((id) => sessions.some((session) => session.id === id)),
@@ -39,7 +65,7 @@ export async function suggestOrder(context: LandingContext, ids: string[]): Prom
   return sessions.sort((a, b) => risk(a) - risk(b) || a.createdAt - b.createdAt).map(({ id }) => id)
 }
 
-async function requireSameBase(context: LandingContext, sessions: Session[]): Promise<Branch> {
+async function requireSameBase(context: Context, sessions: Session[]): Promise<Branch> {
   const [first] = sessions as [Session]
   const git = checkoutGit(context.repositories.get(first.workspace.repositoryId))
   const base = await requireLocalBase(git, first.workspace.baseRef)
@@ -57,7 +83,7 @@ async function requireSameBase(context: LandingContext, sessions: Session[]): Pr
 
 /** Merges each in turn and runs the checks. One that conflicts or fails is left out, and the rest go on without it. */
 export async function* tryTogether(
-  context: LandingContext,
+  context: Context,
   { ids, acceptedOnly }: TrialRequest,
   signal?: AbortSignal,
 ): AsyncGenerator<Trial> {
@@ -141,7 +167,7 @@ export async function* tryTogether(
 }
 
 export async function land(
-  context: LandingContext,
+  context: Context,
   { ids, method, tested, skipHooks, trees, acceptedOnly, allow }: Landing,
 ): Promise<Landed> {
   const { log, delivery } = context

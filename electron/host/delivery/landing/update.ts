@@ -5,24 +5,47 @@ import { listed } from '#shared/words.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { isAncestor, treeOf } from '../../base/git/refs.ts'
 import { diffTrees } from '../../base/git/trees.ts'
+import type { Settings } from '../../base/settings/settings.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+import type { Execution } from '../../runtime/execution/execution.ts'
+import type { BlockedReports } from '../../sessions/approvals/blocked.ts'
 import { queueWork } from '../../sessions/turns/compose.ts'
-import { resume } from '../../sessions/turns/messages.ts'
+import type { Messages } from '../../sessions/turns/messages.ts'
+import type { Scheduler } from '../../sessions/turns/scheduler.ts'
 import { filesOf } from '../../workspace/checkpoints/checkpoints.ts'
 import { type Transaction, transact } from '../../workspace/checkpoints/transaction.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
+import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { planWrites, writeFiles } from '../../workspace/checkpoints/write-files.ts'
 import { currentFiles, readReview } from '../../workspace/review/state.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 import { moveBranch } from '../../workspace/worktrees/worktree.ts'
 import { type Branch, forkTreeOf, tipOfBase } from '../base-branch.ts'
+import type { Delivery } from '../delivery.ts'
+import type { Forges } from '../forges/sign-in.ts'
 import { commitMerge } from '../merge-commit.ts'
 import { mergeTrees, mergeYielding } from '../merge-trees.ts'
+import type { PullRequests } from '../pull-requests.ts'
 import { openWorkspace } from '../readiness.ts'
 import { fetchForgeBase, lagOf } from '../upstream.ts'
-import type { LandingContext } from './context.ts'
+
+interface Context {
+  log: SessionLog
+  settings: Settings
+  repositories: RepositoryTable
+  workspaces: Workspaces
+  execution: Execution
+  scheduler: Scheduler
+  messages: Messages
+  blocked: BlockedReports
+  forges: Forges
+  delivery: Delivery
+  pullRequests: PullRequests
+}
 
 /** Brings in what the base branch has gained. A conflict changes nothing, unless the agent is to `resolve` it. */
-export function updateFromBase(context: LandingContext, id: string, resolve = false): Promise<Updated> {
+export function updateFromBase(context: Context, id: string, resolve = false): Promise<Updated> {
   const { log, delivery, scheduler, execution } = context
   return delivery.alone([id], async () => {
     const workspace = await openWorkspace(context, id)
@@ -47,8 +70,7 @@ export function updateFromBase(context: LandingContext, id: string, resolve = fa
     log.append(sessionId, { type: 'agent.noted', note })
     const text = `Updating from ${base.name} left conflicts in:\n${conflicts.map((path) => `- ${path}`).join('\n')}\n\nBetween each pair of markers, your version comes first and that of ${base.name} second. A file with no markers was deleted, renamed or binary on one side. Keep what both sides meant, remove the markers, and check the result. No git operation is under way, so there is nothing to continue.`
     if (conflicts.length > 0)
-      await resume(
-        context,
+      await context.messages.resume(
         log.get(id),
         undefined,
         queueWork(context, log.get(id), `Resolve conflicts with ${base.name}`, text),
@@ -58,7 +80,7 @@ export function updateFromBase(context: LandingContext, id: string, resolve = fa
 }
 
 /** A session with a pull request follows the base on the forge, which is where it will be merged. */
-async function latestBase({ repositories, forges }: LandingContext, session: Session): Promise<Branch> {
+async function latestBase({ repositories, forges }: Context, session: Session): Promise<Branch> {
   const { baseRef, pullRequest } = session.workspace
   const repository = repositories.get(session.workspace.repositoryId)
   if (pullRequest) return fetchForgeBase(forges, repository, session, pullRequest.base)

@@ -1,11 +1,17 @@
 import { availableParallelism } from 'node:os'
 import { basename } from 'node:path'
+import type { Settings } from '../../base/settings/settings.ts'
+import type { DataLayout } from '../../base/store/layout.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Transaction } from '../../workspace/checkpoints/transaction.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { sharedPaths } from '../../workspace/dependencies/shared-folders.ts'
+import type { Review } from '../../workspace/review/review.ts'
+import type { Destination } from '../policy/network.ts'
+import type { RuleBook } from '../policy/rule-book.ts'
 import { type CommandOutcome, type CommandRequest, runCommand } from './command.ts'
-import { OpenPlaces, type PlacesContext } from './open-places.ts'
-import type { PlaceName } from './place.ts'
+import { OpenPlaces } from './open-places.ts'
+import type { LoginStores, PlaceName } from './place.ts'
 import { PrivateGit } from './private-git.ts'
 import { Servers } from './servers.ts'
 import { Slots } from './slots.ts'
@@ -14,11 +20,18 @@ import type { Terminal } from './terminals/terminal.ts'
 import { Terminals } from './terminals/terminals.ts'
 import { UserShells } from './terminals/user-shells.ts'
 
-export interface ExecutionContext extends PlacesContext {
-  /** Ends what runs for the session outside its places. */
-  closing(sessionId: string): Promise<void>
-  /** Called once the session's last process has gone. */
-  closed(sessionId: string): Promise<void>
+interface Context {
+  settings: Settings
+  rules: RuleBook
+  layout: DataLayout
+  log: SessionLog
+  review: Review
+  network: { mayReach(sessionId: string, destination: Destination): Promise<boolean> }
+  logins: LoginStores
+}
+
+interface Closable {
+  close(sessionId: string): Promise<unknown>
 }
 
 export interface StartedCommand {
@@ -36,21 +49,23 @@ export class Execution {
   readonly terminals = new Terminals()
   readonly shells = new UserShells(this.terminals)
   readonly servers: Servers
-  readonly #context: ExecutionContext
+  readonly #context: Context
   readonly #foreground: Slots
   /** The sessions that have a slot, and those whose connections wait for an answer. */
   readonly #commanding = new Set<string>()
   readonly #heldUp = new Map<Promise<boolean>, string>()
+  readonly #companions: Closable[] = []
   readonly #users = new Set<{ sessionId: string }>()
   readonly #idleTimers = new Map<string, NodeJS.Timeout>()
   /** Commands that outlived their call, by session and terminal, so that the agent can learn how they ended. */
   readonly #background = new Map<string, Map<string, StartedCommand>>()
 
-  constructor(context: ExecutionContext) {
+  constructor(context: Context) {
     this.#context = context
     this.places = new OpenPlaces({
       ...context,
-      mayReach: (id, to) => this.#lendingSlot(id, context.mayReach(id, to)),
+      dataFolder: context.layout.home,
+      mayReach: (id, to) => this.#lendingSlot(id, context.network.mayReach(id, to)),
     })
     this.servers = new Servers(this.places, this.shells, this.terminals)
     this.#foreground = new Slots(() => {
@@ -158,11 +173,17 @@ export class Execution {
     return commands.some(({ terminal }) => terminal.running && terminal.listenerCount('output') > 0)
   }
 
+  /** For what runs for a session outside its places, and has to end with them. */
+  closeWith(...companions: Closable[]): void {
+    this.#companions.push(...companions)
+  }
+
   /** Ends every process that the agent started. */
   async close(sessionId: string): Promise<void> {
     this.#background.delete(sessionId)
-    await this.#context.closing(sessionId)
-    if (await this.places.close(sessionId)) await this.#context.closed(sessionId)
+    await Promise.all(this.#companions.map((companion) => companion.close(sessionId)))
+    // Recorded now, so that edits from here on are known to be the user's. If it fails, they count as unknown.
+    if (await this.places.close(sessionId)) await this.#context.review.refresh(sessionId).catch(() => {})
     this.servers.lookSoon(sessionId)
   }
 

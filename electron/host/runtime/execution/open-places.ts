@@ -1,22 +1,28 @@
 import { isDeepStrictEqual } from 'node:util'
 import { hostAndPort } from '#shared/permissions.ts'
 import type { Settings } from '../../base/settings/settings.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { copySharedFolders, sharedPaths } from '../../workspace/dependencies/shared-folders.ts'
 import { type Destination, decideHost } from '../policy/network.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
-import type { OpeningWatch, Place, PlaceName } from './place.ts'
+import type { LoginStores, OpeningWatch, Place, PlaceName } from './place.ts'
 import { placeOpeners } from './places.ts'
 import type { Sandbox } from './sandbox.ts'
 import { accessOf, narrows, portsOf } from './sandbox-access.ts'
 
-export interface PlacesContext {
+interface PlacesContext {
   settings: Settings
   rules: RuleBook
   dataFolder: string
   mayReach(sessionId: string, destination: Destination): Promise<boolean>
-  /** Called when a sandbox is ended because its rules have changed, with processes still in it. */
-  restarted(sessionId: string): void
+  log: SessionLog
+  logins: LoginStores
+}
+
+const RESTARTED = {
+  key: 'sandbox-restarted',
+  text: 'The sandbox was restarted because its rules changed. Every command that was running has ended.',
 }
 
 async function stop({ supervisor, closing }: Place): Promise<void> {
@@ -89,7 +95,7 @@ export class OpenPlaces {
     if (!narrowed && (when === 'narrowed' || isDeepStrictEqual(access, wanted))) return
     const inUse = await place.supervisor.hasProcesses()
     if (inUse && !narrowed && when === 'idle') return
-    if (inUse) this.#context.restarted(sessionId)
+    if (inUse) this.#context.log.append(sessionId, { type: 'agent.noted', note: RESTARTED })
     place.replaced = true
     await stop(place)
   }
@@ -123,7 +129,7 @@ export class OpenPlaces {
 
   #start(workspace: Workspace, name: PlaceName, watch?: OpeningWatch): Promise<Place> {
     const { sessionId, writers } = workspace
-    const { settings, dataFolder, rules } = this.#context
+    const { settings, dataFolder, rules, logins } = this.#context
     const places = this.#open.get(sessionId) ?? new Map<PlaceName, Promise<Place>>()
     const current = rules.forSession(sessionId)
     const opening = placeOpeners[name]({
@@ -133,7 +139,7 @@ export class OpenPlaces {
       watch,
       access: accessOf(current),
       ports: portsOf(current),
-      target: current.target,
+      openLogin: () => logins.openLoginStore(current.target),
       mayReach: (destination) => this.#mayReach(sessionId, destination),
     })
     this.#open.set(sessionId, places.set(name, opening))

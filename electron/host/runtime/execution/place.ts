@@ -26,6 +26,10 @@ export interface Place {
   afterCommand(): Promise<void>
 }
 
+export interface LoginStores {
+  openLoginStore(target?: string): Promise<{ folder: string; writable: boolean } | undefined>
+}
+
 export interface PlaceContext {
   workspace: Workspace
   settings: Settings
@@ -33,7 +37,8 @@ export interface PlaceContext {
   access: SandboxAccess
   /** Those of the machine that are granted. */
   ports: number[]
-  target?: string
+  /** That of the session's agent program, if it has one. */
+  openLogin(): ReturnType<LoginStores['openLoginStore']>
   mayReach(destination: Destination): Promise<boolean>
   watch?: OpeningWatch
 }

@@ -29,11 +29,11 @@ import { requireFolder } from '../../workspace/worktrees/repositories.ts'
 
 export interface PermissionsContext {
   log: SessionLog
-  rules: RuleBook
-  grants: GrantTable
   settings: Settings
   repositories: RepositoryTable
+  grants: GrantTable
   workspaces: Workspaces
+  rules: RuleBook
   execution: Execution
 }
 

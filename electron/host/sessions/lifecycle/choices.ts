@@ -1,19 +1,34 @@
 // What the composer offers for the Local target: agents, slash commands and tools.
+
 import type { ListedAgent, ListedCommand } from '#shared/contract/agents.ts'
 import { asWord, type ToolChoices } from '#shared/customization.ts'
 import { shorten } from '#shared/words.ts'
 import { definitionOf } from '../../agents/harnesses/local/request.ts'
 import { tokensIn } from '../../agents/harnesses/local/tokens.ts'
 import { Toolbox } from '../../agents/harnesses/local/toolbox.ts'
+import type { Providers } from '../../agents/models/providers.ts'
+import type { Settings } from '../../base/settings/settings.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { Customizations } from '../../extensions/customizations/customizations.ts'
 import { expandSets, isListed } from '../../extensions/customizations/tool-names.ts'
+import type { McpServers } from '../../extensions/mcp/servers.ts'
+import type { RuleBook } from '../../runtime/policy/rule-book.ts'
 import { modelOfAgent } from '../turns/addressing.ts'
-import type { StartContext } from './start.ts'
 
-const catalogIn = ({ customizations, repositories }: StartContext, repositoryId: string) =>
+interface Context {
+  settings: Settings
+  repositories: RepositoryTable
+  rules: RuleBook
+  customizations: Customizations
+  mcp: McpServers
+  providers: Providers
+}
+
+const catalogIn = ({ customizations, repositories }: Context, repositoryId: string) =>
   customizations.of(repositories.get(repositoryId))
 
 /** Coppice's own come first. */
-export function listAgents(context: StartContext, repositoryId: string): Promise<ListedAgent[]> {
+export function listAgents(context: Context, repositoryId: string): Promise<ListedAgent[]> {
   const catalog = catalogIn(context, repositoryId)
   const agents = catalog
     .all('agent')
@@ -35,7 +50,7 @@ export function listAgents(context: StartContext, repositoryId: string): Promise
   )
 }
 
-export function listCommands(context: StartContext, repositoryId: string): ListedCommand[] {
+export function listCommands(context: Context, repositoryId: string): ListedCommand[] {
   const catalog = catalogIn(context, repositoryId)
   const ofServers = catalog.serversOf().flatMap((server) =>
     ((context.mcp.isEnabled(server) && context.mcp.offerOf(server)?.prompts) || []).map(
@@ -58,7 +73,7 @@ export function listCommands(context: StartContext, repositoryId: string): Liste
   ]
 }
 
-export function listTools(context: StartContext, repositoryId: string, agent?: string): ToolChoices {
+export function listTools(context: Context, repositoryId: string, agent?: string): ToolChoices {
   const catalog = catalogIn(context, repositoryId)
   const rules = context.rules.forCheckout(context.repositories.get(repositoryId))
   const { tools: all, servers } = new Toolbox(context.mcp, catalog, rules, { agent: catalog.agent(agent) })

@@ -1,11 +1,21 @@
 // What may be picked for a cloud target: a model, and one of the repository's agents.
+
 import { basename } from 'node:path'
 import { ACTIONS, COPILOT_CLOUD, cloudTargets } from '#shared/cloud.ts'
 import type { AgentChoice, AgentOffer } from '#shared/target.ts'
+import type { Providers } from '../../agents/models/providers.ts'
 import type { Targets } from '../../agents/targets/targets.ts'
-import type { KnownRepository } from '../../base/store/repository-table.ts'
+import type { Settings } from '../../base/settings/settings.ts'
+import type { KnownRepository, RepositoryTable } from '../../base/store/repository-table.ts'
+import type { Customizations } from '../../extensions/customizations/customizations.ts'
 import { chooseLevel } from '../approvals/permissions.ts'
-import type { ComposeContext } from '../turns/compose.ts'
+
+interface Context {
+  settings: Settings
+  repositories: RepositoryTable
+  customizations: Customizations
+  providers: Providers
+}
 
 /** As GitHub's API description lists them. It has no call that does, and takes others by their ids. */
 const COPILOT_MODELS = [
@@ -25,11 +35,7 @@ export function findCloudTarget(targets: Targets, typed = '') {
 }
 
 /** GitHub knows an agent by its file's name, and Coppice by the name in it. */
-function agentsFor(
-  { customizations }: ComposeContext,
-  target: string,
-  repository: KnownRepository,
-): AgentChoice[] {
+function agentsFor({ customizations }: Context, target: string, repository: KnownRepository): AgentChoice[] {
   return customizations.of(repository).items.flatMap((item) => {
     if (item.kind !== 'agent' || item.scope !== 'repository') return []
     const { name, path, description, off } = item
@@ -40,7 +46,7 @@ function agentsFor(
 }
 
 export async function cloudChoices(
-  context: ComposeContext,
+  context: Context,
   target: string,
   repository: KnownRepository,
   { model, agent }: { model?: string; agent?: string },
@@ -59,7 +65,7 @@ export async function cloudChoices(
 }
 
 export async function cloudOffer(
-  context: ComposeContext,
+  context: Context,
   target: string,
   repositoryId?: string,
 ): Promise<AgentOffer> {

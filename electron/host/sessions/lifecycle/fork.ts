@@ -5,13 +5,25 @@ import { eventTable } from '#shared/event-table.ts'
 import type { LoggedEvent, SessionEvent } from '#shared/events.ts'
 import type { Session } from '#shared/session.ts'
 import { newId } from '../../base/store/ids.ts'
+import type { DataLayout } from '../../base/store/layout.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+import type { Memory } from '../../extensions/memory/memory.ts'
 import { findCheckpoint } from '../../workspace/checkpoints/checkpoints.ts'
 import { listPins, pinCommits } from '../../workspace/checkpoints/pins.ts'
 import { checkoutGit, requireTrust } from '../../workspace/worktrees/repositories.ts'
-import { launch, type StartContext } from './start.ts'
+import type { Starter } from './start.ts'
+
+interface Context {
+  log: SessionLog
+  layout: DataLayout
+  repositories: RepositoryTable
+  memory: Memory
+  starter: Starter
+}
 
 export async function forkSession(
-  context: StartContext,
+  context: Context,
   idOrPrefix: string,
   checkpointId: string,
 ): Promise<Session> {
@@ -37,14 +49,19 @@ export async function forkSession(
   const { container, baseRef, baseCommit, origin } = parent.workspace
   const kept = { model, effort, target, choices, container, permissions, baseRef, baseCommit }
   const text = `This session is a fork, with a worktree of its own. Paths under ${parent.workspace.worktree} no longer apply.`
-  return launch(context, repository, id, { title: `${title.replace(/ \(fork\)$/, '')} (fork)`, ...kept }, [
-    ...renumbered(inherited),
-    // Its messages may name a model for their agent, which the user has since replaced.
-    ...(parent.chat.agentModel ? [] : [{ type: 'model.changed' as const, model }]),
-    ...(plan ? [{ type: 'plan.saved' as const, text: plan }] : []),
-    { type: 'session.forked', title, origin: origin ?? files, files, turn },
-    { type: 'agent.noted', note: { key: 'forked', text } },
-  ])
+  return context.starter.launch(
+    repository,
+    id,
+    { title: `${title.replace(/ \(fork\)$/, '')} (fork)`, ...kept },
+    [
+      ...renumbered(inherited),
+      // Its messages may name a model for their agent, which the user has since replaced.
+      ...(parent.chat.agentModel ? [] : [{ type: 'model.changed' as const, model }]),
+      ...(plan ? [{ type: 'plan.saved' as const, text: plan }] : []),
+      { type: 'session.forked', title, origin: origin ?? files, files, turn },
+      { type: 'agent.noted', note: { key: 'forked', text } },
+    ],
+  )
 }
 
 /** A summary names an event by its number, and a fork numbers them afresh, after its own first. */

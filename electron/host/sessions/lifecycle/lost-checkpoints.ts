@@ -10,7 +10,7 @@ import { resolveCommit, treeOf } from '../../base/git/refs.ts'
 import type { Git } from '../../base/git/run.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import type { KnownRepository, RepositoryTable } from '../../base/store/repository-table.ts'
-import type { Records } from '../../workspace/checkpoints/checkpoints.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import {
   CHECKPOINTS_MISSING,
   checkpointsMissing,
@@ -25,7 +25,8 @@ import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { removeFolder } from '../../workspace/worktrees/remove.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 
-interface Context extends Records {
+interface Context {
+  log: SessionLog
   layout: DataLayout
   repositories: RepositoryTable
   workspaces: Workspaces

@@ -6,9 +6,15 @@ import { shorten } from '#shared/words.ts'
 import type { Progress, Readiness } from '#shared/worktree.ts'
 import { TextBatcher } from '../../agents/harnesses/text-batcher.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
+import type { Settings } from '../../base/settings/settings.ts'
 import { worktreeSettings } from '../../base/settings/worktree-settings.ts'
+import type { GrantTable } from '../../base/store/grant-table.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
+import type { PreferenceTable } from '../../base/store/preference-table.ts'
 import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+import type { Execution } from '../../runtime/execution/execution.ts'
+import type { RuleBook } from '../../runtime/policy/rule-book.ts'
 import { adoptWorktree } from '../../workspace/checkpoints/adopt.ts'
 import { allCheckpoints, uncoveredBy } from '../../workspace/checkpoints/checkpoints.ts'
 import { plantSeed } from '../../workspace/checkpoints/seed.ts'
@@ -28,17 +34,27 @@ import { fillLfs } from '../../workspace/worktrees/lfs.ts'
 import { removeFolder } from '../../workspace/worktrees/remove.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 import { fillSubmodules } from '../../workspace/worktrees/submodules.ts'
+import type { Authorizer } from '../approvals/authorizer.ts'
+import type { BlockedReports } from '../approvals/blocked.ts'
 import { install, prepareShared, takeFromCheckout } from './dependencies.ts'
 import { lacksContainer, startContainer } from './dev-container.ts'
 import { refreshMissing } from './missing.ts'
-import { allowRegistriesUnattended, type NeedsContext } from './repository-needs.ts'
-import { runSetupCommand, type SetupContext } from './setup-command.ts'
+import { allowRegistriesUnattended } from './repository-needs.ts'
+import { runSetupCommand } from './setup-command.ts'
 
-export interface PreparationContext extends SetupContext, NeedsContext {
+export interface PreparationContext {
+  log: SessionLog
+  settings: Settings
   layout: DataLayout
   repositories: RepositoryTable
+  preferences: PreferenceTable
+  grants: GrantTable
   workspaces: Workspaces
   spares: Spares
+  rules: RuleBook
+  execution: Execution
+  authorizer: Authorizer
+  blocked: BlockedReports
 }
 
 const PROGRESS_MS = 250

@@ -2,10 +2,16 @@ import { once } from 'node:events'
 import { ACTIONS, isOut } from '#shared/cloud.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { isActive } from '#shared/task.ts'
-import type { LifecycleContext } from '../turns/messages.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+import type { Scheduler } from '../turns/scheduler.ts'
+
+interface Context {
+  log: SessionLog
+  scheduler: Scheduler
+}
 
 /** Cancels a run on GitHub Actions, and waits for its work, which is nowhere else. Says whether there was one. */
-export async function recallRun({ log, scheduler }: LifecycleContext, id: string): Promise<boolean> {
+export async function recallRun({ log, scheduler }: Context, id: string): Promise<boolean> {
   const { target, cloud } = log.get(id).chat
   // After a recall that did not work, the user may still leave.
   if (target !== ACTIONS || !isOut(cloud) || cloud?.state === 'recalled') return false

@@ -5,24 +5,37 @@ import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { resolveCommit } from '../../base/git/refs.ts'
 import { diffTrees } from '../../base/git/trees.ts'
-import type { KnownRepository } from '../../base/store/repository-table.ts'
+import type { Settings } from '../../base/settings/settings.ts'
+import type { DataLayout } from '../../base/store/layout.ts'
+import type { KnownRepository, RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import { repointPrivateGit } from '../../runtime/execution/private-git-setup.ts'
 import { allCheckpoints } from '../../workspace/checkpoints/checkpoints.ts'
 import { pinCommits } from '../../workspace/checkpoints/pins.ts'
 import { transactOnTrees } from '../../workspace/checkpoints/transaction.ts'
 import type { Trees } from '../../workspace/checkpoints/workspace.ts'
+import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { findOwner, locateRepository } from '../../workspace/worktrees/checkouts.ts'
 import { folderOfEntry, relink, requireMovedWorktree } from '../../workspace/worktrees/displacement.ts'
 import { removeWorktree } from '../../workspace/worktrees/remove.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
+import type { Scheduler } from '../turns/scheduler.ts'
 import { restartLostCheckpoints } from './lost-checkpoints.ts'
-import type { StartContext } from './start.ts'
+
+interface Context {
+  log: SessionLog
+  settings: Settings
+  layout: DataLayout
+  repositories: RepositoryTable
+  workspaces: Workspaces
+  scheduler: Scheduler
+}
 
 const holdsFiles = async (folder: string) =>
   (await readdir(folder).catch(() => [])).some((name) => name !== '.git')
 
 export async function recoverWorktree(
-  context: StartContext,
+  context: Context,
   idOrPrefix: string,
   typedPath?: string,
 ): Promise<Session> {
@@ -63,7 +76,7 @@ export async function recoverWorktree(
 
 /** A folder that was being deleted while Coppice watched was recorded as the user deleting files. */
 async function beforeRemoval(
-  { log }: StartContext,
+  { log }: Context,
   { store }: Trees,
   session: Session,
 ): Promise<Files | undefined> {
@@ -88,7 +101,7 @@ async function beforeRemoval(
 }
 
 export async function relocateRepository(
-  context: StartContext,
+  context: Context,
   repositoryId: string,
   typedPath: string,
 ): Promise<KnownRepository> {

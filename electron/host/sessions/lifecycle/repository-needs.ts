@@ -29,9 +29,9 @@ import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 
 export interface NeedsContext {
   settings: Settings
-  rules: RuleBook
-  grants: GrantTable
   preferences: PreferenceTable
+  grants: GrantTable
+  rules: RuleBook
 }
 
 /** The registries that the user has been asked about, and whether they have turned any down. */

@@ -1,15 +1,21 @@
 import { shorten } from '#shared/words.ts'
 import type { Readiness } from '#shared/worktree.ts'
 import { maskSecrets } from '../../base/secrets/mask.ts'
+import type { Settings } from '../../base/settings/settings.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+import type { Execution } from '../../runtime/execution/execution.ts'
 import { withoutEscapes } from '../../runtime/execution/terminals/plain-text.ts'
-import type { Records } from '../../workspace/checkpoints/checkpoints.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import type { Furnishing } from '../../workspace/worktrees/furnishing.ts'
 import type { Authorizer } from '../approvals/authorizer.ts'
-import { type BlockedContext, reportBlocked } from '../approvals/blocked.ts'
+import type { BlockedReports } from '../approvals/blocked.ts'
 
-export interface SetupContext extends Records, BlockedContext {
+export interface SetupContext {
+  log: SessionLog
+  settings: Settings
+  execution: Execution
   authorizer: Authorizer
+  blocked: BlockedReports
 }
 
 const TIMEOUT_MS = 60 * 60_000
@@ -52,7 +58,7 @@ export async function runSetupCommand(
     })
   if (!outcome || outcome.ending === 'stopped') return lacking('Skipped.')
   const ran = place === 'sandbox' ? { command, output: outcome.output } : undefined
-  const blocked = reportBlocked(context, sessionId, label ?? `Running \`${name}\``, ran)
+  const blocked = context.blocked.report(sessionId, label ?? `Running \`${name}\``, ran)
   if (outcome.ending === 0) return { done: [`ran \`${name}\``], missing: [] }
   const ending =
     outcome.ending === 'timeout' ? 'It was ended after an hour.' : `It ended with status ${outcome.ending}.`

@@ -9,11 +9,13 @@ import { readConfig } from '../../base/git/config.ts'
 import { listRefs, resolveCommit, treeOf } from '../../base/git/refs.ts'
 import { copyObjects } from '../../base/git/trees.ts'
 import { withoutSecrets } from '../../base/secrets/mask-found.ts'
+import type { Settings } from '../../base/settings/settings.ts'
 import { worktreeSettings } from '../../base/settings/worktree-settings.ts'
 import { newId } from '../../base/store/ids.ts'
-import type { KnownRepository } from '../../base/store/repository-table.ts'
+import type { DataLayout } from '../../base/store/layout.ts'
+import type { KnownRepository, RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Memory } from '../../extensions/memory/memory.ts'
-import type { Execution } from '../../runtime/execution/execution.ts'
 import { seedFromCheckout, seedFromSession } from '../../workspace/checkpoints/seed.ts'
 import { transactOnTrees } from '../../workspace/checkpoints/transaction.ts'
 import type { Trees } from '../../workspace/checkpoints/workspace.ts'
@@ -22,13 +24,21 @@ import { branchFor, slugOf, titleFor } from '../../workspace/worktrees/naming.ts
 import { freePort } from '../../workspace/worktrees/ports.ts'
 import { checkoutGit, requireTrust, resolveBase } from '../../workspace/worktrees/repositories.ts'
 import { chooseLevel } from '../approvals/permissions.ts'
-import { composeMessage, queueMessage, splitCommand } from '../turns/compose.ts'
-import { chooseTarget, importedHistory, type TargetsContext } from './targets.ts'
+import type { Composer } from '../turns/compose.ts'
+import { queueMessage, splitCommand } from '../turns/compose.ts'
+import type { Scheduler } from '../turns/scheduler.ts'
+import type { SessionTargets } from './targets.ts'
 
-export interface StartContext extends TargetsContext {
+interface Context {
+  log: SessionLog
+  settings: Settings
+  layout: DataLayout
+  repositories: RepositoryTable
   workspaces: Workspaces
-  execution: Execution
   memory: Memory
+  scheduler: Scheduler
+  composer: Composer
+  sessionTargets: SessionTargets
 }
 
 type Base = Pick<SessionOrigin, 'baseRef' | 'baseCommit'>
@@ -42,121 +52,125 @@ export interface Origin {
   plan?: string
 }
 
-export async function startSession(
-  context: StartContext,
-  request: NewSession,
-  origin: Origin = {},
-): Promise<Session> {
-  queueMessage(context, origin.task ?? request.task)
-  const repository = context.repositories.get(request.repositoryId)
-  requireTrust(repository)
-  const target = await chooseTarget(context, repository, request)
-  const base = { ...(await resolveBase(repository, request.base)), ...origin.about }
-  const takeSeed = request.carry ? await seedSource(context, repository, base) : undefined
-  const id = newId()
-  // The level stays with the session, and the setting that cannot be read may be the one that lowers it.
-  const level = request.permissions ?? (context.settings.isUnderstood(repository) ? undefined : 'default')
-  const permissions = chooseLevel(context.settings.layers(repository), level)
-  const history = await importedHistory(context, repository, request)
-  const { command, rest } = splitCommand(request.task, target.target)
-  if (command === 'compact') throw invalidInput('A new session has nothing to summarize.')
-  const to = { id, chat: { target: target.target }, workspace: { repositoryId: repository.id } }
-  const { message, notices } = await composeMessage(
-    context,
-    to,
-    { ...request, text: request.task, agent: isCloud(target.target) ? undefined : request.agent },
-    (typed) => origin.task?.replace(request.task.trim(), () => typed.trim()) ?? typed,
-  )
-  const { agent, agentModel } = message
-  const about = {
-    // The title names the branch and the pull request. The scanner is loaded only for a word as long as a key.
-    title: titleFor(/\S{20}/.test(rest) ? await withoutSecrets(rest) : rest),
-    permissions,
-    agent,
-    agentModel,
-    effort: request.effort,
-    ...target,
-    ...base,
-  }
-  const events: SessionEvent[] = [
-    ...(origin.events ?? []),
-    ...history,
-    ...notices,
-    { type: 'message.queued', message },
-  ]
-  if (origin.plan) {
-    context.memory.seedPlan(id, origin.plan)
-    events.push({ type: 'plan.saved', text: origin.plan })
-  }
-  if (!takeSeed) return launch(context, repository, id, about, events)
-  const trees = await context.workspaces.trees(id, repository.id)
-  return transactOnTrees(context, trees, async () =>
-    launch(context, repository, id, { ...about, seed: await takeSeed(trees) }, events),
-  )
-}
+/** Makes new sessions. */
+export class Starter {
+  readonly #context: Context
 
-/** Those of every checkout of the repository, which all have the same branches. */
-function sessionsSharing({ log, repositories }: StartContext, { commonDir }: KnownRepository): Session[] {
-  const ids = repositories.list().flatMap((known) => (known.commonDir === commonDir ? known.id : []))
-  return log.list().filter(({ workspace: { repositoryId } }) => ids.includes(repositoryId))
-}
+  constructor(context: Context) {
+    this.#context = context
+  }
 
-async function seedSource(
-  context: StartContext,
-  repository: KnownRepository,
-  { baseRef, baseCommit }: Base,
-): Promise<(trees: Trees) => Promise<Seed | undefined>> {
-  const source = sessionsSharing(context, repository).find(
-    ({ workspace: { branch, gitDir } }) => branch === baseRef && gitDir,
-  )
-  if (source)
-    return async ({ store }) => {
-      const workspace = await context.workspaces.open(source.id)
-      const seed = await seedFromSession(context, workspace)
-      // Each checkout has a checkpoint store of its own.
-      if (source.workspace.repositoryId !== repository.id)
-        await copyObjects(workspace.store.git, store.git, seed.tree, await treeOf(store.git, baseCommit))
-      return seed
+  async start(request: NewSession, origin: Origin = {}): Promise<Session> {
+    queueMessage(this.#context, origin.task ?? request.task)
+    const repository = this.#context.repositories.get(request.repositoryId)
+    requireTrust(repository)
+    const target = await this.#context.sessionTargets.choose(repository, request)
+    const base = { ...(await resolveBase(repository, request.base)), ...origin.about }
+    const takeSeed = request.carry ? await this.#seedSource(repository, base) : undefined
+    const id = newId()
+    // The level stays with the session, and the setting that cannot be read may be the one that lowers it.
+    const level =
+      request.permissions ?? (this.#context.settings.isUnderstood(repository) ? undefined : 'default')
+    const permissions = chooseLevel(this.#context.settings.layers(repository), level)
+    const history = await this.#context.sessionTargets.importedHistory(repository, request)
+    const { command, rest } = splitCommand(request.task, target.target)
+    if (command === 'compact') throw invalidInput('A new session has nothing to summarize.')
+    const to = { id, chat: { target: target.target }, workspace: { repositoryId: repository.id } }
+    const { message, notices } = await this.#context.composer.compose(
+      to,
+      { ...request, text: request.task, agent: isCloud(target.target) ? undefined : request.agent },
+      (typed) => origin.task?.replace(request.task.trim(), () => typed.trim()) ?? typed,
+    )
+    const { agent, agentModel } = message
+    const about = {
+      // The title names the branch and the pull request. The scanner is loaded only for a word as long as a key.
+      title: titleFor(/\S{20}/.test(rest) ? await withoutSecrets(rest) : rest),
+      permissions,
+      agent,
+      agentModel,
+      effort: request.effort,
+      ...target,
+      ...base,
     }
-  if (baseCommit === (await resolveCommit(checkoutGit(repository), 'HEAD')))
-    return (trees) => seedFromCheckout(trees, repository)
-  throw new CoppiceError(
-    'carry-mismatch',
-    `Your uncommitted changes were not made on ${baseRef}, so they cannot be carried there. Start from the branch that you have checked out, or leave them behind.`,
-  )
-}
-
-export async function launch(
-  context: StartContext,
-  repository: KnownRepository,
-  id: string,
-  about: Omit<SessionOrigin, 'repositoryId' | 'branch' | 'worktree' | 'port'>,
-  events: SessionEvent[],
-): Promise<Session> {
-  const { log, layout, settings, scheduler } = context
-  const git = checkoutGit(repository)
-  const [refs, tags, email, port] = await Promise.all([
-    listRefs(git, 'refs/heads', 'refs/remotes'),
-    git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/tags']),
-    readConfig(git, 'user.email'),
-    freePort(log.list().map((session) => session.workspace.port)),
-  ])
-  // Nothing is awaited from here on, so two sessions started together cannot take the same name.
-  const taken = [
-    ...[...refs.keys()].map((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '')),
-    ...sessionsSharing(context, repository).map(({ workspace: { branch } }) => branch),
-  ]
-  const name = slugOf(about.title, 'task')
-  const values = {
-    name,
-    id,
-    user: slugOf(email?.split('@')[0] ?? '', 'user'),
-    date: today(),
+    const events: SessionEvent[] = [
+      ...(origin.events ?? []),
+      ...history,
+      ...notices,
+      { type: 'message.queued', message },
+    ]
+    if (origin.plan) {
+      this.#context.memory.seedPlan(id, origin.plan)
+      events.push({ type: 'plan.saved', text: origin.plan })
+    }
+    if (!takeSeed) return this.launch(repository, id, about, events)
+    const trees = await this.#context.workspaces.trees(id, repository.id)
+    return transactOnTrees(this.#context, trees, async () =>
+      this.launch(repository, id, { ...about, seed: await takeSeed(trees) }, events),
+    )
   }
-  const { branchPattern } = worktreeSettings(settings, repository)
-  const branch = branchFor(branchPattern, values, taken, tags.text.split('\n'))
-  const worktree = layout.worktree(repository.name, `${name}-${id.slice(0, 6)}`)
-  log.create(id, { ...about, repositoryId: repository.id, branch, worktree, port }, events)
-  scheduler.wake(id)
-  return log.get(id)
+
+  async launch(
+    repository: KnownRepository,
+    id: string,
+    about: Omit<SessionOrigin, 'repositoryId' | 'branch' | 'worktree' | 'port'>,
+    events: SessionEvent[],
+  ): Promise<Session> {
+    const { log, layout, settings, scheduler } = this.#context
+    const git = checkoutGit(repository)
+    const [refs, tags, email, port] = await Promise.all([
+      listRefs(git, 'refs/heads', 'refs/remotes'),
+      git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/tags']),
+      readConfig(git, 'user.email'),
+      freePort(log.list().map((session) => session.workspace.port)),
+    ])
+    // Nothing is awaited from here on, so two sessions started together cannot take the same name.
+    const taken = [
+      ...[...refs.keys()].map((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '')),
+      ...this.#sessionsSharing(repository).map(({ workspace: { branch } }) => branch),
+    ]
+    const name = slugOf(about.title, 'task')
+    const values = {
+      name,
+      id,
+      user: slugOf(email?.split('@')[0] ?? '', 'user'),
+      date: today(),
+    }
+    const { branchPattern } = worktreeSettings(settings, repository)
+    const branch = branchFor(branchPattern, values, taken, tags.text.split('\n'))
+    const worktree = layout.worktree(repository.name, `${name}-${id.slice(0, 6)}`)
+    log.create(id, { ...about, repositoryId: repository.id, branch, worktree, port }, events)
+    scheduler.wake(id)
+    return log.get(id)
+  }
+
+  /** Those of every checkout of the repository, which all have the same branches. */
+  #sessionsSharing({ commonDir }: KnownRepository): Session[] {
+    const { log, repositories } = this.#context
+    const ids = repositories.list().flatMap((known) => (known.commonDir === commonDir ? known.id : []))
+    return log.list().filter(({ workspace: { repositoryId } }) => ids.includes(repositoryId))
+  }
+
+  async #seedSource(
+    repository: KnownRepository,
+    { baseRef, baseCommit }: Base,
+  ): Promise<(trees: Trees) => Promise<Seed | undefined>> {
+    const source = this.#sessionsSharing(repository).find(
+      ({ workspace: { branch, gitDir } }) => branch === baseRef && gitDir,
+    )
+    if (source)
+      return async ({ store }) => {
+        const workspace = await this.#context.workspaces.open(source.id)
+        const seed = await seedFromSession(this.#context, workspace)
+        // Each checkout has a checkpoint store of its own.
+        if (source.workspace.repositoryId !== repository.id)
+          await copyObjects(workspace.store.git, store.git, seed.tree, await treeOf(store.git, baseCommit))
+        return seed
+      }
+    if (baseCommit === (await resolveCommit(checkoutGit(repository), 'HEAD')))
+      return (trees) => seedFromCheckout(trees, repository)
+    throw new CoppiceError(
+      'carry-mismatch',
+      `Your uncommitted changes were not made on ${baseRef}, so they cannot be carried there. Start from the branch that you have checked out, or leave them behind.`,
+    )
+  }
 }

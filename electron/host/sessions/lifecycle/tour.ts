@@ -8,11 +8,25 @@ import { TOUR_MODEL } from '#shared/tour.ts'
 import { appRoot } from '../../../discovery/installation.ts'
 import { tourScripts } from '../../agents/models/tour-script.ts'
 import { createGit } from '../../base/git/run.ts'
+import type { GrantTable } from '../../base/store/grant-table.ts'
+import type { DataLayout } from '../../base/store/layout.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Spares } from '../../workspace/checkpoints/spares.ts'
 import { addRepository } from '../../workspace/worktrees/checkouts.ts'
 import { removeFolder } from '../../workspace/worktrees/remove.ts'
-import { type DeleteContext, deleteSession } from './delete.ts'
-import { type StartContext, startSession } from './start.ts'
+import type { Deleter } from './delete.ts'
+import type { Starter } from './start.ts'
+
+interface Context {
+  log: SessionLog
+  layout: DataLayout
+  repositories: RepositoryTable
+  grants: GrantTable
+  spares: Spares
+  starter: Starter
+  deleter: Deleter
+}
 
 /** The sample's commits are not the user's, who may have no identity yet, or a key that asks to be unlocked. */
 const SAMPLE_CONFIG = {
@@ -23,7 +37,7 @@ const SAMPLE_CONFIG = {
 
 const oneAtATime = pLimit(1)
 
-export const tourRepository = ({ repositories, layout }: Pick<StartContext, 'repositories' | 'layout'>) =>
+export const tourRepository = ({ repositories, layout }: Pick<Context, 'repositories' | 'layout'>) =>
   repositories.list().find(({ path }) => path === layout.tour)
 
 async function createSample(folder: string): Promise<void> {
@@ -40,7 +54,7 @@ async function createSample(folder: string): Promise<void> {
 }
 
 /** Starts those of the tour's sessions that are not there. */
-export const startTour = (context: StartContext): Promise<Repository> =>
+export const startTour = (context: Context): Promise<Repository> =>
   oneAtATime(async () => {
     const { layout, repositories, log } = context
     if (!existsSync(layout.tour)) await createSample(layout.tour)
@@ -50,11 +64,11 @@ export const startTour = (context: StartContext): Promise<Repository> =>
       .list()
       .flatMap((session) => (session.workspace.repositoryId === repositoryId ? session.title : []))
     for (const task of Object.keys(tourScripts).filter((one) => !started.includes(one)))
-      await startSession(context, { repositoryId, task, model: TOUR_MODEL, permissions: 'default' })
+      await context.starter.start({ repositoryId, task, model: TOUR_MODEL, permissions: 'default' })
     return repository
   })
 
-export const endTour = (context: DeleteContext & { spares: Spares }): Promise<void> =>
+export const endTour = (context: Context): Promise<void> =>
   oneAtATime(async () => {
     const { layout, log } = context
     const repository = tourRepository(context)
@@ -63,7 +77,7 @@ export const endTour = (context: DeleteContext & { spares: Spares }): Promise<vo
       id,
       workspace: { repositoryId },
     } of log.list())
-      if (repositoryId === repository.id) await deleteSession(context, id, true)
+      if (repositoryId === repository.id) await context.deleter.delete(id, true)
     context.repositories.remove(repository.id)
     context.grants.forget(repository.id)
     await context.spares.discard(repository.id)

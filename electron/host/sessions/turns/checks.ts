@@ -14,7 +14,6 @@ import { transact } from '../../workspace/checkpoints/transaction.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { prefixLines } from '../../workspace/review/quoting.ts'
 import { readReview } from '../../workspace/review/state.ts'
-import { takeBlocked } from '../approvals/blocked.ts'
 import type { SetupContext } from '../lifecycle/setup-command.ts'
 
 const TIMEOUT_MS = 60 * 60_000
@@ -103,7 +102,7 @@ async function runCheck(
     durationMs,
     outcome: changed ? 'changed' : ending === 0 ? 'passed' : 'failed',
   }
-  const blocked = takeBlocked(context, id, place === 'sandbox' ? { command, output } : undefined)
+  const blocked = context.blocked.take(id, place === 'sandbox' ? { command, output } : undefined)
   const notes = [
     describeBlocked(blocked),
     changed &&

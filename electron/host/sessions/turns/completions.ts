@@ -4,9 +4,23 @@ import { asWord } from '#shared/customization.ts'
 import { builtInTools } from '../../agents/tools/index.ts'
 import { ancestorsOf, type BytePath, displayPath } from '../../base/git/byte-path.ts'
 import { listEntries } from '../../base/git/trees.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+import type { Customizations } from '../../extensions/customizations/customizations.ts'
+import type { McpServers } from '../../extensions/mcp/servers.ts'
 import { readablePaths } from '../../runtime/policy/readable.ts'
+import type { RuleBook } from '../../runtime/policy/rule-book.ts'
+import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { checkoutGit, requireTrust } from '../../workspace/worktrees/repositories.ts'
-import type { StartContext } from '../lifecycle/start.ts'
+
+interface Context {
+  log: SessionLog
+  repositories: RepositoryTable
+  workspaces: Workspaces
+  rules: RuleBook
+  customizations: Customizations
+  mcp: McpServers
+}
 
 const MOST_PATHS = 30
 const MOST_NAMED = 100
@@ -15,7 +29,7 @@ const MOST_NAMED = 100
 const OWN_MENTIONS = ['codebase', 'changes', 'problems']
 
 async function knownPaths(
-  { log, repositories, workspaces, rules }: StartContext,
+  { log, repositories, workspaces, rules }: Context,
   repositoryId: string,
   id?: string,
 ): Promise<BytePath[]> {
@@ -36,7 +50,7 @@ function rankOf(path: string, wanted: string): number {
 }
 
 export async function complete(
-  context: StartContext,
+  context: Context,
   request: { repositoryId: string; id?: string; query: string },
 ): Promise<Completion[]> {
   const [, only, wanted = ''] = /^(?:(file|folder):"?)?(.*)/s.exec(request.query.toLowerCase()) ?? []
@@ -62,10 +76,7 @@ export async function complete(
 }
 
 /** What can be mentioned besides paths. */
-function namedThings(
-  { customizations, repositories, mcp }: StartContext,
-  repositoryId: string,
-): Completion[] {
+function namedThings({ customizations, repositories, mcp }: Context, repositoryId: string): Completion[] {
   const catalog = customizations.of(repositories.get(repositoryId))
   const servers = catalog.serversOf().filter((server) => mcp.isEnabled(server))
   const gist = (description = '') => description.split(/[.:] /, 1)[0]

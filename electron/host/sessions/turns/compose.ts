@@ -11,10 +11,12 @@ import { megabytes } from '#shared/words.ts'
 import type { Providers } from '../../agents/models/providers.ts'
 import { builtInTools } from '../../agents/tools/index.ts'
 import { toolsOfServer } from '../../agents/tools/mcp-tools.ts'
+import type { Settings } from '../../base/settings/settings.ts'
 import { newId } from '../../base/store/ids.ts'
 import { saveImage } from '../../base/store/images.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Catalog } from '../../extensions/customizations/catalog.ts'
 import type { Customizations } from '../../extensions/customizations/customizations.ts'
 import { isNamedBy } from '../../extensions/customizations/tool-names.ts'
@@ -22,12 +24,14 @@ import type { McpServers } from '../../extensions/mcp/servers.ts'
 import type { Records } from '../../workspace/checkpoints/checkpoints.ts'
 import { type Addressed, address } from './addressing.ts'
 
-export interface ComposeContext extends Records {
-  repositories: RepositoryTable
-  providers: Providers
+interface Context {
+  log: SessionLog
+  settings: Settings
   layout: DataLayout
+  repositories: RepositoryTable
   customizations: Customizations
   mcp: McpServers
+  providers: Providers
 }
 
 /** A session, or as much as is known of one that is being started. */
@@ -48,85 +52,101 @@ export interface Typed {
   without?: string[]
 }
 
-export function splitCommand(text: string, target = LOCAL): { command?: string; rest: string } {
-  const [, command, rest = ''] =
-    (target === LOCAL && /^\s*\/(plan|ask|compact)(?:\s+|$)(.*)/s.exec(text)) || []
-  return command ? { command, rest } : { rest: text }
-}
-
 /** The agent that will answer a message which names none. */
 const nextAgent = ({ queue = [], agent = AGENT }: Addressee['chat']) =>
   queue.findLast((message) => message.agent)?.agent ?? agent
 
-/** `wrap` adds text that the user did not type, such as an issue's. Nothing in that is a command or a mention. */
-export async function composeMessage(
-  context: ComposeContext,
-  to: Addressee,
-  typed: Typed,
-  wrap = (text: string) => text,
-): Promise<{ message: Message; notices: SessionEvent[] }> {
-  const isLocal = (to.chat.target ?? LOCAL) === LOCAL
-  const { command, rest } = splitCommand(typed.text, to.chat.target)
-  if (command === 'compact')
-    return { message: { ...queueMessage(context, typed.text.trim()).message, command }, notices: [] }
-  if (command && !wrap(rest).trim()) throw invalidInput(`Write what you want after /${command}.`)
-  if (typed.agent && !isLocal)
-    throw invalidInput(
-      'Agents such as Ask and Plan belong to the Local target. This one has modes of its own.',
-    )
-  const { message } = queueMessage(context, wrap(rest))
-  const current = nextAgent(typed.steer ? { ...to.chat, queue: [] } : to.chat)
-  const catalog = context.customizations.of(context.repositories.get(to.workspace.repositoryId))
-  const {
-    picks,
-    attachments = [],
-    notices = [],
-  } = isLocal
-    ? await address(
-        context,
-        catalog,
-        { repositoryId: to.workspace.repositoryId, current },
-        { ...typed, text: command ? '' : rest, agent: command ?? typed.agent },
+export class Composer {
+  readonly #context: Context
+
+  constructor(context: Context) {
+    this.#context = context
+  }
+
+  /** `wrap` adds text that the user did not type, such as an issue's. Nothing in that is a command or a mention. */
+  async compose(
+    to: Addressee,
+    typed: Typed,
+    wrap = (text: string) => text,
+  ): Promise<{ message: Message; notices: SessionEvent[] }> {
+    const isLocal = (to.chat.target ?? LOCAL) === LOCAL
+    const { command, rest } = splitCommand(typed.text, to.chat.target)
+    if (command === 'compact')
+      return { message: { ...queueMessage(this.#context, typed.text.trim()).message, command }, notices: [] }
+    if (command && !wrap(rest).trim()) throw invalidInput(`Write what you want after /${command}.`)
+    if (typed.agent && !isLocal)
+      throw invalidInput(
+        'Agents such as Ask and Plan belong to the Local target. This one has modes of its own.',
       )
-    : ({} as Partial<Addressed>)
-  return {
-    notices,
-    message: {
-      ...message,
-      attachments: attachmentsOf(context, catalog, rest, [...attachments, ...(typed.attachments ?? [])]),
-      images: saveImages(context, to.id, typed.images),
-      ...(isLocal && { ...picks, steer: typed.steer || undefined, without: typed.without }),
-    },
+    const { message } = queueMessage(this.#context, wrap(rest))
+    const current = nextAgent(typed.steer ? { ...to.chat, queue: [] } : to.chat)
+    const catalog = this.#context.customizations.of(this.#context.repositories.get(to.workspace.repositoryId))
+    const {
+      picks,
+      attachments = [],
+      notices = [],
+    } = isLocal
+      ? await address(
+          this.#context,
+          catalog,
+          { repositoryId: to.workspace.repositoryId, current },
+          { ...typed, text: command ? '' : rest, agent: command ?? typed.agent },
+        )
+      : ({} as Partial<Addressed>)
+    return {
+      notices,
+      message: {
+        ...message,
+        attachments: this.attachmentsOf(catalog, rest, [...attachments, ...(typed.attachments ?? [])]),
+        images: this.#saveImages(to.id, typed.images),
+        ...(isLocal && { ...picks, steer: typed.steer || undefined, without: typed.without }),
+      },
+    }
+  }
+
+  attachmentsOf(catalog: Catalog, text: string, given: Attachment[] = []): Attachment[] | undefined {
+    const { mcp } = this.#context
+    const servers = catalog.all('mcp-server')
+    const tools = [...builtInTools, ...servers.flatMap((server) => toolsOfServer(mcp, server) ?? [])]
+    const isSet = (word: string) =>
+      [...servers, ...catalog.all('toolset')].some(({ name }) => asWord(name) === word)
+    // Of the other spellings, too many are plain words, such as #task.
+    const mentioned = findMentions(
+      text,
+      (word) =>
+        isSet(word) ||
+        tools.some(
+          (tool) =>
+            [tool.name, tool.source, tool.reference].includes(word) ||
+            (word.includes('/') && isNamedBy(tool, word)),
+        ),
+    )
+    const all = [...new Map([...given, ...mentioned].map((one) => [labelOf(one), one])).values()]
+    if (all.length > MOST_ATTACHMENTS)
+      throw invalidInput(
+        `A message can refer to at most ${MOST_ATTACHMENTS} things. Mention a folder in place of its files.`,
+      )
+    return all.length > 0 ? all : undefined
+  }
+
+  #saveImages(id: string, images: Image[] = []): string[] | undefined {
+    const { settings, layout } = this.#context
+    if (images.length === 0) return undefined
+    const limit = settings.get('coppice.limits.imageBytes')
+    if (images.reduce((total, { data }) => total + Buffer.byteLength(data, 'base64'), 0) > limit) {
+      throw new CoppiceError(
+        'images-too-large',
+        `The images are past the ${megabytes(limit)} limit in coppice.limits.imageBytes. Send fewer, or smaller ones.`,
+      )
+    }
+    return images.map((image) => saveImage(layout.session(id), image))
   }
 }
 
-export function attachmentsOf(
-  { mcp }: ComposeContext,
-  catalog: Catalog,
-  text: string,
-  given: Attachment[] = [],
-): Attachment[] | undefined {
-  const servers = catalog.all('mcp-server')
-  const tools = [...builtInTools, ...servers.flatMap((server) => toolsOfServer(mcp, server) ?? [])]
-  const isSet = (word: string) =>
-    [...servers, ...catalog.all('toolset')].some(({ name }) => asWord(name) === word)
-  // Of the other spellings, too many are plain words, such as #task.
-  const mentioned = findMentions(
-    text,
-    (word) =>
-      isSet(word) ||
-      tools.some(
-        (tool) =>
-          [tool.name, tool.source, tool.reference].includes(word) ||
-          (word.includes('/') && isNamedBy(tool, word)),
-      ),
-  )
-  const all = [...new Map([...given, ...mentioned].map((one) => [labelOf(one), one])).values()]
-  if (all.length > MOST_ATTACHMENTS)
-    throw invalidInput(
-      `A message can refer to at most ${MOST_ATTACHMENTS} things. Mention a folder in place of its files.`,
-    )
-  return all.length > 0 ? all : undefined
+export function splitCommand(text: string, target = LOCAL): { command?: string; rest: string } {
+  const [, command, rest = ''] =
+    (target === LOCAL && /^\s*\/(plan|ask|compact)(?:\s+|$)(.*)/s.exec(text)) || []
+  return command ? { command, rest } : { rest: text }
 }
 
 /** For a message of Coppice's own that asks for changes, which Ask and Plan could not make. */
@@ -153,20 +173,4 @@ export function queueMessage({ settings }: Records, text: string): EventOf<'mess
     )
   }
   return { type: 'message.queued', message: { id: newId(), text } }
-}
-
-function saveImages(
-  { settings, layout }: ComposeContext,
-  id: string,
-  images: Image[] = [],
-): string[] | undefined {
-  if (images.length === 0) return undefined
-  const limit = settings.get('coppice.limits.imageBytes')
-  if (images.reduce((total, { data }) => total + Buffer.byteLength(data, 'base64'), 0) > limit) {
-    throw new CoppiceError(
-      'images-too-large',
-      `The images are past the ${megabytes(limit)} limit in coppice.limits.imageBytes. Send fewer, or smaller ones.`,
-    )
-  }
-  return images.map((image) => saveImage(layout.session(id), image))
 }

@@ -5,21 +5,39 @@ import { PLAN_PATH } from '#shared/memory.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { LOCAL } from '#shared/target.ts'
+import type { Providers } from '../../agents/models/providers.ts'
+import type { Settings } from '../../base/settings/settings.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Agent } from '../../extensions/customizations/agents.ts'
+import type { Customizations } from '../../extensions/customizations/customizations.ts'
+import type { Memory } from '../../extensions/memory/memory.ts'
 import { titleFor } from '../../workspace/worktrees/naming.ts'
 import { openWith } from '../../workspace/worktrees/open-with.ts'
-import { type StartContext, startSession } from '../lifecycle/start.ts'
-import { leavePlanMode } from '../lifecycle/targets.ts'
+import type { Starter } from '../lifecycle/start.ts'
+import type { SessionTargets } from '../lifecycle/targets.ts'
 import { modelInSettings } from './addressing.ts'
-import { sendMessage } from './messages.ts'
+import type { Messages } from './messages.ts'
 
-function requirePlan({ memory }: StartContext, { id }: Session): string {
+interface Context {
+  log: SessionLog
+  settings: Settings
+  repositories: RepositoryTable
+  customizations: Customizations
+  memory: Memory
+  providers: Providers
+  messages: Messages
+  sessionTargets: SessionTargets
+  starter: Starter
+}
+
+function requirePlan({ memory }: Context, { id }: Session): string {
   const plan = memory.planOf(id)
   if (plan.trim()) return plan
   throw new CoppiceError('no-plan', 'This session has no plan. Send it /plan and the task.')
 }
 
-export async function implementPlan(context: StartContext, { id, target }: Implementation): Promise<Session> {
+export async function implementPlan(context: Context, { id, target }: Implementation): Promise<Session> {
   const session = context.log.get(id)
   const plan = requirePlan(context, session)
   const { agent, prompt = '' } =
@@ -30,8 +48,8 @@ export async function implementPlan(context: StartContext, { id, target }: Imple
   if (!target) {
     if (session.chat.approvals.length > 0)
       throw new CoppiceError('session-working', 'The agent waits for your answer. Give that first.')
-    leavePlanMode(context, session)
-    return sendMessage(context, {
+    context.sessionTargets.leavePlanMode(session)
+    return context.messages.send({
       id,
       text: prompt,
       attachments,
@@ -59,10 +77,10 @@ export async function implementPlan(context: StartContext, { id, target }: Imple
     without: session.chat.without,
     ...start,
   }
-  return startSession(context, request, { plan, about: { title }, events: notices })
+  return context.starter.start(request, { plan, about: { title }, events: notices })
 }
 
-export async function openPlan(context: StartContext, id: string): Promise<void> {
+export async function openPlan(context: Context, id: string): Promise<void> {
   const session = context.log.get(id)
   const owner = { sessionId: session.id }
   // An agent program's plan is in no file until now.

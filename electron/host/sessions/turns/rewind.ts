@@ -6,6 +6,10 @@ import { AGENT } from '#shared/local-agent.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { LOCAL } from '#shared/target.ts'
+import type { Settings } from '../../base/settings/settings.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+import type { Customizations } from '../../extensions/customizations/customizations.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
 import { findCheckpoint } from '../../workspace/checkpoints/checkpoints.ts'
 import { requireUninterrupted } from '../../workspace/checkpoints/interruption.ts'
@@ -15,30 +19,34 @@ import { transact } from '../../workspace/checkpoints/transaction.ts'
 import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { readRecordedReview } from '../../workspace/review/state.ts'
 import { requireTrust } from '../../workspace/worktrees/repositories.ts'
-import { attachmentsOf, composeMessage } from './compose.ts'
-import { type LifecycleContext, resume } from './messages.ts'
+import type { Composer } from './compose.ts'
+import type { Messages } from './messages.ts'
+import type { Scheduler } from './scheduler.ts'
 import { withdrawQueued } from './taken-back.ts'
 
-export interface RewindContext extends LifecycleContext {
+interface Context {
+  log: SessionLog
+  settings: Settings
+  repositories: RepositoryTable
   workspaces: Workspaces
   execution: Execution
+  customizations: Customizations
+  scheduler: Scheduler
+  composer: Composer
+  messages: Messages
 }
 
-export async function preview(
-  context: RewindContext,
-  id: string,
-  checkpointId: string,
-): Promise<RestorePlan> {
+export async function preview(context: Context, id: string, checkpointId: string): Promise<RestorePlan> {
   const workspace = await context.workspaces.open(id)
   await requireUninterrupted(workspace, 'sandbox')
   return previewRestore(context, workspace, findCheckpoint(context.log, workspace.sessionId, checkpointId))
 }
 
-export function restore(context: RewindContext, id: string, target: Redo): Promise<RestoreStep[]> {
+export function restore(context: Context, id: string, target: Redo): Promise<RestoreStep[]> {
   return rewind(context, id, 'restore', () => target)
 }
 
-export function redo(context: RewindContext, id: string): Promise<RestoreStep[]> {
+export function redo(context: Context, id: string): Promise<RestoreStep[]> {
   return rewind(context, id, 'redo', () => {
     const target = context.log.get(id).workspace.redo.at(-1)
     if (target) return target
@@ -50,7 +58,7 @@ export function redo(context: RewindContext, id: string): Promise<RestoreStep[]>
 }
 
 export async function resend(
-  context: RewindContext,
+  context: Context,
   request: { id: string; checkpointId: string; text: string; part: RestorePart },
 ): Promise<Session> {
   const { id, checkpointId, part, text } = request
@@ -64,26 +72,30 @@ export async function resend(
     targetOf(session.chat) === LOCAL
       ? (sent.slice(0, index + 1).findLast(({ message }) => message.agent)?.message.agent ?? AGENT)
       : undefined
-  const mentioned = attachmentsOf(
-    context,
-    context.customizations.of(context.repositories.get(session.workspace.repositoryId)),
-    edited?.text ?? '',
-  )?.map(labelOf)
+  const mentioned = context.composer
+    .attachmentsOf(
+      context.customizations.of(context.repositories.get(session.workspace.repositoryId)),
+      edited?.text ?? '',
+    )
+    ?.map(labelOf)
   const attachments = edited?.attachments?.filter(
     (one) => one.kind !== 'command' && !mentioned?.includes(labelOf(one)),
   )
-  const composed = await composeMessage(
-    context,
+  const composed = await context.composer.compose(
     { ...session, chat: { ...session.chat, queue: [] } },
     { text, agent, attachments },
   )
   requireTrust(context.repositories.get(session.workspace.repositoryId))
   const message = { ...composed.message, images: edited?.images }
   await restore(context, id, { checkpointId, part })
-  return resume(context, context.log.get(id), undefined, { type: 'message.queued', message, first: true })
+  return context.messages.resume(context.log.get(id), undefined, {
+    type: 'message.queued',
+    message,
+    first: true,
+  })
 }
 
-async function rewind(context: RewindContext, id: string, purpose: 'restore' | 'redo', target: () => Redo) {
+async function rewind(context: Context, id: string, purpose: 'restore' | 'redo', target: () => Redo) {
   const workspace = await context.workspaces.open(id)
   const checkpoint = () => findCheckpoint(context.log, workspace.sessionId, target().checkpointId)
   // A wrong id must not stop the agent.

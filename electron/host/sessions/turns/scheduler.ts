@@ -140,7 +140,8 @@ export class Scheduler {
       while ((log.get(id).chat.postponed?.until ?? 0) > Date.now())
         await sleep(CLOCK_CHECK_MS, undefined, { signal })
       try {
-        const turn = () => runTurn(this.#context, id, signal)
+        const turn = () =>
+          runTurn(this.#context, id, signal, (isWanted) => void this.wakeAtRest(id, isWanted))
         return await (isCloud(log.get(id).chat.target) ? turn() : this.#slots.use(signal, turn))
       } catch (error) {
         if (!(error instanceof Postponement)) throw error

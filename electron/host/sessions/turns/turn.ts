@@ -1,19 +1,20 @@
+import { type Capabilities, capabilitiesOf } from '#shared/capabilities.ts'
 import { currentEvents } from '#shared/current-events.ts'
 import type { LoggedEvent, Message } from '#shared/events.ts'
-import type { Session } from '#shared/session.ts'
 import { shorten } from '#shared/words.ts'
 import type { Harness, Turn } from '../../agents/harnesses/harness.ts'
+import type { Settings } from '../../base/settings/settings.ts'
 import type { RepositoryTable } from '../../base/store/repository-table.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
 import type { RuleBook } from '../../runtime/policy/rule-book.ts'
-import { type Records, saveCheckpoint } from '../../workspace/checkpoints/checkpoints.ts'
+import { saveCheckpoint } from '../../workspace/checkpoints/checkpoints.ts'
 import { requireUninterrupted } from '../../workspace/checkpoints/interruption.ts'
 import { transact } from '../../workspace/checkpoints/transaction.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { readReview } from '../../workspace/review/state.ts'
 import type { Authorizer } from '../approvals/authorizer.ts'
-import { takeBlocked } from '../approvals/blocked.ts'
+import type { BlockedReports } from '../approvals/blocked.ts'
 import type { NetworkRequests } from '../approvals/network-requests.ts'
 import type { Preparation } from '../lifecycle/preparation.ts'
 import { agentSteps } from './agent-steps.ts'
@@ -21,14 +22,17 @@ import { askAgain } from './ask-again.ts'
 import { checkAfterTurn } from './checks.ts'
 import { withCurrentLines } from './commented-files.ts'
 
-export interface TurnContext extends Records {
+export interface TurnContext {
+  log: SessionLog
+  settings: Settings
   repositories: RepositoryTable
-  preparation: Preparation
-  execution: Execution
   rules: RuleBook
+  execution: Execution
   authorizer: Authorizer
   network: NetworkRequests
-  harnessFor(session: Session): Promise<Harness>
+  preparation: Preparation
+  blocked: BlockedReports
+  harnesses: Record<Capabilities['harness'], () => Promise<Harness>>
   attachContext(turn: Turn): Promise<void>
 }
 
@@ -36,7 +40,12 @@ export interface TurnContext extends Records {
  * One turn: the worktree, a checkpoint, the next queued message if there is one, the agent's work on it, and the checks.
  * A fork or an unarchived session that has no message gets only the worktree, and whatever the cloud still has of it.
  */
-export async function runTurn(context: TurnContext, id: string, stop: AbortSignal): Promise<void> {
+export async function runTurn(
+  context: TurnContext,
+  id: string,
+  stop: AbortSignal,
+  wakeLater: Turn['wakeLater'],
+): Promise<void> {
   const { log, authorizer, network } = context
   context.settings.requireUnderstood(context.repositories.get(log.get(id).workspace.repositoryId))
   log.reserve.hold()
@@ -73,8 +82,9 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
       rules: () => context.rules.forSession(id),
       authorize: (petition) => authorizer.authorize(id, petition, signal),
       ask: (request, reason, isNeeded) => authorizer.ask(id, request, reason, signal, isNeeded),
+      wakeLater,
       takeSteering: () => takeSteering(context, turn),
-      takeBlocked: (ran) => takeBlocked(context, id, ran),
+      takeBlocked: (ran) => context.blocked.take(id, ran),
       hosts: {
         allowOnce: (destination) => network.allowOnce(id, destination),
         askOnlyWhen: (isWanted) => network.askOnlyWhen(id, isWanted),
@@ -83,7 +93,8 @@ export async function runTurn(context: TurnContext, id: string, stop: AbortSigna
     }
     if (hasWork) {
       await context.attachContext(turn)
-      await (await context.harnessFor(log.get(id))).runTurn(turn)
+      const harness = await context.harnesses[capabilitiesOf(log.get(id).chat.target).harness]()
+      await harness.runTurn(turn)
     }
     if (!hasWork && !log.get(id).workspace.checksWanted) return
     await finish()

@@ -10,8 +10,8 @@ import type { SessionLog } from '../../base/store/session-log.ts'
 import { checkoutGit, requireFolder } from './repositories.ts'
 
 interface CheckoutsContext {
-  repositories: RepositoryTable
   log: SessionLog
+  repositories: RepositoryTable
 }
 
 export interface Located {

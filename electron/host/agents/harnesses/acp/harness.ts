@@ -102,7 +102,7 @@ export class AcpHarness implements Harness {
   }
 
   async #work(turn: Turn, { agent, place }: Launched, login: LoginUse, unasked: Set<string>): Promise<void> {
-    const { execution, rules, targets, wake } = this.#context
+    const { execution, rules, targets } = this.#context
     const { connection, target } = agent
     if (agent.gateway) agent.gateway.turn = turn
     const steps = new Steps(turn, place, target.name)
@@ -136,9 +136,7 @@ export class AcpHarness implements Harness {
       if (!backlog || unanswered(turn).length > 0) await exchange(turn, agent, reception)
     } finally {
       rules.off('changed', realign)
-      const backlog: Backlog = new Backlog(() =>
-        wake(turn.session.id, () => backlog.pending && connection.alive),
-      )
+      const backlog: Backlog = new Backlog(() => turn.wakeLater(() => backlog.pending && connection.alive))
       agent.desk = backlog
       connection.patience = patience
       reception.speech.close()

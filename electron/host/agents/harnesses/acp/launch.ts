@@ -1,7 +1,9 @@
 import { join } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
 import type { InsightTable } from '../../../base/store/insight-table.ts'
+import type { Customizations } from '../../../extensions/customizations/customizations.ts'
 import type { ServerDefinition } from '../../../extensions/customizations/servers.ts'
+import type { McpServers } from '../../../extensions/mcp/servers.ts'
 import { serveInsights } from '../../../extensions/memory/insight-server.ts'
 import { isMemoryOn } from '../../../extensions/memory/insights.ts'
 import type { Execution } from '../../../runtime/execution/execution.ts'
@@ -11,19 +13,19 @@ import { furnishHome, removeShared, withPrograms } from '../../targets/home.ts'
 import { outfitFor } from '../../targets/outfit.ts'
 import type { StartableTarget, Targets } from '../../targets/targets.ts'
 import type { Turn } from '../harness.ts'
-import { catalogOf, discover, type ServerContext } from '../servers.ts'
+import { catalogOf, discover } from '../servers.ts'
 import { Agent } from './agent.ts'
 import { containmentOf, placeFor } from './containment.ts'
 import { Gateway } from './gateway.ts'
 import { describeServer, insightsBriefing } from './insights.ts'
 
-export interface LaunchContext extends ServerContext {
-  targets: Targets
-  execution: Execution
-  rules: RuleBook
+export interface LaunchContext {
   insights: InsightTable
-  /** Starts a turn once the session is at rest, if one is still wanted then. */
-  wake(sessionId: string, isWanted: () => boolean): void
+  rules: RuleBook
+  execution: Execution
+  customizations: Customizations
+  mcp: McpServers
+  targets: Targets
 }
 
 export interface Launched {

@@ -25,10 +25,10 @@ import { containmentOf } from './containment.ts'
 import { applyChoices } from './modes.ts'
 
 export interface VisitContext {
-  targets: Targets
-  rules: RuleBook
   settings: Settings
   layout: DataLayout
+  rules: RuleBook
+  targets: Targets
 }
 
 const MOST_CONVERSATIONS = 200

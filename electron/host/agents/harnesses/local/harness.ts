@@ -3,6 +3,7 @@ import { memoryTool } from '../../tools/memory.ts'
 import type { Harness, Turn } from '../harness.ts'
 import { sinceCleared } from '../retell.ts'
 import { catalogOf } from '../servers.ts'
+import { attachContext } from './attachments.ts'
 import { remembered } from './background.ts'
 import { compact } from './compaction.ts'
 import { equip, refreshTools } from './equip.ts'
@@ -30,33 +31,44 @@ function choiceOf(turn: Turn, lead?: Message): Run['choice'] {
   return { model: lead?.model ?? agentModel, effort }
 }
 
-export function createLocalHarness(context: LocalContext): Harness {
-  return {
-    async runTurn(turn) {
-      const last = lastMessage(turn)
-      const shared = new SharedWork(turn)
-      let lead = last
-      let picks = JSON.stringify(picksOf(turn, lead))
-      let run = await openRun(context, turn, shared, lead)
-      // Only another agent, or other tools, need another prompt.
-      const reopen = async () => {
-        await screenMessages(run)
-        const latest = lastMessage(turn)
-        // A word of steering does not lift the limits of the prompt that is running.
-        if (latest?.agent !== lead?.agent || latest?.attachments?.some(({ kind }) => kind === 'command'))
-          lead = latest
-        if (picks !== JSON.stringify(picksOf(turn, lead))) run = await openRun(context, turn, shared, lead)
-        picks = JSON.stringify(picksOf(turn, lead))
-        run.choice = choiceOf(turn, lead)
-        return run
-      }
-      try {
-        if (last?.command) await compactNow(run, last.text.replace(/^\S+/, '').trim())
-        else if (await screenMessages(run)) await loop(run, reopen)
-      } catch (error) {
-        if (!(error instanceof Halt)) throw error
-      }
-    },
+/** Coppice's own agent loop. */
+export class LocalHarness implements Harness {
+  readonly #context: LocalContext
+
+  constructor(services: Omit<LocalContext, 'resting' | 'blind'>) {
+    this.#context = { ...services, resting: new Map(), blind: new Set() }
+  }
+
+  /** Reads what the new messages mention. Every target's are read this way. */
+  attachContext(turn: Turn): Promise<void> {
+    return attachContext(this.#context, turn)
+  }
+
+  async runTurn(turn: Turn): Promise<void> {
+    const context = this.#context
+    const last = lastMessage(turn)
+    const shared = new SharedWork(turn)
+    let lead = last
+    let picks = JSON.stringify(picksOf(turn, lead))
+    let run = await openRun(context, turn, shared, lead)
+    // Only another agent, or other tools, need another prompt.
+    const reopen = async () => {
+      await screenMessages(run)
+      const latest = lastMessage(turn)
+      // A word of steering does not lift the limits of the prompt that is running.
+      if (latest?.agent !== lead?.agent || latest?.attachments?.some(({ kind }) => kind === 'command'))
+        lead = latest
+      if (picks !== JSON.stringify(picksOf(turn, lead))) run = await openRun(context, turn, shared, lead)
+      picks = JSON.stringify(picksOf(turn, lead))
+      run.choice = choiceOf(turn, lead)
+      return run
+    }
+    try {
+      if (last?.command) await compactNow(run, last.text.replace(/^\S+/, '').trim())
+      else if (await screenMessages(run)) await loop(run, reopen)
+    } catch (error) {
+      if (!(error instanceof Halt)) throw error
+    }
   }
 }
 

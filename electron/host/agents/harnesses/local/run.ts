@@ -1,19 +1,39 @@
 import type { Effort } from '#shared/local-agent.ts'
+import type { Settings } from '../../../base/settings/settings.ts'
+import type { InsightTable } from '../../../base/store/insight-table.ts'
+import type { DataLayout } from '../../../base/store/layout.ts'
+import type { SessionLog } from '../../../base/store/session-log.ts'
 import type { SpendingTable } from '../../../base/store/spending-table.ts'
 import type { Lane } from '../../../base/store/traces.ts'
+import type { Browsers } from '../../../extensions/browser/browsers.ts'
 import type { Catalog } from '../../../extensions/customizations/catalog.ts'
+import type { Customizations } from '../../../extensions/customizations/customizations.ts'
 import type { Hook } from '../../../extensions/customizations/hooks.ts'
+import type { Languages } from '../../../extensions/language/languages.ts'
+import type { McpServers } from '../../../extensions/mcp/servers.ts'
+import type { Memory } from '../../../extensions/memory/memory.ts'
+import type { Execution } from '../../../runtime/execution/execution.ts'
 import type { Exchanges } from '../../models/exchanges.ts'
 import type { Providers } from '../../models/providers.ts'
-import type { Delegation, Tool, ToolServices } from '../../tools/tool.ts'
+import type { Delegation, Tool } from '../../tools/tool.ts'
 import type { Turn } from '../harness.ts'
 import type { SharedWork } from './shared-work.ts'
 import type { Toolbox } from './toolbox.ts'
 
-export interface LocalContext extends ToolServices {
+export interface LocalContext {
+  log: SessionLog
+  settings: Settings
+  layout: DataLayout
+  insights: InsightTable
+  spending: SpendingTable
+  execution: Execution
+  customizations: Customizations
+  mcp: McpServers
+  memory: Memory
+  languages: Languages
+  browsers: Browsers
   providers: Providers
   exchanges: Exchanges
-  spending: SpendingTable
   /** Until when Auto passes over each model that has failed. */
   resting: Map<string, number>
   /** The models that have refused an image in a result. */

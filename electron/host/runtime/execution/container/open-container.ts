@@ -5,10 +5,7 @@ import { dirname, join, resolve } from 'node:path'
 import { z } from 'zod'
 import { CoppiceError } from '#shared/problem.ts'
 import { shellLine } from '#shared/words.ts'
-import { openStore } from '../../../agents/targets/login-store.ts'
-import { recipes } from '../../../agents/targets/recipes/index.ts'
 import { maskSecrets } from '../../../base/secrets/mask.ts'
-import { dataLayout } from '../../../base/store/layout.ts'
 import type { Workspace } from '../../../workspace/checkpoints/workspace.ts'
 import { UNATTENDED } from '../environment.ts'
 import { type Place, type PlaceContext, supervisedGit } from '../place.ts'
@@ -140,12 +137,9 @@ async function bindsFor({ worktree, folders }: Workspace): Promise<Bind[]> {
 }
 
 /** Only the present target's, so a handoff makes the container anew. */
-async function loginBinds({ dataFolder, target = '' }: PlaceContext): Promise<Bind[]> {
-  const login = recipes.get(target)?.login
-  if (!login) return []
-  return [
-    { source: await openStore(dataLayout(dataFolder).loginStore(target), login), readonly: !login.renewal },
-  ]
+async function loginBinds({ openLogin }: PlaceContext): Promise<Bind[]> {
+  const login = await openLogin()
+  return login ? [{ source: login.folder, readonly: !login.writable }] : []
 }
 
 /** `environ` is what the definition and the container user's profile give a command. */
