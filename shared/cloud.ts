@@ -10,8 +10,6 @@ export const cloudTargets = [
   { id: ACTIONS, word: 'actions', name: 'GitHub Actions', hint: 'Your model, on a runner' },
 ]
 
-export const isCloud = (target?: string) => target === COPILOT_CLOUD || target === ACTIONS
-
 /** One piece of work that GitHub has been given. */
 export interface CloudJob {
   /** Of Copilot's task, or of the workflow's run. */

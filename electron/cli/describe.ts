@@ -1,5 +1,6 @@
 // Sessions, requests and changes as the command line shows them, in words and in JSON.
 
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { authorNames } from '#shared/author.ts'
 import { givingUpOf, targetOf } from '#shared/chat.ts'
 import type { RestoreStep } from '#shared/checkpoint.ts'
@@ -45,7 +46,7 @@ export function sessionJson(session: Session) {
     permissions: session.permissions ?? 'default',
     unsandboxed: session.unsandboxed ?? false,
     target: targetOf(session.chat),
-    agent: targetOf(session.chat) === LOCAL ? (session.chat.agent ?? AGENT) : undefined,
+    agent: capabilitiesOf(session.chat.target).agentPerMessage ? (session.chat.agent ?? AGENT) : undefined,
     containment: session.chat.containment,
     container: session.workspace.container ?? false,
     pinned: session.pinned ?? false,

@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { useEffect, useState } from 'react'
 import { isCloud } from '#shared/cloud.ts'
 import type { ShellBridge } from '#shared/shell-bridge.ts'
@@ -16,7 +17,7 @@ import { useAction } from '../ui/use-action.ts'
 export function QuitDialog({ shell }: { shell: ShellBridge }) {
   const working = useHost(({ sessions = {}, connection }) =>
     connection
-      ? Object.values(sessions).filter((one) => isActive(one) && !one.machine && !isCloud(one.chat.target))
+      ? Object.values(sessions).filter((one) => isActive(one) && !one.machine && !capabilitiesOf(one.chat.target).remote)
           .length
       : 0,
   )

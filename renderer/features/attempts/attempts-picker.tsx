@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Layers, Plus, X } from 'lucide-react'
 import type { Attempts } from '#shared/contract/landing.ts'
 import { AGENT, modelId } from '#shared/local-agent.ts'
@@ -17,7 +18,7 @@ export function useWayName({
   effort,
   choices,
 }: Way): string {
-  const name = target === LOCAL ? modelId(model) : choices?.model
+  const name = capabilitiesOf(target).chatModel ? modelId(model) : choices?.model
   return [useTargetName(target), agent !== AGENT && agent, name, effort !== 'default' && effort]
     .filter(Boolean)
     .join(' · ')

@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Bot, Compass, FolderGit2, Shield } from 'lucide-react'
 import { type Automation, type AutomationInput, capCaution, localTimeZone } from '#shared/automation.ts'
 import { cloudTargets } from '#shared/cloud.ts'
@@ -54,15 +55,15 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
   const level = input.permissions ?? policy?.defaultLevel ?? 'default'
   const agents = useAgents(repositoryId).filter(({ userInvocable }) => userInvocable)
   const models = useOffer(target, repositoryId).offer?.options.find(({ id }) => id === 'model')
-  const isLocal = target === LOCAL
+  const { chatModel } = capabilitiesOf(target)
   const localModel = model ?? agents.find(({ name }) => name === input.agent)?.model ?? defaultModel
-  const uncapped = isLocal && cap.trim() && capCaution(localModel, profiles)
+  const uncapped = chatModel && cap.trim() && capCaution(localModel, profiles)
   const hasRemote = useUpstream(repositoryId)?.hasRemote
   const { busy, problem, run } = useAction()
   async function save() {
     // Saved by name, or the runs would follow whatever branch the checkout happens to be on.
     const base = input.base ?? (await host().repositories.branches({ repositoryId })).current
-    const capDollars = isLocal && cap.trim() ? Number(cap.replace(/^\s*\$/, '')) : undefined
+    const capDollars = chatModel && cap.trim() ? Number(cap.replace(/^\s*\$/, '')) : undefined
     await host().automations.save({ ...input, id: automation?.id, base, permissions: level, capDollars })
     clear()
     closeDialog()
@@ -102,7 +103,7 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
           ]}
           onChange={(id) => change({ target: id, model: undefined, agent: undefined })}
         />
-        {isLocal && (
+        {chatModel && (
           <Choice
             label="Local agent"
             icon={Compass}
@@ -111,8 +112,8 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
             onChange={(agent) => change({ agent })}
           />
         )}
-        {isLocal && <ModelPicker model={localModel} onChange={(next) => change({ model: next })} />}
-        {!isLocal && models && (
+        {chatModel && <ModelPicker model={localModel} onChange={(next) => change({ model: next })} />}
+        {!chatModel && models && (
           <Choice
             label="Model"
             icon={Bot}
@@ -137,7 +138,7 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
         <Caution>{levelWords[level].warning}</Caution>
       )}
       <ScheduleFields schedule={input.schedule} onChange={(schedule) => change({ schedule })} />
-      {isLocal && (
+      {chatModel && (
         <Field
           label="Spending cap for each run, in dollars"
           placeholder="None"

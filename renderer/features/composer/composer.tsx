@@ -22,7 +22,7 @@ interface ComposerProps {
   onSubmit(text: string, images: Image[]): Promise<unknown>
   commands?: AgentCommand[]
   /** The Local agent answers, so the repository's prompts and skills are commands too. */
-  isLocal: boolean
+  picksAgent: boolean
   mentions: MentionScope
   /** Shown above the text, which it does not stand in for. */
   context?: ReactNode
@@ -47,7 +47,7 @@ export function Composer({
   submitLabel,
   onSubmit,
   commands = [],
-  isLocal,
+  picksAgent,
   mentions,
   context,
   allowsEmpty,
@@ -68,7 +68,7 @@ export function Composer({
   const box = useRef<HTMLTextAreaElement>(null)
   const [caret, setCaret] = useState(0)
   const mentioning = useMentions(mentions, draft.slice(0, caret))
-  const commanding = useSlashCommands(commands, draft, isLocal ? mentions.repositoryId : undefined)
+  const commanding = useSlashCommands(commands, draft, picksAgent ? mentions.repositoryId : undefined)
   const offered = mentioning ?? commanding
   const suggestions = useSuggestions(offered, (text) => {
     const end = offered === mentioning ? caret : draft.length

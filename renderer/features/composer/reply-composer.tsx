@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Square } from 'lucide-react'
 import { targetOf } from '#shared/chat.ts'
 import { COPILOT_CLOUD, isCloud } from '#shared/cloud.ts'
@@ -32,7 +33,7 @@ async function handOff(
   { id, chat: { model }, workspace: { repositoryId } }: Session,
   target: string,
 ): Promise<void> {
-  const usual = target === LOCAL && !model ? getPreference(`model.${repositoryId}`) : ''
+  const usual = capabilitiesOf(target).chatModel && !model ? getPreference(`model.${repositoryId}`) : ''
   await host().targets.handOff({ id, target, model: usual || undefined })
   setPreference(replyKeys(id).model, '')
 }
@@ -48,15 +49,16 @@ export function ReplyComposer({ session }: { session: Session }) {
   const level = useLevel(session)
   const stoppable = useTerminals(id).some(({ owner, running }) => owner === 'agent' && running) || working
   const target = targetOf(session.chat)
-  const isLocal = target === LOCAL
+  const can = capabilitiesOf(target)
+  const picksAgent = can.agentPerMessage
   // A comment can pick neither a model nor an agent.
-  const comments = target === COPILOT_CLOUD && session.chat.cloud && session.workspace.pullRequest
+  const comments = can.worksOnPullRequest && session.chat.cloud && session.workspace.pullRequest
   const [pickedAgent, setAgent] = usePreference(replyKeys(id).agent)
   const [effort, setEffort] = usePreference(`effort.session.${id}`)
   const [pickedWithout, setWithout] = usePreference(`without.session.${id}`)
   const without: string[] = pickedWithout ? JSON.parse(pickedWithout) : (session.chat.without ?? [])
   const [timing, setTiming] = usePreference('composer.timing')
-  const steers = isLocal && working && timing === 'steer'
+  const steers = can.steering && working && timing === 'steer'
   const agents = useAgents(session.workspace.repositoryId)
   const usualAgent =
     session.chat.queue.findLast((message) => message.agent)?.agent ?? session.chat.agent ?? AGENT
@@ -72,7 +74,7 @@ export function ReplyComposer({ session }: { session: Session }) {
   const stop = async () => host().sessions.stop({ id })
   useCommands([
     { title: 'Write a message', keys: 'M', run: () => focusComposer(id) },
-    isLocal && {
+    picksAgent && {
       title: 'Summarize the conversation',
       run: () => host().sessions.send({ id, text: '/compact' }),
     },
@@ -96,7 +98,7 @@ export function ReplyComposer({ session }: { session: Session }) {
             ? steers
               ? 'Steer the agent while it works…'
               : 'Queue a message for after this turn…'
-            : isLocal && agent?.scope !== 'built-in' && agent?.argumentHint
+            : picksAgent && agent?.scope !== 'built-in' && agent?.argumentHint
               ? agent.argumentHint
               : comments
                 ? `Reply, as a comment on #${comments.number}…`
@@ -105,11 +107,11 @@ export function ReplyComposer({ session }: { session: Session }) {
       draftKey={replyKeys(id).draft}
       submitLabel={asked ? 'Answer' : steers ? 'Steer' : working ? 'Queue' : 'Send'}
       focusRequest={focusRequest}
-      commands={isLocal ? localCommands : offered.offer?.commands}
-      isLocal={isLocal}
+      commands={picksAgent ? localCommands : offered.offer?.commands}
+      picksAgent={picksAgent}
       isCrowded={session.chat.approvals.length > 0}
       mentions={{ repositoryId: session.workspace.repositoryId, id }}
-      context={isLocal && !asked && implicit.chips}
+      context={picksAgent && !asked && implicit.chips}
       onSubmit={async (text, images) => {
         const local = {
           agent: pickedAgent || undefined,
@@ -118,7 +120,7 @@ export function ReplyComposer({ session }: { session: Session }) {
           without: pickedWithout ? without : undefined,
           attachments: implicit.attachments,
         }
-        await host().sessions.send({ id, text, images, model: model || undefined, ...(isLocal && local) })
+        await host().sessions.send({ id, text, images, model: model || undefined, ...(picksAgent && local) })
         // An answer goes to the question, and takes none of the picks with it.
         if (!asked) for (const forget of [setModel, setAgent, setEffort]) forget('')
       }}
@@ -130,7 +132,7 @@ export function ReplyComposer({ session }: { session: Session }) {
             verb="Hand off to"
             onChange={(next) => handOff(session, next).catch(showFailure)}
           />
-          {isLocal ? (
+          {picksAgent ? (
             <>
               <AgentPicker
                 repositoryId={session.workspace.repositoryId}
@@ -162,12 +164,12 @@ export function ReplyComposer({ session }: { session: Session }) {
               />
             )
           )}
-          {isCloud(target) ? (
+          {can.remote ? (
             <CloudLink session={session} />
           ) : (
             <LevelPicker repositoryId={session.workspace.repositoryId} level={level} onChange={setLevel} />
           )}
-          {isLocal && working && !asked && (
+          {can.steering && working && !asked && (
             <Segmented
               label="When to deliver it"
               value={steers ? 'steer' : 'queue'}

@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { useState } from 'react'
 import { create } from 'zustand'
 import { ACTIONS, isCloud } from '#shared/cloud.ts'
@@ -53,7 +54,8 @@ function useTarget(repositoryId: string) {
   const [chosen, setTarget] = usePreference(`target.${repositoryId}`)
   const installed = targets.filter(({ program }) => program).map(({ id }) => id)
   const usual = providers.length > 0 ? LOCAL : (installed[0] ?? LOCAL)
-  const target = [LOCAL, ...installed].includes(chosen) || isCloud(chosen) ? chosen : usual
+  const target = [LOCAL, ...installed].includes(chosen) || capabilitiesOf(chosen).remote ? chosen : usual
+  const can = capabilitiesOf(target)
   const [saved, save] = usePreference(`choices.${target}.${repositoryId}`)
   const offered = useOffer(target, repositoryId)
   // An agent's update may have taken away what was picked.
@@ -122,27 +124,27 @@ export function TaskComposer() {
     async (client) => isTyping && client.repositories.prepare({ repositoryId }),
   )
   const inContainer = hasContainer && container !== ''
-  const way = target === LOCAL ? { ...local.way, model } : { target, choices }
+  const way = can.chatModel ? { ...local.way, model } : { target, choices }
   return (
     <Composer
       label="New task"
       placeholder={
-        (target === LOCAL && local.hint) ||
+        (can.agentPerMessage && local.hint) ||
         'Describe a task, then press Enter. Type # to add context, / for commands.'
       }
       draftKey={TASK_DRAFT}
       submitLabel={ways.length > 0 ? `Start ${ways.length + 1} attempts` : 'Start'}
       focusRequest={useFocusRequest()}
       commands={
-        target === LOCAL ? localCommands.filter(({ name }) => name !== 'compact') : offered.offer?.commands
+        can.agentPerMessage ? localCommands.filter(({ name }) => name !== 'compact') : offered.offer?.commands
       }
-      isLocal={target === LOCAL}
+      picksAgent={can.agentPerMessage}
       mentions={{ repositoryId }}
       beforeSubmit={(submit) => afterWarning(level, submit, repositoryId)}
       below={
         <>
           <BaseLag repositoryId={repositoryId} branch={base || undefined} />
-          {!inContainer && !isCloud(target) && <SandboxOff repositoryId={repositoryId} />}
+          {!inContainer && !can.remote && <SandboxOff repositoryId={repositoryId} />}
         </>
       }
       allowsEmpty={from !== undefined}
@@ -179,7 +181,7 @@ export function TaskComposer() {
             onChange={(next) => setForTask({ from: next })}
           />
           <TargetPicker target={target} verb="Start tasks with" onChange={setTarget} />
-          {target === LOCAL ? (
+          {can.chatModel ? (
             <>
               <AgentPicker
                 repositoryId={repositoryId}
@@ -210,8 +212,8 @@ export function TaskComposer() {
                 onPick={pick}
                 onLevel={setLevel}
               />
-              {target === ACTIONS && <WorkflowPill repositoryId={repositoryId} />}
-              {ways.length === 0 && !isCloud(target) && (
+              {can.workflow && <WorkflowPill repositoryId={repositoryId} />}
+              {ways.length === 0 && !can.remote && (
                 <ConversationPicker
                   target={target}
                   repositoryId={repositoryId}
@@ -229,7 +231,7 @@ export function TaskComposer() {
               onChange={(on) => setContainer(on ? 'on' : '')}
             />
           )}
-          {!isCloud(target) && <LevelPicker repositoryId={repositoryId} level={level} onChange={setLevel} />}
+          {!can.remote && <LevelPicker repositoryId={repositoryId} level={level} onChange={setLevel} />}
           <AttemptPills ways={ways} current={way} onChange={(next) => setForTask({ ways: next })} />
         </>
       }

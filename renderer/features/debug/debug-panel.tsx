@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Radio } from 'lucide-react'
 import { useRef, useState } from 'react'
 import { Virtuoso } from 'react-virtuoso'
@@ -42,7 +43,7 @@ export function DebugPanel({ session }: { session: Session }) {
   if (!chosen) {
     return (
       <EmptyState icon={Radio} title="No requests yet">
-        {targetOf(session.chat) === LOCAL
+        {capabilitiesOf(session.chat.target).requestsRecorded
           ? 'Each request to a model shows here, with its response, once it has ended.'
           : 'This agent speaks to its model by itself, so Coppice does not see those requests.'}
       </EmptyState>

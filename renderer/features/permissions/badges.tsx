@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Container, ShieldCheck, ShieldOff } from 'lucide-react'
 import { targetOf } from '#shared/chat.ts'
 import { AGENT } from '#shared/local-agent.ts'
@@ -51,7 +52,7 @@ export function SandboxBadge({ session, always }: { session: Session; always?: b
 export function TargetBadge({ session }: { session: Session }) {
   const target = targetOf(session.chat)
   const name = useTargetName(target)
-  const shown = target === LOCAL ? session.chat.agent : name
+  const shown = capabilitiesOf(target).agentPerMessage ? session.chat.agent : name
   return shown && shown !== AGENT && <Badge>{shown}</Badge>
 }
 

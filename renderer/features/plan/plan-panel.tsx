@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { ListTodo } from 'lucide-react'
 import { useEffect } from 'react'
 import { targetOf } from '#shared/chat.ts'
@@ -60,7 +61,7 @@ export function PlanPanel({ session }: { session: Session }) {
   if (!plan.trim()) {
     return (
       <EmptyState icon={ListTodo} title="No plan yet">
-        {targetOf(session.chat) === LOCAL
+        {capabilitiesOf(session.chat.target).planFile
           ? 'Send /plan and a task. The agent researches it, asks what it must, and writes a plan here without changing any code.'
           : 'A plan shows here once the agent writes one in its plan mode.'}
       </EmptyState>
@@ -70,7 +71,7 @@ export function PlanPanel({ session }: { session: Session }) {
     <div className="flex h-full flex-col">
       <div className="flex min-h-11 shrink-0 flex-wrap items-center justify-between gap-2 border-b px-4 py-2">
         <PlanActions session={session} />
-        {targetOf(session.chat) === LOCAL && <MemoryLink path={PLAN_PATH} sessionId={id} />}
+        {capabilitiesOf(session.chat.target).planFile && <MemoryLink path={PLAN_PATH} sessionId={id} />}
       </div>
       <article
         aria-label="The plan"

@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Popover } from 'radix-ui'
 import { targetOf } from '#shared/chat.ts'
 import { type ContextUse, contextParts } from '#shared/local-agent.ts'
@@ -47,7 +48,7 @@ export function Usage({ session }: { session: Session }) {
             <h2 className="font-semibold">Used in this session</h2>
             {spent ? <SpentLines spent={spent} /> : <p className="text-muted">{describeUsage(usage)}</p>}
           </div>
-          {targetOf(session.chat) === LOCAL && (
+          {capabilitiesOf(session.chat.target).requestsRecorded && (
             <div className="flex justify-end gap-2">
               <Button onClick={() => navigate(links.spending)}>Prices and caps</Button>
               <Popover.Close asChild>

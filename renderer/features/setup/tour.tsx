@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Footprints } from 'lucide-react'
 import { targetOf } from '#shared/chat.ts'
 import type { Session } from '#shared/session.ts'
@@ -16,7 +17,7 @@ export async function startTour(): Promise<void> {
 }
 
 export function ScriptedBadge({ session }: { session: Session }) {
-  if (session.chat.model !== TOUR_MODEL || targetOf(session.chat) !== LOCAL) return null
+  if (session.chat.model !== TOUR_MODEL || !capabilitiesOf(session.chat.target).chatModel) return null
   return <Badge title="What it says is written in advance. What it does is real.">Scripted model</Badge>
 }
 

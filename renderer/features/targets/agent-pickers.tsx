@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Compass, Cpu, type LucideIcon, SlidersHorizontal } from 'lucide-react'
 import { isCloud } from '#shared/cloud.ts'
 import type { Level } from '#shared/permissions.ts'
@@ -28,7 +29,7 @@ export function useOffer(
 ): Offered {
   const { revision } = useOverview()
   // An agent that is starting is about to say, so a second one is not started to ask.
-  const asks = target !== LOCAL && (isCloud(target) || !(session?.starting && !session.offeredAt))
+  const asks = !capabilitiesOf(target).chatModel && (capabilitiesOf(target).remote || !(session?.starting && !session.offeredAt))
   const key = `${target} ${repositoryId} ${asks} ${session?.offeredAt ?? revision}`
   const { data, problem, loading, reload } = useQuery(key, async (client) =>
     asks

@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { targetOf } from '#shared/chat.ts'
 import type { Session } from '#shared/session.ts'
 import { LOCAL } from '#shared/target.ts'
@@ -20,7 +21,7 @@ export function TranscriptEnd({ session }: { session: Session }) {
   const { id } = session
   const { queue } = session.chat
   const ready = session.workspace.readiness !== undefined
-  const canSteer = targetOf(session.chat) === LOCAL && isActive(session)
+  const canSteer = capabilitiesOf(session.chat.target).steering && isActive(session)
   const waiting = queue.map((message, index) => (
     <div key={message.id} className="space-y-1">
       <Bubble>{message.text}</Bubble>

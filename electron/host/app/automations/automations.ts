@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import {
   type Automation,
   type AutomationInput,
@@ -85,7 +86,7 @@ export class Automations {
     await resolveBase(repository, input.base)
     const { target } = await context.sessionTargets.choose(repository, input)
     if (target && input.capDollars) throw invalidInput('Only the Local target has a spending cap.')
-    if (target && !isCloud(target) && input.agent)
+    if (input.agent && capabilitiesOf(target).agentFiles === 'none')
       throw invalidInput('Only the Local target and the cloud have agents to pick.')
     if (!target) context.customizations.of(repository).agent(input.agent)
     const old = id ? this.table.get(id) : undefined

@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { COPILOT_CLOUD } from '#shared/cloud.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Scheduler } from '../../sessions/turns/scheduler.ts'
@@ -8,7 +9,7 @@ export function followCloudPushes({ log, scheduler }: { log: SessionLog; schedul
   log.on('appended', (id) => {
     const { status, chat, workspace } = log.find(id) ?? {}
     const { pullRequestStatus: pull, pushedCommit } = workspace ?? {}
-    const isAtRest = chat?.target === COPILOT_CLOUD && chat.cloud?.state === 'returned' && status === 'review'
+    const isAtRest = capabilitiesOf(chat?.target).worksOnPullRequest && chat?.cloud?.state === 'returned' && status === 'review'
     if (!isAtRest || pull?.state !== 'open' || pull.head === pushedCommit || tried.has(`${id} ${pull.head}`))
       return
     tried.add(`${id} ${pull.head}`)

@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { type CloudJob, COPILOT_CLOUD, isOut } from '#shared/cloud.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { figure } from '#shared/words.ts'
@@ -19,7 +20,7 @@ export const cloudHarness = (context: CloudContext): Harness => ({
 
 /** Brings back what is out before it sends anything, so that a restart or a retry never starts the same work twice. */
 async function runTurn(context: CloudContext, turn: Turn): Promise<void> {
-  const agent = turn.session.chat.target === COPILOT_CLOUD ? copilot : actions
+  const agent = capabilitiesOf(turn.session.chat.target).worksOnPullRequest ? copilot : actions
   const { state } = turn.latest().chat.cloud ?? {}
   const open = () => openErrand(context, turn)
   const errand = await (state === 'waiting' ? poll(context, turn, open) : open())

@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { targetOf } from '#shared/chat.ts'
@@ -98,7 +99,7 @@ export async function describePolicy(
     allowedDomains: settings.get('chat.agent.allowedNetworkDomains'),
     deniedDomains: settings.get('chat.agent.deniedNetworkDomains'),
     agentHosts: rules.agent?.hosts ?? [],
-    mayAskToLeave: settings.get(MAY_LEAVE) && level === 'default' && targetOf(session.chat) === LOCAL,
+    mayAskToLeave: settings.get(MAY_LEAVE) && level === 'default' && capabilitiesOf(session.chat.target).leavesSandbox,
     grants,
   }
 }

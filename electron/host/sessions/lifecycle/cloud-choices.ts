@@ -1,5 +1,6 @@
 // What may be picked for a cloud target: a model, and one of the repository's agents.
 
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { basename } from 'node:path'
 import { ACTIONS, COPILOT_CLOUD, cloudTargets } from '#shared/cloud.ts'
 import type { AgentChoice, AgentOffer } from '#shared/target.ts'
@@ -39,7 +40,7 @@ function agentsFor({ customizations }: Context, target: string, repository: Know
   return customizations.of(repository).items.flatMap((item) => {
     if (item.kind !== 'agent' || item.scope !== 'repository') return []
     const { name, path, description, off } = item
-    if (target === ACTIONS) return off ? [] : { value: name, name, description }
+    if (capabilitiesOf(target).agentFiles === 'coppice') return off ? [] : { value: name, name, description }
     const isOnGitHub = path.startsWith(`${repository.path}/.github/agents/`) && item.target !== 'vscode'
     return isOnGitHub ? { value: basename(path).replace(/(\.agent)?\.md$/, ''), name, description } : []
   })
@@ -52,13 +53,13 @@ export async function cloudChoices(
   { model, agent }: { model?: string; agent?: string },
 ): Promise<Record<string, string>> {
   // A run is on Autopilot, which an administrator may have forbidden.
-  if (target === ACTIONS) chooseLevel(context.settings.layers(repository), 'autopilot')
-  if (target === ACTIONS && agent) context.customizations.of(repository).agent(agent)
+  if (capabilitiesOf(target).workflow) chooseLevel(context.settings.layers(repository), 'autopilot')
+  if (capabilitiesOf(target).agentFiles === 'coppice' && agent) context.customizations.of(repository).agent(agent)
   const known = agentsFor(context, target, repository).find(
     ({ name }) => name.toLowerCase() === agent?.toLowerCase(),
   )
   return {
-    model: target === ACTIONS ? await context.providers.choose(model || undefined) : (model ?? ''),
+    model: capabilitiesOf(target).providerModels ? await context.providers.choose(model || undefined) : (model ?? ''),
     // One that is not in the checkout may be the organization's.
     agent: known?.value ?? agent ?? '',
   }
@@ -71,11 +72,11 @@ export async function cloudOffer(
 ): Promise<AgentOffer> {
   const { providers, repositories, settings } = context
   const named = (value: string) => ({ value, name: value })
-  const usual = target === ACTIONS ? (settings.get('coppice.defaultModel') ?? '') : ''
+  const usual = capabilitiesOf(target).providerModels ? (settings.get('coppice.defaultModel') ?? '') : ''
   const ofProvider = async ({ name }: { name: string }) =>
     (await providers.models(name).catch(() => [])).map((id) => `${name}/${id}`)
   const models =
-    target === COPILOT_CLOUD
+    !capabilitiesOf(target).providerModels
       ? [{ value: '', name: 'Auto' }, ...COPILOT_MODELS.map(named)]
       : [...new Set([usual, ...(await Promise.all(providers.list().map(ofProvider))).flat()])]
           .filter(Boolean)

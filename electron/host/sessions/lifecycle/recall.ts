@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { once } from 'node:events'
 import { ACTIONS, isOut } from '#shared/cloud.ts'
 import { CoppiceError } from '#shared/problem.ts'
@@ -14,7 +15,7 @@ interface Context {
 export async function recallRun({ log, scheduler }: Context, id: string): Promise<boolean> {
   const { target, cloud } = log.get(id).chat
   // After a recall that did not work, the user may still leave.
-  if (target !== ACTIONS || !isOut(cloud) || cloud?.state === 'recalled') return false
+  if (!capabilitiesOf(target).workflow || !isOut(cloud) || cloud?.state === 'recalled') return false
   await scheduler.whileStopped(id, async () => {
     if (isOut(log.get(id).chat.cloud)) log.append(id, { type: 'cloud.changed', state: 'recalled' })
   })

@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { targetOf } from '#shared/chat.ts'
 import type { NewSession } from '#shared/contract/sessions.ts'
 import type { Handoff } from '#shared/contract/targets.ts'
@@ -110,7 +111,7 @@ export class SessionTargets {
       ? [...composed.notices, { type: 'message.queued' as const, message: composed.message }]
       : []
     const events: SessionEvent[] = [{ type: 'target.changed', target, name }]
-    if (target === LOCAL) events.push({ type: 'model.changed', model: chosen.model })
+    if (capabilitiesOf(target).chatModel) events.push({ type: 'model.changed', model: chosen.model })
     else if (chosen.choices?.model)
       events.push({ type: 'agent.chosen', option: 'model', value: chosen.choices.model })
     const unfinished = isActive(session) || session.status === 'failed'

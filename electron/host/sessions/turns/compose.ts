@@ -1,5 +1,6 @@
 // Turns what the user typed into a message: its command, its agent, its mentions and its images.
 
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { type Attachment, findMentions, labelOf, MOST_ATTACHMENTS } from '#shared/attachments.ts'
 import type { Chat } from '#shared/chat.ts'
 import { asWord } from '#shared/customization.ts'
@@ -69,12 +70,12 @@ export class Composer {
     typed: Typed,
     wrap = (text: string) => text,
   ): Promise<{ message: Message; notices: SessionEvent[] }> {
-    const isLocal = (to.chat.target ?? LOCAL) === LOCAL
+    const picksAgent = capabilitiesOf(to.chat.target).agentPerMessage
     const { command, rest } = splitCommand(typed.text, to.chat.target)
     if (command === 'compact')
       return { message: { ...queueMessage(this.#context, typed.text.trim()).message, command }, notices: [] }
     if (command && !wrap(rest).trim()) throw invalidInput(`Write what you want after /${command}.`)
-    if (typed.agent && !isLocal)
+    if (typed.agent && !picksAgent)
       throw invalidInput(
         'Agents such as Ask and Plan belong to the Local target. This one has modes of its own.',
       )
@@ -85,7 +86,7 @@ export class Composer {
       picks,
       attachments = [],
       notices = [],
-    } = isLocal
+    } = picksAgent
       ? await address(
           this.#context,
           catalog,
@@ -99,7 +100,7 @@ export class Composer {
         ...message,
         attachments: this.attachmentsOf(catalog, rest, [...attachments, ...(typed.attachments ?? [])]),
         images: this.#saveImages(to.id, typed.images),
-        ...(isLocal && { ...picks, steer: typed.steer || undefined, without: typed.without }),
+        ...(picksAgent && { ...picks, steer: typed.steer || undefined, without: typed.without }),
       },
     }
   }
@@ -145,7 +146,7 @@ export class Composer {
 
 export function splitCommand(text: string, target = LOCAL): { command?: string; rest: string } {
   const [, command, rest = ''] =
-    (target === LOCAL && /^\s*\/(plan|ask|compact)(?:\s+|$)(.*)/s.exec(text)) || []
+    (capabilitiesOf(target).agentPerMessage && /^\s*\/(plan|ask|compact)(?:\s+|$)(.*)/s.exec(text)) || []
   return command ? { command, rest } : { rest: text }
 }
 
@@ -159,7 +160,7 @@ export function queueWork(
   const { type, message } = queueMessage(context, text)
   return {
     type,
-    message: { ...message, purpose, ...((to.chat.target ?? LOCAL) === LOCAL && { agent: AGENT }) },
+    message: { ...message, purpose, ...(capabilitiesOf(to.chat.target).agentPerMessage && { agent: AGENT }) },
   }
 }
 

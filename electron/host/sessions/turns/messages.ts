@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { targetOf } from '#shared/chat.ts'
 import { isOut } from '#shared/cloud.ts'
 import type { Reply } from '#shared/contract/sessions.ts'
@@ -112,7 +113,7 @@ export class Messages {
   hasten(id: string, messageId: string): Session {
     const { log } = this.#context
     const session = log.get(id)
-    if (targetOf(session.chat) !== LOCAL)
+    if (!capabilitiesOf(session.chat.target).steering)
       throw invalidInput(
         'Only the Local agent takes a message while it works. Stop this one to be heard sooner.',
       )
@@ -124,7 +125,7 @@ export class Messages {
   async resume(session: Session, model: string | undefined, ...events: SessionEvent[]) {
     const { log } = this.#context
     requireTrust(this.#context.repositories.get(session.workspace.repositoryId))
-    if (model && targetOf(session.chat) !== LOCAL)
+    if (model && !capabilitiesOf(session.chat.target).chatModel)
       events.unshift({ type: 'agent.chosen', option: 'model', value: model })
     else if (model && model !== (session.chat.agentModel ?? session.chat.model))
       events.unshift({ type: 'model.changed', model: await this.#context.providers.choose(model) })

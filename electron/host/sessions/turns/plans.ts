@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { targetOf } from '#shared/chat.ts'
 import type { Implementation } from '#shared/contract/agents.ts'
 import { PLAN } from '#shared/local-agent.ts'
@@ -53,13 +54,13 @@ export async function implementPlan(context: Context, { id, target }: Implementa
       id,
       text: prompt,
       attachments,
-      agent: targetOf(session.chat) === LOCAL ? agent : undefined,
+      agent: capabilitiesOf(session.chat.target).agentPerMessage ? agent : undefined,
     })
   }
   const { effort } = session.chat
   const { repositoryId, container } = session.workspace
   const { model = session.chat.model || undefined, notices } =
-    target === LOCAL ? await modelInSettings(context, repositoryId, 'implement') : { model: '' }
+    capabilitiesOf(target).chatModel ? await modelInSettings(context, repositoryId, 'implement') : { model: '' }
   // A plan that was made on top of the session's own changes needs them.
   const start = session.workspace.changes?.files
     ? { base: session.workspace.branch, carry: true }

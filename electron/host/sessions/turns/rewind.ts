@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { labelOf } from '#shared/attachments.ts'
 import { targetOf } from '#shared/chat.ts'
 import type { RestorePart, RestorePlan, RestoreStep } from '#shared/checkpoint.ts'
@@ -69,7 +70,7 @@ export async function resend(
   const edited = sent[index]?.message
   // It goes to the agent that had the original, with whatever the original had besides its own mentions.
   const agent =
-    targetOf(session.chat) === LOCAL
+    capabilitiesOf(session.chat.target).agentPerMessage
       ? (sent.slice(0, index + 1).findLast(({ message }) => message.agent)?.message.agent ?? AGENT)
       : undefined
   const mentioned = context.composer

@@ -1,3 +1,4 @@
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { isCloud } from '#shared/cloud.ts'
 import { diskFull, isDiskFull } from '#shared/disk-full.ts'
@@ -142,7 +143,7 @@ export class Scheduler {
       try {
         const turn = () =>
           runTurn(this.#context, id, signal, (isWanted) => void this.wakeAtRest(id, isWanted))
-        return await (isCloud(log.get(id).chat.target) ? turn() : this.#slots.use(signal, turn))
+        return await (capabilitiesOf(log.get(id).chat.target).remote ? turn() : this.#slots.use(signal, turn))
       } catch (error) {
         if (!(error instanceof Postponement)) throw error
         log.append(id, {
