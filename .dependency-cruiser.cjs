@@ -1,34 +1,11 @@
-// Each row may import only from the rows below it and from its own folder.
-const hostLayers = [
-  ['api'],
-  ['doctor', 'landing', 'automations', 'cloud'],
-  ['sessions', 'delivery', 'editor'],
-  ['harnesses'],
-  ['tools', 'models'],
-  ['memory', 'codebase', 'language', 'browser'],
-  ['mcp', 'hooks'],
-  ['customizations'],
-  ['review', 'execution'],
-  ['dependencies'],
-  ['checkpoints', 'policy', 'targets'],
-  ['worktrees', 'remotes'],
-  ['ecosystems'],
-  ['git', 'store', 'settings', 'secrets'],
-]
+// The host's groups. Each may import only from those after it.
+const groups = ['app', 'delivery', 'sessions', 'agents', 'extensions', 'runtime', 'workspace', 'base']
 
-const layerRules = hostLayers.flatMap((layer, depth) =>
-  layer.map((folder) => {
-    const notBelow = hostLayers.slice(0, depth + 1).flat()
-    const closed = notBelow.filter((other) => other !== folder)
-    return {
-      name: `host-${folder}-imports-downward`,
-      from: { path: `^electron/host/${folder}/` },
-      to: {
-        path: `^electron/host/(${[...closed.map((other) => `${other}/`), 'main', 'start-host'].join('|')})`,
-      },
-    }
-  }),
-)
+const groupRules = groups.slice(1).map((group, index) => ({
+  name: `host-${group}-imports-downward`,
+  from: { path: `^electron/host/${group}/` },
+  to: { path: `^electron/host/(${groups.slice(0, index + 1).join('|')})/` },
+}))
 
 const rules = [
   { name: 'no-cycles', from: {}, to: { circular: true } },
@@ -47,6 +24,12 @@ const rules = [
     from: { path: '^renderer/state/' },
     to: { path: '^renderer/(app|features)/' },
   },
+  {
+    name: 'features-have-no-cycles',
+    scope: 'folder',
+    from: { path: '^renderer/features/[^/]+$' },
+    to: { circular: true },
+  },
   { name: 'features-below-app', from: { path: '^renderer/features/' }, to: { path: '^renderer/app/' } },
   {
     name: 'only-the-shell-imports-electron',
@@ -56,7 +39,7 @@ const rules = [
   {
     name: 'clients-use-the-contract',
     from: { path: '^electron/', pathNot: '^electron/(host/|cli/commands/serve\\.ts)' },
-    to: { path: '^electron/host/' },
+    to: { path: '^electron/host/', pathNot: '^electron/host/base/platform/' },
   },
   {
     name: 'host-knows-no-client',
@@ -68,7 +51,17 @@ const rules = [
     from: { pathNot: '^electron/host/workspace/checkpoints/(transaction|workspaces?)\\.ts' },
     to: { path: '^electron/host/workspace/checkpoints/(lock|record)\\.ts' },
   },
-  ...layerRules,
+  {
+    name: 'host-files-are-in-a-group',
+    from: {},
+    to: { path: '^electron/host/', pathNot: `^electron/host/(${groups.join('|')})/` },
+  },
+  {
+    name: 'platform-stands-alone',
+    from: { path: '^electron/host/base/platform/' },
+    to: { path: '^electron/', pathNot: '^electron/host/base/platform/' },
+  },
+  ...groupRules,
 ]
 
 module.exports = {

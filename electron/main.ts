@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { app, Menu, session } from 'electron'
 import { dataFolder } from './discovery/data-folder.ts'
+import { platform } from './host/base/platform/index.ts'
 import { serveBridge, showFolderFrom } from './shell/bridge.ts'
 import { applicationMenu } from './shell/menu.ts'
 import { registerPageScheme, servePage } from './shell/page.ts'
@@ -15,7 +16,7 @@ const show = (argv: string[]) => showFolderFrom(argv, showWindow())
 if (app.requestSingleInstanceLock()) {
   registerPageScheme()
   guardQuitting()
-  app.on('window-all-closed', () => process.platform === 'darwin' || app.quit())
+  app.on('window-all-closed', () => platform.desktop.hasAppMenu || app.quit())
   void app.whenReady().then(() => {
     servePage()
     serveBridge(() => show([]))

@@ -21,6 +21,8 @@ export interface Blocked {
   /** What would let the command through. */
   permit: Opening | { kind: 'host'; host: string; port?: number }
   reason: string
+  /** What the user said in denying it. `reason` has that too. */
+  feedback?: string
   /** A rule or a policy keeps it shut, whatever the user answers. */
   final?: true
 }

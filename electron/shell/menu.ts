@@ -1,6 +1,7 @@
 import { BrowserWindow, Menu, type MenuItemConstructorOptions, shell } from 'electron'
 import { type MenuCommand, shellChannels } from '#shared/shell-bridge.ts'
 import { dataFolder, logFolder } from '../discovery/data-folder.ts'
+import { platform } from '../host/base/platform/index.ts'
 import { showWindow } from './window.ts'
 
 const separator = { type: 'separator' } as const
@@ -17,9 +18,9 @@ function command(label: string, id: MenuCommand, accelerator?: string): MenuItem
 }
 
 export function applicationMenu(): Menu {
-  const isMac = process.platform === 'darwin'
+  const { hasAppMenu } = platform.desktop
   return Menu.buildFromTemplate([
-    ...(isMac ? [{ role: 'appMenu' } as const] : []),
+    ...(hasAppMenu ? [{ role: 'appMenu' } as const] : []),
     {
       label: '&File',
       submenu: [
@@ -28,7 +29,7 @@ export function applicationMenu(): Menu {
         separator,
         command('&Settings', 'settings', 'CommandOrControl+,'),
         separator,
-        { role: isMac ? 'close' : 'quit' },
+        { role: hasAppMenu ? 'close' : 'quit' },
       ],
     },
     // On macOS, copy and paste work only if they are in a menu.
@@ -56,7 +57,7 @@ export function applicationMenu(): Menu {
       role: 'help',
       submenu: [
         { label: 'Open &Log Folder', click: () => shell.openPath(logFolder(dataFolder())) },
-        ...(isMac ? [] : [{ role: 'about' } as const]),
+        ...(hasAppMenu ? [] : [{ role: 'about' } as const]),
       ],
     },
   ])

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { app, type BrowserWindow, type Rectangle, screen } from 'electron'
+import { platform } from '../host/base/platform/index.ts'
 
 export interface Placement {
   bounds: Partial<Rectangle>
@@ -25,10 +26,10 @@ export function lastPlacement(): Placement | undefined {
 
 const FRAME_PX = 48
 
-/** X11 reports a window as a title bar away from where it was put, so it would creep with every start. */
+/** A window whose place is misreported would creep with every start. */
 function withoutCreep(now: Rectangle, { x = now.x, y = now.y }: Partial<Rectangle> = {}): Rectangle {
   const isUnmoved = Math.abs(now.x - x) <= FRAME_PX && Math.abs(now.y - y) <= FRAME_PX
-  return process.platform === 'linux' && isUnmoved ? { ...now, x, y } : now
+  return platform.desktop.misreportsWindowPlace && isUnmoved ? { ...now, x, y } : now
 }
 
 export function rememberPlacement(window: BrowserWindow, opened?: Placement): void {

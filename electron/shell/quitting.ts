@@ -1,5 +1,6 @@
 import { app, BrowserWindow, type Event } from 'electron'
 import { shellChannels } from '#shared/shell-bridge.ts'
+import { platform } from '../host/base/platform/index.ts'
 
 let isHeld = false
 
@@ -19,8 +20,7 @@ function askFirst(event: Event): void {
 
 export function guardQuitting(): void {
   app.on('before-quit', askFirst)
-  // On macOS the app outlives its windows.
-  if (process.platform === 'darwin') return
+  if (platform.desktop.hasAppMenu) return
   app.on('browser-window-created', (_event, window) =>
     window.on('close', (event) => BrowserWindow.getAllWindows().length === 1 && askFirst(event)),
   )

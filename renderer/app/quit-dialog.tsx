@@ -1,6 +1,5 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { useEffect, useState } from 'react'
-import { isCloud } from '#shared/cloud.ts'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import type { ShellBridge } from '#shared/shell-bridge.ts'
 import { isActive } from '#shared/task.ts'
 import { count } from '#shared/words.ts'
@@ -17,8 +16,9 @@ import { useAction } from '../ui/use-action.ts'
 export function QuitDialog({ shell }: { shell: ShellBridge }) {
   const working = useHost(({ sessions = {}, connection }) =>
     connection
-      ? Object.values(sessions).filter((one) => isActive(one) && !one.machine && !capabilitiesOf(one.chat.target).remote)
-          .length
+      ? Object.values(sessions).filter(
+          (one) => isActive(one) && !one.machine && !capabilitiesOf(one.chat.target).remote,
+        ).length
       : 0,
   )
   const [isAsking, setAsking] = useState(false)

@@ -10,6 +10,7 @@ import { dataFolder } from '../../discovery/data-folder.ts'
 import { ensureHost } from '../../discovery/ensure-host.ts'
 import { browserAddress } from '../../discovery/host-address.ts'
 import { appRoot } from '../../discovery/installation.ts'
+import { platform } from '../../host/base/platform/index.ts'
 import { print } from '../output.ts'
 
 /** `coppice [DIR]`: the window, or where there can be none, the same page in a browser. */
@@ -39,7 +40,7 @@ export async function open(this: Command, dir?: string): Promise<void> {
 
 /** Resolves when the window has closed, or with the reason that it could not open. */
 async function runWindow(folder?: string): Promise<string | undefined> {
-  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+  if (!platform.desktop.hasDisplay()) {
     return 'There is no display, so the window cannot open.'
   }
   const electron = findElectron()

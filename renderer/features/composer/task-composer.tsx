@@ -1,7 +1,6 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { useState } from 'react'
 import { create } from 'zustand'
-import { ACTIONS, isCloud } from '#shared/cloud.ts'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { AGENT, AUTO, localCommands } from '#shared/local-agent.ts'
 import { containmentWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'

@@ -1,5 +1,4 @@
 import { capabilitiesOf } from '#shared/capabilities.ts'
-import { isCloud } from '#shared/cloud.ts'
 import type { Session } from '#shared/session.ts'
 import { toolVerbs } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
@@ -11,7 +10,8 @@ export function Activity({ session }: { session: Session }) {
   const { preparing } = session.workspace
   if (status === 'queued') return 'Waiting for a free slot'
   if (status === 'starting') return preparing?.label ?? 'Creating the worktree'
-  if (capabilitiesOf(target).remote && typeof activity !== 'object') return cloud?.progress ?? 'Talking to GitHub'
+  if (capabilitiesOf(target).remote && typeof activity !== 'object')
+    return cloud?.progress ?? 'Talking to GitHub'
   if (subagents.length > 0) return `${count(subagents.length, 'subagent')} at work`
   if (typeof activity !== 'object') return activity === 'writing' ? 'Writing' : 'Thinking'
   return (

@@ -1,9 +1,8 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Compass, Cpu, type LucideIcon, SlidersHorizontal } from 'lucide-react'
-import { isCloud } from '#shared/cloud.ts'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import type { Level } from '#shared/permissions.ts'
 import type { Problem } from '#shared/problem.ts'
-import { type AgentChoice, type AgentOffer, type AgentOption, LOCAL } from '#shared/target.ts'
+import type { AgentChoice, AgentOffer, AgentOption } from '#shared/target.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { useOverview } from '../../state/host-state.ts'
 import { useQuery } from '../../state/use-query.ts'
@@ -29,7 +28,9 @@ export function useOffer(
 ): Offered {
   const { revision } = useOverview()
   // An agent that is starting is about to say, so a second one is not started to ask.
-  const asks = !capabilitiesOf(target).chatModel && (capabilitiesOf(target).remote || !(session?.starting && !session.offeredAt))
+  const asks =
+    !capabilitiesOf(target).chatModel &&
+    (capabilitiesOf(target).remote || !(session?.starting && !session.offeredAt))
   const key = `${target} ${repositoryId} ${asks} ${session?.offeredAt ?? revision}`
   const { data, problem, loading, reload } = useQuery(key, async (client) =>
     asks

@@ -29,8 +29,20 @@ export interface Petition {
   authored?: boolean
 }
 
-/** `refusal` is for the agent to read, and is `plain` if it gives no reason. With `input`, nothing is allowed until that has been put forward in turn. */
-export type Verdict = { refusal?: string; plain?: boolean; input?: Record<string, unknown>; once?: boolean }
+export interface Refusal {
+  by: 'rule' | 'user'
+  /** The reason that the user gave, if they gave one. */
+  feedback?: string
+  /** All of it, for the agent to read. */
+  text: string
+}
+
+export interface Verdict {
+  refusal?: Refusal
+  /** The user's own arguments. Nothing is allowed until those have been put forward in turn. */
+  input?: Record<string, unknown>
+  once?: boolean
+}
 
 /** What a harness is given for one turn. Everything else about a session is handled around it. */
 export interface Turn {

@@ -1,4 +1,3 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import {
   type Automation,
   type AutomationInput,
@@ -6,7 +5,7 @@ import {
   capCaution,
   type ListedAutomation,
 } from '#shared/automation.ts'
-import { isCloud } from '#shared/cloud.ts'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import { isActive } from '#shared/task.ts'
 import type { AutomationTable } from '../../base/store/automation-table.ts'

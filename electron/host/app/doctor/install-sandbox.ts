@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { CoppiceError } from '#shared/problem.ts'
 import { HOST_TERMINALS, type TerminalInfo } from '#shared/terminal.ts'
+import { platform } from '../../base/platform/index.ts'
 import { findProgram } from '../../base/settings/locate.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
 import type { SandboxHealth } from './sandbox-health.ts'
@@ -19,7 +20,7 @@ const MANAGERS = {
 export function installCommand(): string | undefined {
   const missing = Object.entries(PACKAGES).flatMap(([program, name]) => (findProgram(program) ? [] : name))
   const [manager, steps] = Object.entries(MANAGERS).find(([program]) => findProgram(program)) ?? []
-  if (process.platform !== 'linux' || missing.length === 0 || !steps) return undefined
+  if (platform.sandbox.kind !== 'bubblewrap' || missing.length === 0 || !steps) return undefined
   const program = process.getuid?.() === 0 ? manager : `sudo ${manager}`
   return `${steps.map((step) => `${program} ${step}`).join('; ')} ${missing.join(' ')}`
 }

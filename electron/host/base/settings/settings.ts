@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Repository } from '#shared/contract/repositories.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
+import { platform } from '../platform/index.ts'
 import { withValue } from './edit.ts'
 import { SettingsFile } from './file.ts'
 import { type Layer, Layers } from './layers.ts'
@@ -15,15 +16,9 @@ export type Checkout = Pick<Repository, 'path' | 'trusted'> & {
   siblings?: string[]
 }
 
-const SYSTEM_POLICY =
-  process.platform === 'darwin'
-    ? '/Library/Application Support/Coppice/policy.json'
-    : process.platform === 'win32'
-      ? 'C:\\Program Files\\Coppice\\policy.json'
-      : '/etc/coppice/policy.json'
-
 /** The variable cannot displace a policy that is installed. */
-const policyPath = () => (!existsSync(SYSTEM_POLICY) && process.env.COPPICE_POLICY) || SYSTEM_POLICY
+const policyPath = () =>
+  (!existsSync(platform.policyFile) && process.env.COPPICE_POLICY) || platform.policyFile
 
 const losesValue = ({ severity }: Flaw) => severity !== 'notice'
 
@@ -52,7 +47,7 @@ export class Settings extends EventEmitter<{ changed: [] }> {
     this.file = file
     this.#user = new SettingsFile(file, 'user', this.#announce)
     this.#policy = new SettingsFile(policy, 'policy', this.#announce, {
-      isRequired: policy !== SYSTEM_POLICY,
+      isRequired: policy !== platform.policyFile,
     })
     this.layers()
   }

@@ -1,10 +1,10 @@
 // Tells a misspelt or misplaced key of Coppice's from another program's.
+import { platform } from '../platform/index.ts'
 import { restricts } from './restrictions.ts'
 import { settingsSchema } from './schema.ts'
 import { distance, findName, fold, nearest } from './spelling.ts'
 
 const KEYS = Object.keys(settingsSchema.shape)
-const FILE_SYSTEM = `chat.agent.sandbox.fileSystem.${process.platform === 'darwin' ? 'mac' : 'linux'}`
 
 /** VS Code's own, which look like slips for one of Coppice's. */
 const LOOKALIKES = [
@@ -24,8 +24,8 @@ const TELLING_WORDS: Record<string, string> = {
       .map((key) => [key.split('.').at(-1) ?? '', key] as const)
       .filter(([word]) => /[A-Z]/.test(word) && word !== 'autoApprove'),
   ),
-  denyRead: FILE_SYSTEM,
-  denyWrite: FILE_SYSTEM,
+  denyRead: platform.fileSystemSetting,
+  denyWrite: platform.fileSystemSetting,
   denyList: 'chat.tools.terminal.autoApprove',
   deniedDomains: 'chat.agent.deniedNetworkDomains',
 }

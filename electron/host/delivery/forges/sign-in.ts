@@ -6,8 +6,8 @@ import { addressOf, type RemoteAddress } from '../remote.ts'
 import { credentialsFor, tokenVariables } from './credentials.ts'
 import { detectForge } from './detect.ts'
 import { type Credential, type Forge, ForgeError, type ForgeSite } from './forge.ts'
-import { openGitea } from './gitea.ts'
-import { openGitHub } from './github.ts'
+import { openGitea } from './kinds/gitea.ts'
+import { openGitHub } from './kinds/github.ts'
 
 const openers = { github: openGitHub, gitea: openGitea }
 

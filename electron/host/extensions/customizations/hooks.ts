@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { type HookEvent, hookEvents } from '#shared/customization.ts'
 import { shellLine } from '#shared/words.ts'
+import { platform } from '../../base/platform/index.ts'
 import type { Location } from './document.ts'
 import { type Loaded, type Source, variables } from './source.ts'
 
@@ -27,7 +28,7 @@ const OTHER_EVENTS =
   /^(sessionEnd|errorOccurred|postToolUseFailure|permissionRequest|notification|userPromptTransformed)$/i
 
 const DEFAULT_TIMEOUT_SECONDS = 30
-const PLATFORM = process.platform === 'darwin' ? 'osx' : process.platform === 'win32' ? 'windows' : 'linux'
+const PLATFORM = platform.hookKey
 
 const line = z.string()
 const seconds = z.number().positive().max(86_400)

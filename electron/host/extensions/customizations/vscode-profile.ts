@@ -2,15 +2,15 @@ import { existsSync, globSync } from 'node:fs'
 import { copyFile, mkdir } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { platform } from '../../base/platform/index.ts'
 import { replaceFile } from '../../base/settings/replace-file.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 
 function profileOfVsCode(): string {
   const { APPDATA, XDG_CONFIG_HOME } = process.env
-  const base =
-    process.platform === 'darwin'
-      ? join(homedir(), 'Library/Application Support')
-      : APPDATA || XDG_CONFIG_HOME || join(homedir(), '.config')
+  const base = platform.usesLibraryFolder
+    ? join(homedir(), 'Library/Application Support')
+    : APPDATA || XDG_CONFIG_HOME || join(homedir(), '.config')
   return join(base, 'Code/User')
 }
 

@@ -6,9 +6,9 @@ import { dirname, join, relative, resolve } from 'node:path'
 import type { Blocked, PathOpening } from '#shared/permissions.ts'
 import type { Environment } from '../../base/git/run.ts'
 import { contains, followLinks } from '../../base/paths.ts'
+import { listeners, openFiles } from '../../base/platform/proc.ts'
 import { entryAt } from './mounts/mount.ts'
 import type { Sandbox } from './sandbox.ts'
-import { listeners, openFiles } from './supervised/census.ts'
 
 export interface RanCommand {
   command: string

@@ -7,6 +7,7 @@ import { basename, dirname, join } from 'node:path'
 import pLimit from 'p-limit'
 import type { Environment } from '../../base/git/run.ts'
 import { contains, covers } from '../../base/paths.ts'
+import { platform } from '../../base/platform/index.ts'
 import { dataLayout } from '../../base/store/layout.ts'
 import { hasOverlays, layersIn, makeLayers } from '../../workspace/dependencies/overlays.ts'
 import { shortHash } from '../../workspace/dependencies/snapshots.ts'
@@ -86,7 +87,7 @@ export async function provideCaches(request: CacheRequest): Promise<Provision> {
     let location = path ? named : join(writable, keyOf(named))
     if (path && !access.allowWrite.some((entry) => covers(entry, path))) {
       const found = { cache, path, projects: users.map(({ folder }) => join(checkout, folder)) }
-      if (process.platform === 'linux')
+      if (platform.sandbox.remapsPaths)
         mounts.push(...linksTo(named), ...(await mountInPlace(found, request)))
       else {
         location = join(writable, keyOf(path))

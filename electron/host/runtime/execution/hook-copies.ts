@@ -1,9 +1,11 @@
 // Hook managers write the checkout's path into the hooks that they install. The sandbox gets copies that name the
 // worktree, at the hooks' own paths.
+
 import { mkdirSync, readFileSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, relative } from 'node:path'
 import { contains } from '../../base/paths.ts'
+import { platform } from '../../base/platform/index.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { type Move, moveIn } from '../../workspace/dependencies/relocate.ts'
 import { shortHash } from '../../workspace/dependencies/snapshots.ts'
@@ -54,7 +56,7 @@ export class HookCopies {
         return filesIn(folder, 0).map(
           ([path]): Mount => ({ kind: 'read', path, source: this.#copyOf(folder, path) }),
         )
-      const isMounted = process.platform === 'linux'
+      const isMounted = platform.sandbox.remapsPaths
       return reachedBy(folder, (path) => ({
         kind: 'read',
         path,

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { hostAndPort } from '#shared/permissions.ts'
+import { platform } from '../../base/platform/index.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
@@ -71,7 +72,7 @@ export class OpenPlaces {
     await this.renew(sessionId, this.#toRenew.delete(sessionId) ? 'any' : 'idle')
     const place = await (this.#open.get(sessionId)?.get(name) ?? this.#start(workspace, name, watch))
     const { opened, supervisor } = place
-    if (!opened || process.platform !== 'linux') return place
+    if (!opened || !platform.sandbox.ownNetwork) return place
     for (const port of portsOf(this.#context.rules.forSession(sessionId)))
       if (!opened.ports.has(port) && (await supervisor.relayPort(port))) opened.ports.add(port)
     return place

@@ -1,3 +1,4 @@
+import { platform } from '../../base/platform/index.ts'
 import { mountedIn } from '../../base/platform/mounted.ts'
 import { sharedPaths } from '../../workspace/dependencies/shared-folders.ts'
 import { findProjects } from '../../workspace/ecosystems/projects.ts'
@@ -36,10 +37,9 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
     ...scope,
     mounts: [...(scope.mounts ?? []), ...hooks.mounts],
     scratch: folders.scratch,
-    env:
-      process.platform === 'linux'
-        ? env
-        : await wrapGit(sharedFolderOf(workspace), worktree.path, folders.privateGit, env),
+    env: platform.sandbox.remapsPaths
+      ? env
+      : await wrapGit(sharedFolderOf(workspace), worktree.path, folders.privateGit, env),
     mayReach,
   })
   sandbox.onCall = (request) => answerCall(workspace, sandbox.mounts, request)

@@ -5,6 +5,7 @@ import { rgPath } from '@vscode/ripgrep'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
 import { programsFolder } from '../../../discovery/installation.ts'
 import type { Environment } from '../../base/git/run.ts'
+import { platform } from '../../base/platform/index.ts'
 import { shortHash } from '../../workspace/dependencies/snapshots.ts'
 import { proxyInSettings } from '../../workspace/ecosystems/user-settings.ts'
 import type { Destination } from '../policy/network.ts'
@@ -39,7 +40,8 @@ function usersProxy(): Environment {
 }
 
 export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
-  if (process.platform !== 'linux' && process.platform !== 'darwin') throw diagnose('Unsupported platform')
+  const { kind, ownProcesses } = platform.sandbox
+  if (!kind) throw diagnose('Unsupported platform')
   const { scratch, access } = options
   // The library plants placeholder files in its working folder when that is writable, so it gets an empty one.
   const cwd = join(options.dataFolder, 'empty')
@@ -78,7 +80,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     void supervisor.ended.then(() => rm(temporary, { force: true })).catch(() => {})
   tell({
     type: 'open',
-    ...(process.platform === 'linux' ? { mounts: mountArguments(table) } : { lists: seatbeltLists(table) }),
+    ...(kind === 'bubblewrap' ? { mounts: mountArguments(table) } : { lists: seatbeltLists(table) }),
     sockets: [...access.sockets, ...(access.ownSockets ? [scratch] : [])],
     anySocket: allowsSockets(access),
     temporary,
@@ -89,8 +91,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   await supervisor.ready.catch((error) => {
     throw diagnose(toProblem(error).detail ?? '')
   })
-  const isLinux = process.platform === 'linux'
-  const pid = (isLinux && (await Promise.race([started.promise, supervisor.ended]))) || undefined
+  const pid = (ownProcesses && (await Promise.race([started.promise, supervisor.ended]))) || undefined
   return Object.assign(supervisor, {
     mounts: table,
     pid,

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events'
 import type { Duplex } from 'node:stream'
 import { CoppiceError } from '#shared/problem.ts'
+import { platform } from '../../base/platform/index.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { forwardPort, isVisited } from './forward.ts'
 import type { OpenPlaces } from './open-places.ts'
@@ -51,7 +52,7 @@ export class Servers extends EventEmitter<{ changed: [] }> {
     for (const port of asked ? [asked] : [own, ...served]) {
       for (const [name, supervisor] of await this.#supervisors(sessionId)) {
         if (!(await serves(name, supervisor, port))) continue
-        const apart = name === 'container' || (name === 'sandbox' && process.platform === 'linux')
+        const apart = name === 'container' || (name === 'sandbox' && platform.sandbox.ownNetwork)
         return apart
           ? `http://127.0.0.1:${await forwardPort(supervisor, port)}/`
           : `http://localhost:${port}/`

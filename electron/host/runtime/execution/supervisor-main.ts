@@ -1,10 +1,11 @@
 // A program. It starts a session's commands, inside the sandbox or outside it, and ends them all when its
 // standard input closes, which also happens when the host is killed.
+
 import { spawnSync } from 'node:child_process'
 import { createInterface } from 'node:readline'
+import { platform } from '../../base/platform/index.ts'
 import type { SupervisorRequest } from './protocol.ts'
 import { acceptCalls } from './supervised/calls.ts'
-import { isReadingTerminal } from './supervised/census.ts'
 import { listeningPorts } from './supervised/listening.ts'
 import { relayInward, relayOutward, sockets } from './supervised/ports.ts'
 import { anyLeftBehind, kill, killAll, start } from './supervised/processes.ts'
@@ -57,7 +58,11 @@ function handle(request: SupervisorRequest): unknown {
       reportOutput(id, Buffer.from(listeningPorts().join('\n')))
       return report({ type: 'exit', id, code: 0 })
     case 'reading':
-      return report({ type: 'exit', id, code: Number(isReadingTerminal(ptys.get(request.of)?.pid ?? -1)) })
+      return report({
+        type: 'exit',
+        id,
+        code: Number(platform.processes.isReadingTerminal(ptys.get(request.of)?.pid ?? -1)),
+      })
     case 'type':
       return ptys.get(id)?.write(request.text)
     case 'resize':

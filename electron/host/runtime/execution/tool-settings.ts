@@ -1,10 +1,12 @@
 // A sandbox gets the user's tool settings at their usual paths, as copies that lack the logins.
+
 import { hash } from 'node:crypto'
 import { existsSync, mkdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import { shellLine } from '#shared/words.ts'
 import { covers, followLinks } from '../../base/paths.ts'
+import { platform } from '../../base/platform/index.ts'
 import { expandHome } from '../../base/settings/locate.ts'
 import { replaceFile } from '../../base/settings/replace-file.ts'
 import { dataLayout } from '../../base/store/layout.ts'
@@ -53,7 +55,7 @@ export function provideToolSettings({ dataFolder, access, checkout, folder }: Re
     const source = isIn([...access.allowRead, ...access.allowWrite]) ? real : store(dataFolder, text)
     if (!isIn(access.allowWrite)) provision.mounts.push(...showAt(path, source))
     if (isInSystem(real) && source !== real) provision.mounts.push(...showAt(real, source))
-    const isMounted = process.platform === 'linux'
+    const isMounted = platform.sandbox.remapsPaths
     if (!isMounted) provision.mounts.push({ kind: 'read', path: source })
     if (found.file.variable) provision.env[found.file.variable] ??= isMounted ? path : source
     for (const certificate of certificatesIn(text).map(expandHome).filter(existsSync))

@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { dirname, relative, sep } from 'node:path'
 import type { Permit } from '#shared/permissions.ts'
 import { contains, covers, fromSetting, isGlob } from '../../base/paths.ts'
+import { platform } from '../../base/platform/index.ts'
 import { allow, allowByGrant, deny, fileSystemKey, findGrant, type Rules, type Ruling } from './rules.ts'
 import { sensitivity } from './sensitive-files.ts'
 
@@ -90,7 +91,7 @@ export function decideFile(effect: FileEffect, rules: Rules): Ruling {
   if (
     kind === 'read' &&
     rules.sandbox !== 'off' &&
-    process.platform === 'linux' &&
+    platform.sandbox.remapsPaths &&
     /^\/tmp\/[^/]+$/.test(path) &&
     !existsSync(path)
   )

@@ -3,6 +3,7 @@ import { describePermits, scopeWords } from '#shared/permission-wording.ts'
 import { type Grant, type Level, levels, type Permit, type SandboxMode } from '#shared/permissions.ts'
 import { type SettingSource, sourceWords } from '#shared/settings.ts'
 import type { AgentReach } from '#shared/target.ts'
+import { platform } from '../../base/platform/index.ts'
 import type { Layers } from '../../base/settings/layers.ts'
 import type { SettingKey } from '../../base/settings/schema.ts'
 
@@ -59,8 +60,7 @@ export const nameGrant = ({ permit, scope }: Grant) =>
 
 export const allowByGrant = (grant: Grant) => allow(`Allowed by ${nameGrant(grant)}.`)
 
-export const fileSystemKey =
-  process.platform === 'darwin' ? 'chat.agent.sandbox.fileSystem.mac' : 'chat.agent.sandbox.fileSystem.linux'
+export const fileSystemKey = platform.fileSystemSetting
 
 /** What an administrator has settled, no grant adds to. */
 export function isGrantable(settings: Layers, permit: Permit): boolean {

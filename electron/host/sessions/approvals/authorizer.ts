@@ -39,7 +39,7 @@ export class Authorizer {
       const ruling = await judge()
       if (ruling.decision === 'deny') {
         record(false, 'rule', ruling.reason)
-        return { refusal: `Not allowed. ${ruling.reason}` }
+        return { refusal: { by: 'rule', text: `Not allowed. ${ruling.reason}` } }
       }
       if (petition.authored) {
         record(true, 'user', 'You changed the arguments, and allowed it once.')
@@ -66,11 +66,11 @@ export class Authorizer {
         record(answer.outcome === 'allowed', 'user', describeAnswer(answer))
         return answer.outcome === 'allowed'
           ? { once: !answer.granted }
-          : { refusal: describeDenial(answer, effect), plain: !answer.feedback }
+          : { refusal: { by: 'user', feedback: answer.feedback, text: describeDenial(answer, effect) } }
       }
       if (!signal.aborted) continue
       record(false, 'rule', 'It needed approval, and had none when the turn ended.')
-      return { refusal: 'It needs approval, and the turn is over.' }
+      return { refusal: { by: 'rule', text: 'It needs approval, and the turn is over.' } }
     }
   }
 

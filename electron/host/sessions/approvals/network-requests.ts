@@ -82,8 +82,8 @@ export class NetworkRequests {
     const asks = (await judge()) === 'ask'
     if (asks && !turn.mayAsk(destination)) return false
     const denial = asks ? turn.denied.get(name) : undefined
-    const block = (reason: string) =>
-      turn.blocked.set(name, { permit: { kind: 'host', ...destination }, reason })
+    const block = (reason: string, feedback?: string) =>
+      turn.blocked.set(name, { permit: { kind: 'host', ...destination }, reason, feedback })
     if (asks) block('The user has been asked, and has not answered yet.')
     if (!denial && !turn.verdicts.has(name))
       turn.verdicts.set(name, this.#authorizer.authorize(sessionId, petition, turn.signal))
@@ -93,7 +93,7 @@ export class NetworkRequests {
     turn.blocked.delete(name)
     if (now === 'allow' || (now === 'ask' && verdict.once)) return true
     if (now === 'ask' && verdict.refusal) turn.denied.set(name, verdict)
-    block(verdict.refusal ?? 'It is no longer allowed.')
+    block(verdict.refusal?.text ?? 'It is no longer allowed.', verdict.refusal?.feedback)
     return false
   }
 }

@@ -1,16 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process'
+import { platform } from '../../base/platform/index.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 
-// Each holds for as long as `cat` reads the host's pipe, so a killed host lets go too.
-const HOLDERS: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
-  darwin: ['caffeinate', '-i', 'cat'],
-  linux: ['systemd-inhibit', '--what=idle:sleep', '--who=Coppice', '--why=Agents are working', 'cat'],
-}
-
 /** A session that waits for the user, a usage limit or the cloud lets the computer sleep. */
 export function keepAwakeWhileWorking({ log, settings }: { log: SessionLog; settings: Settings }): void {
-  const [program, ...args] = HOLDERS[process.platform] ?? []
+  const [program, ...args] = platform.desktop.keepAwake ?? []
   const working = new Set<string>()
   let holder: ChildProcess | undefined
   const reconsider = () => {

@@ -1,5 +1,4 @@
 import { capabilitiesOf } from '#shared/capabilities.ts'
-import { isCloud } from '#shared/cloud.ts'
 import type { NewSession } from '#shared/contract/sessions.ts'
 import type { SessionEvent, SessionOrigin } from '#shared/events.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
@@ -79,7 +78,11 @@ export class Starter {
     const to = { id, chat: { target: target.target }, workspace: { repositoryId: repository.id } }
     const { message, notices } = await this.#context.composer.compose(
       to,
-      { ...request, text: request.task, agent: capabilitiesOf(target.target).remote ? undefined : request.agent },
+      {
+        ...request,
+        text: request.task,
+        agent: capabilitiesOf(target.target).remote ? undefined : request.agent,
+      },
       (typed) => origin.task?.replace(request.task.trim(), () => typed.trim()) ?? typed,
     )
     const { agent, agentModel } = message

@@ -1,6 +1,5 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { isCloud } from '#shared/cloud.ts'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { diskFull, isDiskFull } from '#shared/disk-full.ts'
 import type { SessionEvent } from '#shared/events.ts'
 import type { Session } from '#shared/session.ts'

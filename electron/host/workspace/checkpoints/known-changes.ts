@@ -1,4 +1,5 @@
 // The short ways to a snapshot. Each gives up, with undefined or false, on anything that only git can judge.
+
 import { closeSync, constants, lstatSync, openSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import {
@@ -11,6 +12,7 @@ import {
   toBytePath,
 } from '../../base/git/byte-path.ts'
 import { isRegularFile, sameEntry, type TreeChange } from '../../base/git/trees.ts'
+import { platform } from '../../base/platform/index.ts'
 import { withEntry } from '../worktrees/anchored.ts'
 import type { Uncovered } from './scan.ts'
 import type { Workspace } from './workspace.ts'
@@ -126,7 +128,7 @@ export async function needsNoConversion(
 
 /** Saves starting git where no file of attributes so much as names one that converts. */
 function mayHaveAttributes({ worktree }: Workspace, outer: string[], changes: TreeChange[]): boolean {
-  if (process.platform !== 'linux') return true
+  if (!platform.files.caseSensitive) return true
   const folders = new Set(changes.flatMap(({ path }) => ancestorsOf(path).map((folder) => `${folder}/`)))
   const inner = ['', ...folders].map((folder) => onDisk(worktree.path, `${folder}.gitattributes` as BytePath))
   return [...outer, ...inner].some((file) => {

@@ -1,9 +1,9 @@
 // Every `fs.watch` of a process shares one inotify queue, and the user's other programs share its limit on watches.
-import { type FSWatcher, readFileSync, statfsSync, watch } from 'node:fs'
-import { setImmediate as nextTick } from 'node:timers/promises'
 
-/** ext4, Btrfs, XFS, tmpfs, overlay, ZFS and F2FS. On others, such as NFS, a write need not pass through this kernel. */
-const LOCAL_FILE_SYSTEMS = [0xef53, 0x9123683e, 0x58465342, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010]
+import { type FSWatcher, readFileSync, watch } from 'node:fs'
+import { setImmediate as nextTick } from 'node:timers/promises'
+import { platform } from '../../base/platform/index.ts'
+
 /** Closing a watch queues an event too. */
 const CLOSED_PER_TICK = 200
 
@@ -16,7 +16,7 @@ let [open, burst] = [0, 0]
 export let losses = 0
 
 export function canWatch(folder: string): boolean {
-  if (process.platform !== 'linux' || !LOCAL_FILE_SYSTEMS.includes(statfsSync(folder).type)) return false
+  if (!platform.files.hasInotify(folder)) return false
   limits ??= { watches: limit('max_user_watches') / 4, burst: limit('max_queued_events') / 4 }
   return true
 }

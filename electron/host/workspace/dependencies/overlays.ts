@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp } from 'node:fs/promises'
 import { join } from 'node:path'
+import { platform } from '../../base/platform/index.ts'
+import { SYSTEM_PROGRAMS } from '../../base/platform/linux.ts'
 import { findProgram } from '../../base/settings/locate.ts'
 import { removeFolder } from '../worktrees/remove.ts'
-import { CLONING, runProgram } from './copy.ts'
+import { runProgram } from './copy.ts'
 
 /** A folder that shows `lower`, and keeps every change to it in `upper`. */
 export interface Overlay {
@@ -13,19 +15,6 @@ export interface Overlay {
   /** The kernel's scratch space, on the same disk as `upper`. */
   work: string
 }
-
-/** Where the system keeps its programs and libraries. */
-export const SYSTEM_PROGRAMS = [
-  '/usr',
-  '/bin',
-  '/sbin',
-  '/lib',
-  '/lib32',
-  '/lib64',
-  '/libx32',
-  '/nix',
-  '/gnu',
-]
 
 export const layersIn = (folder: string) => ({ upper: join(folder, 'upper'), work: join(folder, 'work') })
 
@@ -45,7 +34,7 @@ function copyInside(mounts: string[], from: string, to: string): Promise<string>
   const cp = findProgram('cp') ?? 'cp'
   const confinement = ['--unshare-user', '--die-with-parent', '--ro-bind', cp, '/cp']
   const args = [...confinement, ...system.flatMap((folder) => ['--ro-bind', folder, folder]), ...mounts]
-  return runProgram('bwrap', [...args, '/cp', ...CLONING, from, to])
+  return runProgram('bwrap', [...args, '/cp', ...platform.files.cloneFlags, from, to])
 }
 
 /** Copies what an overlay shows to `copy` in `folder`. */
@@ -58,7 +47,7 @@ let support: Promise<boolean> | undefined
 
 /** They need Linux 5.11, bubblewrap 0.11 and a local disk. Mounting one is the only sure way to know. */
 export function hasOverlays(dataFolder: string): Promise<boolean> {
-  support ??= process.platform === 'linux' ? tryOverlay(dataFolder) : Promise.resolve(false)
+  support ??= platform.sandbox.remapsPaths ? tryOverlay(dataFolder) : Promise.resolve(false)
   return support
 }
 

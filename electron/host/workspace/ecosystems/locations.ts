@@ -1,12 +1,14 @@
 // Where tools keep the user's caches and settings.
+
 import { hash } from 'node:crypto'
 import { existsSync, globSync, readdirSync, readFileSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, relative } from 'node:path'
 import { parse } from 'jsonc-parser'
+import { platform } from '../../base/platform/index.ts'
 import { expandHome } from '../../base/settings/locate.ts'
 
-const isMac = process.platform === 'darwin'
+const { usesLibraryFolder } = platform
 
 /** Empty if there is no such file. */
 export function textOf(file: string): string {
@@ -27,9 +29,10 @@ export const inXdgCache = (name: string) => inFolder('XDG_CACHE_HOME', '.cache',
 export const inXdgConfig = (name: string) => inFolder('XDG_CONFIG_HOME', '.config', name)
 
 // For tools that follow the platform's habit.
-export const inCaches = (name: string) => (isMac ? inHome('Library/Caches', name) : inXdgCache(name))
+export const inCaches = (name: string) =>
+  usesLibraryFolder ? inHome('Library/Caches', name) : inXdgCache(name)
 export const inConfig = (name: string) =>
-  isMac ? inHome('Library/Application Support', name) : inXdgConfig(name)
+  usesLibraryFolder ? inHome('Library/Application Support', name) : inXdgConfig(name)
 
 function pathIn(file: string, pattern: RegExp): string | undefined {
   const path = pattern.exec(textOf(file).replace(/<!--.*?-->/gs, ''))?.[1]?.trim()
@@ -43,7 +46,7 @@ export const yarnCache = () =>
   process.getuid?.() === 0 && !process.env.XDG_CACHE_HOME ? '/usr/local/share/.cache/yarn' : inCaches('yarn')
 
 export const pnpmHome = () =>
-  isMac ? inHome('Library/pnpm') : inFolder('XDG_DATA_HOME', '.local/share', 'pnpm')
+  usesLibraryFolder ? inHome('Library/pnpm') : inFolder('XDG_DATA_HOME', '.local/share', 'pnpm')
 
 /** It keeps a store on each disk, so only an installed project says which one it uses. */
 export function pnpmStore(checkout: string): string {

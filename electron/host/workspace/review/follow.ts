@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { listIgnored } from '../../base/git/ignored.ts'
+import { platform } from '../../base/platform/index.ts'
 import { rawReader, type Workspace } from '../checkpoints/workspace.ts'
 
 const QUIET_MS = 150
@@ -19,7 +20,7 @@ export async function* followDisk(workspace: Workspace, signal?: AbortSignal): A
     .filter((one) => one.endsWith('/') && !/[*?[\](){}!\\]/.test(one))
     .map((one) => join(path, displayPath(one)))
   // Named, or it would first try to start Watchman.
-  const backend = process.platform === 'linux' ? 'inotify' : 'fs-events'
+  const backend = platform.files.watcherBackend
   const watches = await Promise.allSettled([
     subscribe(path, wake, { backend, ignore }),
     subscribe(gitDir, wake, { backend }),

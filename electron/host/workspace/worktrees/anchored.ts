@@ -1,7 +1,9 @@
 // A command still running in the sandbox could swap a folder for a link after the host has judged a path.
-import { constants, type FileHandle, mkdir, open, readlink, realpath, stat } from 'node:fs/promises'
+
+import { constants, type FileHandle, mkdir, open, stat } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { type BytePath, onDisk } from '../../base/git/byte-path.ts'
+import { platform } from '../../base/platform/index.ts'
 import { throughMounts } from '../../base/platform/mounted.ts'
 
 /** Holds a folder with no link in its path open during `work`, which gets a path that leads to it and nowhere else. */
@@ -11,12 +13,9 @@ export async function insideFolder<Result, Path extends string | Buffer>(
 ): Promise<Result> {
   const handle = await open(throughMounts(folder), constants.O_RDONLY | constants.O_DIRECTORY)
   try {
-    // Only Linux can name an open folder. Elsewhere the check narrows the gap but does not close it.
-    const isLinux = process.platform === 'linux'
-    const anchor = isLinux ? `/proc/self/fd/${handle.fd}` : folder
-    const opened = await (isLinux ? readlink(anchor, 'buffer') : realpath(anchor, 'buffer'))
-    if (!opened.equals(Buffer.from(folder))) throw new Error('The path changed while it was being opened.')
-    return await work(anchor)
+    const { path, leadsTo } = await platform.files.anchor(folder, handle.fd)
+    if (!leadsTo.equals(Buffer.from(folder))) throw new Error('The path changed while it was being opened.')
+    return await work(path ?? folder)
   } finally {
     await handle.close()
   }

@@ -3,32 +3,18 @@ import { statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
 import type { WorktreeOpener } from '#shared/worktree.ts'
+import { platform } from '../../base/platform/index.ts'
 import { findProgram } from '../../base/settings/locate.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 
 const nouns = { editor: 'editor', terminal: 'terminal', files: 'file manager' }
 const EDITORS = ['code', 'cursor', 'zed', 'codium', 'code-insiders', 'subl', 'idea']
-const TERMINALS = [
-  'x-terminal-emulator',
-  'ptyxis',
-  'gnome-terminal',
-  'konsole',
-  'xfce4-terminal',
-  'kitty',
-  'alacritty',
-  'xterm',
-]
 /** Long enough for a program to say that it cannot start, such as for want of a display. */
 const COMPLAINT_MS = 1000
 
 function usualPrograms(opener: WorktreeOpener): string[][] {
-  const isMac = process.platform === 'darwin'
   if (opener === 'editor') return EDITORS.map((editor) => [editor, '{path}'])
-  if (opener === 'files') return [[isMac ? 'open' : 'xdg-open', '{path}']]
-  // These start in their working folder.
-  return isMac
-    ? [['open', '-a', 'Terminal', '{path}']]
-    : [process.env.TERMINAL ?? [], ...TERMINALS].flat().map((terminal) => [terminal])
+  return opener === 'files' ? [platform.desktop.fileManager] : platform.desktop.terminals()
 }
 
 export async function openWith(settings: Settings, opener: WorktreeOpener, path: string): Promise<void> {

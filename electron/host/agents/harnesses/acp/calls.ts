@@ -21,6 +21,12 @@ interface Shown {
   live: TextBatcher
 }
 
+interface CallHooks {
+  onRan(command: RanCommand): void
+  /** `feedback` is what the user said in denying a host. */
+  onBlocked(note: string, feedback?: string): void
+}
+
 const UNASKED = {
   sandbox: 'The agent did not ask. It ran in the sandbox.',
   container: 'The agent did not ask. It ran in the Dev Container.',
@@ -30,8 +36,7 @@ const UNASKED = {
 
 /** Turns one turn's tool calls into events, audit entries and checkpoints. */
 export class Calls {
-  onBlocked?: (note: string) => void
-  onRan?: (command: RanCommand) => void
+  readonly #hooks: CallHooks
   readonly #turn: Turn
   readonly #speech: Speech
   readonly #steps: Steps
@@ -41,7 +46,15 @@ export class Calls {
   readonly #finished = new Set<string>()
   readonly #shown = new Map<Call, Shown>()
 
-  constructor(turn: Turn, speech: Speech, steps: Steps, project: ProjectPaths, containment: Containment) {
+  constructor(
+    turn: Turn,
+    speech: Speech,
+    steps: Steps,
+    project: ProjectPaths,
+    containment: Containment,
+    hooks: CallHooks,
+  ) {
+    this.#hooks = hooks
     this.#project = project
     this.#turn = turn
     this.#speech = speech
@@ -119,8 +132,8 @@ export class Calls {
     const ran = isSandboxed ? { command, output: result.output } : undefined
     const blocked = ran || this.#open.size === 0 ? this.#turn.takeBlocked(ran) : []
     const note = describeBlocked(blocked)
-    if (ran) this.onRan?.(ran)
-    if (note) this.onBlocked?.(note)
+    if (ran) this.#hooks.onRan(ran)
+    if (note) this.#hooks.onBlocked(note, blocked.find(({ feedback }) => feedback)?.feedback)
     this.#turn.emit({
       type: 'tool.finished',
       callId: call.id,

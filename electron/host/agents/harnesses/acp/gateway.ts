@@ -142,7 +142,7 @@ export class Gateway {
     )
     if (index !== -1) this.#allowed.splice(index, 1)
     const { refusal } = index === -1 ? await turn.authorize(petition) : {}
-    if (refusal) throw new Error(refusal)
+    if (refusal) throw new Error(refusal.text)
     const result = await this.#pass(server, signal, (client, options) =>
       client.callTool({ name, arguments: input }, options),
     )
@@ -150,7 +150,7 @@ export class Gateway {
       effect: { kind: 'result', content: fromCall(result).text },
       caller: petition.caller,
     })
-    if (review.refusal) throw new Error(review.refusal)
+    if (review.refusal) throw new Error(review.refusal.text)
     return result
   }
 

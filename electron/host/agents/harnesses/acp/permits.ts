@@ -4,7 +4,7 @@ import { contains, followLinks } from '../../../base/paths.ts'
 import type { Caller, Effect } from '../../../runtime/policy/effect.ts'
 import { portOf } from '../../../runtime/policy/urls.ts'
 import { builtInTools } from '../../tools/index.ts'
-import type { Petition, Turn } from '../harness.ts'
+import type { Petition, Refusal, Turn } from '../harness.ts'
 import type { Agent } from './agent.ts'
 import type { Call } from './call.ts'
 import type { Calls } from './calls.ts'
@@ -24,23 +24,17 @@ function callerFor({ kind }: Effect, subject: string): Caller | undefined {
   return tool && { name: tool.name, source: tool.source, reference: tool.reference, subject }
 }
 
-export interface Refusal {
-  text: string
-  /** There is more to it than a plain no, which is all that the protocol can carry. */
-  explained: boolean
-}
-
 /** Puts an agent's permission requests through policy. It is only ever told "once", so that it goes on asking. */
 export class Permits {
-  /** Those that the agent has not been told the reason for. */
-  readonly refusals: Refusal[] = []
+  readonly #onRefusal: (refusal: Refusal) => void
   readonly #turn: Turn
   readonly #calls: Calls
   readonly #steps: Steps
   readonly #agent: Agent
   readonly #approved = new Set<string>()
 
-  constructor(turn: Turn, calls: Calls, steps: Steps, agent: Agent) {
+  constructor(turn: Turn, calls: Calls, steps: Steps, agent: Agent, onRefusal: (refusal: Refusal) => void) {
+    this.#onRefusal = onRefusal
     this.#turn = turn
     this.#calls = calls
     this.#steps = steps
@@ -66,7 +60,7 @@ export class Permits {
       ...petition,
       caller: callerFor(effect, subject) as Caller,
     })
-    if (refusal) throw new Error(refusal)
+    if (refusal) throw new Error(refusal.text)
   }
 
   async #judge(call: Call, options: acp.PermissionOption[]): Promise<acp.PermissionOption | undefined> {
@@ -84,15 +78,15 @@ export class Permits {
     const effects = passed ? [passed.petition?.effect ?? { kind: 'none' as const }] : this.#effectsOf(call)
     for (const effect of effects) {
       const preview = async () => call.edit?.diff ?? ''
-      const { refusal, plain } = await this.#turn.authorize({
+      const { refusal } = await this.#turn.authorize({
         effect,
         caller: passed?.petition?.caller ?? callerFor(effect, subject) ?? own,
         preview,
       })
       if (!refusal) continue
-      call.refusal = refusal
+      call.refusal = refusal.text
       this.#calls.finish(call)
-      this.refusals.push({ text: `${subject}: ${refusal}`, explained: !plain })
+      this.#onRefusal({ ...refusal, text: `${subject}: ${refusal.text}` })
       return pick(options, 'reject_once')
     }
     for (const effect of effects) {
@@ -152,7 +146,7 @@ export class Permits {
     if (outcome === 'withdrawn' || (outcome === 'allowed' && (!feedback || feedback === yes?.name)))
       return yes
     if (feedback && feedback !== no?.name)
-      this.refusals.push({ text: `${call.title}: The user answered: ${feedback}`, explained: true })
+      this.#onRefusal({ by: 'user', feedback, text: `${call.title}: The user answered: ${feedback}` })
     call.declined = feedback || no?.name
     return no
   }

@@ -5,7 +5,7 @@ import type { AgentOffer, Plan } from '#shared/target.ts'
 import { shorten } from '#shared/words.ts'
 import { maskSecrets } from '../../../base/secrets/mask.ts'
 import type { Execution } from '../../../runtime/execution/execution.ts'
-import type { Turn } from '../harness.ts'
+import type { Refusal, Turn } from '../harness.ts'
 import type { Agent } from './agent.ts'
 import { textOf } from './call.ts'
 import { Calls } from './calls.ts'
@@ -40,72 +40,91 @@ const FROM_MODEL = ['agent_thought_chunk', 'agent_message_chunk', 'tool_call']
 
 const lastOffers = new WeakMap<Agent, AgentOffer>()
 
+interface Hooks {
+  /** It shows that it has taken the prompt up. */
+  onWork(): void
+  /** Its model has produced something, thoughts included. */
+  onModel(): void
+  onOptions(): void
+}
+
+/** The protocol can carry only a plain no. Anything more has to reach the agent in a new prompt. */
+export const needsTelling = ({ by, feedback }: Refusal) => by !== 'user' || feedback !== undefined
+
 /** Takes all that an agent sends during one turn. */
 export class Reception implements Desk {
   readonly services: Services
   readonly speech: Speech
   readonly calls: Calls
-  readonly permits: Permits
-  heardAt = performance.now()
-  /** When the agent says that its usage limit ends, apart from any message. */
-  limitEnd?: number
-  /** A failure that it has reported as text, and not gone on from. */
-  reportedError?: string
-  /** Codex tells of a failed request in an ordinary message, and only its status shows that it is one. */
-  isFaulted = false
-  /** Called when it first shows that it has taken the prompt up, and when its options change. */
-  onWork?: () => void
-  onOptions?: () => void
-  /** Called for whatever its model has produced, thoughts included. */
-  onModel?: () => void
   readonly #turn: Turn
   readonly #agent: Agent
+  readonly #hooks: Hooks
   readonly #terminals: TerminalRequests
+  readonly #refusals: Refusal[] = []
   readonly #blocked = new Set<string>()
   #asking = 0
+  #heardAt = performance.now()
+  #limitEnd?: number
+  /** A failure that it has reported as text, and not gone on from. */
+  #reportedError?: string
+  /** Codex tells of a failed request in an ordinary message, and only its status shows that it is one. */
+  #isFaulted = false
 
-  constructor(turn: Turn, agent: Agent, steps: Steps, execution: Execution) {
-    const { target, containment } = agent
+  constructor(turn: Turn, agent: Agent, steps: Steps, execution: Execution, hooks: Hooks) {
     this.#turn = turn
     this.#agent = agent
-    this.speech = new Speech(turn, target.id)
+    this.#hooks = hooks
+    this.speech = new Speech(turn, agent.target.id)
     const project = new ProjectPaths(turn.workspace.worktree.path, agent.cwd)
-    this.calls = new Calls(turn, this.speech, steps, project, containment)
-    this.permits = new Permits(turn, this.calls, steps, agent)
-    this.#terminals = new TerminalRequests(
-      { turn, execution, permits: this.permits, calls: this.calls, steps },
-      agent,
-    )
-    this.calls.onRan = ({ output }) =>
-      void execution.unshareIfInTheWay(turn.workspace, output).catch(() => {})
-    this.calls.onBlocked = (text) => {
-      // What the user said in denying a host cannot wait until the agent has answered.
-      if (!text.includes('They said:')) {
-        if (!this.#blocked.has(text)) turn.emit({ type: 'agent.noted', note: { key: text, text } })
-        return void this.#blocked.add(text)
-      }
-      this.permits.refusals.push({ text, explained: true })
-      agent.cancel()
-    }
+    this.calls = new Calls(turn, this.speech, steps, project, agent.containment, {
+      onRan: ({ output }) => void execution.unshareIfInTheWay(turn.workspace, output).catch(() => {}),
+      onBlocked: (text, feedback) => this.#noteBlocked(text, feedback),
+    })
+    const permits = new Permits(turn, this.calls, steps, agent, (refusal) => this.#refusals.push(refusal))
+    this.#terminals = new TerminalRequests({ turn, execution, permits, calls: this.calls, steps }, agent)
     this.services = {
       permit: async (request) => {
-        this.onWork?.()
+        hooks.onWork()
         this.#asking++
-        const answer = await this.permits.answer(request).finally(() => this.#asking--)
-        // The reason can reach it only in a new prompt, so it is stopped before it tries something else.
-        if (this.#asking === 0 && this.permits.refusals.some(({ explained }) => explained))
-          setImmediate(() => agent.cancel())
+        const answer = await permits.answer(request).finally(() => this.#asking--)
+        // It is stopped before it tries something else.
+        if (this.#asking === 0 && this.#refusals.some(needsTelling)) setImmediate(() => agent.cancel())
         return answer
       },
       elicit: (request) => askForm(turn, request),
-      files: fileRequests(project, this.permits, steps),
+      files: fileRequests(project, permits, steps),
       terminals: this.#terminals,
     }
   }
 
+  get silentMs(): number {
+    return performance.now() - this.#heardAt
+  }
+
+  /** When the agent says that its usage limit ends, apart from any message. */
+  get limitEnd(): number | undefined {
+    return this.#limitEnd
+  }
+
+  /** A failure that it has told of since `beginPrompt`, though it answered as if there were none. */
+  get failure(): string | undefined {
+    if (this.#reportedError) return this.#reportedError
+    return this.#isFaulted ? this.speech.answer.trim() || 'It gave no reason.' : undefined
+  }
+
+  beginPrompt(): void {
+    this.#reportedError = undefined
+    this.#isFaulted = false
+  }
+
+  /** Those that the agent has not been told the reason for. */
+  takeRefusals(): Refusal[] {
+    return this.#refusals.splice(0)
+  }
+
   update(update: acp.SessionUpdate): void {
-    this.heardAt = performance.now()
-    if (FROM_MODEL.includes(update.sessionUpdate)) this.onModel?.()
+    this.#heardAt = performance.now()
+    if (FROM_MODEL.includes(update.sessionUpdate)) this.#hooks.onModel()
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
         this.#hear(update)
@@ -144,7 +163,7 @@ export class Reception implements Desk {
         break
       case 'config_option_update':
       case 'current_mode_update':
-        this.onOptions?.()
+        this.#hooks.onOptions()
     }
   }
 
@@ -164,19 +183,30 @@ export class Reception implements Desk {
     this.#turn.emit({ type: 'agent.offered', offer })
   }
 
+  #noteBlocked(text: string, feedback?: string): void {
+    // What the user said in denying a host cannot wait until the agent has answered.
+    if (feedback) {
+      this.#refusals.push({ by: 'user', feedback, text })
+      this.#agent.cancel()
+    } else if (!this.#blocked.has(text)) {
+      this.#blocked.add(text)
+      this.#turn.emit({ type: 'agent.noted', note: { key: text, text } })
+    }
+  }
+
   #hear(chunk: acp.ContentChunk): void {
     const [, kind, text] =
       (this.#agent.target.recipe?.reportsInText && /^(Info|Error): (.*)/s.exec(textOf(chunk.content))) || []
     if (kind === 'Info') return
-    this.reportedError = text
+    this.#reportedError = text
     if (kind) return
-    this.onWork?.()
+    this.#hooks.onWork()
     this.speech.say(chunk)
   }
 
   #call(update: acp.ToolCallUpdate, announced: boolean): void {
-    this.onWork?.()
-    this.reportedError = undefined
+    this.#hooks.onWork()
+    this.#reportedError = undefined
     const terminalId = update.content?.find((part) => part.type === 'terminal')?.terminalId
     if (terminalId) {
       const call = this.calls.take({ ...update, status: undefined, _meta: undefined }, announced)
@@ -189,14 +219,14 @@ export class Reception implements Desk {
 
   #meter({ used, size, cost, _meta }: acp.UsageUpdate): void {
     const resetsAt = claudeLimit.safeParse(_meta).data?.['_claude/rateLimit'].resetsAt
-    if (resetsAt) this.limitEnd = resetsAt * 1000
+    if (resetsAt) this.#limitEnd = resetsAt * 1000
     const spent = cost ? { amount: cost.amount, currency: cost.currency } : undefined
     this.#turn.emit({ type: 'agent.metered', context: { used, size }, cost: spent })
   }
 
   #standing({ _meta }: acp.SessionInfoUpdate): void {
     const { threadStatus, error } = codexNews.safeParse(_meta).data?.codex ?? {}
-    if (threadStatus) this.isFaulted = threadStatus.type === 'systemError'
+    if (threadStatus) this.#isFaulted = threadStatus.type === 'systemError'
     if (error?.willRetry) this.#remark(error.message)
   }
 

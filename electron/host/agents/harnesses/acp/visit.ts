@@ -1,10 +1,12 @@
 // Starts an agent program with no session, to ask what it offers or remembers. It is sent no prompt.
+
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { methods } from '@agentclientprotocol/sdk/unstable'
 import { CoppiceError } from '#shared/problem.ts'
 import type { AgentOffer, PastConversation, PastMessage } from '#shared/target.ts'
 import { shorten } from '#shared/words.ts'
+import { platform } from '../../../base/platform/index.ts'
 import { maskSecrets } from '../../../base/secrets/mask.ts'
 import type { Settings } from '../../../base/settings/settings.ts'
 import { newId } from '../../../base/store/ids.ts'
@@ -152,7 +154,7 @@ async function visit<Result>(
       : await startPlainSupervisor(commandEnvironment(settings, 'outside'))
   cleanup.defer(() => supervisor.stop())
   cleanup.defer(() => logins.renewalEnded())
-  if (containment === 'sandbox' && process.platform === 'linux')
+  if (containment === 'sandbox' && platform.sandbox.ownNetwork)
     for (const port of outfit.reach.ports) await supervisor.relayPort(port)
   const launch = { argv: withPrograms(home, outfit.home, target.argv), cwd: checkout ?? cwd, env: outfit.env }
   const agent = new Agent(

@@ -8,9 +8,16 @@ import { MemoryError } from '../../../extensions/memory/memory.ts'
 import type { Caller as PolicyCaller } from '../../../runtime/policy/effect.ts'
 import { isTraceable } from '../../../runtime/policy/shell/traceable.ts'
 import type { FinishedCommand } from '../../../workspace/checkpoints/doubt.ts'
-import { describeFailure, type PreparedCall, type Tool, ToolError } from '../../tools/tool.ts'
+import {
+  describeFailure,
+  type PreparedCall,
+  type Tool,
+  type ToolContext,
+  ToolError,
+} from '../../tools/tool.ts'
 import { type Petition, Postponement, type Turn } from '../harness.ts'
 import { liveOutput, masked } from '../results.ts'
+import type { TextBatcher } from '../text-batcher.ts'
 import { fireHooks, type HookVerdict } from './hooks.ts'
 import { guidanceOn } from './path-guidance.ts'
 import { type Caller, Halt } from './run.ts'
@@ -19,144 +26,187 @@ import { type Arguments, checkArguments, validate } from './validate.ts'
 
 export type ToolCall = Extract<ReplyPart, { type: 'tool-call' }>
 
-/** The one way that a tool call runs: validate, hooks, judge, ask, run, review the result, checkpoint. */
-export async function passGate(call: ToolCall, by: Caller): Promise<ToolResult> {
-  const { callId, name } = call
+/** The one way that a tool call runs. It is prepared, executed and finished. */
+export async function passGate({ callId, name, input }: ToolCall, by: Caller): Promise<ToolResult> {
   const { turn, shared } = by
-  const checked = validate(name, call.input, by.tools)
-  let summary =
-    'tool' in checked
-      ? summarize(checked.tool, checked.input, turn)
-      : { kind: 'other' as const, subject: name }
-  turn.emit({ type: 'tool.started', callId, name, summary })
-  const finish = (whole: ToolResult) => {
+  const report = (whole: ToolResult) => {
     const result = masked(whole)
     turn.emit({ type: 'tool.finished', callId, result })
     return result
   }
-  if ('fault' in checked) return finish({ ok: false, output: checked.fault })
-
-  const { tool } = checked
-  const caller = () => ({ name, source: tool.source, reference: tool.reference, subject: summary.subject })
-  const authorize = async (
-    { effect: asked, ...petition }: Omit<Petition, 'caller'>,
-    hook?: PolicyCaller['hook'],
-  ) => {
-    const effect = asked.kind === 'command' && by.readOnly ? { ...asked, supervised: true } : asked
-    const { refusal, input } = await turn.authorize({ ...petition, effect, caller: { ...caller(), hook } })
-    if (refusal) throw new ToolError(refusal)
-    return input
+  const checked = validate(name, input, by.tools)
+  if ('fault' in checked) {
+    turn.emit({ type: 'tool.started', callId, name, summary: { kind: 'other', subject: name } })
+    return report({ ok: false, output: checked.fault })
   }
-  /** Stops at the first question that the user answers with arguments of their own. */
-  const authorizeAll = async (
-    { more = [], ...first }: PreparedCall,
-    terms: Partial<Petition>,
-    hook?: PolicyCaller['hook'],
-  ) => {
-    for (const part of [first, ...more]) {
-      const edited = await authorize({ ...part, ...terms }, hook)
-      if (edited) return edited
-    }
-    return undefined
-  }
-  const live = liveOutput(callId, turn)
-  const context = contextFor(callId, by, live, async (effect) => void (await authorize({ effect })))
-  const notes: string[] = []
-  let { input } = checked
-  const change = (changed: Arguments, who: string) => {
-    ;({ input } = checkArguments(tool, changed) as { input: Arguments })
-    summary = summarize(tool, input, turn)
-    turn.emit({ type: 'tool.edited', callId, summary })
-    notes.push(`${who} changed the arguments to ${shorten(JSON.stringify(input), 4000)}.`)
-  }
-  let ran: ToolResult['command']
-  /** A hook that ends the run after the call does not undo it. */
-  const keepingResult = (error: unknown): HookVerdict => {
-    if (!(error instanceof Halt)) throw error
-    shared.ending ??= error
-    return {}
-  }
-  let leaveStep: ((command?: FinishedCommand) => Promise<void>) | undefined
-  const endStep = async () => leaveStep?.(ran && { text: summary.subject, durationMs: ran.durationMs })
+  const call = new GatedCall(callId, checked.tool, checked.input, by)
+  turn.emit({ type: 'tool.started', callId, name, summary: call.summary })
   try {
-    const before = await fireHooks(
-      by,
-      { event: 'PreToolUse', call: { tool, id: callId, input } },
-      (changed) => faultIn(tool, changed),
-    )
-    if (before.context) notes.push(`A hook adds: ${before.context}`)
-    if (before.block) throw new ToolError(`A hook blocked this call:\n${before.block}`)
-    if (before.input) change(before.input, 'A hook')
-    const { permission, reason } = before
-    if (tool.kind !== 'command') await context.execution.mountShared(turn.workspace, JSON.stringify(input))
-    let prepared = await tool.prepare(input, context)
-    const edited = await authorizeAll(
-      prepared,
-      { editable: editable(tool, input) },
-      permission && permission !== 'deny' ? { permission, reason } : undefined,
-    )
-    if (edited) {
-      change(edited, 'The user')
-      prepared = await tool.prepare(input, context)
-      await authorizeAll(prepared, { authored: true })
-    }
-    const { kind } = prepared.effect
-    if (kind === 'write' || kind === 'command' || kind === 'mcp')
-      leaveStep = await shared.enterStep(
-        `${toolVerbs[summary.kind].done} ${shorten(summary.subject, 80)}`,
-        kind === 'write' ||
-          (prepared.effect.kind === 'command' && (await isTraceable(prepared.effect.command))),
-      )
-    const result = await (kind === 'write' ? shared.writeAlone(prepared.run) : prepared.run()).finally(() =>
-      live.flush(),
-    )
-    ran = result.command
-    // What was blocked while another agent's command runs is for that agent to hear of.
-    const inSandbox = ran?.sandboxed ? { command: summary.subject, output: result.output } : undefined
-    const blocked = kind === 'command' || shared.idle ? turn.takeBlocked(inSandbox) : []
-    notes.push(describeBlocked(blocked) ?? '')
-    const response = { ok: result.ok, text: maskSecrets(result.output) }
-    const after =
-      result.ok || ran
-        ? await fireHooks(by, { event: 'PostToolUse', call: { tool, id: callId, input, response } }).catch(
-            keepingResult,
-          )
-        : {}
-    if (after.block)
-      notes.push(
-        `The call was made, but a hook then found a problem. Mend it before you go on:\n${after.block}`,
-      )
-    if (after.context) notes.push(`A hook adds: ${after.context}`)
-    const output = after.result ?? result.output
-    const paths = [prepared, ...(prepared.more ?? [])].flatMap((part) =>
-      'path' in part.effect && result.ok ? part.effect.path : [],
-    )
-    const guidance = [...(result.guidance ?? []), ...(await guidanceOn(paths, by))]
-    // A fetch has had each of its pages reviewed.
-    const effect = { kind: 'result', content: output } as const
-    const { refusal } =
-      tool.kind === 'fetch' ? {} : await turn.authorize({ effect, caller: caller(), beforeAsking: endStep })
-    const note = [result.note, ...notes].filter(Boolean).join(' ') || undefined
-    return finish({
-      ...result,
-      output: refusal ?? output,
-      images: refusal ? undefined : result.images,
-      note,
-      blocked: blocked[0] && blocked,
-      guidance: guidance[0] && guidance,
-    })
+    const prepared = await call.prepare()
+    const result = await call.execute(prepared)
+    return report(await call.finish(prepared, result))
   } catch (error) {
     turn.signal.throwIfAborted()
-    const result = finish({
-      ok: false,
-      output: describeFailure(error),
-      note: notes.filter(Boolean).join(' ') || undefined,
-    })
+    const result = report({ ok: false, output: describeFailure(error), note: call.noteAfter() })
     if (!endsTurn(error)) return result
     shared.ending ??= error
     throw error
   } finally {
-    if (!turn.signal.aborted) await endStep()
+    if (!turn.signal.aborted) await call.checkpoint()
+  }
+}
+
+class GatedCall {
+  readonly #id: string
+  readonly #tool: Tool
+  readonly #by: Caller
+  readonly #output: TextBatcher
+  readonly #context: ToolContext
+  /** For the model, after the call's own output. */
+  readonly #notes: string[] = []
+  #input: Arguments
+  #ran?: ToolResult['command']
+  #leaveStep?: (command?: FinishedCommand) => Promise<void>
+
+  constructor(id: string, tool: Tool, input: Arguments, by: Caller) {
+    this.#id = id
+    this.#tool = tool
+    this.#input = input
+    this.#by = by
+    this.#output = liveOutput(id, by.turn)
+    this.#context = contextFor(
+      id,
+      by,
+      this.#output,
+      async (effect) => void (await this.#authorize({ effect })),
+    )
+  }
+
+  get summary(): ToolSummary {
+    return summarize(this.#tool, this.#input, this.#by.turn)
+  }
+
+  /** Runs the hooks, judges the call's effects, and asks the user. Throws unless it may run. */
+  async prepare(): Promise<PreparedCall> {
+    const [tool, by] = [this.#tool, this.#by]
+    const call = { tool, id: this.#id, input: this.#input }
+    const before = await fireHooks(by, { event: 'PreToolUse', call }, (changed) => faultIn(tool, changed))
+    if (before.context) this.#notes.push(`A hook adds: ${before.context}`)
+    if (before.block) throw new ToolError(`A hook blocked this call:\n${before.block}`)
+    if (before.input) this.#changeInput(before.input, 'A hook')
+    if (tool.kind !== 'command')
+      await by.context.execution.mountShared(by.turn.workspace, JSON.stringify(this.#input))
+
+    const { permission, reason } = before
+    const hook = permission && permission !== 'deny' ? { permission, reason } : undefined
+    const prepared = await tool.prepare(this.#input, this.#context)
+    const edited = await this.#authorizeAll(prepared, { editable: editable(tool, this.#input) }, hook)
+    if (!edited) return prepared
+    this.#changeInput(edited, 'The user')
+    const preparedAgain = await tool.prepare(this.#input, this.#context)
+    await this.#authorizeAll(preparedAgain, { authored: true })
+    return preparedAgain
+  }
+
+  /** What it changes in the files from here until the checkpoint is the agent's. */
+  async execute({ effect, run }: PreparedCall): Promise<ToolResult> {
+    const { shared } = this.#by
+    const { kind, subject } = this.summary
+    if (effect.kind === 'write' || effect.kind === 'command' || effect.kind === 'mcp')
+      this.#leaveStep = await shared.enterStep(
+        `${toolVerbs[kind].done} ${shorten(subject, 80)}`,
+        effect.kind === 'write' || (effect.kind === 'command' && (await isTraceable(effect.command))),
+      )
+    const running = effect.kind === 'write' ? shared.writeAlone(run) : run()
+    const result = await running.finally(() => this.#output.flush())
+    this.#ran = result.command
+    return result
+  }
+
+  /** Adds what the sandbox blocked, runs the hooks, and has the result reviewed. */
+  async finish(prepared: PreparedCall, result: ToolResult): Promise<ToolResult> {
+    const { turn, shared } = this.#by
+    // What was blocked while another agent's command runs is for that agent to hear of.
+    const inSandbox = this.#ran?.sandboxed
+      ? { command: this.summary.subject, output: result.output }
+      : undefined
+    const blocked = prepared.effect.kind === 'command' || shared.idle ? turn.takeBlocked(inSandbox) : []
+    this.#notes.push(describeBlocked(blocked) ?? '')
+    const output = (result.ok || this.#ran ? await this.#hooksAfter(result) : undefined) ?? result.output
+    const paths = [prepared, ...(prepared.more ?? [])].flatMap(({ effect }) =>
+      'path' in effect && result.ok ? effect.path : [],
+    )
+    const guidance = [...(result.guidance ?? []), ...(await guidanceOn(paths, this.#by))]
+    const effect = { kind: 'result', content: output } as const
+    const review = { effect, caller: this.#caller(), beforeAsking: () => this.checkpoint() }
+    // A fetch has had each of its pages reviewed.
+    const { refusal } = this.#tool.kind === 'fetch' ? {} : await turn.authorize(review)
+    return {
+      ...result,
+      output: refusal?.text ?? output,
+      images: refusal ? undefined : result.images,
+      note: this.noteAfter(result.note),
+      blocked: blocked[0] && blocked,
+      guidance: guidance[0] && guidance,
+    }
+  }
+
+  /** Does nothing for a call that never ran, or the second time. */
+  async checkpoint(): Promise<void> {
+    await this.#leaveStep?.(this.#ran && { text: this.summary.subject, durationMs: this.#ran.durationMs })
+  }
+
+  noteAfter(first?: string): string | undefined {
+    return [first, ...this.#notes].filter(Boolean).join(' ') || undefined
+  }
+
+  /** Returns what a hook has put in place of the output. */
+  async #hooksAfter({ ok, output }: ToolResult): Promise<string | undefined> {
+    const response = { ok, text: maskSecrets(output) }
+    const call = { tool: this.#tool, id: this.#id, input: this.#input, response }
+    const after = await fireHooks(this.#by, { event: 'PostToolUse', call }).catch((error): HookVerdict => {
+      if (!(error instanceof Halt)) throw error
+      // A hook that ends the run after the call does not undo it.
+      this.#by.shared.ending ??= error
+      return {}
+    })
+    if (after.block)
+      this.#notes.push(
+        `The call was made, but a hook then found a problem. Mend it before you go on:\n${after.block}`,
+      )
+    if (after.context) this.#notes.push(`A hook adds: ${after.context}`)
+    return after.result
+  }
+
+  #changeInput(changed: Arguments, who: string): void {
+    this.#input = (checkArguments(this.#tool, changed) as { input: Arguments }).input
+    this.#by.turn.emit({ type: 'tool.edited', callId: this.#id, summary: this.summary })
+    this.#notes.push(`${who} changed the arguments to ${shorten(JSON.stringify(this.#input), 4000)}.`)
+  }
+
+  #caller(hook?: PolicyCaller['hook']): PolicyCaller {
+    const { name, source, reference } = this.#tool
+    return { name, source, reference, subject: this.summary.subject, hook }
+  }
+
+  async #authorize({ effect: asked, ...rest }: Omit<Petition, 'caller'>, hook?: PolicyCaller['hook']) {
+    const effect = asked.kind === 'command' && this.#by.readOnly ? { ...asked, supervised: true } : asked
+    const { refusal, input } = await this.#by.turn.authorize({ ...rest, effect, caller: this.#caller(hook) })
+    if (refusal) throw new ToolError(refusal.text)
+    return input
+  }
+
+  /** Stops at the first question that the user answers with arguments of their own, and returns those. */
+  async #authorizeAll(
+    { more = [], ...first }: PreparedCall,
+    terms: Partial<Petition>,
+    hook?: PolicyCaller['hook'],
+  ) {
+    for (const part of [first, ...more]) {
+      const edited = await this.#authorize({ ...part, ...terms }, hook)
+      if (edited) return edited
+    }
+    return undefined
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Session } from '#shared/session.ts'
+import { platform } from '../../../base/platform/index.ts'
 import type { Rules } from '../../../runtime/policy/rules.ts'
 import type { Tool } from '../../tools/tool.ts'
 
@@ -48,7 +49,7 @@ export function instructionsFor(
     `Worktree: ${worktree}
 $TMPDIR in the sandbox: ${rules.folders.scratch}
 Branch: ${branch}, from ${baseRef}
-Platform: ${process.platform}
+Platform: ${platform.name}
 Port for a server that the user can open: $PORT, which is ${port}
 Missing from the worktree: ${missing || 'nothing known'}`,
     UNDERSTAND,

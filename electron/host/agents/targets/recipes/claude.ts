@@ -2,6 +2,7 @@ import { globSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { isConfined } from '#shared/target.ts'
+import { platform } from '../../../base/platform/index.ts'
 import { inFolder } from '../../../workspace/ecosystems/locations.ts'
 import { type HomePlan, linksTo, type Recipe, readIfThere } from '../recipe.ts'
 
@@ -28,7 +29,7 @@ exec /usr/bin/security "$@"
 
 /** Its login and the lock that it takes to renew it lie in `store`. */
 const pointedAt = (folder: string, store: string): Pick<HomePlan, 'env' | 'programs'> => ({
-  programs: process.platform === 'darwin' ? { security: NO_KEYCHAIN } : undefined,
+  programs: platform.hasSecurityProgram ? { security: NO_KEYCHAIN } : undefined,
   env: {
     CLAUDE_CONFIG_DIR: folder,
     CLAUDE_SECURESTORAGE_CONFIG_DIR: store,

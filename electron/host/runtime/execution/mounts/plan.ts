@@ -1,8 +1,10 @@
 // Decides what a sandbox sees. Whatever is not named here does not exist for it.
+
 import { readFileSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import type { Environment } from '../../../base/git/run.ts'
 import { contains } from '../../../base/paths.ts'
+import { platform } from '../../../base/platform/index.ts'
 import type { SandboxAccess } from '../sandbox-access.ts'
 import { matching, matchingIn } from './matching.ts'
 import { hide, linksTo, type Mount, MountTable, realPaths } from './mount.ts'
@@ -105,7 +107,7 @@ export function planMounts(given: SandboxScope): MountTable {
       ...checkout,
     ].map(hide),
     ...denied.map(hide),
-    ...[...home, ...(process.platform === 'linux' ? temporary : [])]
+    ...[...home, ...(platform.sandbox.remapsPaths ? temporary : [])]
       .filter((path) => path !== '/' && outside(opened)(path))
       .map((path): Mount => ({ kind: 'scratch', path })),
     ...allowed.filter(isRootOfCache),
@@ -145,7 +147,7 @@ function restrictOverlay(mount: Mount, { denyRead, denyWrite }: SandboxAccess, f
 
 /** Linux cannot allow sockets by path. It allows them all, and those that are not granted are hidden. */
 export const allowsSockets = ({ ownSockets, sockets }: SandboxAccess) =>
-  process.platform === 'linux' && (ownSockets || sockets.length > 0)
+  platform.sandbox.kind === 'bubblewrap' && (ownSockets || sockets.length > 0)
 
 function othersSockets(access: SandboxAccess): string[] {
   if (!allowsSockets(access)) return []

@@ -1,21 +1,14 @@
 // The system's own folders, which every sandbox sees, and what in them is somebody's private matter.
+
 import { readdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, sep } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { contains } from '../../../base/paths.ts'
-import { SYSTEM_PROGRAMS } from '../../../workspace/dependencies/overlays.ts'
+import { platform } from '../../../base/platform/index.ts'
 import { entryAt, realPaths } from './mount.ts'
 
-const ON_LINUX = [
-  ...SYSTEM_PROGRAMS,
-  ...['/etc', '/sys', '/snap', '/var/cache/fontconfig'],
-  ...['alternatives', 'ca-certificates', 'dpkg', 'rpm'].map((name) => `/var/lib/${name}`),
-]
-
-const ON_MACOS = ['/usr', '/bin', '/sbin', '/dev', '/private', '/System', '/Library', '/Applications', '/nix']
-
-export const SYSTEM_FOLDERS = process.platform === 'darwin' ? ON_MACOS : ON_LINUX
+export const SYSTEM_FOLDERS = platform.sandbox.systemFolders
 
 export const isInSystem = (path: string) => SYSTEM_FOLDERS.some((folder) => contains(folder, path))
 

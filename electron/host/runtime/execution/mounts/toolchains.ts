@@ -1,4 +1,5 @@
 // Finds the compilers and runtimes that commands need, wherever the user has put them, and none of what lies beside them.
+
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path'
@@ -6,6 +7,7 @@ import { LRUCache } from 'lru-cache'
 import { appRoot, programsFolder } from '../../../../discovery/installation.ts'
 import type { Environment } from '../../../base/git/run.ts'
 import { contains } from '../../../base/paths.ts'
+import { platform } from '../../../base/platform/index.ts'
 import { textOf } from '../../../workspace/ecosystems/locations.ts'
 import { entryAt, realPaths } from './mount.ts'
 import { entriesOf, isInSystem } from './system.ts'
@@ -117,7 +119,7 @@ export const loginsIn = (folders: string[]) =>
 export function ownPrograms(): string[] {
   // Electron loads libraries from around its executable.
   const runtime = process.versions.electron
-    ? join(dirname(process.execPath), process.platform === 'darwin' ? '..' : '')
+    ? platform.sandbox.appFolder(dirname(process.execPath))
     : process.execPath
   const modules = ['@anthropic-ai/sandbox-runtime/vendor', '@lydell'].map((name) =>
     join(appRoot, 'node_modules', name),

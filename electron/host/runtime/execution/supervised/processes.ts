@@ -1,8 +1,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { constants } from 'node:os'
+import { platform } from '../../../base/platform/index.ts'
+import { readProc } from '../../../base/platform/proc.ts'
 import type { RequestOf } from '../protocol.ts'
-import { family, liveProcesses, MARK_VARIABLE, readProc } from './census.ts'
+import { family, MARK_VARIABLE } from './family.ts'
 import { report, reportFailure, reportOutput } from './report.ts'
 
 const KILL_GRACE_MS = 1500
@@ -18,13 +20,13 @@ export const holders = new Set<number>()
 
 export const markFor = (id: number) => ({ [MARK_VARIABLE]: `${ownMark}.${id}.` })
 
-// A Linux sandbox has its own processes, so there every new one belongs to a command.
-const isolated = process.platform === 'linux' && process.argv.includes('--sandboxed')
-const residents = new Set(isolated ? liveProcesses().map(({ pid }) => pid) : [])
+// In a sandbox that has its own processes, every new one belongs to a command.
+const isolated = platform.sandbox.ownProcesses && process.argv.includes('--sandboxed')
+const residents = new Set(isolated ? platform.processes.live().map(({ pid }) => pid) : [])
 
 // These carry connections to the proxy, each in a child of its own.
 const relays = new Set(
-  (isolated ? liveProcesses() : []).flatMap(({ entry }) =>
+  (isolated ? platform.processes.live() : []).flatMap(({ entry }) =>
     readProc(entry, 'comm') === 'socat\n' ? entry : [],
   ),
 )
@@ -38,14 +40,14 @@ export function send(pid: number, signal: NodeJS.Signals | 0): boolean {
 }
 
 export function anyLeftBehind(): boolean {
-  if (process.platform !== 'linux') return [...leaders.values()].some((leader) => send(-leader, 0))
+  if (!platform.processes.canList) return [...leaders.values()].some((leader) => send(-leader, 0))
   return commandProcesses().length > 0
 }
 
-/** On Linux only. */
+/** Empty where processes cannot be listed. */
 export function commandProcesses(): number[] {
   const pids = isolated
-    ? liveProcesses().flatMap(({ pid, parent }) => (relays.has(parent) ? [] : pid))
+    ? platform.processes.live().flatMap(({ pid, parent }) => (relays.has(parent) ? [] : pid))
     : family([...leaders.values()], ownMark)
   return pids.filter((pid) => !residents.has(pid) && !holders.has(pid))
 }

@@ -3,7 +3,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { RequestOf } from '../protocol.ts'
-import { family, MARK_VARIABLE } from './census.ts'
+import { family, MARK_VARIABLE } from './family.ts'
 import { anyLeftBehind, holders, markFor, send, start } from './processes.ts'
 
 const SAVING_GRACE_MS = 1000

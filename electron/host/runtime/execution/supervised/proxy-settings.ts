@@ -1,8 +1,10 @@
 // Points the tools that would not follow HTTP_PROXY at the sandbox's proxy, whose address is known only in here.
+
 import { existsSync } from 'node:fs'
 import { mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { platform } from '../../../base/platform/index.ts'
 
 const { env } = process
 
@@ -17,7 +19,7 @@ export function overrideProxies(): void {
 /** Maven takes a proxy's login from its settings file alone, so it gets a home folder with the user's settings and that. */
 export async function setUpMaven(): Promise<void> {
   // Its launcher splits MAVEN_OPTS at spaces.
-  const home = join(process.platform === 'linux' ? '/tmp' : (env.TMPDIR ?? ''), '.maven')
+  const home = join(platform.sandbox.remapsPaths ? '/tmp' : (env.TMPDIR ?? ''), '.maven')
   const { MAVEN_REPOSITORY: repository, MAVEN_SETTINGS: settings } = env
   if (!repository) return
   const { port, username, password } = new URL(env.HTTP_PROXY ?? '')

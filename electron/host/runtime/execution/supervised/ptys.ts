@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { type IPty, spawn } from '@lydell/node-pty'
+import { platform } from '../../../base/platform/index.ts'
 import type { RequestOf } from '../protocol.ts'
-import { liveProcesses } from './census.ts'
 import { holders, leaders, markFor, send } from './processes.ts'
 import { report, reportOutput } from './report.ts'
 
@@ -46,8 +46,8 @@ export function startCommand({ id, command, cwd }: RequestOf<'command'>): void {
   let sweep: NodeJS.Timeout | undefined
   // With no list of processes to look in, a line that has an `&` of its own is taken to leave one behind.
   const isInUse = () =>
-    process.platform === 'linux'
-      ? liveProcesses().some(({ pid, session }) => session === pty.pid && pid !== pty.pid)
+    platform.processes.canList
+      ? platform.processes.live().some(({ pid, session }) => session === pty.pid && pid !== pty.pid)
       : /(?<![&>|])&(?![&>])/.test(command)
   // One look can miss a process that is handing over to its child.
   let emptyLooks = 0

@@ -1,14 +1,6 @@
-// This folder runs in the supervisor.
+// Linux's /proc.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
-
-interface LiveProcess {
-  /** Its name in /proc. `parent` is one too. */
-  entry: string
-  parent: string
-  /** As signals know it. The sandbox may be in a namespace below the one that its /proc shows. */
-  pid: number
-  session: number
-}
+import type { LiveProcess } from './platform.ts'
 
 export function readProc(
   entry: string,
@@ -44,11 +36,8 @@ export const listeners = (entry: string) =>
 const field = (status: string, name: string) =>
   new RegExp(`^${name}:\t(.*)`, 'm').exec(status)?.[1]?.split('\t') ?? []
 
-const ownDepth = field(readProc('self', 'status'), 'NSpid').length - 1
-
-/** Empty except on Linux. Zombies are left out: they write nothing. */
 export function liveProcesses(): LiveProcess[] {
-  if (process.platform !== 'linux') return []
+  const ownDepth = field(readProc('self', 'status'), 'NSpid').length - 1
   return readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name))
     .flatMap((entry) => {
@@ -66,7 +55,6 @@ export function liveProcesses(): LiveProcess[] {
 
 const READ_CALL = process.arch === 'x64' ? '0' : '63'
 
-/** Whether a process in the session of `leader` is blocked in reading a terminal. */
 export function isReadingTerminal(leader: number): boolean {
   return liveProcesses().some(({ entry, session }) => {
     const [call, descriptor] = session === leader ? readProc(entry, 'syscall').split(' ') : []
@@ -75,16 +63,4 @@ export function isReadingTerminal(leader: number): boolean {
       /^\/dev\/(pts|tty)/.test(readProc(entry, `fd/${Number(descriptor)}`, readlinkSync))
     )
   })
-}
-
-/** Every command's processes carry this, so one that has left its session and lost its parent is still found. */
-export const MARK_VARIABLE = 'COPPICE_COMMAND'
-
-/** The processes in the sessions of `leaders`, those whose mark starts with `mark`, and all their descendants. */
-export function family(leaders: number[], mark: string): number[] {
-  const all = liveProcesses()
-  const isMarked = (entry: string) => readProc(entry, 'environ').includes(`${MARK_VARIABLE}=${mark}`)
-  const found = new Set(all.filter(({ entry, session }) => leaders.includes(session) || isMarked(entry)))
-  for (const { entry } of found) for (const other of all) if (other.parent === entry) found.add(other)
-  return [...found].map(({ pid }) => pid)
 }

@@ -7,8 +7,8 @@ import {
   type ForgeSite,
   type Issue,
   type PullRequestLink,
-} from './forge.ts'
-import { allPages, politeFetch } from './polite-fetch.ts'
+} from '../forge.ts'
+import { allPages, politeFetch } from '../polite-fetch.ts'
 
 function link(pull: { html_url: string; number: number; draft?: boolean }): PullRequestLink {
   return { url: pull.html_url, number: pull.number, draft: pull.draft ?? false }

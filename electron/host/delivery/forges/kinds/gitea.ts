@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
-import { type Credential, type Forge, ForgeError, type ForgeSite, type PullRequestFields } from './forge.ts'
-import { allPages, politeFetch } from './polite-fetch.ts'
+import { type Credential, type Forge, ForgeError, type ForgeSite, type PullRequestFields } from '../forge.ts'
+import { allPages, politeFetch } from '../polite-fetch.ts'
 
 /** After a push, Gitea calls a pull request unmergeable until it has tried the merge. */
 const RECHECKS = 4

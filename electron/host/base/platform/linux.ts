@@ -1,0 +1,103 @@
+import { statfsSync } from 'node:fs'
+import { readlink } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import type { Platform } from './platform.ts'
+import { isReadingTerminal, listeners, liveProcesses, openFiles, readProc } from './proc.ts'
+
+/** Where the system keeps its programs and libraries. */
+export const SYSTEM_PROGRAMS = [
+  '/usr',
+  '/bin',
+  '/sbin',
+  '/lib',
+  '/lib32',
+  '/lib64',
+  '/libx32',
+  '/nix',
+  '/gnu',
+]
+
+/** ext4, Btrfs, XFS, tmpfs, overlay, ZFS and F2FS. On others, such as NFS, a write need not pass through this kernel. */
+const LOCAL_FILE_SYSTEMS = [0xef53, 0x9123683e, 0x58465342, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010]
+
+const TERMINALS = [
+  'x-terminal-emulator',
+  'ptyxis',
+  'gnome-terminal',
+  'konsole',
+  'xfce4-terminal',
+  'kitty',
+  'alacritty',
+  'xterm',
+]
+
+/** The Desktop Entry Specification escapes a backslash once for the quotes, and once more for the value. */
+const inExec = (word: string) =>
+  `"${word
+    .replace(/["`$\\]/g, '\\$&')
+    .replaceAll('\\', '\\\\')
+    .replaceAll('%', '%%')
+    .replaceAll('\n', '\\n')}"`
+
+export const linux: Platform = {
+  name: 'linux',
+  hookKey: 'linux',
+  fileSystemSetting: 'chat.agent.sandbox.fileSystem.linux',
+  policyFile: '/etc/coppice/policy.json',
+  usesLibraryFolder: false,
+  hasSecurityProgram: false,
+
+  sandbox: {
+    kind: 'bubblewrap',
+    remapsPaths: true,
+    ownNetwork: true,
+    ownProcesses: true,
+    systemFolders: [
+      ...SYSTEM_PROGRAMS,
+      ...['/etc', '/sys', '/snap', '/var/cache/fontconfig'],
+      ...['alternatives', 'ca-certificates', 'dpkg', 'rpm'].map((name) => `/var/lib/${name}`),
+    ],
+    appFolder: (programFolder) => programFolder,
+  },
+
+  processes: {
+    canList: true,
+    live: liveProcesses,
+    environmentOf: ({ entry }) => readProc(entry, 'environ'),
+    isReadingTerminal,
+    listeningPorts({ pids }) {
+      if (pids.length === 0) return []
+      const held = new Set(
+        liveProcesses().flatMap(({ pid, entry }) => (pids.includes(pid) ? openFiles(entry) : [])),
+      )
+      return listeners('self').flatMap(({ port, socket }) => (held.has(socket) ? port : []))
+    },
+  },
+
+  files: {
+    async anchor(_folder, descriptor) {
+      const path = `/proc/self/fd/${descriptor}`
+      return { path, leadsTo: await readlink(path, 'buffer') }
+    },
+    cloneFlags: ['-dR', '--preserve=mode,timestamps', '--reflink=auto'],
+    watcherBackend: 'inotify',
+    hasInotify: (folder) => LOCAL_FILE_SYSTEMS.includes(statfsSync(folder).type),
+    caseSensitive: true,
+  },
+
+  desktop: {
+    hasDisplay: () => Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY),
+    hasAppMenu: false,
+    misreportsWindowPlace: true,
+    fileManager: ['xdg-open', '{path}'],
+    terminals: () => [process.env.TERMINAL ?? [], ...TERMINALS].flat().map((terminal) => [terminal]),
+    keepAwake: ['systemd-inhibit', '--what=idle:sleep', '--who=Coppice', '--why=Agents are working', 'cat'],
+    loginItem: {
+      path: (name) =>
+        join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'autostart', `${name}.desktop`),
+      text: (_name, argv) =>
+        `[Desktop Entry]\nType=Application\nName=Coppice automations\nNoDisplay=true\nExec=${argv.map(inExec).join(' ')}\n`,
+    },
+  },
+}
