@@ -1,11 +1,11 @@
-import { oc, type } from '@orpc/contract'
+import { type } from '@orpc/contract'
 import { z } from 'zod'
 import type { Provenance, ToolChoices } from '../customization.ts'
 import type { Completable } from '../form.ts'
 import type { AgentDefinition, Exchange, Trace } from '../local-agent.ts'
-import type { Session } from '../session.ts'
 import type { AgentCommand } from '../target.ts'
 import { ofRepository, ofSession } from './common.ts'
+import { byRepository, bySession, bySessionOrRepository, bySessionWithScreen, session } from './routes.ts'
 
 export interface Completion {
   kind: 'file' | 'folder' | 'tool' | 'resource' | 'instructions'
@@ -27,30 +27,32 @@ const implementation = ofSession.extend({
 export type Implementation = z.infer<typeof implementation>
 
 export const agents = {
-  list: oc.input(ofRepository).output(type<ListedAgent[]>()),
+  list: byRepository.input(ofRepository).output(type<ListedAgent[]>()),
   /** Prompt files, skills and the prompts of MCP servers. */
-  commands: oc.input(ofRepository).output(type<ListedCommand[]>()),
-  tools: oc.input(ofRepository.extend({ agent: z.string().optional() })).output(type<ToolChoices>()),
+  commands: byRepository.input(ofRepository).output(type<ListedCommand[]>()),
+  tools: byRepository
+    .input(ofRepository.extend({ agent: z.string().optional() }))
+    .output(type<ToolChoices>()),
   /** Sends one of the handoffs of the session's agent. */
-  handOff: oc.input(ofSession.extend({ label: z.string() })).output(type<Session>()),
+  handOff: bySession.input(ofSession.extend({ label: z.string() })).output(session),
   /** What may follow a `#`. Paths are the session's, or with none, those of the repository's checkout. */
-  complete: oc
+  complete: bySessionOrRepository
     .input(ofRepository.extend({ id: z.string().optional(), query: z.string() }))
     .output(type<Completion[]>()),
 }
 
 export const plans = {
   /** Empty if there is none. */
-  get: oc.input(ofSession).output(type<string>()),
+  get: bySession.input(ofSession).output(type<string>()),
   /** Returns the session that does the work. */
-  implement: oc.input(implementation).output(type<Session>()),
-  openInEditor: oc.input(ofSession).output(type<void>()),
+  implement: bySession.input(implementation).output(session),
+  openInEditor: bySessionWithScreen.input(ofSession).output(type<void>()),
 }
 
 export const debug = {
   /** Those that were recorded after the event `after`. */
-  exchanges: oc
+  exchanges: bySession
     .input(ofSession.extend({ after: z.int().min(0).optional() }))
     .output(type<(Exchange & { seq: number; at: number })[]>()),
-  trace: oc.input(ofSession.extend({ exchangeId: z.string() })).output(type<Trace>()),
+  trace: bySession.input(ofSession.extend({ exchangeId: z.string() })).output(type<Trace>()),
 }

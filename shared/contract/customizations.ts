@@ -1,8 +1,9 @@
-import { eventIterator, oc, type } from '@orpc/contract'
+import { eventIterator, type } from '@orpc/contract'
 import { z } from 'zod'
 import { type Customized, type Diagnostic, kinds, type Plugin, type PluginPreview } from '../customization.ts'
 import type { LogLine, RegistryEntry, ServerStatus } from '../mcp.ts'
 import type { Image } from '../target.ts'
+import { byRepository, onPicked } from './routes.ts'
 
 /** With no repository, there are only the user's own and those of plugins. */
 const where = z.object({ repositoryId: z.string().optional() })
@@ -10,27 +11,27 @@ const file = where.extend({ path: z.string() })
 const object = z.record(z.string(), z.unknown())
 
 export const customizations = {
-  list: oc.input(where).output(type<Customized>()),
+  list: byRepository.input(where).output(type<Customized>()),
   /** Yields at once, and whenever the list may have changed. */
-  watch: oc.input(where).output(eventIterator(type<string>())),
-  read: oc.input(file).output(type<{ text: string; editable: boolean; deletable: boolean }>()),
+  watch: byRepository.input(where).output(eventIterator(type<string>())),
+  read: byRepository.input(file).output(type<{ text: string; editable: boolean; deletable: boolean }>()),
   /** What would be wrong with the file if it had this text. */
-  check: oc.input(file.extend({ text: z.string() })).output(type<Diagnostic[]>()),
-  write: oc.input(file.extend({ text: z.string(), expected: z.string() })).output(type<void>()),
+  check: byRepository.input(file.extend({ text: z.string() })).output(type<Diagnostic[]>()),
+  write: byRepository.input(file.extend({ text: z.string(), expected: z.string() })).output(type<void>()),
   /** Refused if the file no longer has the `expected` text. */
-  remove: oc.input(file.extend({ expected: z.string() })).output(type<void>()),
+  remove: byRepository.input(file.extend({ expected: z.string() })).output(type<void>()),
   /** From a template, in the repository's checkout or with none, as the user's own. Returns its path. */
-  create: oc.input(where.extend({ kind: z.enum(kinds), name: z.string() })).output(type<string>()),
-  importProfile: oc.output(type<string[]>()),
+  create: byRepository.input(where.extend({ kind: z.enum(kinds), name: z.string() })).output(type<string>()),
+  importProfile: onPicked.output(type<string[]>()),
 }
 
 export const plugins = {
   /** `source` is a folder or a git URL. Nothing of it runs. */
-  inspect: oc
+  inspect: onPicked
     .input(z.object({ source: z.string().trim().min(1, 'Give a folder or a git URL.') }))
     .output(type<PluginPreview>()),
-  install: oc.input(z.object({ ticket: z.string() })).output(type<Plugin>()),
-  remove: oc.input(z.object({ name: z.string() })).output(type<void>()),
+  install: onPicked.input(z.object({ ticket: z.string() })).output(type<Plugin>()),
+  remove: onPicked.input(z.object({ name: z.string() })).output(type<void>()),
 }
 
 /** `path` tells an agent's own server from another with its name. */
@@ -55,21 +56,23 @@ export type ListedServer = ServerStatus & { path: string }
 
 export const mcp = {
   /** A repository's servers, and again whenever they change. */
-  watch: oc.input(z.object({ repositoryId: z.string() })).output(eventIterator(type<ListedServer[]>())),
+  watch: byRepository
+    .input(z.object({ repositoryId: z.string() }))
+    .output(eventIterator(type<ListedServer[]>())),
   /** How many are running. */
-  running: oc.output(eventIterator(type<number>())),
+  running: onPicked.output(eventIterator(type<number>())),
   /** `reset` drops its cached tools, and `forget` its trust, inputs and sign-in. A start lasts until its questions are answered. */
-  act: oc.input(server.extend({ action: z.enum(serverActions) })).output(type<ListedServer>()),
-  answer: oc
+  act: byRepository.input(server.extend({ action: z.enum(serverActions) })).output(type<ListedServer>()),
+  answer: onPicked
     .input(z.object({ questionId: z.string(), allow: z.boolean(), input: object.optional() }))
     .output(type<void>()),
   /** With the checkout as its root. */
-  call: oc
+  call: byRepository
     .input(server.extend({ tool: z.string(), input: object }))
     .output(type<{ ok: boolean; text: string; images: Image[] }>()),
-  log: oc.input(server).output(type<LogLine[]>()),
+  log: byRepository.input(server).output(type<LogLine[]>()),
   /** Values for an argument of a prompt or a template. None, if the server cannot run unasked. */
-  complete: oc
+  complete: byRepository
     .input(
       server.extend({
         ref: z.union([
@@ -81,9 +84,9 @@ export const mcp = {
       }),
     )
     .output(type<string[]>()),
-  search: oc.input(z.object({ query: z.string() })).output(type<RegistryEntry[]>()),
+  search: onPicked.input(z.object({ query: z.string() })).output(type<RegistryEntry[]>()),
   /** To the repository's .vscode/mcp.json or with none, to the user's. Returns the path. */
-  add: oc
+  add: byRepository
     .input(
       where.extend({ name: z.string().trim().min(1), server: object, inputs: z.array(object).default([]) }),
     )

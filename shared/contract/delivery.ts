@@ -1,11 +1,11 @@
-import { oc, type } from '@orpc/contract'
+import { type } from '@orpc/contract'
 import { z } from 'zod'
 import type { DeliveryPlan } from '../delivery.ts'
 import type { PullRequest } from '../events.ts'
 import { mergeMethods } from '../landing.ts'
-import type { Session } from '../session.ts'
 import { ofSession } from './common.ts'
 import { secretValue } from './models.ts'
+import { bySession, session } from './routes.ts'
 
 export interface Wording {
   /** For the commit of whatever is not committed yet. */
@@ -73,28 +73,26 @@ const mergeRequest = selection.extend({ method, message, skipHooks })
 
 export type MergeRequest = z.infer<typeof mergeRequest>
 
-const session = type<Session>()
-
 export const delivery = {
   /** From the agent's last answer, the repository's template and its commit style. */
-  wording: oc.input(ofSession).output(type<Wording>()),
+  wording: bySession.input(ofSession).output(type<Wording>()),
   /** What would go, what would not, and what must be allowed first. */
-  preview: oc.input(previewRequest).output(type<DeliveryPlan>()),
-  draft: oc.input(selection).output(type<PullRequestDraft>()),
+  preview: bySession.input(previewRequest).output(type<DeliveryPlan>()),
+  draft: bySession.input(selection).output(type<PullRequestDraft>()),
   /** Has a model write it from the diff. */
-  generate: oc.input(selection).output(type<Wording>()),
+  generate: bySession.input(selection).output(type<Wording>()),
   /** Commits, pushes, then opens the pull request or updates the open one. Safe to repeat after a failure. */
-  submit: oc.input(submission).output(type<PullRequest>()),
+  submit: bySession.input(submission).output(type<PullRequest>()),
   /** Keeps a token for the session's forge in the system keychain. */
-  saveToken: oc.input(ofSession.extend({ token: secretValue })).output(type<void>()),
+  saveToken: bySession.input(ofSession.extend({ token: secretValue })).output(type<void>()),
   /** Asks the forge about the pull request now. */
-  refresh: oc.input(ofSession).output(session),
-  mergePullRequest: oc.input(ofSession.extend({ method, allow })).output(session),
+  refresh: bySession.input(ofSession).output(session),
+  mergePullRequest: bySession.input(ofSession.extend({ method, allow })).output(session),
   /** Takes other people's commits on the pull request into the session, and returns the files that conflict. */
-  bringIn: oc.input(ofSession).output(type<string[]>()),
-  addressComments: oc.input(ofSession).output(session),
+  bringIn: bySession.input(ofSession).output(type<string[]>()),
+  addressComments: bySession.input(ofSession).output(session),
   /** Lands the work on the local base branch. */
-  merge: oc.input(mergeRequest).output(type<{ commit: string }>()),
+  merge: bySession.input(mergeRequest).output(type<{ commit: string }>()),
   /** Leaves the work uncommitted in the user's checkout, and returns the paths. */
-  apply: oc.input(selection).output(type<string[]>()),
+  apply: bySession.input(selection).output(type<string[]>()),
 }

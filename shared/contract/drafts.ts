@@ -1,5 +1,6 @@
-import { eventIterator, oc, type } from '@orpc/contract'
+import { eventIterator, type } from '@orpc/contract'
 import { z } from 'zod'
+import { here } from './routes.ts'
 
 const syncRequest = z.object({
   key: z.string().min(1),
@@ -20,6 +21,6 @@ export interface SyncedDraft {
 /** What the user has typed and not yet sent or saved. No window can overwrite what it has not seen. */
 export const drafts = {
   /** The version of every draft, at once and after each change. */
-  watch: oc.output(eventIterator(type<Record<string, string>>())),
-  sync: oc.input(syncRequest).output(type<SyncedDraft>()),
+  watch: here.output(eventIterator(type<Record<string, string>>())),
+  sync: here.input(syncRequest).output(type<SyncedDraft>()),
 }

@@ -1,7 +1,8 @@
-import { eventIterator, oc, type } from '@orpc/contract'
+import { eventIterator, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { Diagnosis, FileText, FolderEntry, Place, Replacement, TextMatch } from '../editor.ts'
 import { ofSession } from './common.ts'
+import { bySession } from './routes.ts'
 
 const ofFile = ofSession.extend({ path: z.string().min(1) })
 
@@ -21,39 +22,43 @@ export type TextSearch = z.infer<typeof search>
 
 export const files = {
   /** What these folders hold, ignored files included. The root is the empty string. */
-  list: oc.input(ofSession.extend({ folders: z.array(z.string()) })).output(type<FolderEntry[]>()),
-  find: oc.input(ofSession.extend({ query: z.string().max(1000) })).output(type<string[]>()),
-  search: oc.input(search).output(type<{ matches: TextMatch[]; cut: boolean }>()),
+  list: bySession.input(ofSession.extend({ folders: z.array(z.string()) })).output(type<FolderEntry[]>()),
+  find: bySession.input(ofSession.extend({ query: z.string().max(1000) })).output(type<string[]>()),
+  search: bySession.input(search).output(type<{ matches: TextMatch[]; cut: boolean }>()),
   /** The file that a name in a message means, if just one does. */
-  locate: oc.input(ofFile).output(type<string | undefined>()),
-  read: oc.input(ofFile).output(type<FileText>()),
+  locate: bySession.input(ofFile).output(type<string | undefined>()),
+  read: bySession.input(ofFile).output(type<FileText>()),
   /** Refused with `file-changed` unless the file is still at `version`. Returns the new one. */
-  save: oc.input(ofDocument.extend({ version: z.string() })).output(type<string>()),
+  save: bySession.input(ofDocument.extend({ version: z.string() })).output(type<string>()),
 }
 
 export const language = {
-  diagnose: oc.input(ofDocument).output(type<Diagnosis>()),
+  diagnose: bySession.input(ofDocument).output(type<Diagnosis>()),
   /** Of `paths` and the session's changed files, as they are on disk. */
-  problems: oc.input(ofSession.extend({ paths: z.array(z.string()).default([]) })).output(type<Diagnosis>()),
+  problems: bySession
+    .input(ofSession.extend({ paths: z.array(z.string()).default([]) }))
+    .output(type<Diagnosis>()),
   /** Markdown, or the empty string. */
-  hover: oc.input(atPosition).output(type<string>()),
-  definition: oc.input(atPosition).output(type<Place | undefined>()),
-  restart: oc.input(ofSession).output(type<void>()),
+  hover: bySession.input(atPosition).output(type<string>()),
+  definition: bySession.input(atPosition).output(type<Place | undefined>()),
+  restart: bySession.input(ofSession).output(type<void>()),
 }
 
 export const assist = {
   /** The model's reply in pieces. It holds the new lines, for `unfenced`. */
-  rewrite: oc
+  rewrite: bySession
     .input(onLines.extend({ instruction: z.string().trim().min(1).max(20_000) }))
     .output(eventIterator(type<string>())),
   /** Markdown in pieces. */
-  explain: oc.input(onLines).output(eventIterator(type<string>())),
+  explain: bySession.input(onLines).output(eventIterator(type<string>())),
   /** Code to add at the end of a file, which need not exist. Nothing is written. */
-  writeTests: oc.input(onLines).output(type<{ path: string; code: string }>()),
+  writeTests: bySession.input(onLines).output(type<{ path: string; code: string }>()),
   /** Leaves findings as unsent comments, and says how many. */
-  review: oc.input(ofSession).output(type<{ findings: number; unread: string[] }>()),
+  review: bySession.input(ofSession).output(type<{ findings: number; unread: string[] }>()),
   /** Text to insert at the position. Refused with `file-withheld` for a sensitive file. */
-  suggest: oc.input(atPosition).output(type<string>()),
+  suggest: bySession.input(atPosition).output(type<string>()),
   /** `earlier` is the text before the recent edits. */
-  predictEdit: oc.input(atPosition.extend({ earlier: z.string() })).output(type<Replacement | undefined>()),
+  predictEdit: bySession
+    .input(atPosition.extend({ earlier: z.string() }))
+    .output(type<Replacement | undefined>()),
 }

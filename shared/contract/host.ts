@@ -1,4 +1,4 @@
-import { eventIterator, oc, type } from '@orpc/contract'
+import { eventIterator, type } from '@orpc/contract'
 import type { RepositoryPolicy, SandboxMode } from '../permissions.ts'
 import type { Problem } from '../problem.ts'
 import type { Provider } from '../providers.ts'
@@ -6,6 +6,7 @@ import type { Profiles } from '../spending.ts'
 import type { Target } from '../target.ts'
 import type { TerminalInfo } from '../terminal.ts'
 import type { Repository } from './repositories.ts'
+import { here, onPicked } from './routes.ts'
 
 export interface Overview {
   repositories: Repository[]
@@ -65,15 +66,15 @@ export interface Finding {
 
 export const host = {
   /** The current overview, then a new one whenever it changes. */
-  watch: oc.output(eventIterator(type<Overview>())),
-  doctor: oc.output(type<Finding[]>()),
+  watch: onPicked.output(eventIterator(type<Overview>())),
+  doctor: onPicked.output(type<Finding[]>()),
   /** That one of the doctor's checks. It fails with `database-damaged` if a repair is needed. */
-  checkDatabase: oc.output(type<string>()),
+  checkDatabase: onPicked.output(type<string>()),
   /** Runs the overview's `installCommand` in one of `HOST_TERMINALS`, where a password can be typed. */
-  installSandbox: oc.output(type<TerminalInfo>()),
+  installSandbox: onPicked.output(type<TerminalInfo>()),
   /** Runs three sessions with a scripted model, on a sample repository in the data folder. */
-  startTour: oc.output(type<Repository>()),
+  startTour: onPicked.output(type<Repository>()),
   /** Deletes the sample repository and every session in it. */
-  endTour: oc.output(type<void>()),
-  shutdown: oc.output(type<void>()),
+  endTour: onPicked.output(type<void>()),
+  shutdown: here.output(type<void>()),
 }

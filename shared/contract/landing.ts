@@ -1,11 +1,11 @@
-import { eventIterator, oc, type } from '@orpc/contract'
+import { eventIterator, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { CheckResult, CheckSettings } from '../checks.ts'
 import { type Collision, mergeMethods, type Trial } from '../landing.ts'
-import type { Session } from '../session.ts'
 import { ofRepository, ofSession } from './common.ts'
 import { allow, skipHooks } from './delivery.ts'
 import type { Lag } from './repositories.ts'
+import { byRepository, byRepositoryOrHere, bySession, bySessions, session, sessionList } from './routes.ts'
 import { newSession } from './sessions.ts'
 
 export interface Updated {
@@ -59,11 +59,9 @@ const attempts = newSession
 
 export type Attempts = z.infer<typeof attempts>
 
-const session = type<Session>()
-
 export const checks = {
-  settings: oc.input(ofRepository).output(type<CheckSettings & { suggested: string[] }>()),
-  setSettings: oc
+  settings: byRepository.input(ofRepository).output(type<CheckSettings & { suggested: string[] }>()),
+  setSettings: byRepository
     .input(
       ofRepository.extend({
         commands: z.array(z.string()),
@@ -73,25 +71,25 @@ export const checks = {
     )
     .output(type<void>()),
   /** Every run of the session, oldest first. */
-  results: oc.input(ofSession).output(type<(CheckResult & { output: string; at: number })[]>()),
-  run: oc.input(ofSession).output(session),
+  results: bySession.input(ofSession).output(type<(CheckResult & { output: string; at: number })[]>()),
+  run: bySession.input(ofSession).output(session),
   /** Hands the agent the output of what fails, here and on the pull request. */
-  fix: oc.input(ofSession).output(session),
+  fix: bySession.input(ofSession).output(session),
 }
 
 export const landing = {
-  collisions: oc.input(ofRepository.partial()).output(type<Collision[]>()),
+  collisions: byRepositoryOrHere.input(ofRepository.partial()).output(type<Collision[]>()),
   /** A conflict is refused, unless the agent is to `resolve` it. */
-  update: oc.input(ofSession.extend({ resolve: z.boolean().optional() })).output(type<Updated>()),
-  suggestOrder: oc.input(several).output(type<string[]>()),
+  update: bySession.input(ofSession.extend({ resolve: z.boolean().optional() })).output(type<Updated>()),
+  suggestOrder: bySessions.input(several).output(type<string[]>()),
   /** Its state after each step. Leaving the stream ends it. */
-  trial: oc.input(trialRequest).output(eventIterator(type<Trial>())),
+  trial: bySessions.input(trialRequest).output(eventIterator(type<Trial>())),
   /** A local merge lands all of them or none. */
-  land: oc.input(landingRequest).output(type<Landed>()),
-  startAttempts: oc.input(attempts).output(type<Session[]>()),
+  land: bySessions.input(landingRequest).output(type<Landed>()),
+  startAttempts: byRepository.input(attempts).output(sessionList),
   /** Archives the task's other attempts, and returns them. */
-  keep: oc.input(ofSession).output(type<Session[]>()),
-  patches: oc.input(ofSession).output(type<FilePatch[]>()),
+  keep: bySession.input(ofSession).output(sessionList),
+  patches: bySession.input(ofSession).output(type<FilePatch[]>()),
   /** The newest open issues and pull requests. */
-  forgeItems: oc.input(ofRepository).output(type<ForgeItem[]>()),
+  forgeItems: byRepository.input(ofRepository).output(type<ForgeItem[]>()),
 }

@@ -1,7 +1,8 @@
-import { eventIterator, oc, type } from '@orpc/contract'
+import { eventIterator, type } from '@orpc/contract'
 import { z } from 'zod'
 import { providerKinds } from '../providers.ts'
 import type { Spent } from '../spending.ts'
+import { onPicked } from './routes.ts'
 
 export const providerName = z
   .string()
@@ -56,18 +57,18 @@ export const modelProfile = z.object({
 
 export const models = {
   /** With no profile, the model's entry is removed. */
-  setProfile: oc
+  setProfile: onPicked
     .input(z.object({ model: z.string(), profile: modelProfile.optional() }))
     .output(type<void>()),
   /** The last 31 days on which anything was used, newest first, and again whenever that changes. */
-  spending: oc.output(eventIterator(type<{ day: string; spent: Spent }[]>())),
+  spending: onPicked.output(eventIterator(type<{ day: string; spent: Spent }[]>())),
   /** Providers whose usual variable holds a key. */
-  findKeys: oc.output(type<FoundProvider[]>()),
+  findKeys: onPicked.output(type<FoundProvider[]>()),
   /** Those of `coppice.localModelServers` that answer with a list of models. */
-  findServers: oc.output(type<FoundProvider[]>()),
+  findServers: onPicked.output(type<FoundProvider[]>()),
   /** Tries the provider, saves it only if it answers, and returns its model ids. */
-  connect: oc.input(connection).output(type<string[]>()),
-  disconnect: oc.input(z.object({ name: providerName })).output(type<void>()),
-  list: oc.input(z.object({ name: providerName })).output(type<string[]>()),
-  setDefault: oc.input(z.object({ model: z.string() })).output(type<void>()),
+  connect: onPicked.input(connection).output(type<string[]>()),
+  disconnect: onPicked.input(z.object({ name: providerName })).output(type<void>()),
+  list: onPicked.input(z.object({ name: providerName })).output(type<string[]>()),
+  setDefault: onPicked.input(z.object({ model: z.string() })).output(type<void>()),
 }

@@ -1,8 +1,8 @@
-import { oc, type } from '@orpc/contract'
+import { type } from '@orpc/contract'
 import { z } from 'zod'
 import { type AuditEntry, type Grant, levels, type SessionPolicy } from '../permissions.ts'
-import type { Session } from '../session.ts'
 import { ofSession } from './common.ts'
+import { byRepository, bySession, onPicked, session } from './routes.ts'
 
 export interface Explanation {
   decision: 'allow' | 'ask'
@@ -25,23 +25,23 @@ export type OpeningRequest = z.infer<typeof openingRequest>
 
 export const permissions = {
   /** Takes effect at once, also on approvals that are waiting. */
-  setLevel: oc.input(ofSession.extend({ level: z.enum(levels) })).output(type<Session>()),
+  setLevel: bySession.input(ofSession.extend({ level: z.enum(levels) })).output(session),
   /** Lets one session's commands run with no sandbox, under the terminal rules, or puts them back. */
-  waiveSandbox: oc.input(ofSession.extend({ waived: z.boolean() })).output(type<Session>()),
-  policy: oc.input(ofSession).output(type<SessionPolicy>()),
+  waiveSandbox: bySession.input(ofSession.extend({ waived: z.boolean() })).output(session),
+  policy: bySession.input(ofSession).output(type<SessionPolicy>()),
   /** Oldest first. */
-  audit: oc.input(ofSession).output(type<(AuditEntry & { seq: number; at: number })[]>()),
-  grants: oc.output(type<Grant[]>()),
+  audit: bySession.input(ofSession).output(type<(AuditEntry & { seq: number; at: number })[]>()),
+  grants: onPicked.output(type<Grant[]>()),
   /** Grants what the sandbox has kept from a session, for its repository. */
-  allow: oc
+  allow: bySession
     .input(ofSession.extend({ kind: z.enum(allowable), target: openingRequest.shape.target }))
     .output(type<void>()),
   /** Opens a port, socket, file or folder to the sandboxes of one repository. */
-  open: oc.input(openingRequest.extend({ repositoryId: z.string() })).output(type<void>()),
-  revoke: oc.input(z.object({ grantId: z.string().min(1) })).output(type<Grant[]>()),
+  open: byRepository.input(openingRequest.extend({ repositoryId: z.string() })).output(type<void>()),
+  revoke: onPicked.input(z.object({ grantId: z.string().min(1) })).output(type<Grant[]>()),
   /** What the terminal rules decide for a command in `folder` when there is no sandbox. */
-  explain: oc
+  explain: onPicked
     .input(z.object({ command: z.string(), folder: z.string().optional() }))
     .output(type<Explanation>()),
-  tools: oc.output(type<ToolInfo[]>()),
+  tools: onPicked.output(type<ToolInfo[]>()),
 }

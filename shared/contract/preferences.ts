@@ -1,9 +1,10 @@
-import { oc, type } from '@orpc/contract'
+import { type } from '@orpc/contract'
 import { z } from 'zod'
+import { here } from './routes.ts'
 
 /** What windows remember: last picks, open tabs, pane sizes. Each reads them as it connects. */
 export const preferences = {
-  all: oc.output(type<Record<string, string>>()),
+  all: here.output(type<Record<string, string>>()),
   /** An empty value forgets the key. */
-  set: oc.input(z.object({ key: z.string().min(1), value: z.string() })).output(type<void>()),
+  set: here.input(z.object({ key: z.string().min(1), value: z.string() })).output(type<void>()),
 }

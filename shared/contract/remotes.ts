@@ -1,6 +1,7 @@
-import { oc, type } from '@orpc/contract'
+import { type } from '@orpc/contract'
 import { z } from 'zod'
 import type { RemoteStatus } from './host.ts'
+import { here } from './routes.ts'
 
 export const sshName = z
   .string()
@@ -14,10 +15,10 @@ const status = type<RemoteStatus>()
 
 export const remotes = {
   /** Once each has been tried. */
-  list: oc.output(type<RemoteStatus[]>()),
+  list: here.output(type<RemoteStatus[]>()),
   /** Saved only if it answers. `command` is the shell line that runs Coppice there. */
-  add: oc.input(one.extend({ command: z.string().trim().optional() })).output(status),
+  add: here.input(one.extend({ command: z.string().trim().optional() })).output(status),
   /** Its sessions go on there. */
-  remove: oc.input(one).output(type<void>()),
-  reconnect: oc.input(one).output(status),
+  remove: here.input(one).output(type<void>()),
+  reconnect: here.input(one).output(status),
 }

@@ -1,7 +1,8 @@
-import { oc, type } from '@orpc/contract'
+import { type } from '@orpc/contract'
 import { z } from 'zod'
 import type { WorktreeSettings } from '../worktree.ts'
 import { ofRepository } from './common.ts'
+import { byRepository, onPicked } from './routes.ts'
 
 export interface Repository {
   id: string
@@ -63,26 +64,26 @@ const worktreeSettings = z.object({
 
 export const repositories = {
   /** Adds the repository that holds `path`, untrusted, or returns it if it is already known. */
-  add: oc.input(z.object({ path: folder })).output(type<Repository>()),
-  setTrust: oc.input(ofRepository.extend({ trusted: z.boolean() })).output(type<Repository>()),
-  needs: oc.input(ofRepository).output(type<RepositoryNeeds>()),
+  add: onPicked.input(z.object({ path: folder })).output(type<Repository>()),
+  setTrust: byRepository.input(ofRepository.extend({ trusted: z.boolean() })).output(type<Repository>()),
+  needs: byRepository.input(ofRepository).output(type<RepositoryNeeds>()),
   /** Saved as grants and in the user's settings. */
-  settleNeeds: oc.input(ofRepository.extend(needChoices.shape)).output(type<void>()),
+  settleNeeds: byRepository.input(ofRepository.extend(needChoices.shape)).output(type<void>()),
   /** Forgets a repository that has no sessions. Its files are not touched. */
-  remove: oc.input(ofRepository).output(type<void>()),
+  remove: byRepository.input(ofRepository).output(type<void>()),
   /** Points a repository that was moved, or cloned again, at its new folder, and mends its sessions' worktrees. */
-  relocate: oc.input(ofRepository.extend({ path: folder })).output(type<Repository>()),
-  worktreeSettings: oc.input(ofRepository).output(type<WorktreeSettings>()),
+  relocate: byRepository.input(ofRepository.extend({ path: folder })).output(type<Repository>()),
+  worktreeSettings: byRepository.input(ofRepository).output(type<WorktreeSettings>()),
   /** Saved in the user's settings. The repository's own files are not touched. */
-  setWorktreeSettings: oc.input(ofRepository.extend(worktreeSettings.shape)).output(type<void>()),
+  setWorktreeSettings: byRepository.input(ofRepository.extend(worktreeSettings.shape)).output(type<void>()),
   /** A task is being typed. Does ahead what the first session after an install would wait for. */
-  prepare: oc.input(ofRepository).output(type<void>()),
-  definesContainer: oc.input(ofRepository).output(type<boolean>()),
-  branches: oc.input(ofRepository).output(type<Branches>()),
+  prepare: byRepository.input(ofRepository).output(type<void>()),
+  definesContainer: byRepository.input(ofRepository).output(type<boolean>()),
+  branches: byRepository.input(ofRepository).output(type<Branches>()),
   /** With no `branch`, of the one that is checked out. Nothing is fetched. */
-  upstream: oc
+  upstream: byRepository
     .input(ofRepository.extend({ branch: z.string().optional() }))
     .output(type<{ hasRemote: boolean; lag?: Lag }>()),
   /** Moves the branch, and the checkout that has it, up to its upstream as last fetched. */
-  fastForward: oc.input(ofRepository.extend({ branch: z.string() })).output(type<void>()),
+  fastForward: byRepository.input(ofRepository.extend({ branch: z.string() })).output(type<void>()),
 }

@@ -1,9 +1,10 @@
-import { eventIterator, oc, type } from '@orpc/contract'
+import { eventIterator, type } from '@orpc/contract'
 import { z } from 'zod'
 import { MOST_NEIGHBOURS } from '../comment-place.ts'
 import type { Problem } from '../problem.ts'
 import type { Changes, FileDiff } from '../review.ts'
 import { ofSession } from './common.ts'
+import { bySession } from './routes.ts'
 
 const inScope = ofSession.extend({
   scope: z
@@ -87,15 +88,15 @@ const comment = ofSession.extend({
 export type CommentRequest = z.infer<typeof comment>
 
 export const review = {
-  changes: oc.input(listing).output(type<Changes>()),
-  diff: oc.input(diffRequest).output(type<FileDiff>()),
+  changes: bySession.input(listing).output(type<Changes>()),
+  diff: bySession.input(diffRequest).output(type<FileDiff>()),
   /** While this is open, the session's totals follow the disk. */
-  follow: oc.input(ofSession).output(eventIterator(type<FollowedDisk>())),
-  decide: oc.input(decisionRequest).output(type<DecisionResult>()),
+  follow: bySession.input(ofSession).output(eventIterator(type<FollowedDisk>())),
+  decide: bySession.input(decisionRequest).output(type<DecisionResult>()),
   /** The latest decision that still stands, when none is named. */
-  undo: oc.input(ofSession.extend({ decisionId: z.string().optional() })).output(type<Changes>()),
+  undo: bySession.input(ofSession.extend({ decisionId: z.string().optional() })).output(type<Changes>()),
   /** Returns the version that names the saved text, for a later save to start from. */
-  save: oc.input(edit).output(type<string>()),
-  comment: oc.input(comment).output(type<void>()),
-  removeComment: oc.input(ofSession.extend({ commentId: z.string() })).output(type<void>()),
+  save: bySession.input(edit).output(type<string>()),
+  comment: bySession.input(comment).output(type<void>()),
+  removeComment: bySession.input(ofSession.extend({ commentId: z.string() })).output(type<void>()),
 }

@@ -1,4 +1,4 @@
-import { eventIterator, oc, type } from '@orpc/contract'
+import { eventIterator, type } from '@orpc/contract'
 import { z } from 'zod'
 import { attachment } from '../attachments.ts'
 import type { LoggedEvent } from '../events.ts'
@@ -8,6 +8,7 @@ import { levels, scopes } from '../permissions.ts'
 import type { Session } from '../session.ts'
 import { type Image, imageTypes } from '../target.ts'
 import { ofSession } from './common.ts'
+import { byRepository, bySession, here, session, sessionList } from './routes.ts'
 
 const images = z
   .array(
@@ -84,29 +85,31 @@ export type Reply = z.infer<typeof reply>
 
 export type SearchHit = Pick<Session, 'id' | 'title' | 'status'> & { excerpt: string }
 
-const session = type<Session>()
-
 export const sessions = {
-  start: oc.input(newSession).output(session),
-  get: oc.input(ofSession).output(session),
-  list: oc.output(type<Session[]>()),
+  start: byRepository.input(newSession).output(session),
+  get: bySession.input(ofSession).output(session),
+  list: here.output(sessionList),
   /** Every session, then those that changed and the ids of those that were deleted. */
-  watch: oc.output(eventIterator(type<{ changed: Session[]; deleted: string[] }>())),
+  watch: here.output(eventIterator(type<{ changed: Session[]; deleted: string[] }>())),
   /** The events after `after`, then new ones as they come. The first batch may be empty. */
-  events: oc.input(ofSession.extend({ after: z.int().min(0) })).output(eventIterator(type<LoggedEvent[]>())),
+  events: bySession
+    .input(ofSession.extend({ after: z.int().min(0) }))
+    .output(eventIterator(type<LoggedEvent[]>())),
   /** A page of the events that come just before `before`, or of the latest ones. */
-  earlier: oc.input(ofSession.extend({ before: z.int().min(1).optional() })).output(type<LoggedEvent[]>()),
+  earlier: bySession
+    .input(ofSession.extend({ before: z.int().min(1).optional() }))
+    .output(type<LoggedEvent[]>()),
   /** Starts a turn, or queues the message behind the one that is running. Unsent review comments go with it. */
-  send: oc.input(reply).output(session),
-  withdraw: oc.input(ofSession.extend({ messageId: z.string() })).output(session),
+  send: bySession.input(reply).output(session),
+  withdraw: bySession.input(ofSession.extend({ messageId: z.string() })).output(session),
   /** Makes a queued message steer. */
-  steer: oc.input(ofSession.extend({ messageId: z.string() })).output(session),
-  image: oc.input(ofSession.extend({ name: z.string() })).output(type<Image>()),
+  steer: bySession.input(ofSession.extend({ messageId: z.string() })).output(session),
+  image: bySession.input(ofSession.extend({ name: z.string() })).output(type<Image>()),
   /** Carries on a turn that failed, was interrupted or waits for a usage limit. */
-  retry: oc.input(ofSession.extend({ model: z.string().optional() })).output(session),
-  stop: oc.input(ofSession).output(session),
+  retry: bySession.input(ofSession.extend({ model: z.string().optional() })).output(session),
+  stop: bySession.input(ofSession).output(session),
   /** Its branch keeps its name. */
-  rename: oc
+  rename: bySession
     .input(
       ofSession.extend({
         title: z
@@ -117,8 +120,8 @@ export const sessions = {
       }),
     )
     .output(session),
-  pin: oc.input(ofSession.extend({ pinned: z.boolean() })).output(session),
-  search: oc.input(z.object({ query: z.string() })).output(type<SearchHit[]>()),
-  export: oc.input(ofSession.extend({ format: z.enum(exportFormats) })).output(type<string>()),
-  answer: oc.input(answer).output(session),
+  pin: bySession.input(ofSession.extend({ pinned: z.boolean() })).output(session),
+  search: here.input(z.object({ query: z.string() })).output(type<SearchHit[]>()),
+  export: bySession.input(ofSession.extend({ format: z.enum(exportFormats) })).output(type<string>()),
+  answer: bySession.input(answer).output(session),
 }

@@ -1,9 +1,9 @@
-import { oc, type } from '@orpc/contract'
+import { type } from '@orpc/contract'
 import { z } from 'zod'
-import type { Session } from '../session.ts'
 import type { AgentOffer, PastConversation } from '../target.ts'
 import type { TerminalInfo } from '../terminal.ts'
 import { ofSession } from './common.ts'
+import { byRepository, bySession, bySessionOrRepository, onPicked, session } from './routes.ts'
 
 export const targetId = z
   .string()
@@ -23,18 +23,20 @@ export type Handoff = z.infer<typeof handoff>
 
 export const targets = {
   /** Adds an agent by the command line that makes it speak the Agent Client Protocol. */
-  add: oc.input(z.object({ target: targetId, commandLine: z.string() })).output(type<void>()),
+  add: onPicked.input(z.object({ target: targetId, commandLine: z.string() })).output(type<void>()),
   /** Removes an added agent, or Coppice's own copy of a known one. */
-  remove: oc.input(ofTarget).output(type<void>()),
+  remove: onPicked.input(ofTarget).output(type<void>()),
   /** These two run in one of `HOST_TERMINALS`. */
-  install: oc.input(ofTarget).output(type<TerminalInfo>()),
-  signIn: oc.input(ofTarget).output(type<TerminalInfo>()),
+  install: onPicked.input(ofTarget).output(type<TerminalInfo>()),
+  signIn: onPicked.input(ofTarget).output(type<TerminalInfo>()),
   /** The agent's models, modes and commands: in session `id`, or else as it offers them to a new one. A cloud target's agents are the repository's. */
-  offer: oc
+  offer: bySessionOrRepository
     .input(ofTarget.extend({ id: z.string().optional(), repositoryId: z.string().optional() }))
     .output(type<AgentOffer>()),
-  choose: oc.input(ofSession.extend({ option: z.string(), value: z.string() })).output(type<Session>()),
-  handOff: oc.input(handoff).output(type<Session>()),
+  choose: bySession.input(ofSession.extend({ option: z.string(), value: z.string() })).output(session),
+  handOff: bySession.input(handoff).output(session),
   /** Those that were held in the repository's checkout, newest first. */
-  conversations: oc.input(ofTarget.extend({ repositoryId: z.string() })).output(type<PastConversation[]>()),
+  conversations: byRepository
+    .input(ofTarget.extend({ repositoryId: z.string() }))
+    .output(type<PastConversation[]>()),
 }

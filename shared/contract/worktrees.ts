@@ -1,40 +1,43 @@
-import { oc, type } from '@orpc/contract'
+import { type } from '@orpc/contract'
 import { z } from 'zod'
-import type { Session } from '../session.ts'
 import { type ArchivePlan, type DeletePlan, type DiskUse, worktreeOpeners } from '../worktree.ts'
 import { ofSession } from './common.ts'
+import { archived, bySession, bySessionWithScreen, onPicked, session } from './routes.ts'
 
-const session = type<Session>()
 const forced = ofSession.extend({ force: z.boolean().optional() })
 
 export const worktrees = {
   /** Gives up on the step of preparation that is under way. */
-  skip: oc.input(ofSession).output(type<void>()),
+  skip: bySession.input(ofSession).output(type<void>()),
   /** Tries again whatever the worktree lacks, and runs the setup command again. */
-  prepare: oc.input(ofSession).output(session),
+  prepare: bySession.input(ofSession).output(session),
   /** Copies an ignored file or folder from the user's checkout. With `always`, into later worktrees too. */
-  copy: oc.input(ofSession.extend({ path: z.string(), always: z.boolean().optional() })).output(session),
-  open: oc.input(ofSession.extend({ with: z.enum(worktreeOpeners) })).output(type<void>()),
+  copy: bySession
+    .input(ofSession.extend({ path: z.string(), always: z.boolean().optional() }))
+    .output(session),
+  open: bySessionWithScreen.input(ofSession.extend({ with: z.enum(worktreeOpeners) })).output(type<void>()),
   /** Puts real files in place of the shared dependency folders, which only the sandbox sees. `open` does it too. */
-  unshare: oc.input(ofSession).output(type<void>()),
+  unshare: bySession.input(ofSession).output(type<void>()),
   /** The address at which the user reaches what the session serves on its `PORT`. */
-  serverUrl: oc
+  serverUrl: bySession
     .input(ofSession.extend({ port: z.int().min(1).max(65_535).optional() }))
     .output(type<string>()),
-  previewArchive: oc.input(ofSession).output(type<ArchivePlan>()),
+  previewArchive: bySession.input(ofSession).output(type<ArchivePlan>()),
   /** Without `force`, refuses to drop anything but dependencies. */
-  archive: oc.input(forced).output(type<ArchivePlan & { session: Session }>()),
-  unarchive: oc.input(ofSession).output(session),
-  previewDelete: oc.input(ofSession).output(type<DeletePlan>()),
+  archive: bySession.input(forced).output(archived),
+  unarchive: bySession.input(ofSession).output(session),
+  previewDelete: bySession.input(ofSession).output(type<DeletePlan>()),
   /** Removes the worktree, the branch and all of the session's data. Without `force`, refuses unmerged work. */
-  delete: oc.input(forced).output(type<void>()),
+  delete: bySession.input(forced).output(type<void>()),
   /** Looks for worktrees and repositories that are not where they were left. */
-  check: oc.output(type<void>()),
+  check: onPicked.output(type<void>()),
   /** Mends a worktree's link to git, takes it up at `path`, or makes it again from the last checkpoint. Lost checkpoints start afresh. */
-  recover: oc
+  recover: bySession
     .input(ofSession.extend({ path: z.string().trim().min(1, 'Enter a folder.').optional() }))
     .output(session),
   /** For a session whose base branch is gone. */
-  chooseBase: oc.input(ofSession.extend({ base: z.string().min(1, 'Choose a branch.') })).output(session),
-  diskUse: oc.output(type<DiskUse>()),
+  chooseBase: bySession
+    .input(ofSession.extend({ base: z.string().min(1, 'Choose a branch.') }))
+    .output(session),
+  diskUse: onPicked.output(type<DiskUse>()),
 }

@@ -1,32 +1,35 @@
 // What has changed behind Coppice's back: looked for before a call that depends on it, and named when one fails.
+
 import { CoppiceError, toProblem } from '#shared/problem.ts'
 import { missingBaseOf, type Session } from '#shared/session.ts'
 import { findLostCheckpoints } from '../../sessions/lifecycle/lost-checkpoints.ts'
+import type { Call } from '../remotes/call.ts'
 import type { ApiContext } from './implementer.ts'
 
-const NEEDS_BASE = /^(delivery|landing)\.|^worktrees\.(delete|hasUnmergedWork)$|^sessions\.get$/
+const NEEDS_BASE = /^(delivery|landing)\.|^worktrees\.(delete|previewDelete)$|^sessions\.get$/
 const NEEDS_EVERY_BASE = /^(sessions\.list|worktrees\.check)$/
 
-function sessionsNamed({ log }: ApiContext, input: unknown): Session[] {
-  const { id, ids = [id] } = Object(input)
-  const prefixes = [ids].flat().filter((prefix) => prefix && typeof prefix === 'string')
-  return log.list().filter((session) => prefixes.some((prefix) => session.id.startsWith(prefix)))
+function sessionsNamed({ log }: ApiContext, { sessionIds }: Call): Session[] {
+  return log.list().filter(({ id }) => sessionIds.some((prefix) => id.startsWith(prefix)))
 }
 
-export async function followBases(context: ApiContext, call: string, input: unknown): Promise<void> {
-  if (NEEDS_EVERY_BASE.test(call)) await context.baseNames.check()
-  else if (NEEDS_BASE.test(call)) await context.baseNames.check(sessionsNamed(context, input))
+export async function followBases(context: ApiContext, call: Call): Promise<void> {
+  const name = call.path.join('.')
+  if (NEEDS_EVERY_BASE.test(name)) await context.baseNames.check()
+  else if (NEEDS_BASE.test(name)) await context.baseNames.check(sessionsNamed(context, call))
 }
 
 /** The problem behind an error of git's or SQLite's, or else that error. */
-export async function causeOf(context: ApiContext, error: unknown, input: unknown): Promise<unknown> {
+export async function causeOf(context: ApiContext, error: unknown, call: Call): Promise<unknown> {
   const damage = context.backups.explain(error)
   if (damage) return damage
   const { code } = toProblem(error)
-  for (const session of sessionsNamed(context, input)) {
+  for (const session of sessionsNamed(context, call)) {
     const problem = ['git-failed', 'unexpected'].includes(code)
       ? await findLostCheckpoints(context, session.id).catch(() => undefined)
-      : ['base-not-local', 'base-not-found'].includes(code) && !Object(input).base && missingBaseOf(session)
+      : ['base-not-local', 'base-not-found'].includes(code) &&
+        !Object(call.input).base &&
+        missingBaseOf(session)
     if (problem) return new CoppiceError(problem.code, problem.message)
   }
   return error

@@ -5,6 +5,7 @@ import { isAsyncIteratorObject } from '#shared/client.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import { MACHINE_HEADER } from '#shared/remote.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
+import { describeCall } from '../remotes/call.ts'
 import { relay } from '../remotes/relay.ts'
 import { agents, debug, plans } from './agents.ts'
 import { automations } from './automations.ts'
@@ -74,28 +75,28 @@ export function createHandler(isStopping: () => boolean): RPCHandler<ApiContext>
       },
     ],
     clientInterceptors: [
-      async ({ next, context, path, input, signal }) => {
+      async ({ next, context, procedure, path, input, signal }) => {
+        const call = describeCall(procedure, { path, input, signal })
         try {
           if (isStopping())
             throw new CoppiceError(
               'host-stopping',
               'The Coppice host is shutting down. Try again in a moment.',
             )
-          const call = { path, input, signal }
           const remote = await destinationOf(context, call)
-          if (!remote) await followBases(context, path.join('.'), input)
+          if (!remote) await followBases(context, call)
           const output = await (remote ? relay(context.settings, remote, call) : next())
           // A stream's errors come after its handler has returned.
           return isAsyncIteratorObject(output)
             ? mapEventIterator(output, {
                 value: async (value) => value,
-                error: async (error) => asApiError(await causeOf(context, error, input)),
+                error: async (error) => asApiError(await causeOf(context, error, call)),
               })
             : output
         } catch (thrown) {
           const error = withoutInput(thrown)
           if (!(error instanceof CoppiceError)) context.logger.error(error, path.join('.'))
-          throw asApiError(isStopping() ? error : await causeOf(context, error, input))
+          throw asApiError(isStopping() ? error : await causeOf(context, error, call))
         }
       },
     ],

@@ -5,11 +5,10 @@ import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import { ITSELF } from '#shared/remote.ts'
 import type { Session } from '#shared/session.ts'
 import { HOST_TERMINALS } from '#shared/terminal.ts'
-import type { Call } from '../remotes/relay.ts'
+import type { Call } from '../remotes/call.ts'
 import type { Remote } from '../remotes/remote.ts'
 import type { ApiContext } from './implementer.ts'
 
-const ALWAYS_HERE = /^(preferences\.|drafts\.|remotes\.|sessions\.(list|watch|search)$|host\.shutdown$)/
 /** A link can be dead for a while before ssh says so. */
 const GATHER_MS = 5000
 
@@ -19,19 +18,16 @@ export const remotesOf = ({ machine, remotes }: ApiContext) => (machine === ITSE
 export const remoteNews = ({ machine, remotes }: ApiContext) => (machine === ITSELF ? [] : [remotes])
 
 /** Undefined for this machine. A session or a repository that the call names decides, and then the caller's pick. */
-export async function destinationOf(context: ApiContext, { path, input }: Call): Promise<Remote | undefined> {
+export async function destinationOf(context: ApiContext, call: Call): Promise<Remote | undefined> {
   const { machine, remotes, log, repositories } = context
-  const name = path.join('.')
+  const { path, route, sessionIds, repositoryId } = call
+  // So that a mistyped machine is refused, and not given the sessions of them all.
   if (machine && machine !== ITSELF && path[0] === 'sessions') remotes.get(machine)
-  if (machine === ITSELF || ALWAYS_HERE.test(name) || (!machine && remotes.list().length === 0))
-    return undefined
-  const { id, ids, sessionId, repositoryId } = Object(input)
-  // An automation's id is not a session's.
-  const session =
-    path[0] === 'automations' || id === HOST_TERMINALS ? undefined : (id ?? sessionId ?? ids?.[0])
-  if (Array.isArray(ids)) requireOneMachine(context, ids)
+  if (machine === ITSELF || (!machine && remotes.list().length === 0)) return undefined
+  const [session = ''] = sessionIds.filter((id) => id !== HOST_TERMINALS)
+  if (!session && !repositoryId && route.otherwise === 'here') return undefined
+  if (sessionIds.length > 1) requireOneMachine(context, sessionIds)
   if (log.find(session) || repositories.list().some((known) => known.id === repositoryId)) return undefined
-  if (name === 'landing.collisions' && !repositoryId) return undefined
   const findOwner = () =>
     remotes
       .list()
@@ -41,8 +37,8 @@ export async function destinationOf(context: ApiContext, { path, input }: Call):
       )
   if ((session || repositoryId) && !findOwner()) {
     // A machine that does not answer must not hold up this one's sessions.
-    if (!log.list().some((one) => one.id.startsWith(session))) await remotes.tried()
-    if (typeof session === 'string' && !findOwner()) return ownerByPrefix(context, session)
+    if (!session || !log.list().some((one) => one.id.startsWith(session))) await remotes.tried()
+    if (session && !findOwner()) return ownerByPrefix(context, session)
   }
   const remote = findOwner() ?? (machine ? remotes.get(machine) : undefined)
   await remote?.tried

@@ -1,32 +1,25 @@
 // Passes a call of the contract on to another machine's host.
+
 import { once } from 'node:events'
-import { isAsyncIteratorObject } from '#shared/client.ts'
+import { archived, session, sessionList } from '#shared/contract/routes.ts'
 import type { LoggedEvent } from '#shared/events.ts'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import type { Settings } from '../../base/settings/settings.ts'
+import type { Call } from './call.ts'
 import { forwardUrl } from './forward.ts'
 import type { Remote } from './remote.ts'
 
-export interface Call {
-  path: readonly string[]
-  input: unknown
-  signal?: AbortSignal
-}
-
 type Procedures = Record<string, Record<string, (input: unknown, options: object) => Promise<unknown>>>
-
-/** They would open a window on a screen that the user is not looking at. */
-const NEED_A_SCREEN = ['worktrees.open', 'plans.openInEditor']
 
 export async function relay(
   settings: Settings,
   remote: Remote,
-  { path, input, signal }: Call,
+  { path, input, signal, route, outputSchema }: Call,
 ): Promise<unknown> {
   const [domain = '', procedure = ''] = path
   const name = path.join('.')
-  if (NEED_A_SCREEN.includes(name))
+  if (route.needsScreen)
     throw new CoppiceError(
       'remote-files',
       `These files are on ${remote.name}, so no program here can open them. Use the Terminal tab, or your editor's SSH support.`,
@@ -44,17 +37,17 @@ export async function relay(
       )
     })
   if (name === 'worktrees.serverUrl') return forwardUrl(settings, remote.name, String(output))
-  return isAsyncIteratorObject(output) ? output : withMachine(remote, output)
+  return withMachine(remote, outputSchema, output)
 }
 
 const isCut = (error: unknown) => toProblem(error).code === 'host-unreachable'
 
-function withMachine(remote: Remote, output: unknown): unknown {
-  if (Array.isArray(output)) return output.map((one) => withMachine(remote, one))
-  if (output?.constructor !== Object) return output
-  const fields = output as Record<string, unknown>
-  if ('statusSince' in fields) return remote.adopt(output as Session)
-  return fields.session ? { ...fields, session: withMachine(remote, fields.session) } : output
+function withMachine(remote: Remote, schema: unknown, output: unknown): unknown {
+  if (schema === session) return remote.adopt(output as Session)
+  if (schema === sessionList) return (output as Session[]).map((one) => remote.adopt(one))
+  if (schema !== archived) return output
+  const result = output as { session: Session }
+  return { ...result, session: remote.adopt(result.session) }
 }
 
 /** Waits out a dropped link, and goes on after the last event that came through. */

@@ -1,3 +1,4 @@
+import { platform } from '../platform/index.ts'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { readConfig } from './config.ts'
@@ -6,11 +7,11 @@ import type { Git } from './run.ts'
 export const userGitFile = (name: string) =>
   join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', name)
 
-/** Where attributes come from, besides the worktree at `root`. The system's file is where Linux keeps it. */
+/** Where attributes come from, besides the worktree at `root`. */
 export async function outerAttributeFiles(git: Git, root: string, commonDir: string): Promise<string[]> {
   const chosen = await readConfig(git, 'core.attributesFile', 'path')
   return [
-    '/etc/gitattributes',
+    ...[platform.files.gitAttributes ?? []].flat(),
     chosen ? resolve(root, chosen) : userGitFile('attributes'),
     join(commonDir, 'info/attributes'),
   ]

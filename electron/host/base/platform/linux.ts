@@ -83,7 +83,7 @@ export const linux: Platform = {
     cloneFlags: ['-dR', '--preserve=mode,timestamps', '--reflink=auto'],
     watcherBackend: 'inotify',
     hasInotify: (folder) => LOCAL_FILE_SYSTEMS.includes(statfsSync(folder).type),
-    caseSensitive: true,
+    gitAttributes: '/etc/gitattributes',
   },
 
   desktop: {

@@ -51,7 +51,6 @@ export const macos: Platform = {
     cloneFlags: ['-cpR'],
     watcherBackend: 'fs-events',
     hasInotify: () => false,
-    caseSensitive: false,
   },
 
   desktop: {

@@ -57,8 +57,8 @@ export interface Platform {
     watcherBackend: 'inotify' | 'fs-events'
     /** Whether inotify hears of every write in this folder. */
     hasInotify(folder: string): boolean
-    /** Names that differ only in case are different files. */
-    caseSensitive: boolean
+    /** Git's system-wide attributes, where every build of git has them in one place. */
+    gitAttributes?: string
   }
 
   desktop: {

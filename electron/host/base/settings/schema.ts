@@ -7,6 +7,7 @@ import { attentionShape } from './attention-schema.ts'
 import { customizationShape, mcpShape } from './customization-schema.ts'
 import { editorShape } from './editor-schema.ts'
 import { limit } from './fields.ts'
+import { forgeKinds } from './forge-kinds.ts'
 import { limitShape } from './limit-schema.ts'
 import { permissionShape } from './permission-schema.ts'
 import { remoteShape } from './remote-schema.ts'
@@ -25,7 +26,7 @@ const provider = z
   })
 
 const forge = z.object({
-  kind: z.enum(['github', 'gitea']).optional(),
+  kind: z.enum(forgeKinds).optional(),
   apiUrl: httpUrl.optional().describe('The API root, such as https://git.example.com/api/v1.'),
   tokenEnv: variableName.optional().describe('The environment variable that holds the token.'),
 })

@@ -1,22 +1,31 @@
 import { CoppiceError, messageOf } from '#shared/problem.ts'
+import { forgeKinds } from '../../base/settings/forge-kinds.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { RemoteAddress } from '../remote.ts'
-import { type ForgeKind, type ForgeSite, REQUEST_TIMEOUT_MS } from './forge.ts'
+import { type ForgeSite, type ForgeType, REQUEST_TIMEOUT_MS } from './forge.ts'
 
-const API_PATHS: Record<ForgeKind, string> = { gitea: '/api/v1', github: '/api/v3' }
+type Known = Pick<ForgeSite, 'kind' | 'type'>
+
+const knownForges = (): Promise<Known[]> =>
+  Promise.all(
+    forgeKinds.map(async (kind) => ({
+      kind,
+      type: (await import(`./kinds/${kind}.ts`)).forgeType as ForgeType,
+    })),
+  )
 
 export async function detectForge(address: RemoteAddress, settings: Settings): Promise<ForgeSite> {
   const configured = settings.get('coppice.forges')[address.host]
-  const isGitHubCom = address.host === 'github.com'
-  const kind = configured?.kind ?? (isGitHubCom ? 'github' : await probe(address))
+  const known = await knownForges()
+  const hosted = known.find(({ type }) => type.hosted?.host === address.host)
+  const { kind, type } =
+    known.find((one) => one.kind === configured?.kind) ?? hosted ?? (await probe(address, known))
   const apiUrl =
-    configured?.apiUrl?.replace(/\/+$/, '') ??
-    (isGitHubCom ? 'https://api.github.com' : address.webUrl + API_PATHS[kind])
-  return { ...address, kind, apiUrl, tokenEnv: configured?.tokenEnv }
+    configured?.apiUrl?.replace(/\/+$/, '') ?? hosted?.type.hosted?.apiUrl ?? address.webUrl + type.apiPath
+  return { ...address, kind, type, apiUrl, tokenEnv: configured?.tokenEnv }
 }
 
-/** Asks without a token. A server that demands a login still shows which API it has by how it refuses. */
-async function probe({ host, webUrl }: RemoteAddress): Promise<ForgeKind> {
+async function probe({ host, webUrl }: RemoteAddress, known: Known[]): Promise<Known> {
   const fix = `name its "kind" and "apiUrl" under "coppice.forges" > "${host}" in settings.json`
   const get = (path: string) =>
     fetch(webUrl + path, { signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS), redirect: 'manual' }).catch(
@@ -28,12 +37,7 @@ async function probe({ host, webUrl }: RemoteAddress): Promise<ForgeKind> {
         )
       },
     )
-  if ((await get(`${API_PATHS.github}/meta`)).headers.has('x-github-enterprise-version')) return 'github'
-  const gitea = await get(`${API_PATHS.gitea}/version`)
-  if ([200, 401, 403].includes(gitea.status) && gitea.headers.get('content-type')?.includes('json'))
-    return 'gitea'
-  throw new CoppiceError(
-    'no-forge',
-    `${host} does not answer as GitHub or Gitea. If it is one of them, ${fix}.`,
-  )
+  for (const one of known) if (await one.type.recognize((path) => get(one.type.apiPath + path))) return one
+  const names = known.map(({ type }) => type.name).join(' or ')
+  throw new CoppiceError('no-forge', `${host} does not answer as ${names}. If it is one of them, ${fix}.`)
 }

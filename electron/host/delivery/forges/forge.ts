@@ -1,11 +1,11 @@
 import type { MergeMethod, PullRequestStatus } from '#shared/landing.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import type { ForgeKind } from '../../base/settings/forge-kinds.ts'
 import type { RemoteAddress } from '../remote.ts'
-
-export type ForgeKind = 'github' | 'gitea'
 
 export interface ForgeSite extends RemoteAddress {
   kind: ForgeKind
+  type: ForgeType
   apiUrl: string
   tokenEnv?: string
 }
@@ -92,6 +92,23 @@ export interface Forge {
   openIssues(): Promise<Issue[]>
 }
 
+/** What a file in kinds/ exports as `forgeType`. The file's name is listed in `forgeKinds`. */
+export interface ForgeType {
+  name: string
+  /** Under the address of a self-managed server. */
+  apiPath: string
+  /** The hosted service, which needs no probe. */
+  hosted?: { host: string; apiUrl: string }
+  /** `get` asks for a path under `apiPath`, with no token. A server that demands a login shows what it is by how it refuses. */
+  recognize(get: (path: string) => Promise<Response>): Promise<boolean>
+  /** No forge is offered another's token, and no server the hosted service's. */
+  tokenVariables(host: string): string[]
+  /** The forge's own command line, as a source of tokens. */
+  cli?: { name: string; login: string; token(host: string): Promise<string> }
+  open(site: ForgeSite, credential: Credential): Promise<Forge>
+}
+
+export const LOOKUP_TIMEOUT_MS = 15_000
 export const REQUEST_TIMEOUT_MS = 30_000
 
 export class ForgeError extends CoppiceError {

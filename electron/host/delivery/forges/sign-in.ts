@@ -6,10 +6,6 @@ import { addressOf, type RemoteAddress } from '../remote.ts'
 import { credentialsFor, tokenVariables } from './credentials.ts'
 import { detectForge } from './detect.ts'
 import { type Credential, type Forge, ForgeError, type ForgeSite } from './forge.ts'
-import { openGitea } from './kinds/gitea.ts'
-import { openGitHub } from './kinds/github.ts'
-
-const openers = { github: openGitHub, gitea: openGitea }
 
 export interface SignedIn {
   site: ForgeSite
@@ -23,7 +19,7 @@ export interface SignedIn {
 export async function signIn(site: ForgeSite, git: Git): Promise<SignedIn> {
   const refused: string[] = []
   for await (const credential of credentialsFor(site, git)) {
-    const forge = await openers[site.kind](site, credential)
+    const forge = await site.type.open(site, credential)
     try {
       return { site, forge, credential, ...(await forge.repository()) }
     } catch (error) {
@@ -37,7 +33,8 @@ export async function signIn(site: ForgeSite, git: Git): Promise<SignedIn> {
     refused.length > 0
       ? `${site.host} did not accept the token from ${refused.join(' or ')} for ${site.owner}/${site.repo}.`
       : `No token for ${site.host} was found.`
-  const login = site.kind === 'github' ? 'run `gh auth login`' : "sign in through git's credential helper"
+  const { cli } = site.type
+  const login = cli ? `run \`${cli.login}\`` : "sign in through git's credential helper"
   throw new CoppiceError(
     'forge-token',
     `${cause} Save one in the Create PR dialog, or ${login}. Or set ${tokenVariables(site)[0]}, ${START_AFRESH}.`,

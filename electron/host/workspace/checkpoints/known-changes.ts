@@ -128,7 +128,7 @@ export async function needsNoConversion(
 
 /** Saves starting git where no file of attributes so much as names one that converts. */
 function mayHaveAttributes({ worktree }: Workspace, outer: string[], changes: TreeChange[]): boolean {
-  if (!platform.files.caseSensitive) return true
+  if (!platform.files.gitAttributes) return true
   const folders = new Set(changes.flatMap(({ path }) => ancestorsOf(path).map((folder) => `${folder}/`)))
   const inner = ['', ...folders].map((folder) => onDisk(worktree.path, `${folder}.gitattributes` as BytePath))
   return [...outer, ...inner].some((file) => {

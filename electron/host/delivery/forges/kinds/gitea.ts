@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
+import type { ForgeType } from '../forge.ts'
 import { type Credential, type Forge, ForgeError, type ForgeSite, type PullRequestFields } from '../forge.ts'
 import { allPages, politeFetch } from '../polite-fetch.ts'
 
@@ -53,7 +54,18 @@ const link = ({ html_url, number, draft }: z.infer<typeof pullRequest>) => ({ ur
 const titleOf = ({ title, draft }: PullRequestFields) =>
   draft && !/^WIP:/i.test(title) ? `WIP: ${title}` : title
 
-export async function openGitea(site: ForgeSite, { secret, username }: Credential): Promise<Forge> {
+export const forgeType: ForgeType = {
+  name: 'Gitea',
+  apiPath: '/api/v1',
+  async recognize(get) {
+    const { status, headers } = await get('/version')
+    return [200, 401, 403].includes(status) && Boolean(headers.get('content-type')?.includes('json'))
+  },
+  tokenVariables: () => ['GITEA_TOKEN', 'FORGEJO_TOKEN'],
+  open,
+}
+
+async function open(site: ForgeSite, { secret, username }: Credential): Promise<Forge> {
   const authorization = username
     ? `Basic ${Buffer.from(`${username}:${secret}`).toString('base64')}`
     : `token ${secret}`

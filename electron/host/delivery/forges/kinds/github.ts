@@ -1,3 +1,5 @@
+import { execFile } from 'node:child_process'
+import { promisify } from 'node:util'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
 import {
   type Credential,
@@ -5,7 +7,9 @@ import {
   type ForgeCheck,
   ForgeError,
   type ForgeSite,
+  type ForgeType,
   type Issue,
+  LOOKUP_TIMEOUT_MS,
   type PullRequestLink,
 } from '../forge.ts'
 import { allPages, politeFetch } from '../polite-fetch.ts'
@@ -42,7 +46,25 @@ export async function gitHubRequests(site: ForgeSite, { secret }: Credential) {
   return octokit.request
 }
 
-export async function openGitHub(site: ForgeSite, credential: Credential): Promise<Forge> {
+export const forgeType: ForgeType = {
+  name: 'GitHub',
+  apiPath: '/api/v3',
+  hosted: { host: 'github.com', apiUrl: 'https://api.github.com' },
+  recognize: async (get) => (await get('/meta')).headers.has('x-github-enterprise-version'),
+  tokenVariables: (host) =>
+    host === 'github.com' ? ['GH_TOKEN', 'GITHUB_TOKEN'] : ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'],
+  cli: { name: 'gh', login: 'gh auth login', token: tokenFromGh },
+  open,
+}
+
+async function tokenFromGh(host: string): Promise<string> {
+  // gh would only hand back these variables, which have been tried already.
+  const env = { ...process.env, GH_TOKEN: undefined, GITHUB_TOKEN: undefined, GH_NO_UPDATE_NOTIFIER: '1' }
+  const options = { env, timeout: LOOKUP_TIMEOUT_MS }
+  return (await promisify(execFile)('gh', ['auth', 'token', '--hostname', host], options)).stdout
+}
+
+async function open(site: ForgeSite, credential: Credential): Promise<Forge> {
   const request = await gitHubRequests(site, credential)
   const { owner, repo } = site
   const paged = <Data, Item>(
