@@ -64,7 +64,15 @@ export interface Finding {
   problem?: Problem
 }
 
+/** A clone, a fetch or a push. Git reports no progress for a small one. */
+export interface Transfer {
+  label: string
+  stage?: string
+  percent?: number
+}
+
 export const host = {
+  transfers: onPicked.output(eventIterator(type<Transfer[]>())),
   /** The current overview, then a new one whenever it changes. */
   watch: onPicked.output(eventIterator(type<Overview>())),
   doctor: onPicked.output(type<Finding[]>()),

@@ -1,5 +1,6 @@
 import { CoppiceError } from '#shared/problem.ts'
-import { createGit, FETCH, GitError, NO_PROMPTS } from '../base/git/run.ts'
+import { porcelain } from '../base/git/porcelain.ts'
+import { createGit, FETCH_ONLY, GitError } from '../base/git/run.ts'
 import { newId } from '../base/store/ids.ts'
 import { inertConfig } from '../workspace/worktrees/repositories.ts'
 import { type Access, TRANSFER_TIMEOUT_MS, withLogin } from './git-login.ts'
@@ -7,11 +8,11 @@ import { type Access, TRANSFER_TIMEOUT_MS, withLogin } from './git-login.ts'
 /** Fetches one ref into `into`, and nothing else. Returns its commit. */
 export async function fetchRef(from: Access, ref: string, into: string): Promise<string> {
   const git = createGit({ cwd: from.checkout })
-  await withLogin(from, (config, env) =>
-    git([...config, ...FETCH, '--refmap=', '--', from.remote.name, `+${ref}:${into}`], {
-      env: { ...NO_PROMPTS, ...env },
-      signal: AbortSignal.timeout(TRANSFER_TIMEOUT_MS),
-    }),
+  const label = `Fetching ${ref.replace(/^refs\/(heads\/)?/, '')} from ${from.remote.host}`
+  await withLogin(from, (login) =>
+    porcelain(git, { ...login, label, signal: AbortSignal.timeout(TRANSFER_TIMEOUT_MS) }, (client) =>
+      client.fetch([...FETCH_ONLY, '--progress', '--refmap=', '--', from.remote.name, `+${ref}:${into}`]),
+    ),
   ).catch((error) => {
     if (!(error instanceof GitError)) throw error
     throw new CoppiceError(

@@ -1,4 +1,4 @@
-import { GitError } from '../base/git/run.ts'
+import { type Environment, GitError, NO_PROMPTS } from '../base/git/run.ts'
 import type { Credential } from './forges/forge.ts'
 import type { Remote } from './remote.ts'
 
@@ -16,20 +16,16 @@ const TOKEN_HELPER =
 
 export async function withLogin(
   { remote, credential }: Access,
-  run: (config: string[], env: Record<string, string>) => Promise<unknown>,
+  run: (login: { config?: Record<string, string>; env: Environment }) => Promise<unknown>,
 ): Promise<void> {
-  await run([], {}).catch((error) => {
+  await run({ env: NO_PROMPTS }).catch((error) => {
     if (!(error instanceof GitError && remote.httpUrl && NEEDS_LOGIN.test(error.output))) throw error
     // The user's helpers are switched off so that they do not store the token, and ours answers one host only.
-    const helpers = [
-      '-c',
-      'credential.helper=',
-      '-c',
-      `credential.${new URL(remote.httpUrl).origin}.helper=${TOKEN_HELPER}`,
-    ]
-    return run(helpers, {
-      COPPICE_USER: credential.username ?? 'x-access-token',
-      COPPICE_TOKEN: credential.secret,
-    })
+    const config = {
+      'credential.helper': '',
+      [`credential.${new URL(remote.httpUrl).origin}.helper`]: TOKEN_HELPER,
+    }
+    const COPPICE_USER = credential.username ?? 'x-access-token'
+    return run({ config, env: { ...NO_PROMPTS, COPPICE_USER, COPPICE_TOKEN: credential.secret } })
   })
 }

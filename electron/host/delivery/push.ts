@@ -1,6 +1,8 @@
 import { CoppiceError } from '#shared/problem.ts'
 import { readConfig } from '../base/git/config.ts'
-import { createGit, type Git, GitError, NO_PROMPTS } from '../base/git/run.ts'
+import { type PorcelainOptions, porcelain } from '../base/git/porcelain.ts'
+import { remoteUrl } from '../base/git/refs.ts'
+import { createGit, type Git, GitError } from '../base/git/run.ts'
 import type { Workspace } from '../workspace/checkpoints/workspace.ts'
 import { type CommitContext, passPushHook } from './git-hooks.ts'
 import { type Access, NEEDS_LOGIN, TRANSFER_TIMEOUT_MS, withLogin } from './git-login.ts'
@@ -22,12 +24,12 @@ export interface Push extends Access {
 export async function pushBranch(context: CommitContext, workspace: Workspace, push: Push): Promise<void> {
   const { checkout, remote, branch, commit, tree, acceptedOnly, previous } = push
   await requireOwnCommits(push)
-  const { text: url } = await createGit({ cwd: checkout })(['remote', 'get-url', '--push', '--', remote.name])
+  const url = await remoteUrl(createGit({ cwd: checkout }), remote.name, '--push')
   const update = `refs/heads/${workspace.worktree.branch} ${commit} refs/heads/${branch} ${previous ?? commit.replace(/./g, '0')}\n`
   if (!push.skipHooks) await passPushHook(context, workspace, { name: remote.name, url }, update)
   try {
     await recordPush(context, workspace, { commit, tree, acceptedOnly }, () =>
-      withLogin(push, (config, env) => attempt(push, config, env)),
+      withLogin(push, (login) => attempt(push, login)),
     )
   } catch (error) {
     if (!(error instanceof GitError)) throw error
@@ -64,24 +66,33 @@ async function requireOwnCommits({ checkout, previous, commit, branch, baseCommi
 
 async function attempt(
   { checkout, remote, branch, commit, previous }: Push,
-  config: string[],
-  env: Record<string, string>,
+  { config, env }: PorcelainOptions,
 ) {
   const git = createGit({
     cwd: checkout,
-    config: { [`remote.${remote.name}.mirror`]: 'false' },
-    env: { ...NO_PROMPTS, ...env },
+    config: { [`remote.${remote.name}.mirror`]: 'false', ...config },
+    env,
   })
   const ref = `refs/heads/${branch}`
   const rewritten =
     previous &&
     (await git(['merge-base', '--is-ancestor', previous, commit], { okCodes: [1] })).exitCode === 1
   const lease = rewritten ? [`--force-with-lease=${ref}:${previous}`] : []
-  const flags = ['--porcelain', '--no-verify', '--no-follow-tags', '--recurse-submodules=no', ...lease]
+  const flags = [
+    '--porcelain',
+    '--verbose',
+    '--progress',
+    '--no-verify',
+    '--no-follow-tags',
+    '--recurse-submodules=no',
+    ...lease,
+  ]
   const signal = AbortSignal.timeout(TRANSFER_TIMEOUT_MS)
   // Git LFS would do this from its pre-push hook, and no hook runs here.
-  if (await usesLfs(git, commit)) await git([...config, 'lfs', 'push', remote.name, commit], { signal })
-  await git([...config, 'push', ...flags, '--', remote.name, `${commit}:${ref}`], { signal })
+  if (await usesLfs(git, commit)) await git(['lfs', 'push', remote.name, commit], { signal })
+  await porcelain(git, { signal, label: `Pushing ${branch} to ${remote.host}` }, (client) =>
+    client.push([...flags, '--', remote.name, `${commit}:${ref}`]),
+  )
 }
 
 async function usesLfs(git: Git, commit: string): Promise<boolean> {

@@ -1,6 +1,6 @@
 import { CoppiceError } from '#shared/problem.ts'
 import { readConfig } from '../base/git/config.ts'
-import { readRef, remoteNames } from '../base/git/refs.ts'
+import { readRef, remoteNames, remoteUrl } from '../base/git/refs.ts'
 import type { Git } from '../base/git/run.ts'
 
 export interface RemoteAddress {
@@ -53,9 +53,7 @@ export async function findRemote(git: Git, baseRef: string): Promise<{ remote: R
 export async function remoteNamed(git: Git, name: string): Promise<Remote | undefined> {
   // The URL as written comes first: an insteadOf rule may turn it into a mirror or a path.
   const written = await readConfig(git, `remote.${name}.url`)
-  const address =
-    written &&
-    (parseRemoteUrl(written) ?? parseRemoteUrl((await git(['remote', 'get-url', '--', name])).text))
+  const address = written && (parseRemoteUrl(written) ?? parseRemoteUrl(await remoteUrl(git, name)))
   return address ? { name, ...address } : undefined
 }
 

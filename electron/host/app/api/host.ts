@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { Overview } from '#shared/contract/host.ts'
+import { transfers } from '../../base/git/transfers.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
 import { checkSettings } from '../../base/settings/check-settings.ts'
 import { sandboxMode } from '../../runtime/policy/rules.ts'
@@ -50,6 +51,9 @@ function overview(context: ApiContext): Overview {
 }
 
 export const host = {
+  transfers: api.host.transfers.handler(async function* ({ signal }) {
+    for await (const _ of wakeups([transfers], 'changed', signal)) yield transfers.list()
+  }),
   watch: api.host.watch.handler(async function* ({ context, signal }) {
     const sources = [
       context.rules,

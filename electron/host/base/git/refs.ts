@@ -1,3 +1,4 @@
+import { porcelain } from './porcelain.ts'
 import type { Git } from './run.ts'
 
 export async function resolveCommit(git: Git, revision: string): Promise<string | undefined> {
@@ -49,5 +50,10 @@ export async function isAncestor(git: Git, ancestor: string, descendant: string)
 }
 
 export async function remoteNames(git: Git): Promise<string[]> {
-  return (await git(['remote'])).text.split('\n').filter(Boolean)
+  return (await porcelain(git, {}, (client) => client.getRemotes())).map(({ name }) => name)
+}
+
+/** With the user's `insteadOf` applied. */
+export async function remoteUrl(git: Git, name: string, ...flags: '--push'[]): Promise<string> {
+  return `${await porcelain(git, {}, (client) => client.remote(['get-url', ...flags, '--', name]))}`.trim()
 }

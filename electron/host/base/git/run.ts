@@ -86,9 +86,8 @@ export const NO_PROMPTS = {
   GCM_INTERACTIVE: 'never',
 }
 
-/** A fetch that takes what is named, and changes nothing else. */
-export const FETCH = [
-  'fetch',
+/** With these a fetch takes what is named, and changes nothing else. */
+export const FETCH_ONLY = [
   '--no-tags',
   '--no-write-fetch-head',
   '--no-recurse-submodules',
@@ -102,9 +101,18 @@ export interface GitContext {
   config?: Record<string, string>
 }
 
-export function createGit({ cwd, env, config = {} }: GitContext): Git {
+const contexts = new WeakMap<Git, GitContext>()
+
+/** The folder, the whole environment and the settings that a `createGit` runs with. */
+export function contextOf(git: Git): Required<GitContext> {
+  const { cwd, env, config = {} } = contexts.get(git) as GitContext
+  return { cwd, env: { ...process.env, ...baseEnvironment, ...env }, config }
+}
+
+export function createGit(context: GitContext): Git {
+  const { cwd, env, config = {} } = context
   const configArgs = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`])
-  return async (args, options = {}) => {
+  const git: Git = async (args, options = {}) => {
     // With -C rather than cwd, a missing folder is git's error and ENOENT can only mean git itself.
     const child = spawn('git', ['-C', cwd, ...configArgs, ...args], {
       env: { ...process.env, ...baseEnvironment, ...env, ...options.env },
@@ -131,6 +139,8 @@ export function createGit({ cwd, env, config = {} }: GitContext): Git {
     const result = { stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString(), exitCode }
     return checkResult(args, result, options.okCodes)
   }
+  contexts.set(git, context)
+  return git
 }
 
 export function withEnvironment(git: Git, env: Environment): Git {

@@ -1,9 +1,11 @@
 // A plugin is kept as a copy, so that what the user was shown is what runs until they update it.
+
 import { existsSync, globSync, readFileSync } from 'node:fs'
 import { mkdir, realpath, rename, rm, writeFile } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
 import { asWord, type Plugin } from '#shared/customization.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import { porcelain } from '../../base/git/porcelain.ts'
 import { createGit } from '../../base/git/run.ts'
 import { contains } from '../../base/paths.ts'
 import { newId } from '../../base/store/ids.ts'
@@ -63,9 +65,11 @@ export async function stagePlugin(
 
 async function clone(source: string, into: string): Promise<string> {
   const [url = '', part = ''] = source.split('#')
-  await createGit({ cwd: resolve(into, '..'), config: inertConfig })(
-    ['clone', '--depth=1', '--', url, into],
-    { signal: AbortSignal.timeout(CLONE_TIMEOUT_MS) },
+  const git = createGit({ cwd: resolve(into, '..'), config: inertConfig })
+  await porcelain(
+    git,
+    { label: 'Cloning the plugin', signal: AbortSignal.timeout(CLONE_TIMEOUT_MS) },
+    (client) => client.clone(url, into, ['--depth=1']),
   )
   const folder = await realpath(resolve(into, part)).catch(() => '/')
   if (contains(into, folder)) return folder

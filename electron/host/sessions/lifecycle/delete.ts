@@ -3,6 +3,7 @@ import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { listed } from '#shared/words.ts'
 import type { DeletePlan } from '#shared/worktree.ts'
+import { porcelain } from '../../base/git/porcelain.ts'
 import { checkoutOf, isAncestor, resolveCommit, treeOf } from '../../base/git/refs.ts'
 import type { Git } from '../../base/git/run.ts'
 import type { Settings } from '../../base/settings/settings.ts'
@@ -120,7 +121,8 @@ export class Deleter {
       await transactOnTrees(this.#context, trees, async () => {
         // If the host is killed from here on, an archived session is left, to be deleted again.
         await this.#context.archiver.shelve(id, [])
-        if (git && (await resolveCommit(git, `refs/heads/${branch}`))) await git(['branch', '-D', branch])
+        if (git && (await resolveCommit(git, `refs/heads/${branch}`)))
+          await porcelain(git, {}, (client) => client.deleteLocalBranch(branch, true))
         for (const folder of [keptFolderOf(worktree), layout.session(id).root]) await removeFolder(folder)
         this.#context.preferences.forgetSession(id)
         this.#context.grants.forget(id)

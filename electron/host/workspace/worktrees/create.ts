@@ -56,6 +56,7 @@ export async function ensureBranch(
   const git = checkoutGit(repository)
   if (await resolveCommit(git, `refs/heads/${branch}`)) return
   const found = await Promise.all(starts.map((start) => start && resolveCommit(git, start)))
+  // Not through simple-git, which waits 50 ms after a command that prints nothing. Every start would pay that.
   await git(['branch', '--no-track', '--create-reflog', branch, found.find(Boolean) ?? starts.at(-1) ?? ''])
 }
 

@@ -3,9 +3,11 @@
 import { execFile } from 'node:child_process'
 import { isAbsolute } from 'node:path'
 import { promisify } from 'node:util'
+import type { SimpleGit } from 'simple-git'
 import { shellLine } from '#shared/words.ts'
 import { readConfigMatching } from '../../../base/git/config.ts'
-import { FETCH, NO_PROMPTS } from '../../../base/git/run.ts'
+import { porcelain } from '../../../base/git/porcelain.ts'
+import { FETCH_ONLY, NO_PROMPTS } from '../../../base/git/run.ts'
 import { withoutLogins } from '../../../workspace/ecosystems/redact.ts'
 import { checkoutGit } from '../../../workspace/worktrees/repositories.ts'
 import type { Worktree } from '../../../workspace/worktrees/worktree.ts'
@@ -70,18 +72,21 @@ async function reach(worktree: Worktree, remote: string) {
   const git = checkoutGit(worktree.repository)
   const run = (args: string[], input?: string) =>
     git(args, { input, env: NO_PROMPTS, signal: AbortSignal.timeout(TIMEOUT_MS) })
-  return { config, run }
+  const ask = <Result>(work: (client: SimpleGit) => Promise<Result>) =>
+    porcelain(git, { env: NO_PROMPTS, signal: AbortSignal.timeout(TIMEOUT_MS) }, work)
+  return { config, run, ask }
 }
 
 export async function listRemote(worktree: Worktree, { remote }: CallOf<'list'>): Promise<Buffer> {
-  const { config, run } = await reach(worktree, remote)
+  const { config, ask } = await reach(worktree, remote)
   // The user's own mapping could lead onto their branches, as in a mirror. And it may take only one branch.
   const mapping = config[`remote.${remote}.fetch`] ?? ''
   const isTracking = mapping.includes(`:refs/remotes/${remote}/`)
-  const [{ text }] = await Promise.all([
-    run(['ls-remote', '--', remote]),
+  const [text] = await Promise.all([
+    ask((client) => client.listRemote(['--', remote])),
     // It fails when two sessions fetch at once, and the objects are asked for next in any case.
-    isTracking && run([...FETCH, '--refmap=', '--', remote, mapping]).catch(() => {}),
+    isTracking &&
+      ask((client) => client.fetch([...FETCH_ONLY, '--refmap=', '--', remote, mapping])).catch(() => {}),
   ])
   const refs = text.split('\n').flatMap((line) => (line ? `${line.replace('\t', ' ')}\n` : []))
   return Buffer.from(`:object-format ${refs[0]?.indexOf(' ') === 64 ? 'sha256' : 'sha1'}\n${refs.join('')}`)
@@ -92,9 +97,14 @@ export async function fetchObjects(
   { remote, objects, lazily }: CallOf<'fetch'>,
 ): Promise<void> {
   const { config, run } = await reach(worktree, remote)
-  const asGitDoes = ['-c', 'fetch.negotiationAlgorithm=noop', ...FETCH, '--filter=blob:none']
+  const asGitDoes = ['-c', 'fetch.negotiationAlgorithm=noop', 'fetch', ...FETCH_ONLY, '--filter=blob:none']
   await run(
-    [...(lazily && isPromisor(config, remote) ? asGitDoes : FETCH), '--stdin', '--', remote],
+    [
+      ...(lazily && isPromisor(config, remote) ? asGitDoes : ['fetch', ...FETCH_ONLY]),
+      '--stdin',
+      '--',
+      remote,
+    ],
     `${objects.join('\n')}\n`,
   )
 }

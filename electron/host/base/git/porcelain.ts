@@ -1,0 +1,61 @@
+// Clone, fetch, push, branches and remotes, through simple-git. Plumbing on bytes is in run.ts.
+import { type SimpleGit, simpleGit } from 'simple-git'
+import { contextOf, type Environment, type Git, GitError } from './run.ts'
+import { transfers } from './transfers.ts'
+
+export interface PorcelainOptions {
+  env?: Environment
+  config?: Record<string, string>
+  signal?: AbortSignal
+  /** Such as "Pushing main". The window shows it with the transfer's progress. */
+  label?: string
+}
+
+/** Runs where `git` does, with its settings, and fails with the same errors. */
+export async function porcelain<Result>(
+  git: Git,
+  { signal, label, ...more }: PorcelainOptions,
+  work: (git: SimpleGit) => Promise<Result>,
+): Promise<Result> {
+  const context = contextOf(git)
+  const config = { ...context.config, ...more.config }
+  const env = Object.fromEntries(
+    Object.entries({ ...context.env, ...more.env }).filter(([, value]) => value !== undefined),
+  )
+  const configInEnv = Object.entries(env).flatMap(([name, key = '']) =>
+    /^GIT_CONFIG_KEY_/.test(name) ? key : [],
+  )
+  using transfer = label ? transfers.begin(label) : undefined
+  let failure: ConstructorParameters<typeof GitError>[1] | undefined
+  const client = simpleGit({
+    baseDir: context.cwd,
+    config: Object.entries(config).map(([key, value]) => `${key}=${value}`),
+    abort: signal,
+    progress: transfer?.report,
+    // It would otherwise drop the user's own set-up, such as GIT_SSH_COMMAND.
+    allowEnvironment: Object.keys(env),
+    allowConfig: [...Object.keys(config), ...configInEnv],
+    unsafe: { allowAbbreviatedOptions: true, allowUnsafeConfigEnvCount: true },
+    errors(error, { exitCode, stdOut, stdErr }) {
+      if (exitCode !== 0)
+        failure = { exitCode, stdout: Buffer.concat(stdOut), stderr: withoutProgress(stdErr) }
+      return error ?? (failure && new Error())
+    },
+  })
+  try {
+    return await work(client.env(env))
+  } catch (error) {
+    signal?.throwIfAborted()
+    const command = (error as { task?: { commands: string[] } }).task?.commands[0]
+    throw failure && command ? new GitError(command, failure) : error
+  }
+}
+
+const PROGRESS = /^(remote: )?([A-Z][a-z]+ (objects|deltas): |Total \d+ \(delta|Delta compression using)/
+
+const withoutProgress = (chunks: Buffer[]) =>
+  Buffer.concat(chunks)
+    .toString()
+    .split('\n')
+    .filter((line) => !PROGRESS.test(line))
+    .join('\n')
