@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import { count, today } from '#shared/words.ts'
 import { useRunningServers } from '../features/customize/use-servers.ts'
+import { Transfers } from '../features/delivery/transfers.tsx'
 import { OfflineMachines } from '../features/remotes/machine-status.tsx'
 import { standingOf } from '../features/session/standing.tsx'
 import { useCost, useSpendingDays } from '../features/spending/use-cost.ts'
@@ -38,6 +39,7 @@ export function StatusBar() {
           {count(servers, 'MCP server')}
         </a>
       )}
+      <Transfers className="truncate" />
       <span className="flex-1" />
       {notifications !== 'off' && permission === 'default' && working > 0 && (
         <button

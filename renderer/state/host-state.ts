@@ -53,6 +53,9 @@ export function useConnection(): { client: HostClient } | undefined {
   return useMemo(() => state.connection && { client: state.connection.on(state.machine) }, [state])
 }
 
+/** Goes up each time that the link to the page's machine is made again. */
+export const useLinkCount = () => useHost((state) => remoteOf(state, state.machine)?.links)
+
 /** Of the machine that the page is about. For components under the app's frame, which waits for the first overview. */
 export function useOverview(): Overview {
   return useHost((state) => overviewOf(state, state.machine)) as Overview

@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from 'react'
+import { useEffect, useRef } from 'react'
 import type { HostClient } from '#shared/client.ts'
 import { useConnection } from './host-state.ts'
 
@@ -18,16 +18,4 @@ export function useSubscription(
     latest.current(connection.client, leaving.signal).catch(() => {})
     return () => leaving.abort()
   }, [connection, key])
-}
-
-/** The last value of one of the host's streams. */
-export function useLatest<Value>(
-  key: string,
-  watch: (client: HostClient, options: { signal: AbortSignal }) => Promise<AsyncIterable<Value>> | undefined,
-): Value | undefined {
-  const [value, setValue] = useState<Value>()
-  useSubscription(key, async (client, signal) => {
-    for await (const next of (await watch(client, { signal })) ?? []) setValue(next)
-  })
-  return value
 }

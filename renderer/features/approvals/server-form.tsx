@@ -1,5 +1,6 @@
+import type { Completable } from '#shared/form.ts'
 import { defaultsOf, type Form, type FormField, type FormValues, isSecretField } from '#shared/form.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Button } from '../../ui/button.tsx'
 import { Checkbox } from '../../ui/checkbox.tsx'
 import { ExternalLink } from '../../ui/external-link.tsx'
@@ -155,16 +156,18 @@ function Suggested({
   values: FormValues
   onPick(value: string): void
 }) {
-  const { data = [] } = useQuery(JSON.stringify(values), async (client) =>
-    completes
-      ? client.mcp.complete({
+  const { data = [] } = useHostQuery(
+    (api) =>
+      api.mcp.complete.queryOptions({
+        input: {
           repositoryId,
-          name: completes.server,
-          ref: completes.ref,
+          name: completes?.server ?? '',
+          ref: completes?.ref as Completable['ref'],
           argument: name,
           values: values as Record<string, string>,
-        })
-      : [],
+        },
+      }),
+    { enabled: completes !== undefined },
   )
   return (
     <div className="flex flex-wrap gap-1.5 empty:hidden">

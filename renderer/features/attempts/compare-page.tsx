@@ -3,8 +3,8 @@ import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { count } from '#shared/words.ts'
 import { host, useSessions } from '../../state/host-state.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { links, navigate } from '../../state/route.ts'
-import { useQuery } from '../../state/use-query.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { DiffBlock, DiffStat, WithCode } from '../../ui/code.tsx'
@@ -60,9 +60,9 @@ function Attempt({ session, position }: { session: Session; position: number }) 
   const { answer } = session.chat
   const { changes } = session.workspace
   const { summary } = useChecks(session)
-  const { data: patches = [] } = useQuery(`${id} ${changes?.workingTree}`, (client) =>
-    client.landing.patches({ id }),
-  )
+  const { data: patches = [] } = useHostQuery((api) => api.landing.patches.queryOptions({ input: { id } }), {
+    version: changes?.workingTree,
+  })
   const cost = useSessionCost(session)
   const tokens = usage.inputTokens + usage.outputTokens
   const figures = {

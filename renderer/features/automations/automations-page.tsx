@@ -13,8 +13,8 @@ import { LOCAL } from '#shared/target.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host, useHost, useOverview, useRepository, useTargetName } from '../../state/host-state.ts'
+import { useHostStream } from '../../state/queries.ts'
 import { links, navigate } from '../../state/route.ts'
-import { useLatest } from '../../state/use-subscription.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { ActionMenu } from '../../ui/action-menu.tsx'
 import { Badge } from '../../ui/badge.tsx'
@@ -29,7 +29,7 @@ import { Entry, Section } from '../../ui/section.tsx'
 import { showFailure, showToast } from '../../ui/toasts.tsx'
 
 export function AutomationsPage() {
-  const state = useLatest('', (client, options) => client.automations.watch(undefined, options))
+  const state = useHostStream((api) => api.automations.watch.experimental_liveOptions())
   const hasRepository = useOverview().repositories.some(({ trusted }) => trusted)
   const create = () => openDialog({ name: 'automation' })
   useCommands([hasRepository && { title: 'New automation', run: create }])

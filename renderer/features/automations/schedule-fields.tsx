@@ -9,7 +9,7 @@ import {
   type Schedule,
   weekdays,
 } from '#shared/automation.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Field } from '../../ui/field.tsx'
 import { Choice } from '../../ui/picker.tsx'
 import { Segmented } from '../../ui/segmented.tsx'
@@ -55,8 +55,8 @@ export function ScheduleFields({
     setTyped(next)
     onChange({ timeZone, cron: cronFrom(next) })
   }
-  const { data: next, problem } = useQuery(`${cron} ${timeZone}`, (client) =>
-    client.automations.preview(schedule),
+  const { data: next, problem } = useHostQuery((api) =>
+    api.automations.preview.queryOptions({ input: schedule }),
   )
   const { every } = typed
   const fault =

@@ -3,7 +3,7 @@ import type { FileChange } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { useCommands } from '../../state/commands.ts'
 import { useDraftKeys } from '../../state/drafts.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { useWindowFocusCount } from '../../state/window-focus.ts'
 import { setWorkView, useWorkView } from '../../state/work-view.ts'
 import { byTreeOrder, matchesFilter } from './file-tree.ts'
@@ -23,12 +23,15 @@ export function useChanges(
   const version = `${scopeKey} ${totals?.revision} ${localTree} ${turn} ${reloads}`
   const moment = `${gitDir} ${displacement?.code} ${interruption} ${status} ${useWindowFocusCount()}`
   const scannedAt = useRef<string>(undefined)
-  const listed = useQuery(`${version} ${moment}`, async (client) => {
-    // New totals come from a scan, so only a new moment needs another.
-    const known = scannedAt.current === moment ? totals?.revision : undefined
-    scannedAt.current = moment
-    return { ...(await client.review.changes({ id, scope, known })), scopeKey, version }
-  })
+  const listed = useHostQuery((_, client) => ({
+    queryKey: ['changes', id, version, moment],
+    queryFn: async () => {
+      // New totals come from a scan, so only a new moment needs another.
+      const known = scannedAt.current === moment ? totals?.revision : undefined
+      scannedAt.current = moment
+      return { ...(await client.review.changes({ id, scope, known })), scopeKey, version }
+    },
+  }))
   const changes = listed.data?.scopeKey === scopeKey ? listed.data : undefined
   const [filter, setFilter] = useState('')
   const unsaved = useDraftKeys(editDraftsOf(id))
@@ -67,9 +70,9 @@ export function useChanges(
   const folded = file?.generated === true && ![...unfolded, ...unsaved].includes(file.path)
   const fromBase = fromBaseFor === file?.path
   // The end of a draft is in the key, so that the first diff to finish loading after a save has the saved text.
-  const loaded = useQuery(
-    `${scopeKey} ${file?.path} ${file?.revision} ${folded} ${fromBase} ${unsaved.join()}`,
-    async (client) =>
+  const loaded = useHostQuery((_, client) => ({
+    queryKey: ['diff', id, scopeKey, file?.path, file?.revision, folded, fromBase, unsaved],
+    queryFn: async () =>
       file && !folded
         ? client.review.diff({
             id,
@@ -80,7 +83,7 @@ export function useChanges(
             evenUnchanged: held.includes(file.path),
           })
         : undefined,
-  )
+  }))
   const diff = loaded.data?.path === file?.path ? loaded.data : undefined
 
   // While anything is pending, the keys go only to what is.

@@ -6,7 +6,7 @@ import { focusComposer } from '../../state/composer-focus.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { useDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { ConfirmDialog } from '../../ui/confirm-dialog.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
@@ -38,8 +38,9 @@ export function RestoreDialog({
   const [isEmptied, setEmptied] = useState(false)
   const text = edited || (isEmptied ? '' : (message ?? ''))
   const label = useCheckpoints(session).data?.find((checkpoint) => checkpoint.id === checkpointId)?.label
-  const preview = useQuery(`${checkpointId} ${session.workspace.changes?.revision}`, (client) =>
-    client.checkpoints.preview({ id, checkpointId }),
+  const preview = useHostQuery(
+    (api) => api.checkpoints.preview.queryOptions({ input: { id, checkpointId } }),
+    { version: session.workspace.changes?.revision },
   )
   const { busy, problem, run } = useAction()
   const submit = () =>

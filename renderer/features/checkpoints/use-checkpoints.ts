@@ -1,6 +1,8 @@
 import type { Session } from '#shared/session.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 
 export function useCheckpoints({ id, workspace: { latestCheckpointId, redo } }: Session) {
-  return useQuery(`${latestCheckpointId} ${redo.length}`, (client) => client.checkpoints.list({ id }))
+  return useHostQuery((api) => api.checkpoints.list.queryOptions({ input: { id } }), {
+    version: [latestCheckpointId, redo.length],
+  })
 }

@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react'
 import { closeDialog } from '../../state/dialogs.ts'
 import { host, useRepository } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Button } from '../../ui/button.tsx'
 import { Checkbox } from '../../ui/checkbox.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
@@ -12,7 +12,7 @@ import { Waiting } from '../../ui/waiting.tsx'
 import { useFormDraft } from '../drafts/use-form-draft.ts'
 
 export function CheckSettingsDialog({ repositoryId }: { repositoryId: string }) {
-  const saved = useQuery(repositoryId, (client) => client.checks.settings({ repositoryId }))
+  const saved = useHostQuery((api) => api.checks.settings.queryOptions({ input: { repositoryId } }))
   const { edits, change, clear, discard } = useFormDraft<{
     text: string
     whenTurnEnds: boolean

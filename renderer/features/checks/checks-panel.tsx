@@ -4,7 +4,7 @@ import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { CodeBlock } from '../../ui/code.tsx'
@@ -30,9 +30,9 @@ export function ChecksPanel({ session }: { session: Session }) {
   const { repositoryId, changes } = session.workspace
   const running = isActive(session) && typeof activity === 'object' && activity.subject
   const { all } = useChecks(session)
-  const { data: runs = [] } = useQuery(JSON.stringify(session.workspace.checks), (client) =>
-    client.checks.results({ id }),
-  )
+  const { data: runs = [] } = useHostQuery((api) => api.checks.results.queryOptions({ input: { id } }), {
+    version: session.workspace.checks,
+  })
   const setUp = () => openDialog({ name: 'check-settings', repositoryId })
   const busy = isActive(session) || session.status === 'archived'
   return (

@@ -3,7 +3,7 @@ import { listed } from '#shared/words.ts'
 import { useCommands } from '../../state/commands.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
 import { host, useRepository } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Button } from '../../ui/button.tsx'
 import { Caution } from '../../ui/caution.tsx'
 import { CodeBlock, WithCode } from '../../ui/code.tsx'
@@ -26,8 +26,8 @@ export function WorkflowPill({ repositoryId }: { repositoryId: string }) {
 
 export function WorkflowDialog({ repositoryId }: { repositoryId: string }) {
   const repository = useRepository(repositoryId)
-  const { data, problem, reload } = useQuery(repositoryId, (client) =>
-    client.cloud.workflow({ repositoryId }),
+  const { data, problem, reload } = useHostQuery((api) =>
+    api.cloud.workflow.queryOptions({ input: { repositoryId } }),
   )
   const adding = useAction()
   const secrets = data?.secrets.map((name) => `\`${name}\``) ?? []

@@ -5,7 +5,7 @@ import type { ReviewComment } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { host } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { showChanges } from '../../state/work-view.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { nameOf } from '../../ui/paths.ts'
@@ -30,9 +30,10 @@ export function UnsentComments({
 }: {
   session: Session
 }) {
-  const { data: starts } = useQuery(`${changes?.revision} ${comments.map((one) => one.id)}`, (client) =>
-    currentStarts(client, id, comments),
-  )
+  const { data: starts } = useHostQuery((_, client) => ({
+    queryKey: ['comment-starts', id, changes?.revision, comments.map((one) => one.id)],
+    queryFn: () => currentStarts(client, id, comments),
+  }))
   return (
     <section aria-label="Unsent comments" className="border-b py-1.5 pr-1.5 pl-3 text-xs">
       <h2 className="flex h-6 items-center gap-1.5 font-medium">

@@ -1,8 +1,7 @@
 import { GitBranch } from 'lucide-react'
 import type { Repository } from '#shared/contract/repositories.ts'
 import { useSessions } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
-import { useWindowFocusCount } from '../../state/window-focus.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { MenuItem } from '../../ui/menu.tsx'
 import { Picker } from '../../ui/picker.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
@@ -17,8 +16,9 @@ interface BasePickerProps {
 }
 
 export function BasePicker({ repository, base, onChange }: BasePickerProps) {
-  const { data, problem, reload } = useQuery(`${repository.id} ${useWindowFocusCount()}`, (client) =>
-    client.repositories.branches({ repositoryId: repository.id }),
+  const { data, problem, reload } = useHostQuery(
+    (api) => api.repositories.branches.queryOptions({ input: { repositoryId: repository.id } }),
+    { onFocus: true },
   )
   const titles = new Map(
     useSessions().flatMap(({ title, workspace: { repositoryId, branch } }) =>

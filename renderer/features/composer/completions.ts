@@ -1,7 +1,7 @@
 import { mentionOf } from '#shared/attachments.ts'
 import type { Completion } from '#shared/contract/agents.ts'
 import { useOpenFile } from '../../state/open-file.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import type { Suggesting, Suggestion } from './suggestions.tsx'
 
 /** Whose files `#` offers. */
@@ -32,8 +32,9 @@ function suggestionOf({ kind, name, label, description }: Completion): Suggestio
 export function useMentions(scope: MentionScope, beforeCaret: string): Suggesting | undefined {
   const typed = /(?<=^|[\s(])#(?!\d|https?:\/)[^\s#]*$/.exec(beforeCaret)?.[0]
   const open = useOpenFile(scope.id)
-  const { data, loading } = useQuery(`${scope.repositoryId} ${scope.id} ${typed}`, async (client) =>
-    typed ? client.agents.complete({ ...scope, query: typed.slice(1) }) : [],
+  const { data, loading } = useHostQuery(
+    (api) => api.agents.complete.queryOptions({ input: { ...scope, query: typed?.slice(1) ?? '' } }),
+    { enabled: Boolean(typed) },
   )
   if (!typed) return undefined
   const selection = open?.lines

@@ -1,5 +1,5 @@
 import { CircleDot, GitPullRequest } from 'lucide-react'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { WithCode } from '../../ui/code.tsx'
 import { MenuItem } from '../../ui/menu.tsx'
 import { Picker } from '../../ui/picker.tsx'
@@ -26,7 +26,7 @@ function Items({ repositoryId, from, search, onChange }: ForgeItemPickerProps & 
     data = [],
     problem,
     loading,
-  } = useQuery(repositoryId, (client) => client.landing.forgeItems({ repositoryId }))
+  } = useHostQuery((api) => api.landing.forgeItems.queryOptions({ input: { repositoryId } }))
   const isListed = data.some(({ number }) => `${number}` === search.replace('#', ''))
   return (
     <>

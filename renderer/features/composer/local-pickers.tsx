@@ -1,12 +1,10 @@
 import { Brain, Compass, FileText, Plus } from 'lucide-react'
-import { create } from 'zustand'
 import type { ListedAgent } from '#shared/contract/agents.ts'
 import { AGENT, type Effort, efforts } from '#shared/local-agent.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { useOverview } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
-import { useWindowFocusCount } from '../../state/window-focus.ts'
+import { reloadQueries, useHostQuery } from '../../state/queries.ts'
 import { MenuItem } from '../../ui/menu.tsx'
 import { Picker } from '../../ui/picker.tsx'
 
@@ -21,18 +19,14 @@ const effortNames: Record<Effort, string> = {
 
 export const asEffort = (saved: string) => efforts.find((effort) => effort === saved)
 
-/** Customization files may have been changed in Coppice, or in another program meanwhile. */
-export const useFilesRevision = () => `${useOverview().revision} ${useWindowFocusCount()}`
-
 export function useAgents(repositoryId: string): ListedAgent[] {
   return (
-    useQuery(`${repositoryId} ${useFilesRevision()} ${useLooks()}`, (client) =>
-      client.agents.list({ repositoryId }),
-    ).data ?? []
+    useHostQuery((api) => api.agents.list.queryOptions({ input: { repositoryId } }), {
+      version: useOverview().revision,
+      onFocus: true,
+    }).data ?? []
   )
 }
-
-const useLooks = create(() => 0)
 
 export function AgentPicker({
   repositoryId,
@@ -59,7 +53,7 @@ export function AgentPicker({
       icon={Compass}
       shown={agent}
       isUsual={agent === AGENT}
-      onOpen={() => useLooks.setState((looks) => looks + 1, true)}
+      onOpen={() => reloadQueries((api) => api.agents.list)}
     >
       {() => (
         <>

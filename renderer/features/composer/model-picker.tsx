@@ -2,7 +2,7 @@ import { Cpu, Plus, Sparkles } from 'lucide-react'
 import { AUTO, modelId } from '#shared/local-agent.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { useOverview } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { WithCode } from '../../ui/code.tsx'
 import { MenuGroup, MenuItem } from '../../ui/menu.tsx'
 import { Picker } from '../../ui/picker.tsx'
@@ -59,7 +59,11 @@ function ProviderModels({
   model,
   onChange,
 }: ModelPickerProps & { name: string; search: string }) {
-  const { data = [], problem, loading } = useQuery(name, (client) => client.models.list({ name }))
+  const {
+    data = [],
+    problem,
+    loading,
+  } = useHostQuery((api) => api.models.list.queryOptions({ input: { name } }))
   // Not every model that a provider serves is in its list, so any id can be typed.
   const typed = /^\S+$/.test(search) && !data.includes(search) ? [search] : []
   return (

@@ -1,6 +1,6 @@
 import type { ListedCommand } from '#shared/contract/agents.ts'
 import { splitArguments } from '#shared/mcp.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import type { Suggesting } from './suggestions.tsx'
 
 /** While a message is only a slash and the start of a name. */
@@ -24,19 +24,22 @@ export function useSlashCommands(
   repositoryId?: string,
 ): Suggesting | undefined {
   const isCommand = draft.startsWith('/')
-  const { data: custom = [] } = useQuery(`${repositoryId} ${isCommand}`, async (client) =>
-    repositoryId && isCommand ? client.agents.commands({ repositoryId }) : [],
+  const { data: custom = [] } = useHostQuery(
+    (api) => api.agents.commands.queryOptions({ input: { repositoryId: repositoryId ?? '' } }),
+    { enabled: Boolean(repositoryId && isCommand) },
   )
   const commands = [...own, ...custom.filter(({ name }) => !own.some((one) => one.name === name))]
   const [, name, rest = '', typed = ''] = /^\/(\S+) (.*?(\S*))$/s.exec(draft) ?? []
   const { completes, arguments: names = [] } = commands.find((command) => command.name === name) ?? {}
   const { values } = splitArguments(rest, names)
   const argument = names.find((one) => typed.startsWith(`${one}=`))
-  const { data } = useQuery(argument ? draft : '', async (client) =>
-    repositoryId && completes && argument
-      ? client.mcp.complete({ repositoryId, name: completes.server, ref: completes.ref, argument, values })
-      : [],
-  )
+  const { data } = useHostQuery((_, client) => ({
+    queryKey: ['argument-completions', repositoryId, argument ? draft : ''],
+    queryFn: async () =>
+      repositoryId && completes && argument
+        ? client.mcp.complete({ repositoryId, name: completes.server, ref: completes.ref, argument, values })
+        : [],
+  }))
   if (!completes) return namesFor(commands, draft)
   const texts = argument
     ? (data ?? []).map((value) => `${argument}=${/\s/.test(value) ? `"${value}"` : value}`)

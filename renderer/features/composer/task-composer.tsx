@@ -9,9 +9,8 @@ import { useHasDraft } from '../../state/drafts.ts'
 import { host, type PlacedRepository, useHost, useOverview, usePolicy } from '../../state/host-state.ts'
 import { CHOSEN_REPOSITORY, chosenRepository } from '../../state/machine.ts'
 import { usePreference } from '../../state/preferences.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { links, navigate } from '../../state/route.ts'
-import { useQuery } from '../../state/use-query.ts'
-import { useWindowFocusCount } from '../../state/window-focus.ts'
 import { AttemptPills, type Way } from '../attempts/attempts-picker.tsx'
 import { WorkflowPill } from '../cloud/workflow-dialog.tsx'
 import { BaseLag } from '../landing/base-lag.tsx'
@@ -54,7 +53,6 @@ function useTarget(repositoryId: string) {
   const installed = targets.filter(({ program }) => program).map(({ id }) => id)
   const usual = providers.length > 0 ? LOCAL : (installed[0] ?? LOCAL)
   const target = [LOCAL, ...installed].includes(chosen) || capabilitiesOf(chosen).remote ? chosen : usual
-  const can = capabilitiesOf(target)
   const [saved, save] = usePreference(`choices.${target}.${repositoryId}`)
   const offered = useOffer(target, repositoryId)
   // An agent's update may have taken away what was picked.
@@ -110,18 +108,19 @@ export function TaskComposer() {
   const level = policy?.levels.find((allowed) => allowed === chosenLevel) ?? policy?.defaultLevel ?? 'default'
   const setLevel = (next: Level) => saveLevel(next === policy?.defaultLevel ? '' : next)
   const { target, setTarget, offered, choices, pick } = useTarget(repositoryId)
+  const can = capabilitiesOf(target)
   const [once, setOnce] = useState<Record<string, ForOneTask>>({})
   const { from, ways = [], conversation, model } = once[repositoryId] ?? {}
   const setForTask = (change: ForOneTask) => setOnce({ [repositoryId]: { ...once[repositoryId], ...change } })
   const past = conversation?.target === target ? conversation : undefined
-  const { data: hasContainer } = useQuery(`${repositoryId} ${useWindowFocusCount()}`, (client) =>
-    client.repositories.definesContainer({ repositoryId }),
+  const { data: hasContainer } = useHostQuery(
+    (api) => api.repositories.definesContainer.queryOptions({ input: { repositoryId } }),
+    { onFocus: true },
   )
   const isTyping = useHasDraft(TASK_DRAFT)
-  useQuery(
-    `${repositoryId} ${isTyping}`,
-    async (client) => isTyping && client.repositories.prepare({ repositoryId }),
-  )
+  useHostQuery((api) => api.repositories.prepare.queryOptions({ input: { repositoryId } }), {
+    enabled: isTyping,
+  })
   const inContainer = hasContainer && container !== ''
   const way = can.chatModel ? { ...local.way, model } : { target, choices }
   return (

@@ -1,7 +1,7 @@
 import { Square, SquareCheck, SquareMinus, Wrench } from 'lucide-react'
 import type { ListedTool } from '#shared/customization.ts'
 import { count, figure } from '#shared/words.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { MenuGroup, MenuItem } from '../../ui/menu.tsx'
 import { Picker } from '../../ui/picker.tsx'
 
@@ -31,8 +31,8 @@ export function ToolsPicker(props: ToolsPickerProps) {
 const tokensOf = (tools: ListedTool[]) => tools.reduce((total, { tokens }) => total + tokens, 0)
 
 function Choices({ repositoryId, agent, without, onChange }: ToolsPickerProps) {
-  const { data, problem } = useQuery(`${repositoryId} ${agent}`, (client) =>
-    client.agents.tools({ repositoryId, agent }),
+  const { data, problem } = useHostQuery((api) =>
+    api.agents.tools.queryOptions({ input: { repositoryId, agent } }),
   )
   if (!data) return <MenuItem id=" wait" label={problem?.message ?? 'Loading'} onSelect={() => {}} />
   const { tools, servers, sets } = data

@@ -6,8 +6,7 @@ import { openDialog } from '../../state/dialogs.ts'
 import { host, useOverview } from '../../state/host-state.ts'
 import { CHOSEN_REPOSITORY } from '../../state/machine.ts'
 import { usePreference } from '../../state/preferences.ts'
-import { useQuery } from '../../state/use-query.ts'
-import { useLatest } from '../../state/use-subscription.ts'
+import { useHostQuery, useHostStream } from '../../state/queries.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { inputLook } from '../../ui/field.tsx'
@@ -40,11 +39,12 @@ export function CustomizePage() {
   const trusted = repositories.filter((one) => one.trusted)
   const repository = trusted.find(({ id }) => id === chosenId) ?? trusted[0]
   const repositoryId = repository?.id
-  const stamp = useLatest(`${repositoryId}`, (client, options) =>
-    client.customizations.watch({ repositoryId }, options),
+  const stamp = useHostStream((api) =>
+    api.customizations.watch.experimental_liveOptions({ input: { repositoryId } }),
   )
-  const { data, problem } = useQuery(`${repositoryId} ${revision} ${stamp}`, (client) =>
-    client.customizations.list({ repositoryId }),
+  const { data, problem } = useHostQuery(
+    (api) => api.customizations.list.queryOptions({ input: { repositoryId } }),
+    { version: [revision, stamp] },
   )
   const servers = useServers(repositoryId)
   const [filter, setFilter] = useState('')

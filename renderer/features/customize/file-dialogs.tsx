@@ -3,7 +3,7 @@ import type { Kind } from '#shared/customization.ts'
 import { closeDialog, type FileToOpen, openDialog } from '../../state/dialogs.ts'
 import { useDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Button } from '../../ui/button.tsx'
 import { ConfirmDialog } from '../../ui/confirm-dialog.tsx'
 import { CopyButton } from '../../ui/copy-button.tsx'
@@ -25,12 +25,13 @@ export function CustomizationDialog({ repositoryId, path, title, line }: FileToO
     data: saved,
     problem: unreadable,
     reload,
-  } = useQuery(path, (client) => client.customizations.read({ repositoryId, path }))
+  } = useHostQuery((api) => api.customizations.read.queryOptions({ input: { repositoryId, path } }))
   const draft = useTextDraft(`customization.${repositoryId}.${path}`, { text: saved?.text, reload })
   const { text } = draft
   const [settled, setSettled] = useState(text)
-  const { data: diagnostics = [] } = useQuery(`${settled}`, async (client) =>
-    settled === undefined ? [] : client.customizations.check({ repositoryId, path, text: settled }),
+  const { data: diagnostics = [] } = useHostQuery(
+    (api) => api.customizations.check.queryOptions({ input: { repositoryId, path, text: settled ?? '' } }),
+    { enabled: settled !== undefined },
   )
   const { busy, problem, run } = useAction()
   const [isDeleting, setDeleting] = useState(false)

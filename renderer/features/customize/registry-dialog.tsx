@@ -2,7 +2,7 @@ import { useState } from 'react'
 import type { RegistryEntry } from '#shared/mcp.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Button } from '../../ui/button.tsx'
 import { CodeBlock } from '../../ui/code.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
@@ -19,7 +19,11 @@ export function RegistryDialog({ repositoryId }: { repositoryId?: string }) {
   const [typed, setTyped] = useState('')
   const [query, setQuery] = useState('')
   const [picked, setPicked] = useState<Picked>()
-  const { data: entries = [], problem, loading } = useQuery(query, (client) => client.mcp.search({ query }))
+  const {
+    data: entries = [],
+    problem,
+    loading,
+  } = useHostQuery((api) => api.mcp.search.queryOptions({ input: { query } }))
   if (picked)
     return <AddServer picked={picked} repositoryId={repositoryId} onBack={() => setPicked(undefined)} />
   return (

@@ -7,7 +7,7 @@ import type { Image } from '#shared/target.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { useJsonDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Badge } from '../../ui/badge.tsx'
 import { Button } from '../../ui/button.tsx'
 import { CodeBlock } from '../../ui/code.tsx'
@@ -163,7 +163,7 @@ function Context({ offer: { prompts, resources, instructions }, name }: { offer:
 }
 
 function Log({ address, traffic }: { address: ServerAddress; traffic: boolean }) {
-  const { data = [], reload } = useQuery(address.name, (client) => client.mcp.log(address))
+  const { data = [], reload } = useHostQuery((api) => api.mcp.log.queryOptions({ input: address }))
   useEffect(() => {
     const timer = setInterval(reload, REFRESH_MS)
     return () => clearInterval(timer)

@@ -1,14 +1,15 @@
+import { skipToken } from '@tanstack/react-query'
 import type { ListedServer } from '#shared/contract/customizations.ts'
-import { useLatest } from '../../state/use-subscription.ts'
+import { useHostStream } from '../../state/queries.ts'
 
 export function useServers(repositoryId?: string): ListedServer[] {
   return (
-    useLatest(`${repositoryId}`, (client, options) =>
-      repositoryId ? client.mcp.watch({ repositoryId }, options) : undefined,
+    useHostStream((api) =>
+      api.mcp.watch.experimental_liveOptions({ input: repositoryId ? { repositoryId } : skipToken }),
     ) ?? []
   )
 }
 
 export function useRunningServers(): number {
-  return useLatest('', (client, options) => client.mcp.running(undefined, options)) ?? 0
+  return useHostStream((api) => api.mcp.running.experimental_liveOptions()) ?? 0
 }

@@ -1,13 +1,11 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Radio } from 'lucide-react'
 import { useRef, useState } from 'react'
 import { Virtuoso } from 'react-virtuoso'
-import { targetOf } from '#shared/chat.ts'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { type Exchange, modelId } from '#shared/local-agent.ts'
 import type { Session } from '#shared/session.ts'
 import { describeUsage } from '#shared/spending.ts'
-import { LOCAL } from '#shared/target.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { classes } from '../../ui/classes.ts'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { Loading } from '../../ui/loading.tsx'
@@ -31,12 +29,15 @@ export function DebugPanel({ session }: { session: Session }) {
   const { id } = session
   const { exchangedAt } = session.chat
   const known = useRef<(Exchange & { seq: number })[]>([])
-  const { data: exchanges, problem } = useQuery(`${id} ${exchangedAt}`, async (client) => {
-    const earlier = known.current
-    const all = [...(await client.debug.exchanges({ id, after: earlier[0]?.seq })).reverse(), ...earlier]
-    known.current = all
-    return all
-  })
+  const { data: exchanges, problem } = useHostQuery((_, client) => ({
+    queryKey: ['exchanges', id, exchangedAt],
+    queryFn: async () => {
+      const earlier = known.current
+      const all = [...(await client.debug.exchanges({ id, after: earlier[0]?.seq })).reverse(), ...earlier]
+      known.current = all
+      return all
+    },
+  }))
   const [chosenId, setChosenId] = useState<string>()
   if (!exchanges) return <Loading problem={problem}>Loading the requests</Loading>
   const chosen = exchanges.find((one) => one.id === chosenId) ?? exchanges[0]

@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'react'
 import { stringify } from 'yaml'
 import type { Trace } from '#shared/local-agent.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { CopyButton } from '../../ui/copy-button.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Segmented } from '../../ui/segmented.tsx'
@@ -29,7 +29,7 @@ function textOf({ request, response }: Trace, side: keyof typeof sides, form: ke
 export function TraceView({ id, exchangeId }: { id: string; exchangeId: string }) {
   const [side, setSide] = useState<keyof typeof sides>('request')
   const [form, setForm] = useState<keyof typeof forms>('readable')
-  const { data, problem } = useQuery(exchangeId, (client) => client.debug.trace({ id, exchangeId }))
+  const { data, problem } = useHostQuery((api) => api.debug.trace.queryOptions({ input: { id, exchangeId } }))
   const text = useMemo(() => (data ? textOf(data, side, form) : ''), [data, side, form])
   return (
     <>

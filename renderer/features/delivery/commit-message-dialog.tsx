@@ -1,6 +1,6 @@
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
 import { setDraft, useJsonDraft } from '../../state/drafts.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Button } from '../../ui/button.tsx'
 import { CopyButton } from '../../ui/copy-button.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
@@ -11,7 +11,9 @@ import { Waiting } from '../../ui/waiting.tsx'
 export const messageDraftOf = (sessionId: string) => `merge.${sessionId}`
 
 export function CommitMessageDialog({ id }: { id: string }) {
-  const { data, problem, loading, reload } = useQuery(id, (client) => client.delivery.generate({ id }))
+  const { data, problem, loading, reload } = useHostQuery((api) =>
+    api.delivery.generate.queryOptions({ input: { id } }),
+  )
   const [edited, setEdited] = useJsonDraft<{ text: string }>(`commit-message.${id}`)
   const message = edited?.text ?? data?.message ?? ''
   return (

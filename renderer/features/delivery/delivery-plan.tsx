@@ -5,7 +5,7 @@ import { useState } from 'react'
 import type { PreviewRequest } from '#shared/contract/delivery.ts'
 import { type Concern, describePlan } from '#shared/delivery.ts'
 import type { Session } from '#shared/session.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Checkbox } from '../../ui/checkbox.tsx'
 import { CodeBlock } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
@@ -19,8 +19,12 @@ export function usePlan(
   { id, workspace: { changes, files, baseRef } }: Session,
   request: Omit<PreviewRequest, 'id'>,
 ) {
-  return useQuery(JSON.stringify([id, changes?.revision, files?.head, baseRef, request]), (client) =>
-    inTurn(() => client.delivery.preview({ id, ...request })),
+  return useHostQuery(
+    (_, client) => ({
+      queryKey: ['delivery-plan', id, request],
+      queryFn: () => inTurn(() => client.delivery.preview({ id, ...request })),
+    }),
+    { version: [changes?.revision, files?.head, baseRef] },
   )
 }
 

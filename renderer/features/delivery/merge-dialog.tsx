@@ -6,7 +6,7 @@ import { closeDialog } from '../../state/dialogs.ts'
 import { useDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
 import { Segmented } from '../../ui/segmented.tsx'
@@ -34,7 +34,8 @@ export function MergeDialog({ session }: { session: Session }) {
   const selection = useSelection(session, choice, { route: way === 'apply' ? way : 'merge' })
   const [isCleared, setCleared] = useState(false)
   const [typed, setTyped] = useDraft(messageDraftOf(id))
-  const proposed = useQuery(id, (client) => client.delivery.wording({ id })).data?.message ?? ''
+  const proposed =
+    useHostQuery((api) => api.delivery.wording.queryOptions({ input: { id } })).data?.message ?? ''
   const { busy, problem, run } = useAction(selection.plan.reload)
   async function land(skipHooks = false) {
     const { delivery } = host()

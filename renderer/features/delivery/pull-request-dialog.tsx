@@ -8,7 +8,7 @@ import { count } from '#shared/words.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { useJsonDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Button } from '../../ui/button.tsx'
 import { Checkbox } from '../../ui/checkbox.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
@@ -20,6 +20,7 @@ import { showFailure } from '../../ui/toasts.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
 import { type Choice, DeliveryProblem, Selection, useSelection } from './delivery-parts.tsx'
+import { Transfers } from './transfers.tsx'
 
 /** `written` is what a model last wrote, for the changes that were selected then. */
 type Edits = Partial<PullRequestDraft & Choice & { draft: boolean; written: Wording }>
@@ -34,9 +35,9 @@ export function PullRequestDialog({ session }: { session: Session }) {
       session.workspace.pushedCommit !== session.workspace.baseCommit,
   } = edits
   const isOpen = pullRequest !== undefined && (pullRequestStatus?.state ?? 'open') === 'open'
-  const proposal = useQuery(`${id} ${acceptedOnly} ${isOpen}`, (client) =>
-    client.delivery.draft({ id, acceptedOnly }),
-  )
+  const proposal = useHostQuery((api) => api.delivery.draft.queryOptions({ input: { id, acceptedOnly } }), {
+    version: isOpen,
+  })
   const [sent, setSent] = useState<PullRequest>()
   if (sent) return <Sent pullRequest={sent} />
   if (proposal.data)
@@ -150,6 +151,7 @@ function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProp
         </>
       }
     >
+      {busy && <Transfers className="text-sm text-muted" />}
       <Selection session={session} selection={selection} onChange={choose} />
       <Field label="Title" value={title} onChange={(value) => edit({ title: value })} autoFocus />
       <Field label="Description" rows={6} value={body} onChange={(value) => edit({ body: value })} />

@@ -5,7 +5,7 @@ import { describeKeys, useCommands } from '../../state/commands.ts'
 import { useDraftKeys } from '../../state/drafts.ts'
 import { type Arrival, useArrival } from '../../state/file-tabs.ts'
 import { noteDiskChange, useDiskChanges, useShowingFile } from '../../state/open-file.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { showChanges } from '../../state/work-view.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
@@ -24,7 +24,10 @@ interface FileProps {
 }
 
 export default function FileEditor({ id, path }: FileProps) {
-  const { data, problem } = useQuery(path, () => documentOf(id, path))
+  const { data, problem } = useHostQuery(() => ({
+    queryKey: ['document', id, path],
+    queryFn: () => documentOf(id, path),
+  }))
   const isEditedInChanges = useDraftKeys(editDraftsOf(id)).includes(path)
   if (isEditedInChanges) return <EditedInChanges id={id} path={path} />
   if (data) return <DocumentEditor id={id} path={path} document={data} />
@@ -80,7 +83,10 @@ function DocumentEditor({ id, path, document }: FileProps & { document: OpenDocu
   const [selection, setSelection] = useState<LineRange>()
   const [fix, setFix] = useState<Arrival>()
   const { arrival } = useArrival()
-  const { problem, data } = useQuery(`${useDiskChanges()}`, () => document.refresh())
+  const { problem, data } = useHostQuery(
+    () => ({ queryKey: ['document-on-disk', id, path], queryFn: () => document.refresh() }),
+    { version: useDiskChanges() },
+  )
   // Only the first reading is awaited. Later the editor takes keys, which must land at the new place.
   const loading = data === undefined && !problem
   useShowingFile(id, path, selection)

@@ -7,7 +7,7 @@ import { useCommands } from '../../state/commands.ts'
 import { openFile } from '../../state/file-tabs.ts'
 import { host } from '../../state/host-state.ts'
 import { noteDiskChange, useDiskChanges, useShownDiagnosis } from '../../state/open-file.ts'
-import { useRestedQuery } from '../../state/use-rested-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { Chevron } from '../../ui/chevron.tsx'
@@ -29,10 +29,9 @@ const marks = {
 /** Of the open files and the changed ones. */
 export function ProblemList({ id, paths }: { id: string; paths: string[] }) {
   const [open, setOpen] = useState(true)
-  const { data, problem, loading } = useRestedQuery(
-    `${useDiskChanges()} ${paths}`,
-    REST_MS,
-    (client, signal) => client.language.problems({ id, paths }, { signal }),
+  const { data, problem, loading } = useHostQuery(
+    (api) => api.language.problems.queryOptions({ input: { id, paths } }),
+    { version: useDiskChanges(), restMs: REST_MS },
   )
   const { shown } = useShownDiagnosis()
   const diagnostics = [

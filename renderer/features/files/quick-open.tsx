@@ -3,7 +3,7 @@ import { Dialog } from 'radix-ui'
 import { useEffect, useState } from 'react'
 import { closeDialog } from '../../state/dialogs.ts'
 import { openFile, useFileTabs } from '../../state/file-tabs.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Modal } from '../../ui/dialog.tsx'
 import { isSubmitKey } from '../../ui/keys.ts'
 import { Menu, MenuItem } from '../../ui/menu.tsx'
@@ -14,7 +14,9 @@ export function QuickOpen({ id }: { id: string }) {
   const [search, setSearch] = useState('')
   const [, query = '', line, column] = /^(?:\.\/)?(.*?)(?::(\d*)(?::(\d*))?:?)?$/s.exec(search.trim()) ?? []
   const { paths: open } = useFileTabs(id)
-  const { data, problem, loading } = useQuery(query, (client) => client.files.find({ id, query }))
+  const { data, problem, loading } = useHostQuery((api) =>
+    api.files.find.queryOptions({ input: { id, query } }),
+  )
   const [awaited, setAwaited] = useState(false)
   const found = query ? (data ?? []) : [...new Set([...open.toReversed(), ...(data ?? [])])]
   const isName = /^[^/](.*[^/])?$/.test(query) && !found.includes(query)

@@ -5,7 +5,7 @@ import { count } from '#shared/words.ts'
 import { openFile } from '../../state/file-tabs.ts'
 import { useDiskChanges } from '../../state/open-file.ts'
 import { usePreference } from '../../state/preferences.ts'
-import { useRestedQuery } from '../../state/use-rested-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { setWorkView, useWorkView } from '../../state/work-view.ts'
 import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
@@ -26,10 +26,9 @@ export function TextSearch({ id }: { id: string }) {
     box.current?.select()
     setWorkView(id, { searchFocus: undefined })
   }, [id, searchFocus])
-  const { data, problem, loading } = useRestedQuery(
-    `${regex} ${useDiskChanges()} ${query}`,
-    REST_MS,
-    async (client, signal) => (query ? client.files.search({ id, query, regex }, { signal }) : undefined),
+  const { data, problem, loading } = useHostQuery(
+    (api) => api.files.search.queryOptions({ input: { id, query, regex } }),
+    { version: useDiskChanges(), enabled: query !== '', restMs: REST_MS },
   )
   const { matches = [], cut } = data ?? {}
   const found = `${cut ? 'The first ' : ''}${count(matches.length, 'result')}`

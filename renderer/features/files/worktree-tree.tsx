@@ -4,7 +4,7 @@ import type { FolderEntry } from '#shared/editor.ts'
 import { openFile } from '../../state/file-tabs.ts'
 import { useDiskChanges } from '../../state/open-file.ts'
 import { getPreference, setPreference, usePreference } from '../../state/preferences.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Chevron } from '../../ui/chevron.tsx'
 import { folderOf, nameOf } from '../../ui/paths.ts'
 import { ProblemNote } from '../../ui/problem-note.tsx'
@@ -27,8 +27,9 @@ export function WorktreeTree({ id, active = '' }: { id: string; active?: string 
   const key = `folders.session.${id}`
   const [stored, keep] = usePreference(key)
   const open = useMemo(() => parse(stored), [stored])
-  const { data, problem } = useQuery(`${stored} ${useDiskChanges()}`, (client) =>
-    client.files.list({ id, folders: ['', ...open] }),
+  const { data, problem } = useHostQuery(
+    (api) => api.files.list.queryOptions({ input: { id, folders: ['', ...open] } }),
+    { version: useDiskChanges() },
   )
   const rows = useMemo(() => visibleRows(data ?? [], open), [data, open])
   const list = useRef<VirtuosoHandle>(null)

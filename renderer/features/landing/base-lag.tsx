@@ -1,18 +1,14 @@
-import { create } from 'zustand'
 import type { Lag } from '#shared/contract/repositories.ts'
 import { describeLag } from '#shared/landing-wording.ts'
 import { useCommands } from '../../state/commands.ts'
 import { host, useHost } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
-import { useWindowFocusCount } from '../../state/window-focus.ts'
+import { reloadQueries, useHostQuery } from '../../state/queries.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
 
-const useMoves = create(() => 0)
-
 export async function fastForward(repositoryId: string, { branch }: Lag): Promise<void> {
   await host().repositories.fastForward({ repositoryId, branch })
-  useMoves.setState((moves) => moves + 1, true)
+  reloadQueries((api) => api.repositories.upstream)
 }
 
 /** With no `branch`, of the one that is checked out. */
@@ -24,10 +20,16 @@ export function useUpstream(repositoryId: string, branch?: string) {
       .join(),
   )
   const asked = `${repositoryId} ${branch}`
-  const { data } = useQuery(`${asked} ${merges} ${useMoves()} ${useWindowFocusCount()}`, async (client) => ({
-    ...(await client.repositories.upstream({ repositoryId, branch })),
-    asked,
-  }))
+  const { data } = useHostQuery(
+    (api, client) => ({
+      queryKey: api.repositories.upstream.queryKey({ input: { repositoryId, branch } }),
+      queryFn: async () => ({
+        ...(await client.repositories.upstream({ repositoryId, branch })),
+        asked,
+      }),
+    }),
+    { version: merges, onFocus: true },
+  )
   return data?.asked === asked ? data : undefined
 }
 

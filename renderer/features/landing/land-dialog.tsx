@@ -18,7 +18,7 @@ import {
   useRepository,
   useSessions,
 } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Badge } from '../../ui/badge.tsx'
 import { Button } from '../../ui/button.tsx'
 import { Checkbox } from '../../ui/checkbox.tsx'
@@ -74,7 +74,7 @@ export function LandDialog() {
 
 function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }) {
   const all = sessions.map(({ id }) => id)
-  const suggested = useQuery(all.join(), (client) => client.landing.suggestOrder({ ids: all })).data
+  const suggested = useHostQuery((api) => api.landing.suggestOrder.queryOptions({ input: { ids: all } })).data
   const [moved, setMoved] = useState<string[]>()
   const order = moved ?? suggested ?? all
   // Only one attempt at a task can land, so none is picked for the user.

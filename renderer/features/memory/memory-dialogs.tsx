@@ -1,7 +1,7 @@
 import type { MemoryOwner } from '#shared/memory.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
 import { host, useHost } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Button } from '../../ui/button.tsx'
 import { ConfirmDialog } from '../../ui/confirm-dialog.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
@@ -40,7 +40,7 @@ export function MemoryFileDialog({ file }: { file: MemoryOwner & { path: string 
     data: saved,
     problem: unreadable,
     reload,
-  } = useQuery(file.path, (client) => client.memory.read(file))
+  } = useHostQuery((api) => api.memory.read.queryOptions({ input: file }))
   const draft = useTextDraft(useDraftName(file), { text: saved, reload })
   const { busy, problem, run } = useAction()
   const save = () =>

@@ -2,8 +2,7 @@ import { type Insight, type MemoryFile, placeOf } from '#shared/memory.ts'
 import { count } from '#shared/words.ts'
 import { openDialog, useDialog } from '../../state/dialogs.ts'
 import { host, useHost, useOverview } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
-import { useWindowFocusCount } from '../../state/window-focus.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Badge } from '../../ui/badge.tsx'
 import { Button } from '../../ui/button.tsx'
@@ -31,10 +30,13 @@ export function MemoryPage() {
   const occasion = [
     Object.values(sessions ?? {}).map(({ status }) => status),
     useDialog().dialog?.name,
-    useWindowFocusCount(),
   ].join()
-  const { data, problem, reload } = useQuery(occasion, (client) =>
-    Promise.all([client.memory.list(), client.memory.insights()]),
+  const { data, problem, reload } = useHostQuery(
+    (_, client) => ({
+      queryKey: ['memory'],
+      queryFn: () => Promise.all([client.memory.list(), client.memory.insights()]),
+    }),
+    { version: occasion, onFocus: true },
   )
   const [files = [], insights = []] = data ?? []
   const repositoryName = (id?: string) => repositories.find((repository) => repository.id === id)?.name

@@ -2,7 +2,7 @@ import { ShieldX } from 'lucide-react'
 import { nameBlocked, openingRisks, showInvisible } from '#shared/permission-wording.ts'
 import type { Blocked } from '#shared/permissions.ts'
 import { host, useHost } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 
 const verbs = {
@@ -20,7 +20,9 @@ const risks = { ...openingRisks, host: 'Any command can then send data there, in
 export function BlockedList({ blocked, sessionId: id }: { blocked: Blocked[]; sessionId: string }) {
   const revision = useHost(({ overview }) => overview?.revision ?? '')
   const repositoryId = useHost(({ sessions }) => sessions?.[id]?.workspace.repositoryId)
-  const { data: grants = [] } = useQuery(revision, (client) => client.permissions.grants())
+  const { data: grants = [] } = useHostQuery((api) => api.permissions.grants.queryOptions(), {
+    version: revision,
+  })
   const granted = grants
     .filter(({ scope, owner }) => scope === 'always' || owner === id || owner === repositoryId)
     .map(({ permit }) => JSON.stringify(permit))

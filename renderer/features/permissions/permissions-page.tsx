@@ -5,7 +5,7 @@ import { openingRisks } from '#shared/permission-wording.ts'
 import type { Opening } from '#shared/permissions.ts'
 import { useDraft } from '../../state/drafts.ts'
 import { host, useOverview } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Button } from '../../ui/button.tsx'
 import { Caution } from '../../ui/caution.tsx'
 import { WithCode } from '../../ui/code.tsx'
@@ -21,7 +21,9 @@ import { ToolApprovals } from './tool-approvals.tsx'
 
 export function PermissionsPage() {
   const { revision, repositories } = useOverview()
-  const { data: grants, problem } = useQuery(revision, (client) => client.permissions.grants())
+  const { data: grants, problem } = useHostQuery((api) => api.permissions.grants.queryOptions(), {
+    version: revision,
+  })
   const [chosenId, setChosenId] = useState('')
   const repository = repositories.find(({ id }) => id === chosenId) ?? repositories[0]
   const picker = repository && (
@@ -108,8 +110,9 @@ function OpeningForm({ repository }: { repository: Repository }) {
 
 function CommandTrial({ repository }: { repository: Repository }) {
   const [command, setCommand] = useDraft(`command-trial.${repository.id}`)
-  const { data } = useQuery(`${useOverview().revision} ${repository.id} ${command}`, async (client) =>
-    command.trim() ? client.permissions.explain({ command, folder: repository.path }) : undefined,
+  const { data } = useHostQuery(
+    (api) => api.permissions.explain.queryOptions({ input: { command, folder: repository.path } }),
+    { version: useOverview().revision, enabled: command.trim() !== '' },
   )
   const verdict = data && (
     <WithCode>{`${data.decision === 'allow' ? 'Runs unasked.' : 'Asks.'} ${data.reason}`}</WithCode>

@@ -2,8 +2,8 @@ import { containmentWords, levelWords } from '#shared/permission-wording.ts'
 import type { SessionPolicy } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
 import { host, useOverview } from '../../state/host-state.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { links, navigate } from '../../state/route.ts'
-import { useQuery } from '../../state/use-query.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { Loading } from '../../ui/loading.tsx'
@@ -14,10 +14,9 @@ export function PolicyView({ session }: { session: Session }) {
   const { id, unsandboxed } = session
   const { containment, offeredAt } = session.chat
   const { gitDir, container } = session.workspace
-  const { data, problem } = useQuery(
-    `${useOverview().revision} ${gitDir} ${containment} ${offeredAt}`,
-    (client) => client.permissions.policy({ id }),
-  )
+  const { data, problem } = useHostQuery((api) => api.permissions.policy.queryOptions({ input: { id } }), {
+    version: [useOverview().revision, gitDir, containment, offeredAt],
+  })
   if (!data) return <Loading problem={problem}>Reading the policy</Loading>
   const other = container ? containmentWords.container : containment === 'own' && containmentWords.own
   const { name, summary } = levelWords[data.level]

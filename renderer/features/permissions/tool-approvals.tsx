@@ -1,5 +1,5 @@
 import { host, useOverview } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Checkbox } from '../../ui/checkbox.tsx'
 import { classes } from '../../ui/classes.ts'
 import { Section } from '../../ui/section.tsx'
@@ -13,10 +13,16 @@ const moments = { beforeRun: 'Ask before it runs', beforeResult: 'Review its res
 type Asks = Record<string, Partial<Record<keyof typeof moments, boolean>>>
 
 export function ToolApprovals() {
-  const { data } = useQuery(useOverview().revision, async (client) => ({
-    tools: await client.permissions.tools(),
-    setting: (await client.settings.list({})).find(({ key }) => key === KEY),
-  }))
+  const { data } = useHostQuery(
+    (_, client) => ({
+      queryKey: ['tool-approvals'],
+      queryFn: async () => ({
+        tools: await client.permissions.tools(),
+        setting: (await client.settings.list({})).find(({ key }) => key === KEY),
+      }),
+    }),
+    { version: useOverview().revision },
+  )
   if (!data?.setting) return null
   const locked = data.setting.source === 'policy'
   const asks = data.setting.value as Asks

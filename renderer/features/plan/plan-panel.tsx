@@ -1,15 +1,12 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { ListTodo } from 'lucide-react'
 import { useEffect } from 'react'
-import { targetOf } from '#shared/chat.ts'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { PLAN_PATH } from '#shared/memory.ts'
 import type { Session } from '#shared/session.ts'
-import { LOCAL } from '#shared/target.ts'
 import { isActive } from '#shared/task.ts'
 import { useCommands } from '../../state/commands.ts'
 import { host } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
-import { useWindowFocusCount } from '../../state/window-focus.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { setWorkView } from '../../state/work-view.ts'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { Loading } from '../../ui/loading.tsx'
@@ -54,9 +51,10 @@ export function usePlan(session: Session): void {
 export function PlanPanel({ session }: { session: Session }) {
   const { id } = session
   const { planAt } = session.chat
-  const { data: plan, problem } = useQuery(`${id} ${planAt} ${useWindowFocusCount()}`, (client) =>
-    client.plans.get({ id }),
-  )
+  const { data: plan, problem } = useHostQuery((api) => api.plans.get.queryOptions({ input: { id } }), {
+    version: planAt,
+    onFocus: true,
+  })
   if (plan === undefined) return <Loading problem={problem}>Loading the plan</Loading>
   if (!plan.trim()) {
     return (

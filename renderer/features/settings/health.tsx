@@ -1,12 +1,14 @@
 import { CircleAlert, CircleCheck } from 'lucide-react'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Button } from '../../ui/button.tsx'
 import { WithCode } from '../../ui/code.tsx'
 import { Entry, Section } from '../../ui/section.tsx'
 
 /** What `coppice doctor` finds. */
 export function Health({ configuration }: { configuration: string }) {
-  const { data, problem, loading, reload } = useQuery(configuration, (client) => client.host.doctor())
+  const { data, problem, loading, reload } = useHostQuery((api) => api.host.doctor.queryOptions(), {
+    version: configuration,
+  })
   const action = (
     <Button busy={loading} onClick={reload}>
       Check again

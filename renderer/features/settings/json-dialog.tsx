@@ -2,7 +2,7 @@ import { useRef } from 'react'
 import { CoppiceError } from '#shared/problem.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { host, useOverview } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { NumberedText, selectLine } from '../../ui/numbered-text.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
@@ -12,7 +12,7 @@ import { useTextDraft } from '../drafts/use-text-draft.ts'
 
 export function SettingsJsonDialog() {
   const { settingsFile, settingsProblem } = useOverview()
-  const { data: saved, problem: unread, reload } = useQuery('text', (client) => client.settings.text())
+  const { data: saved, problem: unread, reload } = useHostQuery((api) => api.settings.text.queryOptions())
   const draft = useTextDraft('settings-json', { text: saved, reload })
   const { busy, problem, run } = useAction()
   const box = useRef<HTMLTextAreaElement>(null)

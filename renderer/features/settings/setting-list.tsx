@@ -1,7 +1,7 @@
 import { SearchX } from 'lucide-react'
 import { hasEveryWord } from '#shared/words.ts'
 import { useOverview } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Section } from '../../ui/section.tsx'
@@ -25,7 +25,9 @@ const GROUPS = Object.entries({
 const groupOf = (key: string) => GROUPS.find(([, pattern]) => pattern.test(key))?.[0]
 
 const useSettingEntries = (repositoryId?: string) =>
-  useQuery(`${useOverview().revision} ${repositoryId}`, (client) => client.settings.list({ repositoryId }))
+  useHostQuery((api) => api.settings.list.queryOptions({ input: { repositoryId } }), {
+    version: useOverview().revision,
+  })
 
 /** A few settings on the page that they bear on, each under the title given for its key. */
 export function TitledSettings({ titles }: { titles: Record<string, string> }) {

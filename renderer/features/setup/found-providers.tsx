@@ -2,7 +2,7 @@ import { useState } from 'react'
 import type { FoundProvider } from '#shared/contract/models.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 
 async function connect({ connection }: FoundProvider): Promise<void> {
@@ -12,7 +12,7 @@ async function connect({ connection }: FoundProvider): Promise<void> {
 
 /** Keys in the environment, and local servers once the user has asked for a search. */
 export function FoundProviders() {
-  const { data: keys = [] } = useQuery('keys', (client) => client.models.findKeys())
+  const { data: keys = [] } = useHostQuery((api) => api.models.findKeys.queryOptions())
   const [servers, setServers] = useState<FoundProvider[]>()
   return (
     <div className="space-y-2 text-xs">

@@ -1,5 +1,5 @@
 import { useOverview } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Button } from '../../ui/button.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
 import { Waiting } from '../../ui/waiting.tsx'
@@ -10,10 +10,9 @@ const FOR_LATER = /^(models$|forge |database$|checkpoints$|sessions$)/
 /** What `coppice doctor` finds, as far as a first session depends on it. */
 export function MachineFindings() {
   const { sandbox, providers, repositories } = useOverview()
-  const { data, problem, loading, reload } = useQuery(
-    JSON.stringify([sandbox, providers, repositories]),
-    (client) => client.host.doctor(),
-  )
+  const { data, problem, loading, reload } = useHostQuery((api) => api.host.doctor.queryOptions(), {
+    version: [sandbox, providers, repositories],
+  })
   const findings = data?.filter(({ name }) => !FOR_LATER.test(name)) ?? []
   const faults = findings.filter(({ ok }) => !ok)
   const fine = findings.flatMap(({ ok, name }) => (ok ? name : []))

@@ -2,7 +2,7 @@ import { type NeedChoices, needKinds } from '#shared/contract/repositories.ts'
 import { needWords } from '#shared/permission-wording.ts'
 import { useJsonDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { Checkbox } from '../../ui/checkbox.tsx'
 import { classes } from '../../ui/classes.ts'
 import { Field } from '../../ui/field.tsx'
@@ -11,7 +11,9 @@ import { Waiting } from '../../ui/waiting.tsx'
 
 /** The question of what a repository's sessions get of the user's, as fields and a way to save them. */
 export function useNeeds(repositoryId: string, { withFiles = true } = {}) {
-  const { data, problem } = useQuery(repositoryId, (client) => client.repositories.needs({ repositoryId }))
+  const { data, problem } = useHostQuery((api) =>
+    api.repositories.needs.queryOptions({ input: { repositoryId } }),
+  )
   const [draft, setDraft] = useJsonDraft<{ changed?: Record<string, boolean>; typed?: string }>(
     `needs.${repositoryId}`,
   )

@@ -1,7 +1,7 @@
 import type { Session } from '#shared/session.ts'
 import { costOf, describeCost, type Spent } from '#shared/spending.ts'
 import { overviewOf, useHost } from '../../state/host-state.ts'
-import { useLatest } from '../../state/use-subscription.ts'
+import { useHostStream } from '../../state/queries.ts'
 
 /** At the prices of the session's machine, or else the page's. Empty while nothing has been used. */
 export function useCost(spent: Spent = {}, session?: Session): string {
@@ -21,5 +21,5 @@ export function useSessionCost(session: Session): string {
 }
 
 export function useSpendingDays(): { day: string; spent: Spent }[] {
-  return useLatest('', (client, options) => client.models.spending(undefined, options)) ?? []
+  return useHostStream((api) => api.models.spending.experimental_liveOptions()) ?? []
 }

@@ -5,7 +5,7 @@ import type { Problem } from '#shared/problem.ts'
 import type { AgentChoice, AgentOffer, AgentOption } from '#shared/target.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { useOverview } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { classes } from '../../ui/classes.ts'
 import { MenuGroup, MenuItem } from '../../ui/menu.tsx'
 import { Picker, pillLook } from '../../ui/picker.tsx'
@@ -31,11 +31,15 @@ export function useOffer(
   const asks =
     !capabilitiesOf(target).chatModel &&
     (capabilitiesOf(target).remote || !(session?.starting && !session.offeredAt))
-  const key = `${target} ${repositoryId} ${asks} ${session?.offeredAt ?? revision}`
-  const { data, problem, loading, reload } = useQuery(key, async (client) =>
-    asks
-      ? { target, offer: await client.targets.offer({ target, repositoryId, id: session?.id }) }
-      : undefined,
+  const { data, problem, loading, reload } = useHostQuery(
+    (_, client) => ({
+      queryKey: ['offer', target, repositoryId, session?.id],
+      queryFn: async () => ({
+        target,
+        offer: await client.targets.offer({ target, repositoryId, id: session?.id }),
+      }),
+    }),
+    { version: session?.offeredAt ?? revision, enabled: asks },
   )
   const offer = data?.target === target ? data.offer : undefined
   return { target, offer, problem: loading ? undefined : problem, loading: loading && asks, reload }

@@ -1,6 +1,6 @@
 import { History } from 'lucide-react'
 import type { PastConversation } from '#shared/target.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { WithCode } from '../../ui/code.tsx'
 import { MenuItem } from '../../ui/menu.tsx'
 import { Picker } from '../../ui/picker.tsx'
@@ -22,8 +22,8 @@ export function ConversationPicker({ onChange, ...props }: ConversationPickerPro
 }
 
 function Conversations({ target, repositoryId, chosen, onChange }: ConversationPickerProps) {
-  const { data, problem, loading } = useQuery(target, (client) =>
-    client.targets.conversations({ target, repositoryId }),
+  const { data, problem, loading } = useHostQuery((api) =>
+    api.targets.conversations.queryOptions({ input: { target, repositoryId } }),
   )
   return (
     <>

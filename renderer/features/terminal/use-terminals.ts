@@ -3,7 +3,8 @@ import { create } from 'zustand'
 import type { Session } from '#shared/session.ts'
 import { HOST_TERMINALS, type TerminalInfo } from '#shared/terminal.ts'
 import { host, usePolicy } from '../../state/host-state.ts'
-import { useLatest, useSubscription } from '../../state/use-subscription.ts'
+import { useHostStream } from '../../state/queries.ts'
+import { useSubscription } from '../../state/use-subscription.ts'
 import { showTerminal } from '../../state/work-view.ts'
 
 const NONE: TerminalInfo[] = []
@@ -14,9 +15,9 @@ export const useTerminals = (id: string) => useLists((lists) => lists[id] ?? NON
 
 /** One of the terminals that belong to no session, such as an install's. */
 export const useHostTerminal = (terminalId?: string) =>
-  useLatest('', (client, options) => client.terminals.watch({ id: HOST_TERMINALS }, options))?.find(
-    ({ id }) => id === terminalId,
-  )
+  useHostStream((api) =>
+    api.terminals.watch.experimental_liveOptions({ input: { id: HOST_TERMINALS } }),
+  )?.find(({ id }) => id === terminalId)
 
 export async function openShell(id: string): Promise<void> {
   showTerminal(id, (await host().terminals.openShell({ id })).id)

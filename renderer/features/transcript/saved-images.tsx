@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { classes } from '../../ui/classes.ts'
 import { sourceOf } from '../composer/images.tsx'
 
@@ -14,7 +14,7 @@ export function SavedImages({ sessionId, names = [] }: { sessionId: string; name
 }
 
 function SavedImage({ id, name }: { id: string; name: string }) {
-  const { data, problem } = useQuery(name, (client) => client.sessions.image({ id, name }))
+  const { data, problem } = useHostQuery((api) => api.sessions.image.queryOptions({ input: { id, name } }))
   const [large, setLarge] = useState(false)
   if (problem) return <p className="text-xs text-muted">The image is no longer kept.</p>
   return (

@@ -1,8 +1,8 @@
 import type { Session } from '#shared/session.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { links, navigate, useRoute } from '../../state/route.ts'
-import { useQuery } from '../../state/use-query.ts'
 import { Button } from '../../ui/button.tsx'
 import { Caution } from '../../ui/caution.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
@@ -17,7 +17,7 @@ export function DeleteDialog({ session }: { session: Session }) {
   const { id, title, status } = session
   const { branch, baseRef } = session.workspace
   const isShown = useRoute().sessionId === id
-  const check = useQuery(id, (client) => client.worktrees.previewDelete({ id }))
+  const check = useHostQuery((api) => api.worktrees.previewDelete.queryOptions({ input: { id } }))
   // Work that cannot be looked at may be anything.
   const { unmerged, irreplaceable } = check.data ?? {
     unmerged: check.problem !== undefined,

@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import { missingBaseOf, type Session } from '#shared/session.ts'
 import { host, useRepository } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { BasePicker } from '../composer/base-picker.tsx'
@@ -26,7 +26,7 @@ function BaseChoice({
   session: Session
 }) {
   const repository = useRepository(repositoryId)
-  const { data } = useQuery(repositoryId, (client) => client.repositories.branches({ repositoryId }))
+  const { data } = useHostQuery((api) => api.repositories.branches.queryOptions({ input: { repositoryId } }))
   const [picked, setPicked] = useState('')
   const base = picked || data?.current || ''
   return (

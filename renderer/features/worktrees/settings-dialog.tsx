@@ -1,7 +1,7 @@
 import type { Repository } from '#shared/contract/repositories.ts'
 import { closeDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
-import { useQuery } from '../../state/use-query.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
@@ -15,7 +15,9 @@ export function WorktreeSettingsDialog({
 }: {
   repository: Repository
 }) {
-  const saved = useQuery(repositoryId, (client) => client.repositories.worktreeSettings({ repositoryId }))
+  const saved = useHostQuery((api) =>
+    api.repositories.worktreeSettings.queryOptions({ input: { repositoryId } }),
+  )
   const { edits, change, clear, discard } = useFormDraft<
     Record<'branchPattern' | 'includeFiles' | 'setupCommand', string>
   >(`worktrees.${repositoryId}`)

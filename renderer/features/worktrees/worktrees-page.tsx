@@ -2,8 +2,8 @@ import type { Session } from '#shared/session.ts'
 import { size } from '#shared/words.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { useMachine, useOverview, useSessions } from '../../state/host-state.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { links } from '../../state/route.ts'
-import { useQuery } from '../../state/use-query.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { Page } from '../../ui/page.tsx'
@@ -18,10 +18,9 @@ export function WorktreesPage() {
   const sessions = [...useSessions(), ...useSessions({ archived: true })].filter(
     (one) => one.machine === machine,
   )
-  const { data, problem, loading } = useQuery(
-    sessions.map(({ id, workspace: { readiness } }) => `${id} ${readiness !== undefined}`).join(),
-    (client) => client.worktrees.diskUse(),
-  )
+  const { data, problem, loading } = useHostQuery((api) => api.worktrees.diskUse.queryOptions(), {
+    version: sessions.map(({ id, workspace: { readiness } }) => `${id} ${readiness !== undefined}`).join(),
+  })
   const bytes = new Map(
     [...(data?.sessions ?? []), ...(data?.repositories ?? [])].map((use) => [use.id, use.bytes]),
   )

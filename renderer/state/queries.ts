@@ -1,0 +1,111 @@
+import { createORPCClient } from '@orpc/client'
+import { createTanstackQueryUtils, type RouterUtils } from '@orpc/tanstack-query'
+import {
+  focusManager,
+  keepPreviousData,
+  notifyManager,
+  onlineManager,
+  QueryClient,
+  type QueryFunction,
+  type QueryKey,
+  useQuery,
+} from '@tanstack/react-query'
+import { useMemo } from 'react'
+import type { HostClient } from '#shared/client.ts'
+import { toProblem } from '#shared/problem.ts'
+import { rest } from '../ui/rest.ts'
+import { hostOn, useHost, useLinkCount } from './host-state.ts'
+
+// The host is near, and what it says is soon out of date, so nothing is kept once it is no longer shown.
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    queries: {
+      gcTime: 0,
+      retry: false,
+      structuralSharing: false,
+      placeholderData: keepPreviousData,
+      refetchOnReconnect: 'always',
+      refetchOnWindowFocus: false,
+    },
+  },
+})
+
+onlineManager.setEventListener((setOnline) => {
+  setOnline(useHost.getState().connection !== undefined)
+  return useHost.subscribe(({ connection }) => setOnline(connection !== undefined))
+})
+// Coming back from another program counts, and not only from another tab.
+focusManager.setEventListener((onFocus) => {
+  addEventListener('focus', () => onFocus())
+  return undefined
+})
+// Timers are slowed in a window that is hidden.
+notifyManager.setScheduler(queueMicrotask)
+
+type Api = RouterUtils<HostClient>
+type Procedures = Record<string, Record<string, (input: unknown, options: object) => Promise<unknown>>>
+
+/** It outlives a connection, so a query can be made before there is one. */
+const clientOn = (machine?: string): HostClient =>
+  createORPCClient({
+    call: async ([domain = '', name = ''], input, options) =>
+      (hostOn(machine) as unknown as Procedures)[domain]?.[name]?.(input, options),
+  })
+
+function useMachineApi() {
+  const machine = useHost((state) => state.machine)
+  const client = useMemo(() => clientOn(machine), [machine])
+  return { client, api: createTanstackQueryUtils(client), place: [machine, useLinkCount()] }
+}
+
+interface Query<Data> {
+  queryKey: QueryKey
+  queryFn: QueryFunction<Data>
+}
+
+interface When {
+  /** What the answer depends on besides its input. It is asked for again when this changes. */
+  version?: unknown
+  /** While this is false there is no answer. */
+  enabled?: boolean
+  /** For what the user may change in another program. */
+  onFocus?: boolean
+  /** For an input that changes fast. It is asked for once that has stopped for this long. */
+  restMs?: number
+}
+
+/** Asks the machine that the page is about. The last answer stays until the next has come. */
+export function useHostQuery<Data>(
+  query: (api: Api, client: HostClient) => Query<Data>,
+  { version, enabled = true, onFocus, restMs }: When = {},
+) {
+  const { client, api, place } = useMachineApi()
+  const { queryKey, queryFn } = query(api, client)
+  const { data, error, fetchStatus, refetch } = useQuery({
+    queryKey: [...queryKey, place, enabled, version],
+    async queryFn(context) {
+      if (restMs) await rest(restMs, context.signal)
+      // In a box, because a query may not answer with undefined.
+      return { answer: enabled ? await queryFn(context) : undefined }
+    },
+    refetchOnWindowFocus: onFocus ? 'always' : false,
+  })
+  return {
+    data: error ? undefined : data?.answer,
+    problem: useMemo(() => (error ? toProblem(error) : undefined), [error]),
+    loading: fetchStatus !== 'idle',
+    reload: () => void refetch(),
+  }
+}
+
+/** The last value of one of the host's streams. */
+export function useHostStream<Value>(stream: (api: Api) => Query<Value>): Value | undefined {
+  const { api, place } = useMachineApi()
+  const { queryKey, queryFn } = stream(api)
+  return useQuery({ queryKey: [...queryKey, place], queryFn }).data
+}
+
+/** After a change that the host does not announce. */
+export function reloadQueries(procedure: (api: Api) => { key(): QueryKey }): void {
+  void queryClient.invalidateQueries({ queryKey: procedure(createTanstackQueryUtils(clientOn())).key() })
+}
