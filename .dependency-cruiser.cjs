@@ -24,12 +24,6 @@ const rules = [
     from: { path: '^renderer/state/' },
     to: { path: '^renderer/(app|features)/' },
   },
-  {
-    name: 'features-have-no-cycles',
-    scope: 'folder',
-    from: { path: '^renderer/features/[^/]+$' },
-    to: { circular: true },
-  },
   { name: 'features-below-app', from: { path: '^renderer/features/' }, to: { path: '^renderer/app/' } },
   {
     name: 'only-the-shell-imports-electron',

@@ -1,6 +1,6 @@
 import { Pin } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
-import { type Standing, StandingMark, standingOf } from '../features/session/standing.tsx'
+import { type Standing, StandingMark, standingOf } from '../features/status/standing.tsx'
 import { placedName, useEveryRepository, useSessions } from '../state/host-state.ts'
 import { links, useRoute } from '../state/route.ts'
 import { GradualList } from '../ui/gradual-list.tsx'

@@ -1,5 +1,5 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Layers, Plus, X } from 'lucide-react'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import type { Attempts } from '#shared/contract/landing.ts'
 import { AGENT, modelId } from '#shared/local-agent.ts'
 import { LOCAL } from '#shared/target.ts'

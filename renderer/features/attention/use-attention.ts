@@ -7,7 +7,7 @@ import { useHost } from '../../state/host-state.ts'
 import { links, navigate } from '../../state/route.ts'
 import { shell } from '../../state/shell.ts'
 import { showToast } from '../../ui/toasts.tsx'
-import { standingOf } from '../session/standing.tsx'
+import { standingOf } from '../status/standing.tsx'
 
 const waitingOf = (sessions: Record<string, Session> = {}) =>
   Object.values(sessions)

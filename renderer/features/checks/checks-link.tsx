@@ -1,8 +1,8 @@
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
+import { useChecks } from '../../state/use-checks.ts'
 import { setWorkView } from '../../state/work-view.ts'
 import { FindingLine } from '../../ui/finding.tsx'
-import { useChecks } from './use-checks.ts'
 
 /** The checks' state in a word or two, for beside the diff. It opens their tab. */
 export function ChecksLink({ session }: { session: Session }) {

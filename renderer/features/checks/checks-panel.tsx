@@ -5,6 +5,7 @@ import { isActive } from '#shared/task.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
 import { useHostQuery } from '../../state/queries.ts'
+import { checkTones, useChecks } from '../../state/use-checks.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { CodeBlock } from '../../ui/code.tsx'
@@ -14,7 +15,6 @@ import { FindingLine } from '../../ui/finding.tsx'
 import { Section } from '../../ui/section.tsx'
 import { Waiting } from '../../ui/waiting.tsx'
 import { PullRequestSection } from '../delivery/pull-request-status.tsx'
-import { checkTones, useChecks } from './use-checks.ts'
 
 const stateWords: Record<CheckStanding['state'], string> = {
   passed: 'Passed on these exact files',

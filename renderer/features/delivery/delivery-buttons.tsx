@@ -6,7 +6,7 @@ import { useOverview } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { ExternalLink } from '../../ui/external-link.tsx'
-import { useUpstream } from '../landing/base-lag.tsx'
+import { useUpstream } from '../collisions/base-lag.tsx'
 import { archive } from '../worktrees/archive.tsx'
 import { pullRequestActions } from './pull-request-status.tsx'
 

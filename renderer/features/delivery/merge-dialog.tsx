@@ -12,7 +12,7 @@ import { Field } from '../../ui/field.tsx'
 import { Segmented } from '../../ui/segmented.tsx'
 import { showToast } from '../../ui/toasts.tsx'
 import { useAction } from '../../ui/use-action.ts'
-import { CollisionLines } from '../landing/collision-notes.tsx'
+import { CollisionLines } from '../collisions/collision-notes.tsx'
 import { messageDraftOf } from './commit-message-dialog.tsx'
 import { type Choice, DeliveryProblem, Selection, useSelection } from './delivery-parts.tsx'
 

@@ -33,11 +33,11 @@ import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
 import { ApprovalDialog } from '../approvals/approval-dialog.tsx'
 import { AttemptBadge } from '../attempts/attempt-badge.tsx'
+import { BaseLag } from '../collisions/base-lag.tsx'
+import { CollisionLines } from '../collisions/collision-notes.tsx'
 import { type Allowed, PlanLines, useAllowed, usePlan } from '../delivery/delivery-plan.tsx'
 import { SkipHooksButton } from '../delivery/skip-hooks-button.tsx'
 import { UnsavedEdits } from '../files/unsaved-edits.tsx'
-import { BaseLag } from './base-lag.tsx'
-import { CollisionLines } from './collision-notes.tsx'
 
 const ways = { ...methodWords, 'pull-requests': 'Pull requests' }
 

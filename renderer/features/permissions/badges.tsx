@@ -1,5 +1,5 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Container, ShieldCheck, ShieldOff } from 'lucide-react'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { targetOf } from '#shared/chat.ts'
 import { AGENT } from '#shared/local-agent.ts'
 import { containmentWords, levelWords } from '#shared/permission-wording.ts'

@@ -10,7 +10,7 @@ import { ArchivedBar } from '../worktrees/archive.tsx'
 import { MissingBase } from '../worktrees/missing-base.tsx'
 import { PreviewButtons } from '../worktrees/preview.tsx'
 import { ReadinessLine } from '../worktrees/readiness.tsx'
-import { SessionMenu } from '../worktrees/session-menu.tsx'
+import { SessionMenu } from './session-menu.tsx'
 import { Usage } from './usage.tsx'
 
 export function ConversationPane({ session }: { session: Session }) {

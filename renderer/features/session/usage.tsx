@@ -1,5 +1,5 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Popover } from 'radix-ui'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { targetOf } from '#shared/chat.ts'
 import { type ContextUse, contextParts } from '#shared/local-agent.ts'
 import type { Session } from '#shared/session.ts'

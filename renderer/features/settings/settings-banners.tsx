@@ -5,7 +5,7 @@ import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { actOnEach } from '../board/bulk-actions.ts'
-import { retry } from '../session/recovery.tsx'
+import { retry } from '../status/recovery.tsx'
 
 /** What is wrong with the settings files and, once that is fixed, the sessions that it stopped. */
 export function SettingsBanners() {

@@ -1,5 +1,5 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { Footprints } from 'lucide-react'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { targetOf } from '#shared/chat.ts'
 import type { Session } from '#shared/session.ts'
 import { LOCAL } from '#shared/target.ts'

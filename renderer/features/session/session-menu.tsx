@@ -8,10 +8,10 @@ import { aloneSession, openInOwnWindow } from '../../state/own-window.ts'
 import { links, navigate } from '../../state/route.ts'
 import { ActionMenu, type MenuAction } from '../../ui/action-menu.tsx'
 import { showToast } from '../../ui/toasts.tsx'
-import { updateFromBase } from '../landing/collision-notes.tsx'
-import { organizing } from '../session/organize.tsx'
-import { archive, unarchive } from './archive.tsx'
-import { openPreview, useServedPorts } from './preview.tsx'
+import { updateFromBase } from '../collisions/collision-notes.tsx'
+import { archive, unarchive } from '../worktrees/archive.tsx'
+import { openPreview, useServedPorts } from '../worktrees/preview.tsx'
+import { organizing } from './organize.tsx'
 
 export function SessionMenu({ session }: { session: Session }) {
   const { id, status, attempts } = session

@@ -2,8 +2,8 @@ import { useState } from 'react'
 import { useOverview, useRemotes } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { TaskComposer } from '../composer/task-composer.tsx'
-import { FirstSteps, USES_CLOUD } from './first-steps.tsx'
-import { TourBar } from './tour.tsx'
+import { FirstSteps, USES_CLOUD } from '../setup/first-steps.tsx'
+import { TourBar } from '../setup/tour.tsx'
 
 /** The top of the board: the composer, or what has to come before it. */
 export function BoardOpening() {

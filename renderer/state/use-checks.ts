@@ -1,7 +1,7 @@
 import { type CheckStanding, checksOn, summarizeChecks } from '#shared/checks.ts'
 import type { Finding } from '#shared/finding.ts'
 import type { Session } from '#shared/session.ts'
-import { overviewOf, useHost } from '../../state/host-state.ts'
+import { overviewOf, useHost } from './host-state.ts'
 
 export const checkTones: Record<CheckStanding['state'], Finding['tone']> = {
   passed: 'good',
