@@ -1,11 +1,5 @@
 import { diffLineLists } from './line-diff.ts'
-
-interface Change {
-  side: 'mine' | 'theirs'
-  from: number
-  to: number
-  lines: string[]
-}
+import { applyChanges, changesOf, mergeLines } from './merge-lines.ts'
 
 export const betweenMarkers = (theirName: string) => (ours: string[], others: string[]) => [
   '<<<<<<< Your edit',
@@ -27,53 +21,18 @@ export function mergeText(
   keepBoth = betweenMarkers('On disk'),
 ): { text: string; conflicts: number } {
   const common = base.split('\n')
-  const changes = [...changesIn(common, mine, 'mine'), ...changesIn(common, theirs, 'theirs')].sort(
-    (a, b) => a.from - b.from || a.to - b.to,
-  )
-  const pieces: string[][] = []
-  let [done, conflicts] = [0, 0]
-  for (const { from, to, members } of overlapping(changes)) {
-    const [ours, others] = (['mine', 'theirs'] as const).map((side) => {
-      const own = members.filter((change) => change.side === side)
-      return own[0] && applied(common, own, from, to)
-    })
-    const clash = ours && others && JSON.stringify(ours) !== JSON.stringify(others)
-    if (clash) conflicts++
-    pieces.push(common.slice(done, from), clash ? keepBoth(ours, others) : (ours ?? others ?? []))
-    done = to
+  const changesIn = (text: string) => {
+    const lines = text.split('\n')
+    return changesOf(lines, diffLineLists(common, lines))
   }
-  return { text: [...pieces.flat(), ...common.slice(done)].join('\n'), conflicts }
-}
-
-function changesIn(common: string[], text: string, side: Change['side']): Change[] {
-  const lines = text.split('\n')
-  return diffLineLists(common, lines).map(({ before, after }) => ({
-    side,
-    from: before.start - 1,
-    to: before.start - 1 + before.count,
-    lines: lines.slice(after.start - 1, after.start - 1 + after.count),
-  }))
-}
-
-function overlapping(changes: Change[]) {
-  const groups: { from: number; to: number; members: Change[] }[] = []
-  for (const change of changes) {
-    const last = groups.at(-1)
-    const isSameGap = last?.from === change.to
-    if (last && (change.from < last.to || isSameGap)) {
-      last.to = Math.max(last.to, change.to)
-      last.members.push(change)
-    } else groups.push({ from: change.from, to: change.to, members: [change] })
-  }
-  return groups
-}
-
-function applied(common: string[], changes: Change[], from: number, to: number): string[] {
-  return [
-    ...changes.flatMap((change, index) => [
-      ...common.slice(changes[index - 1]?.to ?? from, change.from),
-      ...change.lines,
-    ]),
-    ...common.slice(changes.at(-1)?.to, to),
-  ]
+  let conflicts = 0
+  const lines = mergeLines(common, changesIn(mine), changesIn(theirs), {
+    resolve(stretch, own, other) {
+      const [ours, others] = [applyChanges(stretch, own), applyChanges(stretch, other)]
+      if (JSON.stringify(ours) === JSON.stringify(others)) return ours
+      conflicts++
+      return keepBoth(ours, others)
+    },
+  })
+  return { text: lines.join('\n'), conflicts }
 }

@@ -1,4 +1,5 @@
 import { diffLineLists } from '#shared/line-diff.ts'
+import { type Change, changesOf, mergeLines } from '#shared/merge-lines.ts'
 import type { LineRange, LinesHunk } from '#shared/review.ts'
 import { linesIn } from '../../base/git/lines.ts'
 
@@ -19,7 +20,10 @@ export function weave(common: string[], edit: Version, other: Version): string[]
     Version,
     Version,
   ]
-  const lines = weaveEnded(base, ours, theirs)
+  const lines = mergeLines(base, changesOf(ours.lines, ours.hunks), changesOf(theirs.lines, theirs.hunks), {
+    includeNeighbours: true,
+    resolve: preferEdit,
+  })
   const lastHunk = ours.hunks.at(-1)?.after
   const wroteLast = lastHunk && lastHunk.count > 0 && lastHunk.start + lastHunk.count > ours.lines.length
   const decidesEnd =
@@ -50,25 +54,23 @@ function withLastHunkRedone(base: string[], version: Version): Version {
   return { lines, hunks: [...version.hunks.slice(0, -1), ...redone] }
 }
 
-function weaveEnded(common: string[], edit: Version, other: Version): string[] {
+function preferEdit(common: string[], edit: Change[], other: Change[]): string[] {
   const removed = new Uint8Array(common.length)
   const written = new Map<number, string[]>()
-  for (const { before, after } of edit.hunks) {
-    removed.fill(1, before.start - 1, before.start - 1 + before.count)
-    written.set(before.start - 1, linesIn(edit.lines, after))
+  for (const { from, to, lines } of edit) {
+    removed.fill(1, from, to)
+    written.set(from, lines)
   }
 
   // What each common line is in `other`, and the runs of its lines that pair with none.
   const paired: (string | undefined)[] = [...common]
   const unpaired = new Map<number, string[]>()
-  for (const { before, after } of other.hunks) {
-    const [start, end] = [before.start - 1, before.start - 1 + before.count]
-    const lines = linesIn(other.lines, after)
-    for (let line = start; line < end; line++)
-      paired[line] = before.count === after.count ? lines[line - start] : undefined
+  for (const { from: start, to: end, lines } of other) {
+    const isPaired = lines.length === end - start
+    for (let line = start; line < end; line++) paired[line] = isPaired ? lines[line - start] : undefined
     const overwritten =
       end > start ? removed.subarray(start, end).every(Boolean) : removed[start - 1] && removed[start]
-    if (before.count !== after.count && !overwritten) unpaired.set(start, lines)
+    if (!isPaired && !overwritten) unpaired.set(start, lines)
   }
 
   const pieces: string[][] = []
