@@ -1,7 +1,7 @@
 // Sessions, requests and changes as the command line shows them, in words and in JSON.
 
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { authorNames } from '#shared/author.ts'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import { givingUpOf, targetOf } from '#shared/chat.ts'
 import type { RestoreStep } from '#shared/checkpoint.ts'
 import type { Approval } from '#shared/events.ts'

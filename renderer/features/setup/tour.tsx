@@ -1,8 +1,6 @@
 import { Footprints } from 'lucide-react'
 import { capabilitiesOf } from '#shared/capabilities.ts'
-import { targetOf } from '#shared/chat.ts'
 import type { Session } from '#shared/session.ts'
-import { LOCAL } from '#shared/target.ts'
 import { TOUR_MODEL } from '#shared/tour.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'

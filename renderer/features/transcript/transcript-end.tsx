@@ -1,7 +1,5 @@
 import { capabilitiesOf } from '#shared/capabilities.ts'
-import { targetOf } from '#shared/chat.ts'
 import type { Session } from '#shared/session.ts'
-import { LOCAL } from '#shared/target.ts'
 import { isActive } from '#shared/task.ts'
 import { describePostponement } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'

@@ -1,6 +1,6 @@
-import { platform } from '../platform/index.ts'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
+import { platform } from '../platform/index.ts'
 import { readConfig } from './config.ts'
 import type { Git } from './run.ts'
 

@@ -1,5 +1,4 @@
 import { capabilitiesOf } from '#shared/capabilities.ts'
-import { COPILOT_CLOUD } from '#shared/cloud.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Scheduler } from '../../sessions/turns/scheduler.ts'
 
@@ -9,7 +8,10 @@ export function followCloudPushes({ log, scheduler }: { log: SessionLog; schedul
   log.on('appended', (id) => {
     const { status, chat, workspace } = log.find(id) ?? {}
     const { pullRequestStatus: pull, pushedCommit } = workspace ?? {}
-    const isAtRest = capabilitiesOf(chat?.target).worksOnPullRequest && chat?.cloud?.state === 'returned' && status === 'review'
+    const isAtRest =
+      capabilitiesOf(chat?.target).worksOnPullRequest &&
+      chat?.cloud?.state === 'returned' &&
+      status === 'review'
     if (!isAtRest || pull?.state !== 'open' || pull.head === pushedCommit || tried.has(`${id} ${pull.head}`))
       return
     tried.add(`${id} ${pull.head}`)

@@ -1,5 +1,5 @@
 import { capabilitiesOf } from '#shared/capabilities.ts'
-import { type CloudJob, COPILOT_CLOUD, isOut } from '#shared/cloud.ts'
+import { type CloudJob, isOut } from '#shared/cloud.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { figure } from '#shared/words.ts'
 import type { Harness, Turn } from '../../agents/harnesses/harness.ts'

@@ -1,22 +1,19 @@
 // A program. It holds one session's sandbox and network proxy, and hands its own standard streams to the
 // supervisor inside. The sandbox library keeps one policy per process, so each session has a keeper.
+
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process'
 import { subscribe } from 'node:diagnostics_channel'
 import type { Socket } from 'node:net'
 import type { Readable, Writable } from 'node:stream'
 import { json } from 'node:stream/consumers'
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime'
+import { createBirpc } from 'birpc'
 import { messageOf } from '#shared/problem.ts'
 import { shellLine } from '#shared/words.ts'
 import { findProgram } from '../../base/settings/locate.ts'
 import type { MountArguments } from './mounts/bubblewrap.ts'
-import type { KeeperReport, KeeperRequest } from './protocol.ts'
+import type { SandboxCalls, SandboxReports, SandboxSetup } from './protocol.ts'
 import { filterAgainstUserNamespaces } from './user-namespaces.ts'
-
-type OpenRequest = Extract<KeeperRequest, { type: 'open' }>
-
-const waiting = new Map<number, (allow: boolean) => void>()
-let nextId = 0
 
 // The library's proxy is this process's only server, and does not list its connections.
 const connections = new Set<Socket>()
@@ -25,18 +22,24 @@ subscribe('net.server.socket', (message) => {
   connections.add(socket.once('close', () => connections.delete(socket)))
 })
 
-const tell = (report: KeeperReport) => process.send?.(report)
-
-function askHost({ host, port }: { host: string; port?: number }): Promise<boolean> {
-  const id = nextId++
-  tell({ type: 'network-question', id, host, port })
-  return new Promise((resolve) => waiting.set(id, resolve))
+const calls: SandboxCalls = {
+  open: (setup) => void open(setup).catch(fail),
+  closeConnections() {
+    for (const socket of connections) socket.destroy()
+  },
 }
+
+const host = createBirpc<SandboxReports, SandboxCalls>(calls, {
+  post: (message) => void process.send?.(message),
+  on: (receive) => void process.on('message', receive),
+  eventNames: ['started'],
+  timeout: -1,
+})
 
 const literal = (paths: string[] = []) => paths.map((path) => ({ path, literal: true as const }))
 
-async function open(request: OpenRequest): Promise<void> {
-  const { lists, mounts, sockets, anySocket, temporary, argv, env, ripgrep } = request
+async function open(setup: SandboxSetup): Promise<void> {
+  const { lists, mounts, sockets, anySocket, temporary, argv, env, ripgrep } = setup
   // The library's name for the TMPDIR that it gives to commands.
   process.env.CLAUDE_CODE_TMPDIR = temporary
   const filesystem = {
@@ -54,7 +57,7 @@ async function open(request: OpenRequest): Promise<void> {
   }
   await SandboxManager.initialize(
     { network, filesystem, ripgrep: { command: ripgrep }, allowPty: true },
-    askHost,
+    ({ host: name, port }) => host.mayReach({ host: name, port }),
   )
   const command = await SandboxManager.wrapWithSandbox(
     `exec ${shellLine(argv)}`,
@@ -67,7 +70,7 @@ async function open(request: OpenRequest): Promise<void> {
   )
   // Given its own environment: this process's, which has the user's proxy login, must not show inside.
   const child = mounts
-    ? startBubblewrap(command, mounts, request)
+    ? startBubblewrap(command, mounts, setup)
     : spawn('bash', ['--noprofile', '--norc', '-c', command], { env, stdio: 'inherit' })
   child.once('exit', (code) => leave(code ?? 1)).once('error', fail)
 }
@@ -76,7 +79,7 @@ async function open(request: OpenRequest): Promise<void> {
 function startBubblewrap(
   command: string,
   { mounting, sealing }: MountArguments,
-  { env, anySocket }: OpenRequest,
+  { env, anySocket }: SandboxSetup,
 ): ChildProcess {
   const words = execFileSync('bash', ['--noprofile', '--norc', '-c', `printf '%s\\0' ${command}`], {
     env: { PATH: process.env.PATH },
@@ -111,7 +114,7 @@ function startBubblewrap(
   optionsPipe.on('error', () => {}).end(options.map((word) => `${word}\0`).join(''))
   filterPipe?.on('error', () => {}).end(filterAgainstUserNamespaces())
   json(info).then(
-    (told) => tell({ type: 'started', pid: (told as { 'child-pid': number })['child-pid'] }),
+    (told) => host.started((told as { 'child-pid': number })['child-pid']),
     () => {},
   )
   return child
@@ -128,9 +131,3 @@ async function leave(code: number): Promise<void> {
 }
 
 process.on('disconnect', () => leave(0))
-process.on('message', (request: KeeperRequest) => {
-  if (request.type === 'open') return void open(request).catch(fail)
-  if (request.type === 'close-connections') return connections.forEach((socket) => void socket.destroy())
-  waiting.get(request.id)?.(request.allow)
-  waiting.delete(request.id)
-})

@@ -1,71 +1,74 @@
-// What the host and a supervisor say to each other: one JSON value a line, with bytes in base64.
-import { z } from 'zod'
+// What the host, a supervisor and a sandbox process can ask of each other. Bytes go in base64.
 import type { Environment } from '../../base/git/run.ts'
+import type { Destination } from '../policy/network.ts'
 import type { MountArguments } from './mounts/bubblewrap.ts'
 import type { PathLists } from './mounts/seatbelt.ts'
 
-export type SupervisorRequest =
-  | { type: 'start'; id: number; argv: [string, ...string[]]; cwd: string; env?: Environment; input?: string }
+export interface Program {
+  argv: [string, ...string[]]
+  cwd: string
+  env?: Environment
+}
+
+/** The host gives each process and connection an `id`, under which its output and its exit are reported. */
+export interface SupervisorCalls {
+  start(id: number, program: Program, input: string): void
   /** A program that is talked to: `write` goes to its standard input. */
-  | { type: 'open'; id: number; argv: [string, ...string[]]; cwd: string; env?: Environment }
-  /** The processes that program `id` now has are its own, and any later one is a command's. */
-  | { type: 'started'; id: number }
-  /** Freezes or thaws those of program `of`. Answered with an exit status once that is done. */
-  | { type: 'rest'; id: number; of: number; resting: boolean }
-  /** A program to run on leaving, however that comes about. */
-  | { type: 'finally'; id: number; argv: [string, ...string[]] }
+  open(id: number, program: Program): void
+  /** The processes that the program now has are its own, and any later one is a command's. */
+  started(id: number): void
+  /** Freezes or thaws those. */
+  rest(id: number, resting: boolean): void
+  /** However the leaving comes about. */
+  runOnLeaving(argv: Program['argv']): void
   /** A line of bash in a terminal, at low priority. */
-  | { type: 'command'; id: number; command: string; cwd: string }
+  command(id: number, command: string, cwd: string): void
   /** A program of the user's own in a terminal. */
-  | { type: 'shell'; id: number; argv: [string, ...string[]]; cwd: string; env?: Environment }
-  /** Answered with an exit status: 1 if the command `of` is waiting for its terminal to be typed in. */
-  | { type: 'reading'; id: number; of: number }
-  | { type: 'type'; id: number; text: string }
-  | { type: 'resize'; id: number; columns: number; rows: number }
-  | { type: 'kill'; id: number }
-  /** Answered with an exit status: 0 once the port leads to the machine's. */
-  | { type: 'listen'; id: number; port: number }
-  /** Answered with an exit status: 0 if no command has left a process behind. */
-  | { type: 'census'; id: number }
-  /** Answered with the ports that commands listen on, as lines of standard output. */
-  | { type: 'ports'; id: number }
-  /** What arrives on the connection is reported as standard output, and its end as an exit. */
-  | { type: 'connect'; id: number; port: number }
+  shell(id: number, program: Program): void
+  /** Whether the command is waiting for its terminal to be typed in. */
+  isReading(id: number): boolean
+  type(id: number, text: string): void
+  resize(id: number, columns: number, rows: number): void
+  kill(id: number): void
+  /** Whether a command has left a process behind. */
+  hasProcesses(): boolean
+  listeningPorts(): number[]
+  /** Makes a port lead to the machine's. False if something has taken it. */
+  relayPort(port: number): Promise<boolean>
+  /** False if nothing listens there. What arrives is reported as output, and the end as an exit. */
+  connect(id: number, port: number): Promise<boolean>
   /** With no data, ends the connection or the input. */
-  | { type: 'write'; id: number; data?: string }
+  write(id: number, data?: string): void
+}
 
-export type RequestOf<Type> = Extract<SupervisorRequest, { type: Type }>
+export interface SupervisorReports {
+  ready(): void
+  output(id: number, stream: 'stdout' | 'stderr', data: string): void
+  exited(id: number, code: number): void
+  /** What a command asks of the host. */
+  answer(request: string): Promise<string>
+}
 
-/** Checked on arrival, because the supervisor lives beside the agent's commands. */
-export const supervisorReport = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('ready') }),
-  z.object({ type: z.enum(['stdout', 'stderr']), id: z.number(), data: z.string() }),
-  z.object({ type: z.literal('connected'), id: z.number() }),
-  /** A command asks something of the host, which answers with `write`. */
-  z.object({ type: z.literal('call'), id: z.number(), data: z.string() }),
-  z.object({ type: z.literal('exit'), id: z.number(), code: z.number() }),
-])
+export interface SandboxSetup {
+  /** For bubblewrap. */
+  mounts?: MountArguments
+  /** For Seatbelt. */
+  lists?: PathLists
+  sockets: string[]
+  anySocket: boolean
+  temporary: string
+  argv: string[]
+  env: Environment
+  ripgrep: string
+}
 
-export type SupervisorReport = z.infer<typeof supervisorReport>
+export interface SandboxCalls {
+  open(setup: SandboxSetup): void
+  closeConnections(): void
+}
 
-export type KeeperRequest =
-  | {
-      type: 'open'
-      /** On Linux. */
-      mounts?: MountArguments
-      /** On macOS. */
-      lists?: PathLists
-      sockets: string[]
-      anySocket: boolean
-      temporary: string
-      argv: string[]
-      env: Environment
-      ripgrep: string
-    }
-  | { type: 'network-answer'; id: number; allow: boolean }
-  | { type: 'close-connections' }
-
-export type KeeperReport =
-  | { type: 'network-question'; id: number; host: string; port?: number }
-  /** A process that has the sandbox's mounts. */
-  | { type: 'started'; pid: number }
+export interface SandboxReports {
+  mayReach(destination: Destination): Promise<boolean>
+  /** With a process that has the sandbox's mounts. */
+  started(pid: number): void
+}

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process'
 import { mkdir, rm, symlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { rgPath } from '@vscode/ripgrep'
+import { createBirpc } from 'birpc'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
 import { programsFolder } from '../../../discovery/installation.ts'
 import type { Environment } from '../../base/git/run.ts'
@@ -13,7 +14,7 @@ import { mountArguments } from './mounts/bubblewrap.ts'
 import type { MountTable } from './mounts/mount.ts'
 import { allowsSockets, planMounts, type SandboxScope } from './mounts/plan.ts'
 import { seatbeltLists } from './mounts/seatbelt.ts'
-import type { KeeperReport, KeeperRequest } from './protocol.ts'
+import type { SandboxCalls, SandboxReports } from './protocol.ts'
 import { Supervisor, supervisorArgv } from './supervisor.ts'
 
 export interface SandboxOptions extends SandboxScope {
@@ -52,12 +53,15 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
     detached: true,
   })
-  const tell = (request: KeeperRequest) => keeper.connected && keeper.send(request)
   const started = Promise.withResolvers<number>()
-  keeper.on('message', async (report: KeeperReport) => {
-    if (report.type === 'started') return started.resolve(report.pid)
-    const { id, host, port } = report
-    tell({ type: 'network-answer', id, allow: await options.mayReach({ host, port }).catch(() => false) })
+  const reports: SandboxReports = {
+    started: started.resolve,
+    mayReach: (destination) => options.mayReach(destination).catch(() => false),
+  }
+  const sandbox = createBirpc<SandboxCalls, SandboxReports>(reports, {
+    post: (message) => void (keeper.connected && keeper.send(message)),
+    on: (receive) => void keeper.on('message', receive),
+    eventNames: ['open', 'closeConnections'],
   })
   const supervisor = new Supervisor(keeper)
   const isLong = Buffer.byteLength(scratch) > LONGEST_TMPDIR
@@ -78,8 +82,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     ))
   )
     void supervisor.ended.then(() => rm(temporary, { force: true })).catch(() => {})
-  tell({
-    type: 'open',
+  void sandbox.open({
     ...(kind === 'bubblewrap' ? { mounts: mountArguments(table) } : { lists: seatbeltLists(table) }),
     sockets: [...access.sockets, ...(access.ownSockets ? [scratch] : [])],
     anySocket: allowsSockets(access),
@@ -95,7 +98,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   return Object.assign(supervisor, {
     mounts: table,
     pid,
-    closeConnections: () => void tell({ type: 'close-connections' }),
+    closeConnections: () => void sandbox.closeConnections(),
   })
 }
 

@@ -2,9 +2,8 @@
 // standard input closes, which also happens when the host is killed.
 
 import { spawnSync } from 'node:child_process'
-import { createInterface } from 'node:readline'
 import { platform } from '../../base/platform/index.ts'
-import type { SupervisorRequest } from './protocol.ts'
+import type { SupervisorCalls } from './protocol.ts'
 import { acceptCalls } from './supervised/calls.ts'
 import { listeningPorts } from './supervised/listening.ts'
 import { relayInward, relayOutward, sockets } from './supervised/ports.ts'
@@ -12,7 +11,7 @@ import { anyLeftBehind, kill, killAll, start } from './supervised/processes.ts'
 import { closePrograms, noteOwnProcesses, openProgram, programs, rest } from './supervised/programs.ts'
 import { overrideProxies, setUpMaven } from './supervised/proxy-settings.ts'
 import { ptys, shells, startCommand, startShell } from './supervised/ptys.ts'
-import { report, reportFailure, reportOutput } from './supervised/report.ts'
+import { reportFailure, serve } from './supervised/report.ts'
 
 // Agents clear up with `pkill node`.
 process.title = 'coppice-supervisor'
@@ -29,52 +28,43 @@ if (process.argv.includes('--sandboxed')) {
 
 let finalProgram: [string, ...string[]] | undefined
 
-function handle(request: SupervisorRequest): unknown {
-  const { id } = request
-  switch (request.type) {
-    case 'start':
-      return start(request)
-    case 'open':
-      return openProgram(request)
-    case 'started':
-      return noteOwnProcesses(id)
-    case 'rest':
-      rest(request.of, request.resting)
-      return report({ type: 'exit', id, code: 0 })
-    case 'finally':
-      finalProgram = request.argv
-      return
-    case 'command':
-      return startCommand(request)
-    case 'shell':
-      return startShell(request)
-    case 'connect':
-      return relayInward(request)
-    case 'listen':
-      return relayOutward(request)
-    case 'census':
-      return report({ type: 'exit', id, code: Number(anyLeftBehind()) })
-    case 'ports':
-      reportOutput(id, Buffer.from(listeningPorts().join('\n')))
-      return report({ type: 'exit', id, code: 0 })
-    case 'reading':
-      return report({
-        type: 'exit',
-        id,
-        code: Number(platform.processes.isReadingTerminal(ptys.get(request.of)?.pid ?? -1)),
-      })
-    case 'type':
-      return ptys.get(id)?.write(request.text)
-    case 'resize':
-      return ptys.get(id)?.resize(request.columns, request.rows)
-    case 'write': {
-      const stream = sockets.get(id) ?? programs.get(id)?.child.stdin
-      return request.data ? stream?.write(Buffer.from(request.data, 'base64')) : stream?.end()
+/** It may throw for such as a command that is too long for the system. */
+function starting<Rest extends unknown[]>(begin: (id: number, ...rest: Rest) => unknown) {
+  return (id: number, ...rest: Rest) => {
+    try {
+      begin(id, ...rest)
+    } catch (error) {
+      reportFailure(id, error)
     }
-    case 'kill':
-      if (shells.has(id)) return ptys.get(id)?.kill('SIGHUP')
-      return sockets.get(id)?.destroy() ?? kill(id)
   }
+}
+
+const calls: SupervisorCalls = {
+  start: starting(start),
+  open: starting(openProgram),
+  command: starting(startCommand),
+  shell: starting(startShell),
+  started: noteOwnProcesses,
+  rest,
+  runOnLeaving(argv) {
+    finalProgram = argv
+  },
+  isReading: (id) => platform.processes.isReadingTerminal(ptys.get(id)?.pid ?? -1),
+  type: (id, text) => ptys.get(id)?.write(text),
+  resize: (id, columns, rows) => ptys.get(id)?.resize(columns, rows),
+  kill(id) {
+    if (shells.has(id)) ptys.get(id)?.kill('SIGHUP')
+    else if (!sockets.get(id)?.destroy()) kill(id)
+  },
+  hasProcesses: anyLeftBehind,
+  listeningPorts,
+  relayPort: relayOutward,
+  connect: relayInward,
+  write(id, data) {
+    const stream = sockets.get(id) ?? programs.get(id)?.child.stdin
+    if (data) stream?.write(Buffer.from(data, 'base64'))
+    else stream?.end()
+  },
 }
 
 async function leave(): Promise<void> {
@@ -88,15 +78,4 @@ async function leave(): Promise<void> {
 
 process.stdout.on('error', leave)
 process.on('SIGTERM', leave)
-createInterface({ input: process.stdin })
-  .on('line', (line) => {
-    const request: SupervisorRequest = JSON.parse(line)
-    try {
-      handle(request)
-    } catch (error) {
-      // Such as a command that is too long for the system. A terminal that has just closed cannot be resized.
-      if (request.type !== 'resize') reportFailure(request.id, error)
-    }
-  })
-  .on('close', leave)
-report({ type: 'ready' })
+serve(calls, leave)

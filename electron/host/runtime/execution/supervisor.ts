@@ -1,22 +1,16 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
-import { Duplex, type Readable, type Writable } from 'node:stream'
+import { Duplex, type Readable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { type BirpcReturn, createBirpc } from 'birpc'
 import { CoppiceError } from '#shared/problem.ts'
 import { programsFolder } from '../../../discovery/installation.ts'
 import { type Environment, killGroup, type ProcessResult } from '../../base/git/run.ts'
-import {
-  type RequestOf,
-  type SupervisorReport,
-  type SupervisorRequest,
-  supervisorReport,
-} from './protocol.ts'
+import type { Program, SupervisorCalls, SupervisorReports } from './protocol.ts'
+import { parseMessage, portList } from './supervisor-messages.ts'
 
-export interface Launch {
-  argv: [string, ...string[]]
-  cwd: string
-  env?: Environment
+export interface Launch extends Program {
   input?: string | Buffer
 }
 
@@ -40,7 +34,7 @@ export interface RunningProgram extends RunningProcess {
   rest(resting: boolean): Promise<unknown>
 }
 
-export type TerminalLaunch = Omit<RequestOf<'command'>, 'id'> | Omit<RequestOf<'shell'>, 'id'>
+export type TerminalLaunch = { type: 'command'; command: string; cwd: string } | ({ type: 'shell' } & Program)
 
 export type OutputListener = (data: Buffer, stream: 'stdout' | 'stderr') => void
 
@@ -58,10 +52,8 @@ export class Supervisor {
   /** Answers what a command asks of the host. It must not reject. */
   onCall: (request: string) => Promise<string> = async () => ''
   readonly #child: ChildProcess
-  readonly #running = new Map<
-    number,
-    { onOutput: OutputListener; onConnected?(): void; resolve(code: number): void }
-  >()
+  readonly #remote: BirpcReturn<SupervisorCalls, SupervisorReports>
+  readonly #running = new Map<number, { onOutput: OutputListener; resolve(code: number): void }>()
   #nextId = 0
   #alive = true
 
@@ -76,13 +68,20 @@ export class Supervisor {
     child.stderr?.on('data', note)
     child.on('error', note)
     child.stdin?.on('error', () => {})
-    createInterface({ input: child.stdout as Readable }).on('line', (line) => {
-      const report = parseReport(line)
-      if (report?.type === 'ready') ready.resolve()
-      else if (report?.type === 'exit') this.#finish(report.id, report.code)
-      else if (report?.type === 'connected') this.#running.get(report.id)?.onConnected?.()
-      else if (report?.type === 'call') void this.#answer(report.id, report.data)
-      else if (report) this.#running.get(report.id)?.onOutput(Buffer.from(report.data, 'base64'), report.type)
+    const reports: SupervisorReports = {
+      ready: ready.resolve,
+      output: (id, stream, data) => this.#running.get(id)?.onOutput(Buffer.from(data, 'base64'), stream),
+      exited: (id, code) => this.#finish(id, code),
+      answer: (request) => this.onCall(request),
+    }
+    this.#remote = createBirpc<SupervisorCalls, SupervisorReports>(reports, {
+      post: (message) => void child.stdin?.write(`${JSON.stringify(message)}\n`),
+      on: (receive) =>
+        void createInterface({ input: child.stdout as Readable }).on('line', (line) => {
+          const message = parseMessage(line)
+          if (message) receive(message)
+        }),
+      timeout: -1,
     })
     // A keeper that was killed could not end its own helpers.
     child.once('exit', () => killGroup(this.#child.pid))
@@ -90,6 +89,7 @@ export class Supervisor {
     this.ended = new Promise((resolve) => {
       child.once('close', () => {
         this.#alive = false
+        this.#remote.$close()
         ready.reject(new CoppiceError('supervisor-failed', 'Commands could not be started.', printed.trim()))
         for (const id of this.#running.keys()) this.#finish(id, KILLED)
         resolve()
@@ -97,95 +97,68 @@ export class Supervisor {
     })
   }
 
-  start({ input, ...launch }: Launch, onOutput: OutputListener): RunningProcess {
+  start({ input = '', ...program }: Launch, onOutput: OutputListener): RunningProcess {
     const id = this.#nextId++
-    const exited = this.#request(
-      { type: 'start', id, ...launch, input: Buffer.from(input ?? '').toString('base64') },
-      onOutput,
-    )
-    return { exited, kill: () => this.#send({ type: 'kill', id }) }
+    this.#tell('start', id, program, Buffer.from(input).toString('base64'))
+    return this.#follow(id, onOutput)
   }
 
-  open(launch: Omit<Launch, 'input'>, onOutput: OutputListener): RunningProgram {
+  open(program: Program, onOutput: OutputListener): RunningProgram {
     const id = this.#nextId++
+    this.#tell('open', id, program)
     return {
-      exited: this.#request({ type: 'open', id, ...launch }, onOutput),
-      kill: () => this.#send({ type: 'kill', id }),
-      write: (data) => this.#send({ type: 'write', id, data: data && Buffer.from(data).toString('base64') }),
-      started: () => this.#send({ type: 'started', id }),
-      rest: (resting) => this.#request({ type: 'rest', id: this.#nextId++, of: id, resting }, () => {}),
+      ...this.#follow(id, onOutput),
+      write: (data) => this.#tell('write', id, data && Buffer.from(data).toString('base64')),
+      started: () => this.#tell('started', id),
+      rest: (resting) => this.#ask('rest', id, resting),
     }
   }
 
   runOnLeaving(argv: Launch['argv']): void {
-    this.#send({ type: 'finally', id: this.#nextId++, argv })
+    this.#tell('runOnLeaving', argv)
   }
 
   startTerminal(launch: TerminalLaunch, onOutput: (text: string) => void): RunningTerminal {
     const id = this.#nextId++
+    if (launch.type === 'command') this.#tell('command', id, launch.command, launch.cwd)
+    else this.#tell('shell', id, launch)
     return {
-      exited: this.#request({ ...launch, id }, (data) => onOutput(data.toString())),
-      kill: () => this.#send({ type: 'kill', id }),
-      isReading: async () =>
-        (await this.#request({ type: 'reading', id: this.#nextId++, of: id }, () => {})) === 1,
-      type: (text) => this.#send({ type: 'type', id, text }),
-      resize: (columns, rows) => this.#send({ type: 'resize', id, columns, rows }),
+      ...this.#follow(id, (data) => onOutput(data.toString())),
+      isReading: async () => (await this.#ask('isReading', id)) === true,
+      type: (text) => this.#tell('type', id, text),
+      resize: (columns, rows) => this.#tell('resize', id, columns, rows),
     }
   }
 
   /** Makes a port where the supervisor is lead to the machine's. False if something there has taken it. */
   async relayPort(port: number): Promise<boolean> {
-    return (await this.#request({ type: 'listen', id: this.#nextId++, port }, () => {})) === 0
+    return (await this.#ask('relayPort', port)) === true
   }
 
   /** Whether a command has left a process behind. One that does not answer is taken to have. */
   async hasProcesses(): Promise<boolean> {
-    const answer = this.#request({ type: 'census', id: this.#nextId++ }, () => {})
-    return (await Promise.race([answer, sleep(CENSUS_WAIT_MS, 1, { ref: false })])) === 1
+    return (
+      (await Promise.race([this.#ask('hasProcesses'), sleep(CENSUS_WAIT_MS, true, { ref: false })])) === true
+    )
   }
 
   async listeningPorts(): Promise<number[]> {
-    let listed = ''
-    const answer = this.#request({ type: 'ports', id: this.#nextId++ }, (data) => {
-      listed += data
-    })
-    await Promise.race([answer, sleep(CENSUS_WAIT_MS, 1, { ref: false })])
-    return listed
-      .split('\n')
-      .map(Number)
-      .filter((port) => Number.isInteger(port) && port > 0 && port < 65_536)
+    return portList.parse(
+      await Promise.race([this.#ask('listeningPorts'), sleep(CENSUS_WAIT_MS, [], { ref: false })]),
+    )
   }
 
   /** A connection to a port where the supervisor is. Undefined if nothing listens there. */
-  connect(port: number): Promise<Duplex | undefined> {
+  async connect(port: number): Promise<Duplex | undefined> {
     const id = this.#nextId++
-    const tell = (request: SupervisorRequest, done: () => void) => {
-      this.#send(request)
-      done()
-    }
     const stream = new Duplex({
       read() {},
-      write: (data: Buffer, _encoding, done) =>
-        tell({ type: 'write', id, data: data.toString('base64') }, done),
-      final: (done) => tell({ type: 'write', id }, done),
-      destroy: (_error, done) => tell({ type: 'kill', id }, () => done(null)),
+      write: (data: Buffer, _encoding, done) => done(void this.#tell('write', id, data.toString('base64'))),
+      final: (done) => done(void this.#tell('write', id)),
+      destroy: (_error, done) => done(void this.#tell('kill', id)),
     })
-    return new Promise((resolve) => {
-      void this.#request(
-        { type: 'connect', id, port },
-        (data) => stream.push(data),
-        () => resolve(stream),
-      ).then(() => {
-        stream.push(null)
-        resolve(undefined)
-      })
-    })
-  }
-
-  #request(request: SupervisorRequest, onOutput: OutputListener, onConnected?: () => void): Promise<number> {
-    if (!this.#alive) return Promise.resolve(KILLED)
-    this.#send(request)
-    return new Promise((resolve) => this.#running.set(request.id, { onOutput, onConnected, resolve }))
+    void this.#follow(id, (data) => stream.push(data)).exited.then(() => stream.push(null))
+    return (await this.#ask('connect', id, port)) === true ? stream : undefined
   }
 
   async collect(
@@ -213,26 +186,28 @@ export class Supervisor {
     clearTimeout(force)
   }
 
-  async #answer(id: number, request: string): Promise<void> {
-    this.#send({ type: 'write', id, data: Buffer.from(await this.onCall(request)).toString('base64') })
-    this.#send({ type: 'write', id })
+  #follow(id: number, onOutput: OutputListener): RunningProcess {
+    const { promise: exited, resolve } = Promise.withResolvers<number>()
+    if (this.#alive) this.#running.set(id, { onOutput, resolve })
+    else resolve(KILLED)
+    return { exited, kill: () => this.#tell('kill', id) }
   }
 
-  #send(request: SupervisorRequest): void {
-    ;(this.#child.stdin as Writable).write(`${JSON.stringify(request)}\n`)
+  #tell<Name extends keyof SupervisorCalls>(name: Name, ...args: Parameters<SupervisorCalls[Name]>): void {
+    if (this.#alive) void this.#remote.$callEvent(name, ...args)
+  }
+
+  /** Undefined if it has gone. The answer is unchecked. */
+  #ask<Name extends keyof SupervisorCalls>(
+    name: Name,
+    ...args: Parameters<SupervisorCalls[Name]>
+  ): Promise<unknown> {
+    return this.#remote.$call(name, ...args).catch(() => undefined)
   }
 
   #finish(id: number, code: number): void {
     this.#running.get(id)?.resolve(code)
     this.#running.delete(id)
-  }
-}
-
-function parseReport(line: string): SupervisorReport | undefined {
-  try {
-    return supervisorReport.parse(JSON.parse(line))
-  } catch {
-    return undefined
   }
 }
 

@@ -1,13 +1,11 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { targetOf } from '#shared/chat.ts'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import type { Explanation, OpeningRequest } from '#shared/contract/permissions.ts'
 import { levelWords } from '#shared/permission-wording.ts'
 import type { Level, SessionPolicy } from '#shared/permissions.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import { LOCAL } from '#shared/target.ts'
 import type { Layers } from '../../base/settings/layers.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { GrantTable } from '../../base/store/grant-table.ts'
@@ -99,7 +97,8 @@ export async function describePolicy(
     allowedDomains: settings.get('chat.agent.allowedNetworkDomains'),
     deniedDomains: settings.get('chat.agent.deniedNetworkDomains'),
     agentHosts: rules.agent?.hosts ?? [],
-    mayAskToLeave: settings.get(MAY_LEAVE) && level === 'default' && capabilitiesOf(session.chat.target).leavesSandbox,
+    mayAskToLeave:
+      settings.get(MAY_LEAVE) && level === 'default' && capabilitiesOf(session.chat.target).leavesSandbox,
     grants,
   }
 }

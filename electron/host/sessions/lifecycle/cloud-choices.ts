@@ -1,8 +1,8 @@
 // What may be picked for a cloud target: a model, and one of the repository's agents.
 
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { basename } from 'node:path'
-import { ACTIONS, COPILOT_CLOUD, cloudTargets } from '#shared/cloud.ts'
+import { capabilitiesOf } from '#shared/capabilities.ts'
+import { cloudTargets } from '#shared/cloud.ts'
 import type { AgentChoice, AgentOffer } from '#shared/target.ts'
 import type { Providers } from '../../agents/models/providers.ts'
 import type { Targets } from '../../agents/targets/targets.ts'
@@ -54,12 +54,15 @@ export async function cloudChoices(
 ): Promise<Record<string, string>> {
   // A run is on Autopilot, which an administrator may have forbidden.
   if (capabilitiesOf(target).workflow) chooseLevel(context.settings.layers(repository), 'autopilot')
-  if (capabilitiesOf(target).agentFiles === 'coppice' && agent) context.customizations.of(repository).agent(agent)
+  if (capabilitiesOf(target).agentFiles === 'coppice' && agent)
+    context.customizations.of(repository).agent(agent)
   const known = agentsFor(context, target, repository).find(
     ({ name }) => name.toLowerCase() === agent?.toLowerCase(),
   )
   return {
-    model: capabilitiesOf(target).providerModels ? await context.providers.choose(model || undefined) : (model ?? ''),
+    model: capabilitiesOf(target).providerModels
+      ? await context.providers.choose(model || undefined)
+      : (model ?? ''),
     // One that is not in the checkout may be the organization's.
     agent: known?.value ?? agent ?? '',
   }
@@ -75,12 +78,11 @@ export async function cloudOffer(
   const usual = capabilitiesOf(target).providerModels ? (settings.get('coppice.defaultModel') ?? '') : ''
   const ofProvider = async ({ name }: { name: string }) =>
     (await providers.models(name).catch(() => [])).map((id) => `${name}/${id}`)
-  const models =
-    !capabilitiesOf(target).providerModels
-      ? [{ value: '', name: 'Auto' }, ...COPILOT_MODELS.map(named)]
-      : [...new Set([usual, ...(await Promise.all(providers.list().map(ofProvider))).flat()])]
-          .filter(Boolean)
-          .map(named)
+  const models = !capabilitiesOf(target).providerModels
+    ? [{ value: '', name: 'Auto' }, ...COPILOT_MODELS.map(named)]
+    : [...new Set([usual, ...(await Promise.all(providers.list().map(ofProvider))).flat()])]
+        .filter(Boolean)
+        .map(named)
   const agents = repositoryId ? agentsFor(context, target, repositories.get(repositoryId)) : []
   const options = [
     { id: 'model', name: 'Model', value: usual, choices: models },

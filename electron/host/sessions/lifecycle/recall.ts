@@ -1,6 +1,6 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { once } from 'node:events'
-import { ACTIONS, isOut } from '#shared/cloud.ts'
+import { capabilitiesOf } from '#shared/capabilities.ts'
+import { isOut } from '#shared/cloud.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { isActive } from '#shared/task.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'

@@ -1,7 +1,7 @@
 // Turns what the user typed into a message: its command, its agent, its mentions and its images.
 
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { type Attachment, findMentions, labelOf, MOST_ATTACHMENTS } from '#shared/attachments.ts'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import type { Chat } from '#shared/chat.ts'
 import { asWord } from '#shared/customization.ts'
 import type { EventOf, Message, SessionEvent } from '#shared/events.ts'

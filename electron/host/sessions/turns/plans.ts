@@ -1,11 +1,9 @@
 import { capabilitiesOf } from '#shared/capabilities.ts'
-import { targetOf } from '#shared/chat.ts'
 import type { Implementation } from '#shared/contract/agents.ts'
 import { PLAN } from '#shared/local-agent.ts'
 import { PLAN_PATH } from '#shared/memory.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import { LOCAL } from '#shared/target.ts'
 import type { Providers } from '../../agents/models/providers.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { RepositoryTable } from '../../base/store/repository-table.ts'
@@ -59,8 +57,9 @@ export async function implementPlan(context: Context, { id, target }: Implementa
   }
   const { effort } = session.chat
   const { repositoryId, container } = session.workspace
-  const { model = session.chat.model || undefined, notices } =
-    capabilitiesOf(target).chatModel ? await modelInSettings(context, repositoryId, 'implement') : { model: '' }
+  const { model = session.chat.model || undefined, notices } = capabilitiesOf(target).chatModel
+    ? await modelInSettings(context, repositoryId, 'implement')
+    : { model: '' }
   // A plan that was made on top of the session's own changes needs them.
   const start = session.workspace.changes?.files
     ? { base: session.workspace.branch, carry: true }

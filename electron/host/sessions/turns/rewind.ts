@@ -1,12 +1,10 @@
-import { capabilitiesOf } from '#shared/capabilities.ts'
 import { labelOf } from '#shared/attachments.ts'
-import { targetOf } from '#shared/chat.ts'
+import { capabilitiesOf } from '#shared/capabilities.ts'
 import type { RestorePart, RestorePlan, RestoreStep } from '#shared/checkpoint.ts'
 import type { Redo } from '#shared/events.ts'
 import { AGENT } from '#shared/local-agent.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import { LOCAL } from '#shared/target.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { RepositoryTable } from '../../base/store/repository-table.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
@@ -69,10 +67,9 @@ export async function resend(
   const index = sent.findIndex((one) => one.checkpointId === checkpointId)
   const edited = sent[index]?.message
   // It goes to the agent that had the original, with whatever the original had besides its own mentions.
-  const agent =
-    capabilitiesOf(session.chat.target).agentPerMessage
-      ? (sent.slice(0, index + 1).findLast(({ message }) => message.agent)?.message.agent ?? AGENT)
-      : undefined
+  const agent = capabilitiesOf(session.chat.target).agentPerMessage
+    ? (sent.slice(0, index + 1).findLast(({ message }) => message.agent)?.message.agent ?? AGENT)
+    : undefined
   const mentioned = context.composer
     .attachmentsOf(
       context.customizations.of(context.repositories.get(session.workspace.repositoryId)),

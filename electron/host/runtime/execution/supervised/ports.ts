@@ -1,25 +1,32 @@
+import { type EventEmitter, once } from 'node:events'
 import { request } from 'node:http'
 import { connect, createServer, type Socket } from 'node:net'
 import { pipeline } from 'node:stream'
-import type { RequestOf } from '../protocol.ts'
-import { report, reportOutput } from './report.ts'
+import { reportExit, reportOutput } from './report.ts'
+
+const emits = (emitter: EventEmitter, event: string) =>
+  once(emitter, event).then(
+    () => true,
+    () => false,
+  )
 
 export const sockets = new Map<number, Socket>()
 
 /** Carries a connection from the host to a server in here. */
-export function relayInward({ id, port }: RequestOf<'connect'>): void {
-  const socket = connect({ port, host: 'localhost' }, () => report({ type: 'connected', id }))
+export function relayInward(id: number, port: number): Promise<boolean> {
+  const socket = connect({ port, host: 'localhost' })
   sockets.set(id, socket)
   socket.on('data', (data) => reportOutput(id, data))
   socket.on('error', () => {})
   socket.on('close', () => {
     sockets.delete(id)
-    report({ type: 'exit', id, code: 0 })
+    reportExit(id, 0)
   })
+  return emits(socket, 'connect')
 }
 
 /** Makes a port in here lead to the same one on the machine. It goes by the proxy, so each connection is judged. */
-export function relayOutward({ id, port }: RequestOf<'listen'>): void {
+export function relayOutward(port: number): Promise<boolean> {
   const proxy = new URL(process.env.HTTP_PROXY ?? '')
   const login = btoa(decodeURIComponent(`${proxy.username}:${proxy.password}`))
   const tunnel = (inside: Socket) =>
@@ -40,7 +47,8 @@ export function relayOutward({ id, port }: RequestOf<'listen'>): void {
   const listen = (host: string) =>
     createServer({ allowHalfOpen: true }, (inside) => tunnel(inside.on('error', () => {}))).listen(port, host)
   listen('::1').on('error', () => {})
-  listen('127.0.0.1')
-    .on('listening', () => report({ type: 'exit', id, code: 0 }))
-    .on('error', () => report({ type: 'exit', id, code: 1 }))
+  return emits(
+    listen('127.0.0.1').on('error', () => {}),
+    'listening',
+  )
 }

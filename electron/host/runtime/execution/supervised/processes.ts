@@ -3,9 +3,9 @@ import { randomBytes } from 'node:crypto'
 import { constants } from 'node:os'
 import { platform } from '../../../base/platform/index.ts'
 import { readProc } from '../../../base/platform/proc.ts'
-import type { RequestOf } from '../protocol.ts'
+import type { Program } from '../protocol.ts'
 import { family, MARK_VARIABLE } from './family.ts'
-import { report, reportFailure, reportOutput } from './report.ts'
+import { reportExit, reportFailure, reportOutput } from './report.ts'
 
 const KILL_GRACE_MS = 1500
 const DRAIN_GRACE_MS = 200
@@ -52,20 +52,24 @@ export function commandProcesses(): number[] {
   return pids.filter((pid) => !residents.has(pid) && !holders.has(pid))
 }
 
-export function start(request: RequestOf<'start' | 'open'>): ChildProcessWithoutNullStreams {
-  const { id, cwd, env } = request
-  const [program, ...args] = request.argv
+/** With no `input`, its standard input stays open. */
+export function start(
+  id: number,
+  { argv, cwd, env }: Program,
+  input?: string,
+): ChildProcessWithoutNullStreams {
+  const [program, ...args] = argv
   const child = spawn(program, args, { cwd, env: { ...process.env, ...env, ...markFor(id) }, detached: true })
   if (child.pid) leaders.set(id, child.pid)
   let finished = false
   const finish = (code: number) => {
-    if (!finished) report({ type: 'exit', id, code })
+    if (!finished) reportExit(id, code)
     finished = true
   }
   child.stdout.on('data', (data) => finished || reportOutput(id, data))
   child.stderr.on('data', (data) => finished || reportOutput(id, data, 'stderr'))
   child.stdin.on('error', () => {})
-  if (request.type === 'start') child.stdin.end(Buffer.from(request.input ?? '', 'base64'))
+  if (input !== undefined) child.stdin.end(Buffer.from(input, 'base64'))
   child.once('error', (error) => reportFailure(id, error))
   child.once('exit', (code, signal) => {
     const status = code ?? 128 + (signal ? constants.signals[signal] : 0)

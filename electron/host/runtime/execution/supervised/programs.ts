@@ -2,7 +2,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { RequestOf } from '../protocol.ts'
+import type { Program } from '../protocol.ts'
 import { family, MARK_VARIABLE } from './family.ts'
 import { anyLeftBehind, holders, markFor, send, start } from './processes.ts'
 
@@ -10,12 +10,12 @@ const SAVING_GRACE_MS = 1000
 
 export const programs = new Map<number, { child: ChildProcessWithoutNullStreams; own: number[] }>()
 
-export function openProgram(request: RequestOf<'open'>): void {
-  const child = start(request)
-  programs.set(request.id, { child, own: [] })
+export function openProgram(id: number, program: Program): void {
+  const child = start(id, program)
+  programs.set(id, { child, own: [] })
   child.once('exit', () => {
-    rest(request.id, false)
-    programs.delete(request.id)
+    rest(id, false)
+    programs.delete(id)
   })
 }
 

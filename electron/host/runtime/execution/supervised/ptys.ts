@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto'
 import { type IPty, spawn } from '@lydell/node-pty'
 import { platform } from '../../../base/platform/index.ts'
-import type { RequestOf } from '../protocol.ts'
+import type { Program } from '../protocol.ts'
 import { holders, leaders, markFor, send } from './processes.ts'
-import { report, reportOutput } from './report.ts'
+import { reportExit, reportOutput } from './report.ts'
 
 const LONGEST_ARGUMENT = 128 * 1024
 const SIZE = { name: 'xterm-256color', cols: 120, rows: 30 }
@@ -21,18 +21,18 @@ export const ptys = new Map<number, IPty>()
 /** The user's own shells. They are hung up on, as by closing a terminal, so that `nohup` and `tmux` survive. */
 export const shells = new Set<number>()
 
-export function startShell({ id, argv: [program, ...args], cwd, env }: RequestOf<'shell'>): void {
+export function startShell(id: number, { argv: [program, ...args], cwd, env }: Program): void {
   const pty = spawn(program, args, { ...SIZE, cwd, env: { ...process.env, ...env } })
   ptys.set(id, pty)
   shells.add(id)
   pty.onData((text) => reportOutput(id, text))
   pty.onExit(({ exitCode, signal }) => {
     ptys.delete(id)
-    report({ type: 'exit', id, code: signal ? 128 + signal : exitCode })
+    reportExit(id, signal ? 128 + signal : exitCode)
   })
 }
 
-export function startCommand({ id, command, cwd }: RequestOf<'command'>): void {
+export function startCommand(id: number, command: string, cwd: string): void {
   // The first would silently cut the command short, and Linux refuses the second.
   if (command.includes('\0')) throw new Error('A command cannot hold null bytes.')
   if (Buffer.byteLength(command) >= LONGEST_ARGUMENT) throw new Error('It is past the limit of 128 KB.')
@@ -66,13 +66,13 @@ export function startCommand({ id, command, cwd }: RequestOf<'command'>): void {
     held = all.slice(cut)
     if (held.length < opening.length + 3) return
     holders.add(pty.pid)
-    report({ type: 'exit', id, code: Number(held.slice(opening.length, opening.length + 3)) })
+    reportExit(id, Number(held.slice(opening.length, opening.length + 3)))
     sweep = setInterval(release, 1000)
   })
   pty.onExit(({ exitCode, signal }) => {
     clearInterval(sweep)
     holders.delete(pty.pid)
     ptys.delete(id)
-    if (!sweep) report({ type: 'exit', id, code: signal ? 128 + signal : exitCode })
+    if (!sweep) reportExit(id, signal ? 128 + signal : exitCode)
   })
 }
