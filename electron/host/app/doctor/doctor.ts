@@ -110,7 +110,7 @@ function agentChecks(context: DoctorContext): Check[] {
 }
 
 async function checkAgent(context: DoctorContext, id: string): Promise<string> {
-  const { tryAgent } = await import('../../agents/harnesses/acp/visit.ts')
+  const { tryAgent } = await import('../../agents/harnesses/acp/one-off.ts')
   const where = (await tryAgent(context, id)) === 'sandbox' ? ' in the sandbox' : ''
   return `Runs ${context.targets.installed(id).program}. It answered${where}.`
 }

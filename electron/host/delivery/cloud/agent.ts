@@ -1,6 +1,6 @@
 import type { CloudJob } from '#shared/cloud.ts'
 import type { CoppiceError } from '#shared/problem.ts'
-import type { Errand } from './errand.ts'
+import type { Errand } from './cloud-turn.ts'
 
 export interface CloudAgent {
   send(errand: Errand, prompt: (withPast: boolean) => string): Promise<Omit<CloudJob, 'upTo'>>

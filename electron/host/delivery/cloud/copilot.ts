@@ -5,7 +5,7 @@ import { treeOf } from '../../base/git/refs.ts'
 import { bringIn } from '../bring-in.ts'
 import { fetchPullRequest } from '../fetch.ts'
 import type { CloudAgent } from './agent.ts'
-import { type Errand, refusalOf, report, saidIn } from './errand.ts'
+import { type Errand, refusalOf, report, saidIn } from './cloud-turn.ts'
 import { fetchBranch, publish, unlessMissing } from './publish.ts'
 
 const PICKUP_MS = 10 * 60_000

@@ -8,8 +8,8 @@ import { GO_ON, isWork, retell, sinceCleared } from '../../agents/harnesses/rete
 import { maskSecrets } from '../../base/secrets/mask.ts'
 import { actions } from './actions.ts'
 import type { CloudAgent } from './agent.ts'
+import { type CloudContext, type Errand, openErrand, poll, refusalOf, saidIn } from './cloud-turn.ts'
 import { copilot } from './copilot.ts'
-import { type CloudContext, type Errand, openErrand, poll, refusalOf, saidIn } from './errand.ts'
 
 /** A workflow's inputs and a comment each hold 65,535 characters. */
 const MOST_BYTES = 60_000

@@ -12,7 +12,7 @@ import { fetchRemoteBranch } from '../fetch.ts'
 import { type Destination, planDelivery } from '../plan.ts'
 import { pushBranch } from '../push.ts'
 import { confirmPushes } from '../unconfirmed-pushes.ts'
-import type { Errand } from './errand.ts'
+import type { Errand } from './cloud-turn.ts'
 
 export interface Published {
   commit: string

@@ -7,7 +7,7 @@ import type { Servers } from '../../runtime/execution/servers.ts'
 import type { RuleBook } from '../../runtime/policy/rule-book.ts'
 import { findBrowser } from './find-browser.ts'
 import type { RunningBrowser } from './launch.ts'
-import { Passage } from './passage.ts'
+import { Passage } from './network-filter.ts'
 
 interface BrowsersContext {
   settings: Settings

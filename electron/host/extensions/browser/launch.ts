@@ -1,7 +1,7 @@
 import { chromium } from 'playwright-core'
 import { messageOf } from '#shared/problem.ts'
 import type { Environment } from '../../base/git/run.ts'
-import type { Passage } from './passage.ts'
+import type { Passage } from './network-filter.ts'
 import { type BrowserProxy, startProxy } from './proxy.ts'
 import { Tab } from './tab.ts'
 

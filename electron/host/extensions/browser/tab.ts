@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { CDPSession, Page } from 'playwright-core'
 import { messageOf } from '#shared/problem.ts'
 import type { Effect } from '../../runtime/policy/effect.ts'
-import type { Authorize, Passage } from './passage.ts'
+import type { Authorize, Passage } from './network-filter.ts'
 
 const LOAD_MS = 30_000
 /** Long enough for a click to have begun a navigation or a request. */

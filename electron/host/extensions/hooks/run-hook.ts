@@ -3,9 +3,9 @@ import { join, resolve } from 'node:path'
 import type { Place } from '../../runtime/execution/place.ts'
 import { withoutEscapes } from '../../runtime/execution/terminals/plain-text.ts'
 import type { Hook } from '../customizations/hooks.ts'
-import { firstDifference, stampInWorktree } from './likeness.ts'
-import { type Folders, partsOf } from './pieces.ts'
-import { openShadow } from './shadow.ts'
+import { firstDifference, stampInWorktree } from './compare-files.ts'
+import { type Folders, partsOf } from './hook-files.ts'
+import { openShadow } from './script-copies.ts'
 
 const MOST_BYTES = 1024 * 1024
 

@@ -3,8 +3,8 @@ import type { FormField } from '#shared/form.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { rememberSecret } from '../../base/secrets/mask.ts'
 import type { ServerDefinition, ServerInput } from '../customizations/servers.ts'
-import type { Keeping } from './keeping.ts'
 import type { ServerLog } from './server-log.ts'
+import type { Keeping } from './server-stores.ts'
 import { idOf, type Use } from './use.ts'
 
 /** The servers of one file share its inputs. */

@@ -13,7 +13,7 @@ import { CoppiceError } from '#shared/problem.ts'
 import { rememberSecret } from '../../base/secrets/mask.ts'
 import { freePort } from '../../workspace/worktrees/ports.ts'
 import type { ServerConfig } from '../customizations/servers.ts'
-import type { Keeping } from './keeping.ts'
+import type { Keeping } from './server-stores.ts'
 import type { Use } from './use.ts'
 
 interface Login {

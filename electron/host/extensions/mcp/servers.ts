@@ -12,13 +12,13 @@ import type { ServerDefinition } from '../customizations/servers.ts'
 import { isEnabled, requireAllowedAddress, whyBarred } from './admission.ts'
 import type { Connection, Launch, Work } from './connection.ts'
 import { forgetInputs, inputsFor } from './inputs.ts'
-import type { Keeping } from './keeping.ts'
 import { ServerProcesses } from './processes.ts'
+import { Vault } from './secret-store.ts'
 import { ServerLog } from './server-log.ts'
+import type { Keeping } from './server-stores.ts'
 import { isTrusted, requireTrusted, trust } from './trust.ts'
 import { fingerprintOf, idOf, type Use } from './use.ts'
 import { resolveConfig } from './variables.ts'
-import { Vault } from './vault.ts'
 
 interface ServersContext {
   settings: Settings

@@ -2,7 +2,7 @@ import { CoppiceError } from '#shared/problem.ts'
 import type { ServerTable } from '../../base/store/server-table.ts'
 import { shortPath } from '../customizations/locations.ts'
 import { commandLineOf, type ServerDefinition } from '../customizations/servers.ts'
-import type { Keeping } from './keeping.ts'
+import type { Keeping } from './server-stores.ts'
 import { fingerprintOf, idOf, type Use } from './use.ts'
 
 export const isTrusted = (table: ServerTable, server: ServerDefinition) =>

@@ -22,7 +22,7 @@ import { sharedPaths } from '../../workspace/dependencies/shared-folders.ts'
 import { differingFiles } from '../../workspace/dependencies/source-times.ts'
 import { directoryEnvironment } from '../../workspace/ecosystems/directory-environment.ts'
 import type { Project } from '../../workspace/ecosystems/projects.ts'
-import type { Furnishing } from '../../workspace/worktrees/furnishing.ts'
+import type { Furnishing } from '../../workspace/worktrees/setup-step.ts'
 import { runSetupCommand, type SetupContext } from './setup-command.ts'
 
 /** What sessions share needs no worktree, so it is made ahead. Whatever fails is tried again where it is needed. */

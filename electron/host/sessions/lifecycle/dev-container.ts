@@ -4,7 +4,7 @@ import { newId } from '../../base/store/ids.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
 import { Terminal } from '../../runtime/execution/terminals/terminal.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
-import type { Furnishing } from '../../workspace/worktrees/furnishing.ts'
+import type { Furnishing } from '../../workspace/worktrees/setup-step.ts'
 
 export const lacksContainer = (execution: Execution, sessionId: string) =>
   execution.defaultPlace(sessionId) === 'container' &&

@@ -6,7 +6,7 @@ import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
 import { withoutEscapes } from '../../runtime/execution/terminals/plain-text.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
-import type { Furnishing } from '../../workspace/worktrees/furnishing.ts'
+import type { Furnishing } from '../../workspace/worktrees/setup-step.ts'
 import type { Authorizer } from '../approvals/authorizer.ts'
 import type { BlockedReports } from '../approvals/blocked.ts'
 

@@ -44,7 +44,7 @@ type Wanted = Pick<NewSession, 'target' | 'model' | 'choices' | 'container'>
 const isLocal = (target = LOCAL) => target.toLowerCase() === LOCAL
 
 // The protocol's library is loaded only when an agent program is first used.
-const visits = () => import('../../agents/harnesses/acp/visit.ts')
+const visits = () => import('../../agents/harnesses/acp/one-off.ts')
 
 /** Chooses a session's target and that target's options, and hands the session to another. */
 export class SessionTargets {

@@ -2,8 +2,8 @@ import { joinLines, splitLines } from '../../base/git/lines.ts'
 import { type Entry, isRegularFile, readBlob, type TreeChange, writeBlob } from '../../base/git/trees.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import { type ComparedFile, compareTrees } from './comparisons.ts'
+import { weave } from './merge-adjacent-edits.ts'
 import type { CheckpointStore } from './store.ts'
-import { weave } from './weave.ts'
 import { editTree, type Trees } from './workspace.ts'
 
 /** `onto`, with the changes that lead `from` one tree `to` another. Where they meet its own, they win. */

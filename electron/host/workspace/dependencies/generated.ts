@@ -8,8 +8,8 @@ import { type BytePath, displayPath, toBytePath } from '../../base/git/byte-path
 import { folderKindOf, type Project } from '../ecosystems/projects.ts'
 import { projectSettings, withoutSecrets } from '../ecosystems/user-settings.ts'
 import { insideFolderOf, makeFolders } from '../worktrees/anchored.ts'
-import type { Furnishing } from '../worktrees/furnishing.ts'
 import { copyIgnored, exists, whichIgnored } from '../worktrees/ignored-files.ts'
+import type { Furnishing } from '../worktrees/setup-step.ts'
 import type { Worktree } from '../worktrees/worktree.ts'
 
 const bare = (path: string) => path.replace(/\/$/, '')

@@ -7,8 +7,8 @@ import type { Lack, Readiness } from '#shared/worktree.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { listIgnored } from '../../base/git/ignored.ts'
 import { insideFolder, makeFolders } from './anchored.ts'
-import { type Furnishing, lackFrom } from './furnishing.ts'
 import { checkoutGit } from './repositories.ts'
+import { type Furnishing, lackFrom } from './setup-step.ts'
 import type { Worktree } from './worktree.ts'
 
 export const exists = (path: string) =>

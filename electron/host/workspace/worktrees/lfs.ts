@@ -4,8 +4,8 @@ import type { Lack, Readiness } from '#shared/worktree.ts'
 import { type BytePath, displayPath, joinNul, splitNul } from '../../base/git/byte-path.ts'
 import { readConfigMatching } from '../../base/git/config.ts'
 import { insideFolderOf, withEntry } from './anchored.ts'
-import { type Furnishing, lackFrom, nothingToDo } from './furnishing.ts'
 import { checkoutGit, mainRemote } from './repositories.ts'
+import { type Furnishing, lackFrom, nothingToDo } from './setup-step.ts'
 import { branchTip, type Worktree } from './worktree.ts'
 
 const MOST_POINTER_BYTES = 1024

@@ -11,8 +11,8 @@ import { resolveCommit } from '../../base/git/refs.ts'
 import type { Git } from '../../base/git/run.ts'
 import { listEntries, SUBMODULE_MODE } from '../../base/git/trees.ts'
 import { insideFolderOf } from './anchored.ts'
-import { type Furnishing, lackFrom, nothingToDo } from './furnishing.ts'
 import { checkoutGit, mainRemote } from './repositories.ts'
+import { type Furnishing, lackFrom, nothingToDo } from './setup-step.ts'
 import { branchTip, type Worktree } from './worktree.ts'
 
 /** A repository that has submodules. */

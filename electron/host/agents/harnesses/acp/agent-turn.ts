@@ -15,8 +15,8 @@ import { explainError } from './errors.ts'
 import type { LaunchContext, Launched } from './launch.ts'
 import { applyChoices } from './modes.ts'
 import { COMPLETE, promptFor, unanswered } from './prompt.ts'
-import { needsTelling, Reception } from './reception.ts'
 import { Steps } from './steps.ts'
+import { needsTelling, Reception } from './turn-listener.ts'
 import { limitEnd } from './usage-limit.ts'
 
 /** Agents save their conversation a moment after they have answered. */

@@ -11,9 +11,9 @@ import { sensitivity } from '../../../runtime/policy/sensitive-files.ts'
 import type { Turn } from '../harness.ts'
 import { liveOutput, masked } from '../results.ts'
 import type { TextBatcher } from '../text-batcher.ts'
+import type { Speech } from './agent-output.ts'
 import { Call } from './call.ts'
 import type { ProjectPaths } from './project-paths.ts'
-import type { Speech } from './speech.ts'
 import type { Steps } from './steps.ts'
 
 interface Shown {

@@ -7,7 +7,7 @@ import { makeFolders } from '../../../workspace/worktrees/anchored.ts'
 import { previewWrite } from '../../tools/file-edits.ts'
 import { overwrite, readText, withFile } from '../../tools/files.ts'
 import type { Services } from './client.ts'
-import type { Permits } from './permits.ts'
+import type { Permits } from './permission-requests.ts'
 import type { ProjectPaths } from './project-paths.ts'
 import type { Steps } from './steps.ts'
 

@@ -5,7 +5,7 @@ import type { Turn } from '../harness.ts'
 import type { Agent } from './agent.ts'
 import type { Call } from './call.ts'
 import type { Calls } from './calls.ts'
-import type { Permits } from './permits.ts'
+import type { Permits } from './permission-requests.ts'
 import type { Steps } from './steps.ts'
 
 interface Parts {

@@ -1,6 +1,6 @@
 import { costOf, dollars } from '#shared/spending.ts'
 import { today } from '#shared/words.ts'
-import { askToGoOn } from './pauses.ts'
+import { askToGoOn } from './continue-prompts.ts'
 import type { Caller } from './run.ts'
 
 const SESSION_CAP = 'coppice.limits.sessionDollars'

@@ -1,5 +1,5 @@
 import type { ServerTable } from '../../base/store/server-table.ts'
-import type { Vault } from './vault.ts'
+import type { Vault } from './secret-store.ts'
 
 /** Where the user's answers about servers are kept: trust, inputs and sign-ins. */
 export interface Keeping {

@@ -9,7 +9,7 @@ import { contains, followLinks } from '../../base/paths.ts'
 import { newId } from '../../base/store/ids.ts'
 import { copyWithin, filesUnder } from '../customizations/copying.ts'
 import type { Hook } from '../customizations/hooks.ts'
-import type { Folders, Parts, Piece } from './pieces.ts'
+import type { Folders, Parts, Piece } from './hook-files.ts'
 
 function stampOf({ base, name }: Piece) {
   const path = join(base, name)

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { isFile } from '../../base/settings/locate.ts'
 import { filesUnder } from '../customizations/copying.ts'
-import type { Folders, Piece } from './pieces.ts'
+import type { Folders, Piece } from './hook-files.ts'
 
 const CODE = /(^|\/)[^./]+$|\.(\w*sh|[cm]?[jt]s|py|rb|pl|php|ps1|json|ya?ml|toml|txt|so|node)$/
 

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { diffLineLists } from '#shared/line-diff.ts'
-import { weave } from './weave.ts'
+import { weave } from './merge-adjacent-edits.ts'
 
 const lines = (text) =>
   text
