@@ -51,7 +51,7 @@ const parts = {
             backups: 'electron/host/base/store/backups-main.ts',
             markdown: 'electron/host/agents/tools/web/markdown-main.ts',
             'mcp-bridge': 'electron/host/extensions/mcp/bridge-main.ts',
-            keeper: 'electron/host/runtime/execution/sandbox-main.ts',
+            sandbox: 'electron/host/runtime/execution/sandbox-main.ts',
             'host-call': 'electron/host/runtime/execution/host-calls/client-main.ts',
             supervisor: 'electron/host/runtime/execution/supervisor-main.ts',
           },

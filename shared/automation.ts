@@ -70,12 +70,12 @@ export interface ListedAutomation extends Automation {
 export const weekdays = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday']
 
 /** The three usual schedules, which are stored as cron lines like any other. */
-export type Rhythm = { every: 'hour' | 'day' | 'week'; minute: number; hour: number; weekday: number }
+export type SimpleSchedule = { every: 'hour' | 'day' | 'week'; minute: number; hour: number; weekday: number }
 
-export const cronOf = ({ every, minute, hour, weekday }: Rhythm) =>
+export const cronOf = ({ every, minute, hour, weekday }: SimpleSchedule) =>
   `${minute} ${every === 'hour' ? '*' : hour} * * ${every === 'week' ? weekday : '*'}`
 
-export function rhythmOf(cron: string): Rhythm | undefined {
+export function simpleScheduleOf(cron: string): SimpleSchedule | undefined {
   const [, minute, hour, weekday] = /^(\d+) (?:(\d+) \* \* (?:([0-6])|\*)|\* \* \* \*)$/.exec(cron) ?? []
   return minute
     ? {
@@ -87,11 +87,11 @@ export function rhythmOf(cron: string): Rhythm | undefined {
     : undefined
 }
 
-export const clockTime = ({ hour, minute }: Pick<Rhythm, 'hour' | 'minute'>) =>
+export const clockTime = ({ hour, minute }: Pick<SimpleSchedule, 'hour' | 'minute'>) =>
   [hour, minute].map((part) => `${part}`.padStart(2, '0')).join(':')
 
 export function describeSchedule({ cron, timeZone }: Schedule): string {
-  const rhythm = rhythmOf(cron)
+  const rhythm = simpleScheduleOf(cron)
   if (!rhythm) return `${cron}, ${timeZone}`
   if (rhythm.every === 'hour') return `Every hour at :${clockTime(rhythm).slice(3)}, ${timeZone}`
   return `Every ${rhythm.every === 'day' ? 'day' : weekdays[rhythm.weekday]} at ${clockTime(rhythm)}, ${timeZone}`
@@ -118,9 +118,9 @@ export const templates = {
     task: `Update this project's dependencies to their newest minor and patch versions. Run the tests, and leave out any update that breaks them. List what you updated, and the major versions that are available. ${IF_NOTHING}`,
   },
   tests: {
-    name: 'Mend failing tests',
+    name: 'Fix failing tests',
     cron: '0 5 * * *',
-    task: `Run the tests. For each that fails, find the cause and mend it there. Never weaken or skip a test. ${IF_NOTHING}`,
+    task: `Run the tests. For each that fails, find the cause and fix it there. Never weaken or skip a test. ${IF_NOTHING}`,
   },
   docs: {
     name: 'Keep the docs true',

@@ -11,7 +11,7 @@ export interface Seed {
 }
 
 /** Something that the user's checkout has and a session's worktree does not. */
-export interface Lack {
+export interface MissingItem {
   kind: 'ignored' | 'dependencies' | 'uncovered' | 'submodule' | 'lfs' | 'setup' | 'settings'
   /** A path, or a few words. */
   subject: string
@@ -24,9 +24,9 @@ export interface Lack {
 export interface Readiness {
   /** What was done, such as "copied .env". */
   done: string[]
-  missing: Lack[]
+  missing: MissingItem[]
   /** What was missing and has been made since. */
-  supplied?: Lack[]
+  supplied?: MissingItem[]
 }
 
 export interface Progress {

@@ -23,7 +23,7 @@ test('every kind of update reaches the transcript', async ({ world }) => {
     const text = (words) => ({ type: 'text', text: words })
     const entries = (status) => [
       { content: 'Look', status, priority: 'high' },
-      { content: 'Mend', status: 'pending', priority: 'low' },
+      { content: 'Fix', status: 'pending', priority: 'low' },
     ]
     update('agent_thought_chunk', { content: text('Hmm') })
     update('plan', { entries: entries('in_progress') })
@@ -74,7 +74,7 @@ test('every kind of update reaches the transcript', async ({ world }) => {
   expect(items).toMatchObject([
     { kind: 'user' },
     { kind: 'reasoning', text: 'Hmm' },
-    { kind: 'plan', plan: { steps: [{ text: 'Look', status: 'completed' }, { text: 'Mend' }] } },
+    { kind: 'plan', plan: { steps: [{ text: 'Look', status: 'completed' }, { text: 'Fix' }] } },
     { kind: 'text', text: 'First words', complete: true },
     { summary: { kind: 'edit', subject: 'a.txt' }, result: { ok: true, edit: { diff: '-one\n+two' } } },
     { summary: { subject: "npm run 'a b'" }, result: { ok: false, output: 'red', command: { ending: 3 } } },

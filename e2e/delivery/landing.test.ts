@@ -165,8 +165,8 @@ test('one task runs several ways, which do not collide, and keeping one archives
 }) => {
   usePuppet(world)
   const repository = world.repository({ 'a.txt': numbered() })
-  world.model.script('Mend it', [(request) => line(2, request.model)])
-  const start = ['attempts', 'Mend it', '--repo', repository, '--trust']
+  world.model.script('Fix it', [(request) => line(2, request.model)])
+  const start = ['attempts', 'Fix it', '--repo', repository, '--trust']
   expect(await failure(world, ...start, 'local')).toMatchObject({
     message: 'A task can be tried 2 to 10 ways.',
   })

@@ -64,7 +64,7 @@ describe('Gitea', () => {
     ])
   })
 
-  test('a pull request is checked, reviewed, mended, updated and merged past its protection', async ({
+  test('a pull request is checked, reviewed, fixed, updated and merged past its protection', async ({
     world,
   }) => {
     const { repository, api, fetched, commitThere } = await published(world)
@@ -148,7 +148,7 @@ describe('Gitea', () => {
     expect(await gitea.api(`${api}/pulls/1`)).toMatchObject({ title: 'Add feature.txt' })
   })
 
-  test('a merge on the forge leaves the local base behind, which is said, and mended only when asked', async ({
+  test('a merge on the forge leaves the local base behind, which is said, and fixed only when asked', async ({
     world,
   }) => {
     const { repository, git, commitThere } = await published(world)
@@ -476,7 +476,7 @@ describe('GitHub', () => {
     await world.json('pr-comments', id)
     expect(world.model.said('user').at(-1)).toMatch(/\n> octocat: One\n> Two$/)
     state.issues = [{ number: 7, title: 'Totals', body: 'One\r\nTwo' }]
-    await world.json('run', 'Mend it', '--repo', repository, '--from', '7')
+    await world.json('run', 'Fix it', '--repo', repository, '--from', '7')
     expect(world.model.said('user').at(-1)).toMatch(/\n> One\n> Two$/)
   })
 })

@@ -36,7 +36,7 @@ const payloads = (worktree) =>
     .split('\n')
     .map((line) => JSON.parse(line))
 
-test('an Orchestrator delegates, a hook fails the build, the Coder mends it, and a handoff moves to the reviewer', async ({
+test('an Orchestrator delegates, a hook fails the build, the Coder fixes it, and a handoff moves to the reviewer', async ({
   world,
 }) => {
   const repository = world.repository(team)

@@ -36,7 +36,7 @@ test("an edit's result has the errors that it caused, and no older ones", async 
   expect(all).toMatch(/^src\/old.ts:2:14 error.*\nsrc\/shell.ts:1:14 error.*$/)
   expect(notes).toBe('Created notes.md.')
 
-  await world.reply(id, [], { text: 'Mend #problems' })
+  await world.reply(id, [], { text: 'Fix #problems' })
   expect(world.model.said('user').at(-1)).toContain('src/shell.ts:1:14 error')
 
   // The server is running, and still a hand edit is known to be the user's.

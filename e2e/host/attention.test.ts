@@ -93,7 +93,7 @@ async function line(world) {
     for (const socket of sockets) socket.destroy()
   }
   world.onDispose(cut)
-  return { cut, mend: () => server.listen(port, '127.0.0.1') }
+  return { cut, restore: () => server.listen(port, '127.0.0.1') }
 }
 
 test('a session waits for a network that it has lost, up to a limit, and then carries on', async ({
@@ -101,7 +101,7 @@ test('a session waits for a network that it has lost, up to a limit, and then ca
 }) => {
   const setClock = controlClock(world, '2027-01-01T00:00Z')
   world.settings({ 'coppice.limits.offlineMinutes': 1 })
-  const { cut, mend } = await line(world)
+  const { cut, restore } = await line(world)
   const step = held(say('Back.'))
   const { id } = await world.session(world.repository(), [create('a', ''), step], { detach: true })
   const { client } = await world.api()
@@ -115,7 +115,7 @@ test('a session waits for a network that it has lost, up to a limit, and then ca
     status: 'queued',
     postponed: { reason: 'The connection to mock was lost.' },
   })
-  mend()
+  restore()
   expect(await world.settled(id)).toMatchObject({ status: 'review', answer: 'Back.' })
 
   cut()

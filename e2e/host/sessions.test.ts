@@ -175,12 +175,12 @@ describe('starting', () => {
     ],
   ])(
     'with %s, the failure names the fix, and a retry keeps the task',
-    async ([, fix, spoil, mend], { world }) => {
+    async ([, fix, spoil, restore], { world }) => {
       const repository = world.repository({ '.gitattributes': '*.md filter=x\n', 'README.md': 'text\n' })
       spoil(world, repository)
       const { id, problem } = await world.session(repository, [create('done.txt', 'done')])
       expect(problem).toMatchObject({ code: 'worktree-failed', message: expect.stringContaining(fix) })
-      mend(world, repository)
+      restore(world, repository)
       const { worktree } = await world.json('retry', id)
       expect(world.git(worktree, 'status', '--short')).toBe('?? done.txt')
     },

@@ -62,7 +62,7 @@ test('300 steps in a small context: it compacts again and again, loses no result
   ])
 }, 300_000)
 
-test('an overflow error is answered with a summary, and one that no summary can mend fails', async ({
+test('an overflow error is answered with a summary, and one that no summary can fix fails', async ({
   world,
 }) => {
   world.model.play([...Array(4).fill(readFile('long')), overflow, say('Through.')])

@@ -101,7 +101,7 @@ test('the same failing call pauses the session, unless something changed in betw
   const steps = [
     failing,
     failing,
-    edit('README.md', 'Project', 'Mended'),
+    edit('README.md', 'Project', 'Fixed'),
     failing,
     missing,
     missing,

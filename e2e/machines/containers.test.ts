@@ -144,9 +144,9 @@ test('a setup that fails says why, and a corrected definition is built afresh', 
   )
   const { id, problem } = await world.session(repository, [run('cat /tmp/created')], inContainer)
   expect(problem).toMatchObject({ code: 'container-failed', detail: expect.stringContaining('no-such-42') })
-  write(repository, defined({ image: IMAGE, postCreateCommand: 'echo mended > /tmp/created' }))
+  write(repository, defined({ image: IMAGE, postCreateCommand: 'echo fixed > /tmp/created' }))
   await world.json('retry', id)
-  expect(world.model.results().at(-1)).toContain('mended')
+  expect(world.model.results().at(-1)).toContain('fixed')
 })
 
 test('what cannot run in a container is refused, with the cause', async ({ world }) => {

@@ -89,7 +89,7 @@ test('a link cut mid-stream loses no event and stops no work', async ({ world, m
   expect(await world.json('list')).toMatchObject([{ id, status: 'working' }])
   expect((await world.attempt('stop', id)).json.error.message).toContain('devbox cannot be reached')
 
-  ssh.mend()
+  ssh.restore()
   await until('the rest', () => received.some(({ text }) => text?.includes('word2999')))
   last.release()
   await following
@@ -161,14 +161,14 @@ test('each way that a machine cannot be added is named, and a refused login is n
   write(ssh.at(''), { known_hosts: knownHosts })
   ssh.cut()
   expect(await code('devbox')).toBe('remote-unreachable')
-  ssh.mend()
+  ssh.restore()
   expect(await code('devbox')).toBeUndefined()
   expect(await code('devbox-too')).toBe('remote-known')
   expect((await world.attempt('run', 'Task', '--on', 'devbox')).json.error.message).toContain('with --repo')
 
   write(ssh.at(''), { 'user.pub': '' })
   ssh.cut()
-  ssh.mend()
+  ssh.restore()
   await reaches(world, 'refused')
   expect((await world.cli('list')).stderr).toContain('devbox refused the login')
   execSync('ssh-keygen -y -f user > user.pub', { cwd: ssh.at(''), env: far.env })

@@ -195,7 +195,7 @@ describe('containment', () => {
     ])
   })
 
-  test('a sandbox that cannot start stops the session, says how to mend it, and runs nothing', async ({
+  test('a sandbox that cannot start stops the session, says how to fix it, and runs nothing', async ({
     world,
   }) => {
     const bin = join(world.folder, 'bin')

@@ -22,10 +22,10 @@ async function startCable(sshdPort) {
     isCut = true
     for (const socket of sockets) socket.destroy()
   }
-  const mend = () => {
+  const restore = () => {
     isCut = false
   }
-  return { port: server.address().port, cut, mend, close: () => server.close() && cut() }
+  return { port: server.address().port, cut, restore, close: () => server.close() && cut() }
 }
 
 /** Makes `far` reachable from `near` by this name, through a real sshd with keys of its own. */

@@ -41,7 +41,7 @@ test('checks are set up, go stale and fresh, and the work is squashed onto the b
   await button(page, 'Run checks').click()
   await expect(page.getByText('Failed on these files', { exact: true })).toBeVisible()
   await expectAccessible(page)
-  world.model.play([edit('a.txt', 'broken', 'two'), say('Mended.')])
+  world.model.play([edit('a.txt', 'broken', 'two'), say('Fixed.')])
   await button(page, 'Fix checks').click()
   await expect(page.getByText('Passed on these exact files', { exact: true })).toBeVisible()
   await world.settled(session.id)
@@ -140,8 +140,8 @@ test('a task is attempted three ways, which are compared, and one is kept', asyn
   await button(page, 'Attempt').click()
   await expect(button(page, /^Remove the attempt/)).toHaveCount(2)
   let way = 0
-  world.model.script('Mend it', [() => line(2, `way ${++way}`)])
-  await type(page, 'New task', 'Mend it')
+  world.model.script('Fix it', [() => line(2, `way ${++way}`)])
+  await type(page, 'New task', 'Fix it')
   await expect(column(page, 'Ready to review').getByRole('article')).toHaveCount(3)
   await expect(page.getByTitle('How this attempt runs')).toHaveText([
     /^Local · ./,

@@ -85,7 +85,7 @@ test('an agent is added by its command line, and shows its plan, images, usage a
   const message = acting(({ update }, image) => {
     const entries = [
       ['Read the code', 'completed'],
-      ['Mend it', 'in_progress'],
+      ['Fix it', 'in_progress'],
       ['Test it', 'pending'],
     ]
     update('plan', { entries: entries.map(([content, status]) => ({ content, status, priority: 'high' })) })
@@ -102,7 +102,7 @@ test('an agent is added by its command line, and shows its plan, images, usage a
     transcript(page)
       .getByRole('listitem')
       .filter({ has: page.getByLabel('Under way') }),
-  ).toHaveText('Mend it')
+  ).toHaveText('Fix it')
   await expect(button(transcript(page), 'Image').locator('img')).toHaveCount(2)
   await expect(page.getByText('42% of context 1.50 USD')).toBeVisible()
   await button(transcript(page), /Details/i).click()

@@ -184,7 +184,7 @@ test('a machine is added, and its session is approved, followed across a cut lin
   await expect(page.getByText('That was not sent to devbox.')).toBeVisible()
   pause.release()
   await far.settled((await far.json('list'))[1].id)
-  ssh.mend()
+  ssh.restore()
   await expect(transcript(page).getByText('Finished while you were away.')).toHaveCount(1)
   await expect(page.getByRole('alert')).toHaveCount(0)
   await changedFile(page, 'b.txt').click()

@@ -149,7 +149,7 @@ describe('delete', () => {
 })
 
 describe("behind Coppice's back", () => {
-  /** Each does the damage, and returns the problem to expect and the flags that mend it. */
+  /** Each does the damage, and returns the problem to expect and the flags that fix it. */
   const mishaps = {
     'the worktree is removed': ({ worktree }) =>
       rmSync(worktree, { recursive: true }) ?? ['worktree-missing'],

@@ -71,7 +71,7 @@ export const repositories = {
   settleNeeds: byRepository.input(ofRepository.extend(needChoices.shape)).output(type<void>()),
   /** Forgets a repository that has no sessions. Its files are not touched. */
   remove: byRepository.input(ofRepository).output(type<void>()),
-  /** Points a repository that was moved, or cloned again, at its new folder, and mends its sessions' worktrees. */
+  /** Points a repository that was moved, or cloned again, at its new folder, and fixes its sessions' worktrees. */
   relocate: byRepository.input(ofRepository.extend({ path: folder })).output(type<Repository>()),
   worktreeSettings: byRepository.input(ofRepository).output(type<WorktreeSettings>()),
   /** Saved in the user's settings. The repository's own files are not touched. */

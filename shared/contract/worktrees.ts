@@ -31,7 +31,7 @@ export const worktrees = {
   delete: bySession.input(forced).output(type<void>()),
   /** Looks for worktrees and repositories that are not where they were left. */
   check: onPicked.output(type<void>()),
-  /** Mends a worktree's link to git, takes it up at `path`, or makes it again from the last checkpoint. Lost checkpoints start afresh. */
+  /** Fixes a worktree's link to git, takes it up at `path`, or makes it again from the last checkpoint. Lost checkpoints start afresh. */
   recover: bySession
     .input(ofSession.extend({ path: z.string().trim().min(1, 'Enter a folder.').optional() }))
     .output(session),

@@ -58,8 +58,8 @@ export class Collisions {
       const { store } = await this.#context.workspaces.trees(sessions[0]?.id ?? '')
       found.push(
         ...(await this.#context.workspaces
-          .gateOf(id)
-          .together(() => this.#inRepository(id, store, sessions))),
+          .storeLockOf(id)
+          .read(() => this.#inRepository(id, store, sessions))),
       )
     }
     return found

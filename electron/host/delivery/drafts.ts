@@ -16,7 +16,7 @@ import type { Forges } from './forges/sign-in.ts'
 import { type DeliveryContext, nothingToDeliver } from './readiness.ts'
 import { addressOf } from './remote.ts'
 import { findRoute } from './route.ts'
-import { inCommitStyle, inTemplate, readHabits, withoutChecks } from './wording.ts'
+import { inCommitStyle, inTemplate, readConventions, withoutChecks } from './wording.ts'
 import { writeWithModel } from './write-draft.ts'
 
 export interface DraftContext {
@@ -38,7 +38,7 @@ export async function plainWording(
   acceptedOnly?: boolean,
 ): Promise<Wording> {
   const session = context.log.get(id)
-  const { subjects, template } = await habitsOf(context, session)
+  const { subjects, template } = await conventionsOf(context, session)
   const title = inCommitStyle(session.title, subjects)
   const closes = session.issue ? `Closes #${session.issue}` : ''
   const body = inTemplate(
@@ -58,7 +58,7 @@ export async function pushWording(
   const wording = await plainWording(context, id, acceptedOnly)
   const followUp = followUpOf(context, session)
   if (!followUp) return wording
-  return { ...wording, message: inCommitStyle(followUp, (await habitsOf(context, session)).subjects) }
+  return { ...wording, message: inCommitStyle(followUp, (await conventionsOf(context, session)).subjects) }
 }
 
 /** What was last asked for since the push to an open pull request, whose first commit has the task's title. */
@@ -130,7 +130,7 @@ export async function generateWording(
   ])
   const task = log.eventsOfType(session.id, 'message.sent')[0]?.message.text ?? session.title
   const about = {
-    ...(await habitsOf(context, session)),
+    ...(await conventionsOf(context, session)),
     task,
     answer: lastAnswer(context, session, acceptedOnly),
     patch,
@@ -145,8 +145,8 @@ export function gitOf(context: DeliveryContext, { workspace: { repositoryId } }:
   return checkoutGit(context.repositories.get(repositoryId))
 }
 
-function habitsOf(context: DeliveryContext, session: Session) {
-  return readHabits(
+function conventionsOf(context: DeliveryContext, session: Session) {
+  return readConventions(
     gitOf(context, session),
     session.workspace.files?.baseCommit ?? session.workspace.baseCommit,
   )

@@ -1,11 +1,11 @@
-// The first draft of a commit message and a pull request, from what the repository shows of its habits.
+// The first draft of a commit message and a pull request, from what the repository shows of its conventions.
 
 import type { CheckStanding } from '#shared/checks.ts'
 import { decodeText } from '../base/git/lines.ts'
 import type { Git } from '../base/git/run.ts'
 import { isRegularFile, listEntries, readBlob } from '../base/git/trees.ts'
 
-export interface Habits {
+export interface CommitConventions {
   /** Of recent commits, newest first. */
   subjects: string[]
   template?: string
@@ -15,7 +15,7 @@ const TEMPLATE = /^(\.(github|gitea|forgejo)\/|docs\/)?pull_request_template(\.m
 const CONVENTIONAL = /^\w+(\([^)]*\))?!?: /
 
 /** From the base commit, so that no agent has had a say in them. */
-export async function readHabits(git: Git, commit: string): Promise<Habits> {
+export async function readConventions(git: Git, commit: string): Promise<CommitConventions> {
   const { text } = await git([
     'rev-list',
     '--no-merges',
@@ -37,7 +37,7 @@ export async function readHabits(git: Git, commit: string): Promise<Habits> {
 }
 
 const TYPES: [string, RegExp][] = [
-  ['fix', /^(fix|mend|repair|correct|resolve)|\b(bug|crash|flaky)\b/i],
+  ['fix', /^(fix|fix|repair|correct|resolve)|\b(bug|crash|flaky)\b/i],
   ['docs', /^document|\b(docs|readme)\b/i],
   ['test', /^(test|(add|write) .*\btests?\b)/i],
   ['refactor', /^(refactor|rename|move|split|extract|simplify)/i],

@@ -6,7 +6,7 @@ import type { Session } from '#shared/session.ts'
 import type { Exchanges } from '../agents/models/exchanges.ts'
 import { askAside, jsonIn } from '../agents/models/one-off.ts'
 import type { Providers } from '../agents/models/providers.ts'
-import type { Habits } from './wording.ts'
+import type { CommitConventions } from './wording.ts'
 
 const PATCH_CHARACTERS = 40_000
 
@@ -21,7 +21,13 @@ const wording = z.object({
 export async function writeWithModel(
   context: { providers: Providers; exchanges: Exchanges },
   session: Session,
-  { task, answer, patch, subjects, template }: Habits & { task: string; answer: string; patch: string },
+  {
+    task,
+    answer,
+    patch,
+    subjects,
+    template,
+  }: CommitConventions & { task: string; answer: string; patch: string },
 ): Promise<Wording> {
   const parts = {
     task,

@@ -4,9 +4,9 @@ import {
   clockTime,
   cronOf,
   describeTime,
-  type Rhythm,
-  rhythmOf,
   type Schedule,
+  type SimpleSchedule,
+  simpleScheduleOf,
   weekdays,
 } from '#shared/automation.ts'
 import { useHostQuery } from '../../state/queries.ts'
@@ -41,9 +41,9 @@ export function ScheduleFields({
 }) {
   const { cron, timeZone } = schedule
   const [typed, setTyped] = useState((): Typed => {
-    const rhythm: Omit<Rhythm, 'every'> = rhythmOf(cron) ?? { minute: 0, hour: 9, weekday: 1 }
+    const rhythm: Omit<SimpleSchedule, 'every'> = simpleScheduleOf(cron) ?? { minute: 0, hour: 9, weekday: 1 }
     return {
-      every: rhythmOf(cron)?.every ?? 'cron',
+      every: simpleScheduleOf(cron)?.every ?? 'cron',
       minute: `${rhythm.minute}`,
       time: clockTime(rhythm),
       weekday: rhythm.weekday,

@@ -93,7 +93,7 @@ export function DeliveryProblem({ session, problem, onSkipHooks }: DeliveryProbl
   const { id } = session
   const closing = (work: () => Promise<unknown>) => () => work().then(closeDialog)
   const { code, message = '', detail = '' } = problem ?? {}
-  const text = `${message.split('. ')[0]}. Mend that, without weakening or skipping any hook.\n\n${detail.replace(/^(?=.)/gm, '    ')}`
+  const text = `${message.split('. ')[0]}. Fix that, without weakening or skipping any hook.\n\n${detail.replace(/^(?=.)/gm, '    ')}`
   return (
     <ProblemNote problem={problem}>
       {problem && (isHookFailure(problem) || code === 'conflict-markers') && (

@@ -28,7 +28,7 @@ type Edits = Partial<PullRequestDraft & Choice & { draft: boolean; written: Word
 export function PullRequestDialog({ session }: { session: Session }) {
   const { id } = session
   const { pullRequest, pullRequestStatus } = session.workspace
-  // Kept, so that closing the dialog to mend a failure loses nothing that was typed.
+  // Kept, so that closing the dialog to fix a failure loses nothing that was typed.
   const [edits = {}, saveEdits] = useJsonDraft<Edits>(`pull-request.${id}`)
   const {
     acceptedOnly = session.workspace.pushedAccepted === true &&

@@ -2,7 +2,7 @@ import { CircleCheck } from 'lucide-react'
 import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { listed } from '#shared/words.ts'
-import type { Lack, Progress } from '#shared/worktree.ts'
+import type { MissingItem, Progress } from '#shared/worktree.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host, useRepository } from '../../state/host-state.ts'
@@ -76,7 +76,7 @@ function Missing({
   lack: { kind, subject, reason, detail, copyable },
 }: {
   session: Session
-  lack: Lack
+  lack: MissingItem
 }) {
   const { id } = session
   const repository = useRepository(session.workspace.repositoryId)

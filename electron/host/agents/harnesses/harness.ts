@@ -16,7 +16,7 @@ export interface UserAnswer {
   input?: Record<string, unknown>
 }
 
-export interface Petition {
+export interface PermissionRequest {
   effect: Effect
   caller: Caller
   /** The diff of a write. */
@@ -56,7 +56,7 @@ export interface Turn {
   emit(event: EventsWhere<{ owner: 'chat' | 'task' }>): void
   rules(): Rules
   /** Judges an effect, asks the user if need be, and writes the audit entry. */
-  authorize(petition: Petition): Promise<Verdict>
+  authorize(permissionRequest: PermissionRequest): Promise<Verdict>
   /** A question that is not about a permission. Autopilot answers a `question` itself. Another is withdrawn once a change of settings makes it needless. */
   ask(request: ApprovalRequest, reason: string, isNeeded?: () => boolean): Promise<UserAnswer>
   /** Starts another turn once the session is at rest, if that is still wanted then. It may be called after this one. */

@@ -6,13 +6,13 @@ import { newId } from '../../base/store/ids.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import type { SpendingTable } from '../../base/store/spending-table.ts'
-import { type Lane, readTrace, saveTrace } from '../../base/store/traces.ts'
+import { type RequestChain, readTrace, saveTrace } from '../../base/store/traces.ts'
 
 const SECRET_HEADER = /^(.*authorization|.*api-key|.*cookie)$/
 
 export interface ExchangeOrigin extends Pick<Exchange, 'model' | 'purpose' | 'within'> {
   sessionId: string
-  lane?: Lane
+  chain?: RequestChain
 }
 
 function shownHeaders(headers: Headers): Record<string, string> {
@@ -70,7 +70,7 @@ export class Exchanges {
 
   /** `send` makes one request, with the `fetch` that it is given. */
   async record<Result extends { usage: Usage }>(
-    { sessionId, lane = {}, ...about }: ExchangeOrigin,
+    { sessionId, chain = {}, ...about }: ExchangeOrigin,
     send: (through: typeof fetch) => Promise<Result>,
   ): Promise<Result> {
     const [tapped, start] = [tap(), performance.now()]
@@ -84,7 +84,7 @@ export class Exchanges {
       const trace = tapped.trace()
       if (trace) {
         const [id, durationMs] = [newId(), Math.round(performance.now() - start)]
-        await saveTrace(this.#layout.session(sessionId), id, trace, lane)
+        await saveTrace(this.#layout.session(sessionId), id, trace, chain)
         const outcome = { status: trace.response?.status, failed: usage ? undefined : (true as const), usage }
         this.#log.append(sessionId, {
           type: 'model.exchanged',

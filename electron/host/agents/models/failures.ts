@@ -6,7 +6,7 @@ import { shorten } from '#shared/words.ts'
 /** A provider's refusal, with what it said about trying again. */
 export class Refusal extends CoppiceError {
   retryAfterMs?: number
-  /** Such as an account with no credit, which waiting does not mend. */
+  /** Such as an account with no credit, which waiting does not fix. */
   lasting = false
 }
 

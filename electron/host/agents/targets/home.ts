@@ -15,7 +15,7 @@ const PROGRAMS = 'bin'
  * A process of the session may be changing the folder meanwhile, so each entry is made aside and swapped in.
  * With `copies`, as for a container, the user's files are copied and not linked.
  */
-export async function furnishHome(
+export async function prepareHome(
   folder: string,
   { links, texts = {}, shared = {}, programs = {} }: HomePlan,
   copies = false,

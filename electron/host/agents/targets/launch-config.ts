@@ -10,7 +10,7 @@ import { linkedFrom, namedScripts } from './references.ts'
 import type { KnownTarget } from './targets.ts'
 
 /** All that an agent program is given beyond what any command has. */
-export interface Outfit {
+export interface LaunchConfig {
   home: HomePlan
   env: Environment
   reach: AgentReach
@@ -21,11 +21,11 @@ const BASE_URL = /base_?url["']?\s*[:=]\s*["']?(https?:\/\/[^\s"']+)/gi
 const SECRET_FIELD = /(?:token|secret|password|api_?key)["']?\s*[:=]\s*["']([^\s"'{$]+)["']/gi
 const KEY_VARIABLE = /(?:env_key\s*=\s*["']|\{env:)(\w+)/g
 
-export async function outfitFor(
+export async function launchConfigFor(
   target: KnownTarget,
   folder: string,
   containment: Containment,
-): Promise<Outfit> {
+): Promise<LaunchConfig> {
   const { recipe, setting, argv = [] } = target
   const store = recipe && (await openStore(target.loginStore, recipe.login))
   const home = store ? await recipe.home(folder, containment, store) : { links: {}, env: {} }

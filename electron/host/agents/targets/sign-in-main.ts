@@ -10,7 +10,7 @@ import { createInterface } from 'node:readline/promises'
 import { messageOf } from '#shared/problem.ts'
 import type { Environment } from '../../base/git/run.ts'
 import { removeFolder } from '../../workspace/worktrees/remove.ts'
-import { furnishHome, withPrograms } from './home.ts'
+import { prepareHome, withPrograms } from './home.ts'
 import { hasLogin, inStore, openStore } from './login-store.ts'
 import type { Argv } from './programs.ts'
 import type { Recipe } from './recipe.ts'
@@ -23,7 +23,7 @@ async function signIn({ name, login, env }: Recipe, store: string, program: Argv
   try {
     const folder = join(root, 'home')
     const plan = await login.home(folder)
-    await furnishHome(folder, plan)
+    await prepareHome(folder, plan)
     const run = () =>
       runToEnd(withPrograms(folder, plan, [...program, ...login.args]), folder, { ...env, ...plan.env })
     if (login.byProvider && hasLogin(store, login))

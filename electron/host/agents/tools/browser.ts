@@ -67,12 +67,12 @@ const openPage = defineTool({
   input: z.object({ url: z.string().min(1) }),
   subject: ({ url }) => url,
   async prepare({ url }, context) {
-    const passage = context.browsers.passageOf(context.session.id)
-    const effect = await passage.effectOf(toUrl(url))
+    const filter = context.browsers.passageOf(context.session.id)
+    const effect = await filter.effectOf(toUrl(url))
     const look = async ({ tab, proxy }: RunningBrowser) => {
       // What was approved for the last page is closed to this one, and the other way round.
       await tab.page.goto('about:blank')
-      passage.forget()
+      filter.forget()
       proxy.dropConnections()
       tab.messages.length = 0
       await tab.open(effect, context.authorize, context.signal)

@@ -1,4 +1,4 @@
-// What a failed edit tells the model, so that it can mend the call without reading the file again.
+// What a failed edit tells the model, so that it can fix the call without reading the file again.
 import { lineAt, shorten } from '#shared/words.ts'
 
 const MOST_LISTED = 8

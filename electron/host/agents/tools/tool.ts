@@ -96,7 +96,7 @@ export function defineTool<Input>(tool: Tool<Input>): Tool {
   return tool as Tool
 }
 
-/** A mistake that the model can mend. Its message goes back as the result of the call. */
+/** A mistake that the model can fix. Its message goes back as the result of the call. */
 export class ToolError extends Error {}
 
 export function describeFailure(error: unknown): string {

@@ -2,20 +2,20 @@ import { existsSync, lstatSync, readFileSync, type Stats, statSync, unwatchFile,
 import { dirname } from 'node:path'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
 import { isFile } from './locate.ts'
-import { type FileKind, type Flaw, type Parsed, parseSettings, type Values } from './parse.ts'
+import { type FileKind, type Parsed, parseSettings, type SettingsFault, type Values } from './parse.ts'
 import { realFolder } from './real-folder.ts'
 import { replaceFile } from './replace-file.ts'
 
 interface State {
   values: Values
   /** The worst first. Line 0 stands for the whole file. */
-  flaws: Flaw[]
+  flaws: SettingsFault[]
   guarded: Parsed['guarded']
   /** The worst flaw that loses a value, without the file's name. */
   fault?: string
 }
 
-const describe = ({ line, fault }: Flaw) => (line ? `line ${line}: ${fault}` : fault)
+const describe = ({ line, fault }: SettingsFault) => (line ? `line ${line}: ${fault}` : fault)
 
 /** One settings file, always as it now is on disk. Where it is invalid, the last good values hold. */
 export class SettingsFile {
@@ -42,7 +42,7 @@ export class SettingsFile {
   }
 
   /** The first of the flaws that `counts`, with the others as its detail. */
-  problem(counts: (flaw: Flaw) => boolean = () => true): CoppiceError | undefined {
+  problem(counts: (flaw: SettingsFault) => boolean = () => true): CoppiceError | undefined {
     const [first, ...others] = [...this.state.flaws, ...this.#missingFolders()].filter(counts)
     if (!first) return undefined
     const blocks = first.severity === 'blocking'
@@ -67,7 +67,7 @@ export class SettingsFile {
   }
 
   /** A misspelt folder would drop its rules. It stops no turn, as the repository may only have been removed. */
-  #missingFolders(): Flaw[] {
+  #missingFolders(): SettingsFault[] {
     return this.state.guarded
       .filter(({ folder }) => !existsSync(realFolder(folder)))
       .map(({ folder, line }) => ({

@@ -24,7 +24,7 @@ export type Values = Record<string, unknown>
 /** `blocking`: a restriction may be lost, so no turn starts. `invalid`: a value is lost. `notice`: nothing that counts is. */
 const SEVERITIES = ['blocking', 'invalid', 'notice'] as const
 
-export interface Flaw {
+export interface SettingsFault {
   line: number
   fault: string
   severity: (typeof SEVERITIES)[number]
@@ -35,7 +35,7 @@ export interface Flaw {
 export interface Parsed {
   values: Values
   /** The worst first. */
-  flaws: Flaw[]
+  flaws: SettingsFault[]
   /** Where each value is written, however its key is spelled. */
   places: { path: Path; node: Node }[]
   /** The keys of `coppice.repositories` whose entries restrict. */
@@ -66,7 +66,7 @@ export function parseSettings(text: string, kind: FileKind, lastGood: Values = {
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
   const [error] = errors
   if (!error && (!root || root.type === 'object')) return reader.read(root, lastGood)
-  const flaw: Flaw = {
+  const flaw: SettingsFault = {
     line: reader.lineOf(error ?? root),
     fault: error ? explainSyntaxError(text, error) : 'Expected an object.',
     severity: kind !== 'workspace' || MAY_RESTRICT.test(text) ? 'blocking' : 'invalid',
@@ -87,7 +87,7 @@ const within = ({ folder }: Scope, path: Path): Path =>
 class Reader {
   readonly #text: string
   readonly #kind: FileKind
-  readonly #flaws: Flaw[] = []
+  readonly #flaws: SettingsFault[] = []
   readonly #places: Parsed['places'] = []
   readonly #guarded: Parsed['guarded'] = []
   readonly #repositories = new Map<string, Scope>()
@@ -106,7 +106,7 @@ class Reader {
       values[REPOSITORIES] = Object.fromEntries(
         [...this.#repositories].map(([folder, one]) => [folder, this.#validate(one, earlier[folder] ?? {})]),
       )
-    const rank = ({ severity }: Flaw) => SEVERITIES.indexOf(severity)
+    const rank = ({ severity }: SettingsFault) => SEVERITIES.indexOf(severity)
     const flaws = this.#flaws.sort((one, other) => rank(one) - rank(other) || one.line - other.line)
     return { values, flaws, places: this.#places, guarded: this.#guarded }
   }
@@ -242,7 +242,7 @@ class Reader {
     path: Path,
     node: Node | undefined,
     fault: string,
-    severity: Flaw['severity'] = 'notice',
+    severity: SettingsFault['severity'] = 'notice',
   ) {
     const names = within(scope, path).filter((name) => typeof name === 'string')
     this.#flaws.push({

@@ -7,7 +7,7 @@ import { platform } from '../platform/index.ts'
 import { withValue } from './edit.ts'
 import { SettingsFile } from './file.ts'
 import { type Layer, Layers } from './layers.ts'
-import { type Flaw, parseSettings } from './parse.ts'
+import { parseSettings, type SettingsFault } from './parse.ts'
 import { realFolder } from './real-folder.ts'
 import { repositoryShape, type SettingKey, type SettingValues, settingsSchema } from './schema.ts'
 
@@ -20,7 +20,7 @@ export type Checkout = Pick<Repository, 'path' | 'trusted'> & {
 const policyPath = () =>
   (!existsSync(platform.policyFile) && process.env.COPPICE_POLICY) || platform.policyFile
 
-const losesValue = ({ severity }: Flaw) => severity !== 'notice'
+const losesValue = ({ severity }: SettingsFault) => severity !== 'notice'
 
 const foldersOf = (checkout?: Checkout) => (checkout ? [...(checkout.siblings ?? []), checkout.path] : [])
 
@@ -30,7 +30,7 @@ function entriesFor(values: Layer['values'], checkout?: Checkout) {
   return foldersOf(checkout).flatMap((path) => entries.filter(([folder]) => realFolder(folder) === path))
 }
 
-const concerns = ({ folder }: Flaw, checkout?: Checkout) =>
+const concerns = ({ folder }: SettingsFault, checkout?: Checkout) =>
   folder === undefined || foldersOf(checkout).includes(realFolder(folder))
 
 /** The user's settings.json, each trusted checkout's .vscode/settings.json, and the administrator's policy. */
@@ -80,8 +80,8 @@ export class Settings extends EventEmitter<{ changed: [] }> {
   }
 
   /** Of the files that count in one checkout, the flaws that count there and are as severe as asked. */
-  problemsIn(checkout: Checkout | undefined, ...severities: Flaw['severity'][]): CoppiceError[] {
-    const counts = (flaw: Flaw) => severities.includes(flaw.severity) && concerns(flaw, checkout)
+  problemsIn(checkout: Checkout | undefined, ...severities: SettingsFault['severity'][]): CoppiceError[] {
+    const counts = (flaw: SettingsFault) => severities.includes(flaw.severity) && concerns(flaw, checkout)
     const files = [this.#policy, this.#user, checkout && this.workspaceFile(checkout)]
     return files.flatMap((file) => file?.problem(counts) ?? [])
   }
@@ -141,7 +141,7 @@ export class Settings extends EventEmitter<{ changed: [] }> {
     return this.#user.read()
   }
 
-  saveText(text: string, expected: string): Flaw | undefined {
+  saveText(text: string, expected: string): SettingsFault | undefined {
     if (this.text() !== expected) {
       throw new CoppiceError(
         'settings-changed',

@@ -14,7 +14,7 @@ interface Stored extends Trace {
 }
 
 /** One run of requests that grow from each other. */
-export interface Lane {
+export interface RequestChain {
   last?: { id: string; body: string; chain: number }
 }
 
@@ -32,16 +32,16 @@ export async function saveTrace(
   folders: SessionFolders,
   id: string,
   trace: Trace,
-  lane: Lane,
+  chain: RequestChain,
 ): Promise<void> {
   const { body } = trace.request
-  const last = lane.last && lane.last.chain < LONGEST_CHAIN ? lane.last : undefined
+  const last = chain.last && chain.last.chain < LONGEST_CHAIN ? chain.last : undefined
   const base = last && { id: last.id, ...sharedEnds(last.body, body) }
   const middle = base ? body.slice(base.head, body.length - base.tail) : body
   const stored: Stored = { ...trace, request: { ...trace.request, body: middle }, base }
   await mkdir(folders.traces, { recursive: true })
   await writeFile(fileOf(folders, id), await promisify(gzip)(JSON.stringify(stored)))
-  lane.last = { id, body, chain: last ? last.chain + 1 : 0 }
+  chain.last = { id, body, chain: last ? last.chain + 1 : 0 }
 }
 
 export async function readTrace(folders: SessionFolders, id: string): Promise<Trace> {

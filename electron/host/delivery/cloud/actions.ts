@@ -10,7 +10,7 @@ import { megabytes } from '#shared/words.ts'
 import { treeOf } from '../../base/git/refs.ts'
 import { bringIn } from '../bring-in.ts'
 import type { CloudAgent } from './agent.ts'
-import { type Errand, refusalOf, report, saidIn } from './cloud-turn.ts'
+import { type CloudTurn, refusalOf, report, saidIn } from './cloud-turn.ts'
 import { isLfsObject, storeLfsObjects } from './lfs-objects.ts'
 import { BUNDLE, packedRef, readTranscript, TRANSCRIPT } from './pack.ts'
 import { publish } from './publish.ts'
@@ -19,8 +19,8 @@ import { WORKFLOW_NAME, WORKFLOW_PATH } from './workflow.ts'
 const ARTIFACT = 'coppice'
 
 export const actions: CloudAgent = {
-  async send(errand, prompt) {
-    const { turn, request, at, defaultBranch, address } = errand
+  async send(cloudTurn, prompt) {
+    const { turn, request, at, defaultBranch, address } = cloudTurn
     const workflow = { ...at, workflow_id: WORKFLOW_NAME }
     await request('GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}', workflow).catch((error) => {
       if (refusalOf(error) !== 404) throw error
@@ -30,7 +30,7 @@ export const actions: CloudAgent = {
       )
     })
     const task = prompt(true)
-    const { commit } = await publish(errand)
+    const { commit } = await publish(cloudTurn)
     const {
       id: session,
       chat: { choices: { model = '', agent = '' } = {} },
@@ -45,19 +45,19 @@ export const actions: CloudAgent = {
       if (![401, 403, 404].includes(refusalOf(error) ?? 0)) throw error
       throw new CoppiceError(
         'cloud-no-access',
-        `This account cannot run workflows on ${address}. GitHub said: ${saidIn(error)}. The token from ${errand.credential.source} needs write access to Actions.`,
+        `This account cannot run workflows on ${address}. GitHub said: ${saidIn(error)}. The token from ${cloudTurn.credential.source} needs write access to Actions.`,
       )
     })
     if (!data)
       throw new CoppiceError(
         'cloud-failed',
-        `The run has started, but ${errand.site.host} is too old to say which it is, so Coppice cannot follow it.`,
+        `The run has started, but ${cloudTurn.site.host} is too old to say which it is, so Coppice cannot follow it.`,
       )
     return { id: String(data.workflow_run_id), url: data.html_url, from: commit }
   },
 
-  async look(errand, job) {
-    const { turn, request, at } = errand
+  async look(cloudTurn, job) {
+    const { turn, request, at } = cloudTurn
     const run = { ...at, run_id: Number(job.id) }
     const { status, conclusion } = (await request('GET /repos/{owner}/{repo}/actions/runs/{run_id}', run))
       .data
@@ -67,8 +67,8 @@ export const actions: CloudAgent = {
       const step = steps.find((one) => one.status === 'in_progress')
       return void report(turn, step ? `On GitHub Actions: ${step.name}` : 'Waiting for a runner')
     }
-    const result = await download(errand, run.run_id)
-    const problem = result && (await takeResult(errand, job, result))
+    const result = await download(cloudTurn, run.run_id)
+    const problem = result && (await takeResult(cloudTurn, job, result))
     if (problem)
       return {
         failure: new CoppiceError('cloud-failed', `On GitHub Actions: ${problem.message}`, problem.detail),
@@ -102,7 +102,10 @@ interface Result {
   lfsObjects: Uint8Array[]
 }
 
-async function download({ context, turn, request, at }: Errand, run_id: number): Promise<Result | undefined> {
+async function download(
+  { context, turn, request, at }: CloudTurn,
+  run_id: number,
+): Promise<Result | undefined> {
   const query = { ...at, run_id, name: ARTIFACT }
   const [artifact] = (await request('GET /repos/{owner}/{repo}/actions/runs/{run_id}/artifacts', query)).data
     .artifacts
@@ -143,11 +146,11 @@ async function download({ context, turn, request, at }: Errand, run_id: number):
 
 /** Returns what the session on the runner failed with, if it did. */
 async function takeResult(
-  errand: Errand,
+  cloudTurn: CloudTurn,
   { from, id }: CloudJob,
   { bundle, transcript, lfsObjects }: Result,
 ) {
-  const { context, turn, git } = errand
+  const { context, turn, git } = cloudTurn
   const { sessionId, folders, worktree } = turn.workspace
   const { events, problem } = readTranscript(new TextDecoder().decode(transcript))
   const [file, ref] = [join(folders.state, BUNDLE), packedRef(sessionId)]

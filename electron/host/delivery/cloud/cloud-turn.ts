@@ -29,7 +29,7 @@ export interface CloudContext {
 }
 
 /** One turn's dealings with the repository on GitHub that the session's branch would be pushed to. */
-export interface Errand extends SignedIn {
+export interface CloudTurn extends SignedIn {
   context: CloudContext
   turn: Turn
   git: Git
@@ -41,7 +41,7 @@ export interface Errand extends SignedIn {
   address: string
 }
 
-export async function openErrand(context: CloudContext, turn: Turn): Promise<Errand> {
+export async function openCloudTurn(context: CloudContext, turn: Turn): Promise<CloudTurn> {
   const { repository } = turn.workspace.worktree
   const git = checkoutGit(repository)
   const route = await findRoute(context.forges, git, turn.latest().workspace)

@@ -5,7 +5,7 @@ import { treeOf } from '../../base/git/refs.ts'
 import { bringIn } from '../bring-in.ts'
 import { fetchPullRequest } from '../fetch.ts'
 import type { CloudAgent } from './agent.ts'
-import { type Errand, refusalOf, report, saidIn } from './cloud-turn.ts'
+import { type CloudTurn, refusalOf, report, saidIn } from './cloud-turn.ts'
 import { fetchBranch, publish, unlessMissing } from './publish.ts'
 
 const PICKUP_MS = 10 * 60_000
@@ -21,7 +21,7 @@ const FAILURES: Record<string, string> = {
   cancelled: 'was cancelled',
 }
 
-async function readTask({ request, at }: Errand, task_id: string) {
+async function readTask({ request, at }: CloudTurn, task_id: string) {
   return (await request('GET /agents/repos/{owner}/{repo}/tasks/{task_id}', { ...at, task_id })).data
 }
 
@@ -34,8 +34,8 @@ const branchOf = ({ artifacts = [] }: Pick<Task, 'artifacts'>) =>
     ?.replace(/^refs\/heads\//, '')
 
 export const copilot: CloudAgent = {
-  async send(errand, prompt) {
-    const { turn, forge, route, request, at } = errand
+  async send(cloudTurn, prompt) {
+    const { turn, forge, route, request, at } = cloudTurn
     const {
       chat: { cloud, choices = {} },
       workspace: { pullRequest },
@@ -48,12 +48,12 @@ export const copilot: CloudAgent = {
         `#${pullRequest.number} is ${state === 'open' ? 'from a fork' : state}, so Copilot cannot add to it. Start a new session, or hand this one to another target.`,
       )
     const text = prompt(!(cloud && pullRequest))
-    const { commit: from, base, branch } = await publish(errand)
+    const { commit: from, base, branch } = await publish(cloudTurn)
     if (cloud && pullRequest) {
-      const earlier = (await readTask(errand, cloud.id)).sessions?.map(({ id }) => id) ?? []
+      const earlier = (await readTask(cloudTurn, cloud.id)).sessions?.map(({ id }) => id) ?? []
       const comment = { ...at, issue_number: pullRequest.number, body: `@copilot ${text}` }
       const { data } = await request('POST /repos/{owner}/{repo}/issues/{issue_number}/comments', comment)
-      errand.context.log.append(turn.session.id, {
+      cloudTurn.context.log.append(turn.session.id, {
         type: 'pull-request.commented',
         commentIds: [`comment ${data.id}`],
       })
@@ -72,13 +72,13 @@ export const copilot: CloudAgent = {
       create_pull_request: true,
       base_ref: base,
       head_ref: branch,
-    }).catch((error) => explainNoAccess(errand, error))
+    }).catch((error) => explainNoAccess(cloudTurn, error))
     return { id: data.id, url: data.html_url, from }
   },
 
-  async look(errand, job) {
-    const { turn } = errand
-    const task = await takenUp(errand, job)
+  async look(cloudTurn, job) {
+    const { turn } = cloudTurn
+    const task = await takenUp(cloudTurn, job)
     if (!task) {
       report(turn, 'Waiting for Copilot to read the comment')
       const message =
@@ -88,16 +88,16 @@ export const copilot: CloudAgent = {
         : undefined
     }
     const branch = branchOf(task)
-    await followBranch(errand, job.from, branch)
+    await followBranch(cloudTurn, job.from, branch)
     if (PROGRESS[task.state]) return void report(turn, PROGRESS[task.state] ?? '')
-    meter(errand, task)
+    meter(cloudTurn, task)
     if (branch && !turn.latest().workspace.pullRequest) {
-      await fetchBranch(errand, errand.defaultBranch)
-      const commit = await fetchBranch(errand, branch).catch(unlessMissing)
-      if (commit) await take(errand, job.from, commit)
+      await fetchBranch(cloudTurn, cloudTurn.defaultBranch)
+      const commit = await fetchBranch(cloudTurn, branch).catch(unlessMissing)
+      if (commit) await take(cloudTurn, job.from, commit)
     }
     if (!FAILURES[task.state]) {
-      await tellAnswer(errand, job, task)
+      await tellAnswer(cloudTurn, job, task)
       return task.state === 'waiting_for_user'
         ? { failure: new CoppiceError('cloud-waiting', 'Copilot waits for your reply.') }
         : {}
@@ -108,10 +108,10 @@ export const copilot: CloudAgent = {
     }
   },
 
-  async catchUp(errand) {
-    const { pullRequest, pushedCommit } = errand.turn.latest().workspace
-    const isOwn = errand.route.target.name === errand.route.push.name
-    if (pullRequest && pushedCommit && isOwn) await followBranch(errand, pushedCommit, pullRequest.head)
+  async catchUp(cloudTurn) {
+    const { pullRequest, pushedCommit } = cloudTurn.turn.latest().workspace
+    const isOwn = cloudTurn.route.target.name === cloudTurn.route.push.name
+    if (pullRequest && pushedCommit && isOwn) await followBranch(cloudTurn, pushedCommit, pullRequest.head)
   },
 
   async stop({ turn }) {
@@ -120,7 +120,7 @@ export const copilot: CloudAgent = {
   },
 }
 
-function explainNoAccess({ address, credential }: Errand, error: unknown): never {
+function explainNoAccess({ address, credential }: CloudTurn, error: unknown): never {
   if (![401, 403, 404].includes(refusalOf(error) ?? 0)) throw error
   throw new CoppiceError(
     'cloud-no-access',
@@ -129,11 +129,11 @@ function explainNoAccess({ address, credential }: Errand, error: unknown): never
 }
 
 /** The task that has the job. GitHub does not say whether a comment adds a session to the task or starts another. */
-async function takenUp(errand: Errand, { id, reply }: CloudJob): Promise<Task | undefined> {
-  const task = await readTask(errand, id)
+async function takenUp(cloudTurn: CloudTurn, { id, reply }: CloudJob): Promise<Task | undefined> {
+  const task = await readTask(cloudTurn, id)
   if (!reply || task.sessions?.some((session) => !reply.earlier.includes(session.id))) return task
-  const { data } = await errand.request('GET /agents/repos/{owner}/{repo}/tasks', {
-    ...errand.at,
+  const { data } = await cloudTurn.request('GET /agents/repos/{owner}/{repo}/tasks', {
+    ...cloudTurn.at,
     since: reply.at,
     per_page: 100,
   })
@@ -141,12 +141,12 @@ async function takenUp(errand: Errand, { id, reply }: CloudJob): Promise<Task | 
     (one) =>
       one.id !== id && branchOf(one) === branchOf(task) && Date.parse(one.created_at) >= Date.parse(reply.at),
   )
-  return other && readTask(errand, other.id)
+  return other && readTask(cloudTurn, other.id)
 }
 
 /** Brings in each push, and notes the pull request once there is one. It may be merged by the time that is seen. */
-async function followBranch(errand: Errand, from: string, branch?: string): Promise<void> {
-  const { turn, forge, request, at, access } = errand
+async function followBranch(cloudTurn: CloudTurn, from: string, branch?: string): Promise<void> {
+  const { turn, forge, request, at, access } = cloudTurn
   const { pullRequest: known, pushedCommit } = turn.latest().workspace
   if (!branch) return
   const query = { ...at, head: `${at.owner}:${branch}`, state: 'all' } as const
@@ -155,26 +155,28 @@ async function followBranch(errand: Errand, from: string, branch?: string): Prom
   const { url, number, title, body, base, head, state } = await forge.pullRequest(link.number)
   if (head.commit !== pushedCommit) {
     // So that what the base has gained does not count as Copilot's.
-    if (state === 'open') await fetchBranch(errand, base)
-    const commit = await (state === 'open' ? fetchBranch(errand, branch) : fetchPullRequest(access, number))
-    errand.context.log.append(turn.session.id, {
+    if (state === 'open') await fetchBranch(cloudTurn, base)
+    const commit = await (state === 'open'
+      ? fetchBranch(cloudTurn, branch)
+      : fetchPullRequest(access, number))
+    cloudTurn.context.log.append(turn.session.id, {
       type: 'branch.pushed',
       commit,
-      tree: await take(errand, from, commit),
+      tree: await take(cloudTurn, from, commit),
     })
   }
   const remote = access.remote.name
   if (known?.title !== title)
-    errand.context.log.append(turn.session.id, {
+    cloudTurn.context.log.append(turn.session.id, {
       type: 'pull-request.saved',
       pullRequest: { url, number, title, body, base, remote, pushRemote: remote, head: branch },
     })
 }
 
-async function take(errand: Errand, start: string, commit: string): Promise<string> {
-  const tree = await treeOf(errand.git, commit)
-  const from = errand.turn.latest().workspace.pushedCommit ?? start
-  await bringIn(errand.context, errand.turn.workspace, {
+async function take(cloudTurn: CloudTurn, start: string, commit: string): Promise<string> {
+  const tree = await treeOf(cloudTurn.git, commit)
+  const from = cloudTurn.turn.latest().workspace.pushedCommit ?? start
+  await bringIn(cloudTurn.context, cloudTurn.turn.workspace, {
     from,
     commit,
     tree,
@@ -183,14 +185,14 @@ async function take(errand: Errand, start: string, commit: string): Promise<stri
   return tree
 }
 
-function meter({ turn }: Errand, { sessions = [] }: Task): void {
+function meter({ turn }: CloudTurn, { sessions = [] }: Task): void {
   const nano = sessions.reduce((sum, { usage }) => sum + (usage?.type === 'ai_credits' ? usage.amount : 0), 0)
   if (nano > 0) turn.emit({ type: 'agent.metered', cost: { amount: nano / NANO, currency: 'AI credits' } })
 }
 
 /** The API gives no transcript. What Copilot has to say is in its pull request, or in its comments there. */
 async function tellAnswer(
-  { turn, forge, request, at }: Errand,
+  { turn, forge, request, at }: CloudTurn,
   { reply }: CloudJob,
   task: Task,
 ): Promise<void> {

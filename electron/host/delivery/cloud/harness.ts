@@ -8,7 +8,7 @@ import { GO_ON, isWork, retell, sinceCleared } from '../../agents/harnesses/rete
 import { maskSecrets } from '../../base/secrets/mask.ts'
 import { actions } from './actions.ts'
 import type { CloudAgent } from './agent.ts'
-import { type CloudContext, type Errand, openErrand, poll, refusalOf, saidIn } from './cloud-turn.ts'
+import { type CloudContext, type CloudTurn, openCloudTurn, poll, refusalOf, saidIn } from './cloud-turn.ts'
 import { copilot } from './copilot.ts'
 
 /** A workflow's inputs and a comment each hold 65,535 characters. */
@@ -22,35 +22,35 @@ export const cloudHarness = (context: CloudContext): Harness => ({
 async function runTurn(context: CloudContext, turn: Turn): Promise<void> {
   const agent = capabilitiesOf(turn.session.chat.target).worksOnPullRequest ? copilot : actions
   const { state } = turn.latest().chat.cloud ?? {}
-  const open = () => openErrand(context, turn)
-  const errand = await (state === 'waiting' ? poll(context, turn, open) : open())
+  const open = () => openCloudTurn(context, turn)
+  const cloudTurn = await (state === 'waiting' ? poll(context, turn, open) : open())
   try {
     let failure: CoppiceError | undefined
-    if (isOut(turn.latest().chat.cloud)) failure = await collect(agent, errand)
-    else await agent.catchUp?.(errand)
+    if (isOut(turn.latest().chat.cloud)) failure = await collect(agent, cloudTurn)
+    else await agent.catchUp?.(cloudTurn)
     if (state === 'recalled') return
     const hasTask = sinceCleared(turn.events()).some(({ type }) => type === 'message.sent')
     const wasCutShort = hasTask && (!state || state === 'failed' || (state === 'cancelled' && failure))
     if (wasCutShort || untold(turn).length > 0) {
-      const job = await agent.send(errand, (withPast) => promptFor(turn, withPast))
+      const job = await agent.send(cloudTurn, (withPast) => promptFor(turn, withPast))
       turn.emit({ type: 'cloud.sent', job: { ...job, upTo: turn.latest().seq } })
-      failure = await collect(agent, errand)
+      failure = await collect(agent, cloudTurn)
     }
     if (failure) throw failure
   } catch (error) {
     const job = turn.latest().chat.cloud
-    if (turn.signal.reason === 'stopped' && job?.state === 'waiting') await agent.stop(errand, job)
+    if (turn.signal.reason === 'stopped' && job?.state === 'waiting') await agent.stop(cloudTurn, job)
     const status = refusalOf(error)
     throw status
-      ? new CoppiceError('forge-refused', `${errand.address} refused (${status}): ${saidIn(error)}.`)
+      ? new CoppiceError('forge-refused', `${cloudTurn.address} refused (${status}): ${saidIn(error)}.`)
       : error
   }
 }
 
-async function collect(agent: CloudAgent, errand: Errand): Promise<CoppiceError | undefined> {
-  const { context, turn } = errand
+async function collect(agent: CloudAgent, cloudTurn: CloudTurn): Promise<CoppiceError | undefined> {
+  const { context, turn } = cloudTurn
   const { failure } = await poll(context, turn, () =>
-    agent.look(errand, turn.latest().chat.cloud as CloudJob),
+    agent.look(cloudTurn, turn.latest().chat.cloud as CloudJob),
   ).catch((error) => {
     if (![404, 410].includes(refusalOf(error) ?? 0)) throw error
     return {

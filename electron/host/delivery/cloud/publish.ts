@@ -12,7 +12,7 @@ import { fetchRemoteBranch } from '../fetch.ts'
 import { type Destination, planDelivery } from '../plan.ts'
 import { pushBranch } from '../push.ts'
 import { confirmPushes } from '../unconfirmed-pushes.ts'
-import type { Errand } from './cloud-turn.ts'
+import type { CloudTurn } from './cloud-turn.ts'
 
 export interface Published {
   commit: string
@@ -25,7 +25,7 @@ export interface Published {
 const fetches = new Map<string, LimitFunction>()
 
 /** One at a time in a repository, because sessions that start together would lock each other out of the ref. */
-export function fetchBranch({ access }: Errand, branch: string): Promise<string> {
+export function fetchBranch({ access }: CloudTurn, branch: string): Promise<string> {
   const inTurn = fetches.get(access.checkout) ?? pLimit(1)
   fetches.set(access.checkout, inTurn)
   return inTurn(() => fetchRemoteBranch(access, branch))
@@ -35,19 +35,19 @@ export function unlessMissing(error: unknown): undefined {
   if (!toProblem(error).detail?.includes("couldn't find remote ref")) throw error
 }
 
-async function findBase(errand: Errand): Promise<{ base: string; tip: string }> {
-  const { turn, route, defaultBranch } = errand
-  const fetch = async (base: string) => ({ base, tip: await fetchBranch(errand, base) })
+async function findBase(cloudTurn: CloudTurn): Promise<{ base: string; tip: string }> {
+  const { turn, route, defaultBranch } = cloudTurn
+  const fetch = async (base: string) => ({ base, tip: await fetchBranch(cloudTurn, base) })
   const wanted = turn.latest().workspace.pullRequest?.base ?? (route.base || defaultBranch)
   return (await fetch(wanted).catch(unlessMissing)) ?? fetch(defaultBranch)
 }
 
-export async function publish(errand: Errand): Promise<Published> {
-  const { context, turn, git } = errand
-  const { base, tip } = await findBase(errand)
+export async function publish(cloudTurn: CloudTurn): Promise<Published> {
+  const { context, turn, git } = cloudTurn
+  const { base, tip } = await findBase(cloudTurn)
   const { head, canonicalTree } = await currentFiles(context, turn.workspace)
   const branch = turn.latest().workspace.pullRequest?.head ?? turn.latest().workspace.branch
-  await confirmPushes(context, turn.workspace, errand.access, branch)
+  await confirmPushes(context, turn.workspace, cloudTurn.access, branch)
   const { pushedCommit, pushedTree } = turn.latest().workspace
   if (pushedCommit && pushedTree === canonicalTree) return { commit: pushedCommit, base, branch }
   const isCommitted = canonicalTree === (await treeOf(git, head))
@@ -56,21 +56,21 @@ export async function publish(errand: Errand): Promise<Published> {
   const commits = Number(
     (await git(['rev-list', '--count', head, `^${tip}`, `^${pushedCommit ?? tip}`, '--'])).text,
   )
-  await requireConsent(errand, branch, [
+  await requireConsent(cloudTurn, branch, [
     ...(commits > 0 ? [count(commits, 'commit')] : []),
     ...(isCommitted ? [] : ['uncommitted changes']),
   ])
   const push = (skipHooks = false) =>
-    againAfterHooks(() => commitAndPush(errand, { kind: 'cloud', name: base, tip }, branch, skipHooks))
+    againAfterHooks(() => commitAndPush(cloudTurn, { kind: 'cloud', name: base, tip }, branch, skipHooks))
   const commit = await push().catch(async (error) => {
-    if (!(await maySkipHooks(errand, branch, toProblem(error)))) throw error
+    if (!(await maySkipHooks(cloudTurn, branch, toProblem(error)))) throw error
     return push(true)
   })
   return { commit, base, branch }
 }
 
 async function commitAndPush(
-  { context, turn, access, address }: Errand,
+  { context, turn, access, address }: CloudTurn,
   to: Destination,
   branch: string,
   skipHooks: boolean,
@@ -99,7 +99,11 @@ async function commitAndPush(
   return commit
 }
 
-async function maySkipHooks({ turn, address }: Errand, branch: string, problem: Problem): Promise<boolean> {
+async function maySkipHooks(
+  { turn, address }: CloudTurn,
+  branch: string,
+  problem: Problem,
+): Promise<boolean> {
   if (!isHookFailure(problem)) return false
   const lastWords = shorten(problem.detail?.split('\n').slice(-5).join(' ') ?? '', 500)
   const { outcome } = await turn.ask(
@@ -110,7 +114,11 @@ async function maySkipHooks({ turn, address }: Errand, branch: string, problem: 
 }
 
 /** Asked once for a branch, at every permission level: picking a cloud target is not asking for a push. */
-async function requireConsent({ turn, address }: Errand, branch: string, contents: string[]): Promise<void> {
+async function requireConsent(
+  { turn, address }: CloudTurn,
+  branch: string,
+  contents: string[],
+): Promise<void> {
   const wasGiven = turn
     .events()
     .some(

@@ -148,7 +148,7 @@ export async function* tryTogether(
       if (failsAlready)
         throw new CoppiceError(
           'base-fails',
-          `\`${failsAlready.command}\` fails on ${base.name} itself, so no session can be blamed. Mend that first.`,
+          `\`${failsAlready.command}\` fails on ${base.name} itself, so no session can be blamed. Fix that first.`,
           failsAlready.output,
         )
       const alone = checksOn([failure.command], session.workspace.checks, theirs)[0]?.state

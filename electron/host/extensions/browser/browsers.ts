@@ -7,7 +7,7 @@ import type { Servers } from '../../runtime/execution/servers.ts'
 import type { RuleBook } from '../../runtime/policy/rule-book.ts'
 import { findBrowser } from './find-browser.ts'
 import type { RunningBrowser } from './launch.ts'
-import { Passage } from './network-filter.ts'
+import { NetworkFilter } from './network-filter.ts'
 
 interface BrowsersContext {
   settings: Settings
@@ -17,7 +17,7 @@ interface BrowsersContext {
 }
 
 interface Browsing {
-  passage: Passage
+  filter: NetworkFilter
   inTurn: LimitFunction
   running?: Promise<RunningBrowser>
 }
@@ -31,8 +31,8 @@ export class Browsers {
     this.#context = context
   }
 
-  passageOf(sessionId: string): Passage {
-    return this.#of(sessionId).passage
+  passageOf(sessionId: string): NetworkFilter {
+    return this.#of(sessionId).filter
   }
 
   /** Only a call that `opens` a page may start it. An abort closes it, as a page need not ever answer. */
@@ -50,7 +50,7 @@ export class Browsers {
       if (!running || running.tab.page.isClosed()) {
         await running?.close()
         if (!opens) throw new Error('No page is open. Call open_browser_page first.')
-        browsing.running = this.#launch(sessionId, program, browsing.passage)
+        browsing.running = this.#launch(sessionId, program, browsing.filter)
         running = await browsing.running
       }
       signal.throwIfAborted()
@@ -69,17 +69,17 @@ export class Browsers {
   #of(sessionId: string): Browsing {
     const { servers, rules } = this.#context
     const browsing = this.#sessions.get(sessionId) ?? {
-      passage: new Passage({ sessionId, servers, rules: () => rules.forSession(sessionId) }),
+      filter: new NetworkFilter({ sessionId, servers, rules: () => rules.forSession(sessionId) }),
       inTurn: pLimit(1),
     }
     this.#sessions.set(sessionId, browsing)
     return browsing
   }
 
-  async #launch(sessionId: string, program: string, passage: Passage): Promise<RunningBrowser> {
+  async #launch(sessionId: string, program: string, filter: NetworkFilter): Promise<RunningBrowser> {
     const { settings, layout } = this.#context
     const own = join(layout.session(sessionId).state, 'browser')
     const env = { ...commandEnvironment(settings, 'sandbox'), XDG_CONFIG_HOME: own, XDG_CACHE_HOME: own }
-    return (await import('./launch.ts')).launchBrowser(program, env, passage)
+    return (await import('./launch.ts')).launchBrowser(program, env, filter)
   }
 }

@@ -1,7 +1,7 @@
 import { chromium } from 'playwright-core'
 import { messageOf } from '#shared/problem.ts'
 import type { Environment } from '../../base/git/run.ts'
-import type { Passage } from './network-filter.ts'
+import type { NetworkFilter } from './network-filter.ts'
 import { type BrowserProxy, startProxy } from './proxy.ts'
 import { Tab } from './tab.ts'
 
@@ -23,9 +23,9 @@ const SUBMIT_HERE = `addEventListener('submit', ({ target, submitter }) => {
 export async function launchBrowser(
   program: string,
   env: Environment,
-  passage: Passage,
+  filter: NetworkFilter,
 ): Promise<RunningBrowser> {
-  const proxy = await startProxy((host, port) => passage.connect(host, port))
+  const proxy = await startProxy((host, port) => filter.connect(host, port))
   const browser = await chromium
     .launch({
       executablePath: program,
@@ -54,7 +54,7 @@ export async function launchBrowser(
   await context.addInitScript(SUBMIT_HERE)
   const page = await context.newPage()
   page.on('crash', () => browser.close())
-  const tab = new Tab(page, await context.newCDPSession(page), passage)
+  const tab = new Tab(page, await context.newCDPSession(page), filter)
   await tab.guard()
   return { tab, proxy, close: () => browser.close().catch(() => {}) }
 }

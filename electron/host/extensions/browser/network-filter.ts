@@ -10,7 +10,7 @@ import { authorityOf, connectOut, usersProxy } from './proxy.ts'
 
 export type Authorize = (effect: Effect) => Promise<void>
 
-export interface PassageContext {
+export interface FilterContext {
   sessionId: string
   servers: Servers
   rules(): Rules
@@ -22,14 +22,14 @@ const keyOf = (host: string, port: number) => authorityOf(canonicalHost(host), p
  * Where a session's browser may go. A page may be the agent's own work, so what it loads from elsewhere
  * could carry data out: only addresses that need no approval are let through.
  */
-export class Passage {
-  readonly #context: PassageContext
+export class NetworkFilter {
+  readonly #context: FilterContext
   /** Whether each host that has been let through may have a private address. */
   readonly #open = new Map<string, boolean>()
   /** The origins of the pages that were approved. */
   readonly #visited = new Set<string>()
 
-  constructor(context: PassageContext) {
+  constructor(context: FilterContext) {
     this.#context = context
   }
 

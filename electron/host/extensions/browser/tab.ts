@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { CDPSession, Page } from 'playwright-core'
 import { messageOf } from '#shared/problem.ts'
 import type { Effect } from '../../runtime/policy/effect.ts'
-import type { Authorize, Passage } from './network-filter.ts'
+import type { Authorize, NetworkFilter } from './network-filter.ts'
 
 const LOAD_MS = 30_000
 /** Long enough for a click to have begun a navigation or a request. */
@@ -17,7 +17,7 @@ export class Tab {
   /** What has happened that the agent has not been told. */
   readonly notes = new Set<string>()
   readonly #cdp: CDPSession
-  readonly #passage: Passage
+  readonly #filter: NetworkFilter
   readonly #judging = new Set<Promise<unknown>>()
   /** Set during a call, which is when the user can be asked. */
   #authorize?: Authorize
@@ -26,10 +26,10 @@ export class Tab {
   #refusal?: unknown
   #loading = false
 
-  constructor(page: Page, cdp: CDPSession, passage: Passage) {
+  constructor(page: Page, cdp: CDPSession, filter: NetworkFilter) {
     this.page = page
     this.#cdp = cdp
-    this.#passage = passage
+    this.#filter = filter
     page.on('console', (message) => this.#log(`${message.type()}: ${message.text()}`))
     page.on('pageerror', (error) => this.#log(`uncaught: ${error.stack || error.message}`))
     page.on('response', (response) => {
@@ -69,7 +69,7 @@ export class Tab {
 
   /** `effect` has been allowed. */
   async open(effect: Effect & { kind: 'url' }, authorize: Authorize, signal: AbortSignal): Promise<void> {
-    await this.#passage.visit(effect, authorize)
+    await this.#filter.visit(effect, authorize)
     this.#approved = effect.url.href.replace(/#.*/, '')
     await this.act(authorize, signal, async () => this.#go(effect.url.href))
   }
@@ -140,12 +140,12 @@ export class Tab {
       if (!/^https?:$/.test(url.protocol)) return false
       if (isPage && url.href === this.#approved) return true
       if (isPage && authorize) {
-        const effect = await this.#passage.effectOf(url)
+        const effect = await this.#filter.effectOf(url)
         await authorize(effect)
-        await this.#passage.visit(effect, authorize)
+        await this.#filter.visit(effect, authorize)
         return true
       }
-      if (await this.#passage.admits(url)) return true
+      if (await this.#filter.admits(url)) return true
       if (this.notes.size < 20) this.notes.add(`The page was kept from ${url.origin}, which is not approved.`)
     } catch (error) {
       this.#refusal = error

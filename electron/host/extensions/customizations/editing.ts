@@ -96,7 +96,7 @@ export function addServer(
 function addEntries(path: string, entries: (now: object) => [JSONPath, unknown][]): void {
   const before = textOf(path)
   const { value, faults } = parseAs(path, before)
-  if (!value) throw invalidInput(`${path}, line ${faults[0]?.line}: ${faults[0]?.message} Mend it first.`)
+  if (!value) throw invalidInput(`${path}, line ${faults[0]?.line}: ${faults[0]?.message} Fix it first.`)
   let text = before
   for (const [at, entry] of entries(value)) {
     if (at.reduce((node: unknown, step) => Object(node)[step], value))

@@ -3,7 +3,7 @@
 import { z } from 'zod'
 import type { HookEvent } from '#shared/customization.ts'
 import type { Hook } from '../customizations/hooks.ts'
-import { type Arguments, type Occasion, spellingsFor } from './dialects.ts'
+import { type Arguments, type HookTrigger, spellingsFor } from './dialects.ts'
 
 export interface Answer {
   permission?: 'allow' | 'ask' | 'deny'
@@ -51,7 +51,7 @@ const BLOCKABLE: HookEvent[] = ['UserPromptSubmit', 'PreToolUse', 'PostToolUse',
 /** Undefined if the hook failed, which decides nothing. */
 export function answerOf(
   hook: Hook,
-  occasion: Occasion,
+  occasion: HookTrigger,
   ran: { status: number; stdout: string; stderr: string },
 ): Answer | undefined {
   const { event, call } = occasion

@@ -5,7 +5,7 @@ import type { NamedTool } from '../customizations/tool-names.ts'
 
 export type Arguments = Record<string, unknown>
 
-export interface Occasion {
+export interface HookTrigger {
   event: HookEvent
   prompt?: string
   call?: {
@@ -48,7 +48,7 @@ export const spellingsFor = (hook: Hook, { isMcp }: NamedTool) =>
   ][]
 
 /** Hooks for Claude and the CLI expect one file in a call, so they run for each of an edit's. */
-export function filesFor(hook: Hook, { call }: Occasion): (string | undefined)[] {
+export function filesFor(hook: Hook, { call }: HookTrigger): (string | undefined)[] {
   if (call?.tool.source !== 'edit' || !(hook.cli || hook.claude)) return [undefined]
   const { replacements, input: patch } = call.input as {
     replacements?: { filePath: string }[]
@@ -62,7 +62,7 @@ export function filesFor(hook: Hook, { call }: Occasion): (string | undefined)[]
 }
 
 /** What a matcher is tried on. */
-export function subjectsOf({ event, call, subagent, trigger }: Occasion): string[] {
+export function subjectsOf({ event, call, subagent, trigger }: HookTrigger): string[] {
   if (!call)
     return subagent
       ? [subagent.name]
@@ -83,7 +83,7 @@ export function subjectsOf({ event, call, subagent, trigger }: Occasion): string
 
 export function payloadFor(
   hook: Hook,
-  occasion: Occasion,
+  occasion: HookTrigger,
   session: { id: string; cwd: string; transcript: string },
 ): object {
   const { event, prompt, call, subagent, trigger, stopHookActive } = occasion

@@ -13,7 +13,7 @@ const NOT_RUNNING = {
 }
 const SCRIPT_NAME = /[/$]|\.(\w*sh|[cm]?[jt]s|py|rb|pl|php|ps1)$/
 
-export interface Scene {
+export interface ScriptPlaces {
   cwd: string
   worktree: string
   variables: Record<string, string>
@@ -26,7 +26,7 @@ export interface Scan {
   through(pin: string): string
 }
 
-export async function scanShell(source: string, { cwd, worktree, variables }: Scene): Promise<Scan> {
+export async function scanShell(source: string, { cwd, worktree, variables }: ScriptPlaces): Promise<Scan> {
   const tree = (await loadParser()).parse(source)
   const values = new Map(Object.entries(variables).map(([name, value]) => [name, [value]]))
   const folders = [cwd]

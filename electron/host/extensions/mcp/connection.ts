@@ -11,7 +11,7 @@ import { SignIn } from './oauth.ts'
 import { readOffer } from './offer.ts'
 import type { ServerPlace } from './processes.ts'
 import type { ServerLog } from './server-log.ts'
-import type { Keeping } from './server-stores.ts'
+import type { ServerStores } from './server-stores.ts'
 import { SupervisedTransport } from './stdio.ts'
 import { logTraffic, remoteTransport, type ServerTransport } from './transports.ts'
 import type { Use } from './use.ts'
@@ -22,7 +22,7 @@ export interface Launch {
   config: ResolvedConfig
   root: string
   log: ServerLog
-  keeping: Keeping
+  stores: ServerStores
   loginAccount: string
   place(): Promise<ServerPlace>
   onOffer(offer: Offer): void
@@ -62,9 +62,9 @@ export class Connection {
   }
 
   async open(use: Use, seconds: number): Promise<void> {
-    const { config, keeping, loginAccount, onOffer } = this.#launch
+    const { config, stores, loginAccount, onOffer } = this.#launch
     const hasOwnLogin = Object.keys(config.headers ?? {}).some((name) => /^authorization$/i.test(name))
-    if (config.url && !hasOwnLogin) this.#signIn = await new SignIn(loginAccount, config, keeping).prepare()
+    if (config.url && !hasOwnLogin) this.#signIn = await new SignIn(loginAccount, config, stores).prepare()
     try {
       onOffer(
         await this.#patiently(use, seconds, 'mcpStartSeconds', async (options) =>
@@ -172,7 +172,7 @@ export class Connection {
     client.setRequestHandler('elicitation/create', async ({ params }, { mcpReq: { signal } }) => {
       const use = this.#uses.at(-1)
       if (!use) return { action: 'cancel' }
-      signal.addEventListener('abort', this.#launch.keeping.reconsider)
+      signal.addEventListener('abort', this.#launch.stores.reconsider)
       this.#questions++
       return elicit(name, params, use, () => !signal.aborted && this.#uses.includes(use)).finally(
         () => this.#questions--,
@@ -244,7 +244,7 @@ export class Connection {
       } finally {
         clearTimeout(timer)
         this.#uses.splice(this.#uses.indexOf(use), 1)
-        if (this.#questions > 0) this.#launch.keeping.reconsider()
+        if (this.#questions > 0) this.#launch.stores.reconsider()
       }
     }
   }

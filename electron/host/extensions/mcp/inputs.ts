@@ -4,7 +4,7 @@ import { CoppiceError } from '#shared/problem.ts'
 import { rememberSecret } from '../../base/secrets/mask.ts'
 import type { ServerDefinition, ServerInput } from '../customizations/servers.ts'
 import type { ServerLog } from './server-log.ts'
-import type { Keeping } from './server-stores.ts'
+import type { ServerStores } from './server-stores.ts'
 import { idOf, type Use } from './use.ts'
 
 /** The servers of one file share its inputs. */
@@ -26,15 +26,15 @@ function fieldFor({ id, description, password, options, ...input }: ServerInput)
 export async function inputsFor(
   server: ServerDefinition,
   use: Use,
-  keeping: Keeping,
+  stores: ServerStores,
   log: ServerLog,
 ): Promise<Record<string, string>> {
-  const { table, vault } = keeping
+  const { table, secrets } = stores
   const id = inputsIdOf(server)
   const record = table.get(id)
   const values: Record<string, string> = {}
   for (const input of server.inputs) {
-    const known = input.password ? await vault.read(accountOf(server, input)) : record.inputs?.[input.id]
+    const known = input.password ? await secrets.read(accountOf(server, input)) : record.inputs?.[input.id]
     if (known !== undefined) values[input.id] = input.password ? rememberSecret(known) : known
   }
   const missing = server.inputs.filter((input) => !Object.hasOwn(values, input.id))
@@ -51,7 +51,7 @@ export async function inputsFor(
     isNeeded,
   )
   // Another session has been given them.
-  if (outcome === 'withdrawn' && !isNeeded()) return inputsFor(server, use, keeping, log)
+  if (outcome === 'withdrawn' && !isNeeded()) return inputsFor(server, use, stores, log)
   if (outcome !== 'allowed')
     throw new CoppiceError('mcp-declined', `${server.name} was not given its inputs, so it was not started.`)
   const plain = { ...record.inputs }
@@ -59,18 +59,21 @@ export async function inputsFor(
     const value = String(given[input.id] ?? '')
     values[input.id] = value
     if (!input.password) plain[input.id] = value
-    else if (!(await vault.write(accountOf(server, input), rememberSecret(value))))
+    else if (!(await secrets.write(accountOf(server, input), rememberSecret(value))))
       log.add(
         'output',
         `The keychain is unavailable, so ${input.id} is kept only until Coppice's host stops.`,
       )
   }
   table.change(id, { inputs: plain })
-  keeping.reconsider()
+  stores.reconsider()
   return values
 }
 
-export async function forgetInputs({ table, vault }: Keeping, server: ServerDefinition): Promise<void> {
+export async function forgetInputs(
+  { table, secrets }: ServerStores,
+  server: ServerDefinition,
+): Promise<void> {
   table.change(inputsIdOf(server), { inputs: undefined })
-  for (const input of server.inputs) await vault.remove(accountOf(server, input))
+  for (const input of server.inputs) await secrets.remove(accountOf(server, input))
 }

@@ -13,7 +13,7 @@ import { CoppiceError } from '#shared/problem.ts'
 import { rememberSecret } from '../../base/secrets/mask.ts'
 import { freePort } from '../../workspace/worktrees/ports.ts'
 import type { ServerConfig } from '../customizations/servers.ts'
-import type { Keeping } from './server-stores.ts'
+import type { ServerStores } from './server-stores.ts'
 import type { Use } from './use.ts'
 
 interface Login {
@@ -33,16 +33,16 @@ export class SignIn implements OAuthClientProvider {
   pending?: URL
   readonly #account: string
   readonly #config: ServerConfig
-  readonly #keeping: Keeping
+  readonly #stores: ServerStores
   #port = 0
   #state = ''
   #verifier = ''
   #discovery?: OAuthDiscoveryState
 
-  constructor(account: string, config: ServerConfig, keeping: Keeping) {
+  constructor(account: string, config: ServerConfig, stores: ServerStores) {
     this.#account = account
     this.#config = config
-    this.#keeping = keeping
+    this.#stores = stores
     this.clientMetadataUrl = config.oauth?.clientMetadataUrl
   }
 
@@ -53,14 +53,14 @@ export class SignIn implements OAuthClientProvider {
 
   /** A token goes only to the address that it was got for. */
   async #read(): Promise<Login> {
-    const login: Login = JSON.parse((await this.#keeping.vault.read(this.#account)) ?? '{}')
+    const login: Login = JSON.parse((await this.#stores.secrets.read(this.#account)) ?? '{}')
     for (const token of [login.tokens?.access_token, login.tokens?.refresh_token]) rememberSecret(token ?? '')
     return login.url === this.#config.url ? login : {}
   }
 
   async #save(change: Login): Promise<void> {
     const login = { port: this.#port, ...(await this.#read()), ...change, url: this.#config.url }
-    await this.#keeping.vault.write(this.#account, JSON.stringify(login))
+    await this.#stores.secrets.write(this.#account, JSON.stringify(login))
   }
 
   get redirectUrl(): string {
@@ -144,10 +144,10 @@ export class SignIn implements OAuthClientProvider {
         return void response.writeHead(400).end('This is not the sign-in that Coppice waits for.')
       answer = given
       response.setHeader('connection', 'close').end('You can close this page and go back to Coppice.')
-      this.#keeping.reconsider()
+      this.#stores.reconsider()
     })
     await once(listener.listen(this.#port, '127.0.0.1'), 'listening').catch(async () => {
-      await this.#keeping.vault.remove(this.#account)
+      await this.#stores.secrets.remove(this.#account)
       throw new CoppiceError(
         'mcp-failed',
         `Port ${this.#port}, which the sign-in to ${name} returns to, is in use. Try again.`,

@@ -1,7 +1,7 @@
 import { keychain } from '../../base/secrets/keychain.ts'
 
 /** A server's passwords and tokens. With no keychain they last only as long as the host, and never reach a file. */
-export class Vault {
+export class SecretStore {
   readonly #held = new Map<string, string>()
 
   async read(account: string): Promise<string | undefined> {

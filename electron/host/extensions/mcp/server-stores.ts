@@ -1,10 +1,10 @@
 import type { ServerTable } from '../../base/store/server-table.ts'
-import type { Vault } from './secret-store.ts'
+import type { SecretStore } from './secret-store.ts'
 
 /** Where the user's answers about servers are kept: trust, inputs and sign-ins. */
-export interface Keeping {
+export interface ServerStores {
   table: ServerTable
-  vault: Vault
+  secrets: SecretStore
   /** Has waiting questions looked at again. */
   reconsider(): void
 }

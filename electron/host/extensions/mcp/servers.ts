@@ -13,9 +13,9 @@ import { isEnabled, requireAllowedAddress, whyBarred } from './admission.ts'
 import type { Connection, Launch, Work } from './connection.ts'
 import { forgetInputs, inputsFor } from './inputs.ts'
 import { ServerProcesses } from './processes.ts'
-import { Vault } from './secret-store.ts'
+import { SecretStore } from './secret-store.ts'
 import { ServerLog } from './server-log.ts'
-import type { Keeping } from './server-stores.ts'
+import type { ServerStores } from './server-stores.ts'
 import { isTrusted, requireTrusted, trust } from './trust.ts'
 import { fingerprintOf, idOf, type Use } from './use.ts'
 import { resolveConfig } from './variables.ts'
@@ -48,13 +48,13 @@ const loginAccountOf = (server: ServerDefinition) => `${idOf(server)}:login`
 /** Starts MCP servers when they are first used, and ends them. */
 export class McpServers extends EventEmitter<{ changed: [] }> {
   readonly #context: ServersContext
-  readonly #keeping: Keeping
+  readonly #stores: ServerStores
   readonly #processes: ServerProcesses
   readonly #instances = new Set<Instance>()
   /** By session and key. */
   readonly #declined = new Set<string>()
   readonly #logs = new Map<string, ServerLog>()
-  /** By key, so that a mended definition starts afresh. */
+  /** By key, so that a fixed definition starts afresh. */
   readonly #failures = new Map<string, Problem>()
 
   constructor(context: ServersContext) {
@@ -62,9 +62,9 @@ export class McpServers extends EventEmitter<{ changed: [] }> {
     this.setMaxListeners(0)
     this.#context = context
     this.#processes = new ServerProcesses(context)
-    this.#keeping = {
+    this.#stores = {
       table: context.table,
-      vault: new Vault(),
+      secrets: new SecretStore(),
       reconsider: () => void context.rules.emit('changed'),
     }
     context.rules.on(
@@ -169,7 +169,7 @@ export class McpServers extends EventEmitter<{ changed: [] }> {
   }
 
   trust(server: ServerDefinition): void {
-    trust(this.#keeping, server)
+    trust(this.#stores, server)
   }
 
   /** In every session. It starts again when it is next used. */
@@ -193,8 +193,8 @@ export class McpServers extends EventEmitter<{ changed: [] }> {
   async forget(server: ServerDefinition): Promise<void> {
     this.#context.table.change(idOf(server), { trusted: undefined, offer: undefined })
     await this.stop(server)
-    await forgetInputs(this.#keeping, server)
-    await this.#keeping.vault.remove(loginAccountOf(server))
+    await forgetInputs(this.#stores, server)
+    await this.#stores.secrets.remove(loginAccountOf(server))
   }
 
   /** Ends a repository's servers whose definitions have changed or gone. */
@@ -251,8 +251,8 @@ export class McpServers extends EventEmitter<{ changed: [] }> {
   ): Promise<Connection> {
     const { settings, rules } = this.#context
     const log = this.logOf(server)
-    await requireTrusted(this.#keeping, server, use)
-    const config = resolveConfig(server, use, await inputsFor(server, use, this.#keeping, log))
+    await requireTrusted(this.#stores, server, use)
+    const config = resolveConfig(server, use, await inputsFor(server, use, this.#stores, log))
     if (config.url) requireAllowedAddress(server.name, config.url, rules.forCheckout(use.checkout))
     const { Connection } = await import('./connection.ts')
     const connection = new Connection({
@@ -260,7 +260,7 @@ export class McpServers extends EventEmitter<{ changed: [] }> {
       config,
       root: use.root,
       log,
-      keeping: this.#keeping,
+      stores: this.#stores,
       loginAccount: loginAccountOf(server),
       place: () =>
         config.sandboxEnabled
@@ -294,7 +294,7 @@ export class McpServers extends EventEmitter<{ changed: [] }> {
       this.#instances.delete(instance)
       instance.stopping.abort(new CoppiceError('mcp-declined', `${instance.server.name} was stopped.`))
     }
-    if (due.some(({ connection }) => !connection)) this.#keeping.reconsider()
+    if (due.some(({ connection }) => !connection)) this.#stores.reconsider()
     await Promise.allSettled(due.map(async ({ opening }) => (await opening).close()))
     this.emit('changed')
   }

@@ -2,13 +2,13 @@ import { CoppiceError } from '#shared/problem.ts'
 import type { ServerTable } from '../../base/store/server-table.ts'
 import { shortPath } from '../customizations/locations.ts'
 import { commandLineOf, type ServerDefinition } from '../customizations/servers.ts'
-import type { Keeping } from './server-stores.ts'
+import type { ServerStores } from './server-stores.ts'
 import { fingerprintOf, idOf, type Use } from './use.ts'
 
 export const isTrusted = (table: ServerTable, server: ServerDefinition) =>
   table.get(idOf(server)).trusted === fingerprintOf(server)
 
-export function trust({ table, reconsider }: Keeping, server: ServerDefinition): void {
+export function trust({ table, reconsider }: ServerStores, server: ServerDefinition): void {
   if (isTrusted(table, server)) return
   table.change(idOf(server), { trusted: fingerprintOf(server), offer: undefined })
   reconsider()
@@ -28,8 +28,12 @@ export function describeDefinition({ config }: ServerDefinition): string {
   return [commandLineOf(config), ...lines].join('\n')
 }
 
-export async function requireTrusted(keeping: Keeping, server: ServerDefinition, use: Use): Promise<void> {
-  const { table } = keeping
+export async function requireTrusted(
+  stores: ServerStores,
+  server: ServerDefinition,
+  use: Use,
+): Promise<void> {
+  const { table } = stores
   if (isTrusted(table, server)) return
   const { type, sandboxEnabled } = server.config
   const reason = [
@@ -42,7 +46,7 @@ export async function requireTrusted(keeping: Keeping, server: ServerDefinition,
   ].join(' ')
   const request = { kind: 'server', server: server.name, definition: describeDefinition(server) } as const
   const { outcome } = await use.ask(request, reason, () => !isTrusted(table, server))
-  if (outcome === 'allowed') trust(keeping, server)
+  if (outcome === 'allowed') trust(stores, server)
   if (!isTrusted(table, server))
     throw new CoppiceError(
       'mcp-declined',

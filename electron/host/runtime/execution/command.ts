@@ -44,7 +44,7 @@ export async function runCommand(
   register: (terminal: Terminal, output: CommandOutput) => void,
 ): Promise<CommandOutcome> {
   const { command, mode, signal } = request
-  // An agent that has broken its git directory must still be able to run the command that mends it.
+  // An agent that has broken its git directory must still be able to run the command that fixes it.
   const faultBefore = await place.beforeCommand().catch(messageOf)
   signal.throwIfAborted()
   const id = newId()

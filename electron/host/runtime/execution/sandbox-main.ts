@@ -1,5 +1,5 @@
 // A program. It holds one session's sandbox and network proxy, and hands its own standard streams to the
-// supervisor inside. The sandbox library keeps one policy per process, so each session has a keeper.
+// supervisor inside. The sandbox library keeps one policy per process, so each session has one of these.
 
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process'
 import { subscribe } from 'node:diagnostics_channel'

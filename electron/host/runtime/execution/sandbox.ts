@@ -47,7 +47,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   // The library plants placeholder files in its working folder when that is writable, so it gets an empty one.
   const cwd = join(options.dataFolder, 'empty')
   await Promise.all([cwd, scratch].map((folder) => mkdir(folder, { recursive: true })))
-  const keeper = spawn(process.execPath, [join(programsFolder, 'keeper.js')], {
+  const child = spawn(process.execPath, [join(programsFolder, 'sandbox.js')], {
     cwd,
     env: { ...process.env, ...usersProxy(), ELECTRON_RUN_AS_NODE: '1' },
     stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
@@ -59,11 +59,11 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     mayReach: (destination) => options.mayReach(destination).catch(() => false),
   }
   const sandbox = createBirpc<SandboxCalls, SandboxReports>(reports, {
-    post: (message) => void (keeper.connected && keeper.send(message)),
-    on: (receive) => void keeper.on('message', receive),
+    post: (message) => void (child.connected && child.send(message)),
+    on: (receive) => void child.on('message', receive),
     eventNames: ['open', 'closeConnections'],
   })
-  const supervisor = new Supervisor(keeper)
+  const supervisor = new Supervisor(child)
   const isLong = Buffer.byteLength(scratch) > LONGEST_TMPDIR
   const temporary = isLong ? `/tmp/coppice-${shortHash(scratch)}` : scratch
   const table = planMounts({

@@ -40,7 +40,7 @@ export type OutputListener = (data: Buffer, stream: 'stdout' | 'stderr') => void
 
 const KILLED = 137
 const STOP_GRACE_MS = 3000
-const CENSUS_WAIT_MS = 5000
+const ANSWER_WAIT_MS = 5000
 
 export const supervisorArgv = [process.execPath, join(programsFolder, 'supervisor.js')]
 
@@ -83,7 +83,7 @@ export class Supervisor {
         }),
       timeout: -1,
     })
-    // A keeper that was killed could not end its own helpers.
+    // A sandbox process that was killed could not end its own helpers.
     child.once('exit', () => killGroup(this.#child.pid))
     this.ready = ready.promise
     this.ended = new Promise((resolve) => {
@@ -138,13 +138,13 @@ export class Supervisor {
   /** Whether a command has left a process behind. One that does not answer is taken to have. */
   async hasProcesses(): Promise<boolean> {
     return (
-      (await Promise.race([this.#ask('hasProcesses'), sleep(CENSUS_WAIT_MS, true, { ref: false })])) === true
+      (await Promise.race([this.#ask('hasProcesses'), sleep(ANSWER_WAIT_MS, true, { ref: false })])) === true
     )
   }
 
   async listeningPorts(): Promise<number[]> {
     return portList.parse(
-      await Promise.race([this.#ask('listeningPorts'), sleep(CENSUS_WAIT_MS, [], { ref: false })]),
+      await Promise.race([this.#ask('listeningPorts'), sleep(ANSWER_WAIT_MS, [], { ref: false })]),
     )
   }
 

@@ -7,7 +7,7 @@ import type { Permit, Scope } from '#shared/permissions.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { usualScope } from '#shared/wording.ts'
-import type { Petition, UserAnswer } from '../../agents/harnesses/harness.ts'
+import type { PermissionRequest, UserAnswer } from '../../agents/harnesses/harness.ts'
 import type { GrantTable } from '../../base/store/grant-table.ts'
 import { newId } from '../../base/store/ids.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
@@ -18,7 +18,7 @@ export interface Decided extends UserAnswer {
 
 interface Waiting {
   settle(answer: Decided): void
-  editable?: Petition['editable']
+  editable?: PermissionRequest['editable']
 }
 
 /** The questions that wait for the user, and what their answers grant. */
@@ -37,7 +37,7 @@ export class Approvals {
     sessionId: string,
     question: Omit<Approval, 'id' | 'input'>,
     signal: AbortSignal,
-    editable?: Petition['editable'],
+    editable?: PermissionRequest['editable'],
   ): Promise<Decided> {
     if (signal.aborted) return Promise.resolve({ outcome: 'withdrawn' })
     const approval: Approval = { id: newId(), ...question }
@@ -118,7 +118,7 @@ function grantedBy(answer: Answer, approval: Approval): Decided['granted'] {
   const { scope = usualScope(approval), offer = 0 } = answer
   if (scope === 'once' && approval.request.kind === 'opening')
     throw invalidInput(
-      'The sandbox keeps an opening, so allow it for the session, for the repository or always.',
+      'The sandbox keeps this access until it restarts, so allow it for the session, for the repository or always.',
     )
   if (scope === 'once') return undefined
   const permits = approval.offers?.[offer]

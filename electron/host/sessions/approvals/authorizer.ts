@@ -3,7 +3,7 @@ import { describePermits, scopeWords } from '#shared/permission-wording.ts'
 import type { AuditEntry } from '#shared/permissions.ts'
 import { hostAndPort } from '#shared/permissions.ts'
 import { shorten } from '#shared/words.ts'
-import type { Petition, UserAnswer, Verdict } from '../../agents/harnesses/harness.ts'
+import type { PermissionRequest, UserAnswer, Verdict } from '../../agents/harnesses/harness.ts'
 import { maskSecrets } from '../../base/secrets/mask.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import { decide } from '../../runtime/policy/decide.ts'
@@ -27,8 +27,12 @@ export class Authorizer {
     this.#approvals = approvals
   }
 
-  async authorize(sessionId: string, petition: Petition, signal: AbortSignal): Promise<Verdict> {
-    const { effect, caller } = petition
+  async authorize(
+    sessionId: string,
+    permissionRequest: PermissionRequest,
+    signal: AbortSignal,
+  ): Promise<Verdict> {
+    const { effect, caller } = permissionRequest
     const judge = () => decide(effect, caller, this.#rules.forSession(sessionId))
     const record = (allowed: boolean, by: AuditEntry['by'], reason: string) => {
       const subject = shorten(maskSecrets(subjectOf(effect) ?? caller.subject), AUDITED_CHARACTERS)
@@ -41,7 +45,7 @@ export class Authorizer {
         record(false, 'rule', ruling.reason)
         return { refusal: { by: 'rule', text: `Not allowed. ${ruling.reason}` } }
       }
-      if (petition.authored) {
+      if (permissionRequest.authored) {
         record(true, 'user', 'You changed the arguments, and allowed it once.')
         return {}
       }
@@ -50,16 +54,21 @@ export class Authorizer {
         if (effect.kind !== 'result') record(true, 'rule', ruling.reason)
         return {}
       }
-      await petition.beforeAsking?.()
+      await permissionRequest.beforeAsking?.()
       const question = {
-        request: await presented(ruling, petition),
+        request: await presented(ruling, permissionRequest),
         reason: ruling.reason,
         offers: ruling.offers,
       }
       const answer = await this.#whileNeeded(
         async () => (await judge()).decision === 'ask',
         (settled) =>
-          this.#approvals.ask(sessionId, question, AbortSignal.any([signal, settled]), petition.editable),
+          this.#approvals.ask(
+            sessionId,
+            question,
+            AbortSignal.any([signal, settled]),
+            permissionRequest.editable,
+          ),
       )
       if (answer.input) return { input: answer.input }
       if (answer.outcome !== 'withdrawn') {
@@ -106,7 +115,7 @@ function subjectOf(effect: Effect): string | undefined {
   return 'url' in effect ? effect.url.href : undefined
 }
 
-async function presented({ request }: Question, { preview }: Petition): Promise<ApprovalRequest> {
+async function presented({ request }: Question, { preview }: PermissionRequest): Promise<ApprovalRequest> {
   const shown = (text: string) =>
     maskSecrets(
       text.length > SHOWN_CHARACTERS

@@ -71,12 +71,13 @@ export class NetworkRequests {
 
   async mayReach(sessionId: string, destination: Destination): Promise<boolean> {
     const name = hostAndPort(destination)
-    const petition = {
+    const permissionRequest = {
       effect: { kind: 'host', destination },
       caller: { name: 'network', subject: name },
     } as const
     const judge = async () =>
-      (await decide(petition.effect, petition.caller, this.#rules.forSession(sessionId))).decision
+      (await decide(permissionRequest.effect, permissionRequest.caller, this.#rules.forSession(sessionId)))
+        .decision
     const turn = this.#turns.get(sessionId) ?? stateFor(AbortSignal.abort())
     this.#turns.set(sessionId, turn)
     const asks = (await judge()) === 'ask'
@@ -86,7 +87,7 @@ export class NetworkRequests {
       turn.blocked.set(name, { permit: { kind: 'host', ...destination }, reason, feedback })
     if (asks) block('The user has been asked, and has not answered yet.')
     if (!denial && !turn.verdicts.has(name))
-      turn.verdicts.set(name, this.#authorizer.authorize(sessionId, petition, turn.signal))
+      turn.verdicts.set(name, this.#authorizer.authorize(sessionId, permissionRequest, turn.signal))
     const verdict = denial ?? (await turn.verdicts.get(name)) ?? {}
     // Judged again, because a grant may have been given or revoked since the shared verdict.
     const now = await judge()

@@ -8,7 +8,7 @@ import type { EditorContext } from './context.ts'
 import { insideWorktree } from './files.ts'
 import { knownFiles } from './finding.ts'
 
-const INSTRUCTIONS = `You write tests for the selected code, with the project's own test framework and habits. Answer with the test file's path alone on the first line, then one fenced code block. If the example is this code's test file, name it, and give only what is to be added at its end. Otherwise name a new file, and give all of it. ${ONLY_INFORMATION}`
+const INSTRUCTIONS = `You write tests for the selected code, with the project's own test framework and conventions. Answer with the test file's path alone on the first line, then one fenced code block. If the example is this code's test file, name it, and give only what is to be added at its end. Otherwise name a new file, and give all of it. ${ONLY_INFORMATION}`
 
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*([._-](test|spec)s?|Tests?)\.\w+|(tests?|__tests__)\/[^/]+)$/
 const EXAMPLE_CHARACTERS = 12_000

@@ -133,7 +133,7 @@ export class Deleter {
         if (git) await removePins(git, id)
       })
       await this.#context.backups.erase()
-      await workspaces.gateOf(repositoryId).alone(() =>
+      await workspaces.storeLockOf(repositoryId).write(() =>
         pruneStore(
           log,
           layout,

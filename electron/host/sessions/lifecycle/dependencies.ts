@@ -22,7 +22,7 @@ import { sharedPaths } from '../../workspace/dependencies/shared-folders.ts'
 import { differingFiles } from '../../workspace/dependencies/source-times.ts'
 import { directoryEnvironment } from '../../workspace/ecosystems/directory-environment.ts'
 import type { Project } from '../../workspace/ecosystems/projects.ts'
-import type { Furnishing } from '../../workspace/worktrees/setup-step.ts'
+import type { SetupStep } from '../../workspace/worktrees/setup-step.ts'
 import { runSetupCommand, type SetupContext } from './setup-command.ts'
 
 /** What sessions share needs no worktree, so it is made ahead. Whatever fails is tried again where it is needed. */
@@ -44,7 +44,7 @@ export async function takeFromCheckout(
   { layout, execution }: SetupContext & { layout: DataLayout },
   workspace: Workspace,
   { projects, ignored }: { projects: Project[]; ignored: string[] },
-  step: Furnishing,
+  step: SetupStep,
 ): Promise<Readiness> {
   const { worktree, sessionId } = workspace
   const place = execution.defaultPlace(sessionId)
@@ -76,7 +76,7 @@ export async function install(
   context: SetupContext,
   workspace: Workspace,
   { project, command, folder }: Install,
-  step: Furnishing,
+  step: SetupStep,
 ): Promise<Readiness> {
   const where = project.folder === '.' ? '' : ` in ${project.folder}`
   const what = `${project.ecosystem.name} packages${where}`

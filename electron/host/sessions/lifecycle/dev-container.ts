@@ -4,7 +4,7 @@ import { newId } from '../../base/store/ids.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
 import { Terminal } from '../../runtime/execution/terminals/terminal.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
-import type { Furnishing } from '../../workspace/worktrees/setup-step.ts'
+import type { SetupStep } from '../../workspace/worktrees/setup-step.ts'
 
 export const lacksContainer = (execution: Execution, sessionId: string) =>
   execution.defaultPlace(sessionId) === 'container' &&
@@ -14,7 +14,7 @@ export const lacksContainer = (execution: Execution, sessionId: string) =>
 export async function startContainer(
   execution: Execution,
   workspace: Workspace,
-  { signal, report, output }: Furnishing,
+  { signal, report, output }: SetupStep,
 ): Promise<Readiness> {
   const title = 'Starting the Dev Container'
   report(title, { required: true })

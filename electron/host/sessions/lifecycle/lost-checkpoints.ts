@@ -54,16 +54,16 @@ export async function restartLostCheckpoints(context: Context, id: string): Prom
   if (!files || ![CHECKPOINTS_MISSING, 'worktree-missing'].includes(displacement?.code ?? '')) return
   const repository = context.repositories.get(repositoryId)
   const path = layout.checkpointStore(repositoryId)
-  const gate = workspaces.gateOf(repositoryId)
+  const storeLock = workspaces.storeLockOf(repositoryId)
   workspaces.checkAll()
-  await gate.alone(() => remakeStore(path, repository))
+  await storeLock.write(() => remakeStore(path, repository))
   workspaces.forget(id)
   const { store, folders } = await workspaces.trees(id)
   if (await hasEveryCheckpoint(log, store, id)) {
     if (displacement?.code === CHECKPOINTS_MISSING) log.append(id, { type: 'worktree.checked' })
     return
   }
-  await gate.alone(() => removeCorruptObjects(path))
+  await storeLock.write(() => removeCorruptObjects(path))
   for (const name of await readdir(folders.state))
     if (/\.index$|^writing\.json$/.test(name)) await rm(join(folders.state, name), { force: true })
   doubtUnrecorded(folders)

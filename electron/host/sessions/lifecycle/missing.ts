@@ -1,6 +1,6 @@
 // Keeps the list of what a worktree lacks in step with its files.
 import { join } from 'node:path'
-import type { Lack } from '#shared/worktree.ts'
+import type { MissingItem } from '#shared/worktree.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { hasFolder } from '../../workspace/dependencies/provide.ts'
@@ -12,7 +12,7 @@ interface Context {
   workspaces: Workspaces
 }
 
-const ABOUT_A_PATH: Lack['kind'][] = ['ignored', 'dependencies', 'uncovered']
+const ABOUT_A_PATH: MissingItem['kind'][] = ['ignored', 'dependencies', 'uncovered']
 
 export async function refreshMissing({ log, workspaces }: Context, id: string): Promise<void> {
   const { readiness, gitDir, displacement } = log.get(id).workspace
@@ -21,7 +21,7 @@ export async function refreshMissing({ log, workspaces }: Context, id: string): 
   const paths = all.filter(({ kind }) => ABOUT_A_PATH.includes(kind))
   if (paths.length === 0) return
   const workspace = await workspaces.open(id)
-  const supplied: Lack[] = []
+  const supplied: MissingItem[] = []
   for (const lack of paths) {
     const { subject } = lack
     if (

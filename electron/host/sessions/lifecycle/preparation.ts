@@ -32,7 +32,7 @@ import { findLacking, findLeftBehind } from '../../workspace/worktrees/lacking.t
 import { fillLfs } from '../../workspace/worktrees/lfs.ts'
 import { removeFolder } from '../../workspace/worktrees/remove.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
-import type { Furnishing } from '../../workspace/worktrees/setup-step.ts'
+import type { SetupStep } from '../../workspace/worktrees/setup-step.ts'
 import { fillSubmodules } from '../../workspace/worktrees/submodules.ts'
 import type { Authorizer } from '../approvals/authorizer.ts'
 import type { BlockedReports } from '../approvals/blocked.ts'
@@ -85,7 +85,7 @@ export class Preparation {
       finding.then((projects) => prepareShared(context.layout, repository, projects, stop))
     void Promise.allSettled([listing, shared])
     const parts: Readiness[] = []
-    const step = async (work: (step: Furnishing) => Promise<Readiness>) => {
+    const step = async (work: (step: SetupStep) => Promise<Readiness>) => {
       parts.push(await this.#step(id, stop, work))
       stop.throwIfAborted()
     }
@@ -98,15 +98,13 @@ export class Preparation {
       const worktree = await createWorktree(repository, session, async (empty) => {
         indexed = await context.spares.fill(empty, trees)
       })
-      await step((furnishing) => fillLfs(worktree, furnishing))
+      await step((setup) => fillLfs(worktree, setup))
       await adoptWorktree(context, trees, worktree, session, indexed)
     }
     const workspace = await workspaces.open(id)
     const { worktree } = workspace
     if (session.workspace.gitDir)
-      await step((furnishing) =>
-        this.#asScript(workspace, 'Filled Git LFS files', () => fillLfs(worktree, furnishing)),
-      )
+      await step((setup) => this.#asScript(workspace, 'Filled Git LFS files', () => fillLfs(worktree, setup)))
     if (session.workspace.seed) await plantSeed(context, workspace, session.workspace.seed)
     await moveKept(keptFolderOf(worktree.path), worktree.path, session.workspace.kept)
     await removeFolder(keptFolderOf(worktree.path))
@@ -114,24 +112,21 @@ export class Preparation {
     const { includeFiles, setupCommand, fault } = worktreeSettings(context.settings, worktree.repository)
     const [ignored, projects] = await Promise.all([listing, finding])
     parts.push(await allowRegistriesUnattended(context, repository, id, projects))
-    await step((furnishing) => copyIncluded(worktree, ignored, includeFiles, furnishing))
-    await step((furnishing) => fillSubmodules(worktree, furnishing))
-    await step((furnishing) => takeFromCheckout(context, workspace, { projects, ignored }, furnishing))
-    if (lacksContainer(context.execution, id))
-      await step((furnishing) => this.#startContainer(workspace, furnishing))
+    await step((setup) => copyIncluded(worktree, ignored, includeFiles, setup))
+    await step((setup) => fillSubmodules(worktree, setup))
+    await step((setup) => takeFromCheckout(context, workspace, { projects, ignored }, setup))
+    if (lacksContainer(context.execution, id)) await step((setup) => this.#startContainer(workspace, setup))
     if (setupCommand.trim()) {
-      await step((furnishing) =>
+      await step((setup) =>
         this.#asScript(workspace, 'Ran the setup command', () =>
-          runSetupCommand(context, workspace, setupCommand, furnishing),
+          runSetupCommand(context, workspace, setupCommand, setup),
         ),
       )
     } else if (context.execution.defaultPlace(id) === 'sandbox') {
       // An install runs the packages' scripts, which nobody has asked for, so it does not run without a sandbox.
       for (const needed of await installsNeeded(workspace, await directoryEnvironment(repository.path)))
-        await step((furnishing) =>
-          this.#asScript(workspace, 'Installed packages', () =>
-            install(context, workspace, needed, furnishing),
-          ),
+        await step((setup) =>
+          this.#asScript(workspace, 'Installed packages', () => install(context, workspace, needed, setup)),
         )
     }
     const missing = parts.flatMap((part) => part.missing)
@@ -173,21 +168,21 @@ export class Preparation {
     const { log, execution } = this.#context
     const id = workspace.sessionId
     if (!lacksContainer(execution, id)) return workspace
-    await this.#step(id, stop, (furnishing) => this.#startContainer(workspace, furnishing))
+    await this.#step(id, stop, (setup) => this.#startContainer(workspace, setup))
     log.append(id, { type: 'worktree.prepared', readiness })
     return workspace
   }
 
-  #startContainer(workspace: Workspace, furnishing: Furnishing): Promise<Readiness> {
+  #startContainer(workspace: Workspace, setup: SetupStep): Promise<Readiness> {
     return this.#asScript(workspace, 'Set up the Dev Container', () =>
-      startContainer(this.#context.execution, workspace, furnishing),
+      startContainer(this.#context.execution, workspace, setup),
     )
   }
 
   async #step(
     id: string,
     stop: AbortSignal,
-    work: (step: Furnishing) => Promise<Readiness>,
+    work: (step: SetupStep) => Promise<Readiness>,
   ): Promise<Readiness> {
     const { log, layout } = this.#context
     const staging = join(layout.session(id).state, 'staging')

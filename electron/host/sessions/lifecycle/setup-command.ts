@@ -6,7 +6,7 @@ import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
 import { withoutEscapes } from '../../runtime/execution/terminals/plain-text.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
-import type { Furnishing } from '../../workspace/worktrees/setup-step.ts'
+import type { SetupStep } from '../../workspace/worktrees/setup-step.ts'
 import type { Authorizer } from '../approvals/authorizer.ts'
 import type { BlockedReports } from '../approvals/blocked.ts'
 
@@ -21,12 +21,12 @@ export interface SetupContext {
 const TIMEOUT_MS = 60 * 60_000
 const SHOWN_CHARACTERS = 4000
 
-/** A command that fails does not hold back the agent, which may well be able to mend the cause. */
+/** A command that fails does not hold back the agent, which may well be able to fix the cause. */
 export async function runSetupCommand(
   context: SetupContext,
   workspace: Workspace,
   command: string,
-  { signal, report, output }: Furnishing,
+  { signal, report, output }: SetupStep,
   label?: string,
 ): Promise<Readiness> {
   const { execution, authorizer } = context

@@ -80,7 +80,7 @@ export async function runTurn(
         if (event.type === 'tool.finished') void context.preparation.refreshMissing(id)
       },
       rules: () => context.rules.forSession(id),
-      authorize: (petition) => authorizer.authorize(id, petition, signal),
+      authorize: (permissionRequest) => authorizer.authorize(id, permissionRequest, signal),
       ask: (request, reason, isNeeded) => authorizer.ask(id, request, reason, signal, isNeeded),
       wakeLater,
       takeSteering: () => takeSteering(context, turn),

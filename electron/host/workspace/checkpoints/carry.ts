@@ -2,7 +2,7 @@ import { joinLines, splitLines } from '../../base/git/lines.ts'
 import { type Entry, isRegularFile, readBlob, type TreeChange, writeBlob } from '../../base/git/trees.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import { type ComparedFile, compareTrees } from './comparisons.ts'
-import { weave } from './merge-adjacent-edits.ts'
+import { mergeAdjacentEdits } from './merge-adjacent-edits.ts'
 import type { CheckpointStore } from './store.ts'
 import { editTree, type Trees } from './workspace.ts'
 
@@ -51,7 +51,7 @@ async function combine(
     read(edited),
     read(other.after),
   ])
-  const lines = weave(
+  const lines = mergeAdjacentEdits(
     commonLines,
     { lines: editedLines, hunks: edit.lines },
     { lines: otherLines, hunks: other.lines },

@@ -5,12 +5,12 @@ import { diffTreePairs, type Entry, sameEntry, type TreeChange } from '../../bas
 import type { CheckpointStore } from './store.ts'
 
 /** A checkpoint, or the files as they are now if they are ahead of the last one. */
-export type Moment = Pick<Checkpoint, 'turn' | 'change'> & {
+export type FileState = Pick<Checkpoint, 'turn' | 'change'> & {
   files: Pick<Checkpoint['files'], 'rawTree' | 'canonicalTree'>
 }
 
 export interface Transition {
-  moment: Moment
+  moment: FileState
   /** `base` is what a move of the base brought in. */
   by: CheckpointChange['by'] | 'base'
   from: string
@@ -26,7 +26,7 @@ const remembered = new WeakMap<CheckpointStore, Map<string, Transition['changes'
 /** What each moment changed, oldest first. Renames are found among canonical trees only. */
 export async function readTransitions(
   store: CheckpointStore,
-  moments: Moment[],
+  moments: FileState[],
   form: 'rawTree' | 'canonicalTree',
 ): Promise<Transition[]> {
   const steps = moments.flatMap((moment): Omit<Transition, 'changes'>[] => {
@@ -58,7 +58,7 @@ export async function readTransitions(
  * The changes that took a file from `before` to `after`, newest first. Content belongs to whoever first wrote
  * it, which steps over whatever a restore, an undo or a stash took back and brought again.
  */
-export function* lineage(
+export function* fileHistory(
   transitions: Transition[],
   { path, before, after }: TreeChange,
 ): Generator<FileStep> {
@@ -91,7 +91,7 @@ export function authorOf([{ by, moment }, { path }]: FileStep): Author | undefin
  * Finds the bytes that a file had on disk when git would have committed it as a given entry. With
  * `sinceHandEdit`, it looks no further back than the user's last edit to the file, which may have respelled it.
  */
-export async function rawFormFinder(store: CheckpointStore, moments: Moment[]) {
+export async function rawFormFinder(store: CheckpointStore, moments: FileState[]) {
   const plain = moments.map((moment) => ({
     ...moment,
     change: moment.change && { ...moment.change, rebasedTree: undefined, ownTree: undefined },

@@ -99,8 +99,9 @@ export async function needsNoConversion(
 ): Promise<boolean> {
   const isPlain = ({ path, before, after, hasCarriageReturn }: KnownChange) =>
     isOrdinary(path) && !hasCarriageReturn && [before, after].every((entry) => !entry || isRegularFile(entry))
-  const habits = changes.length <= MOST_FILES && changes.every(isPlain) && (await workspace.habits())
-  if (!habits) return false
+  const conventions =
+    changes.length <= MOST_FILES && changes.every(isPlain) && (await workspace.conventions())
+  if (!conventions) return false
   const written = changes.filter(({ after }) => after)
   if (written.length === 0) return true
   const unread = written.flatMap(({ path, hasCarriageReturn }) =>
@@ -108,7 +109,7 @@ export async function needsNoConversion(
   )
   const env = { GIT_INDEX_FILE: join(workspace.folders.state, 'empty'), GIT_LITERAL_PATHSPECS: '1' }
   const [attributes, returns] = await Promise.all([
-    mayHaveAttributes(workspace, habits.attributeFiles, written) &&
+    mayHaveAttributes(workspace, conventions.attributeFiles, written) &&
       workspace.converting(['check-attr', '-z', '--stdin', 'filter', 'ident', 'working-tree-encoding'], {
         input: joinNul(written.map(({ path }) => path)),
         env,

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { diffLineLists } from '#shared/line-diff.ts'
-import { weave } from './merge-adjacent-edits.ts'
+import { mergeAdjacentEdits } from './merge-adjacent-edits.ts'
 
 const lines = (text) =>
   text
@@ -11,7 +11,7 @@ const lines = (text) =>
 
 function merge(accepted, working, edited) {
   const version = (other) => ({ lines: other, hunks: diffLineLists(working, other) })
-  return weave(working, version(edited), version(accepted))
+  return mergeAdjacentEdits(working, version(edited), version(accepted))
 }
 
 test.for([

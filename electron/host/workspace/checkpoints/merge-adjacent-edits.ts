@@ -13,7 +13,7 @@ export interface Version {
  * A three-way merge that never conflicts: `other`, with every line that `edit` wrote and none that it removed.
  * Git's merge would also count changes to neighbouring lines as a conflict, and those are the usual case here.
  */
-export function weave(common: string[], edit: Version, other: Version): string[] {
+export function mergeAdjacentEdits(common: string[], edit: Version, other: Version): string[] {
   // To git, giving the last line its newline rewrites it. That must not make the line the editor's own.
   const base = withEnding(common)
   const [ours, theirs] = [edit, other].map((version) => withLastHunkRedone(base, version)) as [

@@ -9,7 +9,7 @@ import type { CheckpointStore } from './store.ts'
 import { rawIndexOf, writeTree } from './workspace.ts'
 
 /**
- * Deletes what no remaining session's events or index reach. Call with the store's gate held alone.
+ * Deletes what no remaining session's events or index reach. Call with the store's write lock.
  * `git prune` would also delete the store's copies of objects that the repository happens to have packed.
  */
 export async function pruneStore(

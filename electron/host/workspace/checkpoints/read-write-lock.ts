@@ -1,9 +1,9 @@
-/** Lets any number of users in together, or one alone. */
-export class Gate {
+/** Lets in any number of readers, or one writer. */
+export class ReadWriteLock {
   readonly #inside = new Set<Promise<unknown>>()
   #closed?: Promise<unknown>
 
-  async together<Result>(work: () => Promise<Result>): Promise<Result> {
+  async read<Result>(work: () => Promise<Result>): Promise<Result> {
     while (this.#closed) await this.#closed
     const running = work()
     this.#inside.add(running)
@@ -11,7 +11,7 @@ export class Gate {
   }
 
   /** Others may still come in while this waits, so that one who holds a place and needs a second never blocks. */
-  async alone(work: () => Promise<void>): Promise<void> {
+  async write(work: () => Promise<void>): Promise<void> {
     while (this.#closed || this.#inside.size > 0) await Promise.allSettled([this.#closed, ...this.#inside])
     const running = work().finally(() => {
       this.#closed = undefined

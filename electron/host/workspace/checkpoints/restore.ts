@@ -15,7 +15,7 @@ import {
   saveCheckpoint,
   uncoveredBy,
 } from './checkpoints.ts'
-import { authorOf, lineage, readTransitions } from './history.ts'
+import { authorOf, fileHistory, readTransitions } from './history.ts'
 import { planLocalRestore, writeLocalFiles } from './local-history.ts'
 import { namePaths } from './notes.ts'
 import { announceWrites } from './rollback.ts'
@@ -51,7 +51,7 @@ async function describeWrites(
     'rawTree',
   )
   const authorsOf = (write: TreeChange) => {
-    const authors = new Set([...lineage(since, reversed(write))].map(authorOf))
+    const authors = new Set([...fileHistory(since, reversed(write))].map(authorOf))
     return [...authors].filter((author) => author !== undefined).sort()
   }
   const steps: RestoreStep[] = [

@@ -39,16 +39,16 @@ export interface Workspace extends Trees {
   journal: Journal
   hardLinks: HardLinks
   /** Undefined unless the user's git takes modes and names as the disk has them. */
-  habits(): Promise<Habits | undefined>
+  conventions(): Promise<CommitConventions | undefined>
 }
 
-interface Habits {
+interface CommitConventions {
   attributeFiles: string[]
 }
 
-const HABITS_MS = 10_000
+const CONVENTIONS_MS = 10_000
 
-async function readHabits({ git, path, repository }: Worktree): Promise<Habits | undefined> {
+async function readConventions({ git, path, repository }: Worktree): Promise<CommitConventions | undefined> {
   const [fileMode, ignoreCase, attributeTree, attributeFiles] = await Promise.all([
     readConfig(git, 'core.fileMode', 'bool'),
     readConfig(git, 'core.ignoreCase', 'bool'),
@@ -78,15 +78,16 @@ export async function openWorkspace(trees: Trees, worktree: Worktree): Promise<W
     join(repository.commonDir, 'info/exclude'),
   ]
   const ruleFiles = [...excludeFiles, userGitFile('ignore')].filter((file) => file !== undefined)
-  let habits = { at: 0, read: Promise.resolve<Habits | undefined>(undefined) }
+  let conventions = { at: 0, read: Promise.resolve<CommitConventions | undefined>(undefined) }
   return {
     ...trees,
     worktree,
     journal: new Journal({ root: path, state: folders.state, ruleFiles }),
     hardLinks: new HardLinks(join(folders.state, 'hard-links')),
-    habits() {
-      if (Date.now() - habits.at > HABITS_MS) habits = { at: Date.now(), read: readHabits(worktree) }
-      return habits.read
+    conventions() {
+      if (Date.now() - conventions.at > CONVENTIONS_MS)
+        conventions = { at: Date.now(), read: readConventions(worktree) }
+      return conventions.read
     },
     writers: new Writers(unattendedMarkerOf(folders)),
     raw: withEnvironment(storeGit(store.path, path), { GIT_INDEX_FILE: index }),

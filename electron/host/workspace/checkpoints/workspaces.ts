@@ -12,7 +12,7 @@ import type { Records } from './checkpoints.ts'
 import { LOCK } from './lock.ts'
 import { findMissingStore, isStore } from './lost.ts'
 import { requireUnarchived } from './preconditions.ts'
-import { Gate } from './read-write-lock.ts'
+import { ReadWriteLock } from './read-write-lock.ts'
 import { rollBackInterrupted } from './rollback.ts'
 import { openStore } from './store.ts'
 import { openWorkspace, type Trees, type Workspace } from './workspace.ts'
@@ -24,7 +24,7 @@ export class Workspaces {
   readonly #settings: Settings
   readonly #repositories: RepositoryTable
   readonly #locks = new Map<string, LimitFunction>()
-  readonly #gates = new Map<string, Gate>()
+  readonly #storeLocks = new Map<string, ReadWriteLock>()
   readonly #trees = new Map<string, Promise<Trees>>()
   readonly #opened = new Map<string, Promise<Workspace>>()
 
@@ -36,8 +36,8 @@ export class Workspaces {
   }
 
   /** Guards a repository's checkpoint store: sessions use it together, and pruning has it alone. */
-  gateOf(repositoryId: string): Gate {
-    return remember(this.#gates, repositoryId, () => new Gate())
+  storeLockOf(repositoryId: string): ReadWriteLock {
+    return remember(this.#storeLocks, repositoryId, () => new ReadWriteLock())
   }
 
   /** `repositoryId` is needed only for a session that is not in the log yet. */
@@ -47,12 +47,12 @@ export class Workspaces {
       await mkdir(folders.state, { recursive: true })
       // Noted before a new store hides the loss.
       if (!isStore(this.#layout.checkpointStore(repositoryId))) this.checkAll()
-      const gate = this.gateOf(repositoryId)
-      const store = await gate.together(() =>
+      const storeLock = this.storeLockOf(repositoryId)
+      const store = await storeLock.read(() =>
         openStore(this.#layout.checkpointStore(repositoryId), this.#repositories.get(repositoryId)),
       )
       const lock = remember(this.#locks, sessionId, () => pLimit(1))
-      return { sessionId, folders, store, [LOCK]: (work) => lock(() => gate.together(work)) }
+      return { sessionId, folders, store, [LOCK]: (work) => lock(() => storeLock.read(work)) }
     })
   }
 

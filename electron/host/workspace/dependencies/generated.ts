@@ -3,13 +3,13 @@ import { existsSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
 import picomatch from 'picomatch'
-import type { Lack, Readiness } from '#shared/worktree.ts'
+import type { MissingItem, Readiness } from '#shared/worktree.ts'
 import { type BytePath, displayPath, toBytePath } from '../../base/git/byte-path.ts'
 import { folderKindOf, type Project } from '../ecosystems/projects.ts'
 import { projectSettings, withoutSecrets } from '../ecosystems/user-settings.ts'
 import { insideFolderOf, makeFolders } from '../worktrees/anchored.ts'
 import { copyIgnored, exists, whichIgnored } from '../worktrees/ignored-files.ts'
-import type { Furnishing } from '../worktrees/setup-step.ts'
+import type { SetupStep } from '../worktrees/setup-step.ts'
 import type { Worktree } from '../worktrees/worktree.ts'
 
 const bare = (path: string) => path.replace(/\/$/, '')
@@ -19,7 +19,7 @@ export async function copyGenerated(
   projects: Project[],
   ignored: string[],
   differing: () => Promise<Set<BytePath>>,
-  step: Furnishing,
+  step: SetupStep,
 ): Promise<Readiness> {
   const candidates = ignored.filter(
     (path) => !path.split('/').some(folderKindOf) && existsSync(dirname(join(worktree.path, path))),
@@ -41,7 +41,7 @@ export async function copyGenerated(
   const reason =
     'Your checkout built it from other code than this session has. Build it here, or copy it as it is.'
   const lacking = [...outdated].map(
-    (path): Lack => ({ kind: 'ignored', subject: bare(path), reason, copyable: true }),
+    (path): MissingItem => ({ kind: 'ignored', subject: bare(path), reason, copyable: true }),
   )
   return {
     done: done[0] && wanted.size > 2 ? ['copied what your checkout has built'] : done,

@@ -5,14 +5,14 @@ import { rename } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import pLimit from 'p-limit'
 import { listed } from '#shared/words.ts'
-import type { Lack, Readiness } from '#shared/worktree.ts'
+import type { MissingItem, Readiness } from '#shared/worktree.ts'
 import type { BytePath } from '../../base/git/byte-path.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { textOf } from '../ecosystems/locations.ts'
 import { insideFolder } from '../worktrees/anchored.ts'
 import { NOT_IGNORED, whichIgnored } from '../worktrees/ignored-files.ts'
-import { type Furnishing, lackFrom } from '../worktrees/setup-step.ts'
+import { lackFrom, type SetupStep } from '../worktrees/setup-step.ts'
 import { cloneFolder } from './copy.ts'
 import type { Installed } from './installed.ts'
 import { hasOverlays } from './overlays.ts'
@@ -60,7 +60,7 @@ interface Request {
   differing(): Promise<Set<BytePath>>
 }
 
-export async function provideDependencies(request: Request, step: Furnishing): Promise<Readiness> {
+export async function provideDependencies(request: Request, step: SetupStep): Promise<Readiness> {
   const { layout, workspace, installed, sandboxed } = request
   const { worktree } = workspace
   const wanted = installed.filter(
@@ -70,7 +70,7 @@ export async function provideDependencies(request: Request, step: Furnishing): P
     worktree,
     wanted.map(({ name }) => `${name}/`),
   )
-  const [provided, missing]: [string[], Lack[]] = [[], []]
+  const [provided, missing]: [string[], MissingItem[]] = [[], []]
   for (const folder of wanted) {
     const { name, source, kind, project } = folder
     try {
@@ -132,7 +132,7 @@ function shareSnapshot(
   { layout, workspace }: Request,
   folder: Installed,
   adapt: Adapt,
-  { signal }: Furnishing,
+  { signal }: SetupStep,
 ): Promise<void> {
   return oneAtATime(async () => {
     const lower = await snapshotOf(layout, workspace.worktree.repository.id, folder, signal)
@@ -144,7 +144,7 @@ async function clone(
   { workspace }: Request,
   { name, source, kind }: Installed,
   adapt: Adapt,
-  { staging, signal }: Furnishing,
+  { staging, signal }: SetupStep,
 ): Promise<void> {
   const [draft, target] = [join(staging, encodeURIComponent(name)), join(workspace.worktree.path, name)]
   await cloneFolder(source, draft, signal)

@@ -1,7 +1,7 @@
 import type { Attribution } from '#shared/author.ts'
 import type { Hunk, LinesHunk } from '#shared/review.ts'
 import type { ComparedFile } from '../checkpoints/comparisons.ts'
-import { authorOf, type FileStep, lineage, type Transition } from '../checkpoints/history.ts'
+import { authorOf, type FileStep, fileHistory, type Transition } from '../checkpoints/history.ts'
 import { isWhole } from './hunks.ts'
 import type { ReviewState } from './state.ts'
 
@@ -22,7 +22,7 @@ export async function attribute(
   file: ComparedFile,
   hunks: Hunk[],
 ): Promise<Attribution[][]> {
-  const steps = [...lineage(transitions, file)]
+  const steps = [...fileHistory(transitions, file)]
   const makers = hunks.map((hunk) => new Set(hunk.kind === 'file' ? makersOfFileHunk(file, steps) : []))
   let traces = hunks.flatMap((hunk, index) =>
     hunk.kind === 'lines' ? tracesOf(hunk, makers[index] as Set<FileStep>) : [],

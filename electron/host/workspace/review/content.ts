@@ -3,7 +3,7 @@ import type { FileDiff, ImageContent } from '#shared/review.ts'
 import { count, megabytes } from '#shared/words.ts'
 import { blobSize, type Entry, isRegularFile, isSubmoduleChange, readBlob } from '../../base/git/trees.ts'
 import type { ComparedFile } from '../checkpoints/comparisons.ts'
-import { type Moment, rawFormFinder } from '../checkpoints/history.ts'
+import { type FileState, rawFormFinder } from '../checkpoints/history.ts'
 import type { ReviewState } from './state.ts'
 
 // SVG is left out: it is reviewed as the text that it is.
@@ -23,7 +23,7 @@ const opaque = (reason: string) => ({ kind: 'opaque', reason }) as const
 export async function readContent(
   state: ReviewState,
   file: ComparedFile,
-  options: { editable: boolean; moments: Moment[] },
+  options: { editable: boolean; moments: FileState[] },
 ): Promise<FileDiff['content']> {
   const { settings, trees } = state
   const { lines } = file

@@ -4,7 +4,7 @@ import { displayPath } from '../../base/git/byte-path.ts'
 import { findMarkers } from '../../base/git/markers.ts'
 import { allCheckpoints, filesOf, type Records } from '../checkpoints/checkpoints.ts'
 import { type ComparedFile, compareTrees } from '../checkpoints/comparisons.ts'
-import type { Moment } from '../checkpoints/history.ts'
+import type { FileState } from '../checkpoints/history.ts'
 import type { Uncovered } from '../checkpoints/scan.ts'
 import type { Snapshot } from '../checkpoints/snapshot.ts'
 import { type Transaction, type TreesTransaction, transact } from '../checkpoints/transaction.ts'
@@ -18,7 +18,7 @@ export interface ReviewState extends TreesTransaction {
   totals: ChangeTotals
   interruption?: string
   compare(from: string, to: string): Promise<ComparedFile[]>
-  moments(): Moment[]
+  moments(): FileState[]
 }
 
 /** Review of the files, or of those already `seen`. Logs the totals if they moved. */
@@ -27,7 +27,7 @@ export async function readReview(transaction: Transaction, seen?: Snapshot): Pro
   const snapshot = seen ?? (await transaction.read())
   const recorded = filesOf(log, workspace)
   const { rawTree, canonicalTree } = snapshot
-  const unrecorded: Moment = {
+  const unrecorded: FileState = {
     turn: log.get(workspace.sessionId).workspace.turn,
     files: snapshot,
     change: {
@@ -53,7 +53,7 @@ async function review(
   { log, settings, trees }: TreesTransaction,
   files: Files,
   uncovered: Uncovered[],
-  unrecorded: Moment[],
+  unrecorded: FileState[],
 ): Promise<ReviewState> {
   const { sessionId, store } = trees
   const compare = (from: string, to: string) => compareTrees(store, settings, from, to)

@@ -3,12 +3,12 @@ import { constants, cp, glob, lstat, mkdtemp, rename, rm } from 'node:fs/promise
 import { basename, dirname, join } from 'node:path'
 import picomatch from 'picomatch'
 import { listed } from '#shared/words.ts'
-import type { Lack, Readiness } from '#shared/worktree.ts'
+import type { MissingItem, Readiness } from '#shared/worktree.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { listIgnored } from '../../base/git/ignored.ts'
 import { insideFolder, makeFolders } from './anchored.ts'
 import { checkoutGit } from './repositories.ts'
-import { type Furnishing, lackFrom } from './setup-step.ts'
+import { lackFrom, type SetupStep } from './setup-step.ts'
 import type { Worktree } from './worktree.ts'
 
 export const exists = (path: string) =>
@@ -59,14 +59,14 @@ export async function copyIncluded(
   worktree: Worktree,
   ignored: string[],
   patterns: string[],
-  step: Furnishing,
+  step: SetupStep,
 ): Promise<Readiness> {
   return copyIgnored(worktree, await select(worktree, ignored, patterns), step)
 }
 
 /** Copies, sharing blocks where the disk can. Nothing that is already in the worktree is replaced. */
-export async function copyIgnored(worktree: Worktree, paths: string[], step: Furnishing): Promise<Readiness> {
-  const [copied, missing]: [string[], Lack[]] = [[], []]
+export async function copyIgnored(worktree: Worktree, paths: string[], step: SetupStep): Promise<Readiness> {
+  const [copied, missing]: [string[], MissingItem[]] = [[], []]
   for (const path of paths) {
     const name = path.replace(/\/$/, '')
     const target = join(worktree.path, name)

@@ -3,7 +3,7 @@
 import { basename, join } from 'node:path'
 import type { UncoveredPath } from '#shared/review.ts'
 import { uncoveredReasons } from '#shared/wording.ts'
-import type { Lack } from '#shared/worktree.ts'
+import type { MissingItem } from '#shared/worktree.ts'
 import { folderKindOf } from '../ecosystems/projects.ts'
 import { exists } from './ignored-files.ts'
 import type { Worktree } from './worktree.ts'
@@ -23,8 +23,8 @@ export const isLocalSettings = (path: string) =>
 const isNeeded = (path: string) => (path.endsWith('/') ? isDependencyFolder(path) : isLocalSettings(path))
 
 /** What mattered among the paths that a checkpoint did not cover, and a worktree made from it has not got. */
-export async function findLeftBehind(worktree: Worktree, uncovered: UncoveredPath[]): Promise<Lack[]> {
-  const lacking: Lack[] = []
+export async function findLeftBehind(worktree: Worktree, uncovered: UncoveredPath[]): Promise<MissingItem[]> {
+  const lacking: MissingItem[] = []
   for (const { path, reason } of uncovered) {
     if ((reason === 'ignored' && !isNeeded(path)) || (await exists(join(worktree.path, path)))) continue
     lacking.push({
@@ -37,8 +37,8 @@ export async function findLeftBehind(worktree: Worktree, uncovered: UncoveredPat
 }
 
 /** What the user's checkout has for running the project, and this worktree has not got. */
-export async function findLacking(worktree: Worktree, ignored: string[]): Promise<Lack[]> {
-  const lacking: Lack[] = []
+export async function findLacking(worktree: Worktree, ignored: string[]): Promise<MissingItem[]> {
+  const lacking: MissingItem[] = []
   for (const path of ignored) {
     const subject = path.replace(/\/$/, '')
     if (!isNeeded(path) || (await exists(join(worktree.path, subject)))) continue

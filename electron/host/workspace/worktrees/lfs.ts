@@ -1,11 +1,11 @@
 import { unlink } from 'node:fs/promises'
 import { count, listed } from '#shared/words.ts'
-import type { Lack, Readiness } from '#shared/worktree.ts'
+import type { MissingItem, Readiness } from '#shared/worktree.ts'
 import { type BytePath, displayPath, joinNul, splitNul } from '../../base/git/byte-path.ts'
 import { readConfigMatching } from '../../base/git/config.ts'
 import { insideFolderOf, withEntry } from './anchored.ts'
 import { checkoutGit, mainRemote } from './repositories.ts'
-import { type Furnishing, lackFrom, nothingToDo } from './setup-step.ts'
+import { lackFrom, nothingToDo, type SetupStep } from './setup-step.ts'
 import { branchTip, type Worktree } from './worktree.ts'
 
 const MOST_POINTER_BYTES = 1024
@@ -31,14 +31,14 @@ async function pointersAmong({ path: root }: Worktree, paths: BytePath[]): Promi
 }
 
 /** Swaps Git LFS pointers for their content. Downloads go through the user's checkout, with its settings. */
-export async function fillLfs(worktree: Worktree, step: Furnishing): Promise<Readiness> {
+export async function fillLfs(worktree: Worktree, step: SetupStep): Promise<Readiness> {
   const pointers = await pointersAmong(
     worktree,
     splitNul((await worktree.git(['ls-files', '-z', ':(attr:filter=lfs)'])).stdout),
   )
   if (pointers.length === 0) return nothingToDo()
   const checkout = checkoutGit(worktree.repository)
-  let failure: Omit<Lack, 'kind' | 'subject'> = {
+  let failure: Omit<MissingItem, 'kind' | 'subject'> = {
     reason: 'Their content is not on this machine, and no remote has it.',
   }
   const note = (error: unknown) => {

@@ -1,9 +1,9 @@
 import { messageOf } from '#shared/problem.ts'
-import type { Lack, Readiness } from '#shared/worktree.ts'
+import type { MissingItem, Readiness } from '#shared/worktree.ts'
 import { GitError } from '../../base/git/run.ts'
 
 /** What one step of preparing a worktree is given. */
-export interface Furnishing {
+export interface SetupStep {
   /** Aborts when the user skips the step or stops the session. */
   signal: AbortSignal
   /** A folder that only the host writes, where things are built before they are moved into the worktree. */
@@ -16,7 +16,11 @@ export interface Furnishing {
 
 export const nothingToDo = (): Readiness => ({ done: [], missing: [] })
 
-export function lackFrom(error: unknown, { signal }: Furnishing, what: Pick<Lack, 'kind' | 'subject'>): Lack {
+export function lackFrom(
+  error: unknown,
+  { signal }: SetupStep,
+  what: Pick<MissingItem, 'kind' | 'subject'>,
+): MissingItem {
   if (signal.aborted) return { ...what, reason: 'Skipped.' }
   return error instanceof GitError
     ? { ...what, reason: `Git said: ${error.reason}.`, detail: error.output }

@@ -12,7 +12,7 @@ import type { Git } from '../../base/git/run.ts'
 import { listEntries, SUBMODULE_MODE } from '../../base/git/trees.ts'
 import { insideFolderOf } from './anchored.ts'
 import { checkoutGit, mainRemote } from './repositories.ts'
-import { type Furnishing, lackFrom, nothingToDo } from './setup-step.ts'
+import { lackFrom, nothingToDo, type SetupStep } from './setup-step.ts'
 import { branchTip, type Worktree } from './worktree.ts'
 
 /** A repository that has submodules. */
@@ -27,7 +27,7 @@ interface Parent {
 const submodulesOf = async (git: Git, commit: string) =>
   (await listEntries(git, commit)).filter(({ mode }) => mode === SUBMODULE_MODE)
 
-export async function fillSubmodules(worktree: Worktree, step: Furnishing): Promise<Readiness> {
+export async function fillSubmodules(worktree: Worktree, step: SetupStep): Promise<Readiness> {
   const result = nothingToDo()
   if (!existsSync(join(worktree.path, '.gitmodules'))) return result
   const { path: checkout } = worktree.repository
@@ -58,7 +58,7 @@ async function build(
   path: string,
   commit: string,
   folder: string,
-  step: Furnishing,
+  step: SetupStep,
 ): Promise<boolean> {
   step.signal.throwIfAborted()
   step.report(`Filling the submodule ${path}`)

@@ -7,7 +7,7 @@ import { ReplyStream } from '../reply-stream.ts'
 import { textOf } from './call.ts'
 
 /** Turns what an agent says and thinks into events. */
-export class Speech {
+export class AgentOutput {
   /** What it said after its last call. */
   answer = ''
   readonly #turn: Turn

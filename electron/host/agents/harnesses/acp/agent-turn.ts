@@ -16,7 +16,7 @@ import type { LaunchContext, Launched } from './launch.ts'
 import { applyChoices } from './modes.ts'
 import { COMPLETE, promptFor, unanswered } from './prompt.ts'
 import { Steps } from './steps.ts'
-import { needsTelling, Reception } from './turn-listener.ts'
+import { needsTelling, TurnListener } from './turn-listener.ts'
 import { limitEnd } from './usage-limit.ts'
 
 /** Agents save their conversation a moment after they have answered. */
@@ -45,7 +45,7 @@ export class AgentTurn {
   readonly #turn: Turn
   readonly #agent: Agent
   readonly #steps: Steps
-  readonly #listener: Reception
+  readonly #listener: TurnListener
   readonly #aligning = pLimit(1)
   #appliedMode?: string
   /** The last event of a prompt that the agent has not yet shown that it has taken up. */
@@ -56,7 +56,7 @@ export class AgentTurn {
     this.#turn = turn
     this.#agent = agent
     this.#steps = new Steps(turn, place, agent.target.name)
-    this.#listener = new Reception(turn, agent, this.#steps, context.execution, {
+    this.#listener = new TurnListener(turn, agent, this.#steps, context.execution, {
       onWork: () => this.#noteTold(),
       onModel: login.worked,
       onOptions: () => void this.#align().catch(() => {}),
@@ -65,7 +65,7 @@ export class AgentTurn {
 
   /** Whether the agent has been given the turn, and so has something to say if it is cancelled. */
   get isListening(): boolean {
-    return this.#agent.desk === this.#listener
+    return this.#agent.sink === this.#listener
   }
 
   async run(): Promise<void> {
@@ -82,8 +82,8 @@ export class AgentTurn {
       await connection.program.rest(false)
       if (!agent.conversationId) await attach(turn, agent)
       await this.#align()
-      const backlog = agent.desk instanceof Backlog && agent.desk.pending ? agent.desk : undefined
-      agent.desk = listener
+      const backlog = agent.sink instanceof Backlog && agent.sink.pending ? agent.sink : undefined
+      agent.sink = listener
       backlog?.handTo(listener)
       rules.on('changed', realign)
       if (backlog) await this.#untilQuiet()
@@ -91,9 +91,9 @@ export class AgentTurn {
     } finally {
       rules.off('changed', realign)
       const backlog: Backlog = new Backlog(() => turn.wakeLater(() => backlog.pending && connection.alive))
-      agent.desk = backlog
+      agent.sink = backlog
       connection.patience = patience
-      listener.speech.close()
+      listener.output.close()
       await Promise.all([
         this.#steps.close(listener.calls.writing()),
         sleep(SAVING_MS),
@@ -148,7 +148,7 @@ export class AgentTurn {
     const isBusy = () =>
       listener.silentMs < QUIET_MS || listener.calls.open.length + turn.latest().chat.approvals.length > 0
     while (this.#agent.connection.alive && isBusy()) await sleep(LOOK_MS, undefined, { signal: turn.signal })
-    listener.speech.close()
+    listener.output.close()
   }
 
   /** Sends the user's message, and whatever Coppice has to add before the turn is really over. */
@@ -181,7 +181,7 @@ export class AgentTurn {
         turn.emit({ type: 'turn.steered', text: `Told ${agent.target.name} what the sandbox blocked` })
         text = `[${blocked.join('\n')}\n${AFTER_BLOCKS}]`
       } else {
-        autopilot.complete = DECLARED.test(listener.speech.answer.slice(-100))
+        autopilot.complete = DECLARED.test(listener.output.answer.slice(-100))
         text = autopilot.reminder()
         if (!text) return
       }
@@ -195,7 +195,7 @@ export class AgentTurn {
     turn.signal.throwIfAborted()
     listener.beginPrompt()
     try {
-      const { stopReason, usage } = await agent.prompt(blocks).finally(() => listener.speech.close())
+      const { stopReason, usage } = await agent.prompt(blocks).finally(() => listener.output.close())
       turn.signal.throwIfAborted()
       if (usage) turn.emit({ type: 'agent.metered', usage })
       if (listener.failure) throw explainError(agent.target, { message: listener.failure })

@@ -7,7 +7,7 @@ import { shorten } from '#shared/words.ts'
 import type { Launch, Supervisor } from '../../../runtime/execution/supervisor.ts'
 import type { KnownTarget } from '../../targets/targets.ts'
 import type { Turn } from '../harness.ts'
-import { clientFor, type Desk } from './client.ts'
+import { clientFor, type UpdateSink } from './client.ts'
 import { AgentConnection } from './connection.ts'
 import type { Gateway } from './gateway.ts'
 import { AgentOptions } from './options.ts'
@@ -26,7 +26,7 @@ export class Agent {
   readonly connection: AgentConnection
   readonly options = new AgentOptions()
   /** Serves what it sends. With none, it is refused everything. */
-  desk?: Desk
+  sink?: UpdateSink
   conversationId = ''
   capabilities: acp.AgentCapabilities = {}
   /** Coppice's own, and the way to the user's. */
@@ -48,7 +48,7 @@ export class Agent {
     this.containment = containment
     this.cwd = launch.cwd
     const client = clientFor(
-      () => this.desk,
+      () => this.sink,
       (update) => this.#note(update),
     )
     this.connection = new AgentConnection(
@@ -104,7 +104,7 @@ export class Agent {
     this.options.take(opened)
   }
 
-  /** With `replay`, the conversation so far arrives at the desk. False if the agent cannot do it. */
+  /** With `replay`, the conversation so far arrives at the sink. False if the agent cannot do it. */
   async reopen(cwd: string, sessionId: string, replay = false): Promise<boolean> {
     const { loadSession, sessionCapabilities } = this.capabilities
     const method = loadSession ? session.load : sessionCapabilities?.resume && !replay && session.resume

@@ -1,11 +1,11 @@
 import type * as acp from '@agentclientprotocol/sdk/unstable'
-import type { Desk, Services } from './client.ts'
+import type { Services, UpdateSink } from './client.ts'
 
 const WORK = ['agent_message_chunk', 'agent_thought_chunk', 'tool_call']
 const MOST_UPDATES = 10_000
 
 /** An agent may go on by itself between turns, as when a background command ends. This holds that for a new turn. */
-export class Backlog implements Desk {
+export class Backlog implements UpdateSink {
   /** Whether it has begun to work, and no turn has taken that up. */
   pending = false
   readonly #updates: acp.SessionUpdate[] = []
@@ -26,10 +26,10 @@ export class Backlog implements Desk {
     return this.#services.promise
   }
 
-  handTo(desk: Desk & { services: Services }): void {
+  handTo(sink: UpdateSink & { services: Services }): void {
     this.pending = false
-    for (const update of this.#updates.splice(0)) desk.update(update)
-    this.#services.resolve(desk.services)
+    for (const update of this.#updates.splice(0)) sink.update(update)
+    this.#services.resolve(sink.services)
   }
 
   #begin(): void {

@@ -11,7 +11,7 @@ import { sensitivity } from '../../../runtime/policy/sensitive-files.ts'
 import type { Turn } from '../harness.ts'
 import { liveOutput, masked } from '../results.ts'
 import type { TextBatcher } from '../text-batcher.ts'
-import type { Speech } from './agent-output.ts'
+import type { AgentOutput } from './agent-output.ts'
 import { Call } from './call.ts'
 import type { ProjectPaths } from './project-paths.ts'
 import type { Steps } from './steps.ts'
@@ -38,7 +38,7 @@ const UNASKED = {
 export class Calls {
   readonly #hooks: CallHooks
   readonly #turn: Turn
-  readonly #speech: Speech
+  readonly #output: AgentOutput
   readonly #steps: Steps
   readonly #project: ProjectPaths
   readonly #containment: Containment
@@ -48,7 +48,7 @@ export class Calls {
 
   constructor(
     turn: Turn,
-    speech: Speech,
+    output: AgentOutput,
     steps: Steps,
     project: ProjectPaths,
     containment: Containment,
@@ -57,7 +57,7 @@ export class Calls {
     this.#hooks = hooks
     this.#project = project
     this.#turn = turn
-    this.#speech = speech
+    this.#output = output
     this.#steps = steps
     this.#containment = containment
   }
@@ -86,7 +86,7 @@ export class Calls {
     summary.subject = maskSecrets(summary.subject)
     const shown = this.#shown.get(call)
     if (!shown) {
-      this.#speech.close()
+      this.#output.close()
       this.#turn.emit({
         type: 'tool.started',
         callId,
@@ -124,7 +124,7 @@ export class Calls {
     const result = wasStopped
       ? { ok: false, output: call.printed, note: 'Did not finish.' }
       : call.result(this.#containment !== 'none')
-    const images = call.blocks.flatMap((block) => this.#speech.save(block) ?? [])
+    const images = call.blocks.flatMap((block) => this.#output.save(block) ?? [])
     // The agent's own file tools are in the sandbox too, and Codex calls `cat` a read.
     const mayBeBlocked = call.kind === 'command' || (!result.ok && ['read', 'search'].includes(call.kind))
     const command = call.kind === 'command' ? call.command : call.paths.map((path) => `"${path}"`).join(' ')

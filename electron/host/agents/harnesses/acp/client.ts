@@ -17,18 +17,18 @@ export interface Services {
   }
 }
 
-export interface Desk {
+export interface UpdateSink {
   update(update: acp.SessionUpdate): void
   readonly services?: Services | Promise<Services>
 }
 
 export function clientFor(
-  desk: () => Desk | undefined,
+  sink: () => UpdateSink | undefined,
   note: (update: acp.SessionUpdate) => void,
 ): acp.ClientApp {
   const { session, fs, terminal, elicitation } = acp.methods.client
   async function serve<Result>(work: (services: Services) => Result | Promise<Result>): Promise<Result> {
-    const services = await desk()?.services
+    const services = await sink()?.services
     try {
       if (!services) throw new Error('The turn is over.')
       return await work(services)
@@ -42,7 +42,7 @@ export function clientFor(
     .client({ name: 'Coppice' })
     .onNotification(session.update, ({ params: { update } }) => {
       note(update)
-      desk()?.update(update)
+      sink()?.update(update)
     })
     .onRequest(session.requestPermission, ({ params }) =>
       serve(({ permit }) => permit(params)).catch(() => ({ outcome: { outcome: 'cancelled' as const } })),

@@ -7,11 +7,15 @@ import { makeFolders } from '../../../workspace/worktrees/anchored.ts'
 import { previewWrite } from '../../tools/file-edits.ts'
 import { overwrite, readText, withFile } from '../../tools/files.ts'
 import type { Services } from './client.ts'
-import type { Permits } from './permission-requests.ts'
+import type { PermissionRequests } from './permission-requests.ts'
 import type { ProjectPaths } from './project-paths.ts'
 import type { Steps } from './steps.ts'
 
-export function fileRequests(project: ProjectPaths, permits: Permits, steps: Steps): Services['files'] {
+export function fileRequests(
+  project: ProjectPaths,
+  permits: PermissionRequests,
+  steps: Steps,
+): Services['files'] {
   const locate = (name: string) => {
     const named = project.onHost(name)
     return { path: followLinks(named), named }

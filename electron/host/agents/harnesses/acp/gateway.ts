@@ -14,7 +14,7 @@ import { type Served, serveOnLoopback } from '../../../extensions/mcp/serve.ts'
 import type { McpServers } from '../../../extensions/mcp/servers.ts'
 import { fingerprintOf } from '../../../extensions/mcp/use.ts'
 import { effectOf, toolsOfServer } from '../../tools/mcp-tools.ts'
-import type { Petition, Turn } from '../harness.ts'
+import type { PermissionRequest, Turn } from '../harness.ts'
 import { serverUseOf } from '../servers.ts'
 
 const nameOf = ({ name }: ServerDefinition) =>
@@ -95,7 +95,7 @@ export class Gateway {
   recognize(
     names: (string | null | undefined)[],
     input: unknown,
-  ): { petition?: Petition; allow(): void } | undefined {
+  ): { permissionRequest?: PermissionRequest; allow(): void } | undefined {
     const plain = (text: string) =>
       text
         .replace(/^Tool: /, '')
@@ -107,19 +107,22 @@ export class Gateway {
       for (const { name } of this.#mcp.offerOf(server)?.tools ?? []) {
         if (!given.includes(plain(`${nameOf(server)}_${name}`))) continue
         const wrapped = Object(input).server && Object(input).arguments
-        const petition = input ? this.#petition(server, name, wrapped ?? input) : undefined
+        const permissionRequest = input ? this.#permissionRequest(server, name, wrapped ?? input) : undefined
         // With no arguments to show, the user is asked when the call arrives.
         return {
-          petition,
+          permissionRequest,
           allow: () =>
-            petition &&
-            this.#allowed.push({ tool: petition.caller.name, shown: JSON.stringify(wrapped ?? input) }),
+            permissionRequest &&
+            this.#allowed.push({
+              tool: permissionRequest.caller.name,
+              shown: JSON.stringify(wrapped ?? input),
+            }),
         }
       }
     return undefined
   }
 
-  #petition(server: ServerDefinition, name: string, input: unknown): Petition {
+  #permissionRequest(server: ServerDefinition, name: string, input: unknown): PermissionRequest {
     const tool = toolsOfServer(this.#mcp, server)?.find(({ reference }) => reference === name)
     const offered = this.#mcp.offerOf(server)?.tools.find((one) => one.name === name)
     if (!tool || !offered) throw new Error(`${server.name} has no tool named ${name}.`)
@@ -136,19 +139,19 @@ export class Gateway {
     signal: AbortSignal,
   ): Promise<unknown> {
     const turn = this.#requireTurn()
-    const petition = this.#petition(server, name, input)
+    const permissionRequest = this.#permissionRequest(server, name, input)
     const index = this.#allowed.findIndex(
-      ({ tool, shown }) => tool === petition.caller.name && shown === JSON.stringify(input),
+      ({ tool, shown }) => tool === permissionRequest.caller.name && shown === JSON.stringify(input),
     )
     if (index !== -1) this.#allowed.splice(index, 1)
-    const { refusal } = index === -1 ? await turn.authorize(petition) : {}
+    const { refusal } = index === -1 ? await turn.authorize(permissionRequest) : {}
     if (refusal) throw new Error(refusal.text)
     const result = await this.#pass(server, signal, (client, options) =>
       client.callTool({ name, arguments: input }, options),
     )
     const review = await turn.authorize({
       effect: { kind: 'result', content: fromCall(result).text },
-      caller: petition.caller,
+      caller: permissionRequest.caller,
     })
     if (review.refusal) throw new Error(review.refusal.text)
     return result

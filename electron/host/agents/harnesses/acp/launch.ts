@@ -9,8 +9,8 @@ import { isMemoryOn } from '../../../extensions/memory/insights.ts'
 import type { Execution } from '../../../runtime/execution/execution.ts'
 import type { Place } from '../../../runtime/execution/place.ts'
 import type { RuleBook } from '../../../runtime/policy/rule-book.ts'
-import { furnishHome, removeShared, withPrograms } from '../../targets/home.ts'
-import { outfitFor } from '../../targets/launch-config.ts'
+import { prepareHome, removeShared, withPrograms } from '../../targets/home.ts'
+import { launchConfigFor } from '../../targets/launch-config.ts'
 import type { StartableTarget, Targets } from '../../targets/targets.ts'
 import type { Turn } from '../harness.ts'
 import { catalogOf, discover } from '../servers.ts'
@@ -67,8 +67,8 @@ export async function launch(
   const inContainer = containment === 'container'
   const target = inContainer ? targets.inContainer(id) : targets.installed(id)
   const folder = join(workspace.folders.agents, target.id)
-  const { home, env, reach } = await outfitFor(target, folder, containment)
-  await furnishHome(folder, home, inContainer)
+  const { home, env, reach } = await launchConfigFor(target, folder, containment)
+  await prepareHome(folder, home, inContainer)
   const server =
     !inContainer && isMemoryOn(turn.rules())
       ? await serveInsights(insights, turn.session.workspace.repositoryId, turn.rules)

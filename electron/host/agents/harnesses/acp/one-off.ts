@@ -18,15 +18,15 @@ import { startPlainSupervisor } from '../../../runtime/execution/supervisor.ts'
 import { decideHost } from '../../../runtime/policy/network.ts'
 import type { RuleBook } from '../../../runtime/policy/rule-book.ts'
 import { removeFolder } from '../../../workspace/worktrees/remove.ts'
-import { furnishHome, withPrograms } from '../../targets/home.ts'
-import { outfitFor } from '../../targets/launch-config.ts'
+import { prepareHome, withPrograms } from '../../targets/home.ts'
+import { launchConfigFor } from '../../targets/launch-config.ts'
 import type { Targets } from '../../targets/targets.ts'
 import { Agent } from './agent.ts'
 import { textOf } from './call.ts'
 import { containmentOf } from './containment.ts'
 import { applyChoices } from './modes.ts'
 
-export interface VisitContext {
+export interface OneOffContext {
   settings: Settings
   layout: DataLayout
   rules: RuleBook
@@ -35,7 +35,7 @@ export interface VisitContext {
 
 const MOST_CONVERSATIONS = 200
 
-export function askOffer(context: VisitContext, target: string): Promise<AgentOffer> {
+export function askOffer(context: OneOffContext, target: string): Promise<AgentOffer> {
   return visit(context, target, undefined, async (agent, folder) => {
     await agent.begin(folder)
     await applyChoices(agent, {}, context.rules.forCheckout({ path: folder, trusted: false }))
@@ -45,11 +45,11 @@ export function askOffer(context: VisitContext, target: string): Promise<AgentOf
 }
 
 /** Starts it as a session would, and says what held it. */
-export const tryAgent = (context: VisitContext, target: string) =>
+export const tryAgent = (context: OneOffContext, target: string) =>
   visit(context, target, undefined, async ({ containment }) => containment)
 
 export function listConversations(
-  context: VisitContext,
+  context: OneOffContext,
   target: string,
   cwd: string,
 ): Promise<PastConversation[]> {
@@ -75,14 +75,14 @@ export function listConversations(
 }
 
 export function readConversation(
-  context: VisitContext,
+  context: OneOffContext,
   target: string,
   cwd: string,
   id: string,
 ): Promise<PastMessage[]> {
   return visit(context, target, cwd, async (agent) => {
     const messages: PastMessage[] = []
-    agent.desk = {
+    agent.sink = {
       update(update) {
         if (update.sessionUpdate === 'tool_call')
           messages.push({ role: 'tool', text: shorten(update.title, 300) })
@@ -109,7 +109,7 @@ const cannotList = ({ target }: Agent) =>
 
 /** With a `checkout`, it sees that and the user's past conversations. It never sees their login. */
 async function visit<Result>(
-  { targets, rules: book, settings, layout }: VisitContext,
+  { targets, rules: book, settings, layout }: OneOffContext,
   id: string,
   checkout: string | undefined,
   work: (agent: Agent, folder: string) => Promise<Result>,
@@ -128,12 +128,12 @@ async function visit<Result>(
   cleanup.defer(() => removeFolder(root))
   const logins = targets.loginQueue(id)
   cleanup.use(await logins.enter())
-  const outfit = await outfitFor(target, home, containment)
+  const launchConfig = await launchConfigFor(target, home, containment)
   const history = checkout ? await target.recipe?.history?.(home, checkout) : undefined
-  const links = { ...outfit.home.links, ...history }
-  await furnishHome(home, { ...outfit.home, links })
+  const links = { ...launchConfig.home.links, ...history }
+  await prepareHome(home, { ...launchConfig.home, links })
   // An agent opens a conversation for writing to load it.
-  outfit.reach.writable.push(...Object.values(history ?? {}))
+  launchConfig.reach.writable.push(...Object.values(history ?? {}))
   const supervisor =
     containment === 'sandbox'
       ? await startSandbox({
@@ -145,18 +145,22 @@ async function visit<Result>(
           access: {
             ...noAccess,
             ownSockets: rules.settings.get('coppice.sandbox.ownSockets'),
-            agent: outfit.reach,
+            agent: launchConfig.reach,
           },
           env: commandEnvironment(settings, 'sandbox'),
           mayReach: async (destination) =>
-            decideHost(destination, { ...rules, agent: outfit.reach }).decision === 'allow',
+            decideHost(destination, { ...rules, agent: launchConfig.reach }).decision === 'allow',
         })
       : await startPlainSupervisor(commandEnvironment(settings, 'outside'))
   cleanup.defer(() => supervisor.stop())
   cleanup.defer(() => logins.renewalEnded())
   if (containment === 'sandbox' && platform.sandbox.ownNetwork)
-    for (const port of outfit.reach.ports) await supervisor.relayPort(port)
-  const launch = { argv: withPrograms(home, outfit.home, target.argv), cwd: checkout ?? cwd, env: outfit.env }
+    for (const port of launchConfig.reach.ports) await supervisor.relayPort(port)
+  const launch = {
+    argv: withPrograms(home, launchConfig.home, target.argv),
+    cwd: checkout ?? cwd,
+    env: launchConfig.env,
+  }
   const agent = new Agent(
     target,
     containment,

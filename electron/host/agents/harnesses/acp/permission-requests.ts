@@ -4,7 +4,7 @@ import { contains, followLinks } from '../../../base/paths.ts'
 import type { Caller, Effect } from '../../../runtime/policy/effect.ts'
 import { portOf } from '../../../runtime/policy/urls.ts'
 import { builtInTools } from '../../tools/index.ts'
-import type { Petition, Refusal, Turn } from '../harness.ts'
+import type { PermissionRequest, Refusal, Turn } from '../harness.ts'
 import type { Agent } from './agent.ts'
 import type { Call } from './call.ts'
 import type { Calls } from './calls.ts'
@@ -25,7 +25,7 @@ function callerFor({ kind }: Effect, subject: string): Caller | undefined {
 }
 
 /** Puts an agent's permission requests through policy. It is only ever told "once", so that it goes on asking. */
-export class Permits {
+export class PermissionRequests {
   readonly #onRefusal: (refusal: Refusal) => void
   readonly #turn: Turn
   readonly #calls: Calls
@@ -53,11 +53,11 @@ export class Permits {
   }
 
   /** For what the agent has Coppice do. What the user has just allowed the agent is not put to them again. */
-  async require(petition: Omit<Petition, 'caller'>, subject: string): Promise<void> {
-    const { effect } = petition
+  async require(permissionRequest: Omit<PermissionRequest, 'caller'>, subject: string): Promise<void> {
+    const { effect } = permissionRequest
     if (this.#approved.delete(keyOf(effect))) return
     const { refusal } = await this.#turn.authorize({
-      ...petition,
+      ...permissionRequest,
       caller: callerFor(effect, subject) as Caller,
     })
     if (refusal) throw new Error(refusal.text)
@@ -75,12 +75,14 @@ export class Permits {
       call.kind === 'command' || call.writes
         ? undefined
         : this.#agent.gateway?.recognize([call.state.name, call.title], call.state.rawInput)
-    const effects = passed ? [passed.petition?.effect ?? { kind: 'none' as const }] : this.#effectsOf(call)
+    const effects = passed
+      ? [passed.permissionRequest?.effect ?? { kind: 'none' as const }]
+      : this.#effectsOf(call)
     for (const effect of effects) {
       const preview = async () => call.edit?.diff ?? ''
       const { refusal } = await this.#turn.authorize({
         effect,
-        caller: passed?.petition?.caller ?? callerFor(effect, subject) ?? own,
+        caller: passed?.permissionRequest?.caller ?? callerFor(effect, subject) ?? own,
         preview,
       })
       if (!refusal) continue

@@ -5,13 +5,13 @@ import type { Turn } from '../harness.ts'
 import type { Agent } from './agent.ts'
 import type { Call } from './call.ts'
 import type { Calls } from './calls.ts'
-import type { Permits } from './permission-requests.ts'
+import type { PermissionRequests } from './permission-requests.ts'
 import type { Steps } from './steps.ts'
 
 interface Parts {
   turn: Turn
   execution: Execution
-  permits: Permits
+  permits: PermissionRequests
   calls: Calls
   steps: Steps
 }

@@ -7,12 +7,12 @@ import { maskSecrets } from '../../../base/secrets/mask.ts'
 import type { Execution } from '../../../runtime/execution/execution.ts'
 import type { Refusal, Turn } from '../harness.ts'
 import type { Agent } from './agent.ts'
-import { Speech } from './agent-output.ts'
+import { AgentOutput } from './agent-output.ts'
 import { textOf } from './call.ts'
 import { Calls } from './calls.ts'
-import type { Desk, Services } from './client.ts'
+import type { Services, UpdateSink } from './client.ts'
 import { fileRequests } from './file-requests.ts'
-import { Permits } from './permission-requests.ts'
+import { PermissionRequests } from './permission-requests.ts'
 import { ProjectPaths } from './project-paths.ts'
 import { askForm } from './questions.ts'
 import type { Steps } from './steps.ts'
@@ -52,9 +52,9 @@ interface Hooks {
 export const needsTelling = ({ by, feedback }: Refusal) => by !== 'user' || feedback !== undefined
 
 /** Takes all that an agent sends during one turn. */
-export class Reception implements Desk {
+export class TurnListener implements UpdateSink {
   readonly services: Services
-  readonly speech: Speech
+  readonly output: AgentOutput
   readonly calls: Calls
   readonly #turn: Turn
   readonly #agent: Agent
@@ -74,13 +74,15 @@ export class Reception implements Desk {
     this.#turn = turn
     this.#agent = agent
     this.#hooks = hooks
-    this.speech = new Speech(turn, agent.target.id)
+    this.output = new AgentOutput(turn, agent.target.id)
     const project = new ProjectPaths(turn.workspace.worktree.path, agent.cwd)
-    this.calls = new Calls(turn, this.speech, steps, project, agent.containment, {
+    this.calls = new Calls(turn, this.output, steps, project, agent.containment, {
       onRan: ({ output }) => void execution.unshareIfInTheWay(turn.workspace, output).catch(() => {}),
       onBlocked: (text, feedback) => this.#noteBlocked(text, feedback),
     })
-    const permits = new Permits(turn, this.calls, steps, agent, (refusal) => this.#refusals.push(refusal))
+    const permits = new PermissionRequests(turn, this.calls, steps, agent, (refusal) =>
+      this.#refusals.push(refusal),
+    )
     this.#terminals = new TerminalRequests({ turn, execution, permits, calls: this.calls, steps }, agent)
     this.services = {
       permit: async (request) => {
@@ -109,7 +111,7 @@ export class Reception implements Desk {
   /** A failure that it has told of since `beginPrompt`, though it answered as if there were none. */
   get failure(): string | undefined {
     if (this.#reportedError) return this.#reportedError
-    return this.#isFaulted ? this.speech.answer.trim() || 'It gave no reason.' : undefined
+    return this.#isFaulted ? this.output.answer.trim() || 'It gave no reason.' : undefined
   }
 
   beginPrompt(): void {
@@ -130,7 +132,7 @@ export class Reception implements Desk {
         this.#hear(update)
         break
       case 'agent_thought_chunk':
-        this.speech.think(update)
+        this.output.think(update)
         break
       case 'tool_call':
       case 'tool_call_update':
@@ -201,7 +203,7 @@ export class Reception implements Desk {
     this.#reportedError = text
     if (kind) return
     this.#hooks.onWork()
-    this.speech.say(chunk)
+    this.output.say(chunk)
   }
 
   #call(update: acp.ToolCallUpdate, announced: boolean): void {
@@ -231,12 +233,12 @@ export class Reception implements Desk {
   }
 
   #remark(text: string): void {
-    this.speech.close()
+    this.output.close()
     this.#turn.emit({ type: 'turn.steered', text: shorten(maskSecrets(text), 300) })
   }
 
   #plan(plan: Plan): void {
-    this.speech.close()
+    this.output.close()
     this.#turn.emit({ type: 'plan.updated', plan })
   }
 }

@@ -2,7 +2,7 @@
 
 const LIMIT =
   /usage limit|(hit|reached) your .{0,40}limit|(hour|daily|weekly|session) limit reached|rate.?limit|(exhausted|exceeded) your .{0,30}(quota|capacity)|quota exceeded|out of (extra )?usage/i
-/** Waiting does not mend these. */
+/** Waiting does not fix these. */
 const LASTING =
   /insufficient_quota|billing details|add funds|contact your admin|context (window|length)|token limit/i
 

@@ -2,7 +2,7 @@ import type { ApprovalRequest } from '#shared/events.ts'
 import { shorten } from '#shared/words.ts'
 import type { Turn } from '../harness.ts'
 import type { Outcome } from './calls.ts'
-import { type Caller, Halt } from './run.ts'
+import { type Caller, TurnHalted } from './run.ts'
 
 type Continue = Omit<Extract<ApprovalRequest, { kind: 'continue' }>, 'kind'>
 
@@ -20,12 +20,12 @@ export async function askToGoOn(
       type: 'agent.noted',
       note: { key: 'paused', text: `The work was paused, and the user said: ${feedback}` },
     })
-  if (outcome === 'denied') throw new Halt('The user chose to stop here.')
+  if (outcome === 'denied') throw new TurnHalted('The user chose to stop here.')
   return outcome === 'allowed'
 }
 
 /** Has the user say whether to go on, after many steps or a failure that keeps repeating. */
-export class Pauses {
+export class ContinuePrompts {
   readonly #by: Caller
   readonly #failures = new Map<string, number>()
   #steps = 0

@@ -15,12 +15,12 @@ import {
   type ToolContext,
   ToolError,
 } from '../../tools/tool.ts'
-import { type Petition, Postponement, type Turn } from '../harness.ts'
+import { type PermissionRequest, Postponement, type Turn } from '../harness.ts'
 import { liveOutput, masked } from '../results.ts'
 import type { TextBatcher } from '../text-batcher.ts'
 import { fireHooks, type HookVerdict } from './hooks.ts'
 import { guidanceOn } from './path-guidance.ts'
-import { type Caller, Halt } from './run.ts'
+import { type Caller, TurnHalted } from './run.ts'
 import { contextFor } from './tool-context.ts'
 import { type Arguments, checkArguments, validate } from './validate.ts'
 
@@ -165,14 +165,14 @@ class GatedCall {
     const response = { ok, text: maskSecrets(output) }
     const call = { tool: this.#tool, id: this.#id, input: this.#input, response }
     const after = await fireHooks(this.#by, { event: 'PostToolUse', call }).catch((error): HookVerdict => {
-      if (!(error instanceof Halt)) throw error
+      if (!(error instanceof TurnHalted)) throw error
       // A hook that ends the run after the call does not undo it.
       this.#by.shared.ending ??= error
       return {}
     })
     if (after.block)
       this.#notes.push(
-        `The call was made, but a hook then found a problem. Mend it before you go on:\n${after.block}`,
+        `The call was made, but a hook then found a problem. Fix it before you go on:\n${after.block}`,
       )
     if (after.context) this.#notes.push(`A hook adds: ${after.context}`)
     return after.result
@@ -189,7 +189,10 @@ class GatedCall {
     return { name, source, reference, subject: this.summary.subject, hook }
   }
 
-  async #authorize({ effect: asked, ...rest }: Omit<Petition, 'caller'>, hook?: PolicyCaller['hook']) {
+  async #authorize(
+    { effect: asked, ...rest }: Omit<PermissionRequest, 'caller'>,
+    hook?: PolicyCaller['hook'],
+  ) {
     const effect = asked.kind === 'command' && this.#by.readOnly ? { ...asked, supervised: true } : asked
     const { refusal, input } = await this.#by.turn.authorize({ ...rest, effect, caller: this.#caller(hook) })
     if (refusal) throw new ToolError(refusal.text)
@@ -199,7 +202,7 @@ class GatedCall {
   /** Stops at the first question that the user answers with arguments of their own, and returns those. */
   async #authorizeAll(
     { more = [], ...first }: PreparedCall,
-    terms: Partial<Petition>,
+    terms: Partial<PermissionRequest>,
     hook?: PolicyCaller['hook'],
   ) {
     for (const part of [first, ...more]) {
@@ -214,7 +217,7 @@ class GatedCall {
 function endsTurn(error: unknown): boolean {
   return (
     (error instanceof CoppiceError && !(error instanceof MemoryError)) ||
-    error instanceof Halt ||
+    error instanceof TurnHalted ||
     error instanceof Postponement
   )
 }
@@ -224,7 +227,7 @@ function faultIn(tool: Tool, input: object): string | undefined {
   return 'fault' in checked ? checked.fault : undefined
 }
 
-function editable(tool: Tool, input: Arguments): Petition['editable'] {
+function editable(tool: Tool, input: Arguments): PermissionRequest['editable'] {
   // What is granted there is the opening that was judged, not the arguments.
   return tool.kind === 'ask' ? undefined : { input, check: (edited) => faultIn(tool, edited) }
 }

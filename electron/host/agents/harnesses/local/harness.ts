@@ -10,7 +10,7 @@ import { equip, refreshTools } from './equip.ts'
 import { loop } from './loop.ts'
 import { contextSize, draftFor } from './request.ts'
 import { modelFor } from './retries.ts'
-import { Halt, type LocalContext, type Run } from './run.ts'
+import { type LocalContext, type Run, TurnHalted } from './run.ts'
 import { screenMessages } from './screening.ts'
 import { SharedWork } from './shared-work.ts'
 import { isLight } from './step.ts'
@@ -67,7 +67,7 @@ export class LocalHarness implements Harness {
       if (last?.command) await compactNow(run, last.text.replace(/^\S+/, '').trim())
       else if (await screenMessages(run)) await loop(run, reopen)
     } catch (error) {
-      if (!(error instanceof Halt)) throw error
+      if (!(error instanceof TurnHalted)) throw error
     }
   }
 }
@@ -91,7 +91,7 @@ async function openRun(context: LocalContext, turn: Turn, shared: SharedWork, le
     shared,
     within: [],
     choice: choiceOf(turn, lead),
-    lane: {},
+    chain: {},
     scale: 1,
     overflowedAt: new Map(),
     prompt: () => ({ instructions: instructions(), memory: memory.text }),

@@ -2,9 +2,9 @@
 
 import { type Hook, matches } from '../../../extensions/customizations/hooks.ts'
 import type { Answer } from '../../../extensions/hooks/answer.ts'
-import { filesFor, type Occasion, subjectsOf } from '../../../extensions/hooks/dialects.ts'
+import { filesFor, type HookTrigger, subjectsOf } from '../../../extensions/hooks/dialects.ts'
 import { fireOne, hookText } from './one-hook.ts'
-import { type Caller, Halt } from './run.ts'
+import { type Caller, TurnHalted } from './run.ts'
 
 export interface HookVerdict extends Pick<Answer, 'permission' | 'reason' | 'input' | 'result'> {
   /** Why they block, if any does. */
@@ -12,7 +12,7 @@ export interface HookVerdict extends Pick<Answer, 'permission' | 'reason' | 'inp
   context?: string
 }
 
-export function hooksFor({ hooks = [], within }: Caller, occasion: Occasion): Hook[] {
+export function hooksFor({ hooks = [], within }: Caller, occasion: HookTrigger): Hook[] {
   // An agent's own Stop also counts when it ends as a subagent.
   const isDue = (hook: Hook) =>
     hook.event === occasion.event ||
@@ -20,10 +20,10 @@ export function hooksFor({ hooks = [], within }: Caller, occasion: Occasion): Ho
   return hooks.filter((hook) => isDue(hook) && matches(hook, subjectsOf(occasion)))
 }
 
-/** `faultIn` says what is wrong with changed arguments. Throws `Halt` if a hook ends the run. */
+/** `faultIn` says what is wrong with changed arguments. Throws `TurnHalted` if a hook ends the run. */
 export async function fireHooks(
   by: Caller,
-  first: Occasion,
+  first: HookTrigger,
   faultIn?: (input: object) => string | undefined,
 ): Promise<HookVerdict> {
   const verdict: HookVerdict = {}
@@ -42,7 +42,7 @@ export async function fireHooks(
       hook.event === occasion.event ? occasion : { ...occasion, event: hook.event },
       faultIn,
     )
-    if (answer.stop !== undefined) throw new Halt(`A hook stopped the run. ${answer.stop}`.trim())
+    if (answer.stop !== undefined) throw new TurnHalted(`A hook stopped the run. ${answer.stop}`.trim())
     if (answer.blocks) verdict.block = joined(verdict.block, answer.reason ?? 'It gave no reason.')
     if (answer.permission && verdict.permission !== 'ask')
       Object.assign(verdict, { permission: answer.permission, reason: answer.reason })

@@ -19,7 +19,7 @@ const DECLARE = `Call task_complete once the whole task is done and checked, or 
 
 const UNDERSTAND = `Understand first. Search for the code that the task touches and read it, with its callers and its tests, before you draw a conclusion. Follow the conventions that you find, including any AGENTS.md in the folders that you work in. Calls that only read run at once, so make all that you need in one reply.`
 
-const ACT = `Then act. Make the smallest change that does the whole task, and mend a fault at its cause. Change files with the edit tools, not with commands, and read a file before you change it. The user may edit the same files while you work: keep what they wrote. When a call fails, read the error and change something. Do not send the same call again.`
+const ACT = `Then act. Make the smallest change that does the whole task, and fix a fault at its cause. Change files with the edit tools, not with commands, and read a file before you change it. The user may edit the same files while you work: keep what they wrote. When a call fails, read the error and change something. Do not send the same call again.`
 
 const VALIDATE = `Then validate. Run the project's own tests, build or linter on what you changed, and add a test where the project would have one. The worktree is a fresh checkout, so dependencies may need installing. Never weaken a test to make it pass, and never say that something works unless you saw it work.`
 

@@ -2,7 +2,7 @@ import { replyText } from '#shared/chat.ts'
 import { taskComplete } from '../../tools/task-complete.ts'
 import { Autopilot } from '../autopilot.ts'
 import { runCalls } from './calls.ts'
-import { Pauses } from './continue-prompts.ts'
+import { ContinuePrompts } from './continue-prompts.ts'
 import { refreshTools } from './equip.ts'
 import type { Run } from './run.ts'
 import { StopGuard } from './screening.ts'
@@ -12,7 +12,7 @@ import { takeStep } from './step.ts'
 export async function loop(first: Run, reopen = async () => first): Promise<string> {
   const { turn } = first
   const autopilot = new Autopilot(turn, `call ${taskComplete.name}`)
-  const pauses = new Pauses(first)
+  const pauses = new ContinuePrompts(first)
   const guard = new StopGuard()
   for (let run = first; ; ) {
     refreshTools(run)

@@ -9,7 +9,7 @@ import { newId } from '../../../base/store/ids.ts'
 import type { Hook } from '../../../extensions/customizations/hooks.ts'
 import { shortPath } from '../../../extensions/customizations/locations.ts'
 import { type Answer, answerOf } from '../../../extensions/hooks/answer.ts'
-import { type Occasion, payloadFor } from '../../../extensions/hooks/dialects.ts'
+import { type HookTrigger, payloadFor } from '../../../extensions/hooks/dialects.ts'
 import { type Ran, runHook } from '../../../extensions/hooks/run-hook.ts'
 import type { Caller } from './run.ts'
 import { withoutMiddle } from './shortening.ts'
@@ -22,7 +22,7 @@ export const hookText = (text: string) => withoutMiddle(maskSecrets(text), MOST_
 export async function fireOne(
   by: Caller,
   hook: Hook,
-  occasion: Occasion,
+  occasion: HookTrigger,
   faultIn?: (input: object) => string | undefined,
 ): Promise<Answer> {
   const { turn, context, shared } = by

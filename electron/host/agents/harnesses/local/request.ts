@@ -79,7 +79,7 @@ export async function contextSize(run: Run, model: string, tokens: number): Prom
 }
 
 export async function send(
-  { context, turn, within, lane }: Run,
+  { context, turn, within, chain }: Run,
   model: string,
   purpose: Exchange['purpose'],
   request: Omit<ReplyRequest, 'model' | 'signal'>,
@@ -94,7 +94,7 @@ export async function send(
     model,
     purpose,
     within: within.length > 0 ? within : undefined,
-    lane: purpose === 'summary' ? undefined : lane,
+    chain: purpose === 'summary' ? undefined : chain,
   }
   return context.exchanges.record(origin, (through) =>
     requestReply({ ...request, model: choice, signal: turn.signal }, through),

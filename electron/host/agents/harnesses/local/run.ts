@@ -4,7 +4,7 @@ import type { InsightTable } from '../../../base/store/insight-table.ts'
 import type { DataLayout } from '../../../base/store/layout.ts'
 import type { SessionLog } from '../../../base/store/session-log.ts'
 import type { SpendingTable } from '../../../base/store/spending-table.ts'
-import type { Lane } from '../../../base/store/traces.ts'
+import type { RequestChain } from '../../../base/store/traces.ts'
 import type { Browsers } from '../../../extensions/browser/browsers.ts'
 import type { Catalog } from '../../../extensions/customizations/catalog.ts'
 import type { Customizations } from '../../../extensions/customizations/customizations.ts'
@@ -69,7 +69,7 @@ export interface Run extends Caller {
   prompt(): { instructions: string; memory: string }
   /** As they were when the last message was delivered. One that is queued may name others. */
   choice: { model: string; effort?: Effort }
-  lane: Lane
+  chain: RequestChain
   picked?: string
   /** The provider's count of tokens for each estimated one, in the last request. */
   scale: number
@@ -78,4 +78,4 @@ export interface Run extends Caller {
 }
 
 /** The user, or a hook, chose not to let the turn go on. */
-export class Halt extends Error {}
+export class TurnHalted extends Error {}

@@ -1,8 +1,8 @@
 // The hooks at the two ends of a turn: when a message arrives, and when the agent would stop.
 import type { Message } from '#shared/events.ts'
-import type { Occasion } from '../../../extensions/hooks/dialects.ts'
+import type { HookTrigger } from '../../../extensions/hooks/dialects.ts'
 import { fireHooks, hooksFor } from './hooks.ts'
-import { Halt, type Run } from './run.ts'
+import { type Run, TurnHalted } from './run.ts'
 
 const MOST_STOP_BLOCKS = 8
 
@@ -32,11 +32,11 @@ async function screen(
   const { turn } = run
   const occasions = (['SessionStart', 'UserPromptSubmit'] as const)
     .slice(isFirst ? 0 : 1)
-    .map((event): Occasion => ({ event, prompt }))
+    .map((event): HookTrigger => ({ event, prompt }))
     .filter((occasion) => hooksFor(run, occasion)[0])
   for (const occasion of occasions) {
     const { block, context } = await fireHooks(run, occasion).catch((error) =>
-      error instanceof Halt ? { block: error.message, context: undefined } : Promise.reject(error),
+      error instanceof TurnHalted ? { block: error.message, context: undefined } : Promise.reject(error),
     )
     if (block) {
       turn.emit({ type: 'message.screened', messageId, blocked: true })

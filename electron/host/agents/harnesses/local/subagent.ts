@@ -55,7 +55,7 @@ export async function runSubagent(parent: Run, task: Delegation, callId: string)
     within: [...parent.within, callId],
     subagent: { id: callId, name: agent?.name ?? AGENT },
     choice: { ...parent.choice, model: model ?? parent.choice.model },
-    lane: {},
+    chain: {},
     picked: undefined,
     prompt: () => ({ instructions: `${instructions()}\n\n${AS_SUBAGENT}`, memory: '' }),
     delegate: (inner, id) => runSubagent(run, inner, id),

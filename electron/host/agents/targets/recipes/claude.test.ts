@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { furnishHome, withPrograms } from '../home.ts'
+import { prepareHome, withPrograms } from '../home.ts'
 import { claude } from './claude.ts'
 
 test('on macOS, `security` tells Claude that the Keychain has no login and takes none', async () => {
@@ -15,7 +15,7 @@ test('on macOS, `security` tells Claude that the Keychain has no login and takes
   const plan = await claude.home(folder, 'sandbox', join(root, 'store'))
   platform.mockRestore()
   vi.unstubAllEnvs()
-  await furnishHome(folder, plan)
+  await prepareHome(folder, plan)
 
   for (const asked of [['-i'], ['find-generic-password', '-s', 'Claude Code-credentials-0a1b2c3d']]) {
     const [program, ...args] = withPrograms(folder, plan, ['security', ...asked])
