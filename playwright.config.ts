@@ -1,9 +1,13 @@
 import { defineConfig } from '@playwright/test'
-import { chromiumProgram } from './scripts/test-tools.js'
+import { quick } from './e2e/suites.js'
+import { windowBrowser } from './scripts/test-tools.js'
 
 export default defineConfig({
   testDir: 'e2e',
-  testMatch: '*.spec.ts',
+  projects: [
+    { name: 'quick', testMatch: quick.window },
+    { name: 'rest', testMatch: '*.spec.ts', testIgnore: quick.window },
+  ],
   outputDir: 'test-results/playwright',
   forbidOnly: true,
   workers: 2,
@@ -14,10 +18,17 @@ export default defineConfig({
     actionTimeout: 30_000,
     viewport: { width: 1440, height: 900 },
     colorScheme: 'dark',
+    // With no GPU, a spinner alone keeps a core busy.
+    contextOptions: { reducedMotion: 'reduce' },
     screenshot: 'only-on-failure',
     launchOptions: {
-      executablePath: chromiumProgram(),
-      args: ['--disable-background-networking', '--disable-component-update', '--disable-quic'],
+      executablePath: windowBrowser(),
+      args: [
+        '--disable-background-networking',
+        '--disable-component-update',
+        '--disable-quic',
+        '--disable-gpu',
+      ],
     },
   },
 })

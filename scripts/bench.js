@@ -1,9 +1,10 @@
 // `npm run bench`: installs the agent programs that are the baselines, builds, and measures.
 import { spawnSync } from 'node:child_process'
 import { ensureBuilt, node, root } from './checkout.js'
+import { installForEveryTest } from './install-for-tests.js'
 
 process.env.COPPICE_TEST_AGENTS = 'opencode,copilot'
-await import('./install-for-tests.js')
+await installForEveryTest()
 ensureBuilt()
 
 const args = ['bench/main.ts', ...process.argv.slice(2)]

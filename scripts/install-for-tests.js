@@ -1,16 +1,25 @@
-// Installs the dependencies, the system packages, Gitea, actionlint, toolchains and the agent programs. Does nothing for what is already there.
+// Installs what the tests run against. It does nothing for what is already there.
 import { ensureInstalled } from './checkout.js'
 import {
+  basicPackages,
   ensureActionlint,
   ensureAgents,
   ensureGitea,
   ensureSystemPackages,
   ensureToolchains,
+  morePackages,
 } from './test-tools.js'
 
-ensureInstalled()
-ensureSystemPackages()
-ensureAgents()
-ensureActionlint()
-ensureToolchains()
-await ensureGitea()
+export async function installForQuickTests() {
+  ensureInstalled()
+  ensureSystemPackages(basicPackages)
+  await ensureGitea()
+}
+
+export async function installForEveryTest() {
+  await installForQuickTests()
+  ensureSystemPackages(morePackages)
+  ensureAgents()
+  ensureActionlint()
+  ensureToolchains()
+}

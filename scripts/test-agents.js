@@ -1,9 +1,10 @@
 // `npm run test:agents`: the tests that run real agent programs, with all five.
 import { spawnSync } from 'node:child_process'
 import { ensureBuilt, node, root } from './checkout.js'
+import { installForEveryTest } from './install-for-tests.js'
 
 process.env.COPPICE_TEST_AGENTS ??= 'claude,codex,copilot,gemini,opencode'
-await import('./install-for-tests.js')
+await installForEveryTest()
 ensureBuilt()
 
 const args = [

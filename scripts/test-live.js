@@ -1,9 +1,9 @@
 // `npm run test:live`: a real model through llama.cpp's server. It downloads both, so it is not part of CI.
 import { ensureBuilt, ensureInstalled, node, runOrExit } from './checkout.js'
-import { ensureSystemPackages } from './test-tools.js'
+import { basicPackages, ensureSystemPackages } from './test-tools.js'
 
 ensureInstalled()
-ensureSystemPackages()
+ensureSystemPackages(basicPackages)
 ensureBuilt()
 runOrExit('Testing with a real model', node, [
   'node_modules/vitest/vitest.mjs',

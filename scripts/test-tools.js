@@ -17,29 +17,37 @@ export const chromiumProgram = () =>
 
 const hasLibrary = (name) => spawnSync('/sbin/ldconfig', ['-p'], { encoding: 'utf8' }).stdout?.includes(name)
 
+/** The headless shell takes half the processor time of the whole browser. */
+export const windowBrowser = () =>
+  process.env.COPPICE_TEST_CHROMIUM ?? findProgram('chromium-headless-shell') ?? chromiumProgram()
+
 /** Debian's name for each package, and how to tell that it is there. */
-const systemPackages = {
+export const basicPackages = {
   bubblewrap: () => findProgram('bwrap'),
   socat: () => findProgram('socat'),
   curl: () => findProgram('curl'),
+  'git-lfs': () => findProgram('git-lfs'),
+  'openssh-client': () => findProgram('ssh-keygen'),
+  'chromium-headless-shell': windowBrowser,
+}
+
+export const morePackages = {
   openssl: () => findProgram('openssl'),
   chromium: chromiumProgram,
   xvfb: () => findProgram('Xvfb'),
   'libgtk-3-0': () => hasLibrary('libgtk-3.so'),
-  'git-lfs': () => findProgram('git-lfs'),
   gcc: () => findProgram('cc'),
   'libc6-dev': () => existsSync('/usr/include/stdio.h'),
   maven: () => findProgram('mvn'),
   gh: () => findProgram('gh'),
   dbus: () => findProgram('dbus-daemon'),
   'gnome-keyring': () => findProgram('gnome-keyring-daemon'),
-  'openssh-client': () => findProgram('ssh-keygen'),
   'openssh-server': () => existsSync('/usr/sbin/sshd'),
   podman: () => findProgram('podman'),
   runc: () => findProgram('runc') ?? existsSync('/usr/sbin/runc'),
 }
 
-export function ensureSystemPackages() {
+export function ensureSystemPackages(systemPackages) {
   if (process.platform !== 'linux') {
     console.error(
       'The tests need Linux, for its sandbox, its keychain and /proc. Run them in a Debian virtual machine.',

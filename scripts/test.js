@@ -1,16 +1,30 @@
-// `npm test`: installs what is missing, builds, runs every suite, and ends with one line of totals.
+// Installs what is missing, builds, runs the tests, and ends with the slowest files and one line of totals.
+// `--unit` runs only the unit tests, `--full` every test, and `--full --rest` those that plain `npm test` leaves out.
 import { spawnSync } from 'node:child_process'
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmdirSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join, relative } from 'node:path'
-import { ensureBuilt, node, root } from './checkout.js'
-import './install-for-tests.js'
+import { parseArgs } from 'node:util'
+import { ensureBuilt, ensureInstalled, node, root } from './checkout.js'
+import { installForEveryTest, installForQuickTests } from './install-for-tests.js'
 
-ensureBuilt()
+const SLOWEST_SHOWN = 10
+
+const flag = { type: 'boolean' }
+const { unit, full, rest } = parseArgs({ options: { unit: flag, full: flag, rest: flag } }).values
+const tiers = [...(rest ? [] : ['quick']), ...(full ? ['rest'] : [])]
+const projects = (names) => names.map((name) => `--project=${name}`)
+
+if (unit) ensureInstalled()
+else {
+  await (full ? installForEveryTest() : installForQuickTests())
+  ensureBuilt()
+}
 
 const reports = mkdtempSync(join(tmpdir(), 'coppice-reports-'))
 chmodSync(reports, 0o1777)
 const totals = { passed: 0, failed: 0, skipped: 0 }
+const times = []
 
 function runSuite(title, commandFor, countsOf) {
   console.log(`\n== ${title}`)
@@ -24,7 +38,8 @@ function runSuite(title, commandFor, countsOf) {
   const { status } = spawnSync(program, args, { cwd: root, env, stdio: ['ignore', 'inherit', 'inherit'] })
   const counts = existsSync(report)
     ? countsOf(JSON.parse(readFileSync(report, 'utf8')))
-    : { passed: 0, failed: 0, skipped: 0 }
+    : { passed: 0, failed: 0, skipped: 0, files: [] }
+  times.push(...counts.files)
   totals.passed += counts.passed
   totals.skipped += counts.skipped
   // A suite can fail, or run nothing, without any one test failing.
@@ -42,18 +57,27 @@ const vitestCounts = (json) => ({
   passed: json.numPassedTests,
   failed: json.numFailedTests,
   skipped: json.numPendingTests,
+  files: json.testResults.map(({ name, startTime, endTime }) => ({
+    name: name.replace(/^.*\/(?=(e2e|electron|renderer|shared)\/)/, ''),
+    ms: endTime - startTime,
+  })),
 })
 
-runSuite('Host and command line', (report) => [node, ...vitest(report)], vitestCounts)
+const hostProjects = unit ? ['unit'] : [...(rest ? [] : ['unit']), ...tiers]
+runSuite(
+  unit ? 'Units' : 'Host and command line',
+  (report) => [node, ...vitest(report), ...projects(hostProjects)],
+  vitestCounts,
+)
 
-if (process.getuid() === 0) {
+if (full && process.getuid() === 0) {
   // The sandbox works differently for root. The checkout is mounted where another user can reach it.
   const mount = join(reports, 'checkout')
   mkdirSync(mount)
   const asNobody =
     'mount --bind . "$0" && cd "$0" && exec setpriv --reuid=65534 --regid=65534 --clear-groups "$@"'
   const command = ['env', '-i', `HOME=${reports}`, 'PATH=/usr/bin:/bin', relative(root, node)]
-  const options = ['--configLoader=native', '--no-cache', 'e2e/sandbox']
+  const options = ['--configLoader=native', '--no-cache', 'e2e/sandbox/sandbox']
   runSuite(
     'Sandbox, as an ordinary user',
     (report) => [
@@ -72,19 +96,29 @@ if (process.getuid() === 0) {
   rmdirSync(mount)
 }
 
-runSuite(
-  'Window',
-  () => [node, 'node_modules/@playwright/test/cli.js', 'test', '--reporter=list,json'],
-  ({ stats, suites }) => {
-    const notes = suites.flatMap(({ specs }) =>
-      specs.flatMap(({ tests }) => tests.flatMap(({ annotations }) => annotations)),
-    )
-    for (const { type, description } of notes) if (type === 'skip') console.log(`Skipped: ${description}`)
-    return { passed: stats.expected, failed: stats.unexpected + stats.flaky, skipped: stats.skipped }
-  },
-)
+if (!unit)
+  runSuite(
+    'Window',
+    () => [node, 'node_modules/@playwright/test/cli.js', 'test', '--reporter=list,json', ...projects(tiers)],
+    ({ stats, suites }) => {
+      const notes = suites.flatMap(({ specs }) =>
+        specs.flatMap(({ tests }) => tests.flatMap(({ annotations }) => annotations)),
+      )
+      for (const { type, description } of notes) if (type === 'skip') console.log(`Skipped: ${description}`)
+      const files = suites.map(({ file, specs }) => ({
+        name: `e2e/${file}`,
+        ms: specs
+          .flatMap(({ tests }) => tests.flatMap(({ results }) => results))
+          .reduce((sum, { duration }) => sum + duration, 0),
+      }))
+      return { passed: stats.expected, failed: stats.unexpected + stats.flaky, skipped: stats.skipped, files }
+    },
+  )
 
 rmSync(reports, { recursive: true })
+console.log('\n== Slowest files')
+for (const { name, ms } of times.sort((a, b) => b.ms - a.ms).slice(0, SLOWEST_SHOWN))
+  console.log(`${(ms / 1000).toFixed(1).padStart(6)} s  ${name}`)
 console.log(
   `\n${totals.passed} passed, ${totals.failed} failed${totals.skipped > 0 ? `, ${totals.skipped} skipped` : ''}`,
 )

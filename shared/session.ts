@@ -16,7 +16,8 @@ export function openSession(id: string, created: LoggedEvent<EventOf<'session.cr
 }
 
 export function reduceSession(session: Session, event: LoggedEvent): Session {
-  if (event.type === 'session.recovered') return recovered(session, upgradeState(event.state), event.seq)
+  if (event.type === 'session.recovered')
+    return recovered(session, upgradeState(event.state as Session), event.seq)
   const chat = reduceChat(session.chat, event)
   const workspace = reduceWorkspace(session.workspace, event)
   return { ...reduceTask(session, event, chat, workspace), chat, workspace }

@@ -1,5 +1,3 @@
-import type { Session } from './session.ts'
-
 const fields = (names: string) => new Set(names.split(/\s+/))
 
 // Up to version 5 of the database a session's state was one flat record. These lists are of that time, and never change.
@@ -15,13 +13,13 @@ const OF_WORKSPACE =
   leftOut hadConflicts restoredSinceMerge`)
 
 /** A stored state in today's shape. Old ones are in databases, in their backups, and in sessions' folders. */
-export function upgradeState(state: object): Session {
-  if ('chat' in state) return state as Session
+export function upgradeState<State extends object>(state: State): State {
+  if ('chat' in state) return state
   const only = (isWanted: (name: string) => boolean) =>
     Object.fromEntries(Object.entries(state).filter(([name]) => isWanted(name)))
   return {
     ...only((name) => !OF_CHAT.has(name) && !OF_WORKSPACE.has(name)),
     chat: only((name) => OF_CHAT.has(name)),
     workspace: only((name) => OF_WORKSPACE.has(name)),
-  } as unknown as Session
+  } as State
 }

@@ -42,9 +42,9 @@ export const test = base.extend({
   },
 })
 
-/** Opens the page of the world's host, starting the host as any command does. */
+/** Opens the page of the world's host, which it starts if need be. */
 export async function openCoppice(page, world, session) {
-  await world.json('list')
+  await world.startHost()
   const { port, token } = world.host()
   await page.goto(`http://127.0.0.1:${port}/#token=${token}`)
   if (session) await openSession(page, session.title)

@@ -1,9 +1,11 @@
 import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { connect } from '#shared/client.ts'
+import { findRunningHost } from '../../electron/discovery/host-address.ts'
 import { removeFolder } from '../../electron/host/workspace/worktrees/remove.ts'
 import { ScriptedModel } from './scripted-model.ts'
 
@@ -146,10 +148,27 @@ export class World {
   /** The contract, as the window uses it. Wrapped, because the client is a proxy. */
   async api() {
     if (!this.#connection) {
-      await this.json('list')
-      this.#connection = await connect(this.host())
+      this.#connection = await connect(await this.startHost())
     }
     return this.#connection
+  }
+
+  /** As the command line does, without the cost of starting that too. It is left to explain a failure. */
+  async startHost() {
+    const running = await findRunningHost(this.data)
+    if (running) return running
+    mkdirSync(this.data, { recursive: true, mode: 0o700 })
+    const child = spawn(process.execPath, [join(root, 'dist/node/host.js')], {
+      cwd: this.data,
+      env: this.env,
+      detached: true,
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    })
+    const [report] = await Promise.race([once(child, 'message'), once(child, 'exit')])
+    if (child.connected) child.disconnect()
+    child.unref()
+    if (!report?.ready) await this.json('list')
+    return this.host()
   }
 
   /** Starts a session whose agent takes `steps`, and waits until it stops or needs the user. */
@@ -226,8 +245,16 @@ export class World {
     const connection = this.#connection
     this.#connection = undefined
     if (signal) process.kill(this.host().pid, signal)
-    else await this.cli('shutdown')
+    else await this.#shutDown()
     await connection?.closed
+  }
+
+  async #shutDown() {
+    const running = await findRunningHost(this.data)
+    if (!running) return
+    const { client, closed } = await connect(running)
+    await client.host.shutdown()
+    await closed
   }
 
   /** Command lines of the live processes that this world's programs started. */

@@ -14,9 +14,7 @@ async function hunksIn(world, id, path, scope) {
   )
 }
 
-test("rejecting takes only the agent's last edit, after an accept and a hand edit", async ({
-  world,
-}) => {
+test("rejecting takes only the agent's last edit, after an accept and a hand edit", async ({ world }) => {
   const { id, worktree } = await world.session(world.repository(), [create('new.txt', 'one\ntwo\n')])
   await world.json('accept', id)
   write(worktree, { 'new.txt': 'one\ntwo\nby hand\n' })

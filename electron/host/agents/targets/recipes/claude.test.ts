@@ -6,14 +6,16 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { prepareHome, withPrograms } from '../home.ts'
 import { claude } from './claude.ts'
 
+vi.mock('../../../base/platform/index.ts', async () => ({
+  platform: (await import('../../../base/platform/macos.ts')).macos,
+}))
+
 test('on macOS, `security` tells Claude that the Keychain has no login and takes none', async () => {
   const root = mkdtempSync(join(tmpdir(), 'coppice-test-'))
   onTestFinished(() => rmSync(root, { recursive: true }))
   const folder = join(root, 'agents/claude')
   vi.stubEnv('CLAUDE_CONFIG_DIR', join(root, 'own'))
-  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin')
   const plan = await claude.home(folder, 'sandbox', join(root, 'store'))
-  platform.mockRestore()
   vi.unstubAllEnvs()
   await prepareHome(folder, plan)
 
