@@ -79,3 +79,14 @@ test('the transcript is the same however its events are batched', () => {
   ])
   expect(events.reduce((items, event) => extendTranscript(items, [event]), [])).toEqual(whole)
 })
+
+test('a state that was recovered while it was one flat record is split into its parts', () => {
+  const state = { id: 's', title: 'Old', queue: [message('next')], branch: 'work', redo: [{}] }
+  expect(fold({ type: 'session.recovered', state })).toEqual({
+    id: 's',
+    title: 'Old',
+    seq: 2,
+    chat: { queue: state.queue },
+    workspace: { branch: 'work', redo: [] },
+  })
+})

@@ -2,6 +2,7 @@ import { globSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { expect } from 'vitest'
+import { openSession, reduceSession } from '#shared/session.ts'
 import { extendTranscript } from '#shared/transcript.ts'
 import { survey, unpack } from '../stored/folder.ts'
 import { test } from '../support/fixtures.ts'
@@ -60,6 +61,15 @@ test.for(globSync('folder-*.tar.gz', { cwd: join(root, 'e2e/stored') }))(
     world.settings({})
     expect(stored.sessions.map(({ status }) => status)).toEqual(['review', 'archived', 'interrupted'])
     expect(await survey(world)).toMatchObject(stored)
+
+    const { client } = await world.api()
+    for (const migrated of await client.sessions.list()) {
+      const [created, ...events] = await world.events(migrated.id)
+      const folded = events
+        .filter(({ seq }) => seq <= migrated.seq)
+        .reduce(reduceSession, openSession(migrated.id, created))
+      expect(folded).toMatchObject(migrated)
+    }
 
     const [reviewed, archived, interrupted] = stored.sessions
     const files = ({ worktree }) => world.git(worktree, 'status', '--short')

@@ -6,8 +6,8 @@ import { intentFile } from '../base/store/intents.ts'
 import type { DataLayout } from '../base/store/layout.ts'
 import { currentFiles } from '../workspace/review/state.ts'
 import { checkoutGit } from '../workspace/worktrees/repositories.ts'
-import type { Forges } from './forges/sign-in.ts'
 import { mergeTrees } from './merge-trees.ts'
+import type { ForgeContext } from './others-commits.ts'
 import type { DeliveryContext } from './readiness.ts'
 import { unstack } from './stacks.ts'
 import { fetchForgeBase } from './upstream.ts'
@@ -44,7 +44,7 @@ export async function finishInterruptedMerges(context: DeliveryContext, layout: 
 
 /** Whether the forge's branch has a merged pull request's commit, or else its changes. */
 export async function hasReached(
-  context: DeliveryContext & { forges: Forges },
+  context: ForgeContext,
   session: Session,
   branch: string,
   commit: string,

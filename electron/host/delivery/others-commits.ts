@@ -16,7 +16,7 @@ import { openWorkspace } from './readiness.ts'
 import { findRoute } from './route.ts'
 import { fetchForgeBranch } from './upstream.ts'
 
-interface ForgeContext {
+export interface ForgeContext {
   log: SessionLog
   settings: Settings
   repositories: RepositoryTable

@@ -3,13 +3,22 @@ import { type Diagnosis, type Diagnostic, isError, type Place, type Position } f
 import { CoppiceError, messageOf } from '#shared/problem.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { diffTrees } from '../../base/git/trees.ts'
+import type { Settings } from '../../base/settings/settings.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import { readablePaths, readWorktreeText } from '../../runtime/policy/readable.ts'
+import type { RuleBook } from '../../runtime/policy/rule-book.ts'
 import { filesOf } from '../../workspace/checkpoints/checkpoints.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { findServer, languageIdOf, type ServerRecipe } from './find-server.ts'
-import { type PoolContext, ServerPool } from './pool.ts'
+import { ServerPool } from './pool.ts'
 import type { LanguageServer } from './server.ts'
+
+interface Context {
+  log: SessionLog
+  settings: Settings
+  rules: RuleBook
+  dataFolder: string
+}
 
 /** With no `text`, it is as on disk. */
 export interface Document {
@@ -25,11 +34,11 @@ const isInside = (path: string) => !isAbsolute(path) && !normalize(path).startsW
 /** What language servers know of a session's files. Each question sees the disk, but for the texts that come with it. */
 export class Languages {
   readonly pool: ServerPool
-  readonly #context: PoolContext & { log: SessionLog }
+  readonly #context: Context
   /** The checkpoint's tree that each server was last told of. */
   readonly #told = new WeakMap<LanguageServer, string>()
 
-  constructor(context: PoolContext & { log: SessionLog }) {
+  constructor(context: Context) {
     this.#context = context
     this.pool = new ServerPool(context)
   }

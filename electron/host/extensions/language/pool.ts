@@ -9,7 +9,7 @@ import { installStamp } from '../../workspace/dependencies/shared-folders.ts'
 import type { ServerRecipe } from './find-server.ts'
 import type { LanguageServer } from './server.ts'
 
-export interface PoolContext {
+interface PoolContext {
   settings: Settings
   rules: RuleBook
   dataFolder: string

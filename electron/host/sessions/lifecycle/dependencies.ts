@@ -7,6 +7,7 @@ import type { BytePath } from '../../base/git/byte-path.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import type { KnownRepository } from '../../base/store/repository-table.ts'
 import { linkCaches } from '../../runtime/execution/caches.ts'
+import type { Execution } from '../../runtime/execution/execution.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { copyGenerated, copyToolSettings } from '../../workspace/dependencies/generated.ts'
 import { findInstalled } from '../../workspace/dependencies/installed.ts'
@@ -41,7 +42,7 @@ export async function prepareShared(
 }
 
 export async function takeFromCheckout(
-  { layout, execution }: SetupContext & { layout: DataLayout },
+  { layout, execution }: { layout: DataLayout; execution: Execution },
   workspace: Workspace,
   { projects, ignored }: { projects: Project[]; ignored: string[] },
   step: SetupStep,
