@@ -50,6 +50,8 @@ class Run {
   /** Words that the user wrote or accepted, and words that were in a delivery that they asked for. */
   accepted = new Set()
   shown = new Set()
+  /** The forge's branches that have taken in a pull request. */
+  mergedInto = new Set()
   delivered = 0
   #words = 0
 
@@ -133,9 +135,10 @@ async function visitCloud(now, session, target, hasFollowUp) {
 }
 
 /** "Merged" must mean that the branch on the forge has what was pushed. */
-async function mergeOnForge({ api, world, github }, request, asked) {
+async function mergeOnForge({ api, world, github, mergedInto }, request, asked) {
   await api.delivery.submit(request)
   const { merged } = (await api.delivery.mergePullRequest({ id: request.id })).workspace
+  mergedInto.add(merged.into)
   const inBase = wordsIn(world.git(github.bare, 'log', '-p', '-m', merged.into))
   if (!request.acceptedOnly) expect([...asked.difference(inBase)]).toEqual([])
   return true
@@ -190,7 +193,11 @@ async function deliver(now, session, [route, part, keep, meanwhile]) {
     () => mergeOnForge(now, whole, asked),
     () => visitCloud(now, session, keep % 2 ? 'cloud' : 'actions', meanwhile % 2 === 0),
   ]
-  const delivery = routes[route % ROUTES]().catch(refused)
+  const delivery = routes[route % ROUTES]().catch((error) => {
+    // No push may take a stacked session's merged work off this one's branch.
+    const isBehind = error.code === 'push-rejected' && now.mergedInto.has(session.branch)
+    return !isBehind && refused(error)
+  })
   const followUp =
     meanwhile % 3 === 0 && !isCloud && now.agent(session, `echo ${now.word()} >> ${fileOf(session, keep)}`)
   const [done] = await Promise.all([delivery, followUp])
