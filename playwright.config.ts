@@ -10,7 +10,7 @@ export default defineConfig({
   ],
   outputDir: 'test-results/playwright',
   forbidOnly: true,
-  workers: 2,
+  workers: 3,
   // Generous, because they only catch a hang. No test measures speed.
   timeout: 300_000,
   expect: { timeout: 30_000 },

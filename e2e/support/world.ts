@@ -15,6 +15,8 @@ export const MODEL_KEY = 'dummy-model-key-0123456789'
 /** Where system programs are, without anything that the person running the tests has added. */
 const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/sbin', '/opt/homebrew/bin']
 
+const PATIENCE_MS = 60_000
+
 export function write(folder, files) {
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true })
@@ -25,7 +27,7 @@ export function write(folder, files) {
 export const read = (...path) => readFileSync(join(...path), 'utf8')
 
 export async function until(what, check) {
-  for (const deadline = Date.now() + 60_000; Date.now() < deadline; ) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; ) {
     const value = await check()
     if (value) return value
     await new Promise((resolve) => setTimeout(resolve, 25))
@@ -222,11 +224,23 @@ export class World {
     return { ...task, ...chat, ...workspace }
   }
 
-  settled(id) {
-    return until('the session to settle', async () => {
-      const session = await this.get(id)
-      return !['queued', 'starting', 'working'].includes(session.status) && session
-    })
+  /** Waits on its events, because polling would keep a tenth of a core busy. */
+  async settled(id) {
+    const isSettled = ({ status }) => !['queued', 'starting', 'working'].includes(status)
+    const first = await this.get(id)
+    if (isSettled(first)) return first
+    const { client } = await this.api()
+    const signal = AbortSignal.timeout(PATIENCE_MS)
+    try {
+      for await (const events of await client.sessions.events({ id, after: first.seq }, { signal })) {
+        const session =
+          events.some(({ type }) => /^(turn|approval|session)\./.test(type)) && (await this.get(id))
+        if (session && isSettled(session)) return session
+      }
+    } catch (error) {
+      if (!signal.aborted) throw error
+    }
+    throw new Error('Gave up waiting for the session to settle.')
   }
 
   /** The session's events so far, or those of one type. */
