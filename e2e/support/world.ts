@@ -284,6 +284,12 @@ export class World {
     })
   }
 
+  /** An assertion about a session seldom says that the session had failed, or why. */
+  async printProblems() {
+    const sessions = (await this.#connection?.client.sessions.list().catch(() => [])) ?? []
+    for (const { title, status, problem } of sessions) console.error(title, status, problem ?? '')
+  }
+
   onDispose(cleanup) {
     this.#cleanups.push(cleanup)
   }

@@ -40,10 +40,9 @@ test('an ignored .env is named as missing, copied on request, and from then on w
   ])
   expect((await world.cli('show', first.id)).stdout).toMatch(/Missing +\.env: Your checkout has it/)
   const { client } = await world.api()
-  expect(subjects(await client.worktrees.copy({ id: first.id, path: '.env', always: true }))).toEqual([
-    'app/.env',
-    'node_modules',
-  ])
+  expect(
+    subjects((await client.worktrees.copy({ id: first.id, path: '.env', always: true })).workspace),
+  ).toEqual(['app/.env', 'node_modules'])
   expect(read(first.worktree, '.env')).toBe('SECRET=1\n')
   await world.session(repository, [run('./test.sh')])
   expect([world.model.results(), world.git(repository, 'status', '--short')]).toEqual([
