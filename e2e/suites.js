@@ -1,8 +1,21 @@
-// Which end-to-end tests `npm test` runs. `npm run test:full` adds the rest.
+// The end-to-end tests that `npm test` runs: the main job, and the core of each area. They have to end well within
+// ten minutes on two cores, and need only `basicPackages` and Gitea. `npm run test:full` adds the rest.
+
+const files = (folder, ...names) =>
+  names.map((name) => `e2e/${folder}/${name}.${folder === 'window' ? 'spec' : 'test'}.ts`)
 
 export const quick = {
-  host: ['cli/*', 'local-agent/*'].map((name) => `e2e/${name}.test.ts`),
-  window: ['main-job'].map((name) => `e2e/window/${name}.spec.ts`),
+  host: [
+    ...files('cli', '*'),
+    ...files('local-agent', '*'),
+    ...files('host', 'sessions', 'settings', 'durability', 'stored'),
+    ...files('sandbox', 'sandbox', 'sandbox-git', 'approvals', 'terminals'),
+    ...files('workspace', 'review', 'checkpoints', 'authorship', 'local-files', 'editor', 'comments'),
+    ...files('delivery', 'merge', 'checks'),
+    ...files('extensions', 'customizations', 'hooks', 'memory'),
+    ...files('agent-programs', 'protocol'),
+  ],
+  window: files('window', 'main-job', 'changes', 'first-run', 'typing', 'terminals'),
 }
 
 /** They start bash or git hundreds of times, so `npm run test:unit` leaves them to `npm test`. */

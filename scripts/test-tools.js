@@ -29,6 +29,8 @@ export const basicPackages = {
   'git-lfs': () => findProgram('git-lfs'),
   'openssh-client': () => findProgram('ssh-keygen'),
   'chromium-headless-shell': windowBrowser,
+  dbus: () => findProgram('dbus-daemon'),
+  'gnome-keyring': () => findProgram('gnome-keyring-daemon'),
 }
 
 export const morePackages = {
@@ -40,8 +42,6 @@ export const morePackages = {
   'libc6-dev': () => existsSync('/usr/include/stdio.h'),
   maven: () => findProgram('mvn'),
   gh: () => findProgram('gh'),
-  dbus: () => findProgram('dbus-daemon'),
-  'gnome-keyring': () => findProgram('gnome-keyring-daemon'),
   'openssh-server': () => existsSync('/usr/sbin/sshd'),
   podman: () => findProgram('podman'),
   runc: () => findProgram('runc') ?? existsSync('/usr/sbin/runc'),
