@@ -22,6 +22,8 @@ subscribe('net.server.socket', (message) => {
   connections.add(socket.once('close', () => connections.delete(socket)))
 })
 
+let bubblewrap: { child: ChildProcess; firstProcess: Promise<number | undefined> } | undefined
+
 const calls: SandboxCalls = {
   open: (setup) => void open(setup).catch(fail),
   closeConnections() {
@@ -30,7 +32,8 @@ const calls: SandboxCalls = {
 }
 
 const host = createBirpc<SandboxReports, SandboxCalls>(calls, {
-  post: (message) => void process.send?.(message),
+  // With no callback, this would throw once the host has been killed.
+  post: (message) => void process.send?.(message, () => {}),
   on: (receive) => void process.on('message', receive),
   eventNames: ['started'],
   timeout: -1,
@@ -113,10 +116,12 @@ function startBubblewrap(
   ]
   optionsPipe.on('error', () => {}).end(options.map((word) => `${word}\0`).join(''))
   filterPipe?.on('error', () => {}).end(filterAgainstUserNamespaces())
-  json(info).then(
-    (told) => host.started((told as { 'child-pid': number })['child-pid']),
-    () => {},
+  const firstProcess = json(info).then(
+    (told) => (told as { 'child-pid': number })['child-pid'],
+    () => undefined,
   )
+  void firstProcess.then((pid) => (pid ? host.started(pid) : undefined))
+  bubblewrap = { child, firstProcess }
   return child
 }
 
@@ -127,7 +132,18 @@ function fail(error: unknown): void {
 
 async function leave(code: number): Promise<void> {
   await SandboxManager.reset()
+  // A sandbox that is still being set up does not yet die with its parent. Ending its first process ends them all.
+  const pid = bubblewrap && (await bubblewrap.firstProcess)
+  try {
+    if (pid && bubblewrap?.child.exitCode === null) process.kill(pid, 'SIGKILL')
+  } catch {
+    // It has ended by itself.
+  }
+  // The proxy's helpers are in this process's group, and can miss the library's signal.
+  process.once('exit', () => process.kill(-process.pid, 'SIGKILL'))
   process.exit(code)
 }
 
+process.stderr.on('error', () => {})
+process.on('uncaughtException', fail)
 process.on('disconnect', () => leave(0))
