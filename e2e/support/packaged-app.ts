@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { _electron } from '@playwright/test'
+import { killGroup } from '../../electron/host/base/git/run.ts'
 import { root } from './world.ts'
 
 export const NO_RUNTIME =
@@ -50,7 +51,8 @@ export async function launchApp(world, { executablePath, hostEnvironment }, env,
   })
   const running = app.process()
   world.onDispose(() => {
-    running.kill('SIGKILL')
+    // Playwright gives it a group of its own. The GPU helper would otherwise spin for ever.
+    killGroup(running.pid)
     // Playwright waits for these pipes to close, and a helper process can outlive the app and hold them.
     for (const pipe of running.stdio) pipe?.destroy()
   })
