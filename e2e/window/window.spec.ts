@@ -173,8 +173,15 @@ test('the transcript follows new output only while the reader is at its end', as
   await transcript(page).hover()
   await page.mouse.wheel(0, -500)
   await expect(button(page, 'Latest')).toBeVisible()
+  // The reader is still scrolling up when the rest arrives.
+  const scrolling = await transcript(page).evaluate((log) => {
+    const lowest = log.scrollTop - 60
+    return setInterval(() => log.scrollTo({ top: Math.max(lowest, log.scrollTop - 1) }), 40)
+  })
   third.release()
   await expect(button(page, 'Send')).toBeVisible()
+  await page.evaluate((timer) => clearInterval(timer), scrolling)
+  await expect(line('Third 0')).toBeAttached()
   await expect(line('Second 20')).toBeInViewport()
   await button(page, 'Latest').click()
   await expect(line('Third 39')).toBeInViewport()

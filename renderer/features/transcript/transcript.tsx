@@ -1,5 +1,5 @@
 import { ArrowDown } from 'lucide-react'
-import { useMemo, useState } from 'react'
+import { useMemo, useRef, useState } from 'react'
 import { Virtuoso } from 'react-virtuoso'
 import type { Session } from '#shared/session.ts'
 import { useRemote } from '../../state/host-state.ts'
@@ -30,13 +30,17 @@ const components = {
 export function Transcript({ session }: { session: Session }) {
   const { loaded, loadEarlier } = useTranscript(session.id)
   const { items, openedAt = 1, startsAt = 1 } = loaded ?? {}
-  const rows = useMemo(() => {
+  const latestRows = useMemo(() => {
     const all = toRows(items ?? [])
     // How the latest turn ended is told below the list, together with the ways on.
     return all.at(-1)?.kind === 'ending' && session.outcome ? all.slice(0, -1) : all
   }, [items, session.outcome])
   const [scroller, setScroller] = useState<HTMLElement>()
-  const { away, toEnd, onGrowth } = useFollowing(scroller)
+  const { away, movingUp, toEnd, onGrowth } = useFollowing(scroller)
+  // The list takes growth during a move up for rows above, and would jump by that much. So new output waits.
+  const shown = useRef(latestRows)
+  if (!movingUp || shown.current[0]?.key !== latestRows[0]?.key) shown.current = latestRows
+  const rows = shown.current
   const firstIndex = FIRST_ROW - rows.filter(({ key }) => key < openedAt).length
   const [topIndex, setTopIndex] = useState(FIRST_ROW)
   const wantsEarlier = rows.length < ROWS_AHEAD || (away && topIndex - firstIndex < ROWS_AHEAD)

@@ -1,11 +1,15 @@
 import { useEffect, useRef, useState } from 'react'
 
 const NEAR_END_PX = 40
+/** Longer than the list takes to notice that scrolling has stopped. */
+const SETTLING_MS = 300
 
 /** Keeps a scroller at its end as content grows, but only while the reader has left it there. */
 export function useFollowing(scroller: HTMLElement | undefined) {
   const following = useRef(true)
   const [away, setAway] = useState(false)
+
+  const [movingUp, setMovingUp] = useState(false)
 
   function toEnd() {
     following.current = true
@@ -17,11 +21,17 @@ export function useFollowing(scroller: HTMLElement | undefined) {
     if (!scroller) return
     let lastTop = scroller.scrollTop
     let lastHeight = scroller.scrollHeight
+    let settling: number | undefined
     const onScroll = () => {
       const { scrollTop, scrollHeight, clientHeight } = scroller
       // Growth also opens a gap below, and re-measured rows move the position. Only a move up means leaving.
       if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) following.current = true
       else if (scrollTop < lastTop && scrollHeight >= lastHeight) following.current = false
+      if (scrollTop < lastTop && !following.current) {
+        setMovingUp(true)
+        clearTimeout(settling)
+        settling = window.setTimeout(() => setMovingUp(false), SETTLING_MS)
+      }
       lastTop = scrollTop
       lastHeight = scrollHeight
       setAway(!following.current)
@@ -45,5 +55,10 @@ export function useFollowing(scroller: HTMLElement | undefined) {
     }
   }, [scroller])
 
-  return { away, toEnd, onGrowth: () => requestAnimationFrame(() => following.current && toEnd()) }
+  return {
+    away,
+    movingUp: away && movingUp,
+    toEnd,
+    onGrowth: () => requestAnimationFrame(() => following.current && toEnd()),
+  }
 }
