@@ -1,4 +1,4 @@
-// Serves the window with hot reload, and restarts the host whenever its code changes. The data folder is a scratch
+// Serves the window and reloads it, or restarts the host, whenever its code changes. The data folder is a scratch
 // one, with the tour's sessions and its scripted model.
 import { spawn } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
