@@ -183,7 +183,7 @@ describe.each(testedAgents())('%s', (target) => {
       say('They are hidden'),
     ]
     const { id } = await agentSession(world, world.repository(), target, steps, { permissions: 'bypass' })
-    const told = () => world.model.heard().split(`The sandbox blocked: ${world.home}/notes.txt`).length - 1
+    const told = () => world.model.heard().split(`${world.home}/notes.txt (It is hidden`).length - 1
     expect(told()).toBe(1)
     await tell(world, id, 'Again', [say('Fine')])
     expect(told()).toBe(1)
