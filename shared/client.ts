@@ -19,6 +19,18 @@ export interface Connection {
 export const isAsyncIteratorObject = (value: unknown): value is AsyncIteratorObject<unknown> =>
   Symbol.asyncIterator in Object(value)
 
+type Procedures = Record<string, Record<string, (input: unknown, options: object) => Promise<unknown>>>
+
+/** For code that passes on a call of any procedure. */
+export async function callByPath(
+  client: HostClient,
+  [domain = '', name = '']: readonly string[],
+  input: unknown,
+  options: object,
+): Promise<unknown> {
+  return (client as unknown as Procedures)[domain]?.[name]?.(input, options)
+}
+
 export const disconnected = () =>
   new CoppiceError(
     'host-unreachable',

@@ -12,6 +12,7 @@ import {
 } from '@tanstack/react-query'
 import { useMemo } from 'react'
 import type { HostClient } from '#shared/client.ts'
+import { callByPath } from '#shared/client.ts'
 import { toProblem } from '#shared/problem.ts'
 import { rest } from '../ui/rest.ts'
 import { hostOn, useHost, useLinkCount } from './host-state.ts'
@@ -43,13 +44,11 @@ focusManager.setEventListener((onFocus) => {
 notifyManager.setScheduler(queueMicrotask)
 
 type Api = RouterUtils<HostClient>
-type Procedures = Record<string, Record<string, (input: unknown, options: object) => Promise<unknown>>>
 
 /** It outlives a connection, so a query can be made before there is one. */
 const clientOn = (machine?: string): HostClient =>
   createORPCClient({
-    call: async ([domain = '', name = ''], input, options) =>
-      (hostOn(machine) as unknown as Procedures)[domain]?.[name]?.(input, options),
+    call: async (path, input, options) => callByPath(hostOn(machine), path, input, options),
   })
 
 function useMachineApi() {

@@ -1,6 +1,7 @@
 // Passes a call of the contract on to another machine's host.
 
 import { once } from 'node:events'
+import { callByPath } from '#shared/client.ts'
 import { archived, session, sessionList } from '#shared/contract/routes.ts'
 import type { LoggedEvent } from '#shared/events.ts'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
@@ -10,14 +11,11 @@ import type { Call } from './call.ts'
 import { forwardUrl } from './forward.ts'
 import type { Remote } from './remote.ts'
 
-type Procedures = Record<string, Record<string, (input: unknown, options: object) => Promise<unknown>>>
-
 export async function relay(
   settings: Settings,
   remote: Remote,
   { path, input, signal, route, outputSchema }: Call,
 ): Promise<unknown> {
-  const [domain = '', procedure = ''] = path
   const name = path.join('.')
   if (route.needsScreen)
     throw new CoppiceError(
@@ -27,15 +25,13 @@ export async function relay(
   const { client } = remote.requireLink()
   if (name === 'sessions.events')
     return eventsAcrossLinks(remote, input as { id: string; after: number }, signal)
-  const output = await (client as unknown as Procedures)[domain]
-    ?.[procedure]?.(input, { signal })
-    .catch((error) => {
-      if (!isCut(error)) throw error
-      throw new CoppiceError(
-        'remote-unreachable',
-        `The link to ${remote.name} dropped before it answered. Once it is back, look whether this was done.`,
-      )
-    })
+  const output = await callByPath(client, path, input, { signal }).catch((error) => {
+    if (!isCut(error)) throw error
+    throw new CoppiceError(
+      'remote-unreachable',
+      `The link to ${remote.name} dropped before it answered. Once it is back, look whether this was done.`,
+    )
+  })
   if (name === 'worktrees.serverUrl') return forwardUrl(settings, remote.name, String(output))
   return withMachine(remote, outputSchema, output)
 }

@@ -1,6 +1,6 @@
 // Clone, fetch, push, branches and remotes, through simple-git. Plumbing on bytes is in run.ts.
 import { type SimpleGit, simpleGit } from 'simple-git'
-import { contextOf, type Environment, type Git, GitError } from './run.ts'
+import { contextOf, type Environment, type Git, GitError, type ProcessResult } from './run.ts'
 import { transfers } from './transfers.ts'
 
 export interface PorcelainOptions {
@@ -26,7 +26,7 @@ export async function porcelain<Result>(
     /^GIT_CONFIG_KEY_/.test(name) ? key : [],
   )
   using transfer = label ? transfers.begin(label) : undefined
-  let failure: ConstructorParameters<typeof GitError>[1] | undefined
+  let failure: ProcessResult | undefined
   const client = simpleGit({
     baseDir: context.cwd,
     config: Object.entries(config).map(([key, value]) => `${key}=${value}`),

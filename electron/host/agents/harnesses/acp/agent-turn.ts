@@ -47,6 +47,7 @@ export class AgentTurn {
   readonly #steps: Steps
   readonly #listener: TurnListener
   readonly #aligning = pLimit(1)
+  readonly #realign = () => void this.#align().catch(() => {})
   #appliedMode?: string
   /** The last event of a prompt that the agent has not yet shown that it has taken up. */
   #promptedUpTo?: number
@@ -59,7 +60,7 @@ export class AgentTurn {
     this.#listener = new TurnListener(turn, agent, this.#steps, context.execution, {
       onWork: () => this.#noteTold(),
       onModel: login.worked,
-      onOptions: () => void this.#align().catch(() => {}),
+      onOptions: this.#realign,
     })
   }
 
@@ -73,7 +74,6 @@ export class AgentTurn {
     const { connection, gateway } = agent
     const { rules, targets } = this.#context
     const { patience } = connection
-    const realign = () => void this.#align().catch(() => {})
     if (gateway) gateway.turn = turn
     turn.hosts.askOnlyWhen((destination) => this.#isWorthAsking(destination))
     connection.patience = () => this.#patience(patience)
@@ -85,11 +85,11 @@ export class AgentTurn {
       const backlog = agent.sink instanceof Backlog && agent.sink.pending ? agent.sink : undefined
       agent.sink = listener
       backlog?.handTo(listener)
-      rules.on('changed', realign)
+      rules.on('changed', this.#realign)
       if (backlog) await this.#untilQuiet()
       if (!backlog || unanswered(turn).length > 0) await this.#converse()
     } finally {
-      rules.off('changed', realign)
+      rules.off('changed', this.#realign)
       const backlog: Backlog = new Backlog(() => turn.wakeLater(() => backlog.pending && connection.alive))
       agent.sink = backlog
       connection.patience = patience
