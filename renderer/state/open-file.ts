@@ -25,8 +25,3 @@ export function useShowingFile(sessionId: string, path: string, selection?: Line
 
 /** What its language server says of the text on screen. */
 export const useShownDiagnosis = create<{ shown?: Diagnosis & { path: string } }>(() => ({}))
-
-/** Goes up whenever the files of the session on screen may have changed. */
-export const useDiskChanges = create(() => 0)
-
-export const noteDiskChange = () => useDiskChanges.setState((count) => count + 1, true)

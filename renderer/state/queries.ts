@@ -1,11 +1,11 @@
 import { createORPCClient } from '@orpc/client'
 import { createTanstackQueryUtils, type RouterUtils } from '@orpc/tanstack-query'
 import {
-  focusManager,
   keepPreviousData,
   notifyManager,
   onlineManager,
   QueryClient,
+  type QueryFilters,
   type QueryFunction,
   type QueryKey,
   useQuery,
@@ -34,11 +34,6 @@ export const queryClient = new QueryClient({
 onlineManager.setEventListener((setOnline) => {
   setOnline(useHost.getState().connection !== undefined)
   return useHost.subscribe(({ connection }) => setOnline(connection !== undefined))
-})
-// Coming back from another program counts, and not only from another tab.
-focusManager.setEventListener((onFocus) => {
-  addEventListener('focus', () => onFocus())
-  return undefined
 })
 // Timers are slowed in a window that is hidden.
 notifyManager.setScheduler(queueMicrotask)
@@ -69,6 +64,8 @@ interface When {
   enabled?: boolean
   /** For what the user may change in another program. */
   onFocus?: boolean
+  /** For what is read from the files of the session on screen. */
+  followsDisk?: boolean
   /** For an input that changes fast. It is asked for once that has stopped for this long. */
   restMs?: number
 }
@@ -76,24 +73,24 @@ interface When {
 /** Asks the machine that the page is about. The last answer stays until the next has come. */
 export function useHostQuery<Data>(
   query: (api: Api, client: HostClient) => Query<Data>,
-  { version, enabled = true, onFocus, restMs }: When = {},
+  { version, enabled = true, onFocus, followsDisk, restMs }: When = {},
 ) {
   const { client, api, place } = useMachineApi()
   const { queryKey, queryFn } = query(api, client)
-  const { data, error, fetchStatus, refetch } = useQuery({
+  const { data, error, fetchStatus } = useQuery({
     queryKey: [...queryKey, place, enabled, version],
     async queryFn(context) {
       if (restMs) await rest(restMs, context.signal)
       // In a box, because a query may not answer with undefined.
       return { answer: enabled ? await queryFn(context) : undefined }
     },
-    refetchOnWindowFocus: onFocus ? 'always' : false,
+    meta: { onFocus, followsDisk },
   })
   return {
     data: error ? undefined : data?.answer,
     problem: useMemo(() => (error ? toProblem(error) : undefined), [error]),
     loading: fetchStatus !== 'idle',
-    reload: () => void refetch(),
+    reload: () => reload({ queryKey }),
   }
 }
 
@@ -104,7 +101,27 @@ export function useHostStream<Value>(stream: (api: Api) => Query<Value>): Value 
   return useQuery({ queryKey: [...queryKey, place], queryFn }).data
 }
 
+function reload(filters: QueryFilters): Promise<void> {
+  // Invalidating alone would wait for a first request that is under way, whose answer may be the old one.
+  void queryClient.cancelQueries(filters)
+  return queryClient.invalidateQueries(filters)
+}
+
 /** After a change that the host does not announce. */
 export function reloadQueries(procedure: (api: Api) => { key(): QueryKey }): void {
-  void queryClient.invalidateQueries({ queryKey: procedure(createTanstackQueryUtils(clientOn())).key() })
+  void reload({ queryKey: procedure(createTanstackQueryUtils(clientOn())).key() })
 }
+
+/** The files of the session on screen may have changed. */
+export const noteDiskChange = () => void reload({ predicate: ({ meta }) => Boolean(meta?.followsDisk) })
+
+// The user is back from another program, where they may have changed files or branches.
+addEventListener('focus', () => {
+  void reload({ predicate: ({ meta }) => Boolean(meta?.onFocus || meta?.followsDisk) })
+  const { connection, machine } = useHost.getState()
+  // It fails only for a lost connection, which the frame reports.
+  connection
+    ?.on(machine)
+    .worktrees.check()
+    .catch(() => {})
+})

@@ -4,7 +4,6 @@ import type { Session } from '#shared/session.ts'
 import { useCommands } from '../../state/commands.ts'
 import { useDraftKeys } from '../../state/drafts.ts'
 import { useHostQuery } from '../../state/queries.ts'
-import { useWindowFocusCount } from '../../state/window-focus.ts'
 import { setWorkView, useWorkView } from '../../state/work-view.ts'
 import { byTreeOrder, matchesFilter } from './file-tree.ts'
 import { editDraftsOf } from './use-file-edit.ts'
@@ -18,20 +17,24 @@ export function useChanges(
 ) {
   const { scope, cursor } = useWorkView(id)
   const scopeKey = JSON.stringify(scope)
-  const [reloads, setReloads] = useState(0)
+  const [knownBehind, setKnownBehind] = useState(false)
   // When one of these changes, the list is known to be behind. Other reloads are only to make sure, and must not swallow a click.
-  const version = `${scopeKey} ${totals?.revision} ${localTree} ${turn} ${reloads}`
-  const moment = `${gitDir} ${displacement?.code} ${interruption} ${status} ${useWindowFocusCount()}`
-  const scannedAt = useRef<string>(undefined)
-  const listed = useHostQuery((_, client) => ({
-    queryKey: ['changes', id, version, moment],
-    queryFn: async () => {
-      // New totals come from a scan, so only a new moment needs another.
-      const known = scannedAt.current === moment ? totals?.revision : undefined
-      scannedAt.current = moment
-      return { ...(await client.review.changes({ id, scope, known })), scopeKey, version }
-    },
-  }))
+  const version = `${scopeKey} ${totals?.revision} ${localTree} ${turn}`
+  const moment = `${gitDir} ${displacement?.code} ${interruption} ${status}`
+  const lastAsked = useRef({ moment: '', version: '' })
+  const listed = useHostQuery(
+    (_, client) => ({
+      queryKey: ['changes', id],
+      queryFn: async () => {
+        // New totals and decisions come from a scan, so they need no other.
+        const isScanned = lastAsked.current.moment === moment && lastAsked.current.version !== version
+        lastAsked.current = { moment, version }
+        const known = isScanned ? totals?.revision : undefined
+        return { ...(await client.review.changes({ id, scope, known })), scopeKey, version }
+      },
+    }),
+    { version: [version, moment], onFocus: true },
+  )
   const changes = listed.data?.scopeKey === scopeKey ? listed.data : undefined
   const [filter, setFilter] = useState('')
   const unsaved = useDraftKeys(editDraftsOf(id))
@@ -125,8 +128,12 @@ export function useChanges(
     typingIn,
     setTypingIn,
     problem: listed.problem,
-    reload: () => setReloads((count) => count + 1),
-    catchingUp: (listed.loading && changes?.version !== version) || loaded.loading,
+    reload() {
+      lastAsked.current.version = ''
+      setKnownBehind(true)
+      void listed.reload().then(() => setKnownBehind(false))
+    },
+    catchingUp: knownBehind || (listed.loading && changes?.version !== version) || loaded.loading,
     filter,
     setFilter,
     file,

@@ -1,9 +1,8 @@
 import { useEffect, useState } from 'react'
 import type { FollowedDisk } from '#shared/contract/review.ts'
 import type { Session } from '#shared/session.ts'
-import { noteDiskChange } from '../../state/open-file.ts'
+import { noteDiskChange } from '../../state/queries.ts'
 import { useSubscription } from '../../state/use-subscription.ts'
-import { useWindowFocusCount } from '../../state/window-focus.ts'
 
 /** Has the host watch the worktree while the session is on screen. */
 export function useFollowingDisk({
@@ -13,7 +12,7 @@ export function useFollowingDisk({
 }: Session): FollowedDisk {
   // Ignored folders are not watched.
   // biome-ignore lint/correctness/useExhaustiveDependencies: these are the moments to look
-  useEffect(() => void noteDiskChange(), [status, useWindowFocusCount()])
+  useEffect(noteDiskChange, [status])
   const [latest, setLatest] = useState<FollowedDisk>({})
   // Not during preparation, so that folders which it fills are known to be ignored.
   const watched = gitDir && readiness && !displacement ? worktree : undefined

@@ -4,9 +4,8 @@ import type { Diagnostic } from '#shared/editor.ts'
 import { isMac, useCommands } from '../../state/commands.ts'
 import { openFile } from '../../state/file-tabs.ts'
 import { host } from '../../state/host-state.ts'
-import { useDiskChanges, useShownDiagnosis } from '../../state/open-file.ts'
-import { useSubscription } from '../../state/use-subscription.ts'
-import { rest } from '../../ui/rest.ts'
+import { useShownDiagnosis } from '../../state/open-file.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { showFailure, showToast } from '../../ui/toasts.tsx'
 import { disposing, documentAt, documentIn, type Editing } from './editing.ts'
 import { editor, languages } from './monaco.ts'
@@ -38,20 +37,28 @@ async function goToDefinition(editing: Editing, position: IPosition | null): Pro
 /** Squiggles, hover and go to definition. */
 export function useLanguage(editing: Editing): void {
   const { path, view, model } = editing
-  const [edits, setEdits] = useState(0)
-  useSubscription(`${model.id} ${edits} ${useDiskChanges()}`, async (client, signal) => {
-    await rest(REST_MS, signal)
-    const diagnosis = await client.language.diagnose(documentIn(editing), { signal })
-    if (signal.aborted) return
-    editor.setModelMarkers(model, 'coppice', diagnosis.diagnostics.map(toMarker))
-    useShownDiagnosis.setState({ shown: { ...diagnosis, path } })
-  })
+  const [version, setVersion] = useState(0)
+  const { data: diagnosed } = useHostQuery(
+    (_, client) => ({
+      queryKey: ['diagnosis', model.id],
+      queryFn: async ({ signal }) => ({
+        modelId: model.id,
+        diagnosis: await client.language.diagnose(documentIn(editing), { signal }),
+      }),
+    }),
+    { version, followsDisk: true, restMs: REST_MS },
+  )
+  useEffect(() => {
+    if (diagnosed?.modelId !== model.id) return
+    editor.setModelMarkers(model, 'coppice', diagnosed.diagnosis.diagnostics.map(toMarker))
+    useShownDiagnosis.setState({ shown: { ...diagnosed.diagnosis, path } })
+  }, [diagnosed, model, path])
   useEffect(() => () => useShownDiagnosis.setState({ shown: undefined }), [])
 
   useEffect(() => {
     const go = (position: IPosition | null) => goToDefinition(editing, position).catch(showFailure)
     return disposing([
-      model.onDidChangeContent(() => setEdits((count) => count + 1)),
+      model.onDidChangeContent(() => setVersion(model.getVersionId())),
       languages.registerHoverProvider('*', {
         async provideHover(asked, position) {
           if (asked !== model) return undefined

@@ -4,8 +4,8 @@ import type { LineRange } from '#shared/review.ts'
 import { describeKeys, useCommands } from '../../state/commands.ts'
 import { useDraftKeys } from '../../state/drafts.ts'
 import { type Arrival, useArrival } from '../../state/file-tabs.ts'
-import { noteDiskChange, useDiskChanges, useShowingFile } from '../../state/open-file.ts'
-import { useHostQuery } from '../../state/queries.ts'
+import { useShowingFile } from '../../state/open-file.ts'
+import { noteDiskChange, useHostQuery } from '../../state/queries.ts'
 import { showChanges } from '../../state/work-view.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
@@ -85,7 +85,7 @@ function DocumentEditor({ id, path, document }: FileProps & { document: OpenDocu
   const { arrival } = useArrival()
   const { problem, data } = useHostQuery(
     () => ({ queryKey: ['document-on-disk', id, path], queryFn: () => document.refresh() }),
-    { version: useDiskChanges() },
+    { followsDisk: true },
   )
   // Only the first reading is awaited. Later the editor takes keys, which must land at the new place.
   const loading = data === undefined && !problem

@@ -6,8 +6,8 @@ import { figure } from '#shared/words.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openFile } from '../../state/file-tabs.ts'
 import { host } from '../../state/host-state.ts'
-import { noteDiskChange, useDiskChanges, useShownDiagnosis } from '../../state/open-file.ts'
-import { useHostQuery } from '../../state/queries.ts'
+import { useShownDiagnosis } from '../../state/open-file.ts'
+import { noteDiskChange, useHostQuery } from '../../state/queries.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { Chevron } from '../../ui/chevron.tsx'
@@ -31,7 +31,7 @@ export function ProblemList({ id, paths }: { id: string; paths: string[] }) {
   const [open, setOpen] = useState(true)
   const { data, problem, loading } = useHostQuery(
     (api) => api.language.problems.queryOptions({ input: { id, paths } }),
-    { version: useDiskChanges(), restMs: REST_MS },
+    { followsDisk: true, restMs: REST_MS },
   )
   const { shown } = useShownDiagnosis()
   const diagnostics = [

@@ -3,7 +3,6 @@ import { useEffect, useRef, useState } from 'react'
 import { Virtuoso } from 'react-virtuoso'
 import { count } from '#shared/words.ts'
 import { openFile } from '../../state/file-tabs.ts'
-import { useDiskChanges } from '../../state/open-file.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { useHostQuery } from '../../state/queries.ts'
 import { setWorkView, useWorkView } from '../../state/work-view.ts'
@@ -28,7 +27,7 @@ export function TextSearch({ id }: { id: string }) {
   }, [id, searchFocus])
   const { data, problem, loading } = useHostQuery(
     (api) => api.files.search.queryOptions({ input: { id, query, regex } }),
-    { version: useDiskChanges(), enabled: query !== '', restMs: REST_MS },
+    { followsDisk: true, enabled: query !== '', restMs: REST_MS },
   )
   const { matches = [], cut } = data ?? {}
   const found = `${cut ? 'The first ' : ''}${count(matches.length, 'result')}`

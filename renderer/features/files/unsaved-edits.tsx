@@ -1,7 +1,7 @@
 import { listed } from '#shared/words.ts'
 import { useDraftKeys } from '../../state/drafts.ts'
 import { fileDraftsOf } from '../../state/file-tabs.ts'
-import { noteDiskChange } from '../../state/open-file.ts'
+import { noteDiskChange } from '../../state/queries.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'

@@ -2,7 +2,6 @@ import { useEffect, useMemo, useRef } from 'react'
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso'
 import type { FolderEntry } from '#shared/editor.ts'
 import { openFile } from '../../state/file-tabs.ts'
-import { useDiskChanges } from '../../state/open-file.ts'
 import { getPreference, setPreference, usePreference } from '../../state/preferences.ts'
 import { useHostQuery } from '../../state/queries.ts'
 import { Chevron } from '../../ui/chevron.tsx'
@@ -29,7 +28,7 @@ export function WorktreeTree({ id, active = '' }: { id: string; active?: string 
   const open = useMemo(() => parse(stored), [stored])
   const { data, problem } = useHostQuery(
     (api) => api.files.list.queryOptions({ input: { id, folders: ['', ...open] } }),
-    { version: useDiskChanges() },
+    { followsDisk: true },
   )
   const rows = useMemo(() => visibleRows(data ?? [], open), [data, open])
   const list = useRef<VirtuosoHandle>(null)
