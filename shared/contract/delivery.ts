@@ -5,7 +5,7 @@ import type { PullRequest } from '../events.ts'
 import { mergeMethods } from '../landing.ts'
 import { ofSession } from './common.ts'
 import { secretValue } from './models.ts'
-import { bySession, session } from './routes.ts'
+import { bySessionWithBase, session } from './routes.ts'
 
 export interface Wording {
   /** For the commit of whatever is not committed yet. */
@@ -75,24 +75,24 @@ export type MergeRequest = z.infer<typeof mergeRequest>
 
 export const delivery = {
   /** From the agent's last answer, the repository's template and its commit style. */
-  wording: bySession.input(ofSession).output(type<Wording>()),
+  wording: bySessionWithBase.input(ofSession).output(type<Wording>()),
   /** What would go, what would not, and what must be allowed first. */
-  preview: bySession.input(previewRequest).output(type<DeliveryPlan>()),
-  draft: bySession.input(selection).output(type<PullRequestDraft>()),
+  preview: bySessionWithBase.input(previewRequest).output(type<DeliveryPlan>()),
+  draft: bySessionWithBase.input(selection).output(type<PullRequestDraft>()),
   /** Has a model write it from the diff. */
-  generate: bySession.input(selection).output(type<Wording>()),
+  generate: bySessionWithBase.input(selection).output(type<Wording>()),
   /** Commits, pushes, then opens the pull request or updates the open one. Safe to repeat after a failure. */
-  submit: bySession.input(submission).output(type<PullRequest>()),
+  submit: bySessionWithBase.input(submission).output(type<PullRequest>()),
   /** Keeps a token for the session's forge in the system keychain. */
-  saveToken: bySession.input(ofSession.extend({ token: secretValue })).output(type<void>()),
+  saveToken: bySessionWithBase.input(ofSession.extend({ token: secretValue })).output(type<void>()),
   /** Asks the forge about the pull request now. */
-  refresh: bySession.input(ofSession).output(session),
-  mergePullRequest: bySession.input(ofSession.extend({ method, allow })).output(session),
+  refresh: bySessionWithBase.input(ofSession).output(session),
+  mergePullRequest: bySessionWithBase.input(ofSession.extend({ method, allow })).output(session),
   /** Takes other people's commits on the pull request into the session, and returns the files that conflict. */
-  bringIn: bySession.input(ofSession).output(type<string[]>()),
-  addressComments: bySession.input(ofSession).output(session),
+  bringIn: bySessionWithBase.input(ofSession).output(type<string[]>()),
+  addressComments: bySessionWithBase.input(ofSession).output(session),
   /** Lands the work on the local base branch. */
-  merge: bySession.input(mergeRequest).output(type<{ commit: string }>()),
+  merge: bySessionWithBase.input(mergeRequest).output(type<{ commit: string }>()),
   /** Leaves the work uncommitted in the user's checkout, and returns the paths. */
-  apply: bySession.input(selection).output(type<string[]>()),
+  apply: bySessionWithBase.input(selection).output(type<string[]>()),
 }

@@ -5,7 +5,15 @@ import { type Collision, mergeMethods, type Trial } from '../landing.ts'
 import { ofRepository, ofSession } from './common.ts'
 import { allow, skipHooks } from './delivery.ts'
 import type { Lag } from './repositories.ts'
-import { byRepository, byRepositoryOrHere, bySession, bySessions, session, sessionList } from './routes.ts'
+import {
+  byRepository,
+  byRepositoryOrHere,
+  bySession,
+  bySessions,
+  bySessionWithBase,
+  session,
+  sessionList,
+} from './routes.ts'
 import { newSession } from './sessions.ts'
 
 export interface Updated {
@@ -80,7 +88,9 @@ export const checks = {
 export const landing = {
   collisions: byRepositoryOrHere.input(ofRepository.partial()).output(type<Collision[]>()),
   /** A conflict is refused, unless the agent is to `resolve` it. */
-  update: bySession.input(ofSession.extend({ resolve: z.boolean().optional() })).output(type<Updated>()),
+  update: bySessionWithBase
+    .input(ofSession.extend({ resolve: z.boolean().optional() }))
+    .output(type<Updated>()),
   suggestOrder: bySessions.input(several).output(type<string[]>()),
   /** Its state after each step. Leaving the stream ends it. */
   trial: bySessions.input(trialRequest).output(eventIterator(type<Trial>())),
@@ -88,8 +98,8 @@ export const landing = {
   land: bySessions.input(landingRequest).output(type<Landed>()),
   startAttempts: byRepository.input(attempts).output(sessionList),
   /** Archives the task's other attempts, and returns them. */
-  keep: bySession.input(ofSession).output(sessionList),
-  patches: bySession.input(ofSession).output(type<FilePatch[]>()),
+  keep: bySessionWithBase.input(ofSession).output(sessionList),
+  patches: bySessionWithBase.input(ofSession).output(type<FilePatch[]>()),
   /** The newest open issues and pull requests. */
   forgeItems: byRepository.input(ofRepository).output(type<ForgeItem[]>()),
 }

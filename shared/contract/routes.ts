@@ -1,5 +1,6 @@
 // Each procedure starts from one of these, which says what machine answers it.
-import { oc, type } from '@orpc/contract'
+import { eventIterator, oc, type } from '@orpc/contract'
+import type { LoggedEvent } from '../events.ts'
 import type { Session } from '../session.ts'
 import type { ArchivePlan } from '../worktree.ts'
 
@@ -11,15 +12,21 @@ export interface Route {
   otherwise: 'picked' | 'here'
   /** It opens a window, which would be on a screen that the user is not looking at. */
   needsScreen?: true
+  /** Base branches that may have been renamed are looked for first: those of the sessions it names, or of all. */
+  checksBase?: 'named' | 'all'
+  /** It answers for every machine, so a mistyped machine has to be refused for it. */
+  gathers?: true
 }
 
-const route = (declared: Partial<Route>) => oc.$meta<Route>({ otherwise: 'picked', ...declared })
+export const route = (declared: Partial<Route>) => oc.$meta<Route>({ otherwise: 'picked', ...declared })
 
 export const here = route({ otherwise: 'here' })
+export const gathered = route({ otherwise: 'here', gathers: true })
 export const onPicked = route({})
 export const bySession = route({ session: 'id' })
+export const bySessionWithBase = route({ session: 'id', checksBase: 'named' })
 export const bySessionWithScreen = route({ session: 'id', needsScreen: true })
-export const bySessions = route({ session: 'ids' })
+export const bySessions = route({ session: 'ids', checksBase: 'named' })
 export const byRepository = route({ repository: 'repositoryId' })
 export const byRepositoryOrHere = route({ repository: 'repositoryId', otherwise: 'here' })
 export const bySessionOrRepository = route({ session: 'id', repository: 'repositoryId' })
@@ -29,3 +36,8 @@ export const byMemoryOwner = route({ session: 'sessionId', repository: 'reposito
 export const session = type<Session>()
 export const sessionList = type<Session[]>()
 export const archived = type<ArchivePlan & { session: Session }>()
+
+/** A host that passes these on takes them up again after a dropped link. The input has `id` and `after`. */
+export const sessionEvents = eventIterator(type<LoggedEvent[]>())
+/** An address on the loopback of the machine that answers. A host that passes it on forwards the port. */
+export const loopbackUrl = type<string>()

@@ -8,7 +8,16 @@ import { levels, scopes } from '../permissions.ts'
 import type { Session } from '../session.ts'
 import { type Image, imageTypes } from '../target.ts'
 import { ofSession } from './common.ts'
-import { byRepository, bySession, here, session, sessionList } from './routes.ts'
+import {
+  byRepository,
+  bySession,
+  bySessionWithBase,
+  gathered,
+  route,
+  session,
+  sessionEvents,
+  sessionList,
+} from './routes.ts'
 
 const images = z
   .array(
@@ -87,14 +96,12 @@ export type SearchHit = Pick<Session, 'id' | 'title' | 'status'> & { excerpt: st
 
 export const sessions = {
   start: byRepository.input(newSession).output(session),
-  get: bySession.input(ofSession).output(session),
-  list: here.output(sessionList),
+  get: bySessionWithBase.input(ofSession).output(session),
+  list: route({ otherwise: 'here', gathers: true, checksBase: 'all' }).output(sessionList),
   /** Every session, then those that changed and the ids of those that were deleted. */
-  watch: here.output(eventIterator(type<{ changed: Session[]; deleted: string[] }>())),
+  watch: gathered.output(eventIterator(type<{ changed: Session[]; deleted: string[] }>())),
   /** The events after `after`, then new ones as they come. The first batch may be empty. */
-  events: bySession
-    .input(ofSession.extend({ after: z.int().min(0) }))
-    .output(eventIterator(type<LoggedEvent[]>())),
+  events: bySession.input(ofSession.extend({ after: z.int().min(0) })).output(sessionEvents),
   /** A page of the events that come just before `before`, or of the latest ones. */
   earlier: bySession
     .input(ofSession.extend({ before: z.int().min(1).optional() }))
@@ -121,7 +128,7 @@ export const sessions = {
     )
     .output(session),
   pin: bySession.input(ofSession.extend({ pinned: z.boolean() })).output(session),
-  search: here.input(z.object({ query: z.string() })).output(type<SearchHit[]>()),
+  search: gathered.input(z.object({ query: z.string() })).output(type<SearchHit[]>()),
   export: bySession.input(ofSession.extend({ format: z.enum(exportFormats) })).output(type<string>()),
   answer: bySession.input(answer).output(session),
 }

@@ -2,7 +2,16 @@ import { type } from '@orpc/contract'
 import { z } from 'zod'
 import { type ArchivePlan, type DeletePlan, type DiskUse, worktreeOpeners } from '../worktree.ts'
 import { ofSession } from './common.ts'
-import { archived, bySession, bySessionWithScreen, onPicked, session } from './routes.ts'
+import {
+  archived,
+  bySession,
+  bySessionWithBase,
+  bySessionWithScreen,
+  loopbackUrl,
+  onPicked,
+  route,
+  session,
+} from './routes.ts'
 
 const forced = ofSession.extend({ force: z.boolean().optional() })
 
@@ -21,16 +30,16 @@ export const worktrees = {
   /** The address at which the user reaches what the session serves on its `PORT`. */
   serverUrl: bySession
     .input(ofSession.extend({ port: z.int().min(1).max(65_535).optional() }))
-    .output(type<string>()),
+    .output(loopbackUrl),
   previewArchive: bySession.input(ofSession).output(type<ArchivePlan>()),
   /** Without `force`, refuses to drop anything but dependencies. */
   archive: bySession.input(forced).output(archived),
   unarchive: bySession.input(ofSession).output(session),
-  previewDelete: bySession.input(ofSession).output(type<DeletePlan>()),
+  previewDelete: bySessionWithBase.input(ofSession).output(type<DeletePlan>()),
   /** Removes the worktree, the branch and all of the session's data. Without `force`, refuses unmerged work. */
-  delete: bySession.input(forced).output(type<void>()),
+  delete: bySessionWithBase.input(forced).output(type<void>()),
   /** Looks for worktrees and repositories that are not where they were left. */
-  check: onPicked.output(type<void>()),
+  check: route({ checksBase: 'all' }).output(type<void>()),
   /** Fixes a worktree's link to git, takes it up at `path`, or makes it again from the last checkpoint. Lost checkpoints start afresh. */
   recover: bySession
     .input(ofSession.extend({ path: z.string().trim().min(1, 'Enter a folder.').optional() }))

@@ -6,17 +6,13 @@ import { findLostCheckpoints } from '../../sessions/lifecycle/lost-checkpoints.t
 import type { Call } from '../remotes/call.ts'
 import type { ApiContext } from './implementer.ts'
 
-const NEEDS_BASE = /^(delivery|landing)\.|^worktrees\.(delete|previewDelete)$|^sessions\.get$/
-const NEEDS_EVERY_BASE = /^(sessions\.list|worktrees\.check)$/
-
 function sessionsNamed({ log }: ApiContext, { sessionIds }: Call): Session[] {
   return log.list().filter(({ id }) => sessionIds.some((prefix) => id.startsWith(prefix)))
 }
 
 export async function followBases(context: ApiContext, call: Call): Promise<void> {
-  const name = call.path.join('.')
-  if (NEEDS_EVERY_BASE.test(name)) await context.baseNames.check()
-  else if (NEEDS_BASE.test(name)) await context.baseNames.check(sessionsNamed(context, call))
+  if (call.route.checksBase === 'all') await context.baseNames.check()
+  else if (call.route.checksBase) await context.baseNames.check(sessionsNamed(context, call))
 }
 
 /** The problem behind an error of git's or SQLite's, or else that error. */

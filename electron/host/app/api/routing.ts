@@ -20,9 +20,9 @@ export const remoteNews = ({ machine, remotes }: ApiContext) => (machine === ITS
 /** Undefined for this machine. A session or a repository that the call names decides, and then the caller's pick. */
 export async function destinationOf(context: ApiContext, call: Call): Promise<Remote | undefined> {
   const { machine, remotes, log, repositories } = context
-  const { path, route, sessionIds, repositoryId } = call
-  // So that a mistyped machine is refused, and not given the sessions of them all.
-  if (machine && machine !== ITSELF && path[0] === 'sessions') remotes.get(machine)
+  const { route, sessionIds, repositoryId } = call
+  // A mistyped machine is refused, even when a session that is named would decide.
+  if (machine && machine !== ITSELF && (route.gathers || sessionIds.length > 0)) remotes.get(machine)
   if (machine === ITSELF || (!machine && remotes.list().length === 0)) return undefined
   const [session = ''] = sessionIds.filter((id) => id !== HOST_TERMINALS)
   if (!session && !repositoryId && route.otherwise === 'here') return undefined

@@ -2,7 +2,7 @@
 
 import { once } from 'node:events'
 import { callByPath } from '#shared/client.ts'
-import { archived, session, sessionList } from '#shared/contract/routes.ts'
+import { archived, loopbackUrl, session, sessionEvents, sessionList } from '#shared/contract/routes.ts'
 import type { LoggedEvent } from '#shared/events.ts'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
@@ -16,14 +16,13 @@ export async function relay(
   remote: Remote,
   { path, input, signal, route, outputSchema }: Call,
 ): Promise<unknown> {
-  const name = path.join('.')
   if (route.needsScreen)
     throw new CoppiceError(
       'remote-files',
       `These files are on ${remote.name}, so no program here can open them. Use the Terminal tab, or your editor's SSH support.`,
     )
   const { client } = remote.requireLink()
-  if (name === 'sessions.events')
+  if (outputSchema === sessionEvents)
     return eventsAcrossLinks(remote, input as { id: string; after: number }, signal)
   const output = await callByPath(client, path, input, { signal }).catch((error) => {
     if (!isCut(error)) throw error
@@ -32,7 +31,7 @@ export async function relay(
       `The link to ${remote.name} dropped before it answered. Once it is back, look whether this was done.`,
     )
   })
-  if (name === 'worktrees.serverUrl') return forwardUrl(settings, remote.name, String(output))
+  if (outputSchema === loopbackUrl) return forwardUrl(settings, remote.name, String(output))
   return withMachine(remote, outputSchema, output)
 }
 
