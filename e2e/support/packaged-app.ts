@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { _electron } from '@playwright/test'
-import { killGroup } from '../../electron/host/base/git/run.ts'
+import { killGroup } from '../../electron/host/base/platform/kill.ts'
 import { root } from './world.ts'
 
 export const NO_RUNTIME =

@@ -1,7 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { devNull, tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { platform } from '../platform/index.ts'
 import { porcelain } from './porcelain.ts'
 import { createGit, GitError } from './run.ts'
 import { transfers } from './transfers.ts'
@@ -48,4 +49,22 @@ test("a refused push fails with the server's words, and none of the progress", a
   expect(error).toBeInstanceOf(GitError)
   expect(error.output).toContain('remote: Not today')
   expect(error.output).not.toContain('objects')
+})
+
+test('giving up on a transfer also ends the helper that was waiting on the network', async () => {
+  const { cwd, git } = await repositoryBehindSsh()
+  writeFileSync(join(cwd, 'ssh'), `#!/bin/sh\necho $$ > ${cwd}/pid\nexec sleep 100\n`)
+  const patience = { timeout: 30_000 }
+  const stop = new AbortController()
+  const fetching = porcelain(git, { signal: stop.signal }, (client) => client.fetch(['work:remote.git']))
+  const helper = await vi.waitFor(
+    () => Number(/\d+/.exec(readFileSync(join(cwd, 'pid'), 'utf8'))[0]),
+    patience,
+  )
+  stop.abort()
+  await expect(fetching).rejects.toThrow('aborted')
+  await vi.waitFor(
+    () => expect(platform.processes.live().map(({ pid }) => pid)).not.toContain(helper),
+    patience,
+  )
 })

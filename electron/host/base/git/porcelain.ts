@@ -1,7 +1,13 @@
 // Clone, fetch, push, branches and remotes, through simple-git. Plumbing on bytes is in run.ts.
+
+import { randomUUID } from 'node:crypto'
 import { type SimpleGit, simpleGit } from 'simple-git'
+import { platform } from '../platform/index.ts'
+import { kill } from '../platform/kill.ts'
 import { contextOf, type Environment, type Git, GitError, type ProcessResult } from './run.ts'
 import { transfers } from './transfers.ts'
+
+const MARK_VARIABLE = 'COPPICE_GIT_CALL'
 
 export interface PorcelainOptions {
   env?: Environment
@@ -9,18 +15,24 @@ export interface PorcelainOptions {
   signal?: AbortSignal
   /** Such as "Pushing main". The window shows it with the transfer's progress. */
   label?: string
+  input?: string
+  /** Given what it prints, as it comes. */
+  onProgress?(text: string): void
 }
 
 /** Runs where `git` does, with its settings, and fails with the same errors. */
 export async function porcelain<Result>(
   git: Git,
-  { signal, label, ...more }: PorcelainOptions,
+  { signal, label, input, onProgress, ...more }: PorcelainOptions,
   work: (git: SimpleGit) => Promise<Result>,
 ): Promise<Result> {
   const context = contextOf(git)
   const config = { ...context.config, ...more.config }
+  const mark = randomUUID()
   const env = Object.fromEntries(
-    Object.entries({ ...context.env, ...more.env }).filter(([, value]) => value !== undefined),
+    Object.entries({ ...context.env, ...more.env, [MARK_VARIABLE]: mark }).filter(
+      ([, value]) => value !== undefined,
+    ),
   )
   const configInEnv = Object.entries(env).flatMap(([name, key = '']) =>
     /^GIT_CONFIG_KEY_/.test(name) ? key : [],
@@ -31,6 +43,7 @@ export async function porcelain<Result>(
     baseDir: context.cwd,
     config: Object.entries(config).map(([key, value]) => `${key}=${value}`),
     abort: signal,
+    input: () => input,
     progress: transfer?.report,
     // It would otherwise drop the user's own set-up, such as GIT_SSH_COMMAND.
     allowEnvironment: Object.keys(env),
@@ -42,13 +55,22 @@ export async function porcelain<Result>(
       return error ?? (failure && new Error())
     },
   })
+  if (onProgress)
+    client.outputHandler((_program, _stdout, stderr) => stderr.on('data', (chunk) => onProgress(`${chunk}`)))
   try {
     return await work(client.env(env))
   } catch (error) {
+    if (signal?.aborted) endHelpers(mark)
     signal?.throwIfAborted()
     const command = (error as { task?: { commands: string[] } }).task?.commands[0]
     throw failure && command ? new GitError(command, failure) : error
   }
+}
+
+/** simple-git signals git alone, which leaves ssh or the HTTP helper waiting on the network. */
+function endHelpers(mark: string): void {
+  const { live, environmentOf } = platform.processes
+  for (const one of live()) if (environmentOf(one).includes(`${MARK_VARIABLE}=${mark}`)) kill(one.pid)
 }
 
 const PROGRESS = /^(remote: )?([A-Z][a-z]+ (objects|deltas): |Total \d+ \(delta|Delta compression using)/

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process'
 import { CoppiceError } from '#shared/problem.ts'
+import { killGroup } from '../platform/kill.ts'
 
 export type Environment = Record<string, string | undefined>
 
@@ -110,12 +111,12 @@ export function contextOf(git: Git): Required<GitContext> {
 }
 
 export function createGit(context: GitContext): Git {
-  const { cwd, env, config = {} } = context
+  const { cwd, config = {} } = context
   const configArgs = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`])
   const git: Git = async (args, options = {}) => {
     // With -C rather than cwd, a missing folder is git's error and ENOENT can only mean git itself.
     const child = spawn('git', ['-C', cwd, ...configArgs, ...args], {
-      env: { ...process.env, ...baseEnvironment, ...env, ...options.env },
+      env: { ...contextOf(git).env, ...options.env },
       signal: options.signal,
       // In a group of its own, so that giving up also ends the helper that is waiting on the network.
       detached: options.signal !== undefined,
@@ -149,12 +150,4 @@ export function withEnvironment(git: Git, env: Environment): Git {
 
 function gitMissing(): CoppiceError {
   return new CoppiceError('git-missing', 'git was not found. Install git 2.38 or newer, then try again.')
-}
-
-export function killGroup(leader: number | undefined): void {
-  try {
-    if (leader) process.kill(-leader, 'SIGKILL')
-  } catch {
-    // Nothing was left in it.
-  }
 }

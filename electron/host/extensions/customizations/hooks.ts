@@ -28,7 +28,6 @@ const OTHER_EVENTS =
   /^(sessionEnd|errorOccurred|postToolUseFailure|permissionRequest|notification|userPromptTransformed)$/i
 
 const DEFAULT_TIMEOUT_SECONDS = 30
-const PLATFORM = platform.hookKey
 
 const line = z.string()
 const seconds = z.number().positive().max(86_400)
@@ -103,13 +102,13 @@ function loadEntries(
       source.report(
         'warning',
         [...place, 'command'],
-        `command should be one line, and other programs skip this form. Here its “${plain[PLATFORM] ? PLATFORM : 'default'}” is used.`,
+        `command should be one line, and other programs skip this form. Here its “${plain[platform.hookKey] ? platform.hookKey : 'default'}” is used.`,
       )
     const program =
-      fields[PLATFORM] ??
+      fields[platform.hookKey] ??
       fields.bash ??
       fields.exec ??
-      (typeof plain === 'object' ? (plain[PLATFORM] ?? plain.default) : plain)
+      (typeof plain === 'object' ? (plain[platform.hookKey] ?? plain.default) : plain)
     if (!program?.trim()) {
       const isForOthers = ['windows', 'powershell', 'osx', 'linux'].some((key) => source.at([...place, key]))
       return refuse(

@@ -4,7 +4,7 @@ import { dirname, relative, sep } from 'node:path'
 import type { Permit } from '#shared/permissions.ts'
 import { contains, covers, fromSetting, isGlob } from '../../base/paths.ts'
 import { platform } from '../../base/platform/index.ts'
-import { allow, allowByGrant, deny, fileSystemKey, findGrant, type Rules, type Ruling } from './rules.ts'
+import { allow, allowByGrant, deny, findGrant, type Rules, type Ruling } from './rules.ts'
 import { sensitivity } from './sensitive-files.ts'
 
 export interface FileEffect {
@@ -28,7 +28,12 @@ export const isInGitFolder = (path: string) => path.split(sep).some((part) => pa
 
 /** The file-system lists, with absolute paths. */
 export function pathLists({ settings, folders }: Rules) {
-  const { allowRead = [], allowWrite = [], denyRead = [], denyWrite = [] } = settings.get(fileSystemKey)
+  const {
+    allowRead = [],
+    allowWrite = [],
+    denyRead = [],
+    denyWrite = [],
+  } = settings.get(platform.fileSystemSetting)
   const { checkout = folders.worktree, worktree } = folders
   const absolute = (path: string, base: string) => fromSetting(path.replace(/(.)\/\*\*$/, '$1'), base)
   // `./build` means the worktree's, which is open already. `../library` means the one beside the checkout.
@@ -55,7 +60,7 @@ export function whyClosed({ kind, path, named }: FileEffect, rules: Rules): stri
   const applies = (entry: string) =>
     !(isOwn && covers(entry, data)) && (covers(entry, path) || covers(entry, named))
   for (const [name, entries] of Object.entries(lists)) {
-    if (entries.some(applies)) return `It is listed under ${name} in ${fileSystemKey}.`
+    if (entries.some(applies)) return `It is listed under ${name} in ${platform.fileSystemSetting}.`
   }
   if (isOwn) return undefined
   if (contains(data, path)) return "That path holds Coppice's own data and other sessions' work."
@@ -75,12 +80,12 @@ export function decideFile(effect: FileEffect, rules: Rules): Ruling {
   const opens = (entry: string) => covers(entry, path) && !(inCheckout && covers(entry, dirname(checkout)))
   const { allowRead, allowWrite } = pathLists(rules)
   if ([...allowWrite, ...(kind === 'read' ? allowRead : [])].some(opens))
-    return allow(`Allowed by ${fileSystemKey}.`)
+    return allow(`Allowed by ${platform.fileSystemSetting}.`)
   if (effect.confined)
     return kind === 'read'
       ? allow('The sandbox decides what it can read.')
       : deny(
-          `The sandbox lets it write only in the worktree and $TMPDIR. The user can add a folder to allowWrite in ${fileSystemKey}.`,
+          `The sandbox lets it write only in the worktree and $TMPDIR. The user can add a folder to allowWrite in ${platform.fileSystemSetting}.`,
         )
   const grant = findGrant(
     rules,

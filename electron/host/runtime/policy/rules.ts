@@ -60,8 +60,6 @@ export const nameGrant = ({ permit, scope }: Grant) =>
 
 export const allowByGrant = (grant: Grant) => allow(`Allowed by ${nameGrant(grant)}.`)
 
-export const fileSystemKey = platform.fileSystemSetting
-
 /** What an administrator has settled, no grant adds to. */
 export function isGrantable(settings: Layers, permit: Permit): boolean {
   const mayLeave = settings.get('chat.agent.sandbox.allowUnsandboxedCommands')
@@ -84,11 +82,13 @@ export function isGrantable(settings: Layers, permit: Permit): boolean {
     case 'file':
     case 'folder':
     case 'writable':
-      return mayLeave && !settings.isLocked(fileSystemKey)
+      return mayLeave && !settings.isLocked(platform.fileSystemSetting)
     case 'read':
-      return !settings.isLocked(fileSystemKey)
+      return !settings.isLocked(platform.fileSystemSetting)
     case 'write':
-      return !settings.isLocked(fileSystemKey) && !settings.isLocked('chat.tools.edits.autoApprove')
+      return (
+        !settings.isLocked(platform.fileSystemSetting) && !settings.isLocked('chat.tools.edits.autoApprove')
+      )
   }
 }
 

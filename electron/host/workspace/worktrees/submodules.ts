@@ -1,5 +1,6 @@
 // `git submodule update` would write to the user's git config, and keep each submodule's git directory where
 // the sandbox cannot see it. So each becomes a small repository of its own, built aside and moved into place.
+
 import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises'
 import { join, posix } from 'node:path'
@@ -7,6 +8,7 @@ import { count } from '#shared/words.ts'
 import type { Readiness } from '#shared/worktree.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { readConfig, readConfigMatching } from '../../base/git/config.ts'
+import { porcelain } from '../../base/git/porcelain.ts'
 import { resolveCommit } from '../../base/git/refs.ts'
 import type { Git } from '../../base/git/run.ts'
 import { listEntries, SUBMODULE_MODE } from '../../base/git/trees.ts'
@@ -76,14 +78,16 @@ async function build(
   await mkdir(folder, { recursive: true })
   const git = checkoutGit({ path: folder })
   await git(['init', '-q', '--template=', `--object-format=${commit.length > 40 ? 'sha256' : 'sha1'}`])
-  await git(
-    ['-c', 'protocol.version=2', 'fetch', '--progress', '--depth=1', '--no-tags', '--', source, commit],
+  await porcelain(
+    git,
     {
+      config: { 'protocol.version': '2' },
       // As git itself does for submodules: an address from a file may not use every transport.
       env: { GIT_PROTOCOL_FROM_USER: isLocal ? '1' : '0' },
       signal: step.signal,
       onProgress: step.output,
     },
+    (client) => client.fetch(['--progress', '--depth=1', '--no-tags', '--', source, commit]),
   )
   // The remote is named for Git LFS alone, and not saved, since its address may hold a login.
   await git(['-c', `remote.origin.url=${source}`, 'checkout', '-q', '--detach', commit], {

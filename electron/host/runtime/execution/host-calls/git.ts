@@ -6,7 +6,7 @@ import { promisify } from 'node:util'
 import type { SimpleGit } from 'simple-git'
 import { shellLine } from '#shared/words.ts'
 import { readConfigMatching } from '../../../base/git/config.ts'
-import { porcelain } from '../../../base/git/porcelain.ts'
+import { type PorcelainOptions, porcelain } from '../../../base/git/porcelain.ts'
 import { FETCH_ONLY, NO_PROMPTS } from '../../../base/git/run.ts'
 import { withoutLogins } from '../../../workspace/ecosystems/redact.ts'
 import { checkoutGit } from '../../../workspace/worktrees/repositories.ts'
@@ -70,11 +70,9 @@ async function reach(worktree: Worktree, remote: string) {
   const config = await readUsersConfig(worktree)
   if (!config[`remote.${remote}.url`]) throw new Error(`Your checkout has no remote ${remote}.`)
   const git = checkoutGit(worktree.repository)
-  const run = (args: string[], input?: string) =>
-    git(args, { input, env: NO_PROMPTS, signal: AbortSignal.timeout(TIMEOUT_MS) })
-  const ask = <Result>(work: (client: SimpleGit) => Promise<Result>) =>
-    porcelain(git, { env: NO_PROMPTS, signal: AbortSignal.timeout(TIMEOUT_MS) }, work)
-  return { config, run, ask }
+  const ask = <Result>(work: (client: SimpleGit) => Promise<Result>, options?: PorcelainOptions) =>
+    porcelain(git, { ...options, env: NO_PROMPTS, signal: AbortSignal.timeout(TIMEOUT_MS) }, work)
+  return { config, ask }
 }
 
 export async function listRemote(worktree: Worktree, { remote }: CallOf<'list'>): Promise<Buffer> {
@@ -96,16 +94,16 @@ export async function fetchObjects(
   worktree: Worktree,
   { remote, objects, lazily }: CallOf<'fetch'>,
 ): Promise<void> {
-  const { config, run } = await reach(worktree, remote)
-  const asGitDoes = ['-c', 'fetch.negotiationAlgorithm=noop', 'fetch', ...FETCH_ONLY, '--filter=blob:none']
-  await run(
-    [
-      ...(lazily && isPromisor(config, remote) ? asGitDoes : ['fetch', ...FETCH_ONLY]),
-      '--stdin',
-      '--',
-      remote,
-    ],
-    `${objects.join('\n')}\n`,
+  const { config, ask } = await reach(worktree, remote)
+  // As git itself asks for what a partial clone lacks.
+  const isLazy = lazily && isPromisor(config, remote)
+  await ask(
+    (client) =>
+      client.fetch([...FETCH_ONLY, ...(isLazy ? ['--filter=blob:none'] : []), '--stdin', '--', remote]),
+    {
+      config: isLazy ? { 'fetch.negotiationAlgorithm': 'noop' } : {},
+      input: `${objects.join('\n')}\n`,
+    },
   )
 }
 
