@@ -9,7 +9,7 @@ files:
   - assets/agents/**
   - assets/templates/**
   - assets/tour/**
-  - "!node_modules/{electron,node}/**"
+  - "!node_modules/{electron,node-linux-*,node-darwin-*,node-bin-darwin-*}/**"
   - "!**/node_modules/**/{docs,skills}/**"
   - "!**/node_modules/tree-sitter-bash/{src,prebuilds}/**"
 # The host and its helpers are plain Node programs, and the sandbox mounts and runs some of these files.
@@ -28,8 +28,16 @@ electronFuses:
 linux:
   target: tar.gz
   category: Development
+  # `coppice` is a script, which can still say what is wrong when Electron aborts as it starts.
+  executableName: coppice-window
+  extraFiles:
+    - { from: assets/launchers/linux, to: coppice }
 mac:
   target: dmg
   category: public.app-category.developer-tools
-win:
-  target: nsis
+  extraResources:
+    - { from: assets/launchers/macos, to: bin/coppice }
+  extendInfo:
+    # So that a folder can be dropped on the Dock's icon.
+    CFBundleDocumentTypes:
+      - { CFBundleTypeRole: Viewer, LSHandlerRank: None, LSItemContentTypes: [public.folder] }

@@ -7,6 +7,8 @@ const bridge: ShellBridge = {
   pickFolder: () => ipcRenderer.invoke(shellChannels.pickFolder),
   setBadge: (count) => ipcRenderer.invoke(shellChannels.setBadge, count),
   focus: () => ipcRenderer.invoke(shellChannels.focus),
+  notify: (notice) => ipcRenderer.invoke(shellChannels.notify, notice),
+  dismiss: (id) => ipcRenderer.invoke(shellChannels.dismiss, id),
   // Before Electron 29, a file carried its own path.
   pathOf: (file) => (file as { path?: string }).path ?? webUtils.getPathForFile(file),
   holdQuit: (isHeld) => ipcRenderer.invoke(shellChannels.holdQuit, isHeld),

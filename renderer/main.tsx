@@ -1,3 +1,6 @@
+import { isMac } from './state/commands.ts'
+import { aloneSession } from './state/own-window.ts'
+import { shell } from './state/shell.ts'
 import '@fontsource-variable/inter'
 import '@fontsource-variable/jetbrains-mono'
 import './ui/theme.css'
@@ -8,6 +11,10 @@ import { stayConnected } from './state/connection.ts'
 import { followMachine } from './state/machine.ts'
 import { queryClient } from './state/queries.ts'
 
+document.documentElement.toggleAttribute(
+  'data-draws-title-bar',
+  isMac && shell !== undefined && !aloneSession,
+)
 followMachine()
 void stayConnected()
 createRoot(document.getElementById('root') as HTMLElement).render(

@@ -7,8 +7,34 @@ import { fileURLToPath } from 'node:url'
 
 export const root = dirname(dirname(fileURLToPath(import.meta.url)))
 
-/** The project's own Node, a dependency, which is newer than the one that the machine must have. */
-export const node = join(root, 'node_modules/node/bin', process.platform === 'win32' ? 'node.exe' : 'node')
+export function fail(message) {
+  console.error(message)
+  process.exit(1)
+}
+
+if (process.platform === 'win32')
+  fail('On Windows, run Coppice in WSL 2: https://learn.microsoft.com/windows/wsl/install')
+
+/** The first with all that the host uses, such as setting the certificates. */
+const OLDEST_NODE = '24.5'
+
+export const isNodeNewEnough = process.versions.node.localeCompare(OLDEST_NODE, 'en', { numeric: true }) >= 0
+
+/** The project's own Node is an optional dependency, which npm drops without a word if it cannot be had. */
+export function findNode() {
+  const name = `${process.platform}-${process.arch}`
+  const own = join(
+    root,
+    'node_modules',
+    name === 'darwin-arm64' ? `node-bin-${name}` : `node-${name}`,
+    'bin/node',
+  )
+  if (existsSync(own)) return own
+  if (isNodeNewEnough) return process.execPath
+  fail(
+    `Coppice needs Node ${OLDEST_NODE} or newer, and npm did not install its own copy. Install a newer Node, or remove node_modules and install again without --omit=optional.`,
+  )
+}
 
 /** Output goes to standard error, because `npm run -s cli -- … --json` owns standard output. */
 export function runOrExit(what, command, args, options = {}) {
@@ -21,12 +47,12 @@ export function runOrExit(what, command, args, options = {}) {
 
 export function npmOrExit(what, args) {
   const quiet = ['--no-audit', '--no-fund', '--loglevel=error']
-  runOrExit(what, 'npm', [...args, ...quiet], { shell: process.platform === 'win32' })
+  runOrExit(what, 'npm', [...args, ...quiet])
 }
 
 /** Hands this process's arguments to the command line, on the project's own Node, and ends as it ends. */
 export function runCli(options) {
-  const cli = spawn(node, [join(root, 'dist/node/cli.js'), ...process.argv.slice(2)], {
+  const cli = spawn(findNode(), [join(root, 'dist/node/cli.js'), ...process.argv.slice(2)], {
     stdio: 'inherit',
     ...options,
   })
@@ -57,7 +83,9 @@ export function ensureBuilt() {
     (file) => !file.endsWith('.test.ts'),
   )
   const fingerprint = inputs.map((file) => `${file} ${statSync(join(root, file)).mtimeMs}`).join('\n')
-  whenChanged(join(root, 'dist/.built'), fingerprint, () => runOrExit('Building', node, ['scripts/build.js']))
+  whenChanged(join(root, 'dist/.built'), fingerprint, () =>
+    runOrExit('Building', findNode(), ['scripts/build.js']),
+  )
 }
 
 /** The environment without what `npm run` adds. Agents would otherwise get Coppice's own node and tsc. */

@@ -5,21 +5,7 @@
 // script named build, prepare, prepack or any kind of install, npm runs a second global install over the first.
 import { accessSync, constants, existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { node, npmOrExit, root, runCli, runOrExit } from './checkout.js'
-
-/** The first with all that the host uses, such as node:sqlite. */
-const OLDEST_NODE = 24
-
-function fail(message) {
-  console.error(message)
-  process.exit(1)
-}
-
-const isNodeNewEnough = Number.parseInt(process.versions.node, 10) >= OLDEST_NODE
-if (!isNodeNewEnough && !existsSync(node))
-  fail(
-    `Coppice needs Node ${OLDEST_NODE}, and its own copy was not installed. Use a newer Node, or install Coppice again without --ignore-scripts or --omit=optional.`,
-  )
+import { fail, findNode, isNodeNewEnough, npmOrExit, root, runCli, runOrExit } from './checkout.js'
 
 // The page is the last part to be built.
 if (!existsSync(join(root, 'dist/renderer/index.html'))) {
@@ -30,7 +16,7 @@ if (!existsSync(join(root, 'dist/renderer/index.html'))) {
   }
   const inPlace = ['--no-save', '--global=false']
   npmOrExit('Fetching what builds Coppice, once', ['install', '--include=dev', ...inPlace])
-  runOrExit('Building', isNodeNewEnough ? process.execPath : node, ['scripts/build.js'])
+  runOrExit('Building', findNode(), ['scripts/build.js'])
   npmOrExit('Tidying up', ['prune', '--omit=dev', ...inPlace])
 }
 

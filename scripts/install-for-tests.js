@@ -4,6 +4,7 @@ import {
   basicPackages,
   ensureActionlint,
   ensureAgents,
+  ensureBrowser,
   ensureGitea,
   ensureSystemPackages,
   ensureToolchains,
@@ -13,6 +14,7 @@ import {
 export async function installForQuickTests() {
   ensureInstalled()
   ensureSystemPackages(basicPackages)
+  ensureBrowser()
   await ensureGitea()
 }
 

@@ -1,6 +1,6 @@
 // `npm run test:agents`: the tests that run real agent programs, with all five.
 import { spawnSync } from 'node:child_process'
-import { ensureBuilt, node, root } from './checkout.js'
+import { ensureBuilt, findNode, root } from './checkout.js'
 import { installForEveryTest } from './install-for-tests.js'
 
 process.env.COPPICE_TEST_AGENTS ??= 'claude,codex,copilot,gemini,opencode'
@@ -14,4 +14,4 @@ const args = [
   'e2e/agent-programs/targets.test.ts',
   'e2e/agent-programs/logins.test.ts',
 ]
-process.exit(spawnSync(node, args, { cwd: root, stdio: 'inherit' }).status ?? 1)
+process.exit(spawnSync(findNode(), args, { cwd: root, stdio: 'inherit' }).status ?? 1)

@@ -1,11 +1,11 @@
 // `npm run test:live`: a real model through llama.cpp's server. It downloads both, so it is not part of CI.
-import { ensureBuilt, ensureInstalled, node, runOrExit } from './checkout.js'
+import { ensureBuilt, ensureInstalled, findNode, runOrExit } from './checkout.js'
 import { basicPackages, ensureSystemPackages } from './test-tools.js'
 
 ensureInstalled()
 ensureSystemPackages(basicPackages)
 ensureBuilt()
-runOrExit('Testing with a real model', node, [
+runOrExit('Testing with a real model', findNode(), [
   'node_modules/vitest/vitest.mjs',
   'run',
   '--config',

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
-import { root, runOrExit } from './checkout.js'
+import { fail, findNode, root, runOrExit } from './checkout.js'
 
 export const cache = join(root, '.cache')
 
@@ -14,6 +14,8 @@ export function findProgram(...names) {
 
 export const chromiumProgram = () =>
   process.env.COPPICE_TEST_CHROMIUM ?? findProgram('chromium', 'chromium-browser', 'google-chrome')
+
+const isDebian = () => /^ID=debian$/m.test(readFileSync('/etc/os-release', 'utf8'))
 
 const hasLibrary = (name) => spawnSync('/sbin/ldconfig', ['-p'], { encoding: 'utf8' }).stdout?.includes(name)
 
@@ -28,7 +30,8 @@ export const basicPackages = {
   curl: () => findProgram('curl'),
   'git-lfs': () => findProgram('git-lfs'),
   'openssh-client': () => findProgram('ssh-keygen'),
-  'chromium-headless-shell': windowBrowser,
+  // Ubuntu has no such package, and there Playwright's own is used.
+  'chromium-headless-shell': () => windowBrowser() ?? !isDebian(),
   dbus: () => findProgram('dbus-daemon'),
   'gnome-keyring': () => findProgram('gnome-keyring-daemon'),
 }
@@ -44,15 +47,33 @@ export const morePackages = {
   gh: () => findProgram('gh'),
   'openssh-server': () => existsSync('/usr/sbin/sshd'),
   podman: () => findProgram('podman'),
+  'libfuse3-dev': () => existsSync('/usr/include/fuse3/fuse.h'),
+  iproute2: () => findProgram('ip') ?? existsSync('/usr/sbin/ip'),
+  procps: () => findProgram('ps'),
   runc: () => findProgram('runc') ?? existsSync('/usr/sbin/runc'),
 }
 
+/** The tests' scripted agents write their commands for GNU's tools. */
+const HOMEBREW_PACKAGES = { 'git-lfs': 'git-lfs', 'gnu-sed': 'gsed', coreutils: 'gtimeout' }
+
+function ensureHomebrewPackages() {
+  const missing = Object.keys(HOMEBREW_PACKAGES).filter((name) => !findProgram(HOMEBREW_PACKAGES[name]))
+  if (missing.length === 0) return
+  if (!findProgram('brew')) fail(`The tests need ${missing.join(', ')}. Install Homebrew, then try again.`)
+  runOrExit(`Installing ${missing.join(', ')}`, 'brew', ['install', ...missing])
+}
+
+/** Playwright does nothing if it has it already. */
+export function ensureBrowser() {
+  if (windowBrowser()) return
+  const args = ['node_modules/@playwright/test/cli.js', 'install', 'chromium-headless-shell']
+  runOrExit("Installing Playwright's Chromium", findNode(), args)
+}
+
 export function ensureSystemPackages(systemPackages) {
-  if (process.platform !== 'linux') {
-    console.error(
-      'The tests need Linux, for its sandbox, its keychain and /proc. Run them in a Debian virtual machine.',
-    )
-    process.exit(1)
+  if (process.platform === 'darwin') {
+    if (systemPackages === basicPackages) return ensureHomebrewPackages()
+    fail('These tests need Linux, for Podman, sshd and its namespaces. `npm test` runs on a Mac.')
   }
   const missing = Object.keys(systemPackages).filter((name) => !systemPackages[name]())
   if (missing.length === 0) return
@@ -138,7 +159,7 @@ export function ensureActionlint() {
 
 export async function ensureGitea() {
   if (existsSync(giteaProgram()) || installFromConda(`gitea=${GITEA_VERSION}`, join(cache, 'gitea'))) return
-  const url = `https://dl.gitea.com/gitea/${GITEA_VERSION}/gitea-${GITEA_VERSION}-linux-${process.arch === 'x64' ? 'amd64' : process.arch}`
+  const url = `https://dl.gitea.com/gitea/${GITEA_VERSION}/gitea-${GITEA_VERSION}-${process.platform === 'darwin' ? 'darwin-10.12' : 'linux'}-${process.arch === 'x64' ? 'amd64' : process.arch}`
   console.error('Downloading Gitea…')
   try {
     const [program, checksum] = await Promise.all([download(url), download(`${url}.sha256`)])

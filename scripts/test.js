@@ -5,7 +5,7 @@ import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmdirSync,
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join, relative } from 'node:path'
 import { parseArgs } from 'node:util'
-import { ensureBuilt, ensureInstalled, node, root } from './checkout.js'
+import { ensureBuilt, ensureInstalled, findNode, root } from './checkout.js'
 import { installForEveryTest, installForQuickTests } from './install-for-tests.js'
 
 const SLOWEST_SHOWN = 10
@@ -21,6 +21,7 @@ else {
   ensureBuilt()
 }
 
+const node = findNode()
 const reports = mkdtempSync(join(tmpdir(), 'coppice-reports-'))
 chmodSync(reports, 0o1777)
 const totals = { passed: 0, failed: 0, skipped: 0 }

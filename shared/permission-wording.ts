@@ -1,5 +1,5 @@
 import type { Blocked, Level, Opening, Permit, Scope } from './permissions.ts'
-import { hostAndPort } from './permissions.ts'
+import { hostAndPort, TRUST_SERVICE } from './permissions.ts'
 import type { Containment } from './target.ts'
 import { listed } from './words.ts'
 
@@ -91,7 +91,9 @@ function describePermit(permit: Permit): string {
     case 'port':
       return `commands to reach port ${permit.port} on this machine`
     case 'socket':
-      return `commands to use the socket ${quoted(permit.path)}`
+      return permit.path === TRUST_SERVICE
+        ? "commands to use macOS's certificate checks"
+        : `commands to use the socket ${quoted(permit.path)}`
     case 'file':
     case 'folder':
       return `commands to read ${quoted(permit.path)}`

@@ -13,6 +13,9 @@ export type Phase = 'request' | 'result'
 /** A `file` or a `folder` is opened for reading. */
 export type PathOpening = { kind: 'socket' | 'file' | 'folder' | 'writable'; path: string }
 
+/** macOS's checker of certificates. It serves commands as a socket's program would, and is granted as one. */
+export const TRUST_SERVICE = '/usr/libexec/trustd'
+
 /** Something on this machine that the sandbox hides, and that a project's tests may need. */
 export type Opening = { kind: 'port'; port: number } | PathOpening
 

@@ -15,6 +15,13 @@ export type MenuCommand = 'new-session' | 'add-repository' | 'settings' | 'palet
 
 export type ShellRequest = MenuCommand | 'ask-to-quit'
 
+export interface Notice {
+  /** It takes the place of an earlier one with this. */
+  id: string
+  title: string
+  body: string
+}
+
 /** What the desktop window gives the page as `window.coppiceShell`. A browser tab has none of it. */
 export interface ShellBridge {
   /** With `start`, a host is started if none is running. */
@@ -25,6 +32,9 @@ export interface ShellBridge {
   /** The number on the app's icon. */
   setBadge(count: number): Promise<void>
   focus(): Promise<void>
+  /** Resolves with whether it was clicked. */
+  notify(notice: Notice): Promise<boolean>
+  dismiss(id: string): Promise<void>
   /** Reports each folder that `coppice DIR` asks the window to open. Returns the way to stop listening. */
   onOpenFolder(listener: (folder: string) => void): () => void
   /** Where a dropped file or folder is. */
@@ -41,6 +51,8 @@ export const shellChannels = {
   pickFolder: 'coppice:pick-folder',
   setBadge: 'coppice:set-badge',
   focus: 'coppice:focus',
+  notify: 'coppice:notify',
+  dismiss: 'coppice:dismiss',
   openFolder: 'coppice:open-folder',
   request: 'coppice:request',
   holdQuit: 'coppice:hold-quit',

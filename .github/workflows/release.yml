@@ -13,26 +13,28 @@ jobs:
     # Each is built on its own platform, where npm installs that platform's native modules.
     strategy:
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
+        os: [ubuntu-latest, macos-latest]
     runs-on: ${{ matrix.os }}
-    defaults:
-      run:
-        shell: bash
     steps:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - run: test "$GITHUB_REF_NAME" = "v$(node -p "require('./package.json').version")"
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
       - run: npm ci
       - run: npm run bundle
       - run: npx electron-builder
+      - if: runner.os == 'Linux'
+        run: node scripts/build-deb.js
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}
           path: |
             release/*.tar.gz
             release/*.dmg
-            release/*.exe
+            release/*.deb
           if-no-files-found: error
 
   draft:

@@ -7,6 +7,7 @@ import { test } from '../support/fixtures.ts'
 import { serve } from '../support/loopback.ts'
 import { acting, PIXEL, puppetSession, usePuppet } from '../support/puppet.ts'
 import { run } from '../support/scripted-model.ts'
+import { FILE_SYSTEM } from '../support/system.ts'
 import { read, until, write } from '../support/world.ts'
 
 async function send(world, id, text, options) {
@@ -414,7 +415,7 @@ test('an added agent gets only the hosts, variables and files that its entry nam
 
 test('a narrower sandbox starts the agent again, in the same turn', async ({ world }) => {
   mkdirSync(join(world.home, 'shared'))
-  const access = (allowRead) => world.settings({ 'chat.agent.sandbox.fileSystem.linux': { allowRead } })
+  const access = (allowRead) => world.settings({ [FILE_SYSTEM]: { allowRead } })
   usePuppet(world)
   access(['~/shared'])
   const message = acting(({ say }) => new Promise(() => say('Reading')))

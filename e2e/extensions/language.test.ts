@@ -4,6 +4,7 @@ import { expect } from 'vitest'
 import { test } from '../support/fixtures.ts'
 import { installPyright, MAIN, typescriptSession } from '../support/projects.ts'
 import { call, create, edit, run } from '../support/scripted-model.ts'
+import { FILE_SYSTEM } from '../support/system.ts'
 import { read, until, write } from '../support/world.ts'
 
 const running = (world, name) => world.processes().some((line) => line.includes(name))
@@ -108,7 +109,7 @@ test('a server cannot write in the worktree or read a secret, and one that fails
   write(world.home, { '.ssh/id_test': 'home secret' })
   const probe = `touch made; echo "saw: $(cat seen.txt hidden.txt ~/.ssh/id_test 2>/dev/null)" >&2`
   world.settings({
-    'chat.agent.sandbox.fileSystem.linux': { denyRead: ['hidden.txt'] },
+    [FILE_SYSTEM]: { denyRead: ['hidden.txt'] },
     'coppice.limits.editCheckSeconds': 2,
     'coppice.languageServers': {
       probe: { command: ['sh', '-c', probe], languages: { '.a': 'a' } },

@@ -4,6 +4,7 @@ import { describe, expect } from 'vitest'
 import { test } from '../support/fixtures.ts'
 import { serve } from '../support/loopback.ts'
 import { call, create, toolNames } from '../support/scripted-model.ts'
+import { FILE_SYSTEM } from '../support/system.ts'
 import { write } from '../support/world.ts'
 
 const search = (query) => call('semantic_search', { query })
@@ -22,7 +23,7 @@ const code = {
   'private/plan.txt': 'retry delay hidden',
   'logo.bin': 'retry delay\0',
 }
-const denyPrivate = { 'chat.agent.sandbox.fileSystem.linux': { denyRead: ['./private'] } }
+const denyPrivate = { [FILE_SYSTEM]: { denyRead: ['./private'] } }
 
 test('mentions and implicit context go ahead of the message, and are its references', async ({ world }) => {
   world.settings(denyPrivate)

@@ -7,9 +7,9 @@ import { describe, expect } from 'vitest'
 import { test } from '../support/fixtures.ts'
 import { serve, serveAsWeb } from '../support/loopback.ts'
 import { call, create, run } from '../support/scripted-model.ts'
+import { FILE_SYSTEM } from '../support/system.ts'
 import { read, until, write } from '../support/world.ts'
 
-const FILE_SYSTEM = 'chat.agent.sandbox.fileSystem.linux'
 const readable = (...paths) => run(`for path in ${paths.join(' ')}; do cat $path 2>/dev/null; done; true`)
 const request = (kind, target) => call('request_sandbox_access', { kind, target })
 const outputs = (world) => world.model.results().map((text) => text.replace(/\s*\[Exit status 0\..*\]$/, ''))

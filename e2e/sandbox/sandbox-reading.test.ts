@@ -5,9 +5,9 @@ import { test } from '../support/fixtures.ts'
 import { link, withOldBubblewrap } from '../support/lived-in.ts'
 import { serve } from '../support/loopback.ts'
 import { run } from '../support/scripted-model.ts'
+import { FILE_SYSTEM } from '../support/system.ts'
 import { read, root, write } from '../support/world.ts'
 
-const FILE_SYSTEM = 'chat.agent.sandbox.fileSystem.linux'
 const printed = (world) => world.model.results().map((text) => text.replace(/\s*\[Exit status .*\]$/, ''))
 
 /** A folder outside the home folder and /tmp, as on a second disk. */

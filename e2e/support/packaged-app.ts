@@ -38,7 +38,7 @@ export function packageApp(runtime, folder) {
   const unpacked = join(folder, process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`)
   // Before Electron 37 its own Node has no usable node:sqlite, so the host needs another.
   return {
-    executablePath: join(unpacked, 'coppice'),
+    executablePath: join(unpacked, 'coppice-window'),
     hostEnvironment: Number.parseInt(version, 10) < 37 ? { COPPICE_NODE: process.execPath } : {},
   }
 }

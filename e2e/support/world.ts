@@ -1,6 +1,14 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs'
+import {
+  globSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -13,7 +21,11 @@ export const root = fileURLToPath(new URL('../..', import.meta.url))
 export const MODEL_KEY = 'dummy-model-key-0123456789'
 
 /** Where system programs are, without anything that the person running the tests has added. */
-const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/sbin', '/opt/homebrew/bin']
+const SYSTEM_PATH = [
+  // Scripted agents write their commands for GNU's tools.
+  ...globSync('/{opt/homebrew,usr/local}/opt/{gnu-sed,coreutils}/libexec/gnubin'),
+  ...['/usr/local/bin', '/usr/bin', '/bin', '/usr/sbin', '/opt/homebrew/bin'],
+]
 
 const PATIENCE_MS = 60_000
 
@@ -51,13 +63,8 @@ export function runProgram(program, args, options) {
 
 /** A user with an empty home folder, an environment made from nothing, and a scripted model. */
 export class World {
-  folder = realpathSync(mkdtempSync(join(tmpdir(), 'coppice-test-')))
-  home = join(this.folder, 'home')
-  data = join(this.home, '.local/share/coppice')
   model = new ScriptedModel()
   env = {
-    HOME: this.home,
-    COPPICE_HOME: this.data,
     PATH: [dirname(process.execPath), ...SYSTEM_PATH].join(delimiter),
     LANG: 'C.UTF-8',
     TERM: 'dumb',
@@ -68,8 +75,14 @@ export class World {
   #cleanups = []
   #connection
 
-  static async create({ connected = true } = {}) {
-    const world = new World()
+  constructor({ under = tmpdir(), home = 'home', data = '.local/share/coppice' }) {
+    this.folder = realpathSync(mkdtempSync(join(under, 'coppice-test-')))
+    this.home = this.env.HOME = join(this.folder, home)
+    this.data = this.env.COPPICE_HOME = join(this.home, data)
+  }
+
+  static async create({ connected = true, ...places } = {}) {
+    const world = new World(places)
     write(world.home, {
       '.gitconfig': '[user]\nname = Test User\nemail = user@example.test\n[init]\ndefaultBranch = main\n',
     })
@@ -273,6 +286,10 @@ export class World {
 
   /** Command lines of the live processes that this world's programs started. */
   processes() {
+    if (process.platform === 'darwin')
+      return execFileSync('/bin/ps', ['-xEww', '-o', 'command='], { encoding: 'utf8', maxBuffer: Infinity })
+        .split('\n')
+        .filter((line) => line.includes(this.folder))
     return readdirSync('/proc').flatMap((pid) => {
       try {
         return read('/proc', pid, 'environ').includes(`HOME=${this.home}\0`)

@@ -7,6 +7,7 @@ import { asUser, moveIn, withOldBubblewrap } from '../support/lived-in.ts'
 import { CART, install, MAIN } from '../support/projects.ts'
 import { startRegistry } from '../support/registry.ts'
 import { call, create, edit, readFile, run, runOutside } from '../support/scripted-model.ts'
+import { FILE_SYSTEM } from '../support/system.ts'
 import { read, until, write } from '../support/world.ts'
 
 let registry
@@ -135,7 +136,7 @@ test('a session keeps its packages when the user reinstalls, and the snapshot go
 test('file tools and the editor see a shared folder as commands do, and denyRead holds in it', async ({
   world,
 }) => {
-  world.settings({ 'chat.agent.sandbox.fileSystem.linux': { denyRead: ['**/7.txt'] } })
+  world.settings({ [FILE_SYSTEM]: { denyRead: ['**/7.txt'] } })
   const repository = await checkout(world)
   const { id, worktree } = await world.session(repository, [
     readFile(GREET),

@@ -6,6 +6,7 @@ import { test } from '../support/fixtures.ts'
 import { serve } from '../support/loopback.ts'
 import { answer, fenced } from '../support/projects.ts'
 import { create, edit, say } from '../support/scripted-model.ts'
+import { FILE_SYSTEM } from '../support/system.ts'
 import { read, until, write } from '../support/world.ts'
 
 const codeOf = (call) =>
@@ -90,7 +91,7 @@ describe('files', () => {
 test("a review's findings become comments, and the next review takes the place of those left unedited", async ({
   world,
 }) => {
-  world.settings({ 'chat.agent.sandbox.fileSystem.linux': { denyRead: ['closed.txt'] } })
+  world.settings({ [FILE_SYSTEM]: { denyRead: ['closed.txt'] } })
   const { id, worktree } = await world.session(world.repository(), [create('a.js', 'one\ntwo\n')])
   write(worktree, { 'closed.txt': 'not for models\n' })
   const { assist, review } = (await world.api()).client
@@ -134,7 +135,7 @@ describe('suggestions', () => {
     for (const key of ['coppice.suggestions.model', 'coppice.suggestions.nextEditModel'])
       await settings.set({ key, value: 'mock/fast' })
     await settings.set({ key: 'chat.tools.edits.autoApprove', value: { 'private/**': false } })
-    await settings.set({ key: 'chat.agent.sandbox.fileSystem.linux', value: { denyRead: ['closed.js'] } })
+    await settings.set({ key: FILE_SYSTEM, value: { denyRead: ['closed.js'] } })
     symlinkSync('.env', join(worktree, 'link.js'))
     for (const path of [
       '.env',

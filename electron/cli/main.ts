@@ -84,6 +84,9 @@ for (const [title, commands] of Object.entries(groups))
 program.allowExcessArguments()
 explain.showHelpAfterError('Put the whole command in quotes.')
 
+// The packaged app's launcher set this for this program alone.
+delete process.env.ELECTRON_RUN_AS_NODE
+
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => process.exit())
 

@@ -3,6 +3,7 @@ import type { Command } from 'commander'
 import type { HostClient } from '#shared/client.ts'
 import type { Need } from '#shared/contract/repositories.ts'
 import { invalidInput } from '#shared/problem.ts'
+import { inert } from './output.ts'
 
 export interface RepositoryOptions {
   repo?: string
@@ -42,7 +43,12 @@ export const inRepository = (command: Command) =>
 export async function repositoryOf(client: HostClient, options: RepositoryOptions): Promise<string> {
   const { repo, trust, on, registries = true, registry, login, copy, passEnv } = options
   if (on && !repo) throw invalidInput(`Name the repository's folder on ${on} with --repo.`)
-  const { id: repositoryId, trusted } = await client.repositories.add({ path: pathOn(on, repo ?? '.') })
+  const {
+    id: repositoryId,
+    trusted,
+    warning,
+  } = await client.repositories.add({ path: pathOn(on, repo ?? '.') })
+  if (warning) process.stderr.write(inert(`Warning: ${warning}\n`))
   if (trust || (trusted && (!registries || (registry ?? login ?? copy ?? passEnv)))) {
     const needs = await client.repositories.needs({ repositoryId })
     const chosen = (offered: Need[], added: string[] = []) => [

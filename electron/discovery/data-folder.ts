@@ -1,8 +1,6 @@
 import { join, resolve } from 'node:path'
-import envPaths from 'env-paths'
+import { platform } from '../host/base/platform/index.ts'
 
-export function dataFolder(): string {
-  return resolve(process.env.COPPICE_HOME || envPaths('coppice', { suffix: '' }).data)
-}
+export const dataFolder = () => resolve(process.env.COPPICE_HOME || platform.dataFolder())
 
 export const logFolder = (home: string) => join(home, 'logs')

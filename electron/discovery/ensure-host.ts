@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { REPAIR_SWITCH, type Repair } from '#shared/database.ts'
 import { CoppiceError, type Problem } from '#shared/problem.ts'
+import { platform } from '../host/base/platform/index.ts'
 import { logFolder } from './data-folder.ts'
 import { findRunningHost, type RunningHost } from './host-address.ts'
 
@@ -44,7 +45,8 @@ export async function startRepairing(home: string, appRoot: string): Promise<Rep
 
 async function launch(home: string, appRoot: string, ...switches: string[]): Promise<StartReport> {
   await mkdir(home, { recursive: true, mode: 0o700 })
-  const node = process.env.COPPICE_NODE || process.execPath
+  const { helperExecPath } = process as { helperExecPath?: string }
+  const node = process.env.COPPICE_NODE || (platform.desktop.hasDock && helperExecPath) || process.execPath
   const child = spawn(node, [join(appRoot, 'dist/node/host.js'), ...switches], {
     cwd: home,
     detached: true,

@@ -4,6 +4,7 @@ import { type HostSearch, OPEN_FOLDER_SWITCH, shellChannels, WINDOW_ORIGIN } fro
 import { dataFolder } from '../discovery/data-folder.ts'
 import { ensureHost, startRepairing } from '../discovery/ensure-host.ts'
 import { findRunningHost } from '../discovery/host-address.ts'
+import { dismiss, notify } from './notifications.ts'
 import { holdQuit } from './quitting.ts'
 import { showWindow } from './window.ts'
 
@@ -21,6 +22,8 @@ function handle<Args extends unknown[]>(channel: string, respond: (...args: Args
 export function serveBridge(bringForward: () => void): void {
   handle(shellChannels.setBadge, (count: number) => void app.setBadgeCount(count))
   handle(shellChannels.focus, bringForward)
+  handle(shellChannels.notify, notify)
+  handle(shellChannels.dismiss, dismiss)
   handle(shellChannels.holdQuit, holdQuit)
   handle(shellChannels.quit, () => app.quit())
   handle(shellChannels.findHost, async (start: boolean): Promise<HostSearch> => {
@@ -51,8 +54,8 @@ export function serveBridge(bringForward: () => void): void {
 }
 
 export function showFolderFrom(argv: string[], window: BrowserWindow): void {
-  folderToOpen = argv
-    .find((argument) => argument.startsWith(OPEN_FOLDER_SWITCH))
-    ?.slice(OPEN_FOLDER_SWITCH.length)
+  folderToOpen =
+    argv.find((argument) => argument.startsWith(OPEN_FOLDER_SWITCH))?.slice(OPEN_FOLDER_SWITCH.length) ??
+    folderToOpen
   window.webContents.send(shellChannels.openFolder)
 }

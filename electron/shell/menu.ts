@@ -1,4 +1,4 @@
-import { BrowserWindow, Menu, type MenuItemConstructorOptions, shell } from 'electron'
+import { app, BrowserWindow, Menu, type MenuItemConstructorOptions, shell } from 'electron'
 import { type MenuCommand, shellChannels } from '#shared/shell-bridge.ts'
 import { dataFolder, logFolder } from '../discovery/data-folder.ts'
 import { platform } from '../host/base/platform/index.ts'
@@ -12,23 +12,53 @@ function command(label: string, id: MenuCommand, accelerator?: string): MenuItem
     accelerator,
     // The page takes the keys itself, so that a terminal can have them.
     registerAccelerator: false,
-    click: () =>
-      (BrowserWindow.getFocusedWindow() ?? showWindow()).webContents.send(shellChannels.request, id),
+    click() {
+      // From the Dock, the app may be in the background, or have no window.
+      app.focus({ steal: true })
+      const { webContents } = BrowserWindow.getFocusedWindow() ?? showWindow()
+      const send = () => webContents.send(shellChannels.request, id)
+      if (webContents.isLoading()) webContents.once('did-finish-load', send)
+      else send()
+    },
   }
 }
+
+const settings = (label: string) => command(label, 'settings', 'CommandOrControl+,')
+
+const appMenu = (): MenuItemConstructorOptions => ({
+  label: 'Coppice',
+  submenu: [
+    { role: 'about' },
+    separator,
+    settings('Settings…'),
+    separator,
+    { role: 'services' },
+    separator,
+    { role: 'hide' },
+    { role: 'hideOthers' },
+    { role: 'unhide' },
+    separator,
+    { role: 'quit' },
+  ],
+})
+
+export const dockMenu = () =>
+  Menu.buildFromTemplate([
+    command('New Session', 'new-session'),
+    command('Next Session That Needs You', 'next-waiting'),
+  ])
 
 export function applicationMenu(): Menu {
   const { hasAppMenu } = platform.desktop
   return Menu.buildFromTemplate([
-    ...(hasAppMenu ? [{ role: 'appMenu' } as const] : []),
+    ...(hasAppMenu ? [appMenu()] : []),
     {
       label: '&File',
       submenu: [
         command('&New Session', 'new-session'),
         command('&Add a Repository…', 'add-repository'),
         separator,
-        command('&Settings', 'settings', 'CommandOrControl+,'),
-        separator,
+        ...(hasAppMenu ? [] : [settings('&Settings'), separator]),
         { role: hasAppMenu ? 'close' : 'quit' },
       ],
     },

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { app, BrowserWindow, nativeTheme, shell } from 'electron'
 import { ALONE, WINDOW_ORIGIN } from '#shared/shell-bridge.ts'
+import { platform } from '../host/base/platform/index.ts'
 import { offerContextMenu } from './context-menu.ts'
 import { lastPlacement, rememberPlacement } from './placement.ts'
 
@@ -27,6 +28,9 @@ function openWindow(address: string): BrowserWindow {
     title: 'Coppice',
     icon: join(app.getAppPath(), 'assets/icon.png'),
     autoHideMenuBar: true,
+    // The page's top bar is the title bar, and makes room for the three buttons.
+    ...(platform.desktop.hasAppMenu &&
+      address === MAIN && { titleBarStyle: 'hidden', trafficLightPosition: { x: 16, y: 15 } }),
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#111312' : '#fbfcfb',
     webPreferences: {
       preload: join(app.getAppPath(), 'dist/shell/preload.cjs'),

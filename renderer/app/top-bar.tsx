@@ -7,7 +7,7 @@ import { PALETTE_KEYS } from './shortcuts.ts'
 
 export function TopBar() {
   return (
-    <header className="grid h-11 shrink-0 grid-cols-[1fr_380px_1fr] items-center border-b px-4">
+    <header data-top-bar className="grid h-11 shrink-0 grid-cols-[1fr_380px_1fr] items-center border-b px-4">
       <a href={links.board} className="justify-self-start rounded font-semibold text-accent">
         Coppice
       </a>

@@ -32,5 +32,10 @@ export function currentCommands(): AppCommand[] {
 export const isMac = navigator.platform.startsWith('Mac')
 
 export function describeKeys(keys: string): string {
-  return keys.replace('Mod+', isMac ? '⌘' : 'Ctrl ').replace('Shift+', isMac ? '⇧' : 'Shift ')
+  if (!isMac) return keys.replace('Mod+', 'Ctrl ').replace('Shift+', 'Shift ')
+  // A Mac writes Shift before Command.
+  return keys
+    .replace(/^(Mod\+)?Shift\+/, '⇧$1')
+    .replace('Mod+', '⌘')
+    .replace('Enter', '↩')
 }

@@ -76,6 +76,8 @@ export const host = {
   /** The current overview, then a new one whenever it changes. */
   watch: onPicked.output(eventIterator(type<Overview>())),
   doctor: onPicked.output(type<Finding[]>()),
+  /** The same, and as text with versions and no secrets. */
+  report: onPicked.output(type<{ findings: Finding[]; report: string }>()),
   /** That one of the doctor's checks. It fails with `database-damaged` if a repair is needed. */
   checkDatabase: onPicked.output(type<string>()),
   /** Runs the overview's `installCommand` in one of `HOST_TERMINALS`, where a password can be typed. */

@@ -9,6 +9,8 @@ export interface Repository {
   name: string
   path: string
   trusted: boolean
+  /** If it is in a poor place. */
+  warning?: string
 }
 
 export interface Branches {

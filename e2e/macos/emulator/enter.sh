@@ -1,12 +1,14 @@
 #!/bin/bash
 # `enter.sh SCRATCH CHECKOUT COMMAND...` runs a command in a root that is laid out as a Mac's, with stand-ins for the
-# programs that differ. Start it in mount and process namespaces of its own.
+# programs that differ. Start it in mount, network and process namespaces of its own.
 set -euo pipefail
 scratch=$1 checkout=$2 here=${0%/*} root=$1/root
 shift 2
 
 show() { mkdir -p "$root$2" && mount --rbind "$1" "$root$2"; }
 
+ip link set lo up
+echo 49152 65535 > /proc/sys/net/ipv4/ip_local_port_range
 mkdir -p "$root" "$scratch"/{usr/bin,disk}
 mount -t tmpfs root "$root"
 cd "$root"
@@ -23,6 +25,7 @@ for program in "$here"/bin/*; do
   real=$(type -P "${program##*/}") && cp "$real" "$scratch/usr/bin/gnu"
 done
 ln -s bash "$scratch/usr/bin/sh"
+mkdir "$scratch/usr/sbin" && mv "$scratch"/usr/bin/{lsof,netstat} "$scratch/usr/sbin"
 cc -O2 -Wall -Werror -o "$scratch/usr/bin/sandbox-exec" "$here/sandbox-exec.c" \
   -DNODE="\"$(type -P node)\"" -DJUDGE="\"$here/judge.ts\""
 cc -O2 -Wall -Werror -D_FILE_OFFSET_BITS=64 -o "$scratch/mount" "$here/case-insensitive-disk.c" -lfuse3

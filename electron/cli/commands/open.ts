@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process'
 import { existsSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { connect } from '#shared/client.ts'
@@ -10,6 +9,8 @@ import { dataFolder } from '../../discovery/data-folder.ts'
 import { ensureHost } from '../../discovery/ensure-host.ts'
 import { browserAddress } from '../../discovery/host-address.ts'
 import { appRoot } from '../../discovery/installation.ts'
+import { sandboxingPrograms, windowCommand } from '../../discovery/window-program.ts'
+import { profileCommand, restrictsUserNamespaces } from '../../host/base/platform/apparmor.ts'
 import { platform } from '../../host/base/platform/index.ts'
 import { print } from '../output.ts'
 
@@ -31,6 +32,10 @@ export async function open(this: Command, dir?: string): Promise<void> {
     if (!obstacle) return
     const url = browserAddress(host) + (folder ? `&folder=${encodeURIComponent(folder)}` : '')
     const text = `${obstacle}\nOpen Coppice in a browser instead: ${url}\nPress Ctrl+C when you are done. Agents that are working carry on.`
+    openInBrowser(url)
+    // Started from the desktop, it has no terminal to say this in.
+    if (!process.env.TERM)
+      tell('notify-send', 'Coppice could not open its window', 'Run `coppice` in a terminal to see the fix.')
     print({ json: { url }, text }, this.opts().json === true)
     await closed
   } finally {
@@ -40,10 +45,11 @@ export async function open(this: Command, dir?: string): Promise<void> {
 
 /** Resolves when the window has closed, or with the reason that it could not open. */
 async function runWindow(folder?: string): Promise<string | undefined> {
+  if (platform.desktop.browser) return 'Under WSL, Coppice opens in your Windows browser.'
   if (!platform.desktop.hasDisplay()) {
     return 'There is no display, so the window cannot open.'
   }
-  const electron = findElectron()
+  const [electron, ...args] = windowCommand() ?? []
   if (!electron)
     return 'The Electron binary is not installed and could not be downloaded, so the window cannot open.'
   // Chromium refuses to run as root with its sandbox on.
@@ -51,27 +57,30 @@ async function runWindow(folder?: string): Promise<string | undefined> {
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     ...(folder ? [`${OPEN_FOLDER_SWITCH}${folder}`] : []),
   ]
-  const window = spawn(electron, [appRoot, ...switches], {
+  const window = spawn(electron, [...args, ...switches], {
     stdio: ['ignore', 'ignore', 'pipe'],
     env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
   })
   let lastWords = ''
   window.stderr.on('data', (data) => {
-    lastWords = `${data}`.trim()
+    lastWords = `${lastWords}${data}`.slice(-2000)
   })
   return new Promise((done) => {
     window.once('error', (error) => done(`The window could not open: ${error.message}`))
-    window.once('exit', (code) =>
-      done(code === 0 ? undefined : `The window could not run. Electron said: ${lastWords || 'nothing'}`),
-    )
+    window.once('exit', (code) => done(code === 0 ? undefined : explain(lastWords.trim())))
   })
 }
 
-function findElectron(): string | undefined {
-  try {
-    // Outside Electron, the package exports the binary's path, and downloads the binary on first use.
-    return createRequire(import.meta.url)('electron')
-  } catch {
-    return undefined
-  }
+function explain(said: string): string {
+  if (!restrictsUserNamespaces() || !/sandbox|namespace/i.test(said))
+    return `The window could not run. Electron said: ${said.split('\n').at(-1) || 'nothing'}`
+  return `This system lets the window and the sandbox start only with an AppArmor profile. Install it once, then start Coppice again:\n\n${profileCommand(sandboxingPrograms())}\n`
 }
+
+function openInBrowser(url: string): void {
+  const [program, ...args] = platform.desktop.browser?.() ?? []
+  if (program) tell(program, ...args, url)
+}
+
+const tell = (program: string, ...args: string[]) =>
+  spawn(program, args, { stdio: 'ignore' }).on('error', () => {})

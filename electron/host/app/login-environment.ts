@@ -5,8 +5,6 @@ const PROFILE_TIMEOUT_MS = 15_000
 
 /** An app started from the desktop has none of the PATH entries or keys that the user's shell profile sets. */
 export async function adoptLoginEnvironment(): Promise<void> {
-  // The shell set this only to make Electron's binary act as Node. Git's hooks and helpers must not see it.
-  delete process.env.ELECTRON_RUN_AS_NODE
   const startedFromTerminal = process.env.TERM !== undefined
   if (startedFromTerminal) return
   const { shellEnv } = await import('shell-env')

@@ -6,6 +6,8 @@ import type { HostAddress } from '#shared/shell-bridge.ts'
 import { logFolder } from '../../discovery/data-folder.ts'
 import { publishAddress, withdrawAddress } from '../../discovery/host-address.ts'
 import { version } from '../../discovery/installation.ts'
+import { routeRequests } from '../base/network/dispatcher.ts'
+import { actAsPlainNode } from '../base/own-node.ts'
 import { maskSecrets } from '../base/secrets/mask.ts'
 import { openDatabase } from '../base/store/database.ts'
 import { lockFolder } from '../base/store/folder-lock.ts'
@@ -16,6 +18,7 @@ import { followCloudPushes } from '../delivery/cloud/follow-pushes.ts'
 import { removeScratchSessions } from '../delivery/landing/scratch.ts'
 import { finishInterruptedMerges } from '../delivery/merged.ts'
 import { keepAwakeWhileWorking } from '../sessions/lifecycle/keep-awake.ts'
+import { discardFolder } from '../workspace/worktrees/remove.ts'
 import { listen } from './api/server.ts'
 import { repairDatabase } from './doctor/repair.ts'
 import { adoptLoginEnvironment } from './login-environment.ts'
@@ -43,12 +46,15 @@ export async function startHost({ home, port = 0, idleMs, repair }: HostOptions)
   await mkdir(home, { recursive: true, mode: 0o700 })
   const layout = dataLayout(await realpath(home))
   const unlock = lockFolder(layout.home)
+  actAsPlainNode(layout.runtime)
+  discardFolder(layout.mirrors)
   const repaired = repair ? repairDatabase(layout) : undefined
   const database = openDatabase(layout)
   const logger = openLog(logFolder(layout.home), maskSecrets)
   // One session's fault must not take down the others.
   process.on('uncaughtException', (error) => logger.error(error, 'uncaught'))
   await adoptLoginEnvironment()
+  routeRequests()
 
   const services = createServices(layout, database)
   void services.spares.tidy(services.repositories.list())

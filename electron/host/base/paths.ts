@@ -1,4 +1,4 @@
-import { readlinkSync, realpathSync } from 'node:fs'
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import picomatch from 'picomatch'
 import { throughMounts } from './platform/mounted.ts'
@@ -42,8 +42,27 @@ export function fromSetting(path: string, base: string): string {
 
 export const isGlob = (path: string) => /[*?]/.test(path)
 
+export const folded = (path: string) => path.normalize('NFC').toLowerCase()
+
+/** Whether the disk that has `path`, or would have it, takes names that differ only in case for one. */
+export function ignoresCase(path: string): boolean {
+  const [folder, name] = [dirname(path), basename(path)]
+  const identityOf = (entry: string) => attempt(() => `${lstatSync(join(folder, entry)).ino}`)
+  const other = name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase()
+  const identity = other !== name && identityOf(name)
+  return identity ? identity === identityOf(other) : folder !== path && ignoresCase(folder)
+}
+
+/** `compare`, with names taken as the disk of `path` takes them. */
+const asDiskDoes = (compare: (one: string, path: string) => boolean) => (one: string, path: string) =>
+  compare(one, path) || (compare(folded(one), folded(path)) && ignoresCase(path))
+
+export const isSamePath = asDiskDoes((one, other) => one === other)
+
+const matchesGlob = asDiskDoes((glob, path) => picomatch.isMatch(path, [glob, `${glob}/**`], { dot: true }))
+const holds = asDiskDoes(contains)
+
 /** Whether `path` is, or lies under, what `entry` names. */
 export function covers(entry: string, path: string): boolean {
-  if (isGlob(entry)) return picomatch.isMatch(path, [entry, `${entry}/**`], { dot: true })
-  return contains(entry, path) || contains(followLinks(entry), path)
+  return isGlob(entry) ? matchesGlob(entry, path) : holds(entry, path) || holds(followLinks(entry), path)
 }

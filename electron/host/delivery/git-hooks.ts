@@ -7,7 +7,7 @@ import { isFile } from '../base/settings/locate.ts'
 import type { Settings } from '../base/settings/settings.ts'
 import type { SessionLog } from '../base/store/session-log.ts'
 import type { Execution } from '../runtime/execution/execution.ts'
-import type { Place } from '../runtime/execution/place.ts'
+import { type Place, pathIn } from '../runtime/execution/place.ts'
 import { hooksOf } from '../runtime/execution/private-git-setup.ts'
 import type { BlockedReports } from '../sessions/approvals/blocked.ts'
 import { runStep } from '../workspace/checkpoints/transaction.ts'
@@ -116,7 +116,7 @@ async function runCommitHooks(
   ]) {
     const command = [
       '-c',
-      `core.hooksPath=${commit.hooks}`,
+      `core.hooksPath=${pathIn(place, commit.hooks)}`,
       'hook',
       'run',
       '--ignore-missing',
@@ -171,7 +171,7 @@ export async function passPushHook(
   const result = await whereCommandsRun(context, workspace, 'Pre-push hook', (place) =>
     place.supervisor.collect(
       {
-        argv: ['sh', '-c', '"$0" "$@"', hook, remote.name, withoutLogins(remote.url)],
+        argv: ['sh', '-c', '"$0" "$@"', pathIn(place, hook), remote.name, withoutLogins(remote.url)],
         cwd: workspace.worktree.path,
         env: { GIT_LFS_SKIP_PUSH: '1' },
         input: update,

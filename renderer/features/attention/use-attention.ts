@@ -1,4 +1,5 @@
 // Tells the user, outside the window, that a session needs them or has finished.
+
 import { useEffect } from 'react'
 import type { Session } from '#shared/session.ts'
 import { describeRequest, headingOf } from '#shared/wording.ts'
@@ -8,6 +9,7 @@ import { links, navigate } from '../../state/route.ts'
 import { shell } from '../../state/shell.ts'
 import { showToast } from '../../ui/toasts.tsx'
 import { standingOf } from '../status/standing.tsx'
+import { showNotification } from './notification.ts'
 
 const waitingOf = (sessions: Record<string, Session> = {}) =>
   Object.values(sessions)
@@ -46,7 +48,7 @@ function newsOf(session: Session, before: Session | undefined, wanted: string): 
 
 export function useAttention(): void {
   useEffect(() => {
-    const shown = new Map<string, Notification>()
+    const shown = new Map<string, ReturnType<typeof showNotification>>()
     /** They finished while the user was elsewhere. */
     const unseen = new Set<string>()
     let badge: number | undefined
@@ -62,14 +64,11 @@ export function useAttention(): void {
     }
     const notify = ({ id, title }: Session, news: string) => {
       unseen.add(id)
-      if (Notification.permission !== 'granted') return
-      // Some Linux desktops read a body as markup.
-      const notification = new Notification(title, { body: shorten(news, 200).replaceAll('<', '‹'), tag: id })
-      notification.onclick = () => {
+      const open = () => {
         navigate(links.session(id))
         void (shell ? shell.focus() : window.focus())
       }
-      shown.set(id, notification)
+      shown.set(id, showNotification({ id, title, body: shorten(news, 200) }, open))
     }
     const stop = useHost.subscribe(({ sessions = {}, overview }, { sessions: earlier = {} }) => {
       if (sessions === earlier) return

@@ -25,6 +25,7 @@ import { ForgeItemPicker } from './forge-item-picker.tsx'
 import { AgentPicker, asEffort, EffortPicker, useAgents } from './local-pickers.tsx'
 import { ModelPicker } from './model-picker.tsx'
 import { RepositoryPicker } from './repository-picker.tsx'
+import { RepositoryWarning } from './repository-warning.tsx'
 import { TogglePill } from './toggle-pill.tsx'
 import { ToolsPicker } from './tools-picker.tsx'
 
@@ -141,6 +142,7 @@ export function TaskComposer() {
       beforeSubmit={(submit) => afterWarning(level, submit, repositoryId)}
       below={
         <>
+          <RepositoryWarning repositoryId={repositoryId} />
           <BaseLag repositoryId={repositoryId} branch={base || undefined} />
           {!inContainer && !can.remote && <SandboxOff repositoryId={repositoryId} />}
         </>

@@ -1,8 +1,16 @@
 import { CircleAlert, CircleCheck } from 'lucide-react'
+import { host } from '../../state/host-state.ts'
 import { useHostQuery } from '../../state/queries.ts'
+import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { WithCode } from '../../ui/code.tsx'
 import { Entry, Section } from '../../ui/section.tsx'
+import { showToast } from '../../ui/toasts.tsx'
+
+async function copyReport(): Promise<void> {
+  await navigator.clipboard.writeText((await host().host.report()).report)
+  showToast({ message: 'Copied, with versions and without secrets.' })
+}
 
 /** What `coppice doctor` finds. */
 export function Health({ configuration }: { configuration: string }) {
@@ -10,9 +18,12 @@ export function Health({ configuration }: { configuration: string }) {
     version: configuration,
   })
   const action = (
-    <Button busy={loading} onClick={reload}>
-      Check again
-    </Button>
+    <div className="flex gap-2">
+      <ActionButton action={copyReport}>Copy a report</ActionButton>
+      <Button busy={loading} onClick={reload}>
+        Check again
+      </Button>
+    </div>
   )
   return (
     <Section title="Health" action={action}>

@@ -15,7 +15,7 @@ export function MachineFindings() {
   })
   const findings = data?.filter(({ name }) => !FOR_LATER.test(name)) ?? []
   const faults = findings.filter(({ ok }) => !ok)
-  const fine = findings.flatMap(({ ok, name }) => (ok ? name : []))
+  const fine = findings.flatMap(({ ok, name }) => (ok && !name.startsWith('sandbox ') ? name : []))
   return (
     <section aria-label="This machine" className="flex min-w-0 flex-1 items-center gap-3 text-xs">
       <div className="min-w-0 space-y-1">

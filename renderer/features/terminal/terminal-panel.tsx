@@ -1,6 +1,7 @@
 import { Bot, Plus, SquareTerminal, User, X } from 'lucide-react'
 import type { Session } from '#shared/session.ts'
 import type { TerminalInfo } from '#shared/terminal.ts'
+import { isMac } from '../../state/commands.ts'
 import { host } from '../../state/host-state.ts'
 import { setWorkView, showTerminal, useWorkView } from '../../state/work-view.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
@@ -53,7 +54,7 @@ export function TerminalPanel({ session, terminals }: { session: Session; termin
       </div>
       <div className="flex h-10 shrink-0 items-center gap-2 border-t px-3">
         <p className="flex-1 truncate text-xs text-muted">
-          <kbd>Ctrl+`</kbd> leaves the terminal
+          <kbd>{isMac ? '⌃`' : 'Ctrl+`'}</kbd> leaves the terminal
         </p>
         <ContinueInBackground id={id} terminalId={shownId} />
         {newShell}

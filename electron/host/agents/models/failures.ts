@@ -2,6 +2,7 @@ import { CoppiceError } from '#shared/problem.ts'
 import type { Provider } from '#shared/providers.ts'
 import { START_AFRESH } from '#shared/wording.ts'
 import { shorten } from '#shared/words.ts'
+import { networkAdvice } from '../../base/network/proxy.ts'
 
 /** A provider's refusal, with what it said about trying again. */
 export class Refusal extends CoppiceError {
@@ -81,7 +82,7 @@ export function refusal(
 export function unreachable({ name, baseUrl }: Provider, error: unknown): CoppiceError {
   return new CoppiceError(
     'model-unreachable',
-    `Could not reach ${name} at ${baseUrl}. Start the server or check the address and your network, then retry.`,
+    `Could not reach ${name} at ${baseUrl}. ${networkAdvice(baseUrl, error) ?? 'Start the server or check the address and your network, then retry.'}`,
     causeChain(error),
   )
 }

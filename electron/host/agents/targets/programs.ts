@@ -1,17 +1,14 @@
 import { realpathSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
+import { ownNode } from '../../base/own-node.ts'
 import { isFile } from '../../base/settings/locate.ts'
 
 export type Argv = [string, ...string[]]
 
-export const ownNode: Argv = process.versions.electron
-  ? ['env', 'ELECTRON_RUN_AS_NODE=1', process.execPath]
-  : [process.execPath]
-
 /** The user's Node may be older than the agent needs. */
 export function withOwnNode(program: string): Argv {
   const file = realpathSync(program)
-  return /\.[cm]?js$/.test(file) ? [...ownNode, file] : [file]
+  return /\.[cm]?js$/.test(file) ? [ownNode, file] : [file]
 }
 
 /** What a command line needs to be able to read: each file that it names, or the packages around that file. */

@@ -48,7 +48,7 @@ async function runToEnd([command, ...args]: Argv, cwd: string, env: Environment)
   const child = spawn(command, args, {
     cwd,
     stdio: 'inherit',
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined, ...env },
+    env: { ...process.env, ...env },
   })
   for (const signal of ['SIGHUP', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal))
   const [status] = await once(child, 'exit')

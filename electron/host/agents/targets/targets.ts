@@ -6,13 +6,14 @@ import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import { type AgentOffer, LOCAL, type Target } from '#shared/target.ts'
 import { shellLine } from '#shared/words.ts'
 import { programsFolder } from '../../../discovery/installation.ts'
+import { ownNode } from '../../base/own-node.ts'
 import { findProgram } from '../../base/settings/locate.ts'
 import type { TargetSetting } from '../../base/settings/schema.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import { LoginQueue } from './login-queue.ts'
 import { openStore } from './login-store.ts'
-import { type Argv, ownNode, withOwnNode } from './programs.ts'
+import { type Argv, withOwnNode } from './programs.ts'
 import type { Recipe } from './recipe.ts'
 import { recipes } from './recipes/index.ts'
 
@@ -75,7 +76,7 @@ export class Targets extends EventEmitter<{ changed: [] }> {
     const start: Argv | undefined = program ? (managed ? withOwnNode(program) : [program]) : undefined
     const loginStore = this.#layout.loginStore(id)
     const signIn = (argv: Argv) =>
-      shellLine([...ownNode, join(programsFolder, 'sign-in.js'), id, loginStore, ...argv])
+      shellLine([ownNode, join(programsFolder, 'sign-in.js'), id, loginStore, ...argv])
     return {
       id,
       name: setting.name ?? recipe?.name ?? id,

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { openingRequest } from '#shared/contract/permissions.ts'
+import { platform } from '../../base/platform/index.ts'
 import { MAY_LEAVE } from '../../runtime/policy/commands.ts'
 import { toOpening } from '../../runtime/policy/openings.ts'
 import { defineTool } from './tool.ts'
@@ -23,10 +24,10 @@ export const requestSandboxAccess = defineTool({
     return {
       effect: { kind: 'opening', opening, explanation },
       async run() {
-        if (opening.kind === 'port')
-          return { ok: true, output: `Commands can now reach localhost:${opening.port}.` }
-        await execution.places.renew(workspace.sessionId, 'any')
-        return { ok: true, output: `Commands can now use ${opening.path}.` }
+        if (opening.kind !== 'port' || !platform.sandbox.ownNetwork)
+          await execution.places.renew(workspace.sessionId, 'any')
+        const gain = opening.kind === 'port' ? `reach localhost:${opening.port}` : `use ${opening.path}`
+        return { ok: true, output: `Commands can now ${gain}.` }
       },
     }
   },

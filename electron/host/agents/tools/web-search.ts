@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { shorten } from '#shared/words.ts'
+import { networkAdvice } from '../../base/network/proxy.ts'
 import { rememberSecret } from '../../base/secrets/mask.ts'
 import { refusedByFilter } from '../../runtime/policy/urls.ts'
 import { Listing } from './listing.ts'
@@ -42,8 +43,10 @@ export const webSearch = defineTool({
           ...init,
           redirect: 'manual',
           signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
-        }).catch(() => {
-          throw new ToolError(`The search provider at ${url.host} could not be reached.`)
+        }).catch((error) => {
+          throw new ToolError(
+            `The search provider at ${url.host} could not be reached. ${networkAdvice(url, error) ?? ''}`.trim(),
+          )
         })
         const found = provider.reply.safeParse(await response.json().catch(() => undefined))
         if (!response.ok || !found.success) {

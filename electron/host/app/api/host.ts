@@ -7,6 +7,7 @@ import { sandboxMode } from '../../runtime/policy/rules.ts'
 import { endTour, startTour, tourRepository } from '../../sessions/lifecycle/tour.ts'
 import { examine } from '../doctor/doctor.ts'
 import { installCommand, installSandbox } from '../doctor/install-sandbox.ts'
+import { writeReport } from '../doctor/report.ts'
 import { checkDatabase } from '../doctor/stored-data.ts'
 import { type ApiContext, api } from './implementer.ts'
 import { remoteNews, remotesOf } from './routing.ts'
@@ -67,6 +68,7 @@ export const host = {
   }),
   doctor: api.host.doctor.handler(({ context }) => examine(context)),
   checkDatabase: api.host.checkDatabase.handler(({ context }) => checkDatabase(context)),
+  report: api.host.report.handler(({ context }) => writeReport(context)),
   installSandbox: api.host.installSandbox.handler(({ context }) => installSandbox(context)),
   startTour: api.host.startTour.handler(({ context }) => startTour(context)),
   endTour: api.host.endTour.handler(({ context }) => endTour(context)),

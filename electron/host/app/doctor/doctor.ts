@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs'
 import type { Finding } from '#shared/contract/host.ts'
-import { CoppiceError } from '#shared/problem.ts'
+import { CoppiceError, type Problem } from '#shared/problem.ts'
 import { count } from '#shared/words.ts'
 import type { Providers } from '../../agents/models/providers.ts'
 import type { Targets } from '../../agents/targets/targets.ts'
 import { remoteNames } from '../../base/git/refs.ts'
 import { createGit } from '../../base/git/run.ts'
+import { restrictsUserNamespaces } from '../../base/platform/apparmor.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { Backups } from '../../base/store/backups.ts'
@@ -20,8 +21,10 @@ import { findRemote } from '../../delivery/remote.ts'
 import type { RuleBook } from '../../runtime/policy/rule-book.ts'
 import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { checkoutGit, listBranches } from '../../workspace/worktrees/repositories.ts'
+import { installCommand } from './install-sandbox.ts'
 import type { SandboxHealth } from './sandbox-health.ts'
 import { checkCheckpoints, checkDatabase, checkSessions } from './stored-data.ts'
+import { runTrial, trialSteps } from './trial-session.ts'
 
 export interface DoctorContext {
   log: SessionLog
@@ -40,14 +43,18 @@ export interface DoctorContext {
 /** A check returns what it found, or throws with the fix. */
 type Check = [name: string, run: () => Promise<string>]
 
-export function examine(context: DoctorContext): Promise<Finding[]> {
+export async function examine(context: DoctorContext): Promise<Finding[]> {
+  const isOff = context.settings.get('chat.agent.sandbox.enabled') === 'off'
+  const problem = isOff ? undefined : await context.sandboxHealth.check()
   const checks: Check[] = [
     ['git', () => checkGit(context)],
     ['settings', async () => checkSettings(context)],
-    ['sandbox', () => checkSandbox(context)],
+    ['sandbox', async () => checkSandbox(isOff, problem)],
+    ...(isOff || problem ? [] : trialChecks(context)),
     ['database', () => checkDatabase(context)],
     ['checkpoints', () => checkCheckpoints(context)],
     ['sessions', () => checkSessions(context)],
+    ...placeChecks(context),
     ...modelChecks(context),
     ...agentChecks(context),
     ...context.repositories
@@ -93,12 +100,31 @@ function checkSettings({ settings, repositories }: DoctorContext): string {
   return settings.file
 }
 
-async function checkSandbox({ settings, sandboxHealth }: DoctorContext): Promise<string> {
-  if (settings.get('chat.agent.sandbox.enabled') === 'off')
-    return 'Turned off in settings. The terminal rules decide which commands ask.'
-  const problem = await sandboxHealth.check()
-  if (problem) throw new CoppiceError(problem.code, problem.message)
-  return 'A trial sandbox started.'
+function checkSandbox(isOff: boolean, problem?: Problem): string {
+  if (isOff) return 'Turned off in settings. The terminal rules decide which commands ask.'
+  if (!problem) return 'A trial sandbox started.'
+  const command = restrictsUserNamespaces() && installCommand()
+  throw new CoppiceError(problem.code, problem.message + (command ? `\n${command}` : ''), problem.detail)
+}
+
+function trialChecks(context: DoctorContext): Check[] {
+  const trial = runTrial(context)
+  return trialSteps.map((step) => [
+    `sandbox ${step}`,
+    async () => {
+      const outcome = (await trial).get(step)
+      if (typeof outcome !== 'string') throw outcome
+      return outcome
+    },
+  ])
+}
+
+function placeChecks({ repositories }: DoctorContext): Check[] {
+  return repositories
+    .list()
+    .flatMap(({ name, warning }): Check[] =>
+      warning ? [[`repository ${name}`, () => Promise.reject(new CoppiceError('slow-disk', warning))]] : [],
+    )
 }
 
 /** A known agent that is not installed is no fault. */

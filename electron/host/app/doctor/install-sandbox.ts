@@ -1,6 +1,8 @@
 import { homedir } from 'node:os'
 import { CoppiceError } from '#shared/problem.ts'
 import { HOST_TERMINALS, type TerminalInfo } from '#shared/terminal.ts'
+import { sandboxingPrograms } from '../../../discovery/window-program.ts'
+import { profileCommand, restrictsUserNamespaces } from '../../base/platform/apparmor.ts'
 import { platform } from '../../base/platform/index.ts'
 import { findProgram } from '../../base/settings/locate.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
@@ -16,13 +18,18 @@ const MANAGERS = {
   apk: ['add'],
 }
 
-/** Undefined if nothing is missing, or no package manager is known. */
-export function installCommand(): string | undefined {
+function packageCommand(): string | undefined {
   const missing = Object.entries(PACKAGES).flatMap(([program, name]) => (findProgram(program) ? [] : name))
   const [manager, steps] = Object.entries(MANAGERS).find(([program]) => findProgram(program)) ?? []
   if (platform.sandbox.kind !== 'bubblewrap' || missing.length === 0 || !steps) return undefined
   const program = process.getuid?.() === 0 ? manager : `sudo ${manager}`
   return `${steps.map((step) => `${program} ${step}`).join('; ')} ${missing.join(' ')}`
+}
+
+/** For a sandbox that does not start. Undefined if nothing is missing, or no package manager is known. */
+export function installCommand(): string | undefined {
+  const profile = restrictsUserNamespaces() && profileCommand(sandboxingPrograms())
+  return [packageCommand(), profile].filter(Boolean).join(' && ') || undefined
 }
 
 export async function installSandbox(context: {

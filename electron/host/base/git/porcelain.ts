@@ -1,13 +1,13 @@
 // Clone, fetch, push, branches and remotes, through simple-git. Plumbing on bytes is in run.ts.
 
 import { randomUUID } from 'node:crypto'
+import { addAbortListener } from 'node:events'
 import { type SimpleGit, simpleGit } from 'simple-git'
+import { withDescendants } from '../platform/descendants.ts'
 import { platform } from '../platform/index.ts'
 import { kill } from '../platform/kill.ts'
 import { contextOf, type Environment, type Git, GitError, type ProcessResult } from './run.ts'
 import { transfers } from './transfers.ts'
-
-const MARK_VARIABLE = 'COPPICE_GIT_CALL'
 
 export interface PorcelainOptions {
   env?: Environment
@@ -27,17 +27,17 @@ export async function porcelain<Result>(
   work: (git: SimpleGit) => Promise<Result>,
 ): Promise<Result> {
   const context = contextOf(git)
-  const config = { ...context.config, ...more.config }
   const mark = randomUUID()
+  const config = { ...context.config, ...more.config, 'coppice.call': mark }
   const env = Object.fromEntries(
-    Object.entries({ ...context.env, ...more.env, [MARK_VARIABLE]: mark }).filter(
-      ([, value]) => value !== undefined,
-    ),
+    Object.entries({ ...context.env, ...more.env }).filter(([, value]) => value !== undefined),
   )
   const configInEnv = Object.entries(env).flatMap(([name, key = '']) =>
     /^GIT_CONFIG_KEY_/.test(name) ? key : [],
   )
   using transfer = label ? transfers.begin(label) : undefined
+  // Before simple-git's own listener, while git is still their parent.
+  using _ending = signal && addAbortListener(signal, () => endHelpers(mark))
   let failure: ProcessResult | undefined
   const client = simpleGit({
     baseDir: context.cwd,
@@ -60,7 +60,6 @@ export async function porcelain<Result>(
   try {
     return await work(client.env(env))
   } catch (error) {
-    if (signal?.aborted) endHelpers(mark)
     signal?.throwIfAborted()
     const command = (error as { task?: { commands: string[] } }).task?.commands[0]
     throw failure && command ? new GitError(command, failure) : error
@@ -69,8 +68,10 @@ export async function porcelain<Result>(
 
 /** simple-git signals git alone, which leaves ssh or the HTTP helper waiting on the network. */
 function endHelpers(mark: string): void {
-  const { live, environmentOf } = platform.processes
-  for (const one of live()) if (environmentOf(one).includes(`${MARK_VARIABLE}=${mark}`)) kill(one.pid)
+  const all = platform.processes.live()
+  const children = all.filter(({ parent }) => parent === `${process.pid}`)
+  const git = children.filter((one) => platform.processes.commandLineOf(one).includes(mark))
+  for (const { pid } of withDescendants(git, all)) kill(pid)
 }
 
 const PROGRESS = /^(remote: )?([A-Z][a-z]+ (objects|deltas): |Total \d+ \(delta|Delta compression using)/

@@ -1,7 +1,8 @@
 import { statfsSync } from 'node:fs'
 import { readlink } from 'node:fs/promises'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
+import { restrictsUserNamespaces } from './apparmor.ts'
 import type { Platform } from './platform.ts'
 import { isReadingTerminal, listeners, liveProcesses, openFiles, readProc } from './proc.ts'
 
@@ -20,6 +21,8 @@ export const SYSTEM_PROGRAMS = [
 
 /** ext4, Btrfs, XFS, tmpfs, overlay, ZFS and F2FS. On others, such as NFS, a write need not pass through this kernel. */
 const LOCAL_FILE_SYSTEMS = [0xef53, 0x9123683e, 0x58465342, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010]
+
+export const CLONE_FLAGS = ['-dR', '--preserve=mode,timestamps', '--reflink=auto']
 
 const TERMINALS = [
   'x-terminal-emulator',
@@ -45,6 +48,11 @@ export const linux: Platform = {
   hookKey: 'linux',
   fileSystemSetting: 'chat.agent.sandbox.fileSystem.linux',
   policyFile: '/etc/coppice/policy.json',
+  dataFolder: () => join(process.env.XDG_DATA_HOME || join(homedir(), '.local/share'), 'coppice'),
+  versionCommands: [
+    ['sh', '-c', '. /etc/os-release && echo "$PRETTY_NAME"'],
+    ['bwrap', '--version'],
+  ],
   usesLibraryFolder: false,
   hasSecurityProgram: false,
 
@@ -58,15 +66,35 @@ export const linux: Platform = {
       ...['/etc', '/sys', '/snap', '/var/cache/fontconfig'],
       ...['alternatives', 'ca-certificates', 'dpkg', 'rpm'].map((name) => `/var/lib/${name}`),
     ],
-    appFolder: (programFolder) => programFolder,
+    privateFolders: ['/usr/local/src'],
+    fixes: {
+      files: 'Check that the data folder is on a local disk with room, or name another in COPPICE_HOME.',
+      commit: 'Check that git is installed outside your home folder, or in a folder on your PATH.',
+      terminal: 'Check that /dev/pts is mounted, and that Coppice was installed with its optional packages.',
+      server: 'Check that /proc is mounted, and that no firewall rule covers loopback.',
+      any: 'If that is not it, send `coppice doctor --report` with a bug report.',
+    },
+    diagnose(output) {
+      if (/(bwrap|bubblewrap|socat).* not (installed|found)/i.test(output))
+        return 'bubblewrap or socat is missing. Install both, for example with `sudo apt-get install bubblewrap socat`, then retry.'
+      if (!/^(bwrap|apply-seccomp):.*(permission|not permitted|namespace|uid.map)/im.test(output))
+        return undefined
+      return restrictsUserNamespaces()
+        ? 'this system gives user namespaces only to programs with an AppArmor profile. Press Install, or run the command that `coppice doctor` prints, then retry.'
+        : 'the system does not let bubblewrap create a user namespace. Check that `sysctl user.max_user_namespaces` is not 0. In a container, its security profile has to allow them.'
+    },
+    allowsNice: true,
+    appFolder: dirname,
   },
 
   processes: {
-    canList: true,
     live: liveProcesses,
     environmentOf: ({ entry }) => readProc(entry, 'environ'),
+    commandLineOf: ({ entry }) => readProc(entry, 'cmdline'),
     isReadingTerminal,
-    listeningPorts({ pids }) {
+    portsInUse: () => listeners('self').map(({ port }) => port),
+    hasPlainTitles: true,
+    listeningPorts(pids) {
       if (pids.length === 0) return []
       const held = new Set(
         liveProcesses().flatMap(({ pid, entry }) => (pids.includes(pid) ? openFiles(entry) : [])),
@@ -80,14 +108,17 @@ export const linux: Platform = {
       const path = `/proc/self/fd/${descriptor}`
       return { path, leadsTo: await readlink(path, 'buffer') }
     },
-    cloneFlags: ['-dR', '--preserve=mode,timestamps', '--reflink=auto'],
+    specialFolders: ['/proc', '/sys', '/dev'],
+    copyCommands: [['cp', ...CLONE_FLAGS]],
     watcherBackend: 'inotify',
-    hasInotify: (folder) => LOCAL_FILE_SYSTEMS.includes(statfsSync(folder).type),
+    hearsEveryWrite: (folder) => LOCAL_FILE_SYSTEMS.includes(statfsSync(folder).type),
     gitAttributes: '/etc/gitattributes',
   },
 
   desktop: {
     hasDisplay: () => Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY),
+    packagedProgram: 'coppice-window',
+    hasDock: false,
     hasAppMenu: false,
     misreportsWindowPlace: true,
     fileManager: ['xdg-open', '{path}'],

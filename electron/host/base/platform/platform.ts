@@ -14,17 +14,19 @@ export interface Platform {
   /** For a model's instructions. */
   name: string
   /** The key of this system's command in a hook. */
-  hookKey: 'linux' | 'osx' | 'windows'
+  hookKey: 'linux' | 'osx'
   fileSystemSetting: `chat.agent.sandbox.fileSystem.${'linux' | 'mac'}`
   policyFile: string
+  dataFolder(): string
+  /** The first line that each prints goes into a bug report. */
+  versionCommands: Argv[]
   /** Tools keep their caches and settings under ~/Library. */
   usesLibraryFolder: boolean
   /** Agent programs look for their logins in the system's keychain, with its `security` program. */
   hasSecurityProgram: boolean
 
   sandbox: {
-    /** Undefined where there is none. */
-    kind?: 'bubblewrap' | 'seatbelt'
+    kind: 'bubblewrap' | 'seatbelt'
     /** It can show a folder at another path, so it has overlays and a /tmp of its own. */
     remapsPaths: boolean
     /** Its ports are not the machine's, so they have to be relayed. */
@@ -33,36 +35,57 @@ export interface Platform {
     ownProcesses: boolean
     /** Every sandbox can read these. */
     systemFolders: string[]
-    /** What it has to read of a packaged app, given the folder of the app's program. */
-    appFolder(programFolder: string): string
+    /** Except for these. */
+    privateFolders: string[]
+    /** What to try when the doctor's trial fails at a step. */
+    fixes: Record<string, string> & { any: string }
+    /** From what a sandbox printed as it failed to start, the cause and its fix. */
+    diagnose(output: string): string | undefined
+    /** A command in it may lower its own priority. */
+    allowsNice: boolean
+    /** What it has to read of a packaged app, given the app's program. */
+    appFolder(program: string): string
   }
 
   processes: {
-    /** Without it `live` is empty, and only process groups can be followed. */
-    canList: boolean
     /** Zombies are left out: they write nothing. */
     live(): LiveProcess[]
+    /** Empty where the system does not tell. */
     environmentOf(process: LiveProcess): string
+    commandLineOf(process: LiveProcess): string
     /** Whether a process in the session of `leader` is blocked in reading a terminal. */
     isReadingTerminal(leader: number): boolean
-    /** Of these processes, or where they cannot be listed, of these process groups. */
-    listeningPorts(of: { pids: number[]; groups: number[] }): number[]
+    listeningPorts(pids: number[]): number[]
+    /** Those that any program listens on. */
+    portsInUse(): number[]
+    /** Setting a process's title does nothing else. On macOS it can put an icon in the Dock. */
+    hasPlainTitles: boolean
   }
 
   files: {
     /** A path to an open folder that no link can lead elsewhere, if the system has one, and where it leads now. */
     anchor(folder: string | Buffer, descriptor: number): Promise<{ path?: string; leadsTo: Buffer }>
-    /** With these `cp` keeps links, modes and times, and shares blocks where the disk can. */
-    cloneFlags: string[]
+    /** These show processes, devices, or every file by a second path that no rule names. */
+    specialFolders: string[]
+    /** To be tried in order. Each keeps links, modes and times, and the first shares blocks where the disk can. */
+    copyCommands: Argv[]
     watcherBackend: 'inotify' | 'fs-events'
-    /** Whether inotify hears of every write in this folder. */
-    hasInotify(folder: string): boolean
+    /** Whether that hears of every write in this folder. */
+    hearsEveryWrite(folder: string): boolean
+    /** If this is a poor place for a repository. */
+    warningAbout?(folder: string): string | undefined
     /** Git's system-wide attributes, where every build of git has them in one place. */
     gitAttributes?: string
   }
 
   desktop: {
     hasDisplay(): boolean
+    /** Where the page opens in a browser in place of the window, the command that takes its address. */
+    browser?(): Argv
+    /** The window's program in a packaged app, from the folder that holds its resources. */
+    packagedProgram: string
+    /** The app's own program gets an icon in the Dock, even as Node, and its helper does not. */
+    hasDock: boolean
     /** The app has a menu of its own, and outlives its windows. */
     hasAppMenu: boolean
     /** X11 reports a window as a title bar away from where it was put. */

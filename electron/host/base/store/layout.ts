@@ -27,6 +27,10 @@ export function dataLayout(home: string) {
     cacheLinks: join(home, 'cache-links'),
     /** Copies of the user's tool settings, without their logins. */
     toolSettings: join(home, 'tool-settings'),
+    /** In the packaged app, the script that stands in for Node. */
+    runtime: join(home, 'runtime'),
+    /** On macOS, each running sandbox's home folder. */
+    mirrors: join(home, 'mirrors'),
     /** Coppice's own copy of an agent program. */
     installedAgent: (target: string) => join(home, 'agents', target),
     /** The login that an agent's sessions share. */

@@ -3,6 +3,7 @@ import { basename, dirname } from 'node:path'
 import type { DatabaseSync } from 'node:sqlite'
 import type { Repository } from '#shared/contract/repositories.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import { platform } from '../platform/index.ts'
 
 /** One checkout. Another worktree of the same git repository has an entry of its own. */
 export interface KnownRepository extends Repository {
@@ -38,6 +39,7 @@ export class RepositoryTable extends EventEmitter<{ changed: [] }> {
       commonDir: String(row.common_dir),
       siblings: siblingsIn(rows, String(row.path), String(row.common_dir)),
       trusted: row.trusted === 1,
+      warning: platform.files.warningAbout?.(String(row.path)),
     }))
   }
 

@@ -1,4 +1,5 @@
 import { CoppiceError, messageOf } from '#shared/problem.ts'
+import { networkAdvice } from '../../base/network/proxy.ts'
 import { forgeKinds } from '../../base/settings/forge-kinds.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { RemoteAddress } from '../remote.ts'
@@ -32,7 +33,7 @@ async function probe({ host, webUrl }: RemoteAddress, known: Known[]): Promise<K
       (error) => {
         throw new CoppiceError(
           'forge-unreachable',
-          `Could not reach ${webUrl}. Check your network, or ${fix}.`,
+          `Could not reach ${webUrl}. ${networkAdvice(webUrl, error) ?? `Check your network, or ${fix}.`}`,
           messageOf(error.cause ?? error),
         )
       },

@@ -1,5 +1,6 @@
 import type { MergeMethod, PullRequestStatus } from '#shared/landing.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import { networkAdvice } from '../../base/network/proxy.ts'
 import type { ForgeKind } from '../../base/settings/forge-kinds.ts'
 import type { RemoteAddress } from '../remote.ts'
 
@@ -115,18 +116,19 @@ export class ForgeError extends CoppiceError {
   /** Undefined when the forge did not answer at all. */
   readonly status?: number
 
-  constructor({ host }: ForgeSite, status: number | undefined, said: string) {
+  constructor({ host, apiUrl }: ForgeSite, status: number | undefined, said: string) {
     super(
       status ? 'forge-refused' : 'forge-unreachable',
-      describe(host, status, said.replace(/\.$/, '')),
+      status
+        ? describe(host, status, said.replace(/\.$/, ''))
+        : `Could not reach ${host}. ${networkAdvice(apiUrl, said) ?? 'Check your network, then try again.'}`,
       said,
     )
     this.status = status
   }
 }
 
-function describe(host: string, status: number | undefined, said: string): string {
-  if (!status) return `Could not reach ${host}. Check your network, then try again.`
+function describe(host: string, status: number, said: string): string {
   if (status >= 500) return `${host} had an error (${status}). Try again in a moment.`
   if (status === 429 || /rate limit/i.test(said))
     return `${host} is limiting requests. Wait a few minutes, then try again.`

@@ -1,4 +1,5 @@
 // The browser's only way to the network. It catches what the page's own checks cannot see, such as WebSockets.
+
 import { once } from 'node:events'
 import { request as plainRequest } from 'node:http'
 import { request as secureRequest } from 'node:https'
@@ -6,7 +7,8 @@ import { type AddressInfo, connect, createServer, isIPv6 } from 'node:net'
 import { type Duplex, pipeline } from 'node:stream'
 import { urlToHttpOptions } from 'node:url'
 import { Socks5Server } from '@pondwader/socks5-server'
-import { getProxyForUrl } from 'proxy-from-env'
+import { trustSystemCertificates } from '../../base/network/certificates.ts'
+import { proxyFor } from '../../base/network/proxy.ts'
 import { publicLookup } from '../../runtime/policy/public-lookup.ts'
 
 export interface BrowserProxy {
@@ -46,7 +48,7 @@ export async function startProxy(
 export const authorityOf = (host: string, port: number) => `${isIPv6(host) ? `[${host}]` : host}:${port}`
 
 export const usersProxy = (host: string, port: number) =>
-  URL.parse(getProxyForUrl(`${port === 443 ? 'https' : 'http'}://${authorityOf(host, port)}`))
+  proxyFor(`${port === 443 ? 'https' : 'http'}://${authorityOf(host, port)}`)
 
 export async function connectOut(host: string, port: number, mayBeLocal: boolean): Promise<Duplex> {
   const proxy = usersProxy(host, port)
@@ -60,6 +62,7 @@ export async function connectOut(host: string, port: number, mayBeLocal: boolean
     await once(socket, 'connect')
     return socket
   }
+  if (proxy.protocol === 'https:') trustSystemCertificates()
   const { auth, ...address } = urlToHttpOptions(proxy)
   const tunnel = (proxy.protocol === 'https:' ? secureRequest : plainRequest)({
     ...address,

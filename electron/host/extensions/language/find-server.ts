@@ -4,6 +4,7 @@ import which from 'which'
 import { CoppiceError } from '#shared/problem.ts'
 import { appRoot } from '../../../discovery/installation.ts'
 import type { Environment } from '../../base/git/run.ts'
+import { ownNode } from '../../base/own-node.ts'
 import type { LanguageServerSetting } from '../../base/settings/editor-schema.ts'
 import { findProgram } from '../../base/settings/locate.ts'
 import type { Settings } from '../../base/settings/settings.ts'
@@ -83,20 +84,20 @@ function findTypeScript(folders: string[], exists: Exists): ServerRecipe {
       'no-language-server',
       "TypeScript is not installed in this worktree, so its files are not checked. Install the project's packages, or run `npm install -g typescript`.",
     )
-  const common = { name: 'typescript', languages: TYPESCRIPT, env: { ELECTRON_RUN_AS_NODE: '1' } }
+  const common = { name: 'typescript', languages: TYPESCRIPT }
   const tsserver = join(typescript, 'lib/tsserver.js')
   // From version 7 the compiler speaks LSP itself.
   if (!exists(tsserver))
     return {
       ...common,
       readable,
-      command: [process.execPath, join(typescript, 'bin/tsc'), '--lsp', '--stdio'],
+      command: [ownNode, join(typescript, 'bin/tsc'), '--lsp', '--stdio'],
     }
   const adapter = join(appRoot, 'node_modules/typescript-language-server')
   return {
     ...common,
     readable: [...readable, adapter],
-    command: [process.execPath, join(adapter, 'lib/cli.mjs'), '--stdio'],
+    command: [ownNode, join(adapter, 'lib/cli.mjs'), '--stdio'],
     initializationOptions: {
       disableAutomaticTypingAcquisition: true,
       tsserver: { path: tsserver, useSyntaxServer: 'never' },

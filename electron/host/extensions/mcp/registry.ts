@@ -1,8 +1,10 @@
 // Searches an MCP registry, and turns what it lists into definitions for mcp.json.
+
 import { z } from 'zod'
 import { asWord } from '#shared/customization.ts'
 import type { RegistryEntry } from '#shared/mcp.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import { networkAdvice } from '../../base/network/proxy.ts'
 
 const TIMEOUT_MS = 15_000
 
@@ -131,14 +133,17 @@ export async function searchRegistry(base: string, query: string): Promise<Regis
     version: 'latest',
     limit: '30',
   }).toString()
-  const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => undefined)
+  const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch((error) => {
+    const fix = networkAdvice(url, error) ?? 'Its address is chat.mcp.gallery.serviceUrl.'
+    throw new CoppiceError('registry-failed', `The MCP registry at ${url.host} could not be reached. ${fix}`)
+  })
   const page = z
     .object({ servers: z.array(z.object({ server: z.unknown() })).nullable() })
-    .safeParse(await response?.json().catch(() => undefined))
+    .safeParse(await response.json().catch(() => undefined))
   if (!page.success)
     throw new CoppiceError(
       'registry-failed',
-      `The MCP registry at ${url.host} ${response ? `gave no list of servers (${response.status})` : 'could not be reached'}. Its address is chat.mcp.gallery.serviceUrl.`,
+      `The MCP registry at ${url.host} gave no list of servers (${response.status}). Its address is chat.mcp.gallery.serviceUrl.`,
     )
   return (page.data.servers ?? []).flatMap(({ server }) => {
     const { data } = listing.safeParse(server)

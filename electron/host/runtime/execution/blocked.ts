@@ -3,9 +3,10 @@
 
 import { homedir } from 'node:os'
 import { dirname, join, relative, resolve } from 'node:path'
-import type { Blocked, PathOpening } from '#shared/permissions.ts'
+import { type Blocked, type PathOpening, TRUST_SERVICE } from '#shared/permissions.ts'
 import type { Environment } from '../../base/git/run.ts'
 import { contains, followLinks } from '../../base/paths.ts'
+import { platform } from '../../base/platform/index.ts'
 import { listeners, openFiles } from '../../base/platform/proc.ts'
 import { entryAt } from './mounts/mount.ts'
 import type { Sandbox } from './sandbox.ts'
@@ -22,14 +23,22 @@ interface Folders {
 
 const MOST_CANDIDATES = 200
 const COMPLAINT =
-  /no such|not found|not exist|ENOENT|EACCES|denied|not permitted|cannot|can't|could not|couldn't|unable|fail|missing|refused/i
+  /no such|not found|not exist|ENOENT|EACCES|EPERM|denied|not permitted|cannot|can't|could not|couldn't|unable|fail|missing|refused/i
 const READ_ONLY = /read-only|EROFS/i
+/** Seatbelt answers so to whatever it refuses. */
+const NOT_PERMITTED = /not permitted|EPERM/i
+const NO_TRUST_SERVICE = /OSStatus -26276/
 const PATH =
   /(?:(?<=unix:\/\/)|(?<![\w./~$-])(?!\/\/)(?<!:\/))(?:~|\$HOME|\$\{HOME\}|\.\.)?\/[^\s'"`:;,|&<>()[\]{}*’]+/g
 const QUOTED_PATH = /(?<=['"‘])(?:~|\$HOME|\.\.)?\/[^'"’\n]+(?=['"’])/g
 const WRITTEN = /(?:>|\btee(?: +-a)?|\btouch|\bmkdir(?: +-p)?) *["']?([^\s'"`;|&<>()]+)/g
 const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1\]?)(?::|\W{1,3}(?:\(.*?\), )?port )(\d{2,5})\b/g
 const NAMED_PORT = /(?:\bport[ =:]|\s-p ?)(\d{4,5})\b/gi
+
+const TRUST_BLOCKED: Blocked = {
+  permit: { kind: 'socket', path: TRUST_SERVICE },
+  reason: 'macOS checks certificates with it. It reaches any host that a certificate names, past the proxy.',
+}
 
 const captured = (text: string, pattern: RegExp) =>
   [...text.matchAll(pattern)].map(([all, inner]) => inner ?? all)
@@ -44,9 +53,13 @@ export function findBlocked(sandbox: Sandbox, folders: Folders, ran: RanCommand)
     lines.filter((line) => COMPLAINT.test(line)).join('\n'),
     lines.filter((line) => READ_ONLY.test(line)).join('\n'),
   ]
+  const home = sandbox.pathOf(homedir())
   const locate = (names: string[]) =>
     [...new Set(names)].slice(0, MOST_CANDIDATES).flatMap((name) => {
-      const spelt = name.replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, homedir()).replace(/(?<=\w)\.$/, '')
+      const spelt = name
+        .replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, homedir())
+        .replace(`${home}/`, `${homedir()}/`)
+        .replace(/(?<=\w)\.$/, '')
       const isFromRoot = spelt.startsWith('../') && command.includes(name) && !/\bcd +[^.\s]/.test(command)
       return spelt.startsWith('/') || isFromRoot
         ? followLinks(besideCheckout(folders, resolve(folders.worktree, spelt)))
@@ -58,9 +71,15 @@ export function findBlocked(sandbox: Sandbox, folders: Folders, ran: RanCommand)
   const isTemporary = (path: string) => mounts.at(path).kind === 'scratch' && !contains(homedir(), path)
   const isWritable = (path: string) => ['write', 'overlay'].includes(mounts.at(path).kind)
   const isInside = (path: string) =>
-    sandbox.pid && mounts.at(path).kind === 'scratch' && entryAt(`/proc/${sandbox.pid}/root${path}`)
+    mounts.at(path).kind === 'scratch' &&
+    entryAt(sandbox.pid ? `/proc/${sandbox.pid}/root${path}` : sandbox.pathOf(path))
+  const unwritten = platform.sandbox.remapsPaths
+    ? pathsIn(refusals)
+    : pathsIn(lines.filter((line) => NOT_PERMITTED.test(line)).join('\n')).filter(
+        (path) => (mounts.shows(path) && !/^\/(usr\/)?s?bin\//.test(path)) || !entryAt(path),
+      )
 
-  const written = [...pathsIn(refusals), ...locate(captured(command, WRITTEN))].filter(
+  const written = [...unwritten, ...locate(captured(command, WRITTEN))].filter(
     (path) => !isOwn(path) && !isTemporary(path) && !isWritable(path),
   )
   const read = pathsIn(`${command}\n${complaints}`).filter(
@@ -87,7 +106,7 @@ export function findBlocked(sandbox: Sandbox, folders: Folders, ran: RanCommand)
         reason:
           mounts.at(path).kind === 'scratch'
             ? 'What is written there is gone when the sandbox ends.'
-            : 'Commands cannot write there.',
+            : `Commands cannot write there.${/^\/private\/tmp\b/.test(path) ? ' They have $TMPDIR.' : ''}`,
       }),
     ),
     ...hiddenPorts(sandbox, ports.map(Number)).map(
@@ -96,6 +115,7 @@ export function findBlocked(sandbox: Sandbox, folders: Folders, ran: RanCommand)
         reason: 'A service listens there, outside the sandbox.',
       }),
     ),
+    ...(NO_TRUST_SERVICE.test(ran.output) ? [TRUST_BLOCKED] : []),
   ]
 }
 
@@ -129,8 +149,8 @@ export function servicesNamedBy(sandbox: Sandbox, variables: Environment): numbe
   return hiddenPorts(sandbox, ports.map(Number))
 }
 
-function hiddenPorts({ pid }: Sandbox, ports: number[]): number[] {
-  if (!pid || ports.length === 0) return []
+function hiddenPorts({ pid, closedPorts }: Sandbox, ports: number[]): number[] {
+  if (!pid || ports.length === 0) return closedPorts.filter((port) => ports.includes(port))
   const inside = listeners(`${pid}`).map(({ port }) => port)
   // Coppice's own port, and those that it forwards to sessions, are no service of the user's.
   const own = openFiles('self')

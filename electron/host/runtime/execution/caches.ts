@@ -84,23 +84,15 @@ export async function provideCaches(request: CacheRequest): Promise<Provision> {
         ![homedir(), checkout, request.dataFolder].some((folder) => contains(real, folder)) &&
         !access.denyRead.some((entry) => covers(entry, real)),
     )
-    let location = path ? named : join(writable, keyOf(named))
+    const location = path ? named : join(writable, keyOf(named))
     if (path && !access.allowWrite.some((entry) => covers(entry, path))) {
       const found = { cache, path, projects: users.map(({ folder }) => join(checkout, folder)) }
-      if (platform.sandbox.remapsPaths)
-        mounts.push(...linksTo(named), ...(await mountInPlace(found, request)))
-      else {
-        location = join(writable, keyOf(path))
-        await fill(location, found, path)
-        if (users[0]) mounts.push(...partsOf(found).map((part): Mount => ({ kind: 'read', path: part })))
-      }
+      mounts.push(...linksTo(named), ...(await mountInPlace(found, request)))
     }
     if (users[0] || !cache.onlyWhenUsed) env[variable] = location
   }
   return { mounts, env }
 }
-
-const partsOf = ({ cache, path }: UsersCache) => (cache.parts ?? ['']).map((part) => join(path, part))
 
 /** It keeps its path, which installed packages and hook environments have recorded. */
 async function mountInPlace(found: UsersCache, { dataFolder, layers }: CacheRequest): Promise<Mount[]> {
@@ -108,7 +100,7 @@ async function mountInPlace(found: UsersCache, { dataFolder, layers }: CacheRequ
   const folder = join(layers, keyOf(path))
   const overlays = projects.length > 0 && (await hasOverlays(dataFolder))
   const aside = asideOf(path)
-  if (!overlays) await fill(join(folder, 'own'), found, aside)
+  if (!overlays) await fill(join(folder, 'own'), found, platform.sandbox.remapsPaths ? aside : path)
   const mounts: Mount[] = cache.parts ? [{ kind: 'scratch', path }] : []
   for (const part of cache.parts ?? ['']) {
     const [at, own] = [join(path, part), join(folder, 'own', part)]

@@ -56,12 +56,7 @@ export class HookCopies {
         return filesIn(folder, 0).map(
           ([path]): Mount => ({ kind: 'read', path, source: this.#copyOf(folder, path) }),
         )
-      const isMounted = platform.sandbox.remapsPaths
-      return reachedBy(folder, (path) => ({
-        kind: 'read',
-        path,
-        ...(isMounted && { source: this.#copyOf(folder) }),
-      }))
+      return reachedBy(folder, (path) => ({ kind: 'read', path, source: this.#copyOf(folder) }))
     })
   }
 
@@ -99,7 +94,8 @@ export class HookCopies {
       [checkout, worktree.path],
     ]
     // With a space, a path that the hook has not quoted would fall apart. The checkout's leads to the worktree too.
-    const moved = /\s/.test(worktree.path + folders.privateGit) ? `${content}` : moveIn(`${content}`, moves)
+    const staysAsItIs = platform.sandbox.remapsPaths && /\s/.test(worktree.path + folders.privateGit)
+    const moved = staysAsItIs ? `${content}` : moveIn(`${content}`, moves)
     return moved.replace(IN_GIT_FOLDER, () => `${relative(worktree.path, folders.privateGit)}/`)
   }
 }

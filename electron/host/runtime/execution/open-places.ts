@@ -93,7 +93,10 @@ export class OpenPlaces {
         place.opened.sandbox.closeConnections()
     const wanted = accessOf(rules)
     const narrowed = narrows(access, wanted) || [...ports].some((port) => !portsOf(rules).includes(port))
-    if (!narrowed && (when === 'narrowed' || isDeepStrictEqual(access, wanted))) return
+    const gained =
+      !isDeepStrictEqual(access, wanted) ||
+      portsOf(rules).some((port) => place.opened?.sandbox.closedPorts.includes(port))
+    if (!narrowed && (when === 'narrowed' || !gained)) return
     const inUse = await place.supervisor.hasProcesses()
     if (inUse && !narrowed && when === 'idle') return
     if (inUse) this.#context.log.append(sessionId, { type: 'agent.noted', note: RESTARTED })

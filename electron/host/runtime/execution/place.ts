@@ -49,6 +49,9 @@ export interface OpeningWatch {
   output(text: string): void
 }
 
+/** Where commands find one of the user's files. */
+export const pathIn = ({ opened }: Place, path: string) => opened?.sandbox.pathOf(path) ?? path
+
 const GIT_TIMEOUT_MS = 120_000
 
 export function supervisedGit(supervisor: Supervisor, cwd: string, gitDir: string): Git {

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path'
 import { platform } from '../../base/platform/index.ts'
 import { mountedIn } from '../../base/platform/mounted.ts'
 import { sharedPaths } from '../../workspace/dependencies/shared-folders.ts'
@@ -5,7 +6,6 @@ import { findProjects } from '../../workspace/ecosystems/projects.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 import { servicesNamedBy } from './blocked.ts'
 import { openContainer } from './container/open-container.ts'
-import { wrapGit } from './git-redirect.ts'
 import { hiddenFiles, sharedFolderOf } from './hidden-files.ts'
 import { HookCopies } from './hook-copies.ts'
 import { answerCall } from './host-calls/answer.ts'
@@ -17,6 +17,7 @@ import { type Sandbox, startSandbox } from './sandbox.ts'
 import { sessionEnvironment } from './session-environment.ts'
 import { scopeOf } from './session-scope.ts'
 import { startPlainSupervisor } from './supervisor.ts'
+import { pointAtHookCopies, writeWrappers } from './wrappers.ts'
 
 async function openSandbox(context: PlaceContext): Promise<Place> {
   const { workspace, access, ports, mayReach } = context
@@ -37,9 +38,12 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
     ...scope,
     mounts: [...(scope.mounts ?? []), ...hooks.mounts],
     scratch: folders.scratch,
+    name: workspace.sessionId,
+    around: dirname(worktree.path),
+    ports,
     env: platform.sandbox.remapsPaths
       ? env
-      : await wrapGit(sharedFolderOf(workspace), worktree.path, folders.privateGit, env),
+      : await writeWrappers(sharedFolderOf(workspace), worktree.path, folders.privateGit, env),
     mayReach,
   })
   sandbox.onCall = (request) => answerCall(workspace, sandbox.mounts, request)
@@ -48,10 +52,11 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
   try {
     if (!calling.isKnown) await git(['config', 'include.path', calling.gitConfig], { okCodes: [128] })
     await hidden.apply(git)
+    if (!platform.sandbox.remapsPaths) await pointAtHookCopies(sandbox, git, workspace)
     // Tests often pass over a database that does not answer. This way the user is asked when they connect.
     const passed = Object.fromEntries(access.variables.map((name) => [name, env[name]]))
     for (const port of servicesNamedBy(sandbox, passed))
-      if (!ports.includes(port)) await sandbox.relayPort(port)
+      if (!ports.includes(port) && platform.sandbox.ownNetwork) await sandbox.relayPort(port)
   } catch (error) {
     await sandbox.stop()
     throw error
@@ -60,7 +65,7 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
     supervisor: sandbox,
     git,
     isolated: true,
-    opened: { access, ports: new Set(), sandbox },
+    opened: { access, ports: new Set(platform.sandbox.ownNetwork ? [] : ports), sandbox },
     beforeCommand() {
       hooks.refresh()
       return privateGit.refresh(git)

@@ -2,7 +2,6 @@
 import type { Environment } from '../../base/git/run.ts'
 import type { Destination } from '../policy/network.ts'
 import type { MountArguments } from './mounts/bubblewrap.ts'
-import type { PathLists } from './mounts/seatbelt.ts'
 
 export interface Program {
   argv: [string, ...string[]]
@@ -49,13 +48,13 @@ export interface SupervisorReports {
   answer(request: string): Promise<string>
 }
 
-export interface SandboxSetup {
-  /** For bubblewrap. */
-  mounts?: MountArguments
-  /** For Seatbelt. */
-  lists?: PathLists
-  sockets: string[]
+export interface BubblewrapRules extends MountArguments {
+  kind: 'bubblewrap'
   anySocket: boolean
+}
+
+export interface SandboxSetup {
+  rules: BubblewrapRules | { kind: 'seatbelt'; text: string }
   temporary: string
   argv: string[]
   env: Environment

@@ -3,6 +3,7 @@
 
 import { spawnSync } from 'node:child_process'
 import { platform } from '../../base/platform/index.ts'
+import { isSandboxed } from '../../base/platform/is-sandboxed.ts'
 import type { SupervisorCalls } from './protocol.ts'
 import { acceptCalls } from './supervised/calls.ts'
 import { listeningPorts } from './supervised/listening.ts'
@@ -14,9 +15,8 @@ import { ptys, shells, startCommand, startShell } from './supervised/ptys.ts'
 import { reportFailure, serve } from './supervised/report.ts'
 
 // Agents clear up with `pkill node`.
-process.title = 'coppice-supervisor'
-delete process.env.ELECTRON_RUN_AS_NODE
-if (process.argv.includes('--sandboxed')) {
+if (platform.processes.hasPlainTitles) process.title = 'coppice-supervisor'
+if (isSandboxed) {
   // The sandbox library would keep private addresses from the proxy, where they could not even be asked for.
   process.env.NO_PROXY = process.env.no_proxy = 'localhost,127.0.0.1,::1'
   process.env.NODE_USE_ENV_PROXY = '1'

@@ -7,6 +7,7 @@ import { type BirpcReturn, createBirpc } from 'birpc'
 import { CoppiceError } from '#shared/problem.ts'
 import { programsFolder } from '../../../discovery/installation.ts'
 import type { Environment, ProcessResult } from '../../base/git/run.ts'
+import { ownNode } from '../../base/own-node.ts'
 import { killGroup } from '../../base/platform/kill.ts'
 import type { Program, SupervisorCalls, SupervisorReports } from './protocol.ts'
 import { parseMessage, portList } from './supervisor-messages.ts'
@@ -43,7 +44,7 @@ const KILLED = 137
 const STOP_GRACE_MS = 3000
 const ANSWER_WAIT_MS = 5000
 
-export const supervisorArgv = [process.execPath, join(programsFolder, 'supervisor.js')]
+export const supervisorProgram = join(programsFolder, 'supervisor.js')
 
 /** The host's end of a supervisor program. */
 export class Supervisor {
@@ -213,10 +214,7 @@ export class Supervisor {
 }
 
 export function spawnSupervisor(env: Environment): ChildProcess {
-  return spawn(process.execPath, supervisorArgv.slice(1), {
-    env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
-    detached: true,
-  })
+  return spawn(ownNode, [supervisorProgram], { env, detached: true })
 }
 
 /** A supervisor with no sandbox around it. */

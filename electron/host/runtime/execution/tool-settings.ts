@@ -6,7 +6,6 @@ import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import { shellLine } from '#shared/words.ts'
 import { covers, followLinks } from '../../base/paths.ts'
-import { platform } from '../../base/platform/index.ts'
 import { expandHome } from '../../base/settings/locate.ts'
 import { replaceFile } from '../../base/settings/replace-file.ts'
 import { dataLayout } from '../../base/store/layout.ts'
@@ -55,9 +54,7 @@ export function provideToolSettings({ dataFolder, access, checkout, folder }: Re
     const source = isIn([...access.allowRead, ...access.allowWrite]) ? real : store(dataFolder, text)
     if (!isIn(access.allowWrite)) provision.mounts.push(...showAt(path, source))
     if (isInSystem(real) && source !== real) provision.mounts.push(...showAt(real, source))
-    const isMounted = platform.sandbox.remapsPaths
-    if (!isMounted) provision.mounts.push({ kind: 'read', path: source })
-    if (found.file.variable) provision.env[found.file.variable] ??= isMounted ? path : source
+    if (found.file.variable) provision.env[found.file.variable] ??= path
     for (const certificate of certificatesIn(text).map(expandHome).filter(existsSync))
       provision.mounts.push(...reachedBy(certificate, (path) => ({ kind: 'read', path })))
   }

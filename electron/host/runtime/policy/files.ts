@@ -19,9 +19,6 @@ export interface FileEffect {
   planning?: boolean
 }
 
-// File tools run in the host, where these would show its environment and memory.
-const SYSTEM_FOLDERS = ['/proc', '/sys', '/dev']
-
 const NOT_IN_GIT = 'File tools do not write in .git. Use git commands.'
 
 export const isInGitFolder = (path: string) => path.split(sep).some((part) => part.toLowerCase() === '.git')
@@ -63,8 +60,11 @@ export function whyClosed({ kind, path, named }: FileEffect, rules: Rules): stri
     if (entries.some(applies)) return `It is listed under ${name} in ${platform.fileSystemSetting}.`
   }
   if (isOwn) return undefined
-  if (contains(data, path)) return "That path holds Coppice's own data and other sessions' work."
-  return SYSTEM_FOLDERS.some((folder) => contains(folder, path)) ? 'System files stay closed.' : undefined
+  if (covers(data, path)) return "That path holds Coppice's own data and other sessions' work."
+  // File tools run in the host, where these would show its environment and memory.
+  return platform.files.specialFolders.some((folder) => covers(folder, path))
+    ? 'System files stay closed.'
+    : undefined
 }
 
 export function decideFile(effect: FileEffect, rules: Rules): Ruling {

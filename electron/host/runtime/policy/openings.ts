@@ -3,7 +3,7 @@ import { homedir } from 'node:os'
 import { isDeepStrictEqual } from 'node:util'
 import type { OpeningRequest } from '#shared/contract/permissions.ts'
 import { openingRisks } from '#shared/permission-wording.ts'
-import type { Opening } from '#shared/permissions.ts'
+import { type Opening, TRUST_SERVICE } from '#shared/permissions.ts'
 import { contains, followLinks, fromSetting } from '../../base/paths.ts'
 import { MAY_LEAVE } from './commands.ts'
 import { isInGitFolder, whyClosed } from './files.ts'
@@ -38,6 +38,7 @@ export function whyNotOpened(opening: Opening, rules: Rules): string | undefined
     return listed?.decision === 'deny' ? listed.reason : undefined
   }
   const { kind, path } = opening
+  if (kind === 'socket' && path === TRUST_SERVICE) return undefined
   if (contains(rules.folders.data, path)) return "That path is in Coppice's own data."
   const closed = whyClosed({ kind: 'read', path, named: path }, rules)
   if (closed) return closed

@@ -1,8 +1,10 @@
 // What would go with a session's folder that no commit holds, and that no install or build makes again.
+
 import { existsSync, globSync, lstatSync } from 'node:fs'
-import { readFile } from 'node:fs/promises'
+import { readFile, rm, utimes, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { displayPath } from '../../base/git/byte-path.ts'
+import { newId } from '../../base/store/ids.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import { findSubmoduleEdits } from '../../workspace/checkpoints/local-history.ts'
 import type { Uncovered } from '../../workspace/checkpoints/scan.ts'
@@ -37,10 +39,12 @@ export async function wasEdited(log: SessionLog, workspace: Workspace, name: str
   )
   // Something else has made it since, and there is no telling when that ended.
   if (!existsSync(folder) || (!installs[0] && lstatSync(folder).birthtimeMs > prepared)) return false
-  const since = new Date(Math.ceil(Math.max(prepared, ...installs)))
-    .toISOString()
-    .replace('T', ' ')
-    .replace('Z', ' UTC')
+  // GNU's find and Apple's read a date differently, but both take a file's.
+  const since = join(workspace.folders.state, `since-${newId()}`)
+  const seconds = Math.ceil(Math.max(prepared, ...installs)) / 1000
+  await writeFile(since, '')
+  await using _removal = { [Symbol.asyncDispose]: () => rm(since) }
+  await utimes(since, seconds, seconds)
   const caches = ['.cache', '.vite*', '.tmp', '.prisma', '__pycache__', '*.tsbuildinfo'].flatMap((cache) => [
     '-name',
     cache,
@@ -48,7 +52,7 @@ export async function wasEdited(log: SessionLog, workspace: Workspace, name: str
     '-o',
   ])
   return Boolean(
-    await runProgram('find', [folder, ...caches, '-type', 'f', '-newermt', since, '-print', '-quit']).catch(
+    await runProgram('find', [folder, ...caches, '-type', 'f', '-newer', since, '-print', '-quit']).catch(
       () => 'unknown',
     ),
   )

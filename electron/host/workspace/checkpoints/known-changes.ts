@@ -12,6 +12,7 @@ import {
   toBytePath,
 } from '../../base/git/byte-path.ts'
 import { isRegularFile, sameEntry, type TreeChange } from '../../base/git/trees.ts'
+import { folded } from '../../base/paths.ts'
 import { platform } from '../../base/platform/index.ts'
 import { withEntry } from '../worktrees/anchored.ts'
 import type { Uncovered } from './scan.ts'
@@ -31,9 +32,9 @@ export interface Coverage {
   ignored(): Promise<BytePath[]>
 }
 
-/** Not one of git's own files, and fit to be an argument. */
+/** Not one of git's own files, and fit to be an argument. On macOS, git composes the accents in a name. */
 const isOrdinary = (path: BytePath) =>
-  !/(^|\/)\.git/.test(path.replace(/^\.github\//, '')) && toBytePath(displayPath(path)) === path
+  !/(^|\/)\.git/.test(path.replace(/^\.github\//, '')) && toBytePath(displayPath(path).normalize()) === path
 
 /** How `paths` now differ from `last`. Their content is put in the store. */
 export async function readChanges(
@@ -44,6 +45,8 @@ export async function readChanges(
 ): Promise<KnownChange[] | undefined> {
   const { worktree, store, hardLinks } = workspace
   if (paths.length > MOST_FILES || !paths.every(isOrdinary) || hardLinks.arePossible) return undefined
+  // After a rename that changes only the case, a disk that ignores case still finds the old name.
+  if (new Set(paths.map((path) => folded(displayPath(path)))).size < new Set(paths).size) return undefined
   const uncovered = new Set<string>(last.uncovered.map(({ path }) => path))
   const changes: KnownChange[] = []
   for (const path of paths) {

@@ -1,10 +1,12 @@
 // Brings the raw index up to date with the disk. `git add` is avoided on purpose: it runs programs that a
 // repository nested in the worktree configures.
+
 import { access, constants, lstat } from 'node:fs/promises'
 import type { UncoveredPath } from '#shared/review.ts'
 import { ancestorsOf, type BytePath, joinNul, onDisk, splitNul } from '../../base/git/byte-path.ts'
 import type { Git } from '../../base/git/run.ts'
 import { parseRawDiff, SUBMODULE_MODE } from '../../base/git/trees.ts'
+import { findRespelled, isSpeltSo } from './respelled.ts'
 import { rawReader, type WorkspaceTools, writeTree } from './workspace.ts'
 
 export interface Uncovered extends UncoveredPath {
@@ -42,12 +44,19 @@ export async function scan(
 ): Promise<{ skipped: Uncovered[]; hasMoved: boolean }> {
   const git = rawReader(workspace)
   workspace.hardLinks.recheck()
-  const [edited, untracked] = await Promise.all([
+  const [touched, untracked, respelled] = await Promise.all([
     git(['diff-files', '-z', '--raw', '--ignore-submodules=all']).then(({ stdout }) => parseRawDiff(stdout)),
     list(git, '--others', ...workspace.excludes),
+    findRespelled(workspace),
   ])
-  const gone = edited.filter(({ after }) => !after).map(({ path }) => path)
-  const present = [...edited.filter(({ after }) => after).map(({ path }) => path), ...untracked]
+  const oldNames = new Set(respelled.map(({ from }) => from))
+  const edited = touched.filter(({ path }) => !oldNames.has(path))
+  const gone = [...edited.filter(({ after }) => !after).map(({ path }) => path), ...oldNames]
+  const present = [
+    ...edited.filter(({ after }) => after).map(({ path }) => path),
+    ...untracked,
+    ...respelled.map(({ to }) => to),
+  ]
   if (options.headMoved || [...gone, ...present].some((path) => /(^|\/)\.gitignore$/.test(path))) {
     const { newlyIgnored, newlyTracked } = await reconcileIgnored(workspace, options.head)
     const candidates = new Set([...present, ...newlyTracked]).difference(new Set(newlyIgnored))
@@ -69,7 +78,10 @@ async function reconcileIgnored(workspace: WorkspaceTools, head: string) {
     .filter(({ before, after }) => !after && before?.mode !== SUBMODULE_MODE)
     .map(({ path }) => path)
   const reachable = await Promise.all(
-    notInIndex.map((path) => hasRealAncestors(workspace.worktree.path, path)),
+    notInIndex.map(
+      async (path) =>
+        (await hasRealAncestors(workspace.worktree.path, path)) && isSpeltSo(workspace.worktree.path, path),
+    ),
   )
   return {
     newlyIgnored: ignored.filter((path) => notInHead.has(path)),

@@ -10,7 +10,7 @@ import { newId } from '../../base/store/ids.ts'
 import type { SessionFolders } from '../../base/store/layout.ts'
 import type { Worktree } from '../worktrees/worktree.ts'
 import { HardLinks } from './hard-links.ts'
-import { Journal } from './journal.ts'
+import { Journal } from './journal/journal.ts'
 import { LOCK } from './lock.ts'
 import { type CheckpointStore, storeGit } from './store.ts'
 import { Writers } from './writers.ts'
@@ -49,13 +49,12 @@ interface CommitConventions {
 const CONVENTIONS_MS = 10_000
 
 async function readConventions({ git, path, repository }: Worktree): Promise<CommitConventions | undefined> {
-  const [fileMode, ignoreCase, attributeTree, attributeFiles] = await Promise.all([
+  const [fileMode, attributeTree, attributeFiles] = await Promise.all([
     readConfig(git, 'core.fileMode', 'bool'),
-    readConfig(git, 'core.ignoreCase', 'bool'),
     readConfig(git, 'attr.tree'),
     outerAttributeFiles(git, path, repository.commonDir),
   ])
-  return fileMode === 'false' || ignoreCase === 'true' || attributeTree ? undefined : { attributeFiles }
+  return fileMode === 'false' || attributeTree ? undefined : { attributeFiles }
 }
 
 export type WorkspaceTools = Omit<Workspace, 'origin' | 'port'>

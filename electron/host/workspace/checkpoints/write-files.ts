@@ -1,6 +1,7 @@
 import { lstat, readdir, rmdir, unlink } from 'node:fs/promises'
-import { ancestorsOf, type BytePath, onDisk } from '../../base/git/byte-path.ts'
+import { ancestorsOf, type BytePath, displayPath, onDisk } from '../../base/git/byte-path.ts'
 import { isRegularFile, isSubmoduleChange, stageChanges, type TreeChange } from '../../base/git/trees.ts'
+import { folded, ignoresCase } from '../../base/paths.ts'
 import { insideFolderOf, withEntry } from '../worktrees/anchored.ts'
 import type { Uncovered } from './scan.ts'
 import { rawReader, type WorkspaceTools, withScratchIndex } from './workspace.ts'
@@ -22,31 +23,43 @@ export async function planWrites(
   const isGuarded = (path: BytePath) =>
     guarded.has(path) || ancestorsOf(path).some((folder) => guarded.has(`${folder}/`))
   const files = wanted.filter((change) => !isSubmoduleChange(change))
+  const onThisDisk = ignoresCase(root)
+    ? (path: BytePath) => folded(displayPath(path))
+    : (path: BytePath) => path
   const deleted = new Set(
-    files.filter(({ path, after }) => !after && !isGuarded(path)).map(({ path }) => path),
+    files.filter(({ path, after }) => !after && !isGuarded(path)).map(({ path }) => onThisDisk(path)),
   )
+  const isDeleted = (path: BytePath) => deleted.has(onThisDisk(path))
   const plan: WritePlan = { changes: [], kept: [] }
   for (const change of files) {
-    const blocked = change.before ? isGuarded(change.path) : await isObstructed(root, change.path, deleted)
+    const blocked = change.before ? isGuarded(change.path) : await isObstructed(root, change.path, isDeleted)
     plan[blocked ? 'kept' : 'changes'].push(change)
   }
   return plan
 }
 
 /** Whether something that is not about to be deleted stands where a new file, or one of its folders, goes. */
-async function isObstructed(root: string, path: BytePath, deleted: Set<BytePath>): Promise<boolean> {
+async function isObstructed(
+  root: string,
+  path: BytePath,
+  isDeleted: (path: BytePath) => boolean,
+): Promise<boolean> {
   for (const folder of ancestorsOf(path)) {
     const stats = await lstat(onDisk(root, folder)).catch(() => undefined)
-    if (!stats?.isDirectory()) return stats !== undefined && !deleted.has(folder)
+    if (!stats?.isDirectory()) return stats !== undefined && !isDeleted(folder)
   }
-  return holdsSurvivor(root, path, deleted)
+  return holdsSurvivor(root, path, isDeleted)
 }
 
-async function holdsSurvivor(root: string, path: BytePath, deleted: Set<BytePath>): Promise<boolean> {
+async function holdsSurvivor(
+  root: string,
+  path: BytePath,
+  isDeleted: (path: BytePath) => boolean,
+): Promise<boolean> {
   const stats = await lstat(onDisk(root, path)).catch(() => undefined)
-  if (!stats?.isDirectory()) return stats !== undefined && !deleted.has(path)
+  if (!stats?.isDirectory()) return stats !== undefined && !isDeleted(path)
   for (const name of await readdir(onDisk(root, path), 'latin1')) {
-    if (await holdsSurvivor(root, `${path}/${name}` as BytePath, deleted)) return true
+    if (await holdsSurvivor(root, `${path}/${name}` as BytePath, isDeleted)) return true
   }
   return false
 }

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { shorten } from '#shared/words.ts'
 import { platform } from '../../base/platform/index.ts'
+import { removeFolder } from '../worktrees/remove.ts'
 
 /** Rejects with the first thing that the program complained of. */
 export async function runProgram(program: string, args: string[], signal?: AbortSignal): Promise<string> {
@@ -13,5 +14,14 @@ export async function runProgram(program: string, args: string[], signal?: Abort
 
 /** `cp` is several times quicker than Node at this, and leaves the host's threads free. */
 export async function cloneFolder(from: string, to: string, signal?: AbortSignal): Promise<void> {
-  await runProgram('cp', [...platform.files.cloneFlags, from, to], signal)
+  const { copyCommands } = platform.files
+  for (const command of copyCommands) {
+    const [program, ...flags] = command
+    try {
+      return void (await runProgram(program, [...flags, from, to], signal))
+    } catch (error) {
+      if (signal?.aborted || command === copyCommands.at(-1)) throw error
+      await removeFolder(to)
+    }
+  }
 }

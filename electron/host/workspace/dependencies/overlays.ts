@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp } from 'node:fs/promises'
 import { join } from 'node:path'
 import { platform } from '../../base/platform/index.ts'
-import { SYSTEM_PROGRAMS } from '../../base/platform/linux.ts'
+import { CLONE_FLAGS, SYSTEM_PROGRAMS } from '../../base/platform/linux.ts'
 import { findProgram } from '../../base/settings/locate.ts'
 import { removeFolder } from '../worktrees/remove.ts'
 import { runProgram } from './copy.ts'
@@ -34,7 +34,7 @@ function copyInside(mounts: string[], from: string, to: string): Promise<string>
   const cp = findProgram('cp') ?? 'cp'
   const confinement = ['--unshare-user', '--die-with-parent', '--ro-bind', cp, '/cp']
   const args = [...confinement, ...system.flatMap((folder) => ['--ro-bind', folder, folder]), ...mounts]
-  return runProgram('bwrap', [...args, '/cp', ...platform.files.cloneFlags, from, to])
+  return runProgram('bwrap', [...args, '/cp', ...CLONE_FLAGS, from, to])
 }
 
 /** Copies what an overlay shows to `copy` in `folder`. */

@@ -1,8 +1,10 @@
 // A command still running in the sandbox could swap a folder for a link after the host has judged a path.
 
+import { isUtf8 } from 'node:buffer'
 import { constants, type FileHandle, mkdir, open, stat } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { type BytePath, onDisk } from '../../base/git/byte-path.ts'
+import { isSamePath } from '../../base/paths.ts'
 import { platform } from '../../base/platform/index.ts'
 import { throughMounts } from '../../base/platform/mounted.ts'
 
@@ -14,7 +16,9 @@ export async function insideFolder<Result, Path extends string | Buffer>(
   const handle = await open(throughMounts(folder), constants.O_RDONLY | constants.O_DIRECTORY)
   try {
     const { path, leadsTo } = await platform.files.anchor(folder, handle.fd)
-    if (!leadsTo.equals(Buffer.from(folder))) throw new Error('The path changed while it was being opened.')
+    const isSame =
+      leadsTo.equals(Buffer.from(folder)) || (isUtf8(leadsTo) && isSamePath(`${leadsTo}`, `${folder}`))
+    if (!isSame) throw new Error('The path changed while it was being opened.')
     return await work(path ?? folder)
   } finally {
     await handle.close()

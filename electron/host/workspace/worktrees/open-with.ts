@@ -33,7 +33,6 @@ export async function openWith(settings: Settings, opener: WorktreeOpener, path:
     args.map((arg) => arg.replaceAll('{path}', () => path)),
     {
       cwd: statSync(path).isFile() ? dirname(path) : path,
-      env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
       detached: true,
       stdio: 'ignore',
     },

@@ -1,7 +1,9 @@
 import { execFile } from 'node:child_process'
+import { renameSync } from 'node:fs'
 import { readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
+import { newId } from '../../base/store/ids.ts'
 import type { KnownRepository } from '../../base/store/repository-table.ts'
 import { folderOfEntry } from './displacement.ts'
 
@@ -14,6 +16,17 @@ export async function removeFolder(path: string): Promise<void> {
     await promisify(execFile)('chmod', ['-fR', 'u+rwX', path]).catch(() => {})
     await remove()
   })
+}
+
+/** Frees the name at once, and removes the files in the background. */
+export function discardFolder(path: string): void {
+  try {
+    const aside = `${path}.${newId()}`
+    renameSync(path, aside)
+    removeFolder(aside).catch(() => {})
+  } catch {
+    // It is not there.
+  }
 }
 
 /** `git worktree remove` would run git in nested repositories, and `git worktree prune` would take others' entries too. */

@@ -1,4 +1,5 @@
 // An agent program gets the MCP servers through the host. So their keys and programs stay out of its sandbox, and each call meets the rules.
+
 import { hash } from 'node:crypto'
 import { join } from 'node:path'
 import type * as acp from '@agentclientprotocol/sdk/unstable'
@@ -6,6 +7,7 @@ import { Server } from '@modelcontextprotocol/sdk/server/index.js'
 import * as types from '@modelcontextprotocol/sdk/types.js'
 import { asWord } from '#shared/customization.ts'
 import { programsFolder } from '../../../../discovery/installation.ts'
+import { ownNode } from '../../../base/own-node.ts'
 import { maskedProblem, maskSecrets } from '../../../base/secrets/mask.ts'
 import type { ServerDefinition } from '../../../extensions/customizations/servers.ts'
 import type { Work } from '../../../extensions/mcp/connection.ts'
@@ -75,16 +77,13 @@ export class Gateway {
   describe(speaksHttp: boolean): acp.McpServer[] {
     const served = this.#served
     if (!served) return []
-    const env = Object.entries({
-      ELECTRON_RUN_AS_NODE: '1',
-      COPPICE_MCP_AUTHORIZATION: served.authorization,
-    }).map(([name, value]) => ({ name, value }))
+    const env = [{ name: 'COPPICE_MCP_AUTHORIZATION', value: served.authorization }]
     return this.servers.map((server, index) =>
       speaksHttp
         ? overHttp(nameOf(server), served, `/${index}`)
         : {
             name: nameOf(server),
-            command: process.execPath,
+            command: ownNode,
             args: [join(programsFolder, 'mcp-bridge.js'), `http://127.0.0.1:${served.port}/${index}`],
             env,
           },

@@ -3,7 +3,11 @@ import { platform } from '../../../base/platform/index.ts'
 import type { Rules } from '../../../runtime/policy/rules.ts'
 import type { Tool } from '../../tools/tool.ts'
 
-const SANDBOX = `Commands run in a sandbox. They can write to the worktree and $TMPDIR. File tools see those two as commands do, but not /tmp. They see the system and toolchains, but not the user's other files, and what is written in the home folder is thrown away. A server that one command starts is reachable from the next on localhost, but the user's own local services are not.`
+const TMP = platform.sandbox.remapsPaths
+  ? 'File tools see those two as commands do, but not /tmp.'
+  : 'They cannot use /tmp, ps or pkill.'
+
+const SANDBOX = `Commands run in a sandbox. They can write to the worktree and $TMPDIR. ${TMP} They see the system and toolchains, but not the user's other files, and what is written in the home folder is thrown away. A server that one command starts is reachable from the next on localhost, but the user's own local services are not.`
 
 const ASKING = `Reaching any other host asks the user, and the command waits for the answer. If the task needs a local service's port, a socket, a credential file or a folder, use request_sandbox_access. As a last resort, run the command again with requestUnsandboxedExecution and say why in its explanation.`
 

@@ -1,7 +1,9 @@
 import { MIMEType } from 'node:util'
-import { EnvHttpProxyAgent, fetch } from 'undici'
+import { fetch } from 'undici'
 import { messageOf } from '#shared/problem.ts'
 import { megabytes } from '#shared/words.ts'
+import { createDispatcher } from '../../../base/network/dispatcher.ts'
+import { networkAdvice } from '../../../base/network/proxy.ts'
 import { publicLookup } from '../../../runtime/policy/public-lookup.ts'
 import { ToolError } from '../tool.ts'
 
@@ -24,7 +26,7 @@ export async function download(url: URL, { mayBeLocal, limit, signal }: Options)
     : publicLookup(() => {
         refused = true
       })
-  const dispatcher = new EnvHttpProxyAgent({ connect: { lookup, autoSelectFamily: true } })
+  const dispatcher = createDispatcher(lookup)
   try {
     const response = await fetch(url, {
       dispatcher,
@@ -53,7 +55,9 @@ export async function download(url: URL, { mayBeLocal, limit, signal }: Options)
     if (error instanceof ToolError) throw error
     const { cause, code } = error as NodeJS.ErrnoException
     const name = (cause as NodeJS.ErrnoException | undefined)?.code ?? (typeof code === 'string' && code)
-    throw new ToolError(`The request failed: ${name || messageOf(cause ?? error)}.`)
+    throw new ToolError(
+      `The request failed: ${name || messageOf(cause ?? error)}. ${networkAdvice(url, error) ?? ''}`.trim(),
+    )
   } finally {
     await dispatcher.destroy()
   }

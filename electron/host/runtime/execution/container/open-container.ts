@@ -5,6 +5,7 @@ import { dirname, join, resolve } from 'node:path'
 import { z } from 'zod'
 import { CoppiceError } from '#shared/problem.ts'
 import { shellLine } from '#shared/words.ts'
+import { ownNode } from '../../../base/own-node.ts'
 import { maskSecrets } from '../../../base/secrets/mask.ts'
 import type { Workspace } from '../../../workspace/checkpoints/workspace.ts'
 import { UNATTENDED } from '../environment.ts'
@@ -73,9 +74,9 @@ export async function openContainer(context: PlaceContext): Promise<Place> {
       '--user-data-folder',
       join(folders.state, 'devcontainer'),
     ]
-    const argv: [string, ...string[]] = [process.execPath, program, command, ...about, ...files, ...args]
+    const argv: [string, ...string[]] = [ownNode, program, command, ...about, ...files, ...args]
     const { stdout, stderr, exitCode } = await supervisor.collect(
-      { argv, cwd: repository.path, env: { ELECTRON_RUN_AS_NODE: '1' } },
+      { argv, cwd: repository.path },
       watch?.signal,
       onLog,
     )

@@ -1,9 +1,11 @@
 // The programs, first on the sandbox's PATH, through which commands call the host.
+
 import { existsSync, rmSync } from 'node:fs'
 import { chmod } from 'node:fs/promises'
 import { join } from 'node:path'
 import { shellLine } from '#shared/words.ts'
 import { programsFolder } from '../../../../discovery/installation.ts'
+import { ownNode } from '../../../base/own-node.ts'
 import { findProgram } from '../../../base/settings/locate.ts'
 import { replaceFile } from '../../../base/settings/replace-file.ts'
 import { callingConfig } from './git.ts'
@@ -25,7 +27,7 @@ exec ${shellLine([findProgram('rm') ?? '/bin/rm'])} "$@"`
 export async function writeCallingPrograms(folder: string, config: Record<string, string>, shared: string[]) {
   const client = join(folder, 'coppice-host')
   const scripts = {
-    'coppice-host': `NODE_OPTIONS= NODE_USE_ENV_PROXY= ELECTRON_RUN_AS_NODE=1 exec ${shellLine([process.execPath, join(programsFolder, 'host-call.js')])} "$@"`,
+    'coppice-host': `NODE_OPTIONS= NODE_USE_ENV_PROXY= exec ${shellLine([ownNode, join(programsFolder, 'host-call.js')])} "$@"`,
     'git-remote-coppice': `exec ${shellLine([client])} remote "$@"`,
     rm: shared[0] && removing(client, shared),
   }

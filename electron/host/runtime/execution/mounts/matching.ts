@@ -2,12 +2,21 @@
 import { globSync } from 'node:fs'
 import { join, relative, sep } from 'node:path'
 import picomatch from 'picomatch'
-import { isGlob } from '../../../base/paths.ts'
+import { ignoresCase, isGlob } from '../../../base/paths.ts'
 import type { Overlay } from '../../../workspace/dependencies/overlays.ts'
 import { realPaths } from './mount.ts'
 
+/** Where the disk ignores case, each letter of the pattern's own part stands for both of its forms. */
+function asDiskSpells(glob: string): string {
+  const fixed = glob.slice(0, glob.lastIndexOf(sep, glob.search(/[*?[{]/)) + 1)
+  if (!ignoresCase(fixed)) return glob
+  const either = (found: string) =>
+    found.length > 1 ? found : `[${found.toLowerCase()}${found.toUpperCase()}]`
+  return fixed + glob.slice(fixed.length).replace(/\[.*?\]|[a-z]/gi, either)
+}
+
 export function matching(entries: string[]): string[] {
-  return realPaths(entries.flatMap((entry) => (isGlob(entry) ? globSync(entry) : entry)))
+  return realPaths(entries.flatMap((entry) => (isGlob(entry) ? globSync(asDiskSpells(entry)) : entry)))
 }
 
 /** What is left of a pattern once a folder's path has been matched with its start. */

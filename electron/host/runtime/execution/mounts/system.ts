@@ -40,12 +40,13 @@ export function privateInSystem(checkout: string | undefined, programs: string[]
   const isPrivate = (path: string) =>
     isInSystem(path) &&
     path.split(sep).length > 2 &&
-    !/^\/(nix|gnu|dev)\/|^\/usr(\/local)?\/(lib\w*|share)$/.test(path) &&
+    !/^\/(nix|gnu|dev)\/|^\/Applications\/.*\.app\b|^\/usr(\/local)?\/(lib\w*|share)$/.test(path) &&
     !programs.some((folder) => contains(path, folder))
   return [
-    ...realPaths(['/usr/local/src', ...linkedFromHome, ...(checkout ? [dirname(checkout)] : [])]).filter(
-      isPrivate,
+    ...realPaths(platform.sandbox.privateFolders).filter(
+      (path) => !programs.some((folder) => contains(path, folder)),
     ),
-    ...(process.getuid?.() === 0 ? scanned.memo('/etc') : []),
+    ...realPaths([...linkedFromHome, ...(checkout ? [dirname(checkout)] : [])]).filter(isPrivate),
+    ...(process.getuid?.() === 0 ? realPaths(['/etc']).flatMap((folder) => scanned.memo(folder)) : []),
   ]
 }

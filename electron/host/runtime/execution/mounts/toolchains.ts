@@ -6,6 +6,7 @@ import { basename, delimiter, dirname, isAbsolute, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { appRoot, programsFolder } from '../../../../discovery/installation.ts'
 import type { Environment } from '../../../base/git/run.ts'
+import { ownNode } from '../../../base/own-node.ts'
 import { contains } from '../../../base/paths.ts'
 import { platform } from '../../../base/platform/index.ts'
 import { textOf } from '../../../workspace/ecosystems/locations.ts'
@@ -119,11 +120,11 @@ export const loginsIn = (folders: string[]) =>
 export function ownPrograms(): string[] {
   // Electron loads libraries from around its executable.
   const runtime = process.versions.electron
-    ? platform.sandbox.appFolder(dirname(process.execPath))
-    : process.execPath
+    ? [platform.sandbox.appFolder(process.execPath), dirname(ownNode)]
+    : [ownNode]
   const modules = ['@anthropic-ai/sandbox-runtime/vendor', '@lydell'].map((name) =>
     join(appRoot, 'node_modules', name),
   )
   // Node reads package.json to learn that the programs are modules.
-  return [runtime, programsFolder, join(appRoot, 'package.json'), ...modules]
+  return [...runtime, programsFolder, join(appRoot, 'package.json'), ...modules]
 }

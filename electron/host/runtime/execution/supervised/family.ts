@@ -1,4 +1,5 @@
 // This folder runs in the supervisor.
+import { withDescendants } from '../../../base/platform/descendants.ts'
 import { platform } from '../../../base/platform/index.ts'
 
 /** Every command's processes carry this, so one that has left its session and lost its parent is still found. */
@@ -8,11 +9,8 @@ export const MARK_VARIABLE = 'COPPICE_COMMAND'
 export function family(leaders: number[], mark: string): number[] {
   const all = platform.processes.live()
   const { environmentOf } = platform.processes
-  const found = new Set(
-    all.filter(
-      (one) => leaders.includes(one.session) || environmentOf(one).includes(`${MARK_VARIABLE}=${mark}`),
-    ),
+  const found = all.filter(
+    (one) => leaders.includes(one.session) || environmentOf(one).includes(`${MARK_VARIABLE}=${mark}`),
   )
-  for (const { entry } of found) for (const other of all) if (other.parent === entry) found.add(other)
-  return [...found].map(({ pid }) => pid)
+  return withDescendants(found, all).map(({ pid }) => pid)
 }

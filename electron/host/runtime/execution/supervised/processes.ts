@@ -2,12 +2,14 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { constants } from 'node:os'
 import { platform } from '../../../base/platform/index.ts'
+import { isSandboxed } from '../../../base/platform/is-sandboxed.ts'
 import { readProc } from '../../../base/platform/proc.ts'
 import type { Program } from '../protocol.ts'
 import { family, MARK_VARIABLE } from './family.ts'
 import { reportExit, reportFailure, reportOutput } from './report.ts'
 
 const KILL_GRACE_MS = 1500
+const KILL_ROUNDS = 5
 const DRAIN_GRACE_MS = 200
 
 const ownMark = randomBytes(8).toString('hex')
@@ -20,16 +22,18 @@ export const holders = new Set<number>()
 
 export const markFor = (id: number) => ({ [MARK_VARIABLE]: `${ownMark}.${id}.` })
 
-// In a sandbox that has its own processes, every new one belongs to a command.
-const isolated = platform.sandbox.ownProcesses && process.argv.includes('--sandboxed')
-const residents = new Set(isolated ? platform.processes.live().map(({ pid }) => pid) : [])
+const { ownProcesses } = platform.sandbox
+
+/** Seatbelt shows the machine's processes, but lets a sandbox signal only its own. Its parent is not one of them. */
+const isolated = isSandboxed && (ownProcesses || !send(process.ppid, 0))
+const inSandbox = () => platform.processes.live().filter(({ pid }) => ownProcesses || send(pid, 0))
+
+// In a sandbox, every new process belongs to a command.
+const atStart = isolated && ownProcesses ? inSandbox() : []
+const residents = new Set([process.pid, ...atStart.map(({ pid }) => pid)])
 
 // These carry connections to the proxy, each in a child of its own.
-const relays = new Set(
-  (isolated ? platform.processes.live() : []).flatMap(({ entry }) =>
-    readProc(entry, 'comm') === 'socat\n' ? entry : [],
-  ),
-)
+const relays = new Set(atStart.flatMap(({ entry }) => (readProc(entry, 'comm') === 'socat\n' ? entry : [])))
 
 export function send(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
@@ -39,15 +43,11 @@ export function send(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
-export function anyLeftBehind(): boolean {
-  if (!platform.processes.canList) return [...leaders.values()].some((leader) => send(-leader, 0))
-  return commandProcesses().length > 0
-}
+export const anyLeftBehind = () => commandProcesses().length > 0
 
-/** Empty where processes cannot be listed. */
 export function commandProcesses(): number[] {
   const pids = isolated
-    ? platform.processes.live().flatMap(({ pid, parent }) => (relays.has(parent) ? [] : pid))
+    ? inSandbox().flatMap(({ pid, parent }) => (relays.has(parent) ? [] : pid))
     : family([...leaders.values()], ownMark)
   return pids.filter((pid) => !residents.has(pid) && !holders.has(pid))
 }
@@ -97,6 +97,12 @@ export function kill(id: number): void {
 
 export function killAll(): void {
   for (const pid of targets([...leaders.values()], ownMark)) send(pid, 'SIGKILL')
+  // With no namespace of its own, nothing ends with the sandbox. One that is being killed may just have forked.
+  for (let round = 0; isolated && !ownProcesses && round < KILL_ROUNDS; round++) {
+    const left = inSandbox().filter(({ pid }) => pid !== process.pid)
+    if (left.length === 0) break
+    for (const { pid } of left) send(pid, 'SIGKILL')
+  }
 }
 
 // The system reuses the number of a group that has emptied.

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { type IPty, spawn } from '@lydell/node-pty'
 import { platform } from '../../../base/platform/index.ts'
+import { isSandboxed } from '../../../base/platform/is-sandboxed.ts'
 import type { Program } from '../protocol.ts'
 import { holders, leaders, markFor, send } from './processes.ts'
 import { reportExit, reportOutput } from './report.ts'
@@ -8,13 +9,15 @@ import { reportExit, reportOutput } from './report.ts'
 const LONGEST_ARGUMENT = 128 * 1024
 const SIZE = { name: 'xterm-256color', cols: 120, rows: 30 }
 
+const NICE = isSandboxed && !platform.sandbox.allowsNice ? '' : 'nice -n 10'
+
 /**
  * A terminal loses its last output when its first process exits, and hangs up on whatever `&` left running.
  * So that process prints the command's status as an escape sequence, and then stays.
  * Linux weighs niceness only within a session, unless the session's own is set too.
  */
 const HOLDER = String.raw`trap : INT QUIT; exec 3>&2 2>/dev/null; echo 10 > /proc/self/autogroup
-nice -n 10 bash -c "$1" 2>&3 3>&-; printf '\033]%s;%03d' "$2" $?; kill -STOP $$`
+${NICE} bash -c "$1" 2>&3 3>&-; printf '\033]%s;%03d' "$2" $?; kill -STOP $$`
 
 export const ptys = new Map<number, IPty>()
 
@@ -44,11 +47,8 @@ export function startCommand(id: number, command: string, cwd: string): void {
   leaders.set(id, pty.pid)
   let held = ''
   let sweep: NodeJS.Timeout | undefined
-  // With no list of processes to look in, a line that has an `&` of its own is taken to leave one behind.
   const isInUse = () =>
-    platform.processes.canList
-      ? platform.processes.live().some(({ pid, session }) => session === pty.pid && pid !== pty.pid)
-      : /(?<![&>|])&(?![&>])/.test(command)
+    platform.processes.live().some(({ pid, session }) => session === pty.pid && pid !== pty.pid)
   // One look can miss a process that is handing over to its child.
   let emptyLooks = 0
   const release = () => {

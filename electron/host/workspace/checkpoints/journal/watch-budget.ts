@@ -2,7 +2,6 @@
 
 import { type FSWatcher, readFileSync, watch } from 'node:fs'
 import { setImmediate as nextTick } from 'node:timers/promises'
-import { platform } from '../../base/platform/index.ts'
 
 /** Closing a watch queues an event too. */
 const CLOSED_PER_TICK = 200
@@ -15,12 +14,6 @@ let [open, burst] = [0, 0]
 /** Goes up whenever the queue may have overflowed, which Node does not report. */
 export let losses = 0
 
-export function canWatch(folder: string): boolean {
-  if (!platform.files.hasInotify(folder)) return false
-  limits ??= { watches: limit('max_user_watches') / 4, burst: limit('max_queued_events') / 4 }
-  return true
-}
-
 function countEvent(): void {
   if (burst++ === 0)
     setImmediate(() => {
@@ -31,7 +24,8 @@ function countEvent(): void {
 
 /** `onName` gets names as one character per byte. */
 export function watchFolder(folder: Buffer, onName: (name: string) => void): FSWatcher {
-  if (open >= (limits?.watches ?? 0)) throw new Error('Too many folders are watched.')
+  limits ??= { watches: limit('max_user_watches') / 4, burst: limit('max_queued_events') / 4 }
+  if (open >= limits.watches) throw new Error('Too many folders are watched.')
   const watcher = watch(folder, { encoding: 'latin1', persistent: false }, (_, name) => {
     countEvent()
     onName(name ?? '')
