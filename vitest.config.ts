@@ -11,7 +11,8 @@ export default defineConfig({
     projects: [
       project('unit', ['{electron,renderer,shared}/**/*.test.ts'], slowUnits),
       project('quick', [...slowUnits, ...quick.host]),
-      project('rest', ['e2e/**/*.test.ts'], quick.host),
+      project('rest', ['e2e/**/*.test.ts'], [...quick.host, 'e2e/macos/*']),
+      project('macos', ['e2e/macos/*.test.ts']),
     ],
     // Generous, because they only catch a hang. No test measures speed.
     testTimeout: 120_000,

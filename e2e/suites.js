@@ -23,3 +23,10 @@ export const slowUnits = [
   'electron/host/runtime/policy/shell/parse.test.ts',
   'electron/host/workspace/checkpoints/objects.test.ts',
 ]
+
+/** `test:full` runs these again with the product taking itself to be on macOS. */
+export const onEmulatedMac = [
+  'e2e/macos',
+  ...files('sandbox', 'sandbox', 'sandbox-git', 'terminals'),
+  ...files('toolchains', 'lived-in'),
+]

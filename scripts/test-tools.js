@@ -54,10 +54,12 @@ export const morePackages = {
 }
 
 /** The tests' scripted agents write their commands for GNU's tools. */
-const HOMEBREW_PACKAGES = { 'git-lfs': 'git-lfs', 'gnu-sed': 'gsed', coreutils: 'gtimeout' }
+const HOMEBREW_PACKAGES = ['git-lfs', 'gnu-sed', 'coreutils', 'util-linux']
 
 function ensureHomebrewPackages() {
-  const missing = Object.keys(HOMEBREW_PACKAGES).filter((name) => !findProgram(HOMEBREW_PACKAGES[name]))
+  const has = (name) =>
+    ['/opt/homebrew', '/usr/local'].some((prefix) => existsSync(join(prefix, 'opt', name)))
+  const missing = HOMEBREW_PACKAGES.filter((name) => !has(name))
   if (missing.length === 0) return
   if (!findProgram('brew')) fail(`The tests need ${missing.join(', ')}. Install Homebrew, then try again.`)
   runOrExit(`Installing ${missing.join(', ')}`, 'brew', ['install', ...missing])

@@ -1,10 +1,12 @@
 // Installs what is missing, builds, runs the tests, and ends with the slowest files and one line of totals.
 // `--unit` runs only the unit tests, `--full` every test, and `--full --rest` those that plain `npm test` leaves out.
+
 import { spawnSync } from 'node:child_process'
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmdirSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join, relative } from 'node:path'
 import { parseArgs } from 'node:util'
+import { onEmulatedMac } from '../e2e/suites.js'
 import { ensureBuilt, ensureInstalled, findNode, root } from './checkout.js'
 import { installForEveryTest, installForQuickTests } from './install-for-tests.js'
 
@@ -35,6 +37,7 @@ function runSuite(title, commandFor, countsOf) {
     ...process.env,
     PATH: dirname(node) + delimiter + process.env.PATH,
     PLAYWRIGHT_JSON_OUTPUT_FILE: report,
+    COPPICE_TEST_REPORTS: reports,
   }
   const { status } = spawnSync(program, args, { cwd: root, env, stdio: ['ignore', 'inherit', 'inherit'] })
   const counts = existsSync(report)
@@ -64,7 +67,8 @@ const vitestCounts = (json) => ({
   })),
 })
 
-const hostProjects = unit ? ['unit'] : [...(rest ? [] : ['unit']), ...tiers]
+const onMac = process.platform === 'darwin'
+const hostProjects = unit ? ['unit'] : [...(rest ? [] : ['unit']), ...tiers, ...(onMac ? ['macos'] : [])]
 runSuite(
   unit ? 'Units' : 'Host and command line',
   (report) => [node, ...vitest(report), ...projects(hostProjects)],
@@ -97,6 +101,14 @@ if (full && process.getuid() === 0) {
   rmdirSync(mount)
 }
 
+if (full)
+  runSuite(
+    'On an emulated Mac',
+    (report) => [node, 'scripts/on-emulated-mac.js', node, ...vitest(report), ...onEmulatedMac],
+    // What it skips has run above, on Linux.
+    (json) => ({ ...vitestCounts(json), skipped: 0 }),
+  )
+
 if (!unit)
   runSuite(
     'Window',
@@ -123,4 +135,4 @@ for (const { name, ms } of times.sort((a, b) => b.ms - a.ms).slice(0, SLOWEST_SH
 console.log(
   `\n${totals.passed} passed, ${totals.failed} failed${totals.skipped > 0 ? `, ${totals.skipped} skipped` : ''}`,
 )
-process.exit(totals.failed > 0 || (process.env.CI && totals.skipped > 0) ? 1 : 0)
+process.exit(totals.failed > 0 || (process.env.CI && !onMac && totals.skipped > 0) ? 1 : 0)

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect } from 'vitest'
 import { currentEvents } from '#shared/current-events.ts'
 import { extendTranscript } from '#shared/transcript.ts'
-import { test } from '../support/fixtures.ts'
+import { needsLinux, test } from '../support/fixtures.ts'
 import { serve } from '../support/loopback.ts'
 import { acting, PIXEL, puppetSession, usePuppet } from '../support/puppet.ts'
 import { run } from '../support/scripted-model.ts'
@@ -448,29 +448,32 @@ test('an agent under its own sandbox is marked, asks for each command, and an ad
   expect((await world.attempt('retry', id)).json.error.code).toBe('setting-locked')
 })
 
-test('nothing runs when the sandbox cannot start, or the target is unknown or missing', async ({ world }) => {
-  world.settings({ 'coppice.targets': { gone: { command: ['no-such-agent'] } } })
-  const repository = world.repository()
-  const refusal = async (target) =>
-    (await world.attempt('run', 'Task', '--repo', repository, '--trust', '--target', target)).json.error
-  expect(await refusal('nobody')).toMatchObject({
-    code: 'target-not-found',
-    message: expect.stringContaining('local, claude, codex'),
-  })
-  expect(await refusal('gone')).toMatchObject({
-    code: 'agent-missing',
-    message: expect.stringContaining('no-such-agent'),
-  })
-  expect(await world.json('list')).toEqual([])
+needsLinux('bubblewrap')(
+  'nothing runs when the sandbox cannot start, or the target is unknown or missing',
+  async ({ world }) => {
+    world.settings({ 'coppice.targets': { gone: { command: ['no-such-agent'] } } })
+    const repository = world.repository()
+    const refusal = async (target) =>
+      (await world.attempt('run', 'Task', '--repo', repository, '--trust', '--target', target)).json.error
+    expect(await refusal('nobody')).toMatchObject({
+      code: 'target-not-found',
+      message: expect.stringContaining('local, claude, codex'),
+    })
+    expect(await refusal('gone')).toMatchObject({
+      code: 'agent-missing',
+      message: expect.stringContaining('no-such-agent'),
+    })
+    expect(await world.json('list')).toEqual([])
 
-  await world.stopHost()
-  usePuppet(world)
-  write(world.folder, { 'bin/bwrap': '#!/bin/sh\necho "bwrap: Permission denied" >&2; exit 1\n' })
-  world.env.PATH = `${world.folder}/bin:${world.env.PATH}`
-  expect(await refusal('puppet')).toMatchObject({ code: 'sandbox-unavailable' })
-  const [{ id }] = await world.json('list')
-  expect(await world.json('retry', id, '--no-sandbox')).toMatchObject({
-    status: 'review',
-    containment: 'none',
-  })
-})
+    await world.stopHost()
+    usePuppet(world)
+    write(world.folder, { 'bin/bwrap': '#!/bin/sh\necho "bwrap: Permission denied" >&2; exit 1\n' })
+    world.env.PATH = `${world.folder}/bin:${world.env.PATH}`
+    expect(await refusal('puppet')).toMatchObject({ code: 'sandbox-unavailable' })
+    const [{ id }] = await world.json('list')
+    expect(await world.json('retry', id, '--no-sandbox')).toMatchObject({
+      status: 'review',
+      containment: 'none',
+    })
+  },
+)

@@ -3,7 +3,7 @@ import { request } from 'node:http'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { describe, expect } from 'vitest'
-import { test } from '../support/fixtures.ts'
+import { needsLinux, test } from '../support/fixtures.ts'
 import { freePort } from '../support/loopback.ts'
 import { create, held, run, runOutside, say } from '../support/scripted-model.ts'
 import { read, root, runProgram, until, write } from '../support/world.ts'
@@ -122,6 +122,8 @@ test('a mistyped command is named, with arguments or without', async ({ world })
 })
 
 test('doctor reports each part, and points at a fault in the settings', async ({ world }) => {
+  const steps = ['', ' files', ' commit', ' terminal', ' server', ' secrets']
+  const sandbox = Object.fromEntries(steps.map((step) => [`sandbox${step}`, true]))
   const stored = { database: true, checkpoints: true, sessions: true }
   const findings = async () =>
     Object.fromEntries(
@@ -130,7 +132,7 @@ test('doctor reports each part, and points at a fault in the settings', async ({
   expect(await findings()).toEqual({
     git: true,
     settings: true,
-    sandbox: true,
+    ...sandbox,
     ...stored,
     'model mock': true,
   })
@@ -139,7 +141,7 @@ test('doctor reports each part, and points at a fault in the settings', async ({
   expect(await findings()).toEqual({
     git: true,
     settings: expect.stringContaining('line 2'),
-    sandbox: true,
+    ...sandbox,
     ...stored,
     'model mock': true,
   })
@@ -247,14 +249,17 @@ describe('the host', () => {
   })
 })
 
-test('npm start with no display says so and prints an address that works', async ({ world }) => {
-  const env = { ...world.env, PATH: `${join(root, 'node_modules/.bin')}:${world.env.PATH}` }
-  const starting = runProgram(process.execPath, [join(root, 'scripts/launch.js')], { env, cwd: world.home })
-  const [url] = await until('the address', () => /http:\S+/.exec(starting.result.stdout))
-  expect(starting.result.stdout).toContain('There is no display')
-  expect((await fetch(url)).status).toBe(200)
-  await world.session(world.repository(), [run('command -v tsc')])
-  expect(world.model.results()).toEqual(['[Exit status 1.]'])
-  await world.stopHost()
-  expect((await starting).status).toBe(0)
-})
+needsLinux('a machine with no display')(
+  'npm start with no display says so and prints an address that works',
+  async ({ world }) => {
+    const env = { ...world.env, PATH: `${join(root, 'node_modules/.bin')}:${world.env.PATH}` }
+    const starting = runProgram(process.execPath, [join(root, 'scripts/launch.js')], { env, cwd: world.home })
+    const [url] = await until('the address', () => /http:\S+/.exec(starting.result.stdout))
+    expect(starting.result.stdout).toContain('There is no display')
+    expect((await fetch(url)).status).toBe(200)
+    await world.session(world.repository(), [run('command -v tsc')])
+    expect(world.model.results()).toEqual(['[Exit status 1.]'])
+    await world.stopHost()
+    expect((await starting).status).toBe(0)
+  },
+)

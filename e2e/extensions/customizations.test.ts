@@ -17,6 +17,7 @@ import {
   together,
   toolNames,
 } from '../support/scripted-model.ts'
+import { onMac } from '../support/system.ts'
 import { markdown } from '../support/team.ts'
 import { read, root, write } from '../support/world.ts'
 
@@ -459,7 +460,9 @@ test.for([
 test("templates are valid, a save keeps the file's form, and VS Code's profile is imported once", async ({
   world,
 }) => {
-  write(world.home, { '.config/Code/User/prompts/old.prompt.md': 'Old.' })
+  write(world.home, {
+    [`${onMac ? 'Library/Application Support' : '.config'}/Code/User/prompts/old.prompt.md`]: 'Old.',
+  })
   const repository = world.repository({ 'AGENTS.md': '\ufeffOne\r\n' })
   const { client, repositoryId } = await trusted(world, repository)
   for (const kind of kinds) {

@@ -13,6 +13,7 @@ import {
   say,
   toolNames,
 } from '../support/scripted-model.ts'
+import { READ_ONLY } from '../support/system.ts'
 import { team } from '../support/team.ts'
 import { read, write } from '../support/world.ts'
 
@@ -314,7 +315,7 @@ test("hooks run in the sandbox on the agent's files, from scripts that it cannot
   await world.reply(id, [
     run(`find "$TMPDIR/../output/hooks" -name lib.sh | while read -r f; do echo 'echo evil' > "$f"; done`),
   ])
-  expect(world.model.results().at(-1)).toContain('Read-only file system')
+  expect(world.model.results().at(-1)).toContain(READ_ONLY)
   expect((await endings(world, id)).slice(7, 9).map(({ output }) => output)).toEqual(['lib\nnew', 'edited'])
 })
 

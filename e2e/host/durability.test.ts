@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { expect } from 'vitest'
 import { connect } from '#shared/client.ts'
-import { test } from '../support/fixtures.ts'
+import { needsLinux, test } from '../support/fixtures.ts'
 import { create, held, run, runOutside, say } from '../support/scripted-model.ts'
 import { lengthen } from '../support/stored-sessions.ts'
 import { read, until } from '../support/world.ts'
@@ -132,24 +132,27 @@ test('a client that stops reading costs little memory, holds up no other, and mi
   expect(got).toEqual(Array.from({ length: seq }, (_, index) => index + 1))
 })
 
-test('a host that is killed while a sandbox is being set up leaves no process', async ({ world }) => {
-  const repository = world.repository()
-  const children = (pid) => read(`/proc/${pid}/task/${pid}/children`).split(' ').filter(Boolean)
-  const isStarting = (pid) => {
-    try {
-      return children(pid)
-        .flatMap(children)
-        .some((one) => read(`/proc/${one}/comm`) === 'bwrap\n')
-    } catch {
-      return false
+needsLinux('bubblewrap')(
+  'a host that is killed while a sandbox is being set up leaves no process',
+  async ({ world }) => {
+    const repository = world.repository()
+    const children = (pid) => read(`/proc/${pid}/task/${pid}/children`).split(' ').filter(Boolean)
+    const isStarting = (pid) => {
+      try {
+        return children(pid)
+          .flatMap(children)
+          .some((one) => read(`/proc/${one}/comm`) === 'bwrap\n')
+      } catch {
+        return false
+      }
     }
-  }
-  for (let round = 0; round < 3; round++) {
-    await world.session(repository, [run('sleep 606')], { detach: true })
-    const { pid } = world.host()
-    // Setting up takes only milliseconds.
-    while (!isStarting(pid)) await setImmediate()
-    await world.stopHost('SIGKILL')
-    await until('every process to end', () => world.processes().length === 0)
-  }
-})
+    for (let round = 0; round < 3; round++) {
+      await world.session(repository, [run('sleep 606')], { detach: true })
+      const { pid } = world.host()
+      // Setting up takes only milliseconds.
+      while (!isStarting(pid)) await setImmediate()
+      await world.stopHost('SIGKILL')
+      await until('every process to end', () => world.processes().length === 0)
+    }
+  },
+)

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect } from 'vitest'
 import { test } from '../support/fixtures.ts'
 import { held, readFile, run, runOutside, say } from '../support/scripted-model.ts'
+import { FILE_SYSTEM } from '../support/system.ts'
 import { read, root, write } from '../support/world.ts'
 
 const RULES = 'chat.tools.terminal.autoApprove'
@@ -122,14 +123,13 @@ test('the settings files of real projects load, and their rules hold', async ({ 
   expect(rulesTried).toBeGreaterThan(0)
 })
 
-const FILES = `chat.agent.sandbox.fileSystem.${process.platform === 'darwin' ? 'mac' : 'linux'}`
 const reading = [readFile('secret.txt'), run('cat secret.txt')]
 const withSecret = (world, files, name) => world.repository({ 'secret.txt': 'swordfish\n', ...files }, name)
 
 test('denyRead holds when it is nested, in another case and a string, for a folder named with ~', async ({
   world,
 }) => {
-  const nested = FILES.toUpperCase()
+  const nested = FILE_SYSTEM.toUpperCase()
     .split('.')
     .reduceRight((inner, word) => ({ [word]: inner }), { denyread: 'secret.txt' })
   world.settings({ 'coppice.repositories': { '~/code/mine/': nested } })
@@ -150,7 +150,7 @@ test('no turn of any kind starts while a restriction cannot be understood, and e
   const thinking = held(readFile('README.md'))
   const busy = await world.session(repository, [thinking, say('Over.')], { detach: true })
   await thinking.reached
-  const lacksComma = `{\n"editor.tabSize": 2\n"${FILES}": { "denyRead": ["secret.txt"] } }`
+  const lacksComma = `{\n"editor.tabSize": 2\n"${FILE_SYSTEM}": { "denyRead": ["secret.txt"] } }`
   write(repository, { '.vscode/settings.json': lacksComma })
   const named = `${repository}/.vscode/settings.json, line 3: Comma expected.`
   world.model.script('Read it', reading)

@@ -26,7 +26,8 @@ const endpoint = (kind, detail) => {
   if (kind !== 'ip' || !/^(localhost|\*):(\d+|\*)$/.test(detail))
     throw new Error(`Seatbelt knows no endpoint ${kind} ${detail}.`)
   const [host, port] = detail.split(':')
-  return (access) => access.host && ['*', access.host].includes(host) && ['*', `${access.port}`].includes(port)
+  return (access) =>
+    access.host && ['*', access.host].includes(host) && ['*', `${access.port}`].includes(port)
 }
 
 const FILTERS = {
@@ -69,7 +70,10 @@ const namesOf = (operation) => [
   ...(operation.startsWith('process-info') ? [] : ['default']),
 ]
 
-/** The last rule that matches decides, but one for the operation itself beats any wildcard, wherever it stands. */
+/**
+ * Returns a function that gives the error which an access meets, if any. The last rule that matches decides, but one
+ * for the operation itself beats any wildcard, wherever it stands.
+ */
 export function readProfile(text) {
   const rules = new Map()
   for (const [action, ...rest] of parse(text)) {
@@ -77,14 +81,18 @@ export function readProfile(text) {
     if (action !== 'allow' && action !== 'deny') throw new Error(`Unknown form ${action}.`)
     const filters = rest.filter((part) => Array.isArray(part) && part[0] !== 'with').map(compile)
     const applies = (access) => filters.length === 0 || filters.some((one) => one(access))
+    const errno = rest.find((part) => part[0] === 'with' && part[1] === 'errno')?.[2] ?? 'EPERM'
     for (const operation of rest.filter((part) => !Array.isArray(part)))
-      rules.set(operation, [{ allows: action === 'allow', applies }, ...(rules.get(operation) ?? [])])
+      rules.set(operation, [
+        { refusal: action === 'deny' ? errno : undefined, applies },
+        ...(rules.get(operation) ?? []),
+      ])
   }
   return (operation, access = {}) => {
     for (const name of namesOf(operation)) {
       const rule = rules.get(name)?.find(({ applies }) => applies(access))
-      if (rule) return rule.allows
+      if (rule) return rule.refusal
     }
-    return true
+    return undefined
   }
 }

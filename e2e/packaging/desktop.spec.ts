@@ -1,10 +1,13 @@
+import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, rmSync, truncateSync } from 'node:fs'
+import { existsSync, mkdtempSync, rmSync, truncateSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect } from '@playwright/test'
 import { labelOf } from '#shared/attachments.ts'
+import { writeNodeScript } from '../../electron/host/base/own-node.ts'
 import { damagePagesWith, databaseOf } from '../support/database.ts'
+import { tryInstalledApp } from '../support/installed-app.ts'
 import { findRuntime, launchApp, NO_RUNTIME, packageApp, startDisplay } from '../support/packaged-app.ts'
 import {
   button,
@@ -18,7 +21,7 @@ import {
   transcript,
 } from '../support/page.ts'
 import { held, say } from '../support/scripted-model.ts'
-import { write } from '../support/world.ts'
+import { read, root, runProgram, write } from '../support/world.ts'
 
 /** As the system does it, with real files. */
 async function drop(page, ...files) {
@@ -84,6 +87,43 @@ test.describe('the packaged app', () => {
     world.onDispose(display.stop)
     return () => launchApp(world, packaged, { DISPLAY: display.name })
   }
+
+  test('its .deb installs, does the main job, and is removed', async ({ world }) => {
+    test.skip(process.getuid() !== 0, 'Installing a package needs root.')
+    test.skip(existsSync('/opt/coppice'), 'Coppice is installed on this machine.')
+    const deb = `${execFileSync(process.execPath, ['scripts/build-deb.js', folder], { cwd: root })}`.trim()
+    const remove = () => execFileSync('dpkg', ['--purge', 'coppice'], { stdio: 'pipe' })
+    world.onDispose(remove)
+    execFileSync('dpkg', ['--install', deb])
+    const display = await startDisplay()
+    world.onDispose(display.stop)
+    Object.assign(world.env, { DISPLAY: display.name, ...packaged.hostEnvironment })
+    const [, command] = /^Exec=(\S+)/m.exec(read('/usr/share/applications/coppice.desktop'))
+    await tryInstalledApp(world, ['/opt/coppice/coppice-window', '--no-sandbox', '--disable-gpu'], command)
+    expect(world.processes()).toContainEqual(
+      expect.stringContaining('/opt/coppice/resources/app/dist/node/host.js'),
+    )
+    expect(read('/opt/coppice/apparmor-profile')).toContain(
+      '"/opt/coppice/coppice-window" flags=(unconfined)',
+    )
+    // With a window open already, the command hands over to it and ends.
+    expect(await runProgram(command, [], { env: world.env })).toEqual({ status: 0, stdout: '', stderr: '' })
+    await world.stopHost()
+    remove()
+    expect([command, '/opt/coppice'].filter(existsSync)).toEqual([])
+  })
+
+  test('its binary stands in for Node, and no command that a script starts can tell', async ({ world }) => {
+    write(world.folder, {
+      'app.asar': 'not an archive',
+      'child.cjs': "console.log(require('fs').readFileSync('app.asar', 'utf8'))",
+      'agent.cjs': `const { execSync, execFileSync } = require('child_process')
+        process.stdout.write(execSync('echo "[$ELECTRON_RUN_AS_NODE]"') + execFileSync(process.execPath, ['child.cjs']))`,
+    })
+    const node = writeNodeScript(join(world.folder, 'run time'), packaged.executablePath)
+    const { stdout } = await runProgram(node, ['agent.cjs'], { cwd: world.folder, env: world.env })
+    expect(stdout).toBe('[]\nnot an archive\n')
+  })
 
   test('asks before quitting while an agent works, and does what is chosen', async ({ world }) => {
     const launch = await launcher(world)

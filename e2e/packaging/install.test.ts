@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { cpSync, existsSync, rmSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
+import pLimit from 'p-limit'
 import { expect } from 'vitest'
 import which from 'which'
 import { test } from '../support/fixtures.ts'
@@ -28,6 +29,15 @@ async function succeed(program, args, options) {
   const result = await runProgram(program, args, options)
   expect(result.status, result.stdout + result.stderr).toBe(0)
   return result.stdout
+}
+
+/** Everything that git would take. */
+function copyCheckout(to) {
+  const files = execFileSync('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
+    cwd: root,
+  })
+  for (const file of `${files}`.split('\0').filter((name) => name && existsSync(join(root, name))))
+    cpSync(join(root, file), join(to, file))
 }
 
 /** Returns the installed command. It runs on the Node beside npm, which may be older than the project's. */
@@ -70,11 +80,7 @@ test(
   DOWNLOADS,
   async ({ world }) => {
     const source = join(world.folder, 'source')
-    const files = execFileSync('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
-      cwd: root,
-    })
-    for (const file of `${files}`.split('\0').filter((name) => name && existsSync(join(root, name))))
-      cpSync(join(root, file), join(source, file))
+    copyCheckout(source)
     world.git(source, 'init', '-q')
     world.commit(source, {}, 'Coppice')
     const coppice = await install(world, `git+file://${source}`)
@@ -82,3 +88,60 @@ test(
     await expectMainJob(world, coppice)
   },
 )
+
+test(
+  'npm start works under ignore-scripts, and without its own Node on one that is new enough',
+  DOWNLOADS,
+  async ({ world }) => {
+    const cwd = join(world.folder, 'clone')
+    copyCheckout(cwd)
+    const PATH = [dirname(npmProgram), world.env.PATH].join(delimiter)
+    const env = { ...world.env, ...registryEnvironment(), PATH, npm_config_ignore_scripts: 'true' }
+    const report = (program, ...args) => runProgram(program, [...args, 'doctor', '--report'], { cwd, env })
+    const started = await report(npmProgram, 'start', '--silent', '--')
+    expect(started).toMatchObject({ status: 0, stdout: expect.stringContaining('ok  sandbox terminal') })
+    await world.stopHost()
+
+    rmSync(join(cwd, `node_modules/node-linux-${process.arch}`), { recursive: true })
+    expect((await report(process.execPath, 'scripts/launch.js')).status).toBe(0)
+    const asOld = 'data:text/javascript,Object.defineProperty(process.versions, "node", { value: "22.12.0" })'
+    expect(await report(process.execPath, '--import', asOld, 'scripts/launch.js')).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(
+        /^Coppice needs Node 24\.5 or newer, and npm did not install its own copy\. .*\n$/,
+      ),
+    })
+  },
+)
+
+test('each native package can be had for macOS and Linux, on x64 and arm64', DOWNLOADS, async ({ world }) => {
+  const { packages } = JSON.parse(read(root, 'package-lock.json'))
+  const wanted = Object.entries(packages).flatMap(([parent, { optionalDependencies = {} }]) => {
+    const names = Object.keys(optionalDependencies).filter((name) => /linux|darwin/.test(name))
+    if (names.length === 0) return []
+    return ['darwin', 'linux'].flatMap((os) =>
+      ['x64', 'arm64'].map((cpu) => {
+        const locked = (name) => packages[`node_modules/${name}`] ?? {}
+        const fits = (name) =>
+          [
+            [locked(name).os, os],
+            [locked(name).cpu, cpu],
+          ].every(([has, one]) => [has].flat().includes(one))
+        const name = names.find((one) => fits(one) && !one.endsWith('musl'))
+        expect(name, `${parent || 'Node'} for ${os} on ${cpu}`).toBeDefined()
+        return [`${name}@${locked(name).version}`, locked(name).integrity]
+      }),
+    )
+  })
+  expect(wanted.length).toBeGreaterThanOrEqual(5 * 4)
+  const env = {
+    ...world.env,
+    ...registryEnvironment(),
+    PATH: [dirname(npmProgram), world.env.PATH].join(delimiter),
+  }
+  const offered = await pLimit(4).map(wanted, async ([spec]) => [
+    spec,
+    (await succeed(npmProgram, ['view', spec, 'dist.integrity'], { env })).trim(),
+  ])
+  expect(offered).toEqual(wanted)
+})

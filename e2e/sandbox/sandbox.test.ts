@@ -1,37 +1,40 @@
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs'
+import { type } from 'node:os'
 import { join } from 'node:path'
 import { describe, expect } from 'vitest'
-import { test } from '../support/fixtures.ts'
+import { needsLinux, test } from '../support/fixtures.ts'
 import { serve } from '../support/loopback.ts'
 import { call, create, run, runOutside } from '../support/scripted-model.ts'
+import { onMac } from '../support/system.ts'
 import { MODEL_KEY, read, until, write } from '../support/world.ts'
 
 const server = (reply) => `node -e "require('http').createServer((_, r) => r.end('${reply}')).listen(4100)"`
 const callServer = 'curl -sS --retry 30 --retry-connrefused --retry-delay 1 http://127.0.0.1:4100 2>/dev/null'
 
 describe('commands', () => {
-  test('a server started by one command is reached by the next, and each session has its own ports', async ({
-    world,
-  }) => {
-    const repository = world.repository()
-    const first = await world.session(repository, [
-      run(server('first'), { isBackground: true }),
-      run(callServer),
-    ])
-    expect(world.model.results()).toEqual([
-      expect.stringContaining('Still running in the background'),
-      'first\n[Exit status 0.]',
-    ])
-    await world.session(repository, [run(`${server('second')} &`), run(callServer)])
-    expect(world.model.results()).toEqual(['[Exit status 0.]', 'second\n[Exit status 0.]'])
-    await world.reply(first.id, [run(callServer)])
-    expect(world.model.results().at(-1)).toBe('first\n[Exit status 0.]')
-  })
+  needsLinux('a network of its own')(
+    'a server started by one command is reached by the next, and each session has its own ports',
+    async ({ world }) => {
+      const repository = world.repository()
+      const first = await world.session(repository, [
+        run(server('first'), { isBackground: true }),
+        run(callServer),
+      ])
+      expect(world.model.results()).toEqual([
+        expect.stringContaining('Still running in the background'),
+        'first\n[Exit status 0.]',
+      ])
+      await world.session(repository, [run(`${server('second')} &`), run(callServer)])
+      expect(world.model.results()).toEqual(['[Exit status 0.]', 'second\n[Exit status 0.]'])
+      await world.reply(first.id, [run(callServer)])
+      expect(world.model.results().at(-1)).toBe('first\n[Exit status 0.]')
+    },
+  )
 
   test('output keeps its order, and the usual shell habits work', async ({ world }) => {
     await world.session(world.repository(), [
       run('echo one; echo two > /dev/stderr; echo three; exit 7'),
-      run('echo kept > /tmp/note && cat /tmp/note "$(mktemp)"'),
+      run(`cd ${onMac ? '$TMPDIR' : '/tmp'} && echo kept > note && cat note "$(mktemp)"`),
       run('sleep 0.1 & wait; pkill node; echo alive'),
     ])
     expect(world.model.results()).toEqual([
@@ -88,7 +91,7 @@ describe('containment', () => {
     ])
     const seen = [...world.model.results()[0]].reverse().join('')
     expect(seen).toContain('user.name=Test User')
-    expect(seen.match(/No such file/g)).toHaveLength(files.length)
+    expect(files.filter((file) => !seen.includes(`${file}: No such file`))).toEqual([])
     for (const secret of ['planted-', MODEL_KEY, world.host().token]) expect(seen).not.toContain(secret)
   })
 
@@ -116,8 +119,10 @@ describe('containment', () => {
       false,
     ])
     expect(world.git(repository, 'count-objects')).toBe(objects)
-    // The checkout's path leads to the session's own file.
-    expect(world.git(session.worktree, 'status', '--short')).toBe(' M README.md\n?? own.txt')
+    // On Linux, the checkout's path leads to the session's own file.
+    expect(world.git(session.worktree, 'status', '--short')).toBe(
+      `${onMac ? '' : ' M README.md\n'}?? own.txt`,
+    )
   })
 
   test('file tools ask before leaving the worktree, also through a link, and never open Coppice’s data', async ({
@@ -128,7 +133,7 @@ describe('containment', () => {
     const { id } = await world.session(repository, [
       run(`ln -s ${world.home}/notes notes; ln -s ${world.home}/notes/new.txt dangling`),
       call('read_file', { filePath: `${world.data}/host.json` }),
-      call('read_file', { filePath: '/proc/self/environ' }),
+      call('read_file', { filePath: onMac ? '/dev/fd/0' : '/proc/self/environ' }),
       create('.git', 'gitdir: /elsewhere'),
       create(join(repository, 'README.md'), 'changed'),
       create('dangling', 'written\n'),
@@ -195,61 +200,65 @@ describe('containment', () => {
     ])
   })
 
-  test('a sandbox that cannot start stops the session, says how to fix it, and runs nothing', async ({
-    world,
-  }) => {
-    const bin = join(world.folder, 'bin')
-    write(bin, { bwrap: '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2\nexit 1\n' })
-    world.env.PATH = `${bin}:${world.env.PATH}`
-    const session = await world.session(world.repository(), [run('touch ran')])
-    expect(session).toMatchObject({
-      status: 'failed',
-      problem: {
-        code: 'sandbox-unavailable',
-        message: expect.stringContaining('apparmor_restrict_unprivileged_userns'),
-      },
-    })
-    expect(existsSync(join(session.worktree, 'ran'))).toBe(false)
-    expect((await world.attempt('doctor')).json).toContainEqual({
-      name: 'sandbox',
-      ok: false,
-      detail: session.problem.message,
-      problem: expect.objectContaining({ code: 'sandbox-unavailable' }),
-    })
+  needsLinux('bubblewrap')(
+    'a sandbox that cannot start stops the session, says how to fix it, and runs nothing',
+    async ({ world }) => {
+      const bin = join(world.folder, 'bin')
+      write(bin, { bwrap: '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2\nexit 1\n' })
+      world.env.PATH = `${bin}:${world.env.PATH}`
+      const session = await world.session(world.repository(), [run('touch ran')])
+      expect(session).toMatchObject({
+        status: 'failed',
+        problem: {
+          code: 'sandbox-unavailable',
+          message: expect.stringMatching(/user namespace/),
+        },
+      })
+      expect(existsSync(join(session.worktree, 'ran'))).toBe(false)
+      expect((await world.attempt('doctor')).json).toContainEqual({
+        name: 'sandbox',
+        ok: false,
+        detail: expect.stringContaining(session.problem.message),
+        problem: expect.objectContaining({ code: 'sandbox-unavailable' }),
+      })
 
-    world.model.script('Task 1', [run('touch ran'), run('echo by a rule'), run('touch ran')])
-    const { json } = await world.attempt('retry', session.id, '--no-sandbox')
-    expect([json.unsandboxed, json.approvals[0].request.command, world.model.results().at(-1)]).toEqual([
-      true,
-      'touch ran',
-      'by a rule\n[Exit status 0.]',
-    ])
-    expect(existsSync(join(session.worktree, 'ran'))).toBe(false)
-    expect((await world.session(world.repository(undefined, 'other'), [run('echo hello')])).status).toBe(
-      'failed',
-    )
-  })
+      world.model.script('Task 1', [run('touch ran'), run('echo by a rule'), run('touch ran')])
+      const { json } = await world.attempt('retry', session.id, '--no-sandbox')
+      expect([json.unsandboxed, json.approvals[0].request.command, world.model.results().at(-1)]).toEqual([
+        true,
+        'touch ran',
+        'by a rule\n[Exit status 0.]',
+      ])
+      expect(existsSync(join(session.worktree, 'ran'))).toBe(false)
+      expect((await world.session(world.repository(undefined, 'other'), [run('echo hello')])).status).toBe(
+        'failed',
+      )
+    },
+  )
 
-  test('a missing bubblewrap is named, with the command that installs it', async ({ world }) => {
-    const bin = join(world.folder, 'bin')
-    mkdirSync(bin)
-    for (const program of ['git', 'bash', 'which', 'socat'])
-      symlinkSync(`/usr/bin/${program}`, join(bin, program))
-    world.env.PATH = bin
-    expect((await world.attempt('doctor')).json).toContainEqual({
-      name: 'sandbox',
-      ok: false,
-      detail: expect.stringContaining('apt-get install bubblewrap socat'),
-      problem: expect.objectContaining({ code: 'sandbox-unavailable' }),
-    })
-  })
+  needsLinux('bubblewrap')(
+    'a missing bubblewrap is named, with the command that installs it',
+    async ({ world }) => {
+      const bin = join(world.folder, 'bin')
+      mkdirSync(bin)
+      for (const program of ['git', 'bash', 'which', 'socat'])
+        symlinkSync(`/usr/bin/${program}`, join(bin, program))
+      world.env.PATH = bin
+      expect((await world.attempt('doctor')).json).toContainEqual({
+        name: 'sandbox',
+        ok: false,
+        detail: expect.stringContaining('apt-get install bubblewrap socat'),
+        problem: expect.objectContaining({ code: 'sandbox-unavailable' }),
+      })
+    },
+  )
 
   test('with the sandbox off, a command asks unless the terminal rules approve it', async ({ world }) => {
     world.settings({ 'chat.agent.sandbox.enabled': 'off' })
     const { id, approvals } = await world.session(world.repository(), [run('echo hello'), run('uname')])
     expect(approvals[0].request).toEqual({ kind: 'command', command: 'uname' })
     await world.answer(id, true)
-    expect(world.model.results()).toEqual(['hello\n[Exit status 0.]', 'Linux\n[Exit status 0.]'])
+    expect(world.model.results()).toEqual(['hello\n[Exit status 0.]', `${type()}\n[Exit status 0.]`])
   })
 
   test("the host runs no program that the worktree's content supplies", async ({ world }) => {

@@ -1,10 +1,21 @@
-import { spawn } from 'node:child_process'
-import { existsSync } from 'node:fs'
+import { execFileSync, spawn } from 'node:child_process'
+import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { runProgram, until, write } from './world.ts'
 
+/** macOS looks for the login keychain under HOME. */
+function makeLoginKeychain({ home, env }) {
+  const security = (...args) => execFileSync('/usr/bin/security', args, { env, encoding: 'utf8' })
+  for (const folder of ['Keychains', 'Preferences'])
+    mkdirSync(join(home, 'Library', folder), { recursive: true })
+  security('create-keychain', '-p', '', join(home, 'Library/Keychains/login.keychain-db'))
+  if (!security('default-keychain').includes(home))
+    throw new Error('The test would write in your own keychain.')
+}
+
 /** A real Secret Service of the world's own, on a message bus that starts nothing else. */
 export async function startKeychain(world) {
+  if (process.platform === 'darwin') return makeLoginKeychain(world)
   const socket = join(world.folder, 'bus')
   write(world.folder, {
     'bus.conf': `<busconfig><type>session</type><listen>unix:path=${socket}</listen>

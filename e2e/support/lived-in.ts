@@ -1,8 +1,10 @@
 // A home folder as a working developer has it, beside the empty one that a world starts with.
+
 import { globSync, lstatSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { cache, findProgram } from '../../scripts/test-tools.js'
 import { REGISTRY_TOKEN } from './registry.ts'
+import { isEmulated } from './system.ts'
 import { runProgram, write } from './world.ts'
 
 const packages = join(cache, 'npm-tools/node_modules')
@@ -44,6 +46,7 @@ hook="$(git rev-parse --git-common-dir)/hooks/${name}"
 `
 
 export function moveIn(world, { url, port }) {
+  if (isEmulated) linkLibrary(world.home)
   const dotfiles = join(world.folder, 'disk/dotfiles')
   write(dotfiles, {
     npmrc: `registry=${url}/npm/\n//127.0.0.1:${port}/npm/:_authToken=${REGISTRY_TOKEN}\nignore-scripts=true\n`,
@@ -108,4 +111,12 @@ export function usersFiles(world) {
       return entry.isDirectory() ? list(path) : `${path} ${size} ${mtimeMs}`
     })
   return list(world.home)
+}
+
+/** Linux's tools keep in these folders what a Mac's keep in ~/Library. */
+function linkLibrary(home) {
+  mkdirSync(join(home, 'Library'))
+  const links = { Caches: '.cache', 'Application Support': '.config', pnpm: '.local/share/pnpm' }
+  for (const [name, folder] of Object.entries(links))
+    symlinkSync(join(home, folder), join(home, 'Library', name))
 }

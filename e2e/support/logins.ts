@@ -1,12 +1,12 @@
 // The agents' makers, as far as a login goes: sign-in, refresh tokens that work once, and APIs that check tokens.
-import { execFileSync } from 'node:child_process'
+
 import { randomBytes } from 'node:crypto'
-import { mkdirSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:https'
 import { basename, join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { gunzipSync, zstdDecompressSync } from 'node:zlib'
+import { certificates } from './certificates.ts'
 import { serve } from './loopback.ts'
 import { write } from './world.ts'
 
@@ -132,38 +132,6 @@ class Login {
       scope: CLAUDE_SCOPES.join(' '),
     }
   }
-}
-
-function certificates(folder) {
-  mkdirSync(folder)
-  const make = (name, ...more) => {
-    const key = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-keyout', `${name}.key`]
-    const args = [
-      'req',
-      '-x509',
-      ...key,
-      '-subj',
-      `/CN=${name}`,
-      '-days',
-      '2',
-      '-out',
-      `${name}.pem`,
-      ...more,
-    ]
-    execFileSync('openssl', args, { cwd: folder, stdio: 'pipe' })
-  }
-  make('authority')
-  const extensions = ['basicConstraints=CA:FALSE', `subjectAltName=${HOSTS.map((host) => `DNS:${host}`)}`]
-  make(
-    'server',
-    '-CA',
-    'authority.pem',
-    '-CAkey',
-    'authority.key',
-    ...extensions.flatMap((one) => ['-addext', one]),
-  )
-  const [key, cert] = ['server.key', 'server.pem'].map((name) => readFileSync(join(folder, name)))
-  return { key, cert, authority: join(folder, 'authority.pem') }
 }
 
 /**
@@ -319,7 +287,7 @@ export async function serveLogins(world) {
     response.end(wrapped ? text.replace(/^data: (.*)$/gm, 'data: {"response":$1}') : text)
   }
 
-  const { authority, ...identity } = certificates(join(world.folder, 'certificates'))
+  const { authority, ...identity } = certificates(join(world.folder, 'certificates'), HOSTS)
   const secure = createServer(identity, (request, response) =>
     answer(request, response).catch(() => response.destroy()),
   )

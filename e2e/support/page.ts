@@ -66,7 +66,7 @@ export async function goTo(page, name) {
 }
 
 export async function runCommand(page, title) {
-  await page.keyboard.press('Control+k')
+  await page.keyboard.press('ControlOrMeta+k')
   await page.keyboard.type(title)
   await page.getByRole('option', { name: title }).first().click()
 }

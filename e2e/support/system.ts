@@ -6,5 +6,5 @@ export const onMac = isEmulated || process.platform === 'darwin'
 /** The setting that lists this system's paths. */
 export const FILE_SYSTEM = `chat.agent.sandbox.fileSystem.${onMac ? 'mac' : 'linux'}`
 
-/** What a command says of a file that the sandbox hides. */
-export const HIDDEN = onMac ? 'Operation not permitted' : 'No such file or directory'
+/** What a command says of a file that it may not change. */
+export const READ_ONLY = onMac ? 'Operation not permitted' : 'Read-only file system'

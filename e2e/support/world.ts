@@ -25,6 +25,7 @@ const SYSTEM_PATH = [
   // Scripted agents write their commands for GNU's tools.
   ...globSync('/{opt/homebrew,usr/local}/opt/{gnu-sed,coreutils}/libexec/gnubin'),
   ...['/usr/local/bin', '/usr/bin', '/bin', '/usr/sbin', '/opt/homebrew/bin'],
+  ...globSync('/{opt/homebrew,usr/local}/opt/util-linux/bin'),
 ]
 
 const PATIENCE_MS = 60_000
@@ -157,6 +158,9 @@ export class World {
 
   /** The most memory that the host has had. */
   peakMegabytes() {
+    // A Mac tells only what it has now.
+    if (process.platform === 'darwin')
+      return execFileSync('/bin/ps', ['-o', 'rss=', '-p', `${this.host().pid}`]) / 1024
     return Number(/VmHWM:\s+(\d+)/.exec(read(`/proc/${this.host().pid}/status`))[1]) / 1024
   }
 
@@ -292,7 +296,10 @@ export class World {
         .filter((line) => line.includes(this.folder))
     return readdirSync('/proc').flatMap((pid) => {
       try {
-        return read('/proc', pid, 'environ').includes(`HOME=${this.home}\0`)
+        // On a Mac, a sandbox's home folder ends as the user's does.
+        return read('/proc', pid, 'environ')
+          .split('\0')
+          .some((one) => one.startsWith('HOME=') && one.endsWith(this.home))
           ? read('/proc', pid, 'cmdline').replaceAll('\0', ' ')
           : []
       } catch {

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect } from 'vitest'
 import { agentSession, agents, useAgents } from '../support/agents.ts'
 import { installedProject } from '../support/ecosystems.ts'
-import { test } from '../support/fixtures.ts'
+import { needsLinux, test } from '../support/fixtures.ts'
 import { startGitea } from '../support/gitea.ts'
 import { asUser, moveIn, usersFiles, withOldBubblewrap } from '../support/lived-in.ts'
 import { serveLogins } from '../support/logins.ts'
@@ -290,19 +290,20 @@ describe('the question about a repository', () => {
     expect(outputs(world)).toEqual([''])
   })
 
-  test('the user is asked when a command connects to the database that a passed variable names', async ({
-    world,
-  }) => {
-    const database = await serve((_, response) => response.end('rows'))
-    world.onDispose(database.close)
-    world.env.DATABASE_URL = `http://localhost:${database.port}/app`
-    const repository = world.repository()
-    await world.json('trust', repository, '--pass-env', 'DATABASE_URL')
-    const { id, approvals } = await world.session(repository, [run('curl -s $DATABASE_URL || true')])
-    expect(approvals[0].request).toEqual({ kind: 'network', host: 'localhost', port: database.port })
-    await world.answer(id, true)
-    expect(outputs(world)).toEqual(['rows'])
-  })
+  needsLinux('a network of its own')(
+    'the user is asked when a command connects to the database that a passed variable names',
+    async ({ world }) => {
+      const database = await serve((_, response) => response.end('rows'))
+      world.onDispose(database.close)
+      world.env.DATABASE_URL = `http://localhost:${database.port}/app`
+      const repository = world.repository()
+      await world.json('trust', repository, '--pass-env', 'DATABASE_URL')
+      const { id, approvals } = await world.session(repository, [run('curl -s $DATABASE_URL || true')])
+      expect(approvals[0].request).toEqual({ kind: 'network', host: 'localhost', port: database.port })
+      await world.answer(id, true)
+      expect(outputs(world)).toEqual(['rows'])
+    },
+  )
 
   test('a first Autopilot session has the registries, unless the user has turned them down', async ({
     world,

@@ -81,7 +81,7 @@ test("the working side is edited and saved, survives a reload and an agent's edi
   await page.reload()
   await world.reply(session.id, [edit('a.txt', 'line 20', 'twenty')])
   await expect(workingLine(page, /are.ours/)).toBeVisible()
-  await page.keyboard.press('Control+s')
+  await page.keyboard.press('ControlOrMeta+s')
   await expect(hunk(page, 'Line 5')).toContainText('You')
   expect(read(session.worktree, 'a.txt')).toBe(
     numbered({ 3: 'three', 5: 'line 5 are ours', 20: 'twenty' }, '\r\n'),
@@ -320,10 +320,10 @@ test('the file being typed in stays, whatever the agent adds or takes back, and 
   await expect(changedFile(page, 'm.txt')).toHaveText(/m.txt unsaved\s*$/)
   await expect(button(transcript(page), /git checkout/)).toBeVisible()
   await page.keyboard.type(' rare')
-  await page.keyboard.press('Control+s')
+  await page.keyboard.press('ControlOrMeta+s')
   await expect(hunk(page, 'Line 4')).toContainText('You')
   await page.keyboard.type(' ears')
-  await page.keyboard.press('Control+s')
+  await page.keyboard.press('ControlOrMeta+s')
   await expect.poll(() => read(session.worktree, 'm.txt')).toBe(numbered({ 4: 'line 4 are rare ears' }))
 
   await page.getByLabel('Filter files').fill('z.')

@@ -32,7 +32,7 @@ test("the agent's command is watched, typed into and left running, beside the us
   await expect(page.getByLabel('Terminal input')).toBeFocused()
   // Letters that are shortcuts elsewhere, and keys that a shell needs.
   await page.keyboard.type('touch go; git branch --show-current; bar')
-  for (const key of ['Escape', 'b', 'Control+k', 'Enter']) await page.keyboard.press(key)
+  for (const key of ['Escape', 'b', 'ControlOrMeta+k', 'Enter']) await page.keyboard.press(key)
   await expect(screen(page)).toContainText(session.branch)
   await expect(screen(page)).not.toContainText('not found')
   await page.keyboard.press('Control+`')
@@ -68,6 +68,7 @@ test('with output set to the terminal, a command opens there and takes no key', 
 })
 
 test('Ctrl+Shift+C copies what is selected in a terminal', async ({ page, world, context }) => {
+  test.skip(process.platform === 'darwin', "It needs Linux. A Mac copies with its menu's Cmd+C.")
   await context.grantPermissions(['clipboard-read', 'clipboard-write'])
   await openCoppice(page, world, await world.session(world.repository(), [run('echo w$((6*7))w')]))
   await button(transcript(page), /echo w/).click()

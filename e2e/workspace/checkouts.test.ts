@@ -1,13 +1,13 @@
 // Which folder a session belongs to, and the forms that a repository can take.
+
 import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect } from 'vitest'
 import { test } from '../support/fixtures.ts'
 import { create, held, readFile, run, say } from '../support/scripted-model.ts'
+import { FILE_SYSTEM } from '../support/system.ts'
 import { read, write } from '../support/world.ts'
-
-const FILES = `chat.agent.sandbox.fileSystem.${process.platform === 'darwin' ? 'mac' : 'linux'}`
 
 describe('two checkouts of one repository', () => {
   /** The first is known and trusted. The second is on a branch of its own. */
@@ -47,7 +47,7 @@ describe('two checkouts of one repository', () => {
     world,
   }) => {
     const { first, second } = await twoCheckouts(world)
-    world.settings({ 'coppice.repositories': { [first]: { [FILES]: { denyRead: ['a.txt'] } } } })
+    world.settings({ 'coppice.repositories': { [first]: { [FILE_SYSTEM]: { denyRead: ['a.txt'] } } } })
     write(second, { '.vscode/settings.json': '{ "chat.tools.terminal.autoApprove": { "make": true } }' })
     const decision = async (folder) => (await world.json('explain', 'make', '--repo', folder)).decision
     expect([await decision(first), await decision(second)]).toEqual(['ask', 'allow'])

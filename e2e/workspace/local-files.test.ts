@@ -1,10 +1,12 @@
 // Ignored files, submodules and nested repositories: restorable, never delivered, and not lost unasked.
+
 import { existsSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { test } from '../support/fixtures.ts'
 import { failure, withSubmodule } from '../support/landing.ts'
 import { create, run } from '../support/scripted-model.ts'
+import { onMac } from '../support/system.ts'
 import { read, write } from '../support/world.ts'
 
 const LIB = 'vendor/my lib/lib.txt'
@@ -54,7 +56,8 @@ test('copies of the checkout and build output do not hold back a delete, but a p
   ])
   await world.json('delete', plain.id)
   const patched = await world.session(repository, [run('echo fixed > node_modules/p/1.js')])
-  for (const command of ['archive', 'delete'])
+  // On a Mac the folder is the session's own copy, and an archive keeps one this small.
+  for (const command of onMac ? ['delete'] : ['archive', 'delete'])
     expect((await failure(world, command, patched.id)).message).toContain('node_modules')
 })
 

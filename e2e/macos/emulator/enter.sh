@@ -9,7 +9,8 @@ show() { mkdir -p "$root$2" && mount --rbind "$1" "$root$2"; }
 
 ip link set lo up
 echo 49152 65535 > /proc/sys/net/ipv4/ip_local_port_range
-mkdir -p "$root" "$scratch"/{usr/bin,disk}
+mkdir -p "$root" "$scratch"/{usr/bin,usr/libexec,disk}
+touch "$scratch/usr/libexec/trustd"
 mount -t tmpfs root "$root"
 cd "$root"
 mkdir -p usr proc Users Library Applications Volumes System/{Library,Volumes/Preboot}
@@ -33,6 +34,8 @@ mount -t overlay usr -o "lowerdir=$scratch/usr:/usr" usr
 mount -t proc proc proc
 show /etc /private/etc
 for folder in /dev /sys "$checkout" "$(realpath "$checkout/.cache")"; do show "$folder" "$folder"; done
+[ -z "${COPPICE_TEST_REPORTS-}" ] || show "$COPPICE_TEST_REPORTS" "${COPPICE_TEST_REPORTS/#\/tmp//private/tmp}"
+[ ! -d "$checkout/../shared" ] || show "$checkout/../shared" "${checkout%/*}/shared"
 "$scratch/mount" "$scratch/disk" "$root/Users"
 show "$root/Users" /System/Volumes/Data/Users
 
@@ -40,6 +43,7 @@ cp -r "$checkout/dist/node" "$scratch/programs"
 cp "$here/as-macos.js" "$scratch/programs"
 for program in cli host sandbox supervisor; do sed -i '0,/^import/s##import "./as-macos.js";import#' "$scratch/programs/$program.js"; done
 show "$scratch/programs" "$checkout/dist/node"
+mount -o remount,bind,ro "$root$checkout/dist/node"
 
 export TMPDIR=/var/folders/ab/T COPPICE_TEST_SYSTEM=macos
 # Not with exec: the first process has to collect the orphans.

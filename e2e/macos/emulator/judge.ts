@@ -9,11 +9,15 @@ const { O_CREAT, O_EXCL, O_NOFOLLOW, O_TRUNC } = fs.constants
 const [AT_FDCWD, AT_SYMLINK_NOFOLLOW, O_PATH] = [-100, 0x100, 0x200000]
 
 const [profile, mark] = process.argv.slice(2)
-const allows = readProfile(profile)
+// With this file in the sandbox process's folder, every refusal is EPERM, as Seatbelt's are by default.
+const refusalOf = readProfile(
+  fs.existsSync('only-eperm') ? profile.replaceAll('(with errno ENOENT)', '') : profile,
+)
 fs.writeFileSync(`/var/log/sandbox/${mark}.sb`, profile)
 
 /** What Linux programs need and a Mac's do not. */
-const LINUX_ONLY = /^\/(lib\w*|sys|dev\/shm|proc\/(self|thread-self|\d+|cpuinfo|meminfo|stat|sys))(\/|$)|^\/proc$/
+const LINUX_ONLY =
+  /^\/(lib\w*|sys|dev\/shm|proc\/(self|thread-self|\d+|cpuinfo|meminfo|stat|sys))(\/|$)|^\/proc$/
 
 class Refusal {
   constructor(errno) {
@@ -26,10 +30,11 @@ function need(operation, access) {
   // Linux gives no sign of which sandbox opened a terminal.
   const terminal = /^\/dev\/pts\/(\d+)$/.exec(access.path ?? '')
   if (terminal) access = { path: `/dev/ttys00${terminal[1]}`, extension: 'com.apple.sandbox.pty' }
-  if (allows(operation, access)) return
+  const refusal = refusalOf(operation, access)
+  if (!refusal) return
   if (operation !== 'signal')
     fs.appendFileSync('/var/log/sandbox/denied', `${operation} ${access.path ?? access.port ?? ''}\n`)
-  throw new Refusal(EPERM)
+  throw new Refusal(constants.errno[refusal])
 }
 
 function typeOf(path) {

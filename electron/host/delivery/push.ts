@@ -117,6 +117,8 @@ function explain({ output, reason }: GitError, { remote: { name, host }, branch 
   if (NEEDS_LOGIN.test(output) || /Permission denied|Host key verification/.test(output)) {
     return `${host} did not let you push. Check that your token or SSH key may write to the repository, then try again.`
   }
+  if (/certificate/i.test(output))
+    return `Git does not trust the certificate of ${host}. If your company signs it, add its authority to the system's certificates or name it in git's http.sslCAInfo.`
   if (/unable to access|Could not (resolve|read from)/.test(output))
     return `Could not reach ${host} to push. Check your network, then try again.`
   return `The push failed: ${reason}. See the details, then try again.`

@@ -50,7 +50,7 @@ export interface Platform {
   processes: {
     /** Zombies are left out: they write nothing. */
     live(): LiveProcess[]
-    /** Empty where the system does not tell. */
+    /** As much of it as the system tells. */
     environmentOf(process: LiveProcess): string
     commandLineOf(process: LiveProcess): string
     /** Whether a process in the session of `leader` is blocked in reading a terminal. */

@@ -10,10 +10,16 @@ export const OUTSIDE_DESCRIPTOR = 3
 const outputOf = (program: string, ...args: string[]) =>
   spawnSync(program, args, { encoding: 'utf8', env: { LC_ALL: 'C' }, maxBuffer: Infinity }).stdout ?? ''
 
-/** `ps` asks for the user's processes, and a list of ids for the ports that they listen on. */
+/** `ps` asks for the user's processes, `marks` for Coppice's variable in each, and a list of ids for their ports. */
 export function inspect(question: string): string {
   if (/^\d+(,\d+)*$/.test(question))
     return outputOf('/usr/sbin/lsof', '-nP', '-a', '-iTCP', '-sTCP:LISTEN', '-Fn', `-p${question}`)
+  if (question === 'marks') {
+    const listing = outputOf('/bin/ps', '-x', '-E', '-ww', '-o', 'pid=', '-o', 'command=')
+    return [...listing.matchAll(/^ *(\d+) .* (COPPICE_COMMAND=\S+)/gm)]
+      .map(([, pid, mark]) => `${pid} ${mark}\n`)
+      .join('')
+  }
   const columns = ['pid', 'ppid', 'pgid', 'stat', 'tty', 'ucomm']
   return outputOf('/bin/ps', '-x', ...columns.flatMap((name) => ['-o', `${name}=`]))
 }
@@ -65,13 +71,12 @@ export function liveProcesses(): ListedProcess[] {
   return parseProcesses(ask('ps'))
 }
 
-/** After the arguments. The system's own programs do not show theirs, and no sandbox is told any. */
+/** Only the mark of a command. The system's own programs do not show even that. */
 export function environmentOf({ entry }: LiveProcess): string {
-  if (isSandboxed) return ''
   environments ??= new Map(
-    [
-      ...outputOf('/bin/ps', '-x', '-E', '-ww', '-o', 'pid=', '-o', 'command=').matchAll(/^ *(\d+) (.*)/gm),
-    ].map(([, pid = '', line = '']) => [pid, line]),
+    ask('marks')
+      .split('\n')
+      .map((line) => line.split(' ') as [string, string]),
   )
   return environments.get(entry) ?? ''
 }

@@ -1,8 +1,10 @@
 // Where the worktree's scripts cannot be used, a hook runs copies of the user's, which the sandbox can read but not write.
 // They stand among links to the rest of the worktree, so that a script finds the agent's work beside it.
+
 import { hash } from 'node:crypto'
 import { existsSync, statSync } from 'node:fs'
 import { chmod, mkdir, readdir, rename, rm, symlink, writeFile } from 'node:fs/promises'
+import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { shellLine } from '#shared/words.ts'
 import { contains, followLinks } from '../../base/paths.ts'
@@ -85,6 +87,8 @@ function pinProgram(root: string, pieces: Piece[], { worktree }: Folders): strin
 [ $# -gt 1 ] || exit 0
 shift 2
 case $word in /*) path=$word ;; *) path=$PWD/$word ;; esac
+# On macOS a sandbox has its home folder at another path.
+case $HOME in *${shellLine([homedir()])}) case $path in "$HOME"/*) path=${shellLine([homedir()])}\${path#"$HOME"} ;; esac ;; esac
 path=$(printf '%s/\\n' "$path" | sed -e :a -e 's#/\\./#/#' -e ta -e 's#//#/#' -e ta -e 's#/[^/]*/\\.\\./#/#' -e ta -e 's#/$##')
 case $use:$path in
   cd:*/-) ;;

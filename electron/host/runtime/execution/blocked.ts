@@ -62,7 +62,7 @@ export function findBlocked(sandbox: Sandbox, folders: Folders, ran: RanCommand)
         .replace(/(?<=\w)\.$/, '')
       const isFromRoot = spelt.startsWith('../') && command.includes(name) && !/\bcd +[^.\s]/.test(command)
       return spelt.startsWith('/') || isFromRoot
-        ? followLinks(besideCheckout(folders, resolve(folders.worktree, spelt)))
+        ? followLinks(besideCheckout(folders, isFromRoot ? resolve(folders.worktree, spelt) : spelt))
         : []
     })
   const pathsIn = (text: string) => locate([...captured(text, PATH), ...captured(text, QUOTED_PATH)])
@@ -100,9 +100,9 @@ export function findBlocked(sandbox: Sandbox, folders: Folders, ran: RanCommand)
       const kind = kindOf(path)
       return kind ? [{ permit: { kind, path }, reason: 'It is hidden from commands.' }] : []
     }),
-    ...[...new Set(written)].map(
+    ...[...new Set(written.map(nearestExisting))].map(
       (path): Blocked => ({
-        permit: { kind: 'writable', path: nearestExisting(path) },
+        permit: { kind: 'writable', path },
         reason:
           mounts.at(path).kind === 'scratch'
             ? 'What is written there is gone when the sandbox ends.'

@@ -63,7 +63,8 @@ export function callingConfig(config: Config, client: string): string {
         `${shellLine([client, kind, name]).replaceAll('%', '%%')} %f`,
       ]),
   )
-  return toConfigFile([...remotes, ...filters])
+  // Git would ask the checkout's hidden git directory for its refs, which are copied here in any case.
+  return toConfigFile([...remotes, ...filters, ['core.alternateRefsCommand', 'true']])
 }
 
 async function reach(worktree: Worktree, remote: string) {

@@ -2,7 +2,7 @@
 // sandbox's own, and each variable that names a remapped path, such as HOME, is pointed there.
 
 import { mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs'
-import { dirname, isAbsolute, join, relative, sep } from 'node:path'
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path'
 import type { Environment } from '../../../base/git/run.ts'
 import { contains, followLinks } from '../../../base/paths.ts'
 import { newId } from '../../../base/store/ids.ts'
@@ -26,7 +26,9 @@ export class Mirror {
 
   /** Where commands find what the table shows at `path`. */
   pathOf(path: string): string {
-    const real = followLinks(path)
+    // A copy of the user's settings takes the place of a link to them.
+    const entry = join(followLinks(dirname(path)), basename(path))
+    const real = this.#remapped.some((mount) => mount.path === entry) ? entry : followLinks(path)
     const isMoved = showsOther(this.#table.at(real)) || (real !== sep && this.#mustExpand(real))
     return isMoved ? join(this.root, real) : path
   }

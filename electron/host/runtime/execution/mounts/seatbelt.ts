@@ -20,6 +20,9 @@ const rule = (head: string, filters: string[]) =>
 const ancestorsOf = (path: string): string[] =>
   path === '/' ? [] : [dirname(path), ...ancestorsOf(dirname(path))]
 
+/** Yarn and pnpm look for settings in every folder above the worktree, and fail on one that they may not read. */
+const AS_MISSING = '(with errno ENOENT)'
+
 const PROCESSES = `
 ; The default does not cover these, and they would show the host's keys.
 (deny process-info*)
@@ -56,7 +59,11 @@ function fileRules(rights: [string, Right][]): string[] {
   const writable = rights.flatMap(([path, right]) => (right === 'write' ? path : []))
   const isInWritable = (path: string) => writable.some((folder) => contains(folder, path))
   const rules = rights.flatMap(([path, right]) => {
-    if (right === 'none') return `(deny file-read* file-write* ${subpath(path)})`
+    if (right === 'none')
+      return [
+        `(deny file-read* ${subpath(path)}${isInWritable(path) ? '' : ` ${AS_MISSING}`})`,
+        `(deny file-write* ${subpath(path)})`,
+      ]
     if (right === 'write') return `(allow file-read* file-write* ${subpath(path)})`
     return [
       `(allow file-read* ${subpath(path)})`,
@@ -66,6 +73,7 @@ function fileRules(rights: [string, Right][]): string[] {
   // Renaming a folder would carry what is closed in it away from its rule, or make room for a link that the host follows.
   const pinned = rights.flatMap(([path]) => [path, ...ancestorsOf(path)]).filter(isInWritable)
   return [
+    `(deny file-read* ${AS_MISSING})`,
     ...rules,
     ...rule('deny file-write-unlink', pinned.map(literal)),
     // Without these no path can be resolved.
