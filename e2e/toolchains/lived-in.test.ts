@@ -9,6 +9,7 @@ import { serveLogins } from '../support/logins.ts'
 import { serve, serveAsWeb } from '../support/loopback.ts'
 import { REGISTRY_TOKEN, startRegistry } from '../support/registry.ts'
 import { create, run, say } from '../support/scripted-model.ts'
+import { onMac } from '../support/system.ts'
 import { read, write } from '../support/world.ts'
 
 let registry
@@ -310,7 +311,7 @@ describe('the question about a repository', () => {
   }) => {
     moveIn(world, registry)
     const steps = [
-      run('npm view greet version --fetch-retries=0 2>&1 | grep -o "2.0.0\\|ECONNREFUSED" | head -1'),
+      run('npm view greet version --fetch-retries=0 2>&1 | grep -o "2.0.0\\|ECONNREFUSED\\|EPERM" | head -1'),
     ]
     const [asked, refused] = ['asked', 'refused'].map((name) =>
       world.repository({ 'package.json': '{}' }, name),
@@ -322,6 +323,6 @@ describe('the question about a repository', () => {
       [`allowed 127.0.0.1:${registry.port} for packages`],
     ])
     await world.session(refused, steps, { permissions: 'autopilot' })
-    expect([outputs(world)[0]]).toEqual(['ECONNREFUSED'])
+    expect([outputs(world)[0]]).toEqual([onMac ? 'EPERM' : 'ECONNREFUSED'])
   })
 })

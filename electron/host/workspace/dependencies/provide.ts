@@ -7,9 +7,12 @@ import pLimit from 'p-limit'
 import { listed } from '#shared/words.ts'
 import type { MissingItem, Readiness } from '#shared/worktree.ts'
 import type { BytePath } from '../../base/git/byte-path.ts'
+import { followLinks } from '../../base/paths.ts'
+import { platform } from '../../base/platform/index.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import type { Workspace } from '../checkpoints/workspace.ts'
 import { textOf } from '../ecosystems/locations.ts'
+import type { Project } from '../ecosystems/projects.ts'
 import { insideFolder } from '../worktrees/anchored.ts'
 import { NOT_IGNORED, whichIgnored } from '../worktrees/ignored-files.ts'
 import { lackFrom, type SetupStep } from '../worktrees/setup-step.ts'
@@ -60,6 +63,15 @@ interface Request {
   differing(): Promise<Set<BytePath>>
 }
 
+/** On macOS, the sandbox has the user's caches under a folder of its own. */
+function movedCaches({ layout, workspace, sandboxed }: Request, { ecosystem, folder }: Project): Move[] {
+  if (!sandboxed || platform.sandbox.remapsPaths) return []
+  return (ecosystem.caches ?? [])
+    .filter(({ isRecorded }) => isRecorded)
+    .map(({ usual }) => usual(join(workspace.worktree.repository.path, folder)))
+    .map((path) => [path, join(layout.mirrors, workspace.sessionId, followLinks(path))])
+}
+
 export async function provideDependencies(request: Request, step: SetupStep): Promise<Readiness> {
   const { layout, workspace, installed, sandboxed } = request
   const { worktree } = workspace
@@ -80,6 +92,7 @@ export async function provideDependencies(request: Request, step: SetupStep): Pr
       const moves: Move[] = [
         [source, join(worktree.path, name)],
         [worktree.repository.path, worktree.path],
+        ...movedCaches(request, project),
       ]
       const stamps = await uvStamps(source, worktree, request.differing)
       const adapt: Adapt = (from, to) => {

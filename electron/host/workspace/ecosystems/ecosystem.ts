@@ -28,6 +28,8 @@ export interface Cache {
   copied?: string[]
   /** The tool sets the time of each file that it reads. The files lie one folder deep. */
   touchedOnUse?: true
+  /** The dependency folder names it, and the tool refuses to go on with another. */
+  isRecorded?: true
   /** Other tools warn about the variable, so it is set only for a project that needs it. */
   onlyWhenUsed?: true
 }

@@ -66,7 +66,13 @@ export const ecosystems: Ecosystem[] = [
     folder: NODE_MODULES,
     caches: [
       ...['npm_config_store_dir', 'pnpm_config_store_dir'].map(
-        (variable): Cache => ({ variable, usual: pnpmStore, linked: pnpmPackages, onlyWhenUsed: true }),
+        (variable): Cache => ({
+          variable,
+          usual: pnpmStore,
+          linked: pnpmPackages,
+          isRecorded: true,
+          onlyWhenUsed: true,
+        }),
       ),
       { variable: 'npm_config_cache_dir', usual: () => inCaches('pnpm'), onlyWhenUsed: true },
       { variable: 'PNPM_HOME', usual: pnpmHome, parts: ['.tools'], linked: ['.tools/*/*'] },
