@@ -33,7 +33,8 @@ const PROCESSES = `
 (allow sysctl-read (sysctl-name "hw.model") (sysctl-name "kern.boottime") (sysctl-name-prefix "hw.optional."))
 ; Java sets this as it starts on Apple silicon.
 (allow sysctl-write (sysctl-name "kern.grade_cputype"))
-(allow mach-lookup (global-name "com.apple.FSEvents"))`
+; Watchers need the first. Without the second, uv and other Rust programs crash as they look for a proxy.
+(allow mach-lookup (global-name "com.apple.FSEvents") (global-name "com.apple.SystemConfiguration.configd"))`
 
 const DEVICES = `
 (allow file-read* (literal "/dev") (literal "/dev/random") (literal "/dev/urandom") (literal "/dev/autofs_nowait"))
