@@ -105,8 +105,13 @@ if (full)
   runSuite(
     'On an emulated Mac',
     (report) => [node, 'scripts/on-emulated-mac.js', node, ...vitest(report), ...onEmulatedMac],
-    // What it skips has run above, on Linux.
-    (json) => ({ ...vitestCounts(json), skipped: 0 }),
+    // What else it skips has run above, on Linux.
+    (json) => ({
+      ...vitestCounts(json),
+      skipped: json.testResults
+        .flatMap(({ name, assertionResults }) => (name.includes('e2e/macos') ? assertionResults : []))
+        .filter(({ status }) => status === 'skipped').length,
+    }),
   )
 
 if (!unit)

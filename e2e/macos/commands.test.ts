@@ -8,8 +8,8 @@ import { run } from '../support/scripted-model.ts'
 import { read, runProgram, until, write } from '../support/world.ts'
 import { test } from './fixtures.ts'
 
-/** A process that has no parent, no terminal and no group in common with its command. */
-const DAEMON = `node -e "require('child_process').spawn(process.execPath, ['-e', 'setInterval(() => {}, 601)'], { detached: true, stdio: 'ignore' }).unref()"`
+/** A process that has no parent, terminal, group or mark in common with its command. */
+const DAEMON = `node -e "require('child_process').spawn(process.execPath, ['-e', 'setInterval(() => {}, 601)'], { detached: true, stdio: 'ignore', env: { HOME: process.env.HOME } }).unref()"`
 const daemons = (world) => world.processes().filter((line) => /^\S+ -e setInterval/.test(line))
 
 const lastBlocked = async (world, id) =>

@@ -1,3 +1,4 @@
+import { ignoresCase } from '../../electron/host/base/paths.ts'
 import { test as base } from '../support/fixtures.ts'
 import { isEmulated, onMac } from '../support/system.ts'
 
@@ -13,3 +14,9 @@ export const test = base.extend({
     { auto: true },
   ],
 })
+
+export const ignoringCase = (name, body) =>
+  test(name, ({ world, skip }) => {
+    skip(!ignoresCase(world.home), 'It needs a disk that ignores case.')
+    return body({ world })
+  })

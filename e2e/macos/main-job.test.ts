@@ -4,7 +4,7 @@ import { expect } from 'vitest'
 import { call, create, edit, run } from '../support/scripted-model.ts'
 import { FILE_SYSTEM } from '../support/system.ts'
 import { read, write } from '../support/world.ts'
-import { test } from './fixtures.ts'
+import { ignoringCase, test } from './fixtures.ts'
 
 const ok = (output = '') => `${output && `${output}\n`}[Exit status 0.]`
 
@@ -86,32 +86,35 @@ test('data that is in Application Support stays there, and its sessions work', a
   expect(existsSync(join(world.home, '.coppice'))).toBe(false)
 })
 
-test('a rename that changes only the case is shown, can be taken back, and is merged', async ({ world }) => {
-  const repository = world.repository({ 'Button.tsx': 'button\n', 'Docs/guide.md': 'guide\n' })
-  const rename = (from, to) => `mv ${from} moving && mv moving ${to}`
-  const { id, worktree } = await world.session(repository, [
-    run(`${rename('Button.tsx', 'button.tsx')} && ${rename('Docs', 'docs')}`),
-  ])
-  const names = (folder) =>
-    readdirSync(folder)
-      .filter((name) => name !== '.git')
-      .sort()
-  const changed = async () => (await world.json('changes', id)).map(({ path }) => path)
-  expect(await changed()).toEqual(['button.tsx', 'docs/guide.md'])
-  await world.json('reject', id)
-  expect([names(worktree), await changed()]).toEqual([['Button.tsx', 'Docs'], []])
-  await world.json('undo', id)
-  expect(names(worktree)).toEqual(['button.tsx', 'docs'])
-  const [first] = await world.json('checkpoints', id)
-  await world.json('restore', id, first.id)
-  expect([names(worktree), read(worktree, 'Button.tsx')]).toEqual([['Button.tsx', 'Docs'], 'button\n'])
-  await world.json('redo', id)
-  await world.json('accept', id)
-  await world.json('merge', id)
-  expect(world.git(repository, 'ls-files')).toBe('button.tsx\ndocs/guide.md')
-})
+ignoringCase(
+  'a rename that changes only the case is shown, can be taken back, and is merged',
+  async ({ world }) => {
+    const repository = world.repository({ 'Button.tsx': 'button\n', 'Docs/guide.md': 'guide\n' })
+    const rename = (from, to) => `mv ${from} moving && mv moving ${to}`
+    const { id, worktree } = await world.session(repository, [
+      run(`${rename('Button.tsx', 'button.tsx')} && ${rename('Docs', 'docs')}`),
+    ])
+    const names = (folder) =>
+      readdirSync(folder)
+        .filter((name) => name !== '.git')
+        .sort()
+    const changed = async () => (await world.json('changes', id)).map(({ path }) => path)
+    expect(await changed()).toEqual(['button.tsx', 'docs/guide.md'])
+    await world.json('reject', id)
+    expect([names(worktree), await changed()]).toEqual([['Button.tsx', 'Docs'], []])
+    await world.json('undo', id)
+    expect(names(worktree)).toEqual(['button.tsx', 'docs'])
+    const [first] = await world.json('checkpoints', id)
+    await world.json('restore', id, first.id)
+    expect([names(worktree), read(worktree, 'Button.tsx')]).toEqual([['Button.tsx', 'Docs'], 'button\n'])
+    await world.json('redo', id)
+    await world.json('accept', id)
+    await world.json('merge', id)
+    expect(world.git(repository, 'ls-files')).toBe('button.tsx\ndocs/guide.md')
+  },
+)
 
-test('folders that a repository spells in two ways are no change', async ({ world }) => {
+ignoringCase('folders that a repository spells in two ways are no change', async ({ world }) => {
   const repository = world.repository({ 'Docs/a.md': 'a\n' })
   const blob = world.git(repository, 'rev-parse', 'HEAD:Docs/a.md')
   world.git(repository, 'update-index', '--add', '--cacheinfo', `100644,${blob},docs/b.md`)
@@ -120,7 +123,7 @@ test('folders that a repository spells in two ways are no change', async ({ worl
   expect(await world.json('changes', id)).toMatchObject([{ path: 'docs/b.md', status: 'modified' }])
 })
 
-test('a denied file stays closed in any spelling, and by its second path', async ({ world }) => {
+ignoringCase('a denied file stays closed in any spelling, and by its second path', async ({ world }) => {
   world.settings({ [FILE_SYSTEM]: { denyRead: ['**/*.pem', '**/.env'], denyWrite: ['**/locked/**'] } })
   const repository = world.repository({ 'KEY.PEM': 'planted', 'app/.ENV': 'planted' })
   await world.session(

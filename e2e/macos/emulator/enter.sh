@@ -36,7 +36,7 @@ show /etc /private/etc
 for folder in /dev /sys "$checkout" "$(realpath "$checkout/.cache")"; do show "$folder" "$folder"; done
 [ -z "${COPPICE_TEST_REPORTS-}" ] || show "$COPPICE_TEST_REPORTS" "${COPPICE_TEST_REPORTS/#\/tmp//private/tmp}"
 [ ! -d "$checkout/../shared" ] || show "$checkout/../shared" "${checkout%/*}/shared"
-"$scratch/mount" "$scratch/disk" "$root/Users"
+"$scratch/mount" "$scratch/disk" "$root/Users" || show "$scratch/disk" /Users
 show "$root/Users" /System/Volumes/Data/Users
 
 cp -r "$checkout/dist/node" "$scratch/programs"

@@ -100,16 +100,20 @@ const STEPS = {
 
   async terminal({ workspace, place }: Trial) {
     let output = ''
-    const command = 'test -t 0 && read -r word && echo "[$word]"'
+    const command = 'test -t 0 && echo ready && read -r word && echo "[$word]"'
     const terminal = place.supervisor.startTerminal(
       { type: 'command', command, cwd: workspace.worktree.path },
       (more) => {
         output += more
       },
     )
+    await eventually(async () => output)
     terminal.type('typed\n')
     await Promise.race([terminal.exited, sleep(PATIENCE_MS, undefined, { ref: false })])
-    ensure(output.replaceAll('\r', '') === 'typed\n[typed]\n', output || 'The terminal printed nothing.')
+    ensure(
+      output.replaceAll('\r', '') === 'ready\ntyped\n[typed]\n',
+      output || 'The terminal printed nothing.',
+    )
     return 'A terminal opened, and took what was typed.'
   },
 

@@ -40,8 +40,10 @@ const host = createBirpc<SandboxReports, SandboxCalls>(calls, {
 async function open({ rules, temporary, argv, env, ripgrep }: SandboxSetup): Promise<void> {
   // The library's name for the TMPDIR that it gives to commands.
   process.env.CLAUDE_CODE_TMPDIR = temporary
-  // It would pass this on, with whatever the user's holds.
-  delete process.env.JAVA_TOOL_OPTIONS
+  // The library passes the user's on, which may name their proxy and its login.
+  process.env.JAVA_TOOL_OPTIONS = (process.env.JAVA_TOOL_OPTIONS ?? '')
+    .replace(/-D[^\s=]*(proxy|password|token|secret)[^\s=]*=\S*/gi, '')
+    .trim()
   const filesystem = { denyRead: [], allowWrite: [], denyWrite: [] }
   const network = {
     allowedDomains: [],

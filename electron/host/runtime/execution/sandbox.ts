@@ -9,6 +9,7 @@ import type { Environment } from '../../base/git/run.ts'
 import { ownNode } from '../../base/own-node.ts'
 import { platform } from '../../base/platform/index.ts'
 import { SANDBOXED_SWITCH } from '../../base/platform/is-sandboxed.ts'
+import { killGroup } from '../../base/platform/kill.ts'
 import { proxyInSettings } from '../../workspace/ecosystems/user-settings.ts'
 import type { Destination } from '../policy/network.ts'
 import { type Confinement, type ConfinementRequest, confine } from './confinement.ts'
@@ -55,7 +56,14 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     eventNames: ['open', 'closeConnections'],
   })
   const supervisor = new Supervisor(child)
-  const { mounts, closedPorts, pathOf, release, ...setup } = confine(options)
+  // While that process starts.
+  const { mounts, closedPorts, pathOf, release, ...setup } = await Promise.try(confine, options).catch(
+    (error) => {
+      supervisor.ready.catch(() => {})
+      killGroup(child.pid)
+      throw error
+    },
+  )
   void supervisor.ended.then(release)
   void sandbox.open({ ...setup, argv: [ownNode, supervisorProgram, SANDBOXED_SWITCH], ripgrep: rgPath })
   await supervisor.ready.catch((error) => {

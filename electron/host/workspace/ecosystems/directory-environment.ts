@@ -35,6 +35,7 @@ function pinnedNode(checkout: string): string | undefined {
     process.env.FNM_DIR ?? [],
     inFolder('XDG_DATA_HOME', '.local/share', 'fnm'),
     inHome('.fnm'),
+    inHome('Library/Application Support/fnm'),
   ].flat()
   return globSync([
     inFolder('NVM_DIR', '.nvm', `versions/node/v${wanted}{,.*}/bin`),

@@ -17,6 +17,7 @@ import { entriesOf, isInSystem } from './system.ts'
 const IN_HOME = [
   ...['.asdf', '.pyenv', '.rbenv', '.rustup', '.volta', '.fnm', '.jdks', '.sdkman/candidates'],
   ...['.bun/bin', '.cargo/bin', '.deno/bin', '.local/lib', '.local/pipx'],
+  ...['Application Support/fnm', 'Java', 'pnpm'].map((name) => `Library/${name}`),
   ...['alias', 'nvm-exec', 'nvm.sh', 'versions'].map((name) => `.nvm/${name}`),
   ...['fnm', 'mise', 'pipx', 'pnpm', 'uv/python', 'uv/tools'].map((name) => `.local/share/${name}`),
 ]
@@ -36,7 +37,15 @@ const FLUTTER = 'packages/flutter_tools'
 /** A folder with one of these holds one toolchain and nothing else. */
 const WHOLE_IF = ['lib/jvm.cfg', 'jre/lib/rt.jar', 'pkg/tool', 'conda-meta', 'bin/m2.conf', FLUTTER]
 
-const HOMEBREW = ['Cellar', 'Homebrew', 'Library', 'opt', 'etc/ca-certificates', 'etc/openssl@3']
+const HOMEBREW = [
+  'Cellar',
+  'Frameworks',
+  'Homebrew',
+  'Library',
+  'opt',
+  'etc/ca-certificates',
+  'etc/openssl@3',
+]
 
 /** Where installers leave a registry's login. */
 const LOGINS = ['etc/npmrc', '.condarc', 'pip.conf']
@@ -80,7 +89,9 @@ function linkedFrom(folder: string): string[] {
   return entriesOf(folder).flatMap((entry) => {
     const link = join(folder, entry.name)
     const [program] = entry.isSymbolicLink() ? realPaths([link]) : []
-    const stats = program && !isInSystem(program) ? entryAt(program) : undefined
+    // Homebrew's thousands are shown with its Cellar.
+    const isShown = program && (isInSystem(program) || program.startsWith(join(folder, '../Cellar/')))
+    const stats = program && !isShown ? entryAt(program) : undefined
     if (!program || !stats?.isFile() || (stats.mode & 0o111) === 0) return []
     const vendor = /^\/opt\/[^/]+(?=\/)/.exec(program)?.[0]
     if (vendor && !isProject(vendor) && vendor !== '/opt/homebrew') return [link, vendor]
