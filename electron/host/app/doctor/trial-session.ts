@@ -1,4 +1,5 @@
 // Does in a real sandbox what a session does, on a repository that is made for it and thrown away.
+
 import { once } from 'node:events'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { type AddressInfo, createServer } from 'node:net'
@@ -16,9 +17,9 @@ import { type DataLayout, dataLayout } from '../../base/store/layout.ts'
 import type { Place } from '../../runtime/execution/place.ts'
 import { placeOpeners } from '../../runtime/execution/places.ts'
 import { noAccess } from '../../runtime/execution/sandbox-access.ts'
-import { LOCK } from '../../workspace/checkpoints/lock.ts'
 import { openStore } from '../../workspace/checkpoints/store.ts'
 import { openWorkspace, type Workspace } from '../../workspace/checkpoints/workspace.ts'
+import { treesApart } from '../../workspace/checkpoints/workspaces.ts'
 import { freePort } from '../../workspace/worktrees/ports.ts'
 import { removeFolder } from '../../workspace/worktrees/remove.ts'
 import { inertConfig } from '../../workspace/worktrees/repositories.ts'
@@ -53,10 +54,7 @@ async function makeWorkspace(root: string): Promise<Workspace> {
     gitDir: join(commonDir, 'worktrees/trial'),
   })
   const store = await openStore(join(root, 'store.git'), repository)
-  const tools = await openWorkspace(
-    { sessionId: newId(), folders, store, [LOCK]: (work) => work() },
-    worktree,
-  )
+  const tools = await openWorkspace(treesApart({ folders, store }), worktree)
   const tree = (await git(['rev-parse', 'HEAD^{tree}'])).text
   return { ...tools, origin: { rawTree: tree, baseTree: tree }, port: await freePort([]) }
 }

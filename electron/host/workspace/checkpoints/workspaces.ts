@@ -3,6 +3,7 @@ import pLimit, { type LimitFunction } from 'p-limit'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import type { Settings } from '../../base/settings/settings.ts'
+import { newId } from '../../base/store/ids.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import type { RepositoryTable } from '../../base/store/repository-table.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
@@ -105,6 +106,14 @@ export class Workspaces {
     this.#trees.delete(id)
   }
 }
+
+/** For a workspace that belongs to no session, and has a store to itself. */
+export const treesApart = ({ folders, store }: Pick<Trees, 'folders' | 'store'>): Trees => ({
+  sessionId: newId(),
+  folders,
+  store,
+  [LOCK]: pLimit(1),
+})
 
 function remember<Value>(known: Map<string, Value>, key: string, make: () => Value): Value {
   const value = known.get(key) ?? make()
