@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { wrapGit } from './git-redirect.ts'
+import { writeWrappers } from './wrappers.ts'
 
 test('the wrapper sends git to the private directory in the worktree, and nowhere else', async () => {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'coppice wrapper-')))
@@ -11,8 +11,9 @@ test('the wrapper sends git to the private directory in the worktree, and nowher
   const [worktree, privateGit] = [join(folder, 'tree'), join(folder, 'private/.git')]
   mkdirSync(join(worktree, 'sub'), { recursive: true })
   writeFileSync(join(worktree, '.git'), 'gitdir: /hidden\n')
-  const env = await wrapGit(join(folder, 'bin'), worktree, privateGit, {
-    PATH: '/usr/local/bin:/usr/bin:/bin',
+  mkdirSync(join(folder, 'bin'))
+  const env = await writeWrappers(join(folder, 'bin'), worktree, privateGit, {
+    PATH: `${folder}/bin:/usr/local/bin:/usr/bin:/bin`,
     HOME: folder,
   })
   const shell = (script) =>
