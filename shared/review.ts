@@ -13,8 +13,54 @@ export interface FileChange {
   pendingHunks: number
   /** A lockfile or generated code. */
   generated?: boolean
+  /** Why it is worth a look. */
+  flags?: Flag[]
   /** Names the content that this entry describes. A decision on other content is refused. */
   revision: string
+}
+
+export const flagWords = {
+  secret: 'Likely secret',
+  'test-removed': 'Removes a test',
+  'test-skipped': 'Skips a test',
+  'test-weakened': 'Weakens a test',
+  silenced: 'Silences a check',
+  'install-script': 'Install script',
+  dependency: 'New dependency',
+  ci: 'Changes CI',
+  hook: 'Changes a hook',
+  'agent-config': 'Configures agents',
+  executable: 'New executable',
+  binary: 'New binary',
+}
+
+export interface Flag {
+  kind: keyof typeof flagWords
+  /** The first line of the hunk that raises it. Absent when the whole file does. */
+  line?: number
+}
+
+/** Pending hunks that all make the same change, and nothing else. */
+export interface HunkGroup {
+  id: string
+  /** Absent in the group of changes to whitespace that has no meaning. */
+  substitution?: { from: string; to: string }
+  /** `number` is the hunk's place among its file's pending ones. */
+  hunks: { path: string; number: number }[]
+}
+
+export type GroupMember = HunkGroup['hunks'][number] & {
+  before: LineRange
+  after: LineRange
+  removed: string[]
+  added: string[]
+}
+
+/** Lines that were removed in one place, and added unchanged in another. */
+export interface Move {
+  from: { path: string; start: number }
+  to: { path: string; start: number }
+  count: number
 }
 
 export interface ChangeTotals {
@@ -42,6 +88,8 @@ export interface SubmoduleChange extends Pick<FileChange, 'path' | 'status' | 'a
 
 export interface Changes {
   files: FileChange[]
+  groups: HunkGroup[]
+  moves: Move[]
   inSubmodules: SubmoduleChange[]
   /** Of the whole session, whatever the scope. */
   totals: ChangeTotals
@@ -127,4 +175,10 @@ export interface ReviewComment {
   text: string
   /** A finding of a review by a model, which the user has not edited. */
   byModel?: true
+}
+
+export function nameGroup({ substitution }: HunkGroup): string {
+  if (!substitution) return 'Whitespace only'
+  const [from, to] = [substitution.from, substitution.to].map((text) => text.trim().replace(/\s+/g, ' '))
+  return !from ? `Adds ${to}` : !to ? `Removes ${from}` : `${from} → ${to}`
 }

@@ -8,7 +8,6 @@ import type { Approval } from '#shared/events.ts'
 import type { Form } from '#shared/form.ts'
 import { AGENT } from '#shared/local-agent.ts'
 import { containmentWords, describePermits, levelWords } from '#shared/permission-wording.ts'
-import type { Changes } from '#shared/review.ts'
 import { missingBaseOf, type Session } from '#shared/session.ts'
 import { LOCAL } from '#shared/target.ts'
 import { describePostponement, describeRequest } from '#shared/wording.ts'
@@ -124,24 +123,6 @@ function describeApproval(id: string, { request, reason, offers = [] }: Approval
       ? ['With `--for session|repository|always` and `--offer N`, it allows:', indent(lasting.join('\n'))]
       : []),
   ].join('\n')
-}
-
-export function describeChanges({ files, inSubmodules }: Changes, reviewed = true): Outcome {
-  const rows = files.map(({ status, path, oldPath, added, removed, pendingHunks }) => [
-    status,
-    oldPath ? `${oldPath} -> ${path}` : path,
-    `+${added} -${removed}`,
-    pendingHunks > 0 ? count(pendingHunks, 'pending hunk') : reviewed ? 'accepted' : '',
-  ])
-  const nested = inSubmodules.map(({ patch: _patch, ...file }) => ({
-    ...file,
-    pendingHunks: 0,
-    inSubmodule: true,
-  }))
-  for (const { status, path, added, removed } of nested)
-    rows.push([status, path, `+${added} -${removed}`, 'in a submodule, so never delivered'])
-  const json = [...files.map(({ revision: _revision, ...file }) => file), ...nested]
-  return { json, text: table(rows) || 'No changes.' }
 }
 
 export function describeSteps(steps: RestoreStep[]): Outcome {

@@ -7,7 +7,7 @@ import { archive, unarchive } from './commands/archive.ts'
 import { attempts, keep } from './commands/attempts.ts'
 import { audit } from './commands/audit.ts'
 import { automate, automations } from './commands/automations.ts'
-import { changes } from './commands/changes.ts'
+import { changes, diff } from './commands/changes.ts'
 import { checkpoints } from './commands/checkpoints.ts'
 import { checks, fix } from './commands/checks.ts'
 import { pack, workflow } from './commands/cloud.ts'
@@ -67,7 +67,19 @@ const program: Command = new Command('coppice')
 const groups = {
   Sessions: [run, send, retry, approve, deny, stop, list, show, plan, implement, cost],
   'The board': [search, rename, pin, unpin, exportSession],
-  'Review and checkpoints': [changes, accept, reject, undo, checkpoints, restore, redo, fork, attempts, keep],
+  'Review and checkpoints': [
+    changes,
+    diff,
+    accept,
+    reject,
+    undo,
+    checkpoints,
+    restore,
+    redo,
+    fork,
+    attempts,
+    keep,
+  ],
   Landing: [checks, fix, collisions, update, merge, apply, land, pr, prStatus, prComments, prPull, prMerge],
   Worktrees: [url, unshare, archive, unarchive, remove, recover, disk],
   Permissions: [trust, permissions, audit, explain, allow, grants, revoke],

@@ -7,6 +7,8 @@ export const exitStatus = { ok: 0, failed: 1, usage: 2, waiting: 3 } as const
 export interface Outcome {
   json: unknown
   text: string
+  /** For a pipe or a file, in place of `text`. */
+  bytes?: Buffer
   status?: number
 }
 
@@ -17,8 +19,9 @@ export function inert(text: string): string {
     .replace(/[^\P{Cc}\n\t]/gu, '\uFFFD')
 }
 
-export function print({ json, text, status = exitStatus.ok }: Outcome, asJson: boolean): void {
+export function print({ json, text, bytes, status = exitStatus.ok }: Outcome, asJson: boolean): void {
   if (asJson) process.stdout.write(`${JSON.stringify(json, null, 2)}\n`)
+  else if (bytes && !process.stdout.isTTY) process.stdout.write(bytes)
   else if (text) process.stdout.write(`${inert(text)}\n`)
   process.exitCode = status
 }

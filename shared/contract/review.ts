@@ -2,7 +2,7 @@ import { eventIterator, type } from '@orpc/contract'
 import { z } from 'zod'
 import { MOST_NEIGHBOURS } from '../comment-place.ts'
 import type { Problem } from '../problem.ts'
-import type { Changes, FileDiff } from '../review.ts'
+import type { Changes, FileDiff, Flag, GroupMember } from '../review.ts'
 import { ofSession } from './common.ts'
 import { bySession } from './routes.ts'
 
@@ -40,6 +40,8 @@ const decisionRequest = inScope.extend({
   paths: z.array(z.string()).optional(),
   /** The file's Nth pending hunk, from 1. All of them when left out. */
   hunk: z.int().min(1).optional(),
+  /** With no `path`, only the hunks of this group. */
+  group: z.string().optional(),
   /** The revision of the file, or of the totals, that the user was looking at. */
   revision: z.string().optional(),
   /** A reject is refused, naming them, if it meets changes of unknown author and this is unset. */
@@ -90,6 +92,12 @@ export type CommentRequest = z.infer<typeof comment>
 export const review = {
   changes: bySession.input(listing).output(type<Changes>()),
   diff: bySession.input(diffRequest).output(type<FileDiff>()),
+  /** The lines of a group's hunks. */
+  group: bySession.input(listing.extend({ group: z.string() })).output(type<GroupMember[]>()),
+  /** What is worth a look among the pending changes, as they were last recorded. The gravest comes first. */
+  flags: bySession.input(ofSession).output(type<Flag['kind'][]>()),
+  /** As `git apply` takes it, in base64. */
+  patch: bySession.input(inScope).output(type<string>()),
   /** While this is open, the session's totals follow the disk. */
   follow: bySession.input(ofSession).output(eventIterator(type<FollowedDisk>())),
   decide: bySession.input(decisionRequest).output(type<DecisionResult>()),

@@ -3,20 +3,22 @@ import { Command, Option } from 'commander'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Verdict } from '#shared/review.ts'
 import { wholeNumber, withHost } from '../action.ts'
-import { describeChanges } from '../describe.ts'
+import { describeChanges } from '../describe-changes.ts'
 
 function decideCommand(verdict: Verdict): Command {
   return new Command(verdict)
-    .description(`${verdict} every pending change, one file's, or one hunk`)
+    .description(`${verdict} every pending change, one file's, one hunk or one group`)
     .argument('<id>')
     .argument('[path]', "from the worktree's root")
     .option('--hunk <n>', "the file's Nth pending hunk, from 1", wholeNumber(1))
+    .option('--group <id>', 'a repeated change, as `coppice changes` names it')
     .hook('preAction', (command) => {
+      if (command.opts().group && command.args.length > 1) command.error('error: --group takes no path')
       if (command.opts().hunk && command.args.length < 2)
         command.error('error: --hunk needs the path of a file')
     })
     .action(
-      withHost<{ hunk?: number; unknown?: 'reject' | 'keep' }>(
+      withHost<{ hunk?: number; group?: string; unknown?: 'reject' | 'keep' }>(
         async ({ client, id, args: [, typed], options }) => {
           const { worktree } = (await client.sessions.get({ id })).workspace
           const path = typed && (isAbsolute(typed) ? relative(worktree, typed) : normalize(typed))

@@ -10,15 +10,19 @@ const MARKERS = /^(?:index (\w+)\.\.(\w+)|(Binary files) |@@ -(\d+)(?:,(\d+))? \
 const LFS_POINTER_LINE = /^[+-]oid sha256:[0-9a-f]{64}$/
 const MOST_PATCH_CHARACTERS = 4000
 
+async function patchLines(git: Git, from: string, to: string, maxBytes: number): Promise<string[]> {
+  const flags = ['-r', '-p', '-U0', '-M', '--full-index', '--histogram', '--no-ext-diff', '--no-textconv']
+  const { stdout } = await git(['-c', `core.bigFileThreshold=${maxBytes}`, 'diff-tree', ...flags, from, to])
+  return stdout.toString('latin1').split('\n')
+}
+
 /** The changed line ranges of every file between two trees, from one run of git. */
 export async function diffLines(git: Git, from: string, to: string, maxBytes: number): Promise<HunkLookup> {
   if (from === to) return () => []
-  const flags = ['-r', '-p', '-U0', '-M', '--full-index', '--histogram', '--no-ext-diff', '--no-textconv']
-  const { stdout } = await git(['-c', `core.bigFileThreshold=${maxBytes}`, 'diff-tree', ...flags, from, to])
   // Keyed by content, so that file names, which a patch quotes, never need parsing.
   const byBlobs = new Map<string, LinesHunk[] | undefined>()
   let key = ''
-  for (const line of stdout.toString('latin1').split('\n')) {
+  for (const line of await patchLines(git, from, to, maxBytes)) {
     if (LFS_POINTER_LINE.test(line) && byBlobs.get(key)?.every(({ after }) => after.start + after.count <= 5))
       byBlobs.set(key, undefined)
     const match = MARKERS.exec(line)
@@ -37,6 +41,34 @@ export async function diffLines(git: Git, from: string, to: string, maxBytes: nu
   }
   return ({ before, after }) =>
     before?.oid === after?.oid ? [] : byBlobs.get(blobKey(before?.oid, after?.oid))
+}
+
+/** Lines have their endings, and one character per byte. */
+export interface HunkText extends LinesHunk {
+  removed: string[]
+  added: string[]
+}
+
+/** The hunks of `diffLines`, with their lines. */
+export async function diffText(git: Git, from: string, to: string, maxBytes: number) {
+  const byBlobs = new Map<string, HunkText[]>()
+  let hunks: HunkText[] = []
+  let last: string[] = []
+  for (const line of from === to ? [] : await patchLines(git, from, to, maxBytes)) {
+    const hunk = hunks.at(-1)
+    if (hunk && (line[0] === '+' || line[0] === '-')) {
+      last = line[0] === '+' ? hunk.added : hunk.removed
+      last.push(`${line.slice(1)}\n`)
+    } else if (line[0] === '\\') last.push(last.pop()?.slice(0, -1) ?? '')
+    else if (line.startsWith('diff ')) hunks = []
+    else {
+      const [, oldOid, newOid, , oldStart, oldCount, newStart, newCount] = MARKERS.exec(line) ?? []
+      if (oldOid) byBlobs.set(blobKey(oldOid, newOid), hunks)
+      const [before, after] = [range(oldStart, oldCount), range(newStart, newCount)]
+      if (oldStart) hunks.push({ kind: 'lines', before, after, removed: [], added: [] })
+    }
+  }
+  return ({ before, after }: TreeChange) => byBlobs.get(blobKey(before?.oid, after?.oid)) ?? []
 }
 
 /** The start of the patch between two trees, for a model to read. */

@@ -91,6 +91,18 @@ export async function readBlob(git: Git, oid: string): Promise<Buffer> {
   return (await git(['cat-file', 'blob', oid])).stdout
 }
 
+/** In the order asked, from one run of git. */
+export async function readBlobs(git: Git, oids: string[]): Promise<Buffer[]> {
+  if (oids.length === 0) return []
+  const { stdout } = await git(['cat-file', '--batch=%(objectsize)'], { input: `${oids.join('\n')}\n` })
+  let next = 0
+  return oids.map(() => {
+    const start = stdout.indexOf('\n', next) + 1
+    next = start + Number(stdout.toString('latin1', next, start)) + 1
+    return stdout.subarray(start, next - 1)
+  })
+}
+
 export async function writeBlob(git: Git, content: string | Buffer): Promise<string> {
   return (await git(['hash-object', '-w', '--no-filters', '--stdin'], { input: content })).text
 }

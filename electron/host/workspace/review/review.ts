@@ -6,7 +6,10 @@ import type {
   Edit,
   FollowedDisk,
 } from '#shared/contract/review.ts'
+import { CoppiceError } from '#shared/problem.ts'
 import type { Changes, FileDiff, Scope } from '#shared/review.ts'
+import { type Flag, flagWords, type GroupMember } from '#shared/review.ts'
+import { megabytes } from '#shared/words.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
 import type { Records } from '../checkpoints/checkpoints.ts'
@@ -14,17 +17,23 @@ import { findInterruption, type Interruption, requireUninterrupted } from '../ch
 import { orNothing } from '../checkpoints/rollback.ts'
 import { type Transaction, transact, transactOnTrees } from '../checkpoints/transaction.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
+import { analyse } from './analysis/analyse.ts'
 import { decide, undoDecision } from './decide.ts'
 import { saveEdit } from './edit.ts'
 import { readFileDiff } from './file-diff.ts'
 import { followDisk } from './follow.ts'
 import { findGenerated } from './generated.ts'
-import { filesInScope } from './scope.ts'
+import { groupsAmong, membersOf } from './groups.ts'
+import { filesInScope, sidesOf } from './scope.ts'
 import { type ReviewState, readRecordedReview, readReview } from './state.ts'
 import { listSubmoduleChanges, rejectInSubmodule, withoutReviewedSubmodules } from './submodules.ts'
 
+const LARGEST_PATCH_BYTES = 64 * 1024 * 1024
+
 const noChanges: Changes = {
   files: [],
+  groups: [],
+  moves: [],
   inSubmodules: [],
   uncovered: [],
   totals: {
@@ -56,6 +65,39 @@ export class Review {
 
   diff(request: DiffRequest): Promise<FileDiff> {
     return this.#read(request.id, (state) => readFileDiff(state, request), request.known)
+  }
+
+  group({ id, scope, known, group }: ChangesRequest & { group: string }): Promise<GroupMember[]> {
+    return this.#read(id, async (state) => membersOf(state, await filesInScope(state, scope), group), known)
+  }
+
+  /** For every card on the board, so it neither scans nor waits for the workspace. */
+  async flags(idOrPrefix: string): Promise<Flag['kind'][]> {
+    const { id, workspace } = this.#records.log.get(idOrPrefix)
+    if (!workspace.files) return []
+    const { store } = await this.#workspaces.trees(id)
+    const { acceptedTree, canonicalTree } = workspace.files
+    const { flags } = await analyse(store, this.#records.settings, acceptedTree, canonicalTree)
+    const raised = new Set([...flags.values()].flat().map(({ kind }) => kind))
+    return (Object.keys(flagWords) as Flag['kind'][]).filter((kind) => raised.has(kind))
+  }
+
+  async patch({ id, scope }: ChangesRequest): Promise<string> {
+    if (!this.#records.log.get(id).workspace.files) return ''
+    return this.#read(id, async (state) => {
+      const flags = ['-r', '-p', '-M', '--binary', '--histogram', '--no-ext-diff', '--no-textconv']
+      const { stdout } = await state.trees.store.git([
+        'diff-tree',
+        ...flags,
+        ...(await sidesOf(state, scope)),
+      ])
+      if (stdout.length > LARGEST_PATCH_BYTES)
+        throw new CoppiceError(
+          'patch-too-large',
+          `The patch is past the limit of ${megabytes(LARGEST_PATCH_BYTES)}. Run \`git diff\` in the worktree.`,
+        )
+      return stdout.toString('base64')
+    })
   }
 
   /** Brings the session's checkpoints and totals up to date with the disk. */
@@ -142,15 +184,20 @@ export class Review {
 
 async function listChanges(state: ReviewState, scope: Scope): Promise<Changes> {
   const files = await filesInScope(state, scope)
-  const generated = await findGenerated(
-    state.trees,
-    state.files.baseTree,
-    files.map(({ shown }) => shown.path),
-  )
+  const paths = files.map(({ shown }) => shown.path)
+  const [generated, { flags, moves }, groups] = await Promise.all([
+    findGenerated(state.trees, state.files.baseTree, paths),
+    sidesOf(state, scope).then((sides) => analyse(state.trees.store, state.settings, ...sides)),
+    groupsAmong(state, files),
+  ])
   return {
-    files: files.map(({ summary, shown }) =>
-      generated.get(shown.path) ? { ...summary, generated: true } : summary,
-    ),
+    files: files.map(({ summary, shown }) => ({
+      ...summary,
+      ...(generated.get(shown.path) && { generated: true }),
+      ...(flags.has(shown.path) && { flags: flags.get(shown.path) }),
+    })),
+    groups,
+    moves,
     inSubmodules: typeof scope === 'object' ? [] : await listSubmoduleChanges(state),
     totals: state.totals,
     interruption: state.interruption,

@@ -43,7 +43,7 @@ export async function filesInScope(state: ReviewState, scope: Scope): Promise<Sc
     })
 }
 
-async function sidesOf(
+export async function sidesOf(
   { log, settings, trees, files }: ReviewState,
   scope: Scope,
 ): Promise<[string, string]> {

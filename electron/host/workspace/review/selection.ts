@@ -1,4 +1,5 @@
 // Works out which hunks a decision reaches, and the change of entries that carries it out.
+
 import { type Attribution, isUncertain } from '#shared/author.ts'
 import type { DecisionRequest } from '#shared/contract/review.ts'
 import { CoppiceError } from '#shared/problem.ts'
@@ -9,6 +10,7 @@ import { isSubmoduleChange, readBlob, reversed, type TreeChange, writeBlob } fro
 import type { ComparedFile } from '../checkpoints/comparisons.ts'
 import { readTransitions } from '../checkpoints/history.ts'
 import { attribute } from './attribution.ts'
+import { membersOf } from './groups.ts'
 import { applyHunks, hunksOf } from './hunks.ts'
 import { filesInScope, findFile, type ScopedFile } from './scope.ts'
 import type { ReviewState } from './state.ts'
@@ -32,7 +34,9 @@ export async function selectMoves(state: ReviewState, request: DecisionRequest):
   const reached = file ? [file] : files.filter(({ summary }) => named?.has(summary.path) ?? true)
   let chosen = request.hunk
     ? [chooseHunk(file, request.hunk)]
-    : reached.flatMap(({ pending, offered }) => (pending ? { file: pending, hunks: offered } : []))
+    : request.group
+      ? await chooseGroup(state, files, request.group)
+      : reached.flatMap(({ pending, offered }) => (pending ? { file: pending, hunks: offered } : []))
   if (request.verdict === 'reject') {
     chosen = withoutSubmodules(chosen)
     if (request.unknown !== 'reject') chosen = await withoutUnknown(state, chosen, request)
@@ -51,6 +55,14 @@ function chooseHunk(file: ScopedFile | undefined, number: number): Chosen {
     'hunk-not-found',
     `${path} has ${count(pendingHunks, 'pending hunk')}, so there is no hunk ${number}.`,
   )
+}
+
+async function chooseGroup(state: ReviewState, files: ScopedFile[], id: string): Promise<Chosen[]> {
+  const byPath = Map.groupBy(await membersOf(state, files, id), ({ path }) => path)
+  return files.flatMap(({ summary, pending, offered }) => {
+    const hunks = byPath.get(summary.path)?.flatMap(({ number }) => offered[number - 1] ?? [])
+    return pending && hunks ? { file: pending, hunks } : []
+  })
 }
 
 function withoutSubmodules(chosen: Chosen[]): Chosen[] {
