@@ -42,11 +42,17 @@ export const today = () => new Date().toLocaleDateString('sv')
 
 export const lineAt = (text: string, offset: number) => text.slice(0, offset).split('\n').length
 
-/** In any order and any case. */
-export function hasEveryWord(text: string, search: string): boolean {
-  const lower = text.toLowerCase()
-  return search
+/** In lower case and without accents. Each character of composed text keeps its place. */
+export const forSearch = (text: string) =>
+  text
+    .normalize()
+    .replace(/[\u00c0-\u052f\u1e00-\u1fff]/g, (letter) => letter.normalize('NFD').charAt(0))
     .toLowerCase()
+
+/** In any order and any case, with or without accents. */
+export function hasEveryWord(text: string, search: string): boolean {
+  const plain = forSearch(text)
+  return forSearch(search)
     .split(/\s+/)
-    .every((word) => lower.includes(word))
+    .every((word) => plain.includes(word))
 }

@@ -108,6 +108,8 @@ export const sessions = {
     .output(type<LoggedEvent[]>()),
   /** Starts a turn, or queues the message behind the one that is running. Unsent review comments go with it. */
   send: bySession.input(reply).output(session),
+  /** The text of the user's latest message, if there is one. */
+  lastMessage: bySession.input(ofSession).output(type<string | undefined>()),
   withdraw: bySession.input(ofSession.extend({ messageId: z.string() })).output(session),
   /** Makes a queued message steer. */
   steer: bySession.input(ofSession.extend({ messageId: z.string() })).output(session),

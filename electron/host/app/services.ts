@@ -161,6 +161,8 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     messages,
   })
   const starter = new Starter({
+    providers,
+    exchanges,
     log,
     settings,
     layout,

@@ -18,6 +18,7 @@ import { followCloudPushes } from '../delivery/cloud/follow-pushes.ts'
 import { removeScratchSessions } from '../delivery/landing/scratch.ts'
 import { finishInterruptedMerges } from '../delivery/merged.ts'
 import { keepAwakeWhileWorking } from '../sessions/lifecycle/keep-awake.ts'
+import { tidyMerged } from '../sessions/lifecycle/tidy-merged.ts'
 import { discardFolder } from '../workspace/worktrees/remove.ts'
 import { listen } from './api/server.ts'
 import { repairDatabase } from './doctor/repair.ts'
@@ -78,6 +79,7 @@ export async function startHost({ home, port = 0, idleMs, repair }: HostOptions)
   services.remotes.start()
   followCloudPushes(services)
   keepAwakeWhileWorking(services)
+  tidyMerged(services)
   const stopRequest = Promise.withResolvers<string>()
   const token = randomBytes(32).toString('base64url')
   const server = await listen(port, token, {

@@ -16,6 +16,7 @@ const ROW_PX = 28
 const ROWS_SHOWN = 7
 
 const purposes: Record<Exchange['purpose'], string> = {
+  title: 'Title',
   step: 'Step',
   subagent: 'Subagent',
   summary: 'Summary',

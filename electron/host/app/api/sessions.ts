@@ -21,6 +21,10 @@ export const sessions = {
     return everySession(context).sort((a, b) => a.createdAt - b.createdAt)
   }),
   send: api.sessions.send.handler(({ context, input }) => context.messages.send(input)),
+  lastMessage: api.sessions.lastMessage.handler(({ context: { log }, input }) => {
+    const { id, chat } = log.get(input.id)
+    return (chat.queue.at(-1) ?? log.eventsOfType(id, 'message.sent').at(-1)?.message)?.text
+  }),
   withdraw: api.sessions.withdraw.handler(({ context, input }) =>
     context.messages.withdraw(input.id, input.messageId),
   ),

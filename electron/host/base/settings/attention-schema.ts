@@ -7,6 +7,11 @@ export const attentionShape = {
     .describe(
       'When the window tells you of a session: when it needs you or finishes, only when it needs you, or never.',
     ),
+  'coppice.archiveMergedAfterDays': z
+    .number()
+    .min(0)
+    .optional()
+    .describe('Archives a merged session after this many days, unless it is pinned. Never, when left out.'),
   'coppice.keepAwake': z
     .boolean()
     .default(true)

@@ -49,9 +49,10 @@ export class Archiver {
   async preview(id: string): Promise<ArchivePlan> {
     const workspace = await this.#openIfPresent(id)
     if (!workspace) return { dropped: [] }
-    const { dropped } = await transact(this.#context, workspace, async (transaction) =>
-      planArchive(transaction, await transaction.read()),
-    )
+    const { dropped } = await transact(this.#context, workspace, async (transaction) => {
+      await readReview(transaction)
+      return planArchive(transaction, await transaction.read())
+    })
     return { dropped }
   }
 

@@ -49,19 +49,22 @@ export async function forkSession(
   const { container, baseRef, baseCommit, origin } = parent.workspace
   const kept = { model, effort, target, choices, container, permissions, baseRef, baseCommit }
   const text = `This session is a fork, with a worktree of its own. Paths under ${parent.workspace.worktree} no longer apply.`
-  return context.starter.launch(
-    repository,
-    id,
-    { title: `${title.replace(/ \(fork\)$/, '')} (fork)`, ...kept },
-    [
-      ...renumbered(inherited),
-      // Its messages may name a model for their agent, which the user has since replaced.
-      ...(parent.chat.agentModel ? [] : [{ type: 'model.changed' as const, model }]),
-      ...(plan ? [{ type: 'plan.saved' as const, text: plan }] : []),
-      { type: 'session.forked', title, origin: origin ?? files, files, turn },
-      { type: 'agent.noted', note: { key: 'forked', text } },
-    ],
-  )
+  return context.starter.launch(repository, id, { title: forkTitle(log, title), ...kept }, [
+    ...renumbered(inherited),
+    // Its messages may name a model for their agent, which the user has since replaced.
+    ...(parent.chat.agentModel ? [] : [{ type: 'model.changed' as const, model }]),
+    ...(plan ? [{ type: 'plan.saved' as const, text: plan }] : []),
+    { type: 'session.forked', title, origin: origin ?? files, files, turn },
+    { type: 'agent.noted', note: { key: 'forked', text } },
+  ])
+}
+
+function forkTitle(log: SessionLog, parent: string): string {
+  const taken = new Set(log.list().map(({ title }) => title))
+  const stem = parent.replace(/ \(fork( \d+)?\)$/, '')
+  let title = `${stem} (fork)`
+  for (let number = 2; taken.has(title); number++) title = `${stem} (fork ${number})`
+  return title
 }
 
 /** A summary names an event by its number, and a fork numbers them afresh, after its own first. */

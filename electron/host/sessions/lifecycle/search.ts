@@ -1,8 +1,8 @@
 import { setImmediate as breathe } from 'node:timers/promises'
 import type { SearchHit } from '#shared/contract/sessions.ts'
+import { forSearch } from '#shared/words.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 
-const MOST_HITS = 30
 const AROUND = 50
 
 const plain = (text: string) => text.normalize('NFKC').replace(/\s+/g, ' ')
@@ -25,14 +25,14 @@ export async function searchSessions(
   query: string,
   signal?: AbortSignal,
 ): Promise<SearchHit[]> {
-  const words = plain(query).toLowerCase().split(' ').filter(Boolean)
+  const words = forSearch(plain(query)).split(' ').filter(Boolean)
   const hits: SearchHit[] = []
   for (const { id, title, status } of words[0] ? log.list().reverse() : []) {
     // Agents go on while a long history is read.
     await breathe()
-    if (signal?.aborted || hits.length === MOST_HITS) break
+    if (signal?.aborted) break
     const text = plain(textOf(log, id)).trim()
-    const [inTitle, inText] = [plain(title).toLowerCase(), text.toLowerCase()]
+    const [inTitle, inText] = [forSearch(plain(title)), forSearch(text)]
     if (!words.every((word) => inTitle.includes(word) || inText.includes(word))) continue
     const at = inText.indexOf(words.find((word) => !inTitle.includes(word)) ?? words[0] ?? '')
     const start = Math.max(0, at - AROUND / 2)

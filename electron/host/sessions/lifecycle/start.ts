@@ -5,6 +5,8 @@ import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { today } from '#shared/words.ts'
 import type { Seed } from '#shared/worktree.ts'
+import type { Exchanges } from '../../agents/models/exchanges.ts'
+import type { Providers } from '../../agents/models/providers.ts'
 import { readConfig } from '../../base/git/config.ts'
 import { listRefs, resolveCommit, treeOf } from '../../base/git/refs.ts'
 import { copyObjects } from '../../base/git/trees.ts'
@@ -28,8 +30,11 @@ import type { Composer } from '../turns/compose.ts'
 import { queueMessage, splitCommand } from '../turns/compose.ts'
 import type { Scheduler } from '../turns/scheduler.ts'
 import type { SessionTargets } from './targets.ts'
+import { writeTitle } from './titles.ts'
 
 interface Context {
+  providers: Providers
+  exchanges: Exchanges
   log: SessionLog
   settings: Settings
   layout: DataLayout
@@ -106,11 +111,16 @@ export class Starter {
       this.#context.memory.seedPlan(id, origin.plan)
       events.push({ type: 'plan.saved', text: origin.plan })
     }
-    if (!takeSeed) return this.launch(repository, id, about, events)
-    const trees = await this.#context.workspaces.trees(id, repository.id)
-    return transactOnTrees(this.#context, trees, async () =>
-      this.launch(repository, id, { ...about, seed: await takeSeed(trees) }, events),
-    )
+    const trees = takeSeed && (await this.#context.workspaces.trees(id, repository.id))
+    const session = await (trees
+      ? transactOnTrees(this.#context, trees, async () =>
+          this.launch(repository, id, { ...about, seed: await takeSeed(trees) }, events),
+        )
+      : this.launch(repository, id, about, events))
+    // A session that an issue, an automation or its attempts have named keeps that name. So does one whose model fails.
+    if (!origin.about && capabilitiesOf(target.target).requestsRecorded)
+      writeTitle(this.#context, session, rest).catch(() => {})
+    return session
   }
 
   async launch(

@@ -9,7 +9,19 @@ test.for([
   ['ログイン画面を直す', 'ログイン画面を直す', 'ログイン画面を直す'],
   ['../..; $(x) --', '../..; $(x) --', 'x'],
   ['Parse 0b in #file:index.js', 'Parse 0b in index.js', 'parse-0b-in-index-js'],
-  ['Fix #12 in #file:"a b.c":3-9', 'Fix #12 in a b.c:3-9', 'fix-12-in-a-b-c'],
+  ['Fix #12 in #file:"a b.c":3-9', 'Fix #12 in a b.c:3-9', 'fix-12-b-c-3'],
+  [
+    'Please look into why the orders page is slow on mobile',
+    'Look into why the orders page is slow on mobile',
+    'orders-page-slow-mobile',
+  ],
+  ['hey, could you add a dark theme, please?', 'Add a dark theme', 'add-a-dark-theme'],
+  [
+    'I need you to retry failed webhooks, because the provider drops one in ten',
+    'Retry failed webhooks',
+    'retry-failed-webhooks',
+  ],
+  ['Please', 'Please', 'please'],
   ['Test #changes, not `#file:x`', 'Test changes, not `#file:x`', 'test-changes-not-file-x'],
   ['🙂', '🙂', 'task'],
 ])('%j', ([task, title, name]) => {

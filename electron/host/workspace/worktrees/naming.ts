@@ -13,16 +13,42 @@ function withPlainMentions(text: string): string {
     .join('')
 }
 
+const COURTESY =
+  /^(?:(?:hi|hey|hello|ok|okay|so|please|kindly|(?:can|could|would|will) you|(?:i|we)(?: need| want|['’]d like| would like)(?: you)? to|we should|help me(?: to)?|let['’]s|go ahead and)[,!]? )+(?=\S)/i
+/** Where a reason or a second task begins. */
+const NEXT_CLAUSE = /(?<=.{16})(?:[,;:] | [–—-] | \(| (?:because|so that|since|and then|and also|which) )/
+const SHORT_TITLE = 48
+
+function withoutCourtesy(sentence: string): string {
+  const rest = sentence.replace(COURTESY, '')
+  return rest === sentence
+    ? sentence
+    : rest.replace(/^\p{Ll}(?=\p{Ll}*\s)/u, (first) => first.toUpperCase()).replace(/(,? please)?\??$/, '')
+}
+
 export function titleFor(task: string): string {
   const firstLine = withPlainMentions(task.trim().split('\n', 1)[0] ?? '')
   const sentence = firstLine.split(/(?<=\S{3}[.!?])\s+(?=\p{Lu})/u, 1)[0] ?? ''
-  return shorten(sentence.replace(/[\s\p{Cc}]+/gu, ' ').replace(/^#+ |\.? ?$/g, ''), 72) || 'Untitled task'
+  const plain = withoutCourtesy(sentence.replace(/[\s\p{Cc}]+/gu, ' ').replace(/^#+ |\.? ?$/g, ''))
+  const [clause = ''] = plain.length > SHORT_TITLE ? plain.split(NEXT_CLAUSE, 1) : [plain]
+  return shorten(clause, 60) || 'Untitled task'
 }
 
-/** Words that are safe in a ref and a path. */
+const MOST_WORDS = 5
+const FILLER = new Set(
+  'a an the to of in on for with at by from into and or is are was be it its that this these our my we i why how what when look see figure out'.split(
+    ' ',
+  ),
+)
+
+/** Words that are safe in a ref and a path. Where they are too many, those that say least go first. */
 export function slugOf(text: string, otherwise: string): string {
-  const words = text.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? []
-  return shorten(words.slice(0, 6).join(' '), 40).replace('…', '').trim().replaceAll(' ', '-') || otherwise
+  const all = text.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? []
+  const words = all.length > MOST_WORDS ? all.filter((word) => !FILLER.has(word)) : all
+  return (
+    shorten(words.slice(0, MOST_WORDS).join(' '), 40).replace('…', '').trim().replaceAll(' ', '-') ||
+    otherwise
+  )
 }
 
 /**
