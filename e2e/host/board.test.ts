@@ -60,3 +60,29 @@ test('search ignores accents, and forks have titles of their own', async ({ worl
   const forks = [await world.json('fork', id, checkpoint), await world.json('fork', id, checkpoint)]
   expect(forks.map(({ title }) => title)).toEqual(['Task 1 (fork)', 'Task 1 (fork 2)'])
 })
+
+test("a server in the user's own terminal is offered for preview", async ({ world }) => {
+  const { id, port } = await world.session(world.repository(), [])
+  const { client } = await world.api()
+  const { id: terminalId } = await client.terminals.openShell({ id })
+  const text = `${process.execPath} -e "require('http').createServer().listen(${port})"\n`
+  await client.terminals.write({ id, terminalId, text })
+  for await (const { servers } of await client.host.watch())
+    if (servers[id]) return expect(servers[id]).toEqual([port])
+})
+
+test("a failed automation run takes its retry's outcome", async ({ world }) => {
+  const steps = [{ error: { message: 'Wrong key' }, status: 401 }]
+  world.model.script('Tidy up', steps)
+  await world.json('automate', 'tidy', 'Tidy up', '--daily', '03:00', '--repo', world.repository(), '--trust')
+  const { client } = await world.api()
+  await world.attempt('automations', 'run', 'tidy')
+  const ended = (outcome) =>
+    until(outcome, async () =>
+      (await world.json('automations'))[0].runs.find((run) => run.outcome === outcome),
+    )
+  const { sessionId: id } = await ended('failed')
+  steps[0] = create('a', 'a\n')
+  await client.sessions.retry({ id })
+  expect(await ended('changed')).not.toHaveProperty('problem')
+})

@@ -68,6 +68,7 @@ export const models = {
   findServers: onPicked.output(type<FoundProvider[]>()),
   /** Tries the provider, saves it only if it answers, and returns its model ids. */
   connect: onPicked.input(connection).output(type<string[]>()),
+  undoDisconnect: onPicked.input(z.object({ name: providerName })).output(type<void>()),
   disconnect: onPicked.input(z.object({ name: providerName })).output(type<void>()),
   list: onPicked.input(z.object({ name: providerName })).output(type<string[]>()),
   setDefault: onPicked.input(z.object({ model: z.string() })).output(type<void>()),

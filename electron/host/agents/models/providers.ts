@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import type { ProviderConnection } from '#shared/contract/models.ts'
 import { AUTO } from '#shared/local-agent.ts'
 import { CoppiceError } from '#shared/problem.ts'
@@ -12,6 +13,8 @@ import { KEY_ADVICE } from './failures.ts'
 import { type ListedModel, listModels } from './list-models.ts'
 import { findNamed, plainName } from './model-names.ts'
 
+const UNDO_MS = 5 * 60_000
+
 export interface ModelChoice {
   endpoint: Endpoint
   modelId: string
@@ -19,6 +22,8 @@ export interface ModelChoice {
 
 export class Providers {
   readonly #settings: Settings
+  /** By the provider's name. Each holds its key, so not for long. */
+  readonly #undoing = new LRUCache<string, () => Promise<void>>({ ttl: UNDO_MS, ttlAutopurge: true })
   /** By the provider's name and address. */
   readonly #listed = new Map<string, ListedModel[]>()
 
@@ -120,10 +125,32 @@ export class Providers {
 
   async disconnect(name: string): Promise<void> {
     const provider = this.#find(name)
-    if (provider.key.from === 'keychain') await keychain.remove(keychainAccount(provider))
+    const [setting, usual] = [
+      this.#settings.get('coppice.providers')[name],
+      this.#settings.get('coppice.defaultModel'),
+    ]
+    const wasDefault = usual?.startsWith(`${name}/`)
+    const account = provider.key.from === 'keychain' ? keychainAccount(provider) : undefined
+    const key = account && (await keychain.read(account))
+    if (account) await keychain.remove(account)
     this.#settings.update(['coppice.providers', name], undefined)
-    if (this.#settings.get('coppice.defaultModel')?.startsWith(`${name}/`))
-      this.#settings.update(['coppice.defaultModel'], undefined)
+    if (wasDefault) this.#settings.update(['coppice.defaultModel'], undefined)
+    this.#undoing.set(name, async () => {
+      if (account && key) await keychain.write(account, key)
+      this.#settings.update(['coppice.providers', name], setting)
+      if (wasDefault) this.#settings.update(['coppice.defaultModel'], usual)
+    })
+  }
+
+  async undoDisconnect(name: string): Promise<void> {
+    const undo = this.#undoing.get(name)
+    if (!undo || name in this.#settings.get('coppice.providers'))
+      throw new CoppiceError(
+        'nothing-to-undo',
+        `${name} cannot be brought back as it was. Connect it in Settings.`,
+      )
+    await undo()
+    this.#undoing.delete(name)
   }
 
   setDefault(model: string): void {

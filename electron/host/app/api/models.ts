@@ -18,6 +18,9 @@ export const models = {
   findKeys: api.models.findKeys.handler(keysInEnvironment),
   findServers: api.models.findServers.handler(({ context }) => localServers(context.settings)),
   connect: api.models.connect.handler(({ context, input }) => context.providers.connect(input)),
+  undoDisconnect: api.models.undoDisconnect.handler(({ context, input }) =>
+    context.providers.undoDisconnect(input.name),
+  ),
   disconnect: api.models.disconnect.handler(({ context, input }) => context.providers.disconnect(input.name)),
   list: api.models.list.handler(({ context, input }) => context.providers.models(input.name)),
   setDefault: api.models.setDefault.handler(({ context, input }) =>

@@ -31,6 +31,7 @@ export class Automations {
   /** By automation: the start or the end of a run that is under way. */
   readonly #working = new Map<string, Promise<void>>()
   readonly #due = new Map<string, { key: string; at: number }>()
+  readonly #startedAt = Date.now()
   #timer?: NodeJS.Timeout
 
   constructor(context: RunContext, table: AutomationTable) {
@@ -158,6 +159,16 @@ export class Automations {
     return this.table.runsOf(id, 1).find(({ outcome }) => !outcome)
   }
 
+  /** The last run, if it failed and its retry has now succeeded. With a message of the user's, the session is theirs. */
+  #retriedRun(id: string): AutomationRun | undefined {
+    const { log } = this.#context
+    const [run] = this.table.runsOf(id, 1)
+    const session = run?.outcome === 'failed' ? log.find(run.sessionId ?? '') : undefined
+    const hasSucceeded =
+      session?.status === 'review' && session.outcome === 'completed' && session.statusSince > this.#startedAt
+    return hasSucceeded && log.eventsOfType(session.id, 'message.sent').length === 1 ? run : undefined
+  }
+
   /** An earlier run that the user has set going again counts too. */
   #isFree(id: string): boolean {
     return (
@@ -175,7 +186,9 @@ export class Automations {
 
   /** Takes the open run's next step, if it is ready for one. */
   #advance(automation: Automation): void {
-    const run = this.#working.has(automation.id) ? undefined : this.#openRun(automation.id)
+    const run = this.#working.has(automation.id)
+      ? undefined
+      : (this.#openRun(automation.id) ?? this.#retriedRun(automation.id))
     if (!run) return
     const session = this.#context.log.find(run.sessionId ?? '')
     if (session && isActive(session)) return

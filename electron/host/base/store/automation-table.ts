@@ -43,10 +43,11 @@ export class AutomationTable extends EventEmitter<{ changed: [] }> {
     this.emit('changed')
   }
 
+  /** A new outcome ends the problem of the old one. */
   changeRun(id: string, change: Partial<AutomationRun>): void {
     this.#database
       .prepare('UPDATE automation_runs SET body = json_patch(body, ?) WHERE id = ?')
-      .run(JSON.stringify(change), id)
+      .run(JSON.stringify({ ...change, ...(change.outcome && { problem: change.problem ?? null }) }), id)
     this.emit('changed')
   }
 

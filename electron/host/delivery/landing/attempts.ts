@@ -1,6 +1,7 @@
 import type { Attempts, FilePatch } from '#shared/contract/landing.ts'
 import { invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { count } from '#shared/words.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { diffTrees } from '../../base/git/trees.ts'
 import { newId } from '../../base/store/ids.ts'
@@ -53,6 +54,14 @@ export async function keepAttempt(context: Context, id: string): Promise<Session
   return archived
 }
 
+/** Cut between two lines, with a note of how many are left out. */
+function shortened(patch: string): string {
+  if (patch.length <= PATCH_CHARACTERS) return patch
+  const end = Math.max(0, patch.lastIndexOf('\n', PATCH_CHARACTERS))
+  const rest = patch.slice(end).trim().split('\n').length
+  return `${patch.slice(0, end)}\n… and ${count(rest, 'more line')}. Open the session to see all.`.trimStart()
+}
+
 export async function patchesOf({ log, workspaces }: Context, id: string): Promise<FilePatch[]> {
   const session = log.get(id)
   if (!session.workspace.files) return []
@@ -81,7 +90,7 @@ export async function patchesOf({ log, workspaces }: Context, id: string): Promi
       .replace(/^@@.*/gm, '…')
     return {
       path: displayPath(path),
-      diff: /^@@/m.test(patch) ? hunks.trimEnd().slice(0, PATCH_CHARACTERS) : '',
+      diff: /^@@/m.test(patch) ? shortened(hunks.trimEnd()) : '',
     }
   })
 }
