@@ -1,4 +1,5 @@
 // Runs the measures that are named, or all of them. docs/performance.md says what each is.
+import { accepting, bigDiff, board } from './crowded.ts'
 import { idle, memory } from './many-sessions.ts'
 import { ready } from './ready.ts'
 import { listing, restoring } from './review.ts'
@@ -16,6 +17,9 @@ const measures = {
   memory,
   idle,
   typing,
+  board,
+  bigDiff,
+  accepting,
   opening,
   launching,
 }

@@ -4,21 +4,10 @@ import { create, readFile, say } from '../e2e/support/scripted-model.ts'
 import { copySession, forgetSessions, lengthen } from '../e2e/support/stored-sessions.ts'
 import { startStreaming } from './many-sessions.ts'
 import { pathOf, SIZES, withWorld } from './support/bench-world.ts'
-import { untilShown, withPage } from './support/browser.ts'
-import { medianOf, percentile, report, time } from './support/figures.ts'
+import { keyToPaint, untilShown, withPage } from './support/browser.ts'
+import { medianOf, report, time } from './support/figures.ts'
 
 const ROUNDS = 7
-
-async function keyToPaint(page) {
-  await page.getByRole('textbox', { name: 'New task' }).fill('')
-  await page.evaluate(() => {
-    window.delays = []
-    window.onkeydown = ({ timeStamp }) =>
-      void requestAnimationFrame(() => setTimeout(() => window.delays.push(performance.now() - timeStamp)))
-  })
-  await page.keyboard.type('some words '.repeat(20), { delay: 70 })
-  return percentile(await page.evaluate(() => window.delays), 0.95)
-}
 
 export function typing() {
   return withWorld(SIZES[0], ({ world, start }) =>

@@ -10,12 +10,21 @@ export const quick = {
     ...files('local-agent', '*'),
     ...files('host', 'sessions', 'settings', 'durability', 'stored'),
     ...files('sandbox', 'sandbox', 'sandbox-git', 'approvals', 'terminals'),
-    ...files('workspace', 'review', 'checkpoints', 'authorship', 'local-files', 'editor', 'comments'),
+    ...files(
+      'workspace',
+      'review',
+      'checkpoints',
+      'authorship',
+      'local-files',
+      'editor',
+      'comments',
+      'repeated-changes',
+    ),
     ...files('delivery', 'merge', 'checks'),
     ...files('extensions', 'customizations', 'hooks', 'memory'),
     ...files('agent-programs', 'protocol'),
   ],
-  window: files('window', 'main-job', 'changes', 'first-run', 'typing', 'terminals'),
+  window: files('window', 'main-job', 'changes', 'review', 'first-run', 'typing', 'terminals'),
 }
 
 /** They start bash or git hundreds of times, so `npm run test:unit` leaves them to `npm test`. */

@@ -1,6 +1,7 @@
 import { isMac } from './state/commands.ts'
 import { aloneSession } from './state/own-window.ts'
 import { shell } from './state/shell.ts'
+import { followTheme } from './state/theme.ts'
 import '@fontsource-variable/inter'
 import '@fontsource-variable/jetbrains-mono'
 import './ui/theme.css'
@@ -15,6 +16,7 @@ document.documentElement.toggleAttribute(
   'data-draws-title-bar',
   isMac && shell !== undefined && !aloneSession,
 )
+followTheme()
 followMachine()
 void stayConnected()
 createRoot(document.getElementById('root') as HTMLElement).render(

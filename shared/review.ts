@@ -13,6 +13,8 @@ export interface FileChange {
   pendingHunks: number
   /** A lockfile or generated code. */
   generated?: boolean
+  /** Every change in it is in a group. */
+  onlyRepeats?: boolean
   /** Why it is worth a look. */
   flags?: Flag[]
   /** Names the content that this entry describes. A decision on other content is refused. */
@@ -160,6 +162,11 @@ export interface Decision {
   verdict: Verdict
   treeBefore: string
   treeAfter: string
+}
+
+export interface Undone {
+  verdict: Verdict
+  paths: string[]
 }
 
 export interface ReviewComment {

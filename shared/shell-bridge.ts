@@ -71,6 +71,8 @@ export function contentSecurityPolicy(connectTo: string): string {
     "font-src 'self'",
     "img-src 'self' data:",
     `connect-src ${connectTo}`,
+    // For the preview of a session's server.
+    'frame-src http://127.0.0.1:* http://localhost:*',
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",

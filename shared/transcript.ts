@@ -26,6 +26,8 @@ export interface ToolItem {
   /** One of the repository's checks, which Coppice ran. */
   check?: true
   result?: ToolResult
+  /** By the user. Its result is then only what the model was told of that. */
+  denied?: true
   /** A subagent's own transcript, and what it and its own subagents used. */
   nested?: TranscriptItem[]
   spent?: Spent
@@ -171,6 +173,13 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
       const { approval, outcome, feedback, scope } = event
       // The answer reads best above the call that it let through or held back.
       const call = items.findLastIndex((item) => item.kind === 'tool' && !item.result)
+      const held = items[call]
+      if (
+        held?.kind === 'tool' &&
+        outcome === 'denied' &&
+        !['question', 'form', 'network'].includes(approval.request.kind)
+      )
+        items[call] = { ...held, denied: true }
       items.splice(call === -1 || approval.request.kind === 'question' ? items.length : call, 0, {
         kind: 'approval',
         key,

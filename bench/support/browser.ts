@@ -1,5 +1,6 @@
 import { chromium } from '@playwright/test'
 import { chromiumProgram } from '../../scripts/test-tools.js'
+import { percentile } from './figures.ts'
 
 export async function withPage(use) {
   const browser = await chromium.launch({
@@ -25,4 +26,15 @@ export function untilShown([selector, text]) {
         : requestAnimationFrame(look)
     look()
   })
+}
+
+export async function keyToPaint(page, box = 'New task') {
+  await page.getByRole('textbox', { name: box }).fill('')
+  await page.evaluate(() => {
+    window.delays = []
+    window.onkeydown = ({ timeStamp }) =>
+      void requestAnimationFrame(() => setTimeout(() => window.delays.push(performance.now() - timeStamp)))
+  })
+  await page.keyboard.type('some words '.repeat(20), { delay: 70 })
+  return percentile(await page.evaluate(() => window.delays), 0.95)
 }

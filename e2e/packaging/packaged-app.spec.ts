@@ -8,6 +8,7 @@ import {
   card,
   changedFile,
   column,
+  diffs,
   hunk,
   openSession,
   test,
@@ -73,7 +74,7 @@ test('the main job in the packaged app', async ({ world, gitea }) => {
   await openSession(page, retryTask.title)
   const { worktree } = await sessionOf(retryTask)
   await expect(button(transcript(page), /npm test.*sandboxed.*exit 0/)).toBeVisible()
-  await expect(page.locator('.monaco-diff-editor')).toContainText('const asked = retryAfter')
+  await expect(diffs(page)).toContainText('const asked = retryAfter')
   for (const key of ['Escape', 'j', 'j', 'j']) await page.keyboard.press(key)
   await button(hunk(page, 'Line 33'), /^Reject/).click()
   await expect(page.getByText('4 hunks to review')).toBeVisible()

@@ -32,7 +32,7 @@ export const test = base.extend({
     context.on(
       'request',
       (request) =>
-        /^(http:\/\/127\.0\.0\.1:|data:|blob:)/.test(request.url()) ||
+        /^(http:\/\/(127\.0\.0\.1|localhost):|data:|blob:)/.test(request.url()) ||
         faults.push(`requested ${request.url()}`),
     )
     await use(context)
@@ -58,11 +58,29 @@ export const hunk = (page, name) => page.getByRole('group', { name, exact: true 
 export const changedFile = (page, name) =>
   page.getByRole('group', { name: 'Changed files' }).getByRole('button', { name })
 
+const UNDER_SETTINGS = ['Permissions', 'Worktrees', 'Memory', 'Spending']
+
 /** Waits for the page, whose commands are not in the palette before it is shown. */
-export async function goTo(page, name) {
-  const link = page.getByRole('navigation').getByRole('link', { name })
+export async function goTo(page, name, within = UNDER_SETTINGS.includes(name) ? 'Settings' : 'Main') {
+  if (within === 'Settings') await goTo(page, 'Settings')
+  const link = page.getByRole('navigation', { name: within }).getByRole('link', { name })
   await link.click()
   await expect(link).toHaveAttribute('aria-current', 'page')
+}
+
+/** The rare tabs are in a menu until they are open. */
+export async function openTab(page, name) {
+  const tab = page.getByRole('tab', { name })
+  await page.getByRole('tablist', { name: "The session's work" }).waitFor()
+  if (await tab.isVisible()) return tab.click()
+  await button(page, 'More tabs').click()
+  await page.getByRole('menuitem', { name }).click()
+}
+
+/** Shows the composer's rare controls. */
+export async function showOptions(page) {
+  const plus = button(page, 'More options')
+  if ((await plus.getAttribute('aria-expanded')) === 'false') await plus.click()
 }
 
 export async function runCommand(page, title) {
@@ -100,7 +118,10 @@ export async function expectAccessibleDialog(page) {
   await expectAccessible(page)
 }
 
+const RARE_PICKERS = ['Reasoning effort', 'Tool', 'Issue or pull request', 'Conversation']
+
 export async function choose(page, picker, option) {
+  if (RARE_PICKERS.includes(picker)) await showOptions(page)
   await button(page, new RegExp(`^${picker}:`)).click()
   await page.getByRole('option', { name: option }).first().click()
 }
@@ -116,6 +137,21 @@ export async function enterReview(page) {
   await expect(page.locator('div[data-review]')).toBeFocused()
 }
 
-/** A line on the working side of the diff. */
+export const diffs = (page) => page.getByRole('group', { name: 'Diffs' })
+
+const EDITOR_LINES = '.editor.modified .lines-content > .view-lines .view-line'
+
+/** A line on the working side of the diff, on the page or in the editor. */
 export const workingLine = (page, text) =>
-  page.locator('.editor.modified .lines-content > .view-lines .view-line').filter({ hasText: text })
+  page.locator(`${EDITOR_LINES}, [data-line] > :last-child`).filter({ hasText: text })
+
+/** Puts the caret at the end of that line. */
+export async function editLine(page, text) {
+  await workingLine(page, text).waitFor()
+  if (await diffs(page).isVisible()) await workingLine(page, text).dblclick()
+  await page.locator(EDITOR_LINES).filter({ hasText: text }).click()
+  await page.keyboard.press('End')
+}
+
+export const diffOf = (page, path) => page.getByRole('region', { name: `Diff of ${path}` })
+export const statusLines = (page) => page.locator('nav footer')

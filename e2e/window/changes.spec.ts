@@ -7,6 +7,9 @@ import {
   button,
   changedFile,
   choose,
+  diffOf,
+  diffs,
+  editLine,
   enterReview,
   expectAccessible,
   expectAccessibleDialog,
@@ -33,7 +36,7 @@ test('scopes, the tree and its filter, authors, and edits made elsewhere', async
   await expect(rows(page)).toHaveText([/docs 1 file/, /b.md accepted/, /src 1 file/, /a.txt\s+\+2−2/])
   await expect(hunk(page, 'Line 3')).toContainText('Agent, turn 1')
   await expect(hunk(page, 'Line 25')).toContainText('Agent, turn 2')
-  await expect(page.locator('.modified .diff-hidden-lines')).toContainText(['15 hidden lines'])
+  await expect(button(diffs(page), '15 hidden lines')).toBeVisible()
 
   await choose(page, 'Scope', 'Last turn')
   await expect(rows(page)).toHaveText([/src/, /a.txt\s+\+1−1/])
@@ -67,14 +70,12 @@ test("the working side is edited and saved, survives a reload and an agent's edi
     edit('a.txt', 'line 3\n', 'three\n'),
   ])
   await openCoppice(page, world, session)
-  await workingLine(page, /^line.4$/).click()
-  await page.keyboard.press('End')
+  await editLine(page, /^line.4$/)
   await page.keyboard.type(' are ours')
   await expect(page.getByText('Unsaved', { exact: true })).toBeVisible()
   await button(page, 'Discard').click()
   await expect(hunk(page, 'Line 3')).toBeVisible()
-  await workingLine(page, /^line.5$/).click()
-  await page.keyboard.press('End')
+  await editLine(page, /^line.5$/)
   await page.keyboard.type(' are ours')
   await expect.poll(async () => JSON.stringify(await storedDrafts(world))).toContain('are ours')
 
@@ -103,7 +104,7 @@ test('comments on a hunk and on selected lines go to the agent as one message', 
   await page.keyboard.press('Enter')
   await expect(page.getByRole('note')).toContainText('Line 3 A rather rare name')
 
-  const number = (line) => page.locator('.editor.modified .line-numbers').getByText(line, { exact: true })
+  const number = (line) => page.locator(`[data-line="${line}"] [data-number]`)
   await number('5').click()
   await number('6').click({ modifiers: ['Shift'] })
   await page.keyboard.press('c')
@@ -173,15 +174,15 @@ test('images, binaries, links, modes, renames and deletions are each shown, and 
   await expect(page.getByRole('figure')).toHaveText([/Before \d+ × \d+/, /After \d+ × \d+/])
   await enterReview(page)
   for (const [path, name] of [
+    ['d.sh', 'Made executable'],
     ['a.png', 'Whole file'],
     ['b.bin', 'Whole file'],
     ['c', 'New symbolic link'],
-    ['d.sh', 'Made executable'],
     ['e.txt', 'Renamed from old.txt'],
     ['f.txt', 'Deleted file'],
   ]) {
     await expect(
-      button(hunk(page.getByRole('region', { name: `Diff of ${path}` }), name), 'Reject'),
+      button(hunk(diffOf(page, path), name).and(page.locator('[aria-current=true]')), 'Reject'),
     ).toBeEnabled()
     await page.keyboard.press('r')
   }
@@ -202,7 +203,7 @@ test('Reject all names changes of unknown author first', async ({ page, world })
   await openCoppice(page, world, session)
   write(session.worktree, { 'whose.txt': '?\n' })
   await changedFile(page, 'whose.txt').click()
-  await expect(hunk(page, 'New file')).toContainText('Unknown author')
+  await expect(hunk(diffOf(page, 'whose.txt'), 'New file')).toContainText('Unknown author')
   await button(page, 'Reject all').click()
   await expect(page.getByRole('dialog').getByRole('listitem')).toHaveText(['whose.txt'])
   await expectAccessible(page)
@@ -236,27 +237,28 @@ test('a huge lockfile change, a 5 MB line and 2,500 new files leave input live, 
   const box = page.getByRole('textbox', { name: 'Message' })
   const open = async (name) => {
     await page.getByLabel('Filter files').fill(name)
-    await changedFile(page, name).click()
     await box.pressSequentially('live ')
   }
   await open('yarn.lock')
-  await expect(page.getByRole('heading', { name: 'Generated file' })).toBeVisible()
-  expect(asked).toEqual(['many/1.txt'])
-  await button(page, 'Show the diff').click()
+  await expect(diffOf(page, 'yarn.lock')).toContainText('Generated')
+  expect(asked).not.toContain('yarn.lock')
+  await button(page, 'Unfold').click()
+  await button(page, 'Show it by itself').click()
   await expect(hunk(page, 'Lines 1–50000')).toBeAttached()
   await open('wide.js')
+  await button(page, 'Show it by itself').click()
   await expect(workingLine(page, 'xxxx')).toBeVisible()
   await expect(box).toHaveValue('live live ')
+  await button(page, 'Done').click()
   await button(page, 'Reject shown').click()
   await expect(page.getByRole('heading', { name: 'No file matches' })).toBeVisible()
   await page.getByLabel('Filter files').fill('')
-  await expect(hunk(page, 'New file')).toBeVisible()
+  await expect(hunk(page, 'New file').first()).toBeVisible()
   await button(page, 'Reject all').click()
   await expect(page.getByRole('heading', { name: 'No changes' })).toBeVisible()
-  expect([[...new Set(asked)], existsSync(join(session.worktree, 'many'))]).toEqual([
-    ['many/1.txt', 'yarn.lock', 'wide.js'],
-    false,
-  ])
+  expect(asked).toEqual(expect.arrayContaining(['many/1.txt', 'yarn.lock', 'wide.js']))
+  expect(new Set(asked).size).toBeLessThan(50)
+  expect(existsSync(join(session.worktree, 'many'))).toBe(false)
 })
 
 test('the restore preview warns of a hand edit, and redo, resend and fork each go on from there', async ({
@@ -311,8 +313,7 @@ test('the file being typed in stays, whatever the agent adds or takes back, and 
     edit('m.txt', 'line 3\n', 'three\n'),
   ])
   await openCoppice(page, world, session)
-  await workingLine(page, /^line.4$/).click()
-  await page.keyboard.press('End')
+  await editLine(page, /^line.4$/)
   await world.reply(session.id, [create('a.txt', 'a\n'), create('z.txt', 'z\n')])
   await expect(changedFile(page, 'z.txt')).toBeVisible()
   await page.keyboard.type(' are')

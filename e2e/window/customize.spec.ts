@@ -11,6 +11,7 @@ import {
   goTo,
   openCoppice,
   openSession,
+  statusLines,
   test,
   transcript,
   type,
@@ -149,7 +150,7 @@ test('a server is trusted, given its input, tried by hand and read, and one is a
   await page.getByLabel('Your token').fill('dummy-token-0123456789')
   await expectAccessible(page)
   await button(page, 'Send').click()
-  await expect(page.getByRole('contentinfo')).toContainText('1 MCP server')
+  await expect(statusLines(page)).toContainText('1 MCP server')
   await button(row(page, 'v2'), 'Tools and log').click()
   await button(page, 'greet').click()
   const stored = async () => JSON.stringify(await storedDrafts(world))
@@ -201,10 +202,12 @@ test('tools are picked, an MCP prompt completes, and a form waits under Needs yo
   await box.press('Enter')
   await button(card(column(page, 'Needs you'), /completable/), 'Allow once').click()
   await expect(card(page, /completable/)).toContainText('The MCP server v2 asks')
-  await button(card(page, /completable/), 'Answer').click()
+  await button(card(page, /completable/), 'Answer…').click()
   await button(page, 'Send').first().click()
   await expect(page.getByRole('dialog')).toContainText('place is required')
   await page.setViewportSize({ width: 900, height: 650 })
+  await page.keyboard.press('Escape')
+  await openSession(page, /completable/)
   await expect(page.getByRole('textbox', { name: 'Message' })).toBeHidden()
   await expect(page.getByLabel('copies')).toBeInViewport()
   await button(page, 'staging').click()

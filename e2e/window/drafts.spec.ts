@@ -7,6 +7,7 @@ import { numbered } from '../support/numbered.ts'
 import {
   button,
   changedFile,
+  editLine,
   expectAccessible,
   goTo,
   hunk,
@@ -60,7 +61,8 @@ test('unsaved edits outlast an archive', async ({ page, world }) => {
   await openInFiles(page, 'b.txt')
   await typeAfter(fileLine(page, 'two'), ' in Files')
   await tab(page, 'Changes')
-  await typeAfter(workingLine(page, /^line.4$/), ' in Changes')
+  await editLine(page, /^line.4$/)
+  await page.keyboard.type(' in Changes')
   await world.json('archive', session.id)
   await expect(page.getByText('Unsaved', { exact: true })).toBeHidden()
   await button(page, 'Unarchive').click()
@@ -83,7 +85,8 @@ test('two windows write one message and one file together', async ({ page, conte
   await typeAfter(textbox(other, 'Message'), ' and there')
   await expect(textbox(page, 'Message')).toHaveValue('From here and there')
 
-  await typeAfter(workingLine(page, /^line.4$/), ' here')
+  await editLine(page, /^line.4$/)
+  await page.keyboard.type(' here')
   await typeAfter(workingLine(other, /4.here/), ' there')
   await expect(workingLine(page, /4.here.there/)).toBeVisible()
   await button(page, 'Save').click()
@@ -248,7 +251,7 @@ test('an inline chat proposal outlasts another tab, Escape and a reload', async 
   const session = await editedSession(world)
   const chat = page.getByRole('group', { name: 'Inline chat' })
   await openCoppice(page, world, session)
-  await workingLine(page, 'three').click()
+  await expect(hunk(page, 'Line 3')).toBeVisible()
   await page.keyboard.press('Control+i')
   answer(world, 'request', fenced('THREE'))
   await type(page, 'Describe the change', 'Shout')
@@ -272,7 +275,7 @@ test('an inline chat proposal outlasts another tab, Escape and a reload', async 
 test('a half-written comment stays with its file and its lines', async ({ page, world }) => {
   const session = await world.session(world.repository(), [create('a.txt', 'a\n'), create('b.txt', 'b\n')])
   await openCoppice(page, world, session)
-  await button(hunk(page, 'New file'), 'Comment').click()
+  await button(hunk(page, 'New file').first(), 'Comment').click()
   await page.keyboard.type('About a')
   await page.keyboard.press('Escape')
   await changedFile(page, 'b.txt').click()

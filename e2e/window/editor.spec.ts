@@ -3,6 +3,7 @@ import { devServer, startDevServer } from '../support/dev-server.ts'
 import {
   button,
   card,
+  editLine,
   expectAccessible,
   expectAccessibleDialog,
   openCoppice,
@@ -123,6 +124,7 @@ test('a language server gives squiggles, hover, definitions and context, and sma
   await world.reply(session.id, [edit('src/main.ts', '[1, 2]', "'12'")])
   await openCoppice(page, world, session)
   await expect(transcript(page)).toContainText('1 new error')
+  await editLine(page, /'12'/)
   await expect(page.locator('.editor.modified .squiggly-error')).toBeVisible({ timeout: 90_000 })
   await page.getByRole('tab', { name: 'Files' }).click()
   await button(problems(page), /^error Argument of type 'string'/).click()
@@ -174,7 +176,7 @@ test('in Changes, inline chat streams a diff to accept or discard, and a model r
   ])
   await openCoppice(page, world, session)
   const ask = async (instruction) => {
-    await workingLine(page, 'const b').click()
+    await editLine(page, /const.b/)
     await press(page, 'Home', 'Shift+ArrowDown', 'Shift+End', 'Control+i')
     await expect(page.getByLabel('Describe the change')).toBeFocused()
     await type(page, 'Describe the change', instruction)
@@ -305,8 +307,14 @@ test('a card opens the server that runs in its sandbox, for as long as it runs',
   await openCoppice(page, world)
   await expect(button(card(page, session.title), 'Preview')).toBeVisible()
   await expectAccessible(page)
-  const opening = context.waitForEvent('page')
   await button(card(page, session.title), 'Preview').click()
+  const preview = page.getByTitle('Preview', { exact: true }).contentFrame()
+  await expect(preview.getByRole('heading')).toHaveText('My shop')
+  expect(await preview.locator('body').evaluate(() => location.hostname)).not.toBe(
+    new URL(page.url()).hostname,
+  )
+  const opening = context.waitForEvent('page')
+  await button(page, 'Open in the browser').click()
   await expect((await opening).getByRole('heading')).toHaveText('My shop')
   await (await opening).close()
   await world.json('stop', session.id)
@@ -362,7 +370,7 @@ test('inline chat shows all that it would change and changes no other lines, and
     answer(world, 'request', step)
     await type(page, 'Describe the change', 'Do it')
   }
-  await workingLine(page, 'begin').click()
+  await editLine(page, 'begin')
   await expect(workingLine(page, 'step10')).toBeHidden()
   await press(page, 'Control+a', 'Control+i')
   await ask(say('That is fine as it is.'))

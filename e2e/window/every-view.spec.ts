@@ -1,10 +1,12 @@
 // Walks through the pages, tabs and dialogs.
+
 import { expect } from '@playwright/test'
 import {
   button,
   goTo,
   openCoppice,
   openSession,
+  openTab,
   runCommand,
   seriousViolations,
   test,
@@ -15,6 +17,7 @@ import { files, noticeTask, retryTask } from '../support/storefront.ts'
 
 const PAGES = [
   'Board',
+  /^Review/,
   'Automations',
   'Customize',
   'Worktrees',
@@ -23,7 +26,7 @@ const PAGES = [
   'Permissions',
   'Settings',
 ]
-const TABS = ['Changes', 'Files', 'Checks', 'Terminal', 'Checkpoints', 'Plan', 'Access', 'Debug']
+const TABS = ['Changes', 'Files', 'Checks', 'Terminal', 'Checkpoints', 'Preview', 'Plan', 'Access', 'Debug']
 
 test.use({ viewport: NARROW })
 test.setTimeout(900_000)
@@ -63,7 +66,7 @@ async function inspect(page, name) {
 async function inspectPages(page, state) {
   for (const name of PAGES) {
     await goTo(page, name)
-    await inspect(page, `${state} ${name}`)
+    await inspect(page, `${state} ${name}`.replace(/[/^]/g, ''))
   }
 }
 
@@ -160,7 +163,7 @@ test("a session's tabs and dialogs, and sessions that wait or have failed", asyn
   }
   await openSession(page, retryTask.title)
   for (const name of TABS) {
-    await page.getByRole('tab', { name }).click()
+    await openTab(page, name)
     await inspect(page, `tab ${name}`)
   }
   await inspectCommands(page, 'Create PR', 'Merge into main…', 'Rename…', 'Delete…')

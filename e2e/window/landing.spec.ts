@@ -12,6 +12,7 @@ import {
   openCoppice,
   openSession,
   sessionAction,
+  showOptions,
   test,
   transcript,
   type,
@@ -65,8 +66,10 @@ test('checks are set up, go stale and fresh, and the work is squashed onto the b
   await expect(dialog(page)).toBeHidden()
   expect(world.git(repository, 'log', '--format=%s')).toBe('Spell two numbers\nStart')
   await goTo(page, 'Board')
+  await button(page, 'Merged 1').click()
   await expect(card(column(page, 'Merged'), session.title)).toBeVisible()
-  await button(page, 'Archive them').click()
+  await button(page, 'Tidy merged sessions').click()
+  await page.getByRole('menuitem', { name: 'Archive them' }).click()
   await expect(card(page, session.title)).toBeHidden()
   await button(page, 'Undo').click()
   await expect(card(column(page, 'Merged'), session.title)).toBeVisible()
@@ -87,11 +90,13 @@ test('collisions show on cards with their lines, and several sessions land after
   for (const [task, steps] of Object.entries(tasks)) await world.session(repository, steps, { task })
   await openCoppice(page, world)
   await expect(card(page, 'French')).toContainText('Would conflict with “English”')
-  await expect(card(page, 'French')).toContainText('Touches the same file as “Rename”')
+  await expect(card(page, 'French')).not.toContainText('Rename')
   await expectAccessible(page)
   await openSession(page, 'French')
   const collisions = column(page, 'Collisions')
   await collisions.getByText('Would conflict with “English”').click()
+  await expect(collisions).toContainText('Touches the same file as “Rename”')
+  await collisions.getByText('Would conflict with “English”: a.txt').click()
   await expect(collisions.locator('pre')).toHaveText(['deux', 'two'])
 
   await goTo(page, 'Board')
@@ -104,6 +109,7 @@ test('collisions show on cards with their lines, and several sessions land after
   await expectAccessible(page)
   expect(read(repository, 'a.txt')).toBe(numbered())
   await button(page, 'Land the 2 that passed').click()
+  await button(page, 'Merged 2').click()
   await expect(column(page, 'Merged').getByRole('article')).toHaveCount(2)
   expect(read(repository, 'a.txt')).toBe(numbered({ 2: 'two', 9: 'nine' }))
 
@@ -136,6 +142,7 @@ test('a task is attempted three ways, which are compared, and one is kept', asyn
   world.settings({ 'coppice.checks.commands': ['grep -q "way 2" a.txt'] })
   await world.json('explain', 'true', '--repo', repository, '--trust')
   await openCoppice(page, world)
+  await showOptions(page)
   await button(page, 'Attempt').click()
   await button(page, 'Attempt').click()
   await expect(button(page, /^Remove the attempt/)).toHaveCount(2)
@@ -143,7 +150,7 @@ test('a task is attempted three ways, which are compared, and one is kept', asyn
   world.model.script('Fix it', [() => line(2, `way ${++way}`)])
   await type(page, 'New task', 'Fix it')
   await expect(column(page, 'Ready to review').getByRole('article')).toHaveCount(3)
-  await expect(page.getByTitle('How this attempt runs')).toHaveText([
+  await expect(page.getByRole('article').getByTitle(/^Local/)).toHaveText([
     /^Local · ./,
     /^Local · ./,
     /^Local · ./,
@@ -215,9 +222,10 @@ test('an issue becomes a pull request, whose card is followed to the merge', asy
   await expectAccessibleDialog(page)
   await button(page, 'Merge pull request').click()
   await expect(dialog(page)).toBeHidden()
-  await expect(button(page, 'Archive')).toBeVisible()
+  await expect(button(page.getByRole('main'), 'Archive')).toBeVisible()
   await expect(button(page, 'Update PR')).toBeHidden()
   await goTo(page, 'Board')
+  await button(page, 'Merged 1').click()
   await expect(card(column(page, 'Merged'), 'Totals are wrong')).toBeVisible()
   expect(await gitea.api(`${api}/issues/1`)).toMatchObject({ state: 'closed' })
   const lag = page.getByText(/main is \d commits behind origin\/main/)

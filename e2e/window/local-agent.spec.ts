@@ -7,6 +7,8 @@ import {
   goTo,
   openCoppice,
   openSession,
+  openTab,
+  showOptions,
   test,
   transcript,
   type,
@@ -43,7 +45,6 @@ const files = { 'greet.js': 'export const hello = "Hello"\n', 'AGENTS.md': 'Use 
 const priced = {
   'coppice.models': { 'mock/scripted': { price: { input: 3, output: 15 }, contextTokens: 20_000 } },
 }
-const tab = (page, name) => page.getByRole('tab', { name })
 const message = (page) => page.getByRole('textbox', { name: 'Message', exact: true })
 
 test('from /plan to the implementation, here and in a new session', async ({ page, world }) => {
@@ -111,8 +112,9 @@ test('context is completed, shown, removable and listed, and a message can steer
   const session = await world.session(world.repository(files), [create('new.js', 'first\nsecond\nthird\n')])
   await openCoppice(page, world, session)
   await expect(button(page, 'Context: new.js is open')).toBeVisible()
-  await workingLine(page, 'second').dblclick({ position: { x: 10, y: 5 } })
+  await page.locator('[data-line="2"] [data-number]').click()
   await expect(button(page, 'Context: new.js:2')).toBeVisible()
+  await showOptions(page)
   await button(page, 'Context: Git state').click()
   await choose(page, 'Reasoning effort', /^High$/)
   await message(page).pressSequentially('Compare #gre')
@@ -156,7 +158,7 @@ test('the meter, prices, a cap, Auto and the Debug tab', async ({ page, world })
     using(say('Read it.'), 4900, 100),
   ])
   await openCoppice(page, world, session)
-  await page.getByRole('link', { name: 'Today: cost unknown' }).click()
+  await goTo(page, 'Spending')
   await button(page, 'Set its price').click()
   await page.getByLabel('Input').fill('10')
   await button(page, 'Save').click()
@@ -165,7 +167,7 @@ test('the meter, prices, a cap, Auto and the Debug tab', async ({ page, world })
   await page.getByLabel('Context, in tokens').fill('20000')
   await expectAccessible(page)
   await button(page, 'Save').click()
-  await expect(page.getByRole('link', { name: 'Today: $0.092' })).toBeVisible()
+  await expect(page.getByRole('link', { name: '$0.092 today' })).toBeVisible()
   await button(page, 'Add a model').click()
   await button(page, /^Model:/).click()
   await page.getByRole('combobox').fill('stronger')
@@ -189,7 +191,7 @@ test('the meter, prices, a cap, Auto and the Debug tab', async ({ page, world })
   await expect(transcript(page)).toContainText('Auto picked scripted')
   await expect(button(page, 'Model: Auto · scripted')).toBeVisible()
 
-  await tab(page, 'Debug').click()
+  await openTab(page, 'Debug')
   await button(page, /^2 Step/).click()
   const panel = page.getByRole('tabpanel')
   await expect(panel).toContainText('4,900 in, 100 out')

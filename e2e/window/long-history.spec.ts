@@ -32,7 +32,7 @@ test('a long conversation opens at its end, and scrolls back to its start with n
   await expect(transcript(page).getByText('The last word')).toBeInViewport()
 })
 
-test('a long column counts every session, and shows more as it is scrolled', async ({ page, world }) => {
+test('a long column counts every session, and draws only those near the screen', async ({ page, world }) => {
   const { id } = await world.session(world.repository(), [])
   await world.stopHost()
   copySession(world, id, 99)
@@ -40,11 +40,14 @@ test('a long column counts every session, and shows more as it is scrolled', asy
   const review = column(page, 'Ready to review')
   await expect(review.getByRole('heading', { level: 2 })).toContainText('100')
   const cards = review.getByRole('article')
-  await expect(cards).toHaveCount(40)
+  await cards.first().hover()
+  const seen = new Set()
   await expect(async () => {
-    await cards.last().scrollIntoViewIfNeeded()
-    expect(await cards.count()).toBe(100)
-  }).toPass()
+    const drawn = await cards.getByRole('link').evaluateAll((links) => links.map(({ hash }) => hash))
+    for (const link of drawn) seen.add(link)
+    await page.mouse.wheel(0, 600)
+    expect([seen.size, drawn.length < 40]).toEqual([100, true])
+  }).toPass({ intervals: [100] })
 })
 
 test('memory stays level while switching among long sessions', async ({ page, world }) => {

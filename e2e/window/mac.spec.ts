@@ -26,14 +26,14 @@ async function openAsMacApp(page, world) {
   await openCoppice(page, world)
 }
 
-test('on a Mac the top bar is the title bar, shortcuts take Cmd, and a notification leads to its session', async ({
+test('on a Mac the top of the page is the title bar, shortcuts take Cmd, and a notification leads to its session', async ({
   page,
   world,
 }) => {
   const answer = held(say('Finished it.'))
   const { id } = await world.session(world.repository(), [answer], { detach: true })
   await openAsMacApp(page, world)
-  const home = page.getByRole('banner').getByRole('link', { name: 'Coppice' })
+  const home = page.getByRole('link', { name: 'Coppice' })
   // The three buttons end here.
   expect((await home.boundingBox()).x).toBeGreaterThan(76)
   const regionOf = (element, part) => getComputedStyle(element, part).getPropertyValue('-webkit-app-region')
@@ -47,7 +47,7 @@ test('on a Mac the top bar is the title bar, shortcuts take Cmd, and a notificat
   await page.evaluate(() => window.notices[0].click(true))
   await expect(page).toHaveURL(new RegExp(id))
 
-  await expect(button(page, /^Search sessions/)).toContainText('⌘K')
+  await expect(button(page, /^Search sessions/)).toHaveAttribute('title', /⌘K/)
   await page.keyboard.press('Meta+k')
   await page.keyboard.type('Search')
   await expect(page.getByRole('dialog')).toContainText('⇧⌘F')

@@ -7,11 +7,14 @@ import {
   card,
   changedFile,
   column,
+  diffOf,
+  diffs,
   expectAccessible,
   goTo,
   hunk,
   openCoppice,
   openSession,
+  runCommand,
   test,
   transcript,
   type,
@@ -135,25 +138,25 @@ test('the main job, from an empty window to a pull request', async ({ page, cont
       button(transcript(page), 'Read 1 file, listed 1 folder, searched 1 pattern'),
     ).toHaveAttribute('aria-expanded', 'false')
     await expect(transcript(page)).toContainText('✔ waits until the date given')
-    await expect(page.locator('.monaco-diff-editor:not(.side-by-side)')).toContainText(
-      'const asked = retryAfter',
-    )
+    await expect(diffs(page)).toContainText('const asked = retryAfter')
     await expectAccessible(page)
     await button(hunk(page, 'Line 2'), 'Accept').click()
     await expect(page.getByText('1 of 5 hunks reviewed')).toBeVisible()
-    await page.getByRole('radio', { name: 'Side by side' }).click()
-    await expect(page.locator('.monaco-diff-editor.side-by-side .original')).toContainText('await sleep(100)')
+    await runCommand(page, 'Show diffs side by side')
+    await expect(
+      diffs(page).locator('.grid > :first-child').filter({ hasText: 'await sleep(100)' }),
+    ).toBeVisible()
     await button(hunk(page, 'Line 33'), 'Reject').click()
     await expect(page.getByText('1 of 4 hunks reviewed')).toBeVisible()
     expect(read(worktree, 'src/http/client.js')).toBe(reviewed)
 
     await changedFile(page, 'retry-after.test.js').click()
-    await button(page, 'Reject file').click()
+    await button(diffOf(page, 'test/retry-after.test.js'), 'Reject file').click()
     await expect(changedFile(page, 'retry-after.test.js')).toBeHidden()
     expect(existsSync(join(worktree, 'test'))).toBe(false)
     await button(page, 'Undo').click()
     await changedFile(page, 'retry-after.test.js').click()
-    await button(page, 'Accept file').click()
+    await button(diffOf(page, 'test/retry-after.test.js'), 'Accept file').click()
     await expect(changedFile(page, 'retry-after.test.js')).toContainText('accepted')
     await button(page, 'Accept all').click()
     await expect(page.getByText('all reviewed')).toBeVisible()

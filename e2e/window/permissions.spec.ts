@@ -9,6 +9,8 @@ import {
   goTo,
   openCoppice,
   openSession,
+  openTab,
+  statusLines,
   test,
   transcript,
   type,
@@ -52,7 +54,7 @@ test('approvals are edited, granted, audited and revoked', async ({ page, world 
   await expectAccessible(page)
   await button(dialog, 'Allow for repository').click()
 
-  await page.getByRole('tab', { name: 'Access' }).click()
+  await openTab(page, 'Access')
   const audit = page.getByRole('log', { name: 'Audit' })
   await expect(audit).toContainText(
     'Allowed by your grant (for this repository) of npm run build with any arguments',
@@ -137,7 +139,7 @@ test('settings are searched and edited, by control and as JSON, and the policy s
   await expect(setting(page, 'chat.agent.networkFilter')).toContainText('Locked by your administrator')
   await expect(setting(page, 'chat.agent.networkFilter').getByRole('checkbox')).toBeDisabled()
   await setting(page, 'chat.agent.sandbox.enabled').getByRole('radio', { name: 'allowNetwork' }).click()
-  await expect(page.getByRole('contentinfo')).toContainText('network open')
+  await expect(statusLines(page)).toContainText('network open')
   const domains = setting(page, 'chat.agent.allowedNetworkDomains')
   await domains.getByRole('textbox').fill('a.test\n *.b.test\n')
   await button(domains, 'Save').click()
@@ -156,12 +158,12 @@ test('settings are searched and edited, by control and as JSON, and the policy s
   await expectAccessible(page)
   await page.keyboard.type('"chat.agent.sandbox.enabled": "off"')
   await button(page.getByRole('dialog'), 'Save').click()
-  await expect(page.getByRole('contentinfo')).toContainText('Sandbox off')
+  await expect(statusLines(page)).toContainText('Sandbox off')
   expect(read(world.data, 'settings.json')).toContain('// Mine')
 
   write(world.data, { 'settings.json': '{\n\n"a" 1 }' })
   await expect(page.getByRole('alert')).toContainText('settings.json, line 3')
-  await expect(page.getByRole('contentinfo')).toContainText('Sandbox off')
+  await expect(statusLines(page)).toContainText('Sandbox off')
 })
 
 test('a missing sandbox can be done without, visibly, or installed', async ({ page, world }) => {
@@ -196,7 +198,7 @@ test('a missing sandbox can be done without, visibly, or installed', async ({ pa
   await button(page, 'Done').click()
 
   await openSession(page, session.title)
-  await page.getByRole('tab', { name: 'Access' }).click()
+  await openTab(page, 'Access')
   await page.getByRole('radio', { name: 'Effective policy' }).click()
   await button(page, 'Use the sandbox').click()
   await expect(page.getByText('No sandbox')).toHaveCount(0)
@@ -209,8 +211,8 @@ test('a repository whose sandbox is off says so under the task box, and when Aut
   const repository = world.repository({ '.vscode/settings.json': '{"chat.agent.sandbox.enabled": "off"}' })
   await world.json('explain', 'true', '--repo', repository, '--trust')
   await openCoppice(page, world)
-  await expect(page.getByRole('contentinfo')).toContainText('Sandbox on')
   await expect(page.getByRole('main')).toContainText('The sandbox is off here')
+  await expect(statusLines(page)).not.toContainText('Sandbox off')
   await choose(page, 'Permission level', 'Autopilot')
   await expect(page.getByRole('dialog')).toContainText('The sandbox is off here')
 })

@@ -9,6 +9,7 @@ import {
   expectAccessibleDialog,
   openCoppice,
   openSession,
+  showOptions,
   test,
   transcript,
   type,
@@ -163,6 +164,7 @@ test('a repository with a Dev Container offers it, and the session is marked', a
   )
   world.model.script('Where am I', [run('cat /etc/os-release')])
   await openCoppice(page, world)
+  await showOptions(page)
   await button(page, 'In Dev Container').click()
   await type(page, 'New task', 'Where am I')
   await expect(card(page, 'Where am I')).toContainText('Starting the Dev Container')

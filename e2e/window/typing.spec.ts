@@ -12,7 +12,7 @@ test('words typed outside a text box go to the composer, and review keys wait fo
 }) => {
   const session = await world.session(world.repository(), [create('a.txt', 'a\n'), create('b.txt', 'b\n')])
   await openCoppice(page, world, session)
-  const reject = button(hunk(page, 'New file'), 'Reject')
+  const reject = button(hunk(page, 'New file').first(), 'Reject')
   async function expectTyped(words) {
     await expect(reject).toBeEnabled()
     await page.keyboard.type(words)
@@ -44,7 +44,8 @@ test('words typed outside a text box go to the composer, and review keys wait fo
 
   // The button that was clicked goes away with its hunk, and the keys stay with the review.
   await reject.click()
-  await expect(button(page.getByRole('region', { name: 'Diff of b.txt' }), 'Accept')).toBeEnabled()
+  await expect(page.getByRole('region', { name: 'Diff of a.txt' })).toBeHidden()
+  await expect(button(page.locator('fieldset[aria-current=true]'), 'Accept')).toBeEnabled()
   await page.keyboard.press('a')
   await expect(page.getByText('all reviewed')).toBeVisible()
   expect(read(session.worktree, 'b.txt')).toBe('b\n')

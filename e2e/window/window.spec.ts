@@ -6,6 +6,8 @@ import {
   card,
   changedFile,
   column,
+  diffOf,
+  diffs,
   enterReview,
   expectAccessible,
   goTo,
@@ -67,6 +69,7 @@ test('a restored message waits in the composer, and the open file is in view in 
   ]
   const session = await world.session(world.repository(), steps, { task: 'Make the examples', detach: true })
   await openCoppice(page, world, session)
+  await button(page, 'Show or hide the list of files').click()
   await expect(changedFile(page, 'CHANGES.md')).toHaveAttribute('aria-current', 'true')
   later.release()
   await expect(page.getByRole('tab', { name: 'Changes 5' })).toBeVisible()
@@ -109,7 +112,7 @@ test("an agent's text stays text", async ({ page, world }) => {
   )
   await openCoppice(page, world, session)
   await expect(transcript(page).locator('.markdown')).toContainText(markup)
-  await expect(page.locator('.monaco-diff-editor')).toContainText('onerror=alert(1)')
+  await expect(diffs(page)).toContainText('onerror=alert(1)')
   await expect(page.locator('img')).toHaveCount(0)
   expect(
     await transcript(page)
@@ -120,7 +123,7 @@ test("an agent's text stays text", async ({ page, world }) => {
 
 test('review works from the keyboard, across files and past the fold', async ({ page, world }) => {
   const lines = (changed) =>
-    Array.from({ length: 400 }, (_, index) => `${changed(index) ? 'new' : 'old'} ${index}\n`).join('')
+    Array.from({ length: 400 }, (_, index) => `${changed(index) ? `new${index}` : 'old'} ${index}\n`).join('')
   const repository = world.repository({ 'a.txt': lines(() => false), 'b.txt': 'one\r\ntwo\r\n' })
   const session = await world.session(repository, [
     create(
@@ -140,8 +143,7 @@ test('review works from the keyboard, across files and past the fold', async ({ 
   await enterReview(page)
   for (let line = 21; line < 400; line += 20) await press('j', line)
   await press('j', 2)
-  // Monaco's own diff ignores line endings, so this line is marked only if the host's hunks are what it shows.
-  await expect(page.locator('.modified .line-insert')).toHaveCount(1)
+  await expect(diffOf(page, 'b.txt').locator('[data-side=removed]')).toContainText('two␍')
   await press('k', 381)
   await press('k', 361)
   await press('r', 381)
@@ -255,8 +257,11 @@ test('every view is accessible in the light theme at 900 px, with nothing spilli
   await openCoppice(page, world)
   await expect(card(page, session.title)).toBeVisible()
   await check()
-  await button(page, 'Review request').click()
-  await expect(page.locator('.monaco-diff-editor')).toContainText('export')
+  await button(page, 'Review request…').click()
+  await expectAccessible(page)
+  await page.keyboard.press('Escape')
+  await card(page, session.title).getByRole('link').click()
+  await expect(diffs(page)).toContainText('export')
   await check()
   await page.getByRole('tab', { name: 'Checkpoints' }).click()
   await expect(page.getByRole('listitem')).toHaveCount(2)

@@ -11,6 +11,7 @@ import {
   openCoppice,
   openSession,
   sessionAction,
+  showOptions,
   test,
   type,
 } from '../support/page.ts'
@@ -34,6 +35,7 @@ test('a worktree is prepared with progress, names what it lacks, and its server 
   await type(page, 'Branch name', 'bot/{name}')
 
   await goTo(page, 'Board')
+  await showOptions(page)
   await button(page, 'With uncommitted changes').click()
   const server = `node -e "require('http').createServer((_, reply) => reply.end(require('fs').readFileSync('a.txt'))).listen(process.env.PORT)"`
   world.model.script('Serve it', [
@@ -41,7 +43,8 @@ test('a worktree is prepared with progress, names what it lacks, and its server 
     run('curl -s --retry 30 --retry-connrefused --retry-delay 1 localhost:$PORT'),
   ])
   await type(page, 'New task', 'Serve it')
-  await expect(card(page, 'Serve it')).toContainText(/bot\/serve-it.*Running echo installing/)
+  await expect(card(page, 'Serve it')).toContainText('Running echo installing')
+  await expect(card(page, 'Serve it').getByTitle('bot/serve-it')).toBeVisible()
   await openSession(page, 'Serve it')
   await expect(page.getByText('installing', { exact: true })).toBeVisible()
   await button(page, 'Skip').click()
@@ -77,7 +80,7 @@ test('archive warns of what it cannot keep and can be undone, and delete warns o
   await expect(page.getByText('Archived “Task 1”.')).toBeVisible()
   await expect(changedFile(page, 'a.txt')).toBeVisible()
   expect(existsSync(session.worktree)).toBe(false)
-  await goTo(page, 'Worktrees 1 archived')
+  await goTo(page, 'Worktrees 1 archived', 'Settings')
   await expect(page.getByRole('listitem').first()).toContainText(/archived\d+ KB/)
   await expectAccessible(page)
   await button(page, 'Unarchive').click()

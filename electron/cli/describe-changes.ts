@@ -34,7 +34,7 @@ export function describeChanges({ files, groups, inSubmodules }: Changes, review
   for (const { status, path, added, removed } of nested)
     rows.push([status, path, `+${added} -${removed}`, 'in a submodule, so never delivered'])
   const grouped = groupsByPath(groups)
-  const listed = files.map(({ revision: _revision, ...file }) => ({
+  const listed = files.map(({ revision: _revision, onlyRepeats: _onlyRepeats, ...file }) => ({
     ...file,
     groups: grouped.get(file.path)?.map(({ part }) => part),
   }))

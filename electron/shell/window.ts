@@ -28,9 +28,9 @@ function openWindow(address: string): BrowserWindow {
     title: 'Coppice',
     icon: join(app.getAppPath(), 'assets/icon.png'),
     autoHideMenuBar: true,
-    // The page's top bar is the title bar, and makes room for the three buttons.
+    // The top of the page is the title bar, and makes room for the three buttons.
     ...(platform.desktop.hasAppMenu &&
-      address === MAIN && { titleBarStyle: 'hidden', trafficLightPosition: { x: 16, y: 15 } }),
+      address === MAIN && { titleBarStyle: 'hidden', trafficLightPosition: { x: 16, y: 19 } }),
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#111312' : '#fbfcfb',
     webPreferences: {
       preload: join(app.getAppPath(), 'dist/shell/preload.cjs'),
@@ -52,8 +52,8 @@ function openWindow(address: string): BrowserWindow {
     return { action: 'deny' }
   })
   webContents.on('will-navigate', (event, url) => url.startsWith(MAIN) || event.preventDefault())
-  webContents.session.setPermissionRequestHandler((_contents, permission, grant) =>
-    grant(permission === 'clipboard-sanitized-write' || permission === 'notifications'),
+  webContents.session.setPermissionRequestHandler((_contents, permission, grant, { isMainFrame }) =>
+    grant(isMainFrame && (permission === 'clipboard-sanitized-write' || permission === 'notifications')),
   )
   void window.loadURL(address)
   return window

@@ -7,19 +7,18 @@ import { Board } from '../features/board/board.tsx'
 import { useFollowingCollisions } from '../features/collisions/use-collisions.ts'
 import { CustomizePage } from '../features/customize/customize-page.tsx'
 import { useFileOpener } from '../features/files/use-file-opener.ts'
-import { MemoryPage } from '../features/memory/memory-page.tsx'
-import { PermissionsPage } from '../features/permissions/permissions-page.tsx'
 import { MachinePicker } from '../features/remotes/machine-picker.tsx'
+import { ReviewQueue } from '../features/session/review-queue.tsx'
 import { SessionView } from '../features/session/session-view.tsx'
-import { SettingsPage } from '../features/settings/settings-page.tsx'
+import { SideBySide } from '../features/session/side-by-side.tsx'
 import { openFolder } from '../features/setup/choose-repository.ts'
-import { SpendingPage } from '../features/spending/spending-page.tsx'
-import { WorktreesPage } from '../features/worktrees/worktrees-page.tsx'
 import { useHost, useMachine } from '../state/host-state.ts'
 import { pickMachine } from '../state/machine.ts'
 import { aloneSession } from '../state/own-window.ts'
 import { links, useRoute } from '../state/route.ts'
 import { onOpenFolder, shell } from '../state/shell.ts'
+import { useWorkView } from '../state/work-view.ts'
+import { classes } from '../ui/classes.ts'
 import { EmptyState } from '../ui/empty-state.tsx'
 import { FileOpeners } from '../ui/file-link.tsx'
 import { showFailure, Toasts } from '../ui/toasts.tsx'
@@ -28,10 +27,9 @@ import { Banners, HostProblem } from './banners.tsx'
 import { Dialogs } from './dialogs.tsx'
 import { useDropping } from './dropping.ts'
 import { QuitDialog } from './quit-dialog.tsx'
+import { SettingsFrame } from './settings-frame.tsx'
 import { useShortcuts } from './shortcuts.ts'
 import { Sidebar } from './sidebar.tsx'
-import { StatusBar } from './status-bar.tsx'
-import { TopBar } from './top-bar.tsx'
 
 export function App() {
   const loaded = useHost(({ overview, sessions }) => overview !== undefined && sessions !== undefined)
@@ -71,21 +69,24 @@ function Frame() {
   useShortcuts()
   useFollowingCollisions()
   useDropping()
-  const isAlone = useRoute().sessionId === aloneSession
+  const { sessionId = '' } = useRoute()
+  const { isFull, tab } = useWorkView(sessionId)
+  const isBare = sessionId === aloneSession || (isFull && tab === 'changes')
   return (
-    <div className="flex h-full flex-col">
+    <div className="flex h-full">
       {aloneSession ? <OwnWindow id={aloneSession} /> : <MainWindow />}
-      {!isAlone && <TopBar />}
-      <div className="flex min-h-0 flex-1">
-        {!isAlone && <Sidebar />}
-        <main className="flex min-w-0 flex-1 flex-col">
-          <Banners />
-          <div className="min-h-0 flex-1">
-            <Page />
-          </div>
-        </main>
-      </div>
-      <StatusBar />
+      {!isBare && <Sidebar />}
+      <main
+        className={classes(
+          'flex min-w-0 flex-1 flex-col overflow-clip bg-canvas',
+          !isBare && 'my-2 mr-2 rounded-lg border',
+        )}
+      >
+        <Banners />
+        <div className="min-h-0 flex-1">
+          <Page />
+        </div>
+      </main>
       <Dialogs />
       {shell && <QuitDialog shell={shell} />}
       <Toasts />
@@ -109,8 +110,10 @@ function OwnWindow({ id }: { id: string }) {
 }
 
 function Page() {
-  const { link, sessionId, attempts } = useRoute()
+  const { link, sessionId, attempts, sideBySide } = useRoute()
   const session = useHost(({ sessions }) => (sessionId ? sessions?.[sessionId] : undefined))
+  if (link === links.review) return <ReviewQueue sessionId={sessionId} />
+  if (sideBySide) return <SideBySide ids={sideBySide} />
   if (session) return <SessionView key={session.id} session={session} />
   if (sessionId) {
     return (
@@ -139,11 +142,6 @@ function MachinePage({ link }: { link: string }) {
 }
 
 function pageAt(link: string) {
-  if (link === links.permissions) return <PermissionsPage />
   if (link === links.automations) return <AutomationsPage />
-  if (link === links.customize) return <CustomizePage />
-  if (link === links.memory) return <MemoryPage />
-  if (link === links.spending) return <SpendingPage />
-  if (link === links.worktrees) return <WorktreesPage />
-  return <SettingsPage />
+  return link === links.customize ? <CustomizePage /> : <SettingsFrame link={link} />
 }

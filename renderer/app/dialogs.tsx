@@ -1,3 +1,4 @@
+import { RequestDialog } from '../features/approvals/request-dialog.tsx'
 import { AutomationDialog } from '../features/automations/automation-dialog.tsx'
 import { RedoDialog, RestoreDialog } from '../features/checkpoints/restore-dialog.tsx'
 import { CheckSettingsDialog } from '../features/checks/check-settings-dialog.tsx'
@@ -95,6 +96,8 @@ export function Dialogs() {
           <RestoreDialog session={session} checkpointId={dialog.checkpointId} message={dialog.message} />
         )
       )
+    case 'request':
+      return session && <RequestDialog session={session} approvalId={dialog.approvalId} />
     case 'redo':
       return session && <RedoDialog session={session} plan={dialog.plan} />
     case 'archive':

@@ -22,12 +22,13 @@ function hasSomethingToClose(target: HTMLElement): boolean {
   const inEditor =
     '.ghost-text-decoration, .ghost-text, .find-widget.visible, .monaco-hover:not(.hidden), [data-dismissable], [data-code] .selected-text'
   return Boolean(
-    target.closest('.find-widget, [aria-activedescendant]') ??
+    target.closest('.find-widget, [aria-activedescendant], [data-closes-on-escape]') ??
       target.closest('[data-code], [data-editable]')?.querySelector(inEditor),
   )
 }
 
-const replyBox = () => document.querySelector<HTMLTextAreaElement>('textarea[aria-label=Message]')
+const replyBox = () =>
+  document.querySelector<HTMLTextAreaElement>('textarea[aria-label=Message]:not([data-aside] *)')
 
 function commandFor(keys: string): AppCommand | undefined {
   const { isInReview } = useKeyFocus.getState()
@@ -37,7 +38,7 @@ function commandFor(keys: string): AppCommand | undefined {
 
 function runFor(event: KeyboardEvent, keys: string): boolean {
   const command = commandFor(keys)
-  if (!command) return false
+  if (!command || (command.leavesEditors && (event.target as Element).closest('.monaco-editor'))) return false
   event.preventDefault()
   event.stopPropagation()
   // A held key may move through hunks, but must not decide them unseen.

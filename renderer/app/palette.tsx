@@ -65,6 +65,7 @@ export function Palette() {
 }
 
 const SHORTEST_SEARCH = 2
+const MOST_HITS = 30
 
 /** Last in the list, because it arrives late and must not slide under the Enter key. */
 function InTranscripts({
@@ -86,8 +87,10 @@ function InTranscripts({
   const hits = found?.search === search ? found.hits.filter(({ id }) => !isListed(id)) : []
   if (hits.length === 0) return null
   return (
-    <MenuGroup heading="In transcripts and the archive">
-      {hits.map(({ id, title, excerpt }) => (
+    <MenuGroup
+      heading={`In transcripts and the archive${hits.length > MOST_HITS ? `: the newest ${MOST_HITS} of ${hits.length}` : ''}`}
+    >
+      {hits.slice(0, MOST_HITS).map(({ id, title, excerpt }) => (
         <MenuItem
           key={id}
           id={`hit ${id}`}

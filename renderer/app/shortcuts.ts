@@ -5,8 +5,10 @@ import { focusNewTask } from '../features/composer/task-composer.tsx'
 import { startTour } from '../features/setup/tour.tsx'
 import { currentCommands, useCommands } from '../state/commands.ts'
 import { openDialog } from '../state/dialogs.ts'
+import { setPreference } from '../state/preferences.ts'
 import { links, navigate } from '../state/route.ts'
 import { shell } from '../state/shell.ts'
+import { THEME, themeNames } from '../state/theme.ts'
 import { routeKeys, runCommand } from './key-routing.ts'
 
 export const PALETTE_KEYS = 'Mod+K'
@@ -22,6 +24,7 @@ export function useShortcuts(): void {
     { title: 'New session', keys: 'N', menu: 'new-session', run: focusNewTask },
     { title: 'Go to the next session that needs you', keys: 'W', menu: 'next-waiting', run: goToNextWaiting },
     { title: 'Go to the board', keys: 'B', menu: 'board', run: () => navigate(links.board) },
+    { title: 'Review every ready session', keys: 'Q', run: () => navigate(links.review) },
     {
       title: 'Show worktrees, their setup, archived sessions and disk use',
       run: () => navigate(links.worktrees),
@@ -39,6 +42,10 @@ export function useShortcuts(): void {
     { title: 'Show spending, prices and caps', run: () => navigate(links.spending) },
     { title: 'Add a repository', menu: 'add-repository', run: () => openDialog({ name: 'add-repository' }) },
     { title: 'Add a machine over SSH', run: () => openDialog({ name: 'add-machine' }) },
+    ...Object.entries(themeNames).map(([value, name]) => ({
+      title: `Theme: ${name}`,
+      run: () => setPreference(THEME, value),
+    })),
     { title: 'Take the tour', run: startTour },
     { title: 'Connect a model', run: () => openDialog({ name: 'connect-model' }) },
     {

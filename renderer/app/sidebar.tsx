@@ -1,108 +1,121 @@
-import { Pin } from 'lucide-react'
-import { memo, type ReactNode } from 'react'
-import { type Standing, StandingMark, standingOf } from '../features/status/standing.tsx'
-import { placedName, useEveryRepository, useSessions } from '../state/host-state.ts'
+import {
+  Blocks,
+  CalendarClock,
+  Columns3,
+  ListChecks,
+  type LucideIcon,
+  Search,
+  Settings,
+  Sprout,
+  SquarePen,
+} from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { today } from '#shared/words.ts'
+import { focusNewTask } from '../features/composer/task-composer.tsx'
+import { useCost, useSpendingDays } from '../features/spending/use-cost.ts'
+import { standingOf } from '../features/status/standing.tsx'
+import { describeKeys } from '../state/commands.ts'
+import { openDialog } from '../state/dialogs.ts'
+import { useEveryRepository, useSessions } from '../state/host-state.ts'
 import { links, useRoute } from '../state/route.ts'
-import { GradualList } from '../ui/gradual-list.tsx'
+import { groupBy } from '../ui/group-by.ts'
+import { IconButton } from '../ui/icon-button.tsx'
+import { Scroller } from '../ui/virtual-list.tsx'
+import { settingsPages } from './settings-frame.tsx'
+import { PALETTE_KEYS } from './shortcuts.ts'
+import { linkLook, RepositoryGroup } from './sidebar-sessions.tsx'
+import { StatusLines } from './status-lines.tsx'
 
 export function Sidebar() {
   const repositories = useEveryRepository()
   const sessions = useSessions()
-  const archived = useSessions({ archived: true }).length
-  const { link } = useRoute()
-  const waiting = sessions.filter((session) => standingOf(session) === 'needs-you').length
+  const [scroller, setScroller] = useState<HTMLElement | null>(null)
+  const [waiting, ready] = ['needs-you', 'review'].map(
+    (wanted) => sessions.filter((one) => standingOf(one) === wanted).length,
+  )
+  const byRepository = groupBy(sessions, ({ workspace }) => workspace.repositoryId)
   return (
-    <nav
-      aria-label="Main"
-      className="w-44 shrink-0 overflow-y-auto border-r bg-panel px-2 py-3 lg:w-[200px] xl:w-[220px]"
-    >
-      <Link href={links.board} current={link === links.board}>
-        <span className="flex-1">Board</span>
-        {waiting > 0 && (
-          <span title={`${waiting} waiting for you`} className="text-warn">
-            {waiting}
-          </span>
-        )}
-      </Link>
-      <Link href={links.automations} current={link === links.automations}>
-        Automations
-      </Link>
-      <Link href={links.customize} current={link === links.customize}>
-        Customize
-      </Link>
-      <Link href={links.worktrees} current={link === links.worktrees}>
-        <span className="flex-1">Worktrees</span>
-        {archived > 0 && <span className="text-xs text-muted">{archived} archived</span>}
-      </Link>
-      <Link href={links.memory} current={link === links.memory}>
-        Memory
-      </Link>
-      <Link href={links.spending} current={link === links.spending}>
-        Spending
-      </Link>
-      <Link href={links.permissions} current={link === links.permissions}>
-        Permissions
-      </Link>
-      <Link href={links.settings} current={link === links.settings}>
-        Settings
-      </Link>
-      {repositories.map((repository) => {
-        const { id, path } = repository
-        const own = sessions.filter(({ workspace: { repositoryId } }) => repositoryId === id)
-        if (own.length === 0) return null
-        return (
-          <div key={id} className="mt-4">
-            <h2 title={path} className="truncate px-2 pb-1 text-[11px] font-medium text-muted">
-              {placedName(repository)}
-            </h2>
-            <GradualList items={own}>
-              {(session) => {
-                const href = links.session(session.id)
-                return (
-                  <SessionLink
-                    key={session.id}
-                    href={href}
-                    title={session.title}
-                    standing={standingOf(session)}
-                    pinned={session.pinned}
-                    current={link === href}
-                  />
-                )
-              }}
-            </GradualList>
-          </div>
-        )
-      })}
+    <nav aria-label="Main" className="flex w-48 shrink-0 flex-col xl:w-[232px]">
+      <header data-title-bar className="flex h-11 shrink-0 items-center gap-1 pt-2 pr-2.5 pl-4">
+        <a href={links.board} className="mr-auto flex min-w-0 items-center gap-2 rounded font-semibold">
+          <Sprout aria-hidden size={15} className="shrink-0 text-accent" />
+          <span className="truncate">Coppice</span>
+        </a>
+        <IconButton
+          icon={Search}
+          label="Search sessions and commands"
+          title={`Search sessions and commands (${describeKeys(PALETTE_KEYS)})`}
+          onClick={() => openDialog({ name: 'palette' })}
+        />
+        <IconButton icon={SquarePen} label="New session" title="New session (N)" onClick={focusNewTask} />
+      </header>
+      <div className="px-2">
+        <PageLink href={links.board} icon={Columns3} name="Board">
+          {waiting ? (
+            <span title={`${waiting} waiting for you`} className="text-xs text-warn">
+              {waiting}
+            </span>
+          ) : null}
+        </PageLink>
+        <PageLink href={links.review} icon={ListChecks} name="Review">
+          {ready ? <span className="text-xs text-muted">{ready}</span> : null}
+        </PageLink>
+        <PageLink href={links.automations} icon={CalendarClock} name="Automations" />
+      </div>
+      <div
+        ref={setScroller}
+        className="min-h-0 flex-1 overflow-y-auto px-2 pb-4 mask-b-from-[calc(100%-20px)]"
+      >
+        <Scroller value={scroller}>
+          {repositories.map((repository) => {
+            const own = byRepository.get(repository.id)
+            return own && <RepositoryGroup key={repository.id} repository={repository} sessions={own} />
+          })}
+        </Scroller>
+      </div>
+      <StatusLines />
+      <div className="relative px-2 pb-2">
+        <PageLink href={links.customize} icon={Blocks} name="Customize" />
+        <PageLink href={links.settings} icon={Settings} name="Settings" />
+        <CostToday />
+      </div>
     </nav>
   )
 }
 
-interface LinkProps {
+function PageLink({
+  href,
+  icon: Icon,
+  name,
+  children,
+}: {
   href: string
-  current: boolean
-  title?: string
-}
-
-function Link({ current, ...rest }: LinkProps & { children: ReactNode }) {
+  icon: LucideIcon
+  name: string
+  children?: ReactNode
+}) {
+  const { link } = useRoute()
+  const isCurrent = link === href || (href === links.settings && link in settingsPages)
   return (
-    <a
-      aria-current={current && 'page'}
-      className="flex h-[30px] items-center gap-2 rounded-md px-2 -outline-offset-2 hover:bg-raised aria-[current=page]:bg-selected"
-      {...rest}
-    />
+    <a href={href} aria-current={isCurrent && 'page'} className={`${linkLook} text-muted`}>
+      <Icon aria-hidden size={14} className="shrink-0" />
+      <span className="flex-1">{name}</span>
+      {children}
+    </a>
   )
 }
 
-const SessionLink = memo(function SessionLink({
-  standing,
-  pinned,
-  ...link
-}: LinkProps & { standing: Standing; pinned?: boolean }) {
+function CostToday() {
+  const cost = useCost(useSpendingDays().find(({ day }) => day === today())?.spent)
   return (
-    <Link {...link}>
-      <StandingMark standing={standing} />
-      <span className="truncate">{link.title}</span>
-      {pinned && <Pin aria-label="Pinned" size={11} className="ml-auto shrink-0 text-muted" />}
-    </Link>
+    /\d/.test(cost) && (
+      <a
+        href={links.spending}
+        title={cost}
+        className="absolute right-4 bottom-[13px] max-w-1/2 truncate rounded text-xs text-muted hover:text-ink"
+      >
+        {cost} today
+      </a>
+    )
   )
-})
+}

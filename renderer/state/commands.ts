@@ -1,4 +1,4 @@
-import { useEffect, useId, useRef } from 'react'
+import { createContext, use, useEffect, useId, useRef } from 'react'
 import type { MenuCommand } from '#shared/shell-bridge.ts'
 
 export interface AppCommand {
@@ -7,6 +7,8 @@ export interface AppCommand {
   keys?: string
   /** Its key works only while the review has the focus. */
   inReview?: true
+  /** In a code editor its key keeps the meaning that it has there. */
+  leavesEditors?: true
   /** Its item in the application menu. */
   menu?: MenuCommand
   run(): unknown
@@ -14,11 +16,14 @@ export interface AppCommand {
 
 const offered = new Map<string, { current: (AppCommand | false | undefined)[] }>()
 
+/** False around a part of the page that the keys are not for. */
+export const OffersCommands = createContext(true)
+
 /** Offers commands in the palette, and by their keys, for as long as the component is on screen. */
 export function useCommands(commands: (AppCommand | false | undefined)[]): void {
   const id = useId()
   const latest = useRef(commands)
-  latest.current = commands
+  latest.current = use(OffersCommands) ? commands : []
   useEffect(() => {
     offered.set(id, latest)
     return () => void offered.delete(id)

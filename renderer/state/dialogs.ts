@@ -49,6 +49,7 @@ export type OpenDialog =
         | 'commit-message'
       sessionId: string
     }
+  | { name: 'request'; sessionId: string; approvalId: string }
   | { name: 'archive'; sessionId: string; plan: ArchivePlan }
   | { name: 'redo'; sessionId: string; plan: RestorePlan }
   /** With `message`, it is edited and sent again from the checkpoint. */

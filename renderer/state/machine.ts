@@ -27,7 +27,7 @@ export function pickMachine(machine?: string): void {
 
 function wantedMachine(): string | undefined {
   const { overview, sessions = {}, machine } = useHost.getState()
-  const { link, sessionId, attempts } = routeOf(location.hash)
+  const { link, sideBySide, sessionId = sideBySide?.[0], attempts } = routeOf(location.hash)
   if (sessionId) return sessions[sessionId]?.machine
   if (attempts) return Object.values(sessions).find((one) => one.attempts === attempts)?.machine
   if (link === links.board) return chosenRepository(overview, getPreference(CHOSEN_REPOSITORY))?.machine

@@ -8,6 +8,11 @@ const usePreferences = create<Record<string, string>>(() => ({}))
 const unsaved = new Set<string>()
 let saving = false
 
+/** The rest may differ from window to window while they are open. */
+const SHARED = /^(theme$|seen\.)/
+const otherWindows = new BroadcastChannel('preferences')
+otherWindows.onmessage = ({ data }) => usePreferences.setState(data)
+
 export async function loadPreferences(client: HostClient): Promise<void> {
   const stored = await client.preferences.all()
   usePreferences.setState(Object.fromEntries(Object.entries(stored).filter(([key]) => !unsaved.has(key))))
@@ -37,7 +42,9 @@ export function getPreference(key: string): string {
 }
 
 export function setPreference(key: string, value: string): void {
+  if (value === getPreference(key)) return
   usePreferences.setState({ [key]: value })
+  if (SHARED.test(key)) otherWindows.postMessage({ [key]: value })
   unsaved.add(key)
   const { connection } = useHost.getState()
   if (connection) void save(connection.client)

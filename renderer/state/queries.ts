@@ -57,7 +57,9 @@ interface Query<Data> {
   queryFn: QueryFunction<Data>
 }
 
-interface When {
+const KEPT_MS = 60_000
+
+interface When<Data> {
   /** What the answer depends on besides its input. It is asked for again when this changes. */
   version?: unknown
   /** While this is false there is no answer. */
@@ -68,12 +70,14 @@ interface When {
   followsDisk?: boolean
   /** For an input that changes fast. It is asked for once that has stopped for this long. */
   restMs?: number
+  /** An answer that cannot go out of date is kept a while, for when it is scrolled back to. */
+  isFinal?(answer: Data): boolean
 }
 
 /** Asks the machine that the page is about. The last answer stays until the next has come. */
 export function useHostQuery<Data>(
   query: (api: Api, client: HostClient) => Query<Data>,
-  { version, enabled = true, onFocus, followsDisk, restMs }: When = {},
+  { version, enabled = true, onFocus, followsDisk, restMs, isFinal }: When<Data> = {},
 ) {
   const { client, api, place } = useMachineApi()
   const { queryKey, queryFn } = query(api, client)
@@ -85,6 +89,11 @@ export function useHostQuery<Data>(
       return { answer: enabled ? await queryFn(context) : undefined }
     },
     meta: { onFocus, followsDisk },
+    gcTime: isFinal ? KEPT_MS : 0,
+    staleTime: ({ state }) => {
+      const answer = state.data?.answer
+      return answer !== undefined && isFinal?.(answer) ? Number.POSITIVE_INFINITY : 0
+    },
   })
   return {
     data: error ? undefined : data?.answer,

@@ -1,18 +1,19 @@
 import type { LucideIcon } from 'lucide-react'
+import { ChevronDown } from 'lucide-react'
 import { Popover } from 'radix-ui'
 import { type ReactNode, useState } from 'react'
 import { classes } from './classes.ts'
 import { Menu, MenuItem } from './menu.tsx'
 
 export const pillLook =
-  'inline-flex h-6 max-w-[min(16rem,100%)] min-w-0 items-center gap-1.5 rounded-full border px-2.5 text-xs text-muted hover:border-line-strong hover:text-ink'
+  'inline-flex h-6 max-w-[min(16rem,100%)] min-w-0 items-center gap-1.5 rounded-md border px-2.5 text-xs text-muted hover:border-line-strong hover:text-ink'
 
 interface PickerProps {
   label: string
-  icon: LucideIcon
+  icon?: LucideIcon
   shown: string
   warn?: boolean
-  /** It has its default value, so in a narrow row the icon stands alone. */
+  /** In a narrow row the icon stands alone. */
   isUsual?: boolean
   onOpen?(): void
   /** Mounted only while the picker is open, so it may load its options. */
@@ -42,15 +43,15 @@ export function Picker({
     <Popover.Root open={open} onOpenChange={toggle}>
       <Popover.Trigger
         aria-label={`${label}: ${shown}`}
-        title={isUsual ? shown : undefined}
+        title={`${label}: ${shown}`}
         className={classes(
-          pillLook,
-          'data-[state=open]:border-line-strong data-[state=open]:text-ink',
-          warn && 'border-warn-line text-warn!',
+          'inline-flex h-[26px] max-w-[min(16rem,100%)] min-w-7 items-center gap-1.5 rounded-md px-1.5 text-xs text-muted hover:bg-raised hover:text-ink data-[state=open]:bg-raised data-[state=open]:text-ink',
+          warn && 'text-warn!',
         )}
       >
-        <Icon aria-hidden size={12} className="shrink-0" />
-        <span className={classes('truncate', isUsual && '@max-sm:hidden')}>{shown}</span>
+        {Icon && <Icon aria-hidden size={13} className="shrink-0" />}
+        <span className={classes('truncate', isUsual && '@max-lg:hidden')}>{shown}</span>
+        <ChevronDown aria-hidden size={11} className="-ml-0.5 shrink-0 opacity-70 @max-lg:hidden" />
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Content

@@ -12,14 +12,21 @@ interface Toast {
 }
 
 const SHOWN_MS = 8000
+const FAILURE_SHOWN_MS = 20_000
 
 const useToast = create<{ toast?: Toast }>(() => ({}))
 export const dismissToast = () => useToast.setState({ toast: undefined })
 
-/** One at a time. A failure stays until it is dismissed. */
+/** One at a time. It stays while the pointer or the focus is on it. */
 export function showToast(toast: Toast): void {
   useToast.setState({ toast })
-  if (!toast.failed) setTimeout(() => useToast.getState().toast === toast && dismissToast(), SHOWN_MS)
+  const wait = () => setTimeout(end, toast.failed ? FAILURE_SHOWN_MS : SHOWN_MS)
+  function end() {
+    if (useToast.getState().toast !== toast) return
+    if (document.querySelector('[data-toast]:is(:hover, :focus-within)')) wait()
+    else dismissToast()
+  }
+  wait()
 }
 
 export function showFailure(error: unknown): void {
@@ -29,8 +36,8 @@ export function showFailure(error: unknown): void {
 export function Toasts() {
   const toast = useToast((state) => state.toast)
   return (
-    // Over the middle of the status bar, clear of the buttons at the foot of a form.
-    <div role="status" className="fixed bottom-0.5 left-1/2 z-30 w-max max-w-[80vw] -translate-x-1/2">
+    // In the corner, which has neither the composer nor a header's buttons.
+    <div role="status" data-toast className="fixed right-5 bottom-16 z-30 w-max max-w-[min(28rem,42vw)]">
       {toast && (
         <div
           className={classes(

@@ -2,7 +2,7 @@ import { eventIterator, type } from '@orpc/contract'
 import { z } from 'zod'
 import { MOST_NEIGHBOURS } from '../comment-place.ts'
 import type { Problem } from '../problem.ts'
-import type { Changes, FileDiff, Flag, GroupMember } from '../review.ts'
+import type { Changes, FileDiff, Flag, GroupMember, Undone } from '../review.ts'
 import { ofSession } from './common.ts'
 import { bySession } from './routes.ts'
 
@@ -102,7 +102,9 @@ export const review = {
   follow: bySession.input(ofSession).output(eventIterator(type<FollowedDisk>())),
   decide: bySession.input(decisionRequest).output(type<DecisionResult>()),
   /** The latest decision that still stands, when none is named. */
-  undo: bySession.input(ofSession.extend({ decisionId: z.string().optional() })).output(type<Changes>()),
+  undo: bySession
+    .input(ofSession.extend({ decisionId: z.string().optional() }))
+    .output(type<Changes & { undone: Undone }>()),
   /** Returns the version that names the saved text, for a later save to start from. */
   save: bySession.input(edit).output(type<string>()),
   comment: bySession.input(comment).output(type<void>()),

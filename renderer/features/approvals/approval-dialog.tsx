@@ -25,7 +25,7 @@ import { Offers } from './offers.tsx'
 import { ServerForm } from './server-form.tsx'
 
 /** Not modal, and with no shortcut: it takes no focus, so no key meant for a text box can answer it. */
-export function ApprovalDialog(props: ApprovalProps) {
+export function ApprovalDialog({ standsAlone, ...props }: ApprovalProps & { standsAlone?: boolean }) {
   const { request } = props.approval
   const waiting = props.session.chat.approvals.length - 1
   const [editing, setEditing] = useState(false)
@@ -34,14 +34,15 @@ export function ApprovalDialog(props: ApprovalProps) {
   useEffect(
     () => () => {
       if (byKeyboard.current && document.activeElement === document.body)
-        document.querySelector<HTMLElement>('textarea[aria-label=Message]')?.focus()
+        document.querySelector<HTMLElement>('textarea[aria-label=Message]:not([data-aside] *)')?.focus()
     },
     [],
   )
   const Icon = request.kind === 'question' || request.kind === 'form' ? MessageCircleQuestion : ShieldAlert
   return (
+    // biome-ignore lint/a11y: the role is one of two that take these
     <div
-      role="dialog"
+      role={standsAlone ? 'group' : 'dialog'}
       onClickCapture={ignoreSecondClick}
       onKeyDown={() => {
         byKeyboard.current = true
@@ -57,7 +58,7 @@ export function ApprovalDialog(props: ApprovalProps) {
         )}
       </h2>
       {request.kind === 'question' ? (
-        <Question {...props} request={request} />
+        <Question {...props} request={request} standsAlone={standsAlone} />
       ) : request.kind === 'form' ? (
         <ServerForm
           form={request}
@@ -135,8 +136,10 @@ function Permission({ onEdit, ...props }: ApprovalProps & { onEdit(): void }) {
 
 function Question({
   request,
+  standsAlone,
   ...props
-}: ApprovalProps & { request: ApprovalRequest & { kind: 'question' } }) {
+}: ApprovalProps & { request: ApprovalRequest & { kind: 'question' }; standsAlone?: boolean }) {
+  const [feedback, setFeedback] = useDraft(reasonDraftOf(props))
   return (
     <>
       <p className="max-h-[28vh] overflow-y-auto break-words whitespace-pre-wrap">{request.question}</p>
@@ -146,7 +149,22 @@ function Question({
           <ActionButton action={() => answer(props, { allow: false })}>Let it decide</ActionButton>
         )}
       </div>
-      <p className="text-xs text-muted">Or type your answer below.</p>
+      {standsAlone ? (
+        <input
+          aria-label="Your answer"
+          placeholder="Or type your answer, and press Enter"
+          value={feedback}
+          onChange={(event) => setFeedback(event.target.value)}
+          onKeyDown={(event) =>
+            isSubmitKey(event) &&
+            feedback.trim() &&
+            answer(props, { allow: true, feedback }).catch(showFailure)
+          }
+          className={inputLook}
+        />
+      ) : (
+        <p className="text-xs text-muted">Or type your answer below.</p>
+      )}
     </>
   )
 }

@@ -108,6 +108,11 @@ function Attempt({ session, position }: { session: Session; position: number }) 
             {diff ? <DiffBlock diff={diff} /> : <p className="text-muted">Not shown as text.</p>}
           </div>
         ))}
+        {patches[0] && changes && changes.files > patches.length && (
+          <p className="text-muted">
+            And {count(changes.files - patches.length, 'more file')}. Open the session to see all.
+          </p>
+        )}
       </div>
     </section>
   )

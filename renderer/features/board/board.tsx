@@ -1,92 +1,85 @@
+import { Columns3, List } from 'lucide-react'
+import { useEffect, useRef, useState } from 'react'
 import type { Session } from '#shared/session.ts'
+import { count } from '#shared/words.ts'
 import { useCommands } from '../../state/commands.ts'
-import { openDialog } from '../../state/dialogs.ts'
 import { useSessions } from '../../state/host-state.ts'
-import { ActionButton } from '../../ui/action-button.tsx'
+import { usePreference } from '../../state/preferences.ts'
 import { Button } from '../../ui/button.tsx'
-import { GradualList } from '../../ui/gradual-list.tsx'
-import { useLandable } from '../landing/land-dialog.tsx'
-import { StandingMark, standingOf, standings } from '../status/standing.tsx'
-import { BoardBar, useFilters } from './board-bar.tsx'
+import { groupBy } from '../../ui/group-by.ts'
+import { showToast } from '../../ui/toasts.tsx'
+import { Scroller } from '../../ui/virtual-list.tsx'
+import { standingOf } from '../status/standing.tsx'
 import { BoardOpening } from './board-opening.tsx'
-import { archiveEach } from './bulk-actions.ts'
-import { SessionCard } from './session-card.tsx'
+import { FilterPicker, useFilters } from './filters.tsx'
+import { Columns, Rows } from './groups.tsx'
+import { SelectionBar, select } from './selection.tsx'
 
-const whenEmpty = {
-  'needs-you': 'Approvals and failures wait here.',
-  working: 'Agents show here once you give them a task.',
-  review: 'Finished work lands here for review.',
-  'pull-request': 'Press Create PR in a session to send its work.',
-}
+const VIEWS = { '': { name: 'Columns', Icon: Columns3 }, list: { name: 'List', Icon: List } }
 
 export function Board() {
-  const filters = useFilters(useSessions())
-  const sessions = filters.shown
-  const canLand = useLandable().length > 0
-  const land = () => openDialog({ name: 'land' })
-  useCommands([canLand && { title: 'Land several sessions…', run: land }])
+  const all = useSessions()
+  const { filters, shown, clear } = useFilters(all)
+  const [view, setView] = usePreference('board.view')
+  const [scroller, setScroller] = useState<HTMLElement | null>(null)
+  useNoticeOfHidden(all, shown, clear)
+  useCommands([
+    { title: `Show the board as ${view ? 'columns' : 'a list'}`, run: () => setView(view ? '' : 'list') },
+  ])
+  const groups = Object.fromEntries(groupBy(shown, standingOf))
   return (
-    <div className="@container h-full overflow-y-auto">
-      <div className="mx-auto max-w-[2000px] space-y-6 px-6 py-5">
-        <h1 className="sr-only">Board</h1>
-        <BoardOpening />
-        <BoardBar {...filters} />
-        <div className="grid grid-cols-2 gap-x-4 gap-y-6 @4xl:grid-cols-4">
-          {(Object.keys(whenEmpty) as (keyof typeof whenEmpty)[]).map((standing) => {
-            const { title } = standings[standing]
-            const cards = sessions.filter((session) => standingOf(session) === standing)
-            return (
-              <section key={standing} aria-label={title} className="min-w-0 space-y-2.5">
-                <header className="flex h-[26px] items-center justify-between">
-                  <h2 className="flex items-center gap-2 px-0.5 font-semibold whitespace-nowrap">
-                    <span aria-hidden className="flex">
-                      <StandingMark standing={standing} />
-                    </span>
-                    {title} <span className="font-normal text-muted">{cards.length}</span>
-                  </h2>
-                  {standing === 'review' && canLand && (
-                    <Button variant="quiet" className="px-1.5!" aria-label="Land several…" onClick={land}>
-                      Land…
-                    </Button>
-                  )}
-                </header>
-                <Cards sessions={cards} />
-                {cards.length === 0 && (
-                  <p className="rounded-xl border border-dashed px-3 py-5 text-center text-xs text-muted">
-                    {whenEmpty[standing]}
-                  </p>
-                )}
-              </section>
-            )
-          })}
+    <div className="flex h-full flex-col">
+      <header className="flex h-11 shrink-0 items-center gap-1 border-b pr-3 pl-4">
+        <h1 className="font-semibold">Board</h1>
+        <p className="ml-1 flex-1 truncate text-muted">
+          {count(shown.length, 'session')}
+          {shown.length < all.length && `, ${all.length - shown.length} hidden`}
+        </p>
+        {shown.length > 1 && (
+          <Button variant="quiet" onClick={() => select([])}>
+            Select
+          </Button>
+        )}
+        <FilterPicker filters={filters} />
+        {Object.entries(VIEWS).map(([value, { name, Icon }]) => (
+          <Button
+            key={value}
+            variant="quiet"
+            aria-pressed={value === view}
+            className="aria-pressed:bg-selected aria-pressed:text-ink"
+            onClick={() => setView(value)}
+          >
+            <Icon aria-hidden size={13} />
+            {name}
+          </Button>
+        ))}
+      </header>
+      <div ref={setScroller} className="@container min-h-0 flex-1 overflow-y-auto">
+        <div className="mx-auto max-w-[2000px]">
+          <div className="space-y-3 px-4 py-3">
+            <BoardOpening />
+          </div>
+          <Scroller value={scroller}>
+            {view ? <Rows groups={groups} /> : <Columns groups={groups} />}
+          </Scroller>
         </div>
-        <Merged sessions={sessions.filter((session) => standingOf(session) === 'merged')} />
       </div>
+      <SelectionBar shown={shown} />
     </div>
   )
 }
 
-function Cards({ sessions }: { sessions: Session[] }) {
-  return (
-    <GradualList items={sessions}>
-      {(session) => <SessionCard key={session.id} session={session} />}
-    </GradualList>
-  )
-}
-
-function Merged({ sessions }: { sessions: Session[] }) {
-  if (sessions.length === 0) return null
-  return (
-    <section aria-label="Merged" className="space-y-2.5 border-t pt-4">
-      <header className="flex items-center justify-between">
-        <h2 className="px-0.5 font-semibold">
-          Merged <span className="pl-1 font-normal text-muted">{sessions.length}</span>
-        </h2>
-        <ActionButton action={() => archiveEach(sessions)}>Archive them</ActionButton>
-      </header>
-      <div className="grid grid-cols-2 gap-x-4 gap-y-2.5 @4xl:grid-cols-4">
-        <Cards sessions={sessions} />
-      </div>
-    </section>
-  )
+/** A new session that the filter hides would seem not to have started. */
+function useNoticeOfHidden(all: Session[], shown: Session[], showAll: () => void): void {
+  const newest = Math.max(0, ...all.map(({ createdAt }) => createdAt))
+  const known = useRef(newest)
+  useEffect(() => {
+    const hidden = all.find((one) => one.createdAt > known.current && !one.scratch && !shown.includes(one))
+    known.current = Math.max(known.current, newest)
+    if (hidden)
+      showToast({
+        message: `Started “${hidden.title}”. The filter hides it.`,
+        action: { label: 'Show all', run: showAll },
+      })
+  })
 }

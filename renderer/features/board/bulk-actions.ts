@@ -3,7 +3,7 @@ import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { host } from '../../state/host-state.ts'
 import { showFailure, showToast } from '../../ui/toasts.tsx'
-import { unarchive } from '../worktrees/archive.tsx'
+import { archive, unarchive } from '../worktrees/archive.tsx'
 
 type Act = (id: string) => Promise<unknown>
 
@@ -23,11 +23,26 @@ export async function actOnEach(sessions: Session[], act: Act): Promise<void> {
   if (faults) showToast({ message: faults })
 }
 
+/** One that would lose files is left for the user to look at. */
 export async function archiveEach(sessions: Session[]): Promise<void> {
-  const { done, faults } = await tryEach(sessions, (id) => host().worktrees.archive({ id }))
+  const held: Session[] = []
+  const { done, faults } = await tryEach(sessions, (id) =>
+    host()
+      .worktrees.archive({ id })
+      .catch((error) => {
+        if (error.code !== 'archive-would-lose') throw error
+        held.push(...sessions.filter((one) => one.id === id))
+        throw new Error('It has ignored files that an archive cannot keep.')
+      }),
+  )
+  const [first] = held
   const undo = { label: 'Undo', run: () => Promise.all(done.map(unarchive)).catch(showFailure) }
   showToast({
     message: `Archived ${count(done.length, 'session')}. ${faults}`.trim(),
-    action: done[0] ? undo : undefined,
+    action: first
+      ? { label: 'Show them…', run: () => archive(first).catch(showFailure) }
+      : done[0]
+        ? undo
+        : undefined,
   })
 }

@@ -4,12 +4,12 @@ import { count, listed } from '#shared/words.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
-import { ActionMenu } from '../../ui/action-menu.tsx'
+import { ActionMenu, type MenuAction } from '../../ui/action-menu.tsx'
 import { showToast } from '../../ui/toasts.tsx'
 import { Waiting } from '../../ui/waiting.tsx'
 
-/** What a model can do with all of the changes. */
-export function ChangeActions({ session: { id } }: { session: Session }) {
+/** What a model can do with all of the changes, and the ways of `viewing` them. */
+export function ChangeActions({ session: { id }, viewing }: { session: Session; viewing: MenuAction[] }) {
   const [reviewing, setReviewing] = useState(false)
   async function review() {
     setReviewing(true)
@@ -26,7 +26,7 @@ export function ChangeActions({ session: { id } }: { session: Session }) {
     ...(reviewing ? [] : [{ title: 'Review the changes with the model', run: review }]),
     { title: 'Generate a commit message', run: () => openDialog({ name: 'commit-message', sessionId: id }) },
   ]
-  useCommands(actions)
+  useCommands([...viewing, ...actions])
   return (
     <>
       {reviewing && (
@@ -34,7 +34,7 @@ export function ChangeActions({ session: { id } }: { session: Session }) {
           <Waiting>Reviewing</Waiting>
         </div>
       )}
-      <ActionMenu label="More on the changes" groups={[actions]} />
+      <ActionMenu label="More on the changes" groups={[viewing, actions]} />
     </>
   )
 }

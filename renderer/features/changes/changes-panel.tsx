@@ -1,5 +1,6 @@
 import { FileDiff } from 'lucide-react'
-import { useRef } from 'react'
+import { useRef, useState } from 'react'
+import { flushSync } from 'react-dom'
 import type { FollowedDisk } from '#shared/contract/review.ts'
 import type { Scope, UncoveredPath } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
@@ -8,28 +9,25 @@ import { uncoveredReasons } from '#shared/wording.ts'
 import { listed } from '#shared/words.ts'
 import { useCommands } from '../../state/commands.ts'
 import { useReviewFocus } from '../../state/key-focus.ts'
-import { usePreference } from '../../state/preferences.ts'
 import { Button } from '../../ui/button.tsx'
 import { Caution } from '../../ui/caution.tsx'
 import { classes } from '../../ui/classes.ts'
 import { WithCode } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
-import { inputLook } from '../../ui/field.tsx'
 import { PathList } from '../../ui/path-list.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
-import { Segmented } from '../../ui/segmented.tsx'
 import { Waiting } from '../../ui/waiting.tsx'
-import { ChecksLink } from '../checks/checks-link.tsx'
 import { CollisionNotes } from '../collisions/collision-notes.tsx'
 import { CommentForms } from '../comments/comment-form.tsx'
 import { isDisplacement, RecoverButtons } from '../worktrees/recover.tsx'
-import { ChangeActions } from './change-actions.tsx'
-import { FileList } from './file-list.tsx'
-import { FileView } from './file-view.tsx'
-import { reviewProgress } from './progress.ts'
-import { RangePickers, ScopePicker } from './scope-picker.tsx'
+import { FileEditor } from './file-editor.tsx'
+import { DiffPage } from './page/diff-page.tsx'
+import { DiffLayout } from './page/rows.tsx'
+import { Rail } from './rail.tsx'
+import { RangePickers } from './scope-picker.tsx'
 import { SubmoduleChanges } from './submodule-changes.tsx'
+import { Toolbar, useDiffLayout } from './toolbar.tsx'
 import { UnknownAuthorDialog } from './unknown-author-dialog.tsx'
 import { type ChangesView, useChanges } from './use-changes.ts'
 import { useDecisions } from './use-decisions.ts'
@@ -37,119 +35,97 @@ import { useFileEdit } from './use-file-edit.ts'
 
 export function ChangesPanel({ session, disk }: { session: Session; disk: FollowedDisk }) {
   const view = useChanges(session, disk.interruption)
-  const watchProblem = disk.problem
-  const { scope, changes, files, file } = view
+  const { scope, changes, sections, file, editor } = view
   const isPast = typeof scope === 'object'
-  const edit = useFileEdit(session.id, view, !isPast && session.workspace.gitDir !== undefined)
+  const edit = useFileEdit(
+    session.id,
+    view,
+    editor !== undefined && !isPast && session.workspace.gitDir !== undefined,
+  )
   const decisions = useDecisions(session, view, edit.text !== undefined)
-  const [layout, setLayout] = usePreference('layout.diff')
-  const sideBySide = layout === 'split'
-  const filterBox = useRef<HTMLInputElement>(null)
-  const hasFiles = changes !== undefined && changes.files.length > 0
-  useCommands([
-    {
-      title: sideBySide ? 'Show diffs inline' : 'Show diffs side by side',
-      run: () => setLayout(sideBySide ? 'inline' : 'split'),
-    },
-    hasFiles && {
-      title: 'Filter the changed files',
-      keys: 'F',
-      inReview: true,
-      run: () => filterBox.current?.select(),
-    },
-  ])
-  const undecidable = !decisions.canDecideAll || decisions.mustWait
+  const viewing = useDiffLayout()
+  const [rail, filterBox] = [useRef<HTMLDivElement>(null), useRef<HTMLInputElement>(null)]
+  // Until the user says, the pane's width decides.
+  const [showsRail, setShowsRail] = useState<boolean>()
+  const hasFiles = Boolean(changes?.files[0] ?? sections[0])
+  function filter() {
+    flushSync(() => setShowsRail(true))
+    filterBox.current?.select()
+  }
+  useCommands([hasFiles && { title: 'Filter the changed files', keys: 'F', inReview: true, run: filter }])
   const review = useReviewFocus()
+
+  const notes = (
+    <div className="space-y-1.5 px-2.5 pt-2.5 text-xs empty:hidden">
+      {changes?.interruption && (
+        <Caution>
+          <WithCode>{changes.interruption}</WithCode>
+        </Caution>
+      )}
+      <CollisionNotes session={session} />
+      {disk.problem && changes && <Caution>{disk.problem.message}</Caution>}
+      {changes && <SubmoduleChanges id={session.id} changes={changes.inSubmodules} />}
+      {changes && changes.uncovered.length > 0 && <Uncovered paths={changes.uncovered} />}
+    </div>
+  )
   return (
-    <div ref={review} data-review tabIndex={-1} className="flex h-full flex-col outline-none">
-      <div className="@container flex flex-wrap items-center gap-2 px-4 pt-2.5 pb-2">
-        <ScopePicker session={session} scope={scope} />
-        {!isPast && (
-          <div className="flex min-w-0 flex-1 items-center gap-2 empty:hidden @max-lg:order-last @max-lg:basis-full">
-            {changes?.totals.files ? (
-              <p className="truncate text-xs text-muted first-letter:uppercase">
-                {reviewProgress(changes.totals)}
-              </p>
-            ) : null}
-            <ChecksLink session={session} />
-          </div>
-        )}
-        {hasFiles && !isPast && (
-          <div className="ml-auto flex gap-2">
-            <Button disabled={undecidable} onClick={() => decisions.decideAll('reject')}>
-              Reject {decisions.bulkName}
-            </Button>
-            <Button disabled={undecidable} onClick={() => decisions.decideAll('accept')}>
-              Accept {decisions.bulkName}
-            </Button>
-            <ChangeActions session={session} />
-          </div>
-        )}
-      </div>
-      {isPast && <RangePickers session={session} range={scope} />}
-      {hasFiles && (
-        <div className="flex gap-2 px-4 pb-2">
-          <input
-            ref={filterBox}
-            aria-label="Filter files"
-            placeholder="Filter files"
-            value={view.filter}
-            onChange={(event) => view.setFilter(event.target.value)}
-            onKeyDown={(event) => event.key === 'Enter' && event.currentTarget.blur()}
-            className={classes(inputLook, 'h-[26px] text-xs')}
-          />
-          <Segmented
-            label="Diff layout"
-            value={sideBySide ? 'split' : 'inline'}
-            options={{ inline: 'Inline', split: 'Side by side' }}
-            onChange={setLayout}
-          />
-        </div>
-      )}
-      <div className="space-y-1.5 px-4 pb-2 empty:hidden">
-        {changes?.interruption && (
-          <Caution>
-            <WithCode>{changes.interruption}</WithCode>
-          </Caution>
-        )}
-        <CollisionNotes session={session} />
-        {watchProblem && changes && <Caution>{watchProblem.message}</Caution>}
-        {changes && <SubmoduleChanges id={session.id} changes={changes.inSubmodules} />}
-        {changes && changes.uncovered.length > 0 && <Uncovered paths={changes.uncovered} />}
-      </div>
-      {file ? (
-        <>
-          <FileList
-            files={files}
-            selected={file.path}
-            unsaved={view.unsaved}
-            marksAccepted={scope === 'session'}
-            onSelect={view.select}
-          />
-          <FileView
-            key={file.path}
-            session={session}
-            view={view}
-            file={file}
-            decisions={decisions}
-            edit={edit}
-            sideBySide={sideBySide}
-          />
-        </>
-      ) : (
-        <div className="min-h-0 flex-1">
-          <NoFile session={session} view={view} />
-        </div>
-      )}
-      <CommentForms
-        sessionId={session.id}
-        shown={{
-          path: file?.path,
-          text: view.diff?.content.kind === 'text' ? view.diff.content.after : undefined,
-        }}
-        listed={files}
-        onShow={view.select}
+    <div ref={review} data-review tabIndex={-1} className="@container flex h-full flex-col outline-none">
+      <Toolbar
+        {...{ session, view, decisions, viewing }}
+        onRail={() => setShowsRail(!rail.current?.checkVisibility())}
       />
+      {isPast && <RangePickers session={session} range={scope} />}
+      <div className="flex min-h-0 flex-1">
+        {hasFiles && (
+          <div
+            ref={rail}
+            className={classes(
+              'w-44 shrink-0 flex-col border-r @5xl:w-60',
+              showsRail === undefined ? 'hidden @xl:flex' : showsRail ? 'flex' : 'hidden',
+            )}
+          >
+            <input
+              ref={filterBox}
+              aria-label="Filter files"
+              placeholder="Filter files"
+              value={view.filter}
+              onChange={(event) => view.setFilter(event.target.value)}
+              onKeyDown={(event) => event.key === 'Enter' && event.currentTarget.blur()}
+              className="m-1.5 h-6 rounded-md bg-transparent px-2 text-xs -outline-offset-1"
+            />
+            <Rail view={view} />
+          </div>
+        )}
+        <div className="relative flex min-w-0 flex-1 flex-col">
+          {editor && file ? (
+            <FileEditor
+              key={file.path}
+              {...{ session, view, file, decisions, edit }}
+              sideBySide={viewing.layout.sideBySide}
+            />
+          ) : sections[0] ? (
+            <DiffLayout value={viewing.layout}>
+              <DiffPage {...{ session, view, decisions, notes }} />
+            </DiffLayout>
+          ) : (
+            <>
+              <div className="max-h-2/3 overflow-y-auto">{notes}</div>
+              <div className="min-h-0 flex-1">
+                <NoFile session={session} view={view} />
+              </div>
+            </>
+          )}
+          <CommentForms
+            sessionId={session.id}
+            shown={{
+              path: file?.path,
+              text: view.diff?.content.kind === 'text' ? view.diff.content.after : undefined,
+            }}
+            listed={changes?.files ?? []}
+            onShow={view.select}
+          />
+        </div>
+      </div>
       {decisions.doubtfulPaths && (
         <UnknownAuthorDialog paths={decisions.doubtfulPaths} onAnswer={decisions.settleDoubt} />
       )}

@@ -1,10 +1,12 @@
 import { use, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import type { LineRange, TextContent } from '#shared/review.ts'
+import { useTheme } from '../../state/theme.ts'
 import { EditorAids } from '../editor/editor-aids.tsx'
 import { asGitLines, hunksByModel } from '../editor/host-diff.ts'
 import { reloading, replaceText, selectedLines } from '../editor/line-edits.ts'
-import { colourNow, commonOptions, editor, loadLanguageOf, useThemeChanges } from '../editor/monaco.ts'
+import { colourNow, commonOptions, editor, loadLanguageOf } from '../editor/monaco.ts'
 import { type Inset, Insets } from './insets.tsx'
+import type { EditorRequest } from './use-changes.ts'
 import type { FileEdit } from './use-file-edit.ts'
 
 interface DiffEditorProps {
@@ -17,8 +19,7 @@ interface DiffEditorProps {
   /** Kept in sight whenever it changes. */
   currentLine?: number
   onSelect(lines?: LineRange): void
-  /** The working side has taken the keyboard, or let it go. */
-  onCaret(present: boolean): void
+  request?: EditorRequest
 }
 
 const options: editor.IStandaloneDiffEditorConstructionOptions = {
@@ -63,7 +64,7 @@ export default function DiffEditor(props: DiffEditorProps) {
   const folding = content.changed.length <= MOST_HUNKS_FOLDED
   const sideBySide = props.sideBySide || !folding || removed > MOST_REMOVED_LINES_INLINE
   const language = use(loadLanguageOf(path))
-  const themeChanges = useThemeChanges()
+  const theme = useTheme()
   const container = useRef<HTMLDivElement>(null)
   const [view, setView] = useState<editor.IStandaloneDiffEditor>()
   const [model, setModel] = useState<editor.ITextModel>()
@@ -113,7 +114,7 @@ export default function DiffEditor(props: DiffEditorProps) {
       original.dispose()
       modified.dispose()
     }
-  }, [view, content, language, edit.discards, themeChanges])
+  }, [view, content, language, edit.discards, theme])
 
   // The draft also changes in another window, and comes back when the session is unarchived.
   useLayoutEffect(() => {
@@ -126,8 +127,6 @@ export default function DiffEditor(props: DiffEditorProps) {
     const working = view?.getModifiedEditor()
     const listeners = [
       working?.onDidChangeCursorSelection(() => latest.current.onSelect(selectedLines(working))),
-      working?.onDidFocusEditorText(() => latest.current.onCaret(true)),
-      working?.onDidBlurEditorText(() => latest.current.onCaret(false)),
       // Lines picked by their numbers are for commenting on, so the next key is a command and not typing.
       working?.onMouseUp(({ target }) => {
         if (target.type === editor.MouseTargetType.GUTTER_LINE_NUMBERS)
@@ -136,9 +135,17 @@ export default function DiffEditor(props: DiffEditorProps) {
     ]
     return () => {
       for (const listener of listeners) listener?.dispose()
-      latest.current.onCaret(false)
     }
   }, [view])
+
+  const { line: caretLine, chats } = props.request ?? {}
+  useEffect(() => {
+    const working = view?.getModifiedEditor()
+    if (!working || !caretLine) return
+    working.setPosition({ lineNumber: caretLine, column: Number.MAX_SAFE_INTEGER })
+    working.revealLineInCenter(caretLine, editor.ScrollType.Immediate)
+    working.focus()
+  }, [view, caretLine])
 
   useEffect(() => {
     const working = view?.getModifiedEditor()
@@ -175,7 +182,13 @@ export default function DiffEditor(props: DiffEditorProps) {
       <div ref={container} className="min-h-0 flex-1" />
       {view && model && <Insets view={view.getModifiedEditor()} model={model} insets={insets} />}
       {view && model && edit.editable && (
-        <EditorAids id={props.sessionId} path={path} view={view.getModifiedEditor()} model={model} />
+        <EditorAids
+          id={props.sessionId}
+          path={path}
+          view={view.getModifiedEditor()}
+          model={model}
+          opensChat={chats}
+        />
       )}
     </div>
   )

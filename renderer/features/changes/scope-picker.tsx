@@ -1,4 +1,4 @@
-import { ArrowRight, GitCompareArrows, History } from 'lucide-react'
+import { ArrowRight, History } from 'lucide-react'
 import type { CheckpointEntry } from '#shared/checkpoint.ts'
 import type { Scope } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
@@ -32,7 +32,7 @@ export function ScopePicker({ session: { id }, scope }: { session: Session; scop
   useCommands(choices)
   const chosen = typeof scope === 'object' ? 'between' : scope
   return (
-    <Picker label="Scope" icon={GitCompareArrows} shown={names[chosen]}>
+    <Picker label="Scope" shown={names[chosen]}>
       {() =>
         choices.map(({ name, run }) => (
           <MenuItem
@@ -52,7 +52,7 @@ export function RangePickers({ session, range }: { session: Session; range: Extr
   const { data = [] } = useCheckpoints(session)
   const show = (change: Partial<typeof range>) => showChanges(session.id, { ...range, ...change })
   return (
-    <div className="flex min-w-0 items-center gap-1.5 px-4 pb-2">
+    <div className="flex min-w-0 items-center gap-1.5 border-b px-2 py-1">
       <CheckpointPicker
         label="First checkpoint"
         all={data}

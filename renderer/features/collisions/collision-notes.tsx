@@ -48,6 +48,12 @@ function namingFiles(collision: Collision, session: Session): Finding {
   }
 }
 
+/** Only a real conflict earns a place on a card. */
+export function useConflictFinding(session: Session): Finding | undefined {
+  const some = useCollisions(session.id).filter(conflicts)
+  return some[0] && findingOf(some, session)
+}
+
 export function CollisionLines({ session }: { session: Session }) {
   const all = useCollisions(session.id)
   return [all.filter(conflicts), all.filter((one) => !conflicts(one))]
@@ -85,34 +91,42 @@ export async function updateFromBase(session: Session, resolve = false): Promise
 export function CollisionNotes({ session }: { session: Session }) {
   const all = useCollisions(session.id).toSorted((a, b) => Number(conflicts(b)) - Number(conflicts(a)))
   if (all.length === 0) return null
-  return (
-    <section aria-label="Collisions" className="max-h-64 space-y-1 overflow-y-auto text-xs">
-      {all.map((collision) => (
-        <div
-          key={collision.sessions.join()}
-          className={classes('rounded-md px-2.5', conflicts(collision) && 'bg-warn-wash py-1.5')}
-        >
-          <Disclosure summary={<FindingLine {...namingFiles(collision, session)} />}>
-            <div className="space-y-2">
-              {collision.files.slice(0, MOST_FILES).map((file) => (
-                <SharedFile
-                  key={file.path}
-                  file={file}
-                  other={otherName(collision, session)}
-                  isFirst={collision.sessions[0] === session.id}
-                />
-              ))}
-              {collision.sessions.length === 1 && (
-                <ActionButton disabled={isActive(session)} action={() => updateFromBase(session, true)}>
-                  {conflicts(collision)
-                    ? 'Update, and have the agent resolve it'
-                    : `Update from ${session.workspace.baseRef}`}
-                </ActionButton>
-              )}
-            </div>
-          </Disclosure>
+  const notes = all.map((collision) => (
+    <div
+      key={collision.sessions.join()}
+      className={classes('rounded-md px-2.5', conflicts(collision) && 'bg-warn-wash py-1.5')}
+    >
+      <Disclosure summary={<FindingLine {...namingFiles(collision, session)} />}>
+        <div className="space-y-2">
+          {collision.files.slice(0, MOST_FILES).map((file) => (
+            <SharedFile
+              key={file.path}
+              file={file}
+              other={otherName(collision, session)}
+              isFirst={collision.sessions[0] === session.id}
+            />
+          ))}
+          {collision.sessions.length === 1 && (
+            <ActionButton disabled={isActive(session)} action={() => updateFromBase(session, true)}>
+              {conflicts(collision)
+                ? 'Update, and have the agent resolve it'
+                : `Update from ${session.workspace.baseRef}`}
+            </ActionButton>
+          )}
         </div>
-      ))}
+      </Disclosure>
+    </div>
+  ))
+  const gravest = all.some(conflicts) ? all.filter(conflicts) : all
+  return (
+    <section aria-label="Collisions" className="text-xs">
+      {all[1] ? (
+        <Disclosure summary={<FindingLine {...findingOf(gravest, session)} />}>
+          <div className="space-y-1">{notes}</div>
+        </Disclosure>
+      ) : (
+        notes
+      )}
     </section>
   )
 }

@@ -1,4 +1,3 @@
-import { GitBranch } from 'lucide-react'
 import type { Repository } from '#shared/contract/repositories.ts'
 import { useSessions } from '../../state/host-state.ts'
 import { useHostQuery } from '../../state/queries.ts'
@@ -27,7 +26,7 @@ export function BasePicker({ repository, base, onChange }: BasePickerProps) {
   )
   const shown = base || data?.current
   return (
-    <Picker label="Base branch" icon={GitBranch} shown={`from ${shown ?? '…'}`} onOpen={reload}>
+    <Picker label="Base branch" shown={`from ${shown ?? '…'}`} onOpen={reload}>
       {(search) => (
         <>
           <ProblemNote problem={problem} />

@@ -28,9 +28,9 @@ function suggestionOf({ kind, name, label, description }: Completion): Suggestio
   }
 }
 
-/** For a `#` word that ends at the caret. A number, such as an issue's, is left alone. */
+/** For a `#` or `@` word that ends at the caret. A number, such as an issue's, is left alone. */
 export function useMentions(scope: MentionScope, beforeCaret: string): Suggesting | undefined {
-  const typed = /(?<=^|[\s(])#(?!\d|https?:\/)[^\s#]*$/.exec(beforeCaret)?.[0]
+  const typed = /(?<=^|[\s(])(#(?!\d|https?:\/)|@)[^\s#]*$/.exec(beforeCaret)?.[0]
   const open = useOpenFile(scope.id)
   const { data, loading } = useHostQuery(
     (api) => api.agents.complete.queryOptions({ input: { ...scope, query: typed?.slice(1) ?? '' } }),
@@ -50,9 +50,10 @@ export function useMentions(scope: MentionScope, beforeCaret: string): Suggestin
     label.startsWith(typed.toLowerCase()),
   )
   // While newer ones load, those that no longer fit must not be completed.
-  const wanted = typed.replace(/^#((file|folder):"?)?/, '').toLowerCase()
+  const wanted = typed.replace(/^[#@]((file|folder):"?)?/, '').toLowerCase()
   const found = (data ?? [])
     .filter(({ name }) => !loading || name.toLowerCase().includes(wanted))
+    .filter(({ kind }) => typed[0] === '#' || kind === 'file' || kind === 'folder')
     .map(suggestionOf)
   const isExact = ({ text }: Suggestion) => Number(text === typed)
   return {

@@ -1,3 +1,4 @@
+import { Minus, Plus } from 'lucide-react'
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
 import { type Problem, toProblem } from '#shared/problem.ts'
@@ -6,10 +7,12 @@ import { useDialog } from '../../state/dialogs.ts'
 import { getDraft, useDraft } from '../../state/drafts.ts'
 import { useMachine, useRemote } from '../../state/host-state.ts'
 import { Button } from '../../ui/button.tsx'
-import { classes } from '../../ui/classes.ts'
+import { IconButton } from '../../ui/icon-button.tsx'
 import { isSubmitKey } from '../../ui/keys.ts'
 import { ProblemNote } from '../../ui/problem-note.tsx'
+import { showFailure } from '../../ui/toasts.tsx'
 import { type MentionScope, useMentions } from './completions.ts'
+import { Extra, ShowsExtras } from './extras.tsx'
 import { AttachButton, AttachedImages, addImages, attachImages, takeImages } from './images.tsx'
 import { useSlashCommands } from './slash-commands.ts'
 import { useSuggestions } from './suggestions.tsx'
@@ -24,20 +27,21 @@ interface ComposerProps {
   /** The Local agent answers, so the repository's prompts and skills are commands too. */
   picksAgent: boolean
   mentions: MentionScope
-  /** Shown above the text, which it does not stand in for. */
-  context?: ReactNode
+  /** Each in an `Extra`. */
+  extras?: ReactNode
+  /** What the Up key puts into an empty box. */
+  recall?(): Promise<string | undefined>
   allowsEmpty?: boolean
   /** May hold the text back, by not calling `send`. */
   beforeSubmit?(send: () => void): void
   /** Bump it to move the focus here. */
   focusRequest?: number
   pickers: ReactNode
+  /** At the end of the row. */
   actions?: ReactNode
   /** Shown above the text and sent with it, so that the text may be empty. */
   attached?: ReactNode
   below?: ReactNode
-  /** Something else needs the room, so a low window shows the pickers only once there is text. */
-  isCrowded?: boolean
 }
 
 export function Composer({
@@ -49,7 +53,8 @@ export function Composer({
   commands = [],
   picksAgent,
   mentions,
-  context,
+  extras,
+  recall,
   allowsEmpty,
   beforeSubmit = (send) => send(),
   focusRequest,
@@ -57,7 +62,6 @@ export function Composer({
   actions,
   attached,
   below,
-  isCrowded,
 }: ComposerProps) {
   const [draft, setDraft] = useDraft(draftKey)
   const [problem, setProblem] = useState<Problem>()
@@ -66,6 +70,7 @@ export function Composer({
     if (isLinked) setProblem((shown) => (shown?.code === 'remote-unreachable' ? undefined : shown))
   }, [isLinked])
   const box = useRef<HTMLTextAreaElement>(null)
+  const [showsExtras, setShowsExtras] = useState(false)
   const [caret, setCaret] = useState(0)
   const mentioning = useMentions(mentions, draft.slice(0, caret))
   const commanding = useSlashCommands(commands, draft, picksAgent ? mentions.repositoryId : undefined)
@@ -114,19 +119,17 @@ export function Composer({
     }
   }
 
-  const extrasLook = classes('contents', isCrowded && !draft && '[@media(max-height:760px)]:hidden')
   return (
     <div className="space-y-2">
-      <div className="rounded-xl border bg-card has-[textarea:focus]:border-accent/60">
+      <div className="@container rounded-xl border bg-card has-[textarea:focus]:border-accent/60">
         {suggestions.list}
         {attached}
-        <div className={extrasLook}>{context}</div>
         <AttachedImages draftKey={draftKey} />
         <textarea
           ref={box}
           aria-label={label}
           placeholder={placeholder}
-          rows={2}
+          rows={1}
           data-draft={draftKey}
           value={draft}
           onChange={({ target }) => {
@@ -140,21 +143,35 @@ export function Composer({
           }
           onKeyDown={(event) => {
             if (suggestions.onKeyDown(event)) return event.preventDefault()
+            if (event.key === 'ArrowUp' && !draft && !event.nativeEvent.isComposing)
+              recall?.().then((text) => getDraft(draftKey) || setDraft(text ?? ''), showFailure)
             if (!isSubmitKey(event)) return
             event.preventDefault()
             submit()
           }}
-          className="block max-h-[35vh] w-full resize-none bg-transparent px-3 pt-3 text-base outline-none"
+          className="block max-h-[35vh] w-full resize-none bg-transparent px-3.5 pt-2.5 pb-1.5 text-base outline-none"
         />
-        <div className="@container flex flex-wrap items-center gap-1.5 px-3 pt-1 pb-3">
-          <div className={extrasLook}>{pickers}</div>
-          <div className="ml-auto flex gap-2">
-            <AttachButton onFiles={attach} />
-            {actions}
-            <Button variant="primary" onClick={submit}>
-              {submitLabel}
-            </Button>
-          </div>
+        <div className="hidden flex-wrap items-center gap-1 px-2 pb-1 has-data-shown:flex">
+          <ShowsExtras value={showsExtras}>
+            <Extra>
+              <AttachButton onFiles={attach} />
+            </Extra>
+            {extras}
+          </ShowsExtras>
+        </div>
+        <div className="flex items-center px-2 pb-2">
+          <IconButton
+            icon={showsExtras ? Minus : Plus}
+            label="More options"
+            aria-expanded={showsExtras}
+            onClick={() => setShowsExtras(!showsExtras)}
+          />
+          {pickers}
+          <span className="flex-1" />
+          {actions}
+          <Button variant="primary" className="ml-1.5" onClick={submit}>
+            {submitLabel}
+          </Button>
         </div>
       </div>
       <ProblemNote problem={problem} />

@@ -79,7 +79,8 @@ export function AttachButton({ onFiles }: { onFiles(files: File[]): void }) {
         className="px-1.5!"
         onClick={() => input.current?.click()}
       >
-        <ImagePlus size={14} />
+        <ImagePlus aria-hidden size={13} />
+        Image
       </Button>
     </>
   )

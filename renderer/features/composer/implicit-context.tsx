@@ -6,6 +6,7 @@ import { useOpenFile, useShownDiagnosis } from '../../state/open-file.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { classes } from '../../ui/classes.ts'
 import { pillLook } from '../../ui/picker.tsx'
+import { Extra } from './extras.tsx'
 
 /** What goes with a message unasked. Leaving out the git state holds for the session, and a file until another is opened. */
 export function useImplicitContext(sessionId: string) {
@@ -32,32 +33,27 @@ export function useImplicitContext(sessionId: string) {
     ...(file ? [leavable(file, FileText)] : []),
     ...(open && hasErrors ? [leavable({ kind: 'problems', path: open.path }, CircleAlert)] : []),
   ]
-  const chips = (
-    <div className="flex flex-wrap gap-1.5 px-3 pt-2.5">
-      {offered.map(({ attachment, Icon, on, set }) => (
-        <button
-          key={attachment.kind}
-          type="button"
-          aria-pressed={on}
-          aria-label={`Context: ${labelOf(attachment)}`}
-          title={on ? 'Goes with your message. Press to leave it out' : 'Left out. Press to send it'}
-          onClick={() => set(!on)}
-          className={classes(pillLook, 'h-5! px-2! text-[11px]!', !on && 'border-dashed line-through')}
-        >
-          <Icon aria-hidden size={11} className="shrink-0" />
-          <span className="truncate">
-            {attachment.kind === 'problems'
-              ? 'Problems'
-              : labelOf(attachment).replace(/^.*\/| is open$/g, '')}
-          </span>
-          {on ? (
-            <X aria-hidden size={11} className="shrink-0" />
-          ) : (
-            <Plus aria-hidden size={11} className="shrink-0" />
-          )}
-        </button>
-      ))}
-    </div>
-  )
+  const chips = offered.map(({ attachment, Icon, on, set }) => (
+    <Extra key={attachment.kind} isSet={attachment.kind !== 'git' || !on}>
+      <button
+        type="button"
+        aria-pressed={on}
+        aria-label={`Context: ${labelOf(attachment)}`}
+        title={on ? 'Goes with your message. Press to leave it out' : 'Left out. Press to send it'}
+        onClick={() => set(!on)}
+        className={classes(pillLook, 'h-5! px-2! text-[11px]!', !on && 'border-dashed line-through')}
+      >
+        <Icon aria-hidden size={11} className="shrink-0" />
+        <span className="truncate">
+          {attachment.kind === 'problems' ? 'Problems' : labelOf(attachment).replace(/^.*\/| is open$/g, '')}
+        </span>
+        {on ? (
+          <X aria-hidden size={11} className="shrink-0" />
+        ) : (
+          <Plus aria-hidden size={11} className="shrink-0" />
+        )}
+      </button>
+    </Extra>
+  ))
   return { chips, attachments: offered.flatMap(({ attachment, on }) => (on ? attachment : [])) }
 }

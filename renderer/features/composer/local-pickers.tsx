@@ -1,6 +1,6 @@
-import { Brain, Compass, FileText, Plus } from 'lucide-react'
+import { Brain, FileText, Plus } from 'lucide-react'
 import type { ListedAgent } from '#shared/contract/agents.ts'
-import { AGENT, type Effort, efforts } from '#shared/local-agent.ts'
+import { type Effort, efforts } from '#shared/local-agent.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { useOverview } from '../../state/host-state.ts'
@@ -48,13 +48,7 @@ export function AgentPicker({
     { title: `Show the file that defines ${agent}`, run: showFile },
   ])
   return (
-    <Picker
-      label="Local agent"
-      icon={Compass}
-      shown={agent}
-      isUsual={agent === AGENT}
-      onOpen={() => reloadQueries((api) => api.agents.list)}
-    >
+    <Picker label="Local agent" shown={agent} onOpen={() => reloadQueries((api) => api.agents.list)}>
       {() => (
         <>
           {agents.map(({ name, description }) => (

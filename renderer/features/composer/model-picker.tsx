@@ -1,4 +1,4 @@
-import { Cpu, Plus, Sparkles } from 'lucide-react'
+import { Plus, Sparkles } from 'lucide-react'
 import { AUTO, modelId } from '#shared/local-agent.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { useOverview } from '../../state/host-state.ts'
@@ -25,7 +25,7 @@ export function ModelPicker({
     ? modelId(model) + (model === AUTO && picked ? ` · ${modelId(picked)}` : '')
     : 'Choose a model'
   return (
-    <Picker label="Model" icon={Cpu} shown={shown}>
+    <Picker label="Model" shown={shown}>
       {(search) => (
         <>
           {providers.map(({ name }) => (

@@ -22,6 +22,7 @@ import { AgentPickers, useOffer } from '../targets/agent-pickers.tsx'
 import { TargetPicker } from '../targets/target-picker.tsx'
 import { useTerminals } from '../terminal/use-terminals.ts'
 import { Composer } from './composer.tsx'
+import { Extra } from './extras.tsx'
 import { useImplicitContext } from './implicit-context.tsx'
 import { AgentPicker, asEffort, EffortPicker, useAgents } from './local-pickers.tsx'
 import { ModelPicker } from './model-picker.tsx'
@@ -100,16 +101,45 @@ export function ReplyComposer({ session }: { session: Session }) {
               ? agent.argumentHint
               : comments
                 ? `Reply, as a comment on #${comments.number}…`
-                : 'Reply, or type # for context…'
+                : 'Reply…'
       }
       draftKey={replyKeys(id).draft}
       submitLabel={asked ? 'Answer' : steers ? 'Steer' : working ? 'Queue' : 'Send'}
       focusRequest={focusRequest}
       commands={picksAgent ? localCommands : offered.offer?.commands}
       picksAgent={picksAgent}
-      isCrowded={session.chat.approvals.length > 0}
+      recall={() => host().sessions.lastMessage({ id })}
       mentions={{ repositoryId: session.workspace.repositoryId, id }}
-      context={picksAgent && !asked && implicit.chips}
+      extras={
+        <>
+          {picksAgent && !asked && implicit.chips}
+          {picksAgent && (
+            <Extra isSet={(asEffort(effort) ?? session.chat.effort ?? 'default') !== 'default'}>
+              <EffortPicker effort={asEffort(effort) ?? session.chat.effort} onChange={setEffort} />
+            </Extra>
+          )}
+          {picksAgent && (
+            <Extra isSet={without[0]}>
+              <ToolsPicker
+                repositoryId={session.workspace.repositoryId}
+                agent={agent?.name ?? usualAgent}
+                without={without}
+                onChange={(next) => setWithout(JSON.stringify(next))}
+              />
+            </Extra>
+          )}
+          <Extra isSet={can.steering && working && !asked}>
+            {can.steering && working && !asked && (
+              <Segmented
+                label="When to deliver it"
+                value={steers ? 'steer' : 'queue'}
+                options={timings}
+                onChange={setTiming}
+              />
+            )}
+          </Extra>
+        </>
+      }
       onSubmit={async (text, images) => {
         const local = {
           agent: pickedAgent || undefined,
@@ -132,23 +162,16 @@ export function ReplyComposer({ session }: { session: Session }) {
           />
           {picksAgent ? (
             <>
-              <AgentPicker
-                repositoryId={session.workspace.repositoryId}
-                agents={agents}
-                agent={agent?.name ?? usualAgent}
-                onChange={setAgent}
-              />
               <ModelPicker
                 model={model || agentModel || session.chat.model}
                 picked={session.chat.picked}
                 onChange={setModel}
               />
-              <EffortPicker effort={asEffort(effort) ?? session.chat.effort} onChange={setEffort} />
-              <ToolsPicker
+              <AgentPicker
                 repositoryId={session.workspace.repositoryId}
+                agents={agents}
                 agent={agent?.name ?? usualAgent}
-                without={without}
-                onChange={(next) => setWithout(JSON.stringify(next))}
+                onChange={setAgent}
               />
             </>
           ) : (
@@ -162,28 +185,22 @@ export function ReplyComposer({ session }: { session: Session }) {
               />
             )
           )}
+        </>
+      }
+      actions={
+        <>
           {can.remote ? (
             <CloudLink session={session} />
           ) : (
             <LevelPicker repositoryId={session.workspace.repositoryId} level={level} onChange={setLevel} />
           )}
-          {can.steering && working && !asked && (
-            <Segmented
-              label="When to deliver it"
-              value={steers ? 'steer' : 'queue'}
-              options={timings}
-              onChange={setTiming}
-            />
+          {stoppable && (
+            <ActionButton aria-label="Stop" title="Stop" className="px-2!" action={stop}>
+              <Square aria-hidden size={9} fill="currentColor" />
+              <span className="@max-lg:hidden">Stop</span>
+            </ActionButton>
           )}
         </>
-      }
-      actions={
-        stoppable && (
-          <ActionButton action={stop}>
-            <Square aria-hidden size={9} fill="currentColor" />
-            Stop
-          </ActionButton>
-        )
       }
     />
   )

@@ -21,6 +21,7 @@ import { ConversationPicker } from '../targets/conversation-picker.tsx'
 import { TargetPicker } from '../targets/target-picker.tsx'
 import { BasePicker } from './base-picker.tsx'
 import { Composer } from './composer.tsx'
+import { Extra } from './extras.tsx'
 import { ForgeItemPicker } from './forge-item-picker.tsx'
 import { AgentPicker, asEffort, EffortPicker, useAgents } from './local-pickers.tsx'
 import { ModelPicker } from './model-picker.tsx'
@@ -127,10 +128,7 @@ export function TaskComposer() {
   return (
     <Composer
       label="New task"
-      placeholder={
-        (can.agentPerMessage && local.hint) ||
-        'Describe a task, then press Enter. Type # to add context, / for commands.'
-      }
+      placeholder={(can.agentPerMessage && local.hint) || 'Describe a task. @ adds a file, / runs a command.'}
       draftKey={TASK_DRAFT}
       submitLabel={ways.length > 0 ? `Start ${ways.length + 1} attempts` : 'Start'}
       focusRequest={useFocusRequest()}
@@ -165,54 +163,41 @@ export function TaskComposer() {
           throw error
         }
       }}
-      pickers={
+      extras={
         <>
-          <RepositoryPicker repository={repository} />
-          <BasePicker repository={repository} base={base} onChange={setBase} />
-          <TogglePill
-            label="With uncommitted changes"
-            title="Start with the uncommitted changes of your checkout, or of the session whose branch is the base"
-            on={carry !== ''}
-            onChange={(on) => setCarry(on ? 'on' : '')}
-          />
-          <ForgeItemPicker
-            repositoryId={repositoryId}
-            from={from}
-            onChange={(next) => setForTask({ from: next })}
-          />
-          <TargetPicker target={target} verb="Start tasks with" onChange={setTarget} />
-          {can.chatModel ? (
-            <>
-              <AgentPicker
-                repositoryId={repositoryId}
-                agents={local.agents}
-                agent={local.way.agent}
-                onChange={local.setAgent}
-              />
-              <ModelPicker
-                model={model ?? local.agentModel ?? local.way.usualModel}
-                onChange={(next) =>
-                  local.agentModel || model ? setForTask({ model: next }) : local.setModel(next)
-                }
-              />
+          <Extra isSet={carry}>
+            <TogglePill
+              label="With uncommitted changes"
+              title="Start with the uncommitted changes of your checkout, or of the session whose branch is the base"
+              on={carry !== ''}
+              onChange={(on) => setCarry(on ? 'on' : '')}
+            />
+          </Extra>
+          <Extra isSet={from}>
+            <ForgeItemPicker
+              repositoryId={repositoryId}
+              from={from}
+              onChange={(next) => setForTask({ from: next })}
+            />
+          </Extra>
+          {can.chatModel && (
+            <Extra isSet={(local.way.effort ?? 'default') !== 'default'}>
               <EffortPicker effort={local.way.effort} onChange={local.setEffort} />
+            </Extra>
+          )}
+          {can.chatModel && (
+            <Extra isSet={local.without[0]}>
               <ToolsPicker
                 repositoryId={repositoryId}
                 agent={local.way.agent}
                 without={local.without}
                 onChange={local.setWithout}
               />
-            </>
-          ) : (
-            <>
-              <AgentPickers
-                offered={offered}
-                picks={choices}
-                level={level}
-                onPick={pick}
-                onLevel={setLevel}
-              />
-              {can.workflow && <WorkflowPill repositoryId={repositoryId} />}
+            </Extra>
+          )}
+          <Extra isSet={can.workflow}>{can.workflow && <WorkflowPill repositoryId={repositoryId} />}</Extra>
+          {!can.chatModel && (
+            <Extra isSet={past}>
               {ways.length === 0 && !can.remote && (
                 <ConversationPicker
                   target={target}
@@ -221,18 +206,48 @@ export function TaskComposer() {
                   onChange={(chosen) => setForTask({ conversation: chosen && { ...chosen, target } })}
                 />
               )}
+            </Extra>
+          )}
+          <Extra isSet={inContainer}>
+            {hasContainer && (
+              <TogglePill
+                label="In Dev Container"
+                title={containmentWords.container.summary}
+                on={container !== ''}
+                onChange={(on) => setContainer(on ? 'on' : '')}
+              />
+            )}
+          </Extra>
+          <Extra isSet={ways[0]}>
+            <AttemptPills ways={ways} current={way} onChange={(next) => setForTask({ ways: next })} />
+          </Extra>
+        </>
+      }
+      actions={!can.remote && <LevelPicker repositoryId={repositoryId} level={level} onChange={setLevel} />}
+      pickers={
+        <>
+          <RepositoryPicker repository={repository} />
+          <BasePicker repository={repository} base={base} onChange={setBase} />
+
+          <TargetPicker target={target} verb="Start tasks with" onChange={setTarget} />
+          {can.chatModel ? (
+            <>
+              <ModelPicker
+                model={model ?? local.agentModel ?? local.way.usualModel}
+                onChange={(next) =>
+                  local.agentModel || model ? setForTask({ model: next }) : local.setModel(next)
+                }
+              />
+              <AgentPicker
+                repositoryId={repositoryId}
+                agents={local.agents}
+                agent={local.way.agent}
+                onChange={local.setAgent}
+              />
             </>
+          ) : (
+            <AgentPickers offered={offered} picks={choices} level={level} onPick={pick} onLevel={setLevel} />
           )}
-          {hasContainer && (
-            <TogglePill
-              label="In Dev Container"
-              title={containmentWords.container.summary}
-              on={container !== ''}
-              onChange={(on) => setContainer(on ? 'on' : '')}
-            />
-          )}
-          {!can.remote && <LevelPicker repositoryId={repositoryId} level={level} onChange={setLevel} />}
-          <AttemptPills ways={ways} current={way} onChange={(next) => setForTask({ ways: next })} />
         </>
       }
     />

@@ -57,7 +57,7 @@ export function ItemRow({ item, place, repositoryId, server }: ItemRowProps) {
         >
           {scope === 'repository' || scope === 'user' ? 'Edit' : 'View'}
         </Button>
-        {live && <ServerButtons {...live} />}
+        {live && <ServerButtons {...live} isOwn={scope === 'repository' || scope === 'user'} />}
       </div>
       {live && <ServerNews {...live} />}
     </li>

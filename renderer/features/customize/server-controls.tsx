@@ -12,6 +12,7 @@ import { CodeBlock } from '../../ui/code.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { ignoreSecondClick } from '../approvals/answer.tsx'
 import { ServerForm } from '../approvals/server-form.tsx'
+import { removeServer } from './remove-server.ts'
 
 export interface ServerProps {
   repositoryId: string
@@ -40,7 +41,11 @@ export function ServerBadges({ server: { state, sessions, offer, sandboxed } }: 
   )
 }
 
-export function ServerButtons({ repositoryId, server: { name, path, state } }: ServerProps) {
+export function ServerButtons({
+  repositoryId,
+  server: { name, path, state },
+  isOwn,
+}: ServerProps & { isOwn?: boolean }) {
   // A failure shows in the server's own row, and a refusal was the user's.
   const act = (action: ServerAction) =>
     host()
@@ -73,6 +78,9 @@ export function ServerButtons({ repositoryId, server: { name, path, state } }: S
         label={`More for ${name}`}
         groups={[
           Object.entries(more).map(([one, title]) => ({ title, run: () => act(one as ServerAction) })),
+          isOwn && path.endsWith('.json')
+            ? [{ title: 'Remove', run: () => removeServer({ repositoryId, path }, name) }]
+            : [],
         ]}
       />
     </>

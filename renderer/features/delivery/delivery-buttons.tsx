@@ -27,12 +27,20 @@ export function DeliveryButtons({ session }: { session: Session }) {
   const isSample = useOverview().tourRepositoryId === repositoryId
   const isLocalOnly = useUpstream(repositoryId)?.hasRemote === false || isSample
   const deliver = () => openDialog({ name: 'pull-request', sessionId })
+  const merge = () => openDialog({ name: 'merge', sessionId })
   const deliverTitle =
     pullRequest && (session.workspace.pullRequestStatus?.state ?? 'open') === 'open'
       ? 'Update PR'
       : 'Create PR'
   useCommands([
     !obstacle && !isSample && { title: deliverTitle, run: deliver },
+    !obstacle &&
+      status !== 'merged' && {
+        title: 'Deliver this session',
+        keys: 'D',
+        inReview: true,
+        run: isLocalOnly ? merge : deliver,
+      },
     ...pullRequestActions(session).map(({ title, run }) => ({ title: `Pull request: ${title}`, run })),
   ])
   const held = { disabled: obstacle !== undefined, title: obstacle }
@@ -50,11 +58,7 @@ export function DeliveryButtons({ session }: { session: Session }) {
       ) : (
         <>
           {!pullRequest && (
-            <Button
-              {...held}
-              variant={isLocalOnly ? 'primary' : 'secondary'}
-              onClick={() => openDialog({ name: 'merge', sessionId })}
-            >
+            <Button {...held} variant={isLocalOnly ? 'primary' : 'secondary'} onClick={merge}>
               Merge…
             </Button>
           )}

@@ -58,7 +58,7 @@ export function MergeDialog({ session }: { session: Session }) {
   }
   return (
     <FormDialog
-      title={`Merge into ${baseRef}`}
+      title={way === 'apply' ? 'Apply to your checkout' : `Merge into ${baseRef}`}
       description={`This happens on ${session.machine ?? 'your machine'}, and pushes nothing. Your uncommitted work is never overwritten.`}
       onClose={closeDialog}
       onSubmit={() => run(land)}

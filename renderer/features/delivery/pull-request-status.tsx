@@ -1,4 +1,5 @@
 import { useState } from 'react'
+import type { Finding } from '#shared/finding.ts'
 import type { MergeMethod } from '#shared/landing.ts'
 import { describePullRequest, methodWords } from '#shared/landing-wording.ts'
 import type { Session } from '#shared/session.ts'
@@ -17,21 +18,15 @@ import { Segmented } from '../../ui/segmented.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { ConcernNote, useAllowed } from './delivery-plan.tsx'
 
-export function PullRequestFindings({
-  session: {
-    workspace: { pullRequestStatus: status, pollProblem },
-  },
-}: {
-  session: Session
-}) {
-  return (
-    <>
-      {(status ? describePullRequest(status) : []).map((finding) => (
-        <FindingLine key={finding.text} {...finding} />
-      ))}
-      {pollProblem && <FindingLine tone="warn" text={`Not up to date. ${pollProblem.message}`} />}
-    </>
-  )
+export function pullRequestFindings({
+  workspace: { pullRequestStatus: status, pollProblem },
+}: Session): Finding[] {
+  const known = status ? describePullRequest(status) : []
+  return pollProblem ? [...known, { tone: 'warn', text: `Not up to date. ${pollProblem.message}` }] : known
+}
+
+function PullRequestFindings({ session }: { session: Session }) {
+  return pullRequestFindings(session).map((finding) => <FindingLine key={finding.text} {...finding} />)
 }
 
 /** What can be done next with an open pull request. */

@@ -58,7 +58,14 @@ function smartActions(inline: InlineChat, editing: Editing) {
 }
 
 /** All that helps with a file's text. It lays a box over the editor and a bar under it. */
-export function EditorAids({ id, path, view, model, fix }: Editing & { fix?: { fix?: Diagnostic } }) {
+export function EditorAids({
+  id,
+  path,
+  view,
+  model,
+  fix,
+  opensChat,
+}: Editing & { fix?: { fix?: Diagnostic }; opensChat?: boolean }) {
   const editing = useMemo(() => ({ id, path, view, model }), [id, path, view, model])
   const [trouble, setTrouble] = useState<Problem>()
   const { suggestions } = useOverview()
@@ -92,6 +99,8 @@ export function EditorAids({ id, path, view, model, fix }: Editing & { fix?: { f
       ),
     [view],
   )
+
+  useEffect(() => void (opensChat && latest.current.inline.open()), [opensChat])
 
   const isOn = suggestions.inline ?? suggestions.nextEdit
   const standing = !isOn

@@ -1,3 +1,4 @@
+import { useTheme } from '../../state/theme.ts'
 import { nameOf } from '../../ui/paths.ts'
 import 'monaco-editor/features/clipboard/register.js'
 import 'monaco-editor/features/codicon/register.js'
@@ -16,7 +17,6 @@ import EditorWorker from 'monaco-editor/editor/editor.worker.js?worker'
 import './monaco.css'
 import { StandaloneServices } from 'monaco-editor/editor/standalone/browser/standaloneServices.js'
 import { editor, languages } from 'monaco-editor/editor.js'
-import { create } from 'zustand'
 import { hostDiffProvider } from './host-diff.ts'
 
 export { editor, languages }
@@ -66,7 +66,7 @@ export function colourNow(model: editor.ITextModel): void {
   tokenization.forceTokenization(Math.min(model.getLineCount(), MOST_LINES_COLOURED_AT_ONCE))
 }
 
-function languageOf(path: string): string {
+export function languageOf(path: string): string {
   const name = nameOf(path)
   // Monaco colours JSON only through a language server, and JavaScript's rules do as well for a diff.
   if (/\.jsonc?$/.test(name)) return 'javascript'
@@ -75,19 +75,15 @@ function languageOf(path: string): string {
   return languages.getLanguages().find(matches)?.id ?? 'plaintext'
 }
 
-const darkScheme = matchMedia('(prefers-color-scheme: dark)')
-
 function applyTheme(): void {
-  const dark = darkScheme.matches
+  const dark = useTheme.getState() === 'dark'
   // The build shortens #ffffff to #fff, which Monaco's token colours do not accept.
   const token = (name: string) =>
     getComputedStyle(document.documentElement)
       .getPropertyValue(`--${name}`)
       .trim()
       .replace(/^#(\w)(\w)(\w)$/, '#$1$1$2$2$3$3')
-  const syntax = dark
-    ? { keyword: 'c9a5f7', string: 'a3d6ae', number: 'f0c38a', type: '8fc4f7', regexp: 'f0c38a' }
-    : { keyword: '6f35b5', string: '14613a', number: '854a00', type: '1a55ad', regexp: '854a00' }
+  const syntax = { keyword: 'keyword', string: 'string', number: 'number', type: 'type', regexp: 'number' }
   editor.defineTheme('coppice', {
     base: dark ? 'vs-dark' : 'vs',
     inherit: true,
@@ -95,7 +91,7 @@ function applyTheme(): void {
       { token: '', foreground: token('ink') },
       { token: 'delimiter', foreground: token('ink') },
       { token: 'comment', foreground: token('muted') },
-      ...Object.entries(syntax).map(([name, foreground]) => ({ token: name, foreground })),
+      ...Object.entries(syntax).map(([name, colour]) => ({ token: name, foreground: token(colour) })),
     ],
     colors: {
       'editor.background': token('canvas'),
@@ -132,9 +128,5 @@ function applyTheme(): void {
 }
 
 applyTheme()
-darkScheme.addEventListener('change', applyTheme)
+useTheme.subscribe(applyTheme)
 void document.fonts.load('12px "JetBrains Mono Variable"').then(() => editor.remeasureFonts())
-
-/** Goes up after each change of theme. Removed lines keep the old colours until the diff is built again. */
-export const useThemeChanges = create(() => 0)
-darkScheme.addEventListener('change', () => useThemeChanges.setState((count) => count + 1, true))

@@ -33,7 +33,7 @@ import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
 import { ApprovalDialog } from '../approvals/approval-dialog.tsx'
 import { AttemptBadge } from '../attempts/attempt-badge.tsx'
-import { BaseLag } from '../collisions/base-lag.tsx'
+import { BaseLag, useUpstream } from '../collisions/base-lag.tsx'
 import { CollisionLines } from '../collisions/collision-notes.tsx'
 import { type Allowed, PlanLines, useAllowed, usePlan } from '../delivery/delivery-plan.tsx'
 import { SkipHooksButton } from '../delivery/skip-hooks-button.tsx'
@@ -85,6 +85,7 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
     one.workspace.pullRequest && (one.workspace.pullRequestStatus?.state ?? 'open') === 'open'
   const [left, setLeft] = useState(sessions.flatMap((one) => (isRival(one) || isOnForge(one) ? one.id : [])))
   const ids = order.filter((id) => !left.includes(id))
+  const hasRemote = useUpstream(sessions[0]?.workspace.repositoryId ?? '')?.hasRemote
   const [method, setMethod] = useState<Landing['method']>('merge')
   const route = method === 'pull-requests' ? 'pull-request' : 'merge'
   const [acceptedOnly, setAcceptedOnly] = useState(false)
@@ -157,7 +158,12 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
       }}
       actions={
         <div className="flex flex-1">
-          <Segmented label="Method" value={method} options={ways} onChange={setMethod} />
+          <Segmented<string>
+            label="Method"
+            value={method}
+            options={hasRemote === false ? methodWords : ways}
+            onChange={(next) => setMethod(next as Landing['method'])}
+          />
         </div>
       }
     >

@@ -2,7 +2,7 @@ import { Container, ShieldCheck, ShieldOff } from 'lucide-react'
 import { capabilitiesOf } from '#shared/capabilities.ts'
 import { targetOf } from '#shared/chat.ts'
 import { AGENT } from '#shared/local-agent.ts'
-import { containmentWords, levelWords } from '#shared/permission-wording.ts'
+import { containmentWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
 import { usePolicy, useTargetName } from '../../state/host-state.ts'
@@ -14,48 +14,37 @@ export function useLevel({ permissions = 'default', workspace: { repositoryId } 
   return usePolicy(repositoryId)?.levels.includes(permissions) ? permissions : 'default'
 }
 
-export function LevelBadge({ session }: { session: Session }) {
-  const level = useLevel(session)
-  return level !== 'default' && <Badge title={levelWords[level].summary}>{levelWords[level].name}</Badge>
+/** What holds its agent, unless that is Coppice's sandbox around the Local agent. */
+export function useContainment({ unsandboxed, chat: { containment }, workspace }: Session) {
+  const isOff = usePolicy(workspace.repositoryId)?.sandbox === 'off' || unsandboxed
+  if (workspace.container) return { ...containmentWords.container, Icon: Container, warns: false }
+  if (containment === 'sandbox') return { ...containmentWords.sandbox, Icon: ShieldCheck, warns: false }
+  if (containment) return { ...containmentWords[containment], Icon: ShieldOff, warns: true }
+  const summary = 'Commands run with all of your access, under the terminal rules'
+  return isOff ? { ...containmentWords.none, summary, Icon: ShieldOff, warns: true } : undefined
 }
 
-/** Coppice's own sandbox is the usual case, so it is named only if `always`, and only around an agent program. */
-export function SandboxBadge({ session, always }: { session: Session; always?: boolean }) {
-  const policy = usePolicy(session.workspace.repositoryId)
-  const { containment } = session.chat
-  const { container } = session.workspace
-  if (container)
-    return (
-      <Badge title={containmentWords.container.summary}>
-        <Container aria-hidden size={11} />
-        Dev Container
-      </Badge>
-    )
-  const isOff = policy?.sandbox === 'off' || session.unsandboxed
-  if (!containment && !isOff) return null
-  const isUsual = containment === 'sandbox'
-  if (isUsual && !always) return null
-  const { name, summary } = containmentWords[containment ?? 'none']
-  const Icon = isUsual ? ShieldCheck : ShieldOff
+export function SandboxBadge({ session }: { session: Session }) {
+  const containment = useContainment(session)
+  if (!containment) return null
+  const { name, summary, Icon, warns } = containment
   return (
-    <Badge
-      warn={!isUsual}
-      title={containment ? summary : 'Commands run with all of your access, under the terminal rules'}
-    >
+    <Badge warn={warns} title={summary}>
       <Icon aria-hidden size={11} />
       {name}
     </Badge>
   )
 }
 
-export function TargetBadge({ session }: { session: Session }) {
-  const target = targetOf(session.chat)
+/** Its agent program or custom agent. */
+export function useUnusualTarget({ chat }: Session): string | undefined {
+  const target = targetOf(chat)
   const name = useTargetName(target)
-  const shown = capabilitiesOf(target).agentPerMessage ? session.chat.agent : name
-  return shown && shown !== AGENT && <Badge>{shown}</Badge>
+  const shown = capabilitiesOf(target).agentPerMessage ? chat.agent : name
+  return shown === AGENT ? undefined : shown
 }
 
-/** The status bar speaks for the machine, which a repository's settings may differ from. */
+/** The sidebar speaks for the machine, which a repository's settings may differ from. */
 export function SandboxOff({ repositoryId }: { repositoryId: string }) {
   return (
     usePolicy(repositoryId)?.sandbox === 'off' && (

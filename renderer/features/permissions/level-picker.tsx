@@ -65,7 +65,7 @@ export function LevelPicker({ repositoryId, level, onChange }: LevelPickerProps)
       icon={Shield}
       shown={levelWords[level].name}
       warn={level !== 'default'}
-      isUsual={level === 'default'}
+      isUsual
     >
       {() => (
         <>

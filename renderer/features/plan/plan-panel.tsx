@@ -10,7 +10,7 @@ import { useHostQuery } from '../../state/queries.ts'
 import { setWorkView } from '../../state/work-view.ts'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { Loading } from '../../ui/loading.tsx'
-import { Markdown } from '../../ui/markdown.tsx'
+import { Markdown } from '../markdown/markdown.tsx'
 import { MemoryLink } from '../memory/memory-dialogs.tsx'
 import {
   awaitsImplementation,

@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react'
 import type { Session } from '#shared/session.ts'
 import { ApprovalDialog } from '../approvals/approval-dialog.tsx'
 import { RedoBar } from '../checkpoints/rewind.tsx'
@@ -5,6 +6,7 @@ import { ReplyComposer } from '../composer/reply-composer.tsx'
 import { SandboxBadge } from '../permissions/badges.tsx'
 import { MachineBadge } from '../remotes/machine-status.tsx'
 import { ScriptedBadge } from '../setup/tour.tsx'
+import { useReading } from '../status/unread.tsx'
 import { Transcript } from '../transcript/transcript.tsx'
 import { ArchivedBar } from '../worktrees/archive.tsx'
 import { MissingBase } from '../worktrees/missing-base.tsx'
@@ -13,13 +15,14 @@ import { ReadinessLine } from '../worktrees/readiness.tsx'
 import { SessionMenu } from './session-menu.tsx'
 import { Usage } from './usage.tsx'
 
-export function ConversationPane({ session }: { session: Session }) {
+export function ConversationPane({ session, children }: { session: Session; children?: ReactNode }) {
+  useReading(session)
   const [approval] = session.chat.approvals
   return (
     <section aria-label="Conversation" className="flex h-full flex-col">
-      <header className="flex min-h-12 shrink-0 items-center gap-2 border-b py-1.5 pr-2 pl-4">
+      <header className="flex min-h-11 shrink-0 items-center gap-1 border-b py-1 pr-2 pl-4">
         <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2 gap-y-1">
-          <div className="min-w-40 flex-1">
+          <div className="min-w-32 flex-1">
             <h1 title={session.title} className="truncate leading-[18px] font-semibold">
               {session.title}
             </h1>
@@ -35,11 +38,12 @@ export function ConversationPane({ session }: { session: Session }) {
             <PreviewButtons session={session} />
             <ScriptedBadge session={session} />
             <MachineBadge session={session} />
-            <SandboxBadge always session={session} />
+            <SandboxBadge session={session} />
             <Usage session={session} />
           </div>
         </div>
         <SessionMenu session={session} />
+        {children}
       </header>
       <ReadinessLine session={session} />
       <Transcript session={session} />

@@ -1,3 +1,5 @@
+import { Archive } from 'lucide-react'
+import type { ReactElement } from 'react'
 import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import type { WorktreeOpener } from '#shared/worktree.ts'
@@ -6,14 +8,17 @@ import { openDialog } from '../../state/dialogs.ts'
 import { host, useRepository } from '../../state/host-state.ts'
 import { aloneSession, openInOwnWindow } from '../../state/own-window.ts'
 import { links, navigate } from '../../state/route.ts'
-import { ActionMenu, type MenuAction } from '../../ui/action-menu.tsx'
-import { showToast } from '../../ui/toasts.tsx'
+import { ActionMenu, type MenuAction, MenuItems, RightClickMenu } from '../../ui/action-menu.tsx'
+import { IconButton } from '../../ui/icon-button.tsx'
+import { showFailure, showToast } from '../../ui/toasts.tsx'
 import { updateFromBase } from '../collisions/collision-notes.tsx'
+import { markRead, useUnread } from '../status/unread.tsx'
 import { archive, unarchive } from '../worktrees/archive.tsx'
 import { openPreview, useServedPorts } from '../worktrees/preview.tsx'
 import { organizing } from './organize.tsx'
+import { withOpenSessions } from './side-by-side-route.ts'
 
-export function SessionMenu({ session }: { session: Session }) {
+function useSessionActions(session: Session): MenuAction[][] {
   const { id, status, attempts } = session
   const { gitDir, worktree, port } = session.workspace
   const repository = useRepository(session.workspace.repositoryId)
@@ -42,7 +47,7 @@ export function SessionMenu({ session }: { session: Session }) {
     })),
     { title: "Copy the worktree's path", run: copyPath },
   ]
-  const groups: MenuAction[][] = [
+  return [
     [
       ...(gitDir && !isActive(session)
         ? [
@@ -73,6 +78,14 @@ export function SessionMenu({ session }: { session: Session }) {
       { title: 'Delete…', run: () => openDialog({ name: 'delete', sessionId: id }) },
     ],
   ]
+}
+
+export function SessionMenu({ session }: { session: Session }) {
+  const {
+    id,
+    workspace: { gitDir },
+  } = session
+  const groups = useSessionActions(session)
   useCommands(groups.flat())
   // An agent program's commands are in no terminal list, so the composer cannot tell that one still runs.
   const stopping =
@@ -80,4 +93,36 @@ export function SessionMenu({ session }: { session: Session }) {
       ? [{ title: "Stop the agent's background commands", run: () => host().sessions.stop({ id }) }]
       : []
   return <ActionMenu label="Session actions" groups={[stopping, ...groups]} />
+}
+
+function RightClickItems({ session }: { session: Session }) {
+  const isUnread = useUnread(session)
+  const beside = withOpenSessions(session)
+  const first = [
+    ...(beside ? [{ title: 'Open to the side', run: () => navigate(links.sideBySide(beside)) }] : []),
+    isActive(session)
+      ? { title: 'Stop', run: () => host().sessions.stop({ id: session.id }) }
+      : { title: isUnread ? 'Mark read' : 'Mark unread', run: () => markRead(session, isUnread) },
+  ]
+  return <MenuItems onRightClick groups={[first, ...useSessionActions(session)]} />
+}
+
+export function WithSessionMenu({ session, children }: { session: Session; children: ReactElement }) {
+  return <RightClickMenu items={<RightClickItems session={session} />}>{children}</RightClickMenu>
+}
+
+/** Inside an element of the class `group`. The keyboard has the right-click menu. */
+export function ArchiveOnHover({ session, className }: { session: Session; className: string }) {
+  return (
+    !isActive(session) && (
+      <IconButton
+        icon={Archive}
+        label="Archive"
+        tabIndex={-1}
+        // The next session slides under the pointer between the two clicks of a double click.
+        onClick={({ detail }) => detail < 2 && archive(session).catch(showFailure)}
+        className={`invisible absolute h-6! bg-raised group-hover:visible ${className}`}
+      />
+    )
+  )
 }

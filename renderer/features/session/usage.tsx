@@ -28,7 +28,7 @@ export function Usage({ session }: { session: Session }) {
     <Popover.Root>
       <Popover.Trigger
         title="Context and cost"
-        className="shrink-0 rounded text-right text-xs leading-4 text-muted hover:text-ink"
+        className="@max-sm:hidden shrink-0 rounded text-right text-xs leading-4 text-muted hover:text-ink"
       >
         <span className="block truncate">{amount}</span> <span className="block truncate">{cost}</span>
       </Popover.Trigger>

@@ -1,4 +1,5 @@
 import { Tabs } from 'radix-ui'
+import type { ReactNode } from 'react'
 import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { useCommands } from '../../state/commands.ts'
@@ -7,6 +8,7 @@ import { host } from '../../state/host-state.ts'
 import { focusReview } from '../../state/key-focus.ts'
 import { useChecks } from '../../state/use-checks.ts'
 import { setWorkView, useWorkView } from '../../state/work-view.ts'
+import { ActionMenu } from '../../ui/action-menu.tsx'
 import { ChangesPanel } from '../changes/changes-panel.tsx'
 import { useFollowingDisk } from '../changes/use-following-disk.ts'
 import { CheckpointsPanel } from '../checkpoints/checkpoints-panel.tsx'
@@ -19,12 +21,13 @@ import { AccessPanel } from '../permissions/access-panel.tsx'
 import { PlanPanel, usePlan } from '../plan/plan-panel.tsx'
 import { TerminalPanel } from '../terminal/terminal-panel.tsx'
 import { openShell, useFollowingTerminals, useTerminals } from '../terminal/use-terminals.ts'
+import { PreviewPanel, useServedPorts } from '../worktrees/preview.tsx'
 
 const tabLook =
-  'border-b-2 border-transparent whitespace-nowrap text-muted hover:text-ink data-[state=active]:border-accent data-[state=active]:font-semibold data-[state=active]:text-ink'
+  'flex h-[26px] items-center gap-1 rounded-md px-2 text-xs whitespace-nowrap text-muted -outline-offset-2 hover:text-ink data-[state=active]:bg-selected data-[state=active]:text-ink'
 
-export function WorkPane({ session }: { session: Session }) {
-  const { tab } = useWorkView(session.id)
+export function WorkPane({ session, queue }: { session: Session; queue?: ReactNode }) {
+  const { tab, isFull, previewPort } = useWorkView(session.id)
   const setTab = (next: string) => setWorkView(session.id, { tab: next, terminalFocus: undefined })
   useFollowingTerminals(session)
   usePlan(session)
@@ -34,6 +37,7 @@ export function WorkPane({ session }: { session: Session }) {
   const disk = useFollowingDisk(session)
   const hasUnsaved = useUnsaved(session.id).inFiles.length > 0
   const { changes } = session.workspace
+  const served = useServedPorts(session)
   const { all: checks } = useChecks(session)
   useCommands([
     {
@@ -68,6 +72,7 @@ export function WorkPane({ session }: { session: Session }) {
     { title: 'Show the audit list and the effective policy', run: () => setTab('access') },
     { title: 'Show checkpoints', run: () => setTab('checkpoints') },
     { title: 'Debug: show the requests to the model', run: () => setTab('debug') },
+    { title: 'Show the preview of its server', run: () => setTab('preview') },
     { title: 'Show checks', run: () => setTab('checks') },
     !isActive(session) &&
       checks.length > 0 && { title: 'Run checks', run: () => host().checks.run({ id: session.id }) },
@@ -86,51 +91,61 @@ export function WorkPane({ session }: { session: Session }) {
               role="img"
               title="Has unsaved edits"
               aria-label="with unsaved edits"
-              className="absolute mt-0.5 ml-px size-1.5 rounded-full bg-warn"
+              className="size-1.5 rounded-full bg-warn"
             />
           )}
         </>
       ),
       panel: <FilesPanel session={session} />,
     },
-    checks: { title: 'Checks', panel: <ChecksPanel session={session} /> },
     terminal: {
       // The count comes and goes with each command, so it takes no room that would move the tabs.
       title: (
         <>
           Terminal{' '}
           {running > 0 && (
-            <span className="absolute -mt-1 text-[10px] font-semibold text-info">{running}</span>
+            <span className="absolute -top-0.5 right-0 text-[10px] font-semibold text-info">{running}</span>
           )}
         </>
       ),
       panel: <TerminalPanel session={session} terminals={terminals} />,
     },
+    checks: { title: 'Checks', panel: <ChecksPanel session={session} /> },
     checkpoints: { title: 'Checkpoints', panel: <CheckpointsPanel session={session} /> },
+    preview: { title: 'Preview', panel: <PreviewPanel session={session} port={previewPort} /> },
     plan: { title: 'Plan', panel: <PlanPanel session={session} /> },
     access: { title: 'Access', panel: <AccessPanel session={session} /> },
     debug: { title: 'Debug', panel: <DebugPanel session={session} /> },
   }
+  const isRare = (value: string) =>
+    value !== tab && { preview: !served[0], plan: !session.chat.planAt, access: true, debug: true }[value]
+  const rare = Object.entries(tabs).flatMap(([value, { title }]) =>
+    isRare(value) ? { title: `${title}`, run: () => setTab(value) } : [],
+  )
   return (
     <Tabs.Root value={tab} onValueChange={setTab} className="flex h-full flex-col">
-      {/* The tabs flow as text does, so that in a narrow pane the buttons share their last line. */}
-      <div className="@container flow-root shrink-0 border-b px-4">
-        <Tabs.List
-          aria-label="The session's work"
-          className="inline text-xs *:mr-2.5 *:h-9 *:align-top @xl:*:h-[47px] @2xl:text-sm @2xl:*:mr-4"
-        >
-          {Object.entries(tabs).map(([value, { title }]) => (
-            <Tabs.Trigger
-              key={value}
-              value={value}
-              data-review={value === 'changes' || undefined}
-              className={tabLook}
-            >
-              {title}
-            </Tabs.Trigger>
-          ))}
+      <div
+        data-title-bar={(isFull && tab === 'changes') || undefined}
+        className="@container flex min-h-11 shrink-0 flex-wrap items-center gap-1 border-b px-2 py-1"
+      >
+        <Tabs.List aria-label="The session's work" className="flex flex-wrap *:relative">
+          {Object.entries(tabs).map(
+            ([value, { title }]) =>
+              !isRare(value) && (
+                <Tabs.Trigger
+                  key={value}
+                  value={value}
+                  data-review={value === 'changes' || undefined}
+                  className={tabLook}
+                >
+                  {title}
+                </Tabs.Trigger>
+              ),
+          )}
         </Tabs.List>
-        <div className="float-right flex h-9 items-center gap-2 @xl:h-[47px]">
+        <ActionMenu label="More tabs" groups={[rare]} />
+        <div className="ml-auto flex items-center gap-1.5">
+          {queue}
           <DeliveryButtons session={session} />
         </div>
       </div>

@@ -3,10 +3,13 @@ import type { Provider } from '#shared/providers.ts'
 import { hasEveryWord } from '#shared/words.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host, useOverview, useRemotes } from '../../state/host-state.ts'
+import { usePreference } from '../../state/preferences.ts'
+import { THEME, themeNames } from '../../state/theme.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { Entry, Section } from '../../ui/section.tsx'
-import { showFailure } from '../../ui/toasts.tsx'
+import { Segmented } from '../../ui/segmented.tsx'
+import { showFailure, showToast } from '../../ui/toasts.tsx'
 import { ModelPicker } from '../composer/model-picker.tsx'
 import { MachineList } from '../remotes/machines.tsx'
 import { chooseRepository } from '../setup/choose-repository.ts'
@@ -19,6 +22,27 @@ function describeKey({ key }: Provider): string {
     : key.from === 'keychain'
       ? 'key in the keychain'
       : 'no key'
+}
+
+async function disconnect(name: string): Promise<void> {
+  // The page may be about another machine by the time of the undo.
+  const { models } = host()
+  await models.disconnect({ name })
+  showToast({
+    message: `Disconnected ${name}.`,
+    action: { label: 'Undo', run: () => models.undoDisconnect({ name }).catch(showFailure) },
+  })
+}
+
+function Appearance() {
+  const [theme, setTheme] = usePreference(THEME)
+  return (
+    <Section title="Appearance">
+      <Entry title="Theme" detail="For every window on this computer.">
+        <Segmented<string> label="Theme" value={theme || 'system'} options={themeNames} onChange={setTheme} />
+      </Entry>
+    </Section>
+  )
 }
 
 function ModelList() {
@@ -37,9 +61,7 @@ function ModelList() {
           <Button onClick={() => openDialog({ name: 'connect-model', providerName: provider.name })}>
             Edit
           </Button>
-          <ActionButton action={async () => host().models.disconnect({ name: provider.name })}>
-            Disconnect
-          </ActionButton>
+          <ActionButton action={() => disconnect(provider.name)}>Disconnect</ActionButton>
         </Entry>
       ))}
       {providers.length === 0 ? (
@@ -104,6 +126,7 @@ export function useConnections(search: string): ReactElement[] {
   const { providers, repositories, targets, sandbox } = useOverview()
   const names = (some: { name: string }[]) => some.map(({ name }) => name).join(' ')
   const sections: [words: string, ReactElement][] = [
+    ['appearance theme dark light', <Appearance key="appearance" />],
     [`connect default models providers api keys ${names(providers)}`, <ModelList key="models" />],
     [`add agents install sign in login ${names(targets)}`, <AgentList key="agents" />],
     [`add repository repositories trust ${names(repositories)}`, <RepositoryList key="repositories" />],

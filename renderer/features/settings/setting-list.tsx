@@ -22,6 +22,8 @@ const GROUPS = Object.entries({
   'Worktrees and more': /./,
 })
 
+export const groupTitles = GROUPS.map(([title]) => title)
+
 const groupOf = (key: string) => GROUPS.find(([, pattern]) => pattern.test(key))?.[0]
 
 const useSettingEntries = (repositoryId?: string) =>

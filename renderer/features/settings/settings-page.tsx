@@ -7,7 +7,17 @@ import { inputLook } from '../../ui/field.tsx'
 import { Page } from '../../ui/page.tsx'
 import { Choice, type Option } from '../../ui/picker.tsx'
 import { useConnections } from './connections.tsx'
-import { SettingList } from './setting-list.tsx'
+import { groupTitles, SettingList } from './setting-list.tsx'
+
+export const settingsSections = [
+  'Appearance',
+  'Models',
+  'Agents',
+  'Repositories',
+  'Machines',
+  'Health',
+  ...groupTitles,
+]
 
 export function SettingsPage() {
   const { repositories } = useOverview()

@@ -14,8 +14,11 @@ export async function startTour(): Promise<void> {
   navigate(links.board)
 }
 
+export const isScripted = ({ chat }: Session) =>
+  chat.model === TOUR_MODEL && capabilitiesOf(chat.target).chatModel
+
 export function ScriptedBadge({ session }: { session: Session }) {
-  if (session.chat.model !== TOUR_MODEL || !capabilitiesOf(session.chat.target).chatModel) return null
+  if (!isScripted(session)) return null
   return <Badge title="What it says is written in advance. What it does is real.">Scripted model</Badge>
 }
 

@@ -1,13 +1,14 @@
+import { CircleAlert, CircleDot, GitMerge, GitPullRequest, LoaderCircle } from 'lucide-react'
 import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { classes } from '../../ui/classes.ts'
 
 export const standings = {
-  'needs-you': { title: 'Needs you', look: 'rounded-[2px] rotate-45 bg-warn' },
-  working: { title: 'Working', look: 'rounded-full border-[1.5px] border-info' },
-  review: { title: 'Ready to review', look: 'rounded-full bg-accent' },
-  'pull-request': { title: 'Pull requests', look: 'rounded-[2px] bg-muted' },
-  merged: { title: 'Merged', look: 'rounded-[2px] border-[1.5px] border-muted' },
+  'needs-you': { title: 'Needs you', Icon: CircleAlert, look: 'text-warn' },
+  review: { title: 'Ready to review', Icon: CircleDot, look: 'text-accent' },
+  working: { title: 'Working', Icon: LoaderCircle, look: 'text-info' },
+  'pull-request': { title: 'Pull requests', Icon: GitPullRequest, look: 'text-(--keyword)' },
+  merged: { title: 'Merged', Icon: GitMerge, look: 'text-muted' },
 }
 
 /** Which of the board's columns a session is in. */
@@ -32,6 +33,6 @@ export function standingOf(session: Session): Standing {
 
 /** Each standing has a shape of its own as well as a colour. */
 export function StandingMark({ standing }: { standing: Standing }) {
-  const { title, look } = standings[standing]
-  return <span role="img" aria-label={title} title={title} className={classes('size-2 shrink-0', look)} />
+  const { title, Icon, look } = standings[standing]
+  return <Icon role="img" aria-label={title} size={14} className={classes('shrink-0', look)} />
 }

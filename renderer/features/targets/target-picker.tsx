@@ -34,7 +34,7 @@ export function TargetPicker({ target, verb, onChange }: TargetPickerProps) {
     choices.map((one) => one.id !== target && { title: `${verb} ${one.name}`, run: () => choose(one) }),
   )
   return (
-    <Picker label="Session target" icon={Bot} shown={useTargetName(target)}>
+    <Picker label="Session target" icon={Bot} shown={useTargetName(target)} isUsual={target === LOCAL}>
       {() => (
         <>
           {choices.map((one) => (

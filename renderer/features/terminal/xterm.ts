@@ -1,5 +1,6 @@
 import { FitAddon } from '@xterm/addon-fit'
 import { type ITheme, Terminal } from '@xterm/xterm'
+import { useTheme } from '../../state/theme.ts'
 import '@xterm/xterm/css/xterm.css'
 import { isMac } from '../../state/commands.ts'
 
@@ -55,8 +56,9 @@ export async function openScreen(element: HTMLElement, signal: AbortSignal): Pro
   sizes.observe(element)
   fitter.fit()
   const recolour = () => Object.assign(screen.options, { theme: currentTheme() })
-  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', recolour, { signal })
+  const stopRecolouring = useTheme.subscribe(recolour)
   signal.addEventListener('abort', () => {
+    stopRecolouring()
     sizes.disconnect()
     screen.dispose()
   })

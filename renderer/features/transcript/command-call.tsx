@@ -3,6 +3,7 @@ import type { CommandEnding } from '#shared/events.ts'
 import type { ToolItem } from '#shared/transcript.ts'
 import { count } from '#shared/words.ts'
 import { useHost } from '../../state/host-state.ts'
+import { useHostStream } from '../../state/queries.ts'
 import { showTerminal } from '../../state/work-view.ts'
 import { Badge } from '../../ui/badge.tsx'
 import { Button } from '../../ui/button.tsx'
@@ -22,7 +23,9 @@ export function CommandCall({ tool, sessionId }: { tool: ToolItem; sessionId: st
   )
   const [open, setOpen] = useState(false)
   // A progress bar redraws its line after a carriage return; only the last drawing is worth showing.
-  const output = (result?.output ?? liveOutput).replace(/[^\n\r]*\r(?=[^\n])/g, '').trim()
+  const output = (tool.denied && !result?.command ? '' : (result?.output ?? liveOutput))
+    .replace(/[^\n\r]*\r(?=[^\n])/g, '')
+    .trim()
   const lines = output.split('\n')
   const hidden = open ? 0 : Math.max(0, lines.length - TAIL_LINES)
   const ran = result?.command
@@ -47,7 +50,11 @@ export function CommandCall({ tool, sessionId }: { tool: ToolItem; sessionId: st
                 {ran.sandboxed ? 'sandboxed' : <span className="text-warn">outside the sandbox</span>}
                 {ran.ending !== 'background' && ` · ${(ran.durationMs / 1000).toFixed(1)} s`}
               </span>{' '}
-              <Ending ending={ran.ending} />
+              {ran.ending === 'background' && terminalId ? (
+                <BackgroundEnding id={sessionId} terminalId={terminalId} />
+              ) : (
+                <Ending ending={ran.ending} />
+              )}
             </>
           )}
         </span>
@@ -79,6 +86,15 @@ export function CommandCall({ tool, sessionId }: { tool: ToolItem; sessionId: st
       )}
     </div>
   )
+}
+
+function BackgroundEnding({ id, terminalId }: { id: string; terminalId: string }) {
+  const terminals = useHostStream((api) => api.terminals.watch.experimental_liveOptions({ input: { id } }))
+  const terminal = terminals?.find((one) => one.id === terminalId)
+  if (!terminals || terminal?.running) return <Ending ending="background" />
+  const { exitCode } = terminal ?? {}
+  // Above 128, a signal ended it.
+  return exitCode === undefined ? 'ended' : <Ending ending={exitCode > 128 ? 'stopped' : exitCode} />
 }
 
 function Ending({ ending }: { ending: CommandEnding }) {

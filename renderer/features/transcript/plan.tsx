@@ -1,7 +1,7 @@
 import { Circle, CircleCheck, CircleDot } from 'lucide-react'
 import type { Plan } from '#shared/target.ts'
 import { classes } from '../../ui/classes.ts'
-import { Markdown } from '../../ui/markdown.tsx'
+import { Markdown } from '../markdown/markdown.tsx'
 
 const marks = {
   pending: { Icon: Circle, label: 'To do', look: 'text-muted' },

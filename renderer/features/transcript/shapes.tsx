@@ -5,7 +5,7 @@ export function Bubble({ children }: { children: ReactNode }) {
     <div
       // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must be able to reach it
       tabIndex={0}
-      className="max-h-96 overflow-y-auto rounded-xl border bg-raised px-3 py-2.5 break-words whitespace-pre-wrap"
+      className="max-h-96 overflow-y-auto rounded-xl bg-selected px-3 py-2.5 break-words whitespace-pre-wrap"
     >
       {children}
     </div>
@@ -17,7 +17,7 @@ export function Divider({ children }: { children: ReactNode }) {
   return (
     <div className="flex items-center gap-2 text-xs text-muted">
       {rule}
-      <span className="flex min-w-0 items-center gap-1">{children}</span>
+      <span className="min-w-0 text-center break-words [&>button]:mx-0">{children}</span>
       {rule}
     </div>
   )

@@ -54,7 +54,11 @@ export function ToolCall({ tool, sessionId }: { tool: ToolItem; sessionId: strin
       {result.edit?.diff ? (
         <DiffBlock diff={result.edit.diff} />
       ) : (
-        <CodeBlock>{[result.output, result.note].filter(Boolean).join('\n')}</CodeBlock>
+        <CodeBlock>
+          {tool.denied && !result.ok
+            ? 'You denied it.'
+            : [result.output, result.note].filter(Boolean).join('\n')}
+        </CodeBlock>
       )}
       {caused && (
         <div className="mt-1.5">

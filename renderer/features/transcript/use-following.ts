@@ -21,12 +21,20 @@ export function useFollowing(scroller: HTMLElement | undefined) {
     if (!scroller) return
     let lastTop = scroller.scrollTop
     let lastHeight = scroller.scrollHeight
+    let resizedAt = Number.NEGATIVE_INFINITY
+    let lastRoom = scroller.clientHeight
     let settling: number | undefined
     const onScroll = () => {
       const { scrollTop, scrollHeight, clientHeight } = scroller
-      // Growth also opens a gap below, and re-measured rows move the position. Only a move up means leaving.
+      // Growth also opens a gap below. Re-measured rows move the position, and so does an approval that comes or goes.
       if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) following.current = true
-      else if (scrollTop < lastTop && scrollHeight >= lastHeight) following.current = false
+      else if (
+        scrollTop < lastTop &&
+        scrollHeight >= lastHeight &&
+        clientHeight === lastRoom &&
+        performance.now() > resizedAt + SETTLING_MS
+      )
+        following.current = false
       if (scrollTop < lastTop && !following.current) {
         setMovingUp(true)
         clearTimeout(settling)
@@ -34,6 +42,7 @@ export function useFollowing(scroller: HTMLElement | undefined) {
       }
       lastTop = scrollTop
       lastHeight = scrollHeight
+      lastRoom = clientHeight
       setAway(!following.current)
     }
     // Opening a row is reading it: the view must not jump to the end.
@@ -42,14 +51,20 @@ export function useFollowing(scroller: HTMLElement | undefined) {
       following.current = false
       setTimeout(onScroll, 100)
     }
-    const resized = new ResizeObserver(
-      () => following.current && scroller.scrollTo({ top: scroller.scrollHeight }),
-    )
+    const resized = new ResizeObserver(() => {
+      resizedAt = performance.now()
+      if (following.current) scroller.scrollTo({ top: scroller.scrollHeight })
+    })
+    const onWheel = () => {
+      resizedAt = Number.NEGATIVE_INFINITY
+    }
+    scroller.addEventListener('wheel', onWheel, { passive: true })
     resized.observe(scroller)
     scroller.addEventListener('scroll', onScroll)
     scroller.addEventListener('click', onClick)
     return () => {
       resized.disconnect()
+      scroller.removeEventListener('wheel', onWheel)
       scroller.removeEventListener('scroll', onScroll)
       scroller.removeEventListener('click', onClick)
     }
@@ -59,6 +74,9 @@ export function useFollowing(scroller: HTMLElement | undefined) {
     away,
     movingUp: away && movingUp,
     toEnd,
+    leave() {
+      following.current = false
+    },
     onGrowth: () => requestAnimationFrame(() => following.current && toEnd()),
   }
 }

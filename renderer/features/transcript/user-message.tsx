@@ -37,7 +37,7 @@ export function UserMessage({ row, sessionId }: { row: Extract<Row, { kind: 'use
 }
 
 function CheckpointDivider({ message, ...at }: { sessionId: string; checkpointId: string; message: string }) {
-  const look = { variant: 'quiet', className: '-mx-1.5 enabled:text-ink' } as const
+  const look = { variant: 'quiet', className: 'px-1! enabled:text-ink' } as const
   return (
     <Divider>
       Checkpoint ·

@@ -19,9 +19,10 @@ async function archiveDue({ log, settings, archiver }: Context): Promise<void> {
     }
     if (!isDue()) continue
     // The preview reads the disk, so an edit that was made since the merge ends the session's rest.
-    const plan = await archiver.preview(id).catch(() => undefined)
-    if (plan?.dropped.every(({ dependencies }) => dependencies) && isDue())
-      await archiver.archive(id, plan.dropped.length > 0).catch(() => {})
+    await archiver
+      .preview(id)
+      .then(() => (isDue() ? archiver.archive(id) : undefined))
+      .catch(() => {})
   }
 }
 

@@ -1,7 +1,7 @@
 import type { DecisionRequest } from '#shared/contract/review.ts'
 import type { SessionEvent } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
-import type { Decision } from '#shared/review.ts'
+import type { Decision, Undone } from '#shared/review.ts'
 import { listed } from '#shared/words.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { diffTrees, type TreeChange } from '../../base/git/trees.ts'
@@ -65,7 +65,7 @@ export async function undoDecision(
   state: ReviewState,
   transaction: Transaction,
   decisionId?: string,
-): Promise<void> {
+): Promise<Undone> {
   const { workspace } = transaction
   const { sessionId, store } = workspace
   const { id, verdict, treeBefore, treeAfter } = findDecision(state, decisionId)
@@ -93,6 +93,7 @@ export async function undoDecision(
     events.push({ type: 'agent.noted', note: { key: id, text, retracts: true } })
   }
   state.log.append(sessionId, { type: 'review.undone', decisionId: id, acceptedTree }, ...events)
+  return { verdict, paths: pathsOf(changes) }
 }
 
 /** Both lists lead from the same tree. */

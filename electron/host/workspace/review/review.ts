@@ -8,7 +8,7 @@ import type {
 } from '#shared/contract/review.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Changes, FileDiff, Scope } from '#shared/review.ts'
-import { type Flag, flagWords, type GroupMember } from '#shared/review.ts'
+import { type Flag, flagWords, type GroupMember, type Undone } from '#shared/review.ts'
 import { megabytes } from '#shared/words.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
@@ -24,6 +24,7 @@ import { readFileDiff } from './file-diff.ts'
 import { followDisk } from './follow.ts'
 import { findGenerated } from './generated.ts'
 import { groupsAmong, membersOf } from './groups.ts'
+import { hunksOf } from './hunks.ts'
 import { filesInScope, sidesOf } from './scope.ts'
 import { type ReviewState, readRecordedReview, readReview } from './state.ts'
 import { listSubmoduleChanges, rejectInSubmodule, withoutReviewedSubmodules } from './submodules.ts'
@@ -128,10 +129,11 @@ export class Review {
     return { changes, decisionId: result }
   }
 
-  async undo(id: string, decisionId?: string): Promise<Changes> {
-    return (
-      await this.#change(id, 'session', (state, transaction) => undoDecision(state, transaction, decisionId))
-    ).changes
+  async undo(id: string, decisionId?: string): Promise<Changes & { undone: Undone }> {
+    const { changes, result } = await this.#change(id, 'session', (state, transaction) =>
+      undoDecision(state, transaction, decisionId),
+    )
+    return { ...changes, undone: result }
   }
 
   async save(edit: Edit): Promise<string> {
@@ -190,10 +192,17 @@ async function listChanges(state: ReviewState, scope: Scope): Promise<Changes> {
     sidesOf(state, scope).then((sides) => analyse(state.trees.store, state.settings, ...sides)),
     groupsAmong(state, files),
   ])
+  const repeats = Map.groupBy(
+    groups.flatMap(({ hunks }) => hunks),
+    ({ path }) => path,
+  )
   return {
-    files: files.map(({ summary, shown }) => ({
+    files: files.map(({ summary, shown, offered }) => ({
       ...summary,
       ...(generated.get(shown.path) && { generated: true }),
+      ...(repeats.get(summary.path)?.length === Math.max(offered.length, hunksOf(shown).length) && {
+        onlyRepeats: true,
+      }),
       ...(flags.has(shown.path) && { flags: flags.get(shown.path) }),
     })),
     groups,

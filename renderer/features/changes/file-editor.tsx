@@ -1,11 +1,9 @@
-import { Check, FileCog, FileQuestionMark } from 'lucide-react'
+import { Check, FileQuestionMark } from 'lucide-react'
 import { lazy, Suspense, useMemo, useState } from 'react'
-import { type Anchor, anchorAt, anchorAtRemoval, placeOf } from '#shared/comment-place.ts'
+import { placeOf } from '#shared/comment-place.ts'
 import type { FileChange, LineRange, ShownHunk } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { describeKeys, useCommands } from '../../state/commands.ts'
-import { openFile } from '../../state/file-tabs.ts'
-import { useShowingFile } from '../../state/open-file.ts'
 import { showChanges } from '../../state/work-view.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
@@ -20,11 +18,12 @@ import { ImageDiff } from './image-diff.tsx'
 import type { Inset } from './insets.tsx'
 import type { ChangesView } from './use-changes.ts'
 import type { Decisions } from './use-decisions.ts'
+import { commentOnHunk, useFileActions } from './use-file-actions.ts'
 import type { FileEdit } from './use-file-edit.ts'
 
 const DiffEditor = lazy(() => import('./diff-editor.tsx'))
 
-interface FileViewProps {
+interface FileEditorProps {
   session: Session
   view: ChangesView
   file: FileChange
@@ -33,14 +32,14 @@ interface FileViewProps {
   sideBySide: boolean
 }
 
-const WHOLE_FILE = { start: 1, count: 0 }
-
-export function FileView({ session, view, file, decisions, edit, sideBySide }: FileViewProps) {
+/** One file by itself, in an editor whose working side can be typed in. */
+export function FileEditor({ session, view, file, decisions, edit, sideBySide }: FileEditorProps) {
   const { diff, diffProblem, catchingUp } = view
   const text = diff?.content.kind === 'text' ? diff.content : undefined
   const editing = edit.text !== undefined
   const [selection, setSelection] = useState<LineRange>()
-  useShowingFile(session.id, file.path, selection)
+  const { comment, place: here } = useFileActions(session.id, view, file, selection, edit.text)
+  const fromBase = view.source.fromBase === file.path
   const comments = useMemo(
     () =>
       session.workspace.comments.flatMap((one) =>
@@ -49,33 +48,16 @@ export function FileView({ session, view, file, decisions, edit, sideBySide }: F
     [session.workspace.comments, text, file.path],
   )
 
-  const comment = (anchor: Anchor) => startComment({ id: session.id, path: file.path, ...anchor, text: '' })
-  const commentOnLines = (lines: LineRange) => comment(anchorAt(edit.text ?? text?.after ?? '', lines))
-  const linesOf = (hunk?: ShownHunk) =>
-    hunk?.kind === 'lines' ? { start: hunk.after.start, count: hunk.after.count || 1 } : WHOLE_FILE
-  function commentOnHunk(hunk?: ShownHunk) {
-    if (!text || hunk?.kind !== 'lines') return commentOnLines(WHOLE_FILE)
-    comment(hunk.after.count === 0 ? anchorAtRemoval(text, hunk) : anchorAt(text.after, hunk.after))
-  }
-  const commentHere = () => (selection ? commentOnLines(selection) : commentOnHunk(view.hunk))
-  const here = { path: file.path, line: (selection ?? linesOf(view.hunk)).start }
-  useCommands([
-    { title: 'Comment on this hunk, or on the selected lines', keys: 'C', inReview: true, run: commentHere },
-    file.status !== 'deleted' && {
-      title: 'Open this file in Files',
-      keys: 'O',
-      inReview: true,
-      run: () => openFile(session.id, here),
-    },
-  ])
+  const close = () => view.openEditor(undefined)
+  useCommands([!editing && { title: 'Back to all of the changes', keys: 'I', inReview: true, run: close }])
 
   const bar = (hunk: ShownHunk) => (
     <HunkBar
       hunk={hunk}
       current={hunk === view.hunk}
       disabled={decisions.mustWait || !decisions.canDecideFile}
-      onDecide={(verdict) => decisions.decideHunk(verdict, hunk)}
-      onComment={() => commentOnHunk(hunk)}
+      onDecide={(verdict) => diff && decisions.decideHunk(verdict, diff, hunk)}
+      onComment={() => commentOnHunk(session.id, file.path, text, hunk)}
       onShowWhole={() => showChanges(session.id, 'unreviewed', file.path)}
     />
   )
@@ -104,10 +86,14 @@ export function FileView({ session, view, file, decisions, edit, sideBySide }: F
     ),
   ]
   const [first] = diff?.hunks ?? []
-  const loading = <Loading>Loading the diff</Loading>
+  const loading = (
+    <div data-awaiting-keys>
+      <Loading>Loading the diff</Loading>
+    </div>
+  )
   return (
     <section aria-label={`Diff of ${file.path}`} className="flex min-h-0 flex-1 flex-col">
-      <header className="flex h-9 shrink-0 items-center gap-1 border-y pr-3 pl-4 text-xs">
+      <header className="flex h-9 shrink-0 items-center gap-1 border-b pr-3 pl-4 text-xs">
         <h2 title={file.path} className="flex min-w-0 flex-1 gap-[1ch] font-mono *:truncate">
           {file.oldPath && <span className="text-muted">{file.oldPath} → </span>}
           {file.status === 'deleted' ? (
@@ -120,29 +106,25 @@ export function FileView({ session, view, file, decisions, edit, sideBySide }: F
           <EditActions edit={edit} />
         ) : (
           <>
-            {selection && <Button onClick={commentHere}>Comment on selection</Button>}
+            {selection && <Button onClick={comment}>Comment on selection</Button>}
             <FileActions view={view} file={file} decisions={decisions} />
+            <Button onClick={close}>Done</Button>
           </>
         )}
       </header>
-      {(diff?.againstAccepted || view.fromBase) && (
+      {(diff?.againstAccepted || fromBase) && (
         <p className="flex shrink-0 items-center justify-between gap-2 border-b pr-3 pl-4 text-xs text-muted">
-          {view.fromBase
+          {fromBase
             ? 'Compared with the base.'
             : 'Compared with what is accepted, since pending hunks change that.'}
-          <Button variant="quiet" onClick={() => view.setFromBase(!view.fromBase)}>
-            {view.fromBase ? 'Show pending hunks' : 'Compare with the base'}
+          <Button variant="quiet" onClick={() => view.setFromBase(fromBase ? undefined : file.path)}>
+            {fromBase ? 'Show pending hunks' : 'Compare with the base'}
           </Button>
         </p>
       )}
       {first?.kind === 'file' && <div className="-mt-px shrink-0">{bar(first)}</div>}
       <div className="min-h-0 flex-1">
-        {view.folded ? (
-          <EmptyState icon={FileCog} title="Generated file">
-            <p>Lockfiles and generated code stay folded until you ask.</p>
-            <Button onClick={view.unfold}>Show the diff</Button>
-          </EmptyState>
-        ) : diffProblem && !catchingUp ? (
+        {diffProblem && !catchingUp ? (
           <div className="p-4">
             <ProblemNote problem={diffProblem} />
           </div>
@@ -150,7 +132,7 @@ export function FileView({ session, view, file, decisions, edit, sideBySide }: F
           loading
         ) : diff.content.kind === 'image' ? (
           <ImageDiff content={diff.content} />
-        ) : text && (text.changed.length > 0 || editing || view.typingIn === file.path) ? (
+        ) : text ? (
           <Suspense fallback={loading}>
             <DiffEditor
               sessionId={session.id}
@@ -161,7 +143,7 @@ export function FileView({ session, view, file, decisions, edit, sideBySide }: F
               insets={editing ? [] : insets}
               currentLine={view.hunk?.kind === 'lines' ? view.hunk.after.start : undefined}
               onSelect={setSelection}
-              onCaret={(present) => view.setTypingIn(present && edit.editable ? file.path : undefined)}
+              request={view.editor}
             />
           </Suspense>
         ) : (
@@ -188,14 +170,14 @@ function EditActions({ edit }: { edit: FileEdit }) {
   )
 }
 
-function FileActions({ view, file, decisions }: Pick<FileViewProps, 'view' | 'file' | 'decisions'>) {
+function FileActions({ view, file, decisions }: Pick<FileEditorProps, 'view' | 'file' | 'decisions'>) {
   if (decisions.canDecideFile) {
     return (['reject', 'accept'] as const).map((verdict) => (
       <Button
         key={verdict}
         variant="quiet"
         disabled={decisions.mustWait}
-        onClick={() => decisions.decideFile(verdict)}
+        onClick={() => decisions.decideFile(verdict, file, view.diff)}
       >
         {verdict === 'accept' ? 'Accept' : 'Reject'} file
       </Button>

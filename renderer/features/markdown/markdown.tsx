@@ -2,8 +2,9 @@ import { memo } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { asFileReference } from '#shared/file-references.ts'
-import { ExternalLink } from './external-link.tsx'
-import { FileLink, FileOpeners } from './file-link.tsx'
+import { ExternalLink } from '../../ui/external-link.tsx'
+import { FileLink, FileOpeners } from '../../ui/file-link.tsx'
+import { FencedCode } from './fenced-code.tsx'
 
 const components: Components = {
   a({ href = '', children }) {
@@ -21,6 +22,13 @@ const components: Components = {
       <code className={className}>{children}</code>
     </FileLink>
   ),
+  pre({ node }) {
+    const [code] = node?.children ?? []
+    if (code?.type !== 'element') return null
+    const text = code.children.map((part) => (part.type === 'text' ? part.value : '')).join('')
+    const language = /language-(\S+)/.exec(`${code.properties.className}`)?.[1]?.toLowerCase()
+    return <FencedCode text={text.replace(/\n$/, '')} language={language} />
+  },
   // Loading an image would tell its server whatever the agent put in the address.
   img: ({ src, alt }) => <ExternalLink href={src}>[image: {alt}]</ExternalLink>,
   input: ({ checked }) => <span>{checked ? '☑' : '☐'}</span>,

@@ -1,0 +1,55 @@
+import type { Finding } from '#shared/finding.ts'
+import { flagWords } from '#shared/review.ts'
+import { missingBaseOf, type Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
+import { listed } from '#shared/words.ts'
+import { leftOutOf } from '#shared/workspace.ts'
+import { useHostQuery } from '../../state/queries.ts'
+import { useConflictFinding } from '../collisions/collision-notes.tsx'
+import { pullRequestFindings } from '../delivery/pull-request-status.tsx'
+
+/** A card that is only scrolled past asks for nothing. */
+const REST_MS = 150
+
+function useFlags(session: Session): Finding[] {
+  const { id, status, workspace } = session
+  const enabled = !isActive(session) && status !== 'merged' && Boolean(workspace.changes?.pendingHunks)
+  const { data = [] } = useHostQuery((api) => api.review.flags.queryOptions({ input: { id } }), {
+    enabled,
+    version: enabled && workspace.changes?.revision,
+    restMs: REST_MS,
+    isFinal: () => true,
+  })
+  return enabled ? data.map((kind) => ({ tone: 'warn', text: flagWords[kind] })) : []
+}
+
+const GRAVITY = ['bad', 'warn', 'good', 'plain']
+
+/** What stands between a session and its base branch, the gravest first. */
+export function useFindings(session: Session): Finding[] {
+  const { pullRequestStatus, pushedTree, changes, baseRef } = session.workspace
+  const [flags, conflict] = [useFlags(session), useConflictFinding(session)]
+  if (session.status === 'merged' || session.scratch || isActive(session)) return []
+  const leftOut = leftOutOf(session.workspace)
+  const found: (Finding | false | '' | undefined)[] = [
+    session.chat.gaveUp && { tone: 'warn', text: session.chat.gaveUp },
+    changes?.conflicted && {
+      tone: 'bad',
+      text: `Conflict markers remain in ${listed(changes.conflicted, 2)}`,
+    },
+    leftOut && { tone: 'bad', text: `Left out of a landing. ${leftOut}` },
+    missingBaseOf(session) && {
+      tone: 'warn',
+      text: `Its base, ${baseRef}, is gone. Open it to choose another`,
+    },
+    ...flags,
+    pullRequestStatus?.state === 'open' &&
+      pushedTree !== changes?.workingTree && {
+        tone: 'warn',
+        text: "These files differ from the pull request's",
+      },
+    ...pullRequestFindings(session),
+    conflict,
+  ]
+  return found.flatMap((one) => one || []).sort((a, b) => GRAVITY.indexOf(a.tone) - GRAVITY.indexOf(b.tone))
+}

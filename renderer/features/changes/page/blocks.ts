@@ -1,0 +1,132 @@
+// Lays a file's diff out as its hunks, the lines around them, and the gaps that are left out.
+import { diffWordsWithSpace } from 'diff'
+import { diffLineLists } from '#shared/line-diff.ts'
+import { showInvisible } from '#shared/permission-wording.ts'
+import type { LineRange, LinesHunk } from '#shared/review.ts'
+import type { Span } from '../../highlight/coloured-line.tsx'
+
+export interface Row {
+  side: 'removed' | 'added' | 'same'
+  text: string
+  before?: number
+  after?: number
+  marks?: Span[]
+}
+
+/** Each names the lines that it has, or lacks, on the working side. */
+export type Block = { after: LineRange } & (
+  | { kind: 'gap' }
+  | { kind: 'same'; before: number }
+  | { kind: 'hunk'; hunk: LinesHunk }
+)
+
+const CONTEXT = 3
+
+export const splitText = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? []
+
+/** `wanted` are more lines of the working side that must be in sight. */
+export function blocksOf(hunks: LinesHunk[], lineCount: number, wanted: LineRange[]): Block[] {
+  const shown = new Uint8Array(lineCount + 1)
+  for (const { start, count } of [...hunks.map(({ after }) => after), ...wanted])
+    shown.fill(1, Math.max(1, start - CONTEXT), start + count + CONTEXT)
+  const blocks: Block[] = []
+  let [line, shift] = [1, 0]
+  function layUpTo(end: number) {
+    while (line < end) {
+      const start = line
+      while (line < end && shown[line] === shown[start]) line++
+      const after = { start, count: line - start }
+      blocks.push(shown[start] ? { kind: 'same', after, before: start - shift } : { kind: 'gap', after })
+    }
+  }
+  for (const hunk of hunks) {
+    layUpTo(hunk.after.start)
+    blocks.push({ kind: 'hunk', after: hunk.after, hunk })
+    line += hunk.after.count
+    shift += hunk.after.count - hunk.before.count
+  }
+  layUpTo(lineCount + 1)
+  return blocks
+}
+
+const endingOf = (line: string) => /\r?\n$/.exec(line.slice(-2))?.[0] ?? ''
+
+/** Whatever would not show is spelt out, since it could make code read as other code. */
+export const readable = (line: string) => showInvisible(line.slice(0, line.length - endingOf(line).length))
+
+const ENDINGS: Record<string, string> = { '\r\n': '␍', '': ' (no newline)' }
+const MOST_COMPARED = 6000
+
+/** Marks the words that differ, in lines that have more in common than not. */
+function markWords(removed: Row[], added: Row[]): void {
+  const [old = '', fresh = ''] = [removed, added].map((rows) => rows.map(({ text }) => text).join('\n'))
+  const parts =
+    old.length + fresh.length > MOST_COMPARED
+      ? undefined
+      : diffWordsWithSpace(old, fresh, { maxEditLength: 300 })
+  if (!parts || !removed[0] || !added[0]) return
+  for (const [rows, other] of [
+    [removed, 'added'],
+    [added, 'removed'],
+  ] as const) {
+    let [index, column] = [0, 0]
+    for (const part of parts.filter((one) => !one[other]))
+      for (const [position, piece] of part.value.split('\n').entries()) {
+        if (position > 0) [index, column] = [index + 1, 0]
+        const row = rows[index] as Row
+        if (piece && (part.added || part.removed))
+          row.marks = [...(row.marks ?? []), [column, column + piece.length]]
+        column += piece.length
+      }
+    for (const row of rows) {
+      const marked = row.marks?.reduce((sum, [start, end]) => sum + end - start, 0) ?? 0
+      if (marked > 0.7 * row.text.length) row.marks = undefined
+    }
+  }
+}
+
+export function hunkRows(
+  { before, after }: Omit<LinesHunk, 'kind'>,
+  removed: string[],
+  added: string[],
+  ignoresWhitespace = false,
+): Row[] {
+  const isMixed = new Set([...removed, ...added].map(endingOf)).size > 1
+  const textOf = (line: string) => readable(line) + (isMixed ? (ENDINGS[endingOf(line)] ?? '') : '')
+  const old = removed.map(
+    (line, index): Row => ({ side: 'removed', text: textOf(line), before: before.start + index }),
+  )
+  const fresh = added.map(
+    (line, index): Row => ({ side: 'added', text: textOf(line), after: after.start + index }),
+  )
+  const bare = (lines: string[]) => lines.map((line) => line.replace(/\s/g, ''))
+  const parts = ignoresWhitespace
+    ? diffLineLists(bare(removed), bare(added))
+    : [{ before: { start: 1, count: old.length }, after: { start: 1, count: fresh.length } }]
+  const rows: Row[][] = []
+  let next = 0
+  const same = (end?: number) => fresh.slice(next, end).map((row): Row => ({ ...row, side: 'same' }))
+  for (const part of parts) {
+    const [gone, come] = [linesIn(old, part.before), linesIn(fresh, part.after)]
+    markWords(gone, come)
+    rows.push(same(part.after.start - 1), gone, come)
+    next = part.after.start - 1 + part.after.count
+  }
+  return [...rows, same()].flat()
+}
+
+export const linesIn = <Line>(lines: Line[], { start, count }: LineRange) =>
+  lines.slice(start - 1, start - 1 + count)
+
+/** For side by side: each removed row beside the added one in its place. */
+export function pairRows(rows: Row[]): [Row | undefined, Row | undefined][] {
+  const pairs: [Row | undefined, Row | undefined][] = []
+  let unpaired = 0
+  for (const row of rows) {
+    const waiting = row.side === 'added' && pairs[unpaired]
+    if (waiting) waiting[1] = row
+    else pairs.push([row.side === 'added' ? undefined : row, row.side === 'removed' ? undefined : row])
+    if (row.side !== 'removed') unpaired = waiting ? unpaired + 1 : pairs.length
+  }
+  return pairs
+}

@@ -1,0 +1,183 @@
+import { type MouseEvent, type ReactNode, use, useMemo, useState } from 'react'
+import { placeOf } from '#shared/comment-place.ts'
+import type { FileDiff, LineRange, LinesHunk, Move, ShownHunk, TextContent } from '#shared/review.ts'
+import type { Session } from '#shared/session.ts'
+import { count } from '#shared/words.ts'
+import { startComment } from '../../comments/comment-drafts.ts'
+import { CommentStrip } from '../../comments/comment-strip.tsx'
+import type { ChangesView } from '../use-changes.ts'
+import { blocksOf, hunkRows, linesIn, type Row, readable, splitText } from './blocks.ts'
+import { DiffLayout, ROW_PX, type RowExtras, Rows, WhenNear } from './rows.tsx'
+import { moreLook } from './section-frame.tsx'
+
+interface Props {
+  session: Session
+  view: ChangesView
+  diff: FileDiff
+  text: TextContent
+  bar(hunk: ShownHunk): ReactNode
+}
+
+const BLOCKS_AT_FIRST = 9
+
+const lineUnder = ({ target }: MouseEvent) =>
+  Number((target as Element).closest<HTMLElement>('[data-line]')?.dataset.line)
+
+function movesIn(moves: Move[], path: string): Pick<RowExtras, 'isMoved' | 'above'> {
+  const own = moves.filter(({ from, to }) => from.path === path || to.path === path)
+  function find({ side, before = 0, after = 0 }: Row) {
+    const [end, line] = side === 'removed' ? (['from', before] as const) : (['to', after] as const)
+    const move = own.find(
+      (one) => one[end].path === path && line >= one[end].start && line < one[end].start + one.count,
+    )
+    return side !== 'same' && move ? { move, end, isFirst: line === move[end].start } : undefined
+  }
+  return {
+    isMoved: (row) => find(row) !== undefined,
+    above(row) {
+      const found = find(row)
+      if (!found?.isFirst) return null
+      const other = found.end === 'from' ? found.move.to : found.move.from
+      return (
+        <p key={row.side} className="truncate bg-moved-wash pl-16 text-xs text-info">
+          {count(found.move.count, 'line')} moved {found.end === 'from' ? 'to' : 'from'}{' '}
+          {other.path === path ? 'line ' : `${other.path}:`}
+          {other.start}, unchanged
+        </p>
+      )
+    },
+  }
+}
+
+export function TextDiff({ session, view, diff, text, bar }: Props) {
+  const { path, hunks } = diff
+  const [old, fresh] = useMemo(
+    () => [text.before, text.after].map((side) => splitText(side.replace(/^\uFEFF/, ''))),
+    [text],
+  ) as [string[], string[]]
+  const [opened, setOpened] = useState<LineRange[]>([])
+  const comments = useMemo(
+    () =>
+      session.workspace.comments.flatMap((one) =>
+        one.path === path && one.lines.count > 0 ? { one, place: placeOf(one, text.after) } : [],
+      ),
+    [session.workspace.comments, text, path],
+  )
+  const blocks = useMemo(
+    () => blocksOf(text.changed, fresh.length, [...opened, ...comments.map(({ place }) => place.lines)]),
+    [text, fresh, opened, comments],
+  )
+  const isCurrent = view.file?.path === path
+  const selection = view.selection?.path === path ? view.selection.lines : undefined
+  const commentsBelow = (line: number) =>
+    comments
+      .filter(
+        ({ place: { lines, state } }) =>
+          line === Math.min(fresh.length, lines.start - 1 + (state === 'present' ? lines.count : 0)),
+      )
+      .map(({ one, place }) => (
+        <CommentStrip
+          key={one.id}
+          comment={one}
+          place={place}
+          onEdit={() => {
+            view.point(path)
+            startComment({ ...one, id: session.id, commentId: one.id })
+          }}
+        />
+      ))
+  const extras: RowExtras = {
+    path,
+    selection,
+    below: commentsBelow,
+    ...movesIn(diff.againstAccepted ? [] : (view.changes?.moves ?? []), path),
+  }
+
+  function onClick(event: MouseEvent) {
+    const line = lineUnder(event)
+    if (!line || !(event.target as Element).matches('[data-number]')) return
+    const from = (event.shiftKey && selection?.start) || line
+    const isAgain = selection?.count === 1 && selection.start === line
+    view.selectLines(
+      path,
+      isAgain ? undefined : { start: Math.min(from, line), count: Math.abs(line - from) + 1 },
+    )
+  }
+  function onDoubleClick(event: MouseEvent) {
+    const line = lineUnder(event)
+    if (line && text.version && !(event.target as Element).matches('[data-number]'))
+      view.openEditor({ path, line })
+  }
+
+  const barred = new Map(hunks.flatMap((hunk) => (hunk.kind === 'lines' ? [[hunk.after.start, hunk]] : [])))
+  return (
+    // biome-ignore lint/a11y: the keyboard has commands for both
+    <div onClick={onClick} onDoubleClick={onDoubleClick}>
+      {commentsBelow(0)}
+      {blocks.map((block, index) => {
+        const { kind, after } = block
+        const key = `${kind} ${after.start}`
+        if (kind === 'gap')
+          return (
+            <button
+              key={key}
+              type="button"
+              className={moreLook}
+              onClick={() => setOpened([...opened, after])}
+            >
+              {count(after.count, 'hidden line')}
+            </button>
+          )
+        const hunk = kind === 'hunk' ? barred.get(after.start) : undefined
+        const isWanted =
+          index < BLOCKS_AT_FIRST ||
+          (isCurrent && hunk !== undefined && hunks.indexOf(hunk) === view.hunkIndex)
+        return (
+          <WhenNear
+            key={key}
+            isWanted={isWanted}
+            height={(after.count + (hunk ? hunk.before.count + 1.5 : 0)) * ROW_PX}
+          >
+            {kind === 'hunk' ? (
+              <div
+                data-hunk
+                className={
+                  isCurrent && hunk && hunks.indexOf(hunk) === view.hunkIndex
+                    ? 'relative after:absolute after:inset-y-0 after:left-0 after:w-0.5 after:bg-accent'
+                    : undefined
+                }
+              >
+                {hunk && bar(hunk)}
+                <HunkRows hunk={block.hunk} old={old} fresh={fresh} {...extras} />
+              </div>
+            ) : (
+              <Rows
+                {...extras}
+                rows={linesIn(fresh, after).map((line, offset) => ({
+                  side: 'same',
+                  text: readable(line),
+                  before: block.before + offset,
+                  after: after.start + offset,
+                }))}
+              />
+            )}
+          </WhenNear>
+        )
+      })}
+    </div>
+  )
+}
+
+function HunkRows({
+  hunk,
+  old,
+  fresh,
+  ...extras
+}: RowExtras & { hunk: LinesHunk; old: string[]; fresh: string[] }) {
+  const { ignoresWhitespace } = use(DiffLayout)
+  const rows = useMemo(
+    () => hunkRows(hunk, linesIn(old, hunk.before), linesIn(fresh, hunk.after), ignoresWhitespace),
+    [hunk, old, fresh, ignoresWhitespace],
+  )
+  return <Rows rows={rows} {...extras} />
+}
