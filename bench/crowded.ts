@@ -8,6 +8,8 @@ import { medianOf, report } from './support/figures.ts'
 
 const LIMIT = { baseline: 100, of: 'the limit', most: 1 }
 
+const marksOf = (controls) => controls.map(({ hash, title }) => hash ?? title).join()
+
 /** The browser reports only tasks of over 50 ms, so 0 stands for any less. */
 async function longestTaskScrolling(page, over) {
   await over.hover()
@@ -17,10 +19,20 @@ async function longestTaskScrolling(page, over) {
       for (const { duration } of tasks.getEntries()) window.longest = Math.max(window.longest, duration)
     }).observe({ type: 'longtask' })
   })
+  // A task of its own shows that they are being reported at all.
+  await page.evaluate(() =>
+    setTimeout(() => {
+      for (const until = performance.now() + 60; performance.now() < until; );
+    }),
+  )
+  await page.waitForFunction(() => window.longest >= 60)
+  await page.evaluate(() => Object.assign(window, { longest: 0 }).longest)
+  const before = await over.locator('a, button').evaluateAll(marksOf)
   for (let turn = 0; turn < 150; turn++) {
     await page.mouse.wheel(0, 120)
     await sleep(30)
   }
+  if ((await over.locator('a, button').evaluateAll(marksOf)) === before) throw new Error('Nothing scrolled.')
   return page.evaluate(() => window.longest)
 }
 

@@ -2,8 +2,8 @@ import { join } from 'node:path'
 import { test } from '@playwright/test'
 
 const { COPPICE_TEST_SCREENSHOTS: folder } = process.env
-export const NARROW = { width: 900, height: 700 }
-const WIDE = { width: 1920, height: 1080 }
+export const NARROW = { width: 900, height: 600 }
+const WIDE = { width: 1440, height: 900 }
 let taken = 0
 
 /** With COPPICE_TEST_SCREENSHOTS=FOLDER, saves the page in both themes and at both widths. */

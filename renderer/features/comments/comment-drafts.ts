@@ -1,6 +1,7 @@
 import { create } from 'zustand'
 import type { CommentRequest } from '#shared/contract/review.ts'
 import { draftKeys, getDraft, parseDraft, setDraft, setJsonDraft, useDraftKeys } from '../../state/drafts.ts'
+import { dismissToast } from '../../ui/toasts.tsx'
 
 /** With no dot at its end, because the first release kept a session's one comment under just this key. */
 const prefixOf = (sessionId: string) => `comment.${sessionId}`
@@ -27,5 +28,7 @@ export function startComment(comment: CommentRequest): void {
     key = `${prefix}.${Date.now()}`
     setJsonDraft(key, comment)
   }
+  // It would lie over the form.
+  dismissToast()
   useCommentFocus.setState({ key })
 }

@@ -87,11 +87,16 @@ export function Composer({
     attachImages(draftKey, files).catch((error) => setProblem(toProblem(error)))
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: the box's height follows its text
-  useLayoutEffect(() => {
-    if (!box.current) return
-    box.current.style.height = 'auto'
-    box.current.style.height = `${box.current.scrollHeight}px`
-  }, [draft])
+  useLayoutEffect(() => fitToText(box.current), [draft])
+  useEffect(() => {
+    let width = 0
+    const resized = new ResizeObserver(([entry]) => {
+      if (entry?.contentRect.width !== width) requestAnimationFrame(() => fitToText(box.current))
+      width = entry?.contentRect.width ?? 0
+    })
+    if (box.current) resized.observe(box.current)
+    return () => resized.disconnect()
+  }, [])
 
   // A request waits for the dialog above to close.
   const isCovered = useDialog(({ dialog }) => dialog !== undefined)
@@ -178,4 +183,10 @@ export function Composer({
       {below}
     </div>
   )
+}
+
+function fitToText(box: HTMLTextAreaElement | null): void {
+  if (!box) return
+  box.style.height = 'auto'
+  box.style.height = `${box.scrollHeight}px`
 }

@@ -95,7 +95,6 @@ export function EffortPicker({
     <Picker
       label="Reasoning effort"
       icon={Brain}
-      isUsual={effort === 'default'}
       shown={effort === 'default' ? 'Effort' : effortNames[effort]}
     >
       {() =>

@@ -16,13 +16,7 @@ interface ToolsPickerProps {
 export function ToolsPicker(props: ToolsPickerProps) {
   const { length } = props.without
   return (
-    <Picker
-      label="Tool"
-      icon={Wrench}
-      staysOpen
-      isUsual={length === 0}
-      shown={length > 0 ? `Tools, ${length} off` : 'Tools'}
-    >
+    <Picker label="Tool" icon={Wrench} staysOpen shown={length > 0 ? `Tools, ${length} off` : 'Tools'}>
       {() => <Choices {...props} />}
     </Picker>
   )

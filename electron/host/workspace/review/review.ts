@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import type {
   ChangesRequest,
   DecisionRequest,
@@ -52,6 +53,7 @@ const noChanges: Changes = {
 export class Review {
   readonly #records: Records
   readonly #workspaces: Workspaces
+  readonly #flags = new LRUCache<string, Flag['kind'][]>({ max: 2000 })
 
   constructor(records: Records, workspaces: Workspaces) {
     this.#records = records
@@ -75,12 +77,20 @@ export class Review {
   /** For every card on the board, so it neither scans nor waits for the workspace. */
   async flags(idOrPrefix: string): Promise<Flag['kind'][]> {
     const { id, workspace } = this.#records.log.get(idOrPrefix)
-    if (!workspace.files) return []
-    const { store } = await this.#workspaces.trees(id)
-    const { acceptedTree, canonicalTree } = workspace.files
-    const { flags } = await analyse(store, this.#records.settings, acceptedTree, canonicalTree)
+    const [from, to] = [workspace.files?.acceptedTree, workspace.changes?.workingTree]
+    if (!from || !to) return []
+    const known = this.#flags.get(`${from} ${to}`)
+    if (known) return known
+    const { flags } = await analyse(
+      (await this.#workspaces.trees(id)).store,
+      this.#records.settings,
+      from,
+      to,
+    )
     const raised = new Set([...flags.values()].flat().map(({ kind }) => kind))
-    return (Object.keys(flagWords) as Flag['kind'][]).filter((kind) => raised.has(kind))
+    const kinds = (Object.keys(flagWords) as Flag['kind'][]).filter((kind) => raised.has(kind))
+    this.#flags.set(`${from} ${to}`, kinds)
+    return kinds
   }
 
   async patch({ id, scope }: ChangesRequest): Promise<string> {

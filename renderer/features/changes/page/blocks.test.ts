@@ -50,3 +50,16 @@ test('a changed word is marked, and what would not show is spelt out', () => {
     'b (no newline)',
   ])
 })
+
+test('only a repeated hunk can be in a gap, which counts it', () => {
+  const property = fc.property(file, file, (before, after) => {
+    const hunks = diffLineLists(before, after)
+    const repeats = (hunk) => hunk.after.start % 2 === 0
+    const blocks = blocksOf(hunks, after.length, [], repeats)
+    const hidden = hunks.filter((hunk) => !blocks.some((block) => block.hunk === hunk))
+    expect(hidden.every(repeats)).toBe(true)
+    expect(blocks.reduce((sum, block) => sum + (block.repeats ?? 0), 0)).toBe(hidden.length)
+    expect(blocks.flatMap((block) => linesIn(after, block.after))).toEqual(after)
+  })
+  fc.assert(property, { seed: 22 })
+})

@@ -13,9 +13,9 @@ export interface Row {
   marks?: Span[]
 }
 
-/** Each names the lines that it has, or lacks, on the working side. */
+/** Each names the lines that it has, or lacks, on the working side. A gap may hold `repeats`, which are shown in their group. */
 export type Block = { after: LineRange } & (
-  | { kind: 'gap' }
+  | { kind: 'gap'; repeats: number }
   | { kind: 'same'; before: number }
   | { kind: 'hunk'; hunk: LinesHunk }
 )
@@ -25,25 +25,40 @@ const CONTEXT = 3
 export const splitText = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? []
 
 /** `wanted` are more lines of the working side that must be in sight. */
-export function blocksOf(hunks: LinesHunk[], lineCount: number, wanted: LineRange[]): Block[] {
-  const shown = new Uint8Array(lineCount + 1)
-  for (const { start, count } of [...hunks.map(({ after }) => after), ...wanted])
+export function blocksOf(
+  hunks: LinesHunk[],
+  lineCount: number,
+  wanted: LineRange[],
+  repeats: (hunk: LinesHunk) => boolean = () => false,
+): Block[] {
+  const shown = new Uint8Array(lineCount + 2)
+  for (const { start, count } of [...hunks.flatMap((hunk) => (repeats(hunk) ? [] : hunk.after)), ...wanted])
     shown.fill(1, Math.max(1, start - CONTEXT), start + count + CONTEXT)
   const blocks: Block[] = []
+  function hide(after: LineRange, repeated: number) {
+    const last = blocks.at(-1)
+    if (last?.kind !== 'gap') return void blocks.push({ kind: 'gap', after: { ...after }, repeats: repeated })
+    last.after.count += after.count
+    last.repeats += repeated
+  }
   let [line, shift] = [1, 0]
   function layUpTo(end: number) {
     while (line < end) {
       const start = line
       while (line < end && shown[line] === shown[start]) line++
       const after = { start, count: line - start }
-      blocks.push(shown[start] ? { kind: 'same', after, before: start - shift } : { kind: 'gap', after })
+      if (shown[start]) blocks.push({ kind: 'same', after, before: start - shift })
+      else hide(after, 0)
     }
   }
   for (const hunk of hunks) {
-    layUpTo(hunk.after.start)
-    blocks.push({ kind: 'hunk', after: hunk.after, hunk })
-    line += hunk.after.count
-    shift += hunk.after.count - hunk.before.count
+    const { after } = hunk
+    layUpTo(after.start)
+    if (shown.subarray(after.start, after.start + (after.count || 1)).includes(1))
+      blocks.push({ kind: 'hunk', after, hunk })
+    else hide(after, 1)
+    line += after.count
+    shift += after.count - hunk.before.count
   }
   layUpTo(lineCount + 1)
   return blocks
@@ -56,6 +71,14 @@ export const readable = (line: string) => showInvisible(line.slice(0, line.lengt
 
 const ENDINGS: Record<string, string> = { '\r\n': '␍', '': ' (no newline)' }
 const MOST_COMPARED = 6000
+
+/** Two with only a space between them read as one. */
+function addMark(row: Row, [start, end]: Span): void {
+  row.marks ??= []
+  const last = row.marks.at(-1)
+  if (last && !row.text.slice(last[1], start).trim()) last[1] = end
+  else row.marks.push([start, end])
+}
 
 /** Marks the words that differ, in lines that have more in common than not. */
 function markWords(removed: Row[], added: Row[]): void {
@@ -74,8 +97,7 @@ function markWords(removed: Row[], added: Row[]): void {
       for (const [position, piece] of part.value.split('\n').entries()) {
         if (position > 0) [index, column] = [index + 1, 0]
         const row = rows[index] as Row
-        if (piece && (part.added || part.removed))
-          row.marks = [...(row.marks ?? []), [column, column + piece.length]]
+        if (piece && (part.added || part.removed)) addMark(row, [column, column + piece.length])
         column += piece.length
       }
     for (const row of rows) {

@@ -1,8 +1,9 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ReactNode, use, useEffect, useRef, useState } from 'react'
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso'
 import type { FileChange } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { useCommands } from '../../../state/commands.ts'
+import { useWorkView } from '../../../state/work-view.ts'
 import { Scroller } from '../../../ui/virtual-list.tsx'
 import type { ChangesView } from '../use-changes.ts'
 import type { Decisions } from '../use-decisions.ts'
@@ -10,6 +11,7 @@ import { useFileActions } from '../use-file-actions.ts'
 import { currentMarker } from './current.ts'
 import { FileSection } from './file-section.tsx'
 import { GroupSection } from './group-section.tsx'
+import { DiffLayout } from './rows.tsx'
 
 interface Props {
   session: Session
@@ -33,6 +35,7 @@ const HOLD_MS = 1500
 export function DiffPage({ session, view, decisions, notes }: Props) {
   const list = useRef<VirtuosoHandle>(null)
   const [scroller, setScroller] = useState<HTMLElement | null>(null)
+  const [layout, { isFull }] = [use(DiffLayout), useWorkView(session.id)]
   const index = view.sections.findIndex(({ key }) => key === view.section?.key)
   const latest = useRef(index)
   latest.current = index
@@ -56,7 +59,7 @@ export function DiffPage({ session, view, decisions, notes }: Props) {
     for (const input of ['wheel', 'pointerdown', 'touchstart', 'keydown'])
       scroller.addEventListener(input, () => holding.abort(), { signal: holding.signal, passive: true })
     return () => holding.abort()
-  }, [scroller, view.cursor, view.diff === undefined])
+  }, [scroller, view.cursor, view.diff === undefined, layout, isFull])
 
   return (
     <Scroller value={scroller}>

@@ -29,6 +29,8 @@ interface FileSectionProps {
 /** A file that is only scrolled past is not asked for. */
 const REST_MS = 80
 
+const NONE = new Map()
+
 const hasLongLine = (text: string) => /^[^\n]{5000}/m.test(text)
 
 /** The editor draws only what is in sight, however long a line is. */
@@ -171,7 +173,10 @@ function Body({ session, section, view, decisions, diff }: FileSectionProps & { 
           <Button onClick={() => view.openEditor({ path })}>Show it by itself</Button>
         </NoteRow>
       ) : (
-        <TextDiff {...{ session, view, diff, text, bar }} />
+        <TextDiff
+          {...{ session, view, diff, text, bar }}
+          repeats={section.left > 0 ? section.repeats : NONE}
+        />
       )}
     </>
   )

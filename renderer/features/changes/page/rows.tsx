@@ -15,6 +15,7 @@ export const DiffLayout = createContext({ sideBySide: false, wraps: true, ignore
 export interface RowExtras {
   path: string
   selection?: LineRange
+  tokensOf?(row: Row): Token[] | undefined
   isMoved?(row: Row): boolean
   /** Such as comments. */
   above?(row: Row): ReactNode
@@ -74,7 +75,7 @@ function useSideTokens(rows: Row[], path: string): [Row, Token[] | undefined][] 
 }
 
 function Lines({ lines, ...extras }: RowExtras & { lines: (Row | undefined)[][] }) {
-  const rows = [...new Set(lines.flat())].filter((row) => row !== undefined)
+  const rows = [...new Set(extras.tokensOf ? [] : lines.flat())].filter((row) => row !== undefined)
   const tokens = new Map([
     ...useSideTokens(
       rows.filter(({ side }) => side === 'removed'),
@@ -96,7 +97,7 @@ function Lines({ lines, ...extras }: RowExtras & { lines: (Row | undefined)[][] 
               <Line
                 key={column}
                 row={row}
-                tokens={tokens.get(row)}
+                tokens={extras.tokensOf?.(row) ?? tokens.get(row)}
                 isOld={cells.length > 1 && column === 0}
                 {...extras}
               />

@@ -1,10 +1,19 @@
 import { type MouseEvent, type ReactNode, use, useMemo, useState } from 'react'
 import { placeOf } from '#shared/comment-place.ts'
-import type { FileDiff, LineRange, LinesHunk, Move, ShownHunk, TextContent } from '#shared/review.ts'
+import type {
+  FileDiff,
+  HunkGroup,
+  LineRange,
+  LinesHunk,
+  Move,
+  ShownHunk,
+  TextContent,
+} from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { startComment } from '../../comments/comment-drafts.ts'
 import { CommentStrip } from '../../comments/comment-strip.tsx'
+import { useTokens } from '../../highlight/use-tokens.ts'
 import type { ChangesView } from '../use-changes.ts'
 import { blocksOf, hunkRows, linesIn, type Row, readable, splitText } from './blocks.ts'
 import { DiffLayout, ROW_PX, type RowExtras, Rows, WhenNear } from './rows.tsx'
@@ -15,10 +24,13 @@ interface Props {
   view: ChangesView
   diff: FileDiff
   text: TextContent
+  /** By the hunk's number. Such a hunk is left out until the user asks. */
+  repeats: Map<number, HunkGroup>
   bar(hunk: ShownHunk): ReactNode
 }
 
 const BLOCKS_AT_FIRST = 9
+const MOST_COLOURED_AT_ONCE = 30_000
 
 const lineUnder = ({ target }: MouseEvent) =>
   Number((target as Element).closest<HTMLElement>('[data-line]')?.dataset.line)
@@ -49,7 +61,23 @@ function movesIn(moves: Move[], path: string): Pick<RowExtras, 'isMoved' | 'abov
   }
 }
 
-export function TextDiff({ session, view, diff, text, bar }: Props) {
+/** Coloured from its start, a file's comments and strings that span lines come out right. A long one is coloured in pieces. */
+function useFileTokens(
+  path: string,
+  text: TextContent,
+  old: string[],
+  fresh: string[],
+): RowExtras['tokensOf'] {
+  const fits = Math.max(text.before.length, text.after.length) < MOST_COLOURED_AT_ONCE
+  const sides = useMemo(
+    () => [old, fresh].map((lines) => (fits ? lines.map(readable) : [])),
+    [fits, old, fresh],
+  )
+  const [before, after] = [useTokens(sides[0] ?? [], { path }), useTokens(sides[1] ?? [], { path })]
+  return fits ? (row) => (row.after ? after[row.after - 1] : before[(row.before ?? 0) - 1]) : undefined
+}
+
+export function TextDiff({ session, view, diff, text, repeats, bar }: Props) {
   const { path, hunks } = diff
   const [old, fresh] = useMemo(
     () => [text.before, text.after].map((side) => splitText(side.replace(/^\uFEFF/, ''))),
@@ -63,10 +91,17 @@ export function TextDiff({ session, view, diff, text, bar }: Props) {
       ),
     [session.workspace.comments, text, path],
   )
-  const blocks = useMemo(
-    () => blocksOf(text.changed, fresh.length, [...opened, ...comments.map(({ place }) => place.lines)]),
-    [text, fresh, opened, comments],
+  const barred = useMemo(
+    () => new Map(hunks.flatMap((hunk) => (hunk.kind === 'lines' ? [[hunk.after.start, hunk]] : []))),
+    [hunks],
   )
+  const blocks = useMemo(() => {
+    const wanted = [...opened, ...comments.map(({ place }) => place.lines)]
+    return blocksOf(text.changed, fresh.length, wanted, ({ after }) =>
+      repeats.has(barred.get(after.start)?.number ?? 0),
+    )
+  }, [text, fresh, opened, comments, barred, repeats])
+  const tokensOf = useFileTokens(path, text, old, fresh)
   const isCurrent = view.file?.path === path
   const selection = view.selection?.path === path ? view.selection.lines : undefined
   const commentsBelow = (line: number) =>
@@ -89,6 +124,7 @@ export function TextDiff({ session, view, diff, text, bar }: Props) {
   const extras: RowExtras = {
     path,
     selection,
+    tokensOf,
     below: commentsBelow,
     ...movesIn(diff.againstAccepted ? [] : (view.changes?.moves ?? []), path),
   }
@@ -109,7 +145,6 @@ export function TextDiff({ session, view, diff, text, bar }: Props) {
       view.openEditor({ path, line })
   }
 
-  const barred = new Map(hunks.flatMap((hunk) => (hunk.kind === 'lines' ? [[hunk.after.start, hunk]] : [])))
   return (
     // biome-ignore lint/a11y: the keyboard has commands for both
     <div onClick={onClick} onDoubleClick={onDoubleClick}>
@@ -126,6 +161,7 @@ export function TextDiff({ session, view, diff, text, bar }: Props) {
               onClick={() => setOpened([...opened, after])}
             >
               {count(after.count, 'hidden line')}
+              {block.repeats > 0 && `, with ${count(block.repeats, 'repeated change')}`}
             </button>
           )
         const hunk = kind === 'hunk' ? barred.get(after.start) : undefined

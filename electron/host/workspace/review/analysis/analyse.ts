@@ -27,7 +27,7 @@ export interface Analysis {
   repeatable: Map<BytePath, Repeatable[]>
 }
 
-const remembered = new LRUCache<string, Promise<Analysis>>({ max: 256 })
+const remembered = new LRUCache<string, Promise<Analysis>>({ max: 32 })
 
 /** What can be told of the change between two trees without a model. */
 export function analyse(
@@ -92,7 +92,8 @@ async function repeatableIn(
         if (flagged.has(undefined) || flagged.has(hunk.after.start)) return []
         const isPlain = hunk.before.start + hunk.before.count - 1 <= (plainLines.get(path) ?? -1)
         const change = isPlain && changesOnlyPadding(path, hunk) ? 'whitespace' : substitutionOf(hunk)
-        return change ? [{ ...hunk, change }] : []
+        // A copy, since a piece of a string keeps the whole patch in memory.
+        return change ? [structuredClone({ ...hunk, change })] : []
       })
       return [path, own]
     }),
