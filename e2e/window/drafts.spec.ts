@@ -269,7 +269,8 @@ test('an inline chat proposal outlasts another tab, Escape and a reload', async 
   await expectAccessible(page)
   await button(chat, 'Accept').click()
   await button(page, 'Save').click()
-  await expect.poll(() => read(session.worktree, 'a.txt')).toBe(numbered({ 3: 'THREE' }))
+  await expect(page.getByText('Saved a.txt')).toBeVisible()
+  expect(read(session.worktree, 'a.txt')).toBe(numbered({ 3: 'THREE' }))
 })
 
 test('a half-written comment stays with its file and its lines', async ({ page, world }) => {

@@ -1,3 +1,4 @@
+import { Ellipsis } from 'lucide-react'
 import type { ApprovalRequest } from '#shared/events.ts'
 import { describeRequest, headingOf } from '#shared/wording.ts'
 import { openDialog } from '../../state/dialogs.ts'
@@ -55,9 +56,15 @@ export function RequestButtons(props: ApprovalProps) {
       ) : (
         <AnswerButtons {...props} />
       )}
-      <Button variant="quiet" onClick={open}>
-        {request.kind === 'question' ? 'Reply…' : 'More…'}
-      </Button>
+      {request.kind === 'question' ? (
+        <Button variant="quiet" onClick={open}>
+          Reply…
+        </Button>
+      ) : (
+        <Button variant="quiet" aria-label="More ways to answer" title="More ways to answer" onClick={open}>
+          <Ellipsis aria-hidden size={13} />
+        </Button>
+      )}
     </>
   )
 }

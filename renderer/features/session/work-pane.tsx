@@ -126,9 +126,9 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
     <Tabs.Root value={tab} onValueChange={setTab} className="flex h-full flex-col">
       <div
         data-title-bar={(isFull && tab === 'changes') || undefined}
-        className="@container flex min-h-11 shrink-0 flex-wrap items-center gap-1 border-b px-2 py-1"
+        className="@container flex min-h-11 shrink-0 flex-wrap items-center gap-y-1 border-b px-2 py-1"
       >
-        <Tabs.List aria-label="The session's work" className="flex flex-wrap *:relative">
+        <Tabs.List aria-label="The session's work" className="contents *:relative">
           {Object.entries(tabs).map(
             ([value, { title }]) =>
               !isRare(value) && (

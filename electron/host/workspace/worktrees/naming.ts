@@ -31,7 +31,7 @@ export function titleFor(task: string): string {
   const sentence = firstLine.split(/(?<=\S{3}[.!?])\s+(?=\p{Lu})/u, 1)[0] ?? ''
   const plain = withoutCourtesy(sentence.replace(/[\s\p{Cc}]+/gu, ' ').replace(/^#+ |\.? ?$/g, ''))
   const [clause = ''] = plain.length > SHORT_TITLE ? plain.split(NEXT_CLAUSE, 1) : [plain]
-  return shorten(clause, 60) || 'Untitled task'
+  return shorten(clause, 72) || 'Untitled task'
 }
 
 const MOST_WORDS = 5

@@ -5,7 +5,7 @@ import { findSecrets } from '../../../base/secrets/find.ts'
 import { maskSecrets } from '../../../base/secrets/mask.ts'
 import { isKeyFile } from '../../../base/secrets/secret-files.ts'
 import { decoded, type EditedFile } from './edited-file.ts'
-import { testFlags } from './test-flags.ts'
+import { isTestFile, testFlags } from './test-flags.ts'
 
 const named = (...globs: string[]) => picomatch(globs, { dot: true, nocase: true })
 
@@ -69,8 +69,9 @@ const LONGEST_LINE = 1000
 
 /** All but those of manifests, which need the whole file. */
 export async function findFlags(files: EditedFile[]): Promise<Flag[][]> {
+  const tests = files.filter(({ path }) => isTestFile(path))
   const added = new Set(
-    files.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.added.map((line) => line.trim()))),
+    tests.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.added.map((line) => line.trim()))),
   )
   const short = (lines: string[]) => lines.filter((line) => line.length <= LONGEST_LINE)
   const all: Flag[][] = []

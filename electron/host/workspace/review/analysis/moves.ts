@@ -14,14 +14,28 @@ interface Line {
   isTaken?: boolean
 }
 
-function linesOf(files: EditedFile[], side: 'removed' | 'added'): Line[] {
-  return files.flatMap(({ path, hunks }) =>
-    hunks.flatMap((hunk) => {
+/** Only those that the other side has too, which in a large change are few. */
+function linesOf(files: EditedFile[], side: 'removed' | 'added', shared: Set<string>): Line[] {
+  const lines: Line[] = []
+  for (const { path, hunks } of files)
+    for (const hunk of hunks) {
       const [shown, { start }] = [displayPath(path), side === 'added' ? hunk.after : hunk.before]
-      const lines = hunk[side].map((text, offset): Line => ({ path: shown, number: start + offset, text }))
-      for (const [index, line] of lines.entries()) line.next = lines[index + 1]
-      return lines
-    }),
+      let previous: Line | undefined
+      hunk[side].forEach((text, offset) => {
+        const line = shared.has(text) ? { path: shown, number: start + offset, text } : undefined
+        if (previous) previous.next = line
+        if (line) lines.push(line)
+        previous = line
+      })
+    }
+  return lines
+}
+
+function sharedLines(files: EditedFile[]): Set<string> {
+  const hunks = files.flatMap((file) => file.hunks)
+  const removed = new Set(hunks.flatMap((hunk) => hunk.removed))
+  return new Set(
+    removed.size > 0 ? hunks.flatMap(({ added }) => added.filter((text) => removed.has(text))) : [],
   )
 }
 
@@ -36,9 +50,10 @@ function commonRun(from?: Line, to?: Line): [Line, Line][] {
 
 /** Runs of removed lines that were added, byte for byte, somewhere else. */
 export function findMoves(files: EditedFile[]): Move[] {
-  const added = Map.groupBy(linesOf(files, 'added').filter(saysSomething), ({ text }) => text)
+  const shared = sharedLines(files)
+  const added = Map.groupBy(linesOf(files, 'added', shared).filter(saysSomething), ({ text }) => text)
   const moves: Move[] = []
-  for (const from of linesOf(files, 'removed')) {
+  for (const from of linesOf(files, 'removed', shared)) {
     const places = from.isTaken ? [] : (added.get(from.text) ?? [])
     if (places.length > MOST_PLACES) continue
     const [run = []] = places.map((to) => commonRun(from, to)).sort((a, b) => b.length - a.length)

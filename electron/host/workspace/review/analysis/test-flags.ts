@@ -5,6 +5,8 @@ const TEST_FILE =
   /(^|\/)(tests?|specs?|__tests__|e2e|testing)\/|[._-](test|spec)s?\.\w+$|(^|\/)(test_[^/]*|tests?\.\w+)$|Tests?\.\w+$|\.rs$/
 const NOT_CODE = /\.(md|rst|txt|snap|json|ya?ml|html)$/
 
+export const isTestFile = (path: string) => TEST_FILE.test(path) && !NOT_CODE.test(path)
+
 const TEST =
   /^\s*([xf]?(it|test)(\.\w+)*(\s*\(\s*['"`[]|\($|\s+['"])|(async )?def test|func (\(.*\) )?[Tt]est|#\[(\w+::)?test\b|@(Parameterized)?Test\b|\[(Fact|Theory|Test|TestMethod)\b|(public )?function test)/
 const SKIP =
@@ -34,7 +36,7 @@ const skips = (hunk: EditedFile['hunks'][number]) =>
 
 /** A line that `isAdded` anywhere has only moved. */
 export function testFlags({ path, hunks }: EditedFile, isAdded: (line: string) => boolean): Flag[] {
-  if (!TEST_FILE.test(path) || NOT_CODE.test(path)) return []
+  if (!isTestFile(path)) return []
   const flagged = (kind: Flag['kind'], holds: (hunk: EditedFile['hunks'][number]) => boolean) =>
     hunks.filter(holds).map(({ after }) => ({ kind, line: after.start }))
   const lost = (kind: Flag['kind'], pattern: RegExp) =>
