@@ -1,10 +1,11 @@
 import { ActionButton } from './action-button.tsx'
 import { showToast } from './toasts.tsx'
 
+export async function copyText(text: string): Promise<void> {
+  await navigator.clipboard.writeText(text)
+  showToast({ message: 'Copied.' })
+}
+
 export function CopyButton({ text }: { text: string }) {
-  const copy = async () => {
-    await navigator.clipboard.writeText(text)
-    showToast({ message: 'Copied.' })
-  }
-  return <ActionButton action={copy}>Copy</ActionButton>
+  return <ActionButton action={() => copyText(text)}>Copy</ActionButton>
 }

@@ -1,6 +1,5 @@
 import { Check, FileQuestionMark } from 'lucide-react'
-import { lazy, Suspense, useMemo, useState } from 'react'
-import { placeOf } from '#shared/comment-place.ts'
+import { lazy, Suspense, useState } from 'react'
 import type { FileChange, LineRange, ShownHunk } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { describeKeys, useCommands } from '../../state/commands.ts'
@@ -13,6 +12,7 @@ import { Loading } from '../../ui/loading.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { startComment } from '../comments/comment-drafts.ts'
 import { COMMENT_STRIP_PX, CommentStrip } from '../comments/comment-strip.tsx'
+import { usePlacedComments } from '../comments/use-placed-comments.ts'
 import { HUNK_BAR_PX, HunkBar } from './hunk-bar.tsx'
 import { ImageDiff } from './image-diff.tsx'
 import type { Inset } from './insets.tsx'
@@ -40,13 +40,7 @@ export function FileEditor({ session, view, file, decisions, edit, sideBySide }:
   const [selection, setSelection] = useState<LineRange>()
   const { comment, place: here } = useFileActions(session.id, view, file, selection, edit.text)
   const fromBase = view.source.fromBase === file.path
-  const comments = useMemo(
-    () =>
-      session.workspace.comments.flatMap((one) =>
-        text && one.path === file.path && one.lines.count > 0 ? { one, place: placeOf(one, text.after) } : [],
-      ),
-    [session.workspace.comments, text, file.path],
-  )
+  const comments = usePlacedComments(session, file.path, text?.after)
 
   const close = () => view.openEditor(undefined)
   useCommands([!editing && { title: 'Back to all of the changes', keys: 'I', inReview: true, run: close }])
@@ -62,9 +56,9 @@ export function FileEditor({ session, view, file, decisions, edit, sideBySide }:
     />
   )
   const insets: Inset[] = [
-    ...comments.map(({ one, place }) => ({
+    ...comments.map(({ one, place, afterLine }) => ({
       key: one.id,
-      afterLine: place.lines.start - 1 + (place.state === 'present' ? place.lines.count : 0),
+      afterLine,
       height: COMMENT_STRIP_PX,
       render: () => (
         <CommentStrip

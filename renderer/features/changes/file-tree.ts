@@ -1,5 +1,6 @@
 import type { FileChange } from '#shared/review.ts'
 import { hasEveryWord } from '#shared/words.ts'
+import { groupBy } from '../../ui/group-by.ts'
 
 export type TreeRow = { path: string; name: string; depth: number } & (
   | { file: FileChange }
@@ -20,13 +21,7 @@ export function matchesFilter({ path }: FileChange, filter: string): boolean {
 
 /** `files` must be in tree order. A folder that holds only one folder shares its row. */
 export function treeRows(files: FileChange[], closed: Set<string>, prefix = '', depth = 0): TreeRow[] {
-  const groups = new Map<string, FileChange[]>()
-  for (const file of files) {
-    const key = file.path.slice(0, file.path.indexOf('/', prefix.length) + 1) || file.path
-    const group = groups.get(key) ?? []
-    groups.set(key, group)
-    group.push(file)
-  }
+  const groups = groupBy(files, ({ path }) => path.slice(0, path.indexOf('/', prefix.length) + 1) || path)
   return [...groups].flatMap(([key, inside]): TreeRow[] => {
     if (!key.endsWith('/'))
       return inside.map((file) => ({ path: key, name: key.slice(prefix.length), depth, file }))

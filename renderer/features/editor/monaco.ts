@@ -66,7 +66,7 @@ export function colourNow(model: editor.ITextModel): void {
   tokenization.forceTokenization(Math.min(model.getLineCount(), MOST_LINES_COLOURED_AT_ONCE))
 }
 
-export function languageOf(path: string): string {
+function languageOf(path: string): string {
   const name = nameOf(path)
   // Monaco colours JSON only through a language server, and JavaScript's rules do as well for a diff.
   if (/\.jsonc?$/.test(name)) return 'javascript'

@@ -26,6 +26,7 @@ import { CodeBlock, DiffStat } from '../../ui/code.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
+import { groupBy } from '../../ui/group-by.ts'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Segmented } from '../../ui/segmented.tsx'
 import { showToast } from '../../ui/toasts.tsx'
@@ -46,13 +47,8 @@ export function useLandable(): Session[][] {
   const ready = useSessions().filter(
     (one) => !isActive(one) && one.status !== 'merged' && !one.scratch && one.workspace.changes?.files,
   )
-  const groups: Record<string, Session[]> = {}
-  for (const one of ready)
-    groups[`${one.workspace.repositoryId} ${one.workspace.baseRef}`] = [
-      ...(groups[`${one.workspace.repositoryId} ${one.workspace.baseRef}`] ?? []),
-      one,
-    ]
-  return Object.values(groups).filter((group) => group.length > 1)
+  const groups = groupBy(ready, ({ workspace }) => `${workspace.repositoryId} ${workspace.baseRef}`)
+  return [...groups.values()].filter((group) => group.length > 1)
 }
 
 export function LandDialog() {

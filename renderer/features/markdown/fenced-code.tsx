@@ -1,8 +1,9 @@
 import { Copy, Workflow } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import { useTheme } from '../../state/theme.ts'
+import { copyText } from '../../ui/copy-button.tsx'
 import { IconButton } from '../../ui/icon-button.tsx'
-import { showFailure, showToast } from '../../ui/toasts.tsx'
+import { showFailure } from '../../ui/toasts.tsx'
 import { ColouredLine } from '../highlight/coloured-line.tsx'
 import { useTokens } from '../highlight/use-tokens.ts'
 
@@ -29,8 +30,7 @@ export function FencedCode({ text, language }: { text: string; language?: string
   const tokens = useTokens(lines, { language })
   const diagram = useDiagram(language === 'mermaid' ? text : undefined)
   const [showsSource, setShowsSource] = useState(false)
-  const copy = () =>
-    navigator.clipboard.writeText(text).then(() => showToast({ message: 'Copied.' }), showFailure)
+  const copy = () => copyText(text).catch(showFailure)
   return (
     <div className="rounded-lg border bg-card text-xs">
       <div className="flex h-7 items-center border-b pl-3 text-muted">

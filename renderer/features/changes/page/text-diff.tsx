@@ -1,5 +1,4 @@
 import { type MouseEvent, type ReactNode, use, useMemo, useState } from 'react'
-import { placeOf } from '#shared/comment-place.ts'
 import type {
   FileDiff,
   HunkGroup,
@@ -13,6 +12,7 @@ import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { startComment } from '../../comments/comment-drafts.ts'
 import { CommentStrip } from '../../comments/comment-strip.tsx'
+import { usePlacedComments } from '../../comments/use-placed-comments.ts'
 import { useTokens } from '../../highlight/use-tokens.ts'
 import type { ChangesView } from '../use-changes.ts'
 import { blocksOf, hunkRows, linesIn, type Row, readable, splitText } from './blocks.ts'
@@ -84,13 +84,7 @@ export function TextDiff({ session, view, diff, text, repeats, bar }: Props) {
     [text],
   ) as [string[], string[]]
   const [opened, setOpened] = useState<LineRange[]>([])
-  const comments = useMemo(
-    () =>
-      session.workspace.comments.flatMap((one) =>
-        one.path === path && one.lines.count > 0 ? { one, place: placeOf(one, text.after) } : [],
-      ),
-    [session.workspace.comments, text, path],
-  )
+  const comments = usePlacedComments(session, path, text.after)
   const barred = useMemo(
     () => new Map(hunks.flatMap((hunk) => (hunk.kind === 'lines' ? [[hunk.after.start, hunk]] : []))),
     [hunks],
@@ -106,10 +100,7 @@ export function TextDiff({ session, view, diff, text, repeats, bar }: Props) {
   const selection = view.selection?.path === path ? view.selection.lines : undefined
   const commentsBelow = (line: number) =>
     comments
-      .filter(
-        ({ place: { lines, state } }) =>
-          line === Math.min(fresh.length, lines.start - 1 + (state === 'present' ? lines.count : 0)),
-      )
+      .filter(({ afterLine }) => line === Math.min(fresh.length, afterLine))
       .map(({ one, place }) => (
         <CommentStrip
           key={one.id}
