@@ -31,6 +31,7 @@ export const quick = {
 export const slowUnits = [
   'electron/host/runtime/policy/shell/parse.test.ts',
   'electron/host/workspace/checkpoints/objects.test.ts',
+  'electron/host/delivery/collisions/side.test.ts',
 ]
 
 /** `test:full` runs these again with the product taking itself to be on macOS. */

@@ -26,9 +26,13 @@ export interface Clash {
   theirs: string
 }
 
-export interface Overlap {
+/** One that two sides have both changed. */
+export interface SharedFile {
   path: string
   conflicts: boolean
+}
+
+export interface Overlap extends SharedFile {
   clashes: Clash[]
   /** What each side changed, in its own version of the file. */
   lines: [LineRange[], LineRange[]]
@@ -37,8 +41,14 @@ export interface Overlap {
 export interface Collision {
   /** With one session, the other side is its base branch. */
   sessions: [string] | [string, string]
-  files: Overlap[]
+  files: SharedFile[]
 }
+
+/** How many a session meets, and the ids of the first few. Its own id stands for its base branch. */
+export type CollisionSummary = { id: string } & Record<
+  'conflicts' | 'touches',
+  { count: number; first: string[] }
+>
 
 export interface TrialStep {
   id: string

@@ -27,13 +27,17 @@ test('collisions tell a shared file from a conflict, while sessions work and acr
     { sessions: [first.id, clashing.id], paths: ['a.txt'] },
     { sessions: [first.id, folder.id], paths: ['docs'] },
   ])
-  const all = await (await world.api()).client.landing.collisions({})
-  const between = (a, b) => all.find(({ sessions }) => sessions.join() === [a.id, b.id].join()).files
-  expect(between(first, near)).toMatchObject([
+  const { client } = await world.api()
+  const between = (a, b) => client.landing.overlaps({ id: a.id, other: b.id })
+  expect((await client.landing.collisionSummaries()).find(({ id }) => id === first.id)).toMatchObject({
+    conflicts: { count: 2, first: [clashing.id, folder.id] },
+    touches: { count: 1, first: [near.id] },
+  })
+  expect(await between(first, near)).toMatchObject([
     { path: 'a.txt', conflicts: false, lines: [[{ start: 2, count: 1 }], [{ start: 9, count: 1 }]] },
     { path: 'b.txt', conflicts: false },
   ])
-  expect(between(first, clashing)).toMatchObject([{ clashes: [{ ours: 'two\n', theirs: 'deux\n' }] }])
+  expect(await between(first, clashing)).toMatchObject([{ clashes: [{ ours: 'two\n', theirs: 'deux\n' }] }])
   expect(world.git(repository, 'status', '--porcelain')).toBe('')
 })
 

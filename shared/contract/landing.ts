@@ -1,7 +1,7 @@
 import { eventIterator, type } from '@orpc/contract'
 import { z } from 'zod'
 import type { CheckResult, CheckSettings } from '../checks.ts'
-import { type Collision, mergeMethods, type Trial } from '../landing.ts'
+import { type Collision, type CollisionSummary, mergeMethods, type Overlap, type Trial } from '../landing.ts'
 import { ofRepository, ofSession } from './common.ts'
 import { allow, skipHooks } from './delivery.ts'
 import type { Lag } from './repositories.ts'
@@ -11,6 +11,7 @@ import {
   bySession,
   bySessions,
   bySessionWithBase,
+  here,
   session,
   sessionList,
 } from './routes.ts'
@@ -87,6 +88,10 @@ export const checks = {
 
 export const landing = {
   collisions: byRepositoryOrHere.input(ofRepository.partial()).output(type<Collision[]>()),
+  collisionSummaries: here.output(type<CollisionSummary[]>()),
+  collisionsOf: bySession.input(ofSession).output(type<Collision[]>()),
+  /** The lines on which a session meets a later one, or its base branch. */
+  overlaps: bySession.input(ofSession.extend({ other: z.string().optional() })).output(type<Overlap[]>()),
   /** A conflict is refused, unless the agent is to `resolve` it. */
   update: bySessionWithBase
     .input(ofSession.extend({ resolve: z.boolean().optional() }))

@@ -7,59 +7,53 @@ import { isActive } from '#shared/task.ts'
 import { describeLines } from '#shared/wording.ts'
 import { listed } from '#shared/words.ts'
 import { host, useHost } from '../../state/host-state.ts'
+import { useHostQuery } from '../../state/queries.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { CodeBlock } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { FileLink } from '../../ui/file-link.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
+import { Loading } from '../../ui/loading.tsx'
 import { showFailure, showToast } from '../../ui/toasts.tsx'
 import { fastForward } from './base-lag.tsx'
-import { useCollisions } from './use-collisions.ts'
-
-const MOST_FILES = 20
+import { useCollisionSummary, useCollisionsVersion } from './use-collisions.ts'
 
 const conflicts = ({ files }: Collision) => files.some((file) => file.conflicts)
 
-function otherName({ sessions }: Collision, { id, workspace: { baseRef } }: Session): string {
-  const other = sessions.find((one) => one !== id)
-  return other ? `“${useHost.getState().sessions?.[other]?.title}”` : baseRef
-}
+const otherIn = ({ sessions }: Collision, { id }: Session) => sessions.find((one) => one !== id) ?? id
 
-function findingOf(some: Collision[], session: Session): Finding {
-  const names = listed(
-    some.map((one) => otherName(one, session)),
-    2,
-  )
-  return some.some(conflicts)
+const nameOf = (other: string, { id, workspace }: Session) =>
+  other === id ? workspace.baseRef : `“${useHost.getState().sessions?.[other]?.title}”`
+
+const finding = (isConflict: boolean, names: string): Finding =>
+  isConflict
     ? { tone: 'warn', text: `Would conflict with ${names}` }
     : { tone: 'plain', text: `Touches the same file as ${names}` }
+
+/** Conflicts come first. */
+function useCollisionFindings(session: Session): Finding[] {
+  const summary = useCollisionSummary(session.id)
+  return (['conflicts', 'touches'] as const).flatMap((kind) => {
+    const { count = 0, first = [] } = summary?.[kind] ?? {}
+    const names = first.map((other) => nameOf(other, session))
+    if (count > first.length) names.push(`${count - first.length} more`)
+    return count > 0 ? finding(kind === 'conflicts', listed(names)) : []
+  })
 }
 
 function namingFiles(collision: Collision, session: Session): Finding {
-  const finding = findingOf([collision], session)
-  const files = collision.files.filter((file) => file.conflicts === conflicts(collision))
-  return {
-    ...finding,
-    text: `${finding.text}: ${listed(
-      files.map(({ path }) => path),
-      2,
-    )}`,
-  }
+  const isConflict = conflicts(collision)
+  const paths = collision.files.flatMap((file) => (file.conflicts === isConflict ? file.path : []))
+  return finding(isConflict, `${nameOf(otherIn(collision, session), session)}: ${listed(paths, 2)}`)
 }
 
 /** Only a real conflict earns a place on a card. */
-export function useConflictFinding(session: Session): Finding | undefined {
-  const some = useCollisions(session.id).filter(conflicts)
-  return some[0] && findingOf(some, session)
-}
+export const useConflictFinding = (session: Session) =>
+  useCollisionFindings(session).find(({ tone }) => tone === 'warn')
 
 export function CollisionLines({ session }: { session: Session }) {
-  const all = useCollisions(session.id)
-  return [all.filter(conflicts), all.filter((one) => !conflicts(one))]
-    .filter((some) => some.length > 0)
-    .map((some) => findingOf(some, session))
-    .map((finding) => <FindingLine key={finding.tone} {...finding} />)
+  return useCollisionFindings(session).map((one) => <FindingLine key={one.tone} {...one} />)
 }
 
 export async function updateFromBase(session: Session, resolve = false): Promise<void> {
@@ -89,45 +83,66 @@ export async function updateFromBase(session: Session, resolve = false): Promise
 }
 
 export function CollisionNotes({ session }: { session: Session }) {
-  const all = useCollisions(session.id).toSorted((a, b) => Number(conflicts(b)) - Number(conflicts(a)))
-  if (all.length === 0) return null
+  const [gravest] = useCollisionFindings(session)
+  const { data = [] } = useHostQuery(
+    (api) => api.landing.collisionsOf.queryOptions({ input: { id: session.id } }),
+    {
+      enabled: gravest !== undefined,
+      version: useCollisionsVersion(),
+    },
+  )
+  const all = data
+    .filter(({ sessions }) => sessions.includes(session.id))
+    .sort((a, b) => Number(conflicts(b)) - Number(conflicts(a)))
+  if (!gravest || all.length === 0) return null
   const notes = all.map((collision) => (
     <div
       key={collision.sessions.join()}
       className={classes('rounded-md px-2.5', conflicts(collision) && 'bg-warn-wash py-1.5')}
     >
       <Disclosure summary={<FindingLine {...namingFiles(collision, session)} />}>
-        <div className="space-y-2">
-          {collision.files.slice(0, MOST_FILES).map((file) => (
-            <SharedFile
-              key={file.path}
-              file={file}
-              other={otherName(collision, session)}
-              isFirst={collision.sessions[0] === session.id}
-            />
-          ))}
-          {collision.sessions.length === 1 && (
-            <ActionButton disabled={isActive(session)} action={() => updateFromBase(session, true)}>
-              {conflicts(collision)
-                ? 'Update, and have the agent resolve it'
-                : `Update from ${session.workspace.baseRef}`}
-            </ActionButton>
-          )}
-        </div>
+        <Overlaps session={session} collision={collision} />
       </Disclosure>
     </div>
   ))
-  const gravest = all.some(conflicts) ? all.filter(conflicts) : all
   return (
     <section aria-label="Collisions" className="text-xs">
       {all[1] ? (
-        <Disclosure summary={<FindingLine {...findingOf(gravest, session)} />}>
+        <Disclosure summary={<FindingLine {...gravest} />}>
           <div className="space-y-1">{notes}</div>
         </Disclosure>
       ) : (
         notes
       )}
     </section>
+  )
+}
+
+function Overlaps({ session, collision }: { session: Session; collision: Collision }) {
+  const [id, other] = collision.sessions
+  const { data, problem } = useHostQuery(
+    (api) => api.landing.overlaps.queryOptions({ input: { id, other } }),
+    { version: useCollisionsVersion() },
+  )
+  return (
+    <div className="space-y-2">
+      {!data && <Loading problem={problem}>Comparing the lines</Loading>}
+      {data?.map((file) => (
+        <SharedFile
+          key={file.path}
+          file={file}
+          other={nameOf(otherIn(collision, session), session)}
+          isFirst={id === session.id}
+        />
+      ))}
+      {!other && (
+        <ActionButton disabled={isActive(session)} action={() => updateFromBase(session, true)}>
+          {conflicts(collision)
+            ? 'Update, and have the agent resolve it'
+            : `Update from ${session.workspace.baseRef}`}
+        </ActionButton>
+      )}
+    </div>
   )
 }
 

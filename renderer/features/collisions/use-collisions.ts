@@ -17,19 +17,18 @@ const collisions = queryOptions({
   queryKey: ['collisions'],
   queryFn: async () => ({
     trees: treesOf(useHost.getState()),
-    all: await hostOn(undefined).landing.collisions({}),
+    all: await hostOn(undefined).landing.collisionSummaries(),
   }),
   meta: { onFocus: true },
   // So that a card is drawn again only when its own collisions change.
   structuralSharing: true,
 })
 
-export const useCollisions = (id: string) =>
-  useQuery({
-    ...collisions,
-    enabled: false,
-    select: ({ all }) => all.filter(({ sessions }) => sessions.includes(id)),
-  }).data ?? []
+export const useCollisionSummary = (id: string) =>
+  useQuery({ ...collisions, enabled: false, select: ({ all }) => all.find((one) => one.id === id) }).data
+
+/** Changes with each look, for what has to be asked again then. */
+export const useCollisionsVersion = () => useQuery({ ...collisions, enabled: false }).dataUpdatedAt
 
 /** On an interval, because on a busy board the files never come to rest, and requests must not pile up. */
 export function useFollowingCollisions(): void {

@@ -32,6 +32,18 @@ export const landing = {
       ? own
       : gather(context, own, (client, options) => client.landing.collisions({}, options))
   }),
+  collisionSummaries: api.landing.collisionSummaries.handler(({ context }) =>
+    gather(context, context.collisions.summarize(), (client, options) =>
+      client.landing.collisionSummaries(undefined, options),
+    ),
+  ),
+  collisionsOf: api.landing.collisionsOf.handler(({ context, input }) => {
+    const { id, workspace } = context.log.get(input.id)
+    return context.collisions.list(workspace.repositoryId, id)
+  }),
+  overlaps: api.landing.overlaps.handler(({ context, input: { id, other } }) =>
+    context.collisions.describe(other ? [id, other] : [id]),
+  ),
   update: api.landing.update.handler(({ context, input }) =>
     updateFromBase(context, input.id, input.resolve),
   ),

@@ -23,7 +23,7 @@ import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { currentFiles } from '../../workspace/review/state.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 import { type Branch, forkTreeOf, requireLocalBase } from '../base-branch.ts'
-import type { Collisions } from '../collisions.ts'
+import type { Collisions } from '../collisions/collisions.ts'
 import type { Delivery } from '../delivery.ts'
 import { mergeTrees } from '../merge-trees.ts'
 import { openWorkspace, requireDeliverable } from '../readiness.ts'
@@ -119,7 +119,7 @@ export async function* tryTogether(
         theirs,
       })
       if (conflicts.length > 0) {
-        const met = conflicting(await context.collisions.list(repository.id), step.id).flatMap(
+        const met = conflicting(await context.collisions.list(repository.id, step.id), step.id).flatMap(
           (collision) => collision.sessions,
         )
         const others = named(passed.filter(({ id }) => met.includes(id))) || base.name
