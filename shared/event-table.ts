@@ -73,6 +73,7 @@ export const eventTable = {
   'base.checked': { owner: 'workspace', inherited: false, fromCloud: false },
   'base.merged': { owner: 'workspace', inherited: false, fromCloud: false },
   'branch.pushed': { owner: 'workspace', inherited: false, fromCloud: false },
+  'branch.renamed': { owner: 'workspace', inherited: false, fromCloud: false },
   'changes.counted': { owner: 'workspace', inherited: false, fromCloud: false },
   'check.ran': { owner: 'workspace', inherited: false, fromCloud: false },
   'check.started': { owner: 'workspace', inherited: false, fromCloud: false },

@@ -210,6 +210,7 @@ export type SessionEvent =
   | { type: 'checkpoints.restarted'; origin: WorktreeOrigin; files: Files }
   | { type: 'base.checked'; missing: boolean }
   | { type: 'session.renamed'; title: string }
+  | { type: 'branch.renamed'; branch: string }
   | { type: 'session.pinned'; pinned: boolean }
   | { type: 'worktree.progressed'; progress: Progress }
   | { type: 'worktree.created'; gitDir: string; origin: WorktreeOrigin; files: Files }

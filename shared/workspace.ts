@@ -176,6 +176,8 @@ function changesFrom(workspace: WorkspaceState, event: LoggedEvent): Partial<Wor
       return withResults(workspace, [event.result])
     case 'turn.postponed':
       return { checksWanted: undefined }
+    case 'branch.renamed':
+      return { branch: event.branch }
     case 'branch.pushed':
       return {
         pushedCommit: event.commit,

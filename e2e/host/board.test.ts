@@ -1,6 +1,6 @@
 import { expect } from 'vitest'
 import { test } from '../support/fixtures.ts'
-import { create, held, say } from '../support/scripted-model.ts'
+import { create, held, run, say } from '../support/scripted-model.ts'
 import { until, write } from '../support/world.ts'
 
 const LONG = 'Please look into why the orders page takes so very long to load on a phone'
@@ -85,4 +85,58 @@ test("a failed automation run takes its retry's outcome", async ({ world }) => {
   steps[0] = create('a', 'a\n')
   await client.sessions.retry({ id })
   expect(await ended('changed')).not.toHaveProperty('problem')
+})
+
+test('from the window, that model names the branch too, while the agent stages and commits', async ({
+  world,
+}) => {
+  world.settings({ 'coppice.models': { 'mock/scripted': priced(3), 'mock/small': priced(1) } })
+  const repository = world.repository()
+  const naming = held(say('{"title": "Speed up orders", "branch": "Faster orders"}'))
+  const committing = held(run('git commit -qm Mine && git branch --show-current'))
+  world.model.script('</task>', [naming])
+  const steps = [create('a', 'a\n'), run('git add a'), committing]
+  const { id } = await world.session(repository, steps, { task: LONG, mayRenameBranch: true, detach: true })
+  await committing.reached
+  naming.release()
+  await until('the name', async () => (await world.get(id)).branch === 'coppice/faster-orders')
+  committing.release()
+  await world.settled(id)
+  expect((await world.events(id, 'tool.finished')).at(-1).result.output.trim()).toBe('coppice/faster-orders')
+  expect(world.git(repository, 'branch', '--format=%(refname:short) %(subject)')).toBe(
+    'coppice/faster-orders Mine\nmain Start',
+  )
+})
+
+test('a branch is named at the start or later, and a session on it follows', async ({ world }) => {
+  const repository = world.repository()
+  world.model.script('Work', [run('touch a; git add a; git commit -qm A')])
+  const { id, branch } = await world.json(
+    'run',
+    'Work',
+    '--branch',
+    'me/first',
+    '--repo',
+    repository,
+    '--trust',
+  )
+  const child = await world.json('run', 'More', '--base', branch, '--repo', repository)
+  expect(branch).toBe('me/first')
+  for (const [name, code] of [
+    ['main', 'branch-taken'],
+    ['main/x', 'branch-taken'],
+    [child.branch, 'branch-taken'],
+    ['a..b', 'invalid-input'],
+    ['a b', 'invalid-input'],
+    ['', 'invalid-input'],
+  ])
+    expect((await world.attempt('rename', id, `--branch=${name}`)).json.error.code).toBe(code)
+  const renamed = await world.json('rename', id, '--branch', 'second')
+  expect([renamed.title, world.git(renamed.worktree, 'branch', '--show-current')]).toEqual(['Work', 'second'])
+  expect((await world.json('show', child.id)).base).toBe('second')
+  await world.json('archive', id)
+  await world.json('rename', id, '--branch', 'third')
+  await world.json('unarchive', id)
+  await world.reply(id, [run('touch b; git add b; git commit -qm B')])
+  expect(world.git(repository, 'log', '--format=%s', 'third')).toBe('B\nA\nStart')
 })

@@ -12,6 +12,7 @@ interface PickerProps {
   label: string
   icon?: LucideIcon
   shown: string
+  placeholder?: string
   warn?: boolean
   /** In a narrow row the icon stands alone. */
   isUsual?: boolean
@@ -26,6 +27,7 @@ export function Picker({
   label,
   icon: Icon,
   shown,
+  placeholder = `Search for a ${label.toLowerCase()}`,
   warn,
   isUsual,
   onOpen,
@@ -63,7 +65,7 @@ export function Picker({
           className="z-50 w-80 rounded-lg border border-line-strong bg-card shadow-xl"
         >
           <Menu
-            label={`Search for a ${label.toLowerCase()}`}
+            label={placeholder}
             search={search}
             onSearch={setSearch}
             onAnySelect={() => staysOpen || toggle(false)}

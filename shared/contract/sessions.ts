@@ -42,6 +42,9 @@ export const newSession = z.object({
   /** The number or the address of an issue or a pull request. */
   from: z.string().optional(),
   base: z.string().min(1).optional(),
+  branch: z.string().min(1).optional(),
+  /** A model may then give the branch a better name. Not for a script, which may have read the first. */
+  mayRenameBranch: z.boolean().optional(),
   /** `PROVIDER/ID` for the Local target, and otherwise one of the agent's own. */
   model: z.string().optional(),
   /** As `model`, except that one which settings name for the agent comes first. */
@@ -117,7 +120,6 @@ export const sessions = {
   /** Carries on a turn that failed, was interrupted or waits for a usage limit. */
   retry: bySession.input(ofSession.extend({ model: z.string().optional() })).output(session),
   stop: bySession.input(ofSession).output(session),
-  /** Its branch keeps its name. */
   rename: bySession
     .input(
       ofSession.extend({
@@ -129,6 +131,7 @@ export const sessions = {
       }),
     )
     .output(session),
+  renameBranch: bySession.input(ofSession.extend({ branch: z.string().trim() })).output(session),
   pin: bySession.input(ofSession.extend({ pinned: z.boolean() })).output(session),
   search: gathered.input(z.object({ query: z.string() })).output(type<SearchHit[]>()),
   export: bySession.input(ofSession.extend({ format: z.enum(exportFormats) })).output(type<string>()),

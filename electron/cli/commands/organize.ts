@@ -21,13 +21,17 @@ export const search = new Command('search')
   )
 
 export const rename = new Command('rename')
-  .description('give a session another title')
+  .description('give a session another title, or its branch another name')
   .argument('<id>')
-  .argument('<title>')
+  .argument('[title]')
+  .option('--branch <name>', 'until it has been pushed')
   .action(
-    withHost(async ({ client, id, args: [, title = ''] }) =>
-      describeSession(await client.sessions.rename({ id, title })),
-    ),
+    withHost<{ branch?: string }>(async ({ client, id, args: [, title], options: { branch } }) => {
+      const renamed = branch === undefined ? undefined : await client.sessions.renameBranch({ id, branch })
+      return describeSession(
+        renamed && title === undefined ? renamed : await client.sessions.rename({ id, title: title ?? '' }),
+      )
+    }),
   )
 
 const pinning = (name: string, description: string, pinned: boolean) =>

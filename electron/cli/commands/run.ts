@@ -12,6 +12,7 @@ import { warnOfIgnoredSettings } from '../settings-warning.ts'
 interface Options {
   repo?: string
   base?: string
+  branch?: string
   from?: string
   target?: string
   model?: string
@@ -38,6 +39,7 @@ export const run = inRepository(new Command('run'))
   .description('start a session and follow it until it stops or needs you')
   .argument('<task>')
   .option('--base <ref>', 'what to branch from (default: the current branch)')
+  .option('--branch <name>', "the new branch's name (default: by coppice.branchPattern)")
   .option('--from <number>', 'an issue or a pull request to work on; the task may then be ""')
   .option(
     '--target <name>',
@@ -67,6 +69,7 @@ export const run = inRepository(new Command('run'))
         repositoryId,
         task: args[0] ?? '',
         base,
+        branch: options.branch,
         from: options.from,
         target,
         model,

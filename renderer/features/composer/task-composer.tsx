@@ -20,6 +20,7 @@ import { AgentPickers, useOffer } from '../targets/agent-pickers.tsx'
 import { ConversationPicker } from '../targets/conversation-picker.tsx'
 import { TargetPicker } from '../targets/target-picker.tsx'
 import { BasePicker } from './base-picker.tsx'
+import { BranchPicker } from './branch-picker.tsx'
 import { Composer } from './composer.tsx'
 import { Extra } from './extras.tsx'
 import { ForgeItemPicker } from './forge-item-picker.tsx'
@@ -33,6 +34,7 @@ import { ToolsPicker } from './tools-picker.tsx'
 /** Picks that are not remembered for the next task. */
 interface ForOneTask {
   from?: string
+  branch?: string
   /** In place of the one that settings name for the agent. */
   model?: string
   ways?: Way[]
@@ -112,7 +114,7 @@ export function TaskComposer() {
   const { target, setTarget, offered, choices, pick } = useTarget(repositoryId)
   const can = capabilitiesOf(target)
   const [once, setOnce] = useState<Record<string, ForOneTask>>({})
-  const { from, ways = [], conversation, model } = once[repositoryId] ?? {}
+  const { from, branch, ways = [], conversation, model } = once[repositoryId] ?? {}
   const setForTask = (change: ForOneTask) => setOnce({ [repositoryId]: { ...once[repositoryId], ...change } })
   const past = conversation?.target === target ? conversation : undefined
   const { data: hasContainer } = useHostQuery(
@@ -156,7 +158,14 @@ export function TaskComposer() {
         }
         setOnce({})
         try {
-          if (ways.length === 0) await host().sessions.start({ ...common, ...way, conversationId: past?.id })
+          if (ways.length === 0)
+            await host().sessions.start({
+              ...common,
+              ...way,
+              branch,
+              mayRenameBranch: true,
+              conversationId: past?.id,
+            })
           else await host().landing.startAttempts({ ...common, ways: [...ways, way] })
         } catch (error) {
           setOnce(once)
@@ -173,6 +182,11 @@ export function TaskComposer() {
               onChange={(on) => setCarry(on ? 'on' : '')}
             />
           </Extra>
+          {ways.length === 0 && (
+            <Extra isSet={branch}>
+              <BranchPicker branch={branch} onChange={(next) => setForTask({ branch: next })} />
+            </Extra>
+          )}
           <Extra isSet={from}>
             <ForgeItemPicker
               repositoryId={repositoryId}

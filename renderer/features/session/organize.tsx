@@ -28,15 +28,18 @@ export function organizing(session: Session): MenuAction[] {
   ]
 }
 
-export function RenameDialog({ session: { id, title: old } }: { session: Session }) {
-  const { edits, change, clear, discard } = useFormDraft<{ title: string }>(`rename.${id}`)
-  const { title = old } = edits
+export function RenameDialog({ session: { id, title: old, workspace } }: { session: Session }) {
+  const { edits, change, clear, discard } = useFormDraft<{ title: string; branch: string }>(`rename.${id}`)
+  const { title = old, branch = workspace.branch } = edits
   const { busy, problem, run } = useAction()
-  const rename = () => host().sessions.rename({ id, title }).then(clear).then(closeDialog)
+  async function rename() {
+    await host().sessions.renameBranch({ id, branch })
+    await host().sessions.rename({ id, title }).then(clear).then(closeDialog)
+  }
   return (
     <FormDialog
       title="Rename the session"
-      description="Its branch keeps its name."
+      description="The worktree stays where it is."
       submit={{ label: 'Rename', busy }}
       onSubmit={() => run(rename)}
       onDiscard={discard}
@@ -48,6 +51,13 @@ export function RenameDialog({ session: { id, title: old } }: { session: Session
         value={title}
         onChange={(next) => change({ title: next })}
         onFocus={({ target }) => target.select()}
+      />
+      <Field
+        label="Branch"
+        value={branch}
+        disabled={workspace.pushedCommit !== undefined}
+        hint={workspace.pushedCommit && 'It has been pushed, so it keeps its name.'}
+        onChange={(next) => change({ branch: next })}
       />
       <ProblemNote problem={problem} />
     </FormDialog>

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { readImage } from '../../base/store/images.ts'
 import { startFromAnywhere } from '../../delivery/landing/from-forge.ts'
+import { renameBranch } from '../../sessions/lifecycle/branch-names.ts'
 import { exportSession } from '../../sessions/lifecycle/export.ts'
 import { searchSessions } from '../../sessions/lifecycle/search.ts'
 import { api } from './implementer.ts'
@@ -38,6 +39,9 @@ export const sessions = {
   answer: api.sessions.answer.handler(({ context, input }) => context.approvals.answer(input)),
   rename: api.sessions.rename.handler(({ context: { log }, input }) =>
     log.append(log.get(input.id).id, { type: 'session.renamed', title: input.title.replace(/\s+/g, ' ') }),
+  ),
+  renameBranch: api.sessions.renameBranch.handler(({ context, input }) =>
+    renameBranch(context, input.id, { exactly: input.branch }),
   ),
   pin: api.sessions.pin.handler(({ context: { log }, input }) =>
     log.append(log.get(input.id).id, { type: 'session.pinned', pinned: input.pinned }),

@@ -1,4 +1,4 @@
-import { EventEmitter } from 'node:events'
+import { EventEmitter, once } from 'node:events'
 import type { DatabaseSync, StatementSync } from 'node:sqlite'
 import type { EventOf, LoggedEvent, SessionEvent, SessionOrigin } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
@@ -48,6 +48,12 @@ export class SessionLog extends EventEmitter<{ appended: [sessionId: string] }> 
       ? `More than one session starts with "${idOrPrefix}"`
       : `There is no session "${idOrPrefix}"`
     throw new CoppiceError('session-not-found', `${problem}. \`coppice list\` shows their ids.`)
+  }
+
+  /** Resolves once the session is so. */
+  async until(id: string, isSo: (session: Session) => boolean, signal?: AbortSignal): Promise<Session> {
+    while (!isSo(this.get(id))) await once(this, 'appended', { signal })
+    return this.get(id)
   }
 
   create(id: string, origin: SessionOrigin, events: SessionEvent[]): Session {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { readdir, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises'
 import { join, relative } from 'node:path'
-import { listRefs } from '../../base/git/refs.ts'
+import { currentBranch, listRefs, readRef } from '../../base/git/refs.ts'
 import type { Git } from '../../base/git/run.ts'
 import { copyObjects } from '../../base/git/trees.ts'
 import type { SessionFolders } from '../../base/store/layout.ts'
@@ -33,15 +33,17 @@ export async function hasPrivateRefs(folders: SessionFolders, branch: string): P
  */
 export class PrivateGit {
   readonly #workspace: Workspace
-  readonly #branchRef: string
   readonly #syncFile: string
   /** The real refs as the private directory was last told them. */
   #synced = new Map<string, string>()
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace
-    this.#branchRef = `refs/heads/${workspace.worktree.branch}`
     this.#syncFile = syncFileOf(workspace.folders)
+  }
+
+  get #branchRef(): string {
+    return `refs/heads/${this.#workspace.worktree.branch}`
   }
 
   prepare(): Promise<void> {
@@ -68,6 +70,7 @@ export class PrivateGit {
   }
 
   async #refresh(git: Git): Promise<void> {
+    await this.#followRename(git)
     await unstageInSandbox(this.#workspace, git)
     const real = await listRefs(this.#workspace.worktree.git, ...SHARED_REFS)
     const deleted = [...this.#synced.keys()].filter((name) => !real.has(name))
@@ -89,6 +92,7 @@ export class PrivateGit {
 
   async #publish(git: Git): Promise<void> {
     const { worktree } = this.#workspace
+    await this.#followRename(git)
     const from = this.#synced.get(this.#branchRef)
     const { text: to } = await git(['rev-parse', '--verify', '--quiet', this.#branchRef], { okCodes: [1] })
     if (!from || to === from || !/^[0-9a-f]{40,64}$/.test(to)) return
@@ -96,6 +100,18 @@ export class PrivateGit {
     await worktree.git(['rev-list', '--objects', '--quiet', `${to}^{commit}`, `^${from}`])
     await moveBranch(worktree, { from, to, why: 'commit from the sandbox' })
     await this.#remember(this.#synced.set(this.#branchRef, to))
+  }
+
+  /** Renamed in place, so that what the agent has staged or just committed stays. */
+  async #followRename(git: Git): Promise<void> {
+    const { worktree } = this.#workspace
+    if (this.#synced.has(this.#branchRef)) return
+    const old = `refs/heads/${await currentBranch(git)}`
+    const tip = this.#synced.get(old)
+    if (!tip || (await readRef(worktree.git, old))) return
+    const { exitCode } = await git(['branch', '-M', '--', worktree.branch], { okCodes: [128] })
+    if (exitCode === 0 && this.#synced.delete(old))
+      await this.#remember(this.#synced.set(this.#branchRef, tip))
   }
 
   /** Drops whatever git was in the middle of, and has the next refresh start again from the real branch. */

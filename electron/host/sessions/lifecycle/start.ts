@@ -3,16 +3,13 @@ import type { NewSession } from '#shared/contract/sessions.ts'
 import type { SessionEvent, SessionOrigin } from '#shared/events.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import { today } from '#shared/words.ts'
 import type { Seed } from '#shared/worktree.ts'
 import type { Exchanges } from '../../agents/models/exchanges.ts'
 import type { Providers } from '../../agents/models/providers.ts'
-import { readConfig } from '../../base/git/config.ts'
-import { listRefs, resolveCommit, treeOf } from '../../base/git/refs.ts'
+import { resolveCommit, treeOf } from '../../base/git/refs.ts'
 import { copyObjects } from '../../base/git/trees.ts'
 import { withoutSecrets } from '../../base/secrets/mask-found.ts'
 import type { Settings } from '../../base/settings/settings.ts'
-import { worktreeSettings } from '../../base/settings/worktree-settings.ts'
 import { newId } from '../../base/store/ids.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import type { KnownRepository, RepositoryTable } from '../../base/store/repository-table.ts'
@@ -22,13 +19,14 @@ import { seedFromCheckout, seedFromSession } from '../../workspace/checkpoints/s
 import { transactOnTrees } from '../../workspace/checkpoints/transaction.ts'
 import type { Trees } from '../../workspace/checkpoints/workspace.ts'
 import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
-import { branchFor, slugOf, titleFor } from '../../workspace/worktrees/naming.ts'
+import { slugOf, titleFor } from '../../workspace/worktrees/naming.ts'
 import { freePort } from '../../workspace/worktrees/ports.ts'
 import { checkoutGit, requireTrust, resolveBase } from '../../workspace/worktrees/repositories.ts'
 import { chooseLevel } from '../approvals/permissions.ts'
 import type { Composer } from '../turns/compose.ts'
 import { queueMessage, splitCommand } from '../turns/compose.ts'
 import type { Scheduler } from '../turns/scheduler.ts'
+import { branchNamer, sessionsSharing } from './branch-names.ts'
 import type { SessionTargets } from './targets.ts'
 import { writeTitle } from './titles.ts'
 
@@ -98,6 +96,7 @@ export class Starter {
       agent,
       agentModel,
       effort: request.effort,
+      branch: request.branch,
       ...target,
       ...base,
     }
@@ -119,56 +118,33 @@ export class Starter {
       : this.launch(repository, id, about, events))
     // A session that an issue, an automation or its attempts have named keeps that name. So does one whose model fails.
     if (!origin.about && capabilitiesOf(target.target).requestsRecorded)
-      writeTitle(this.#context, session, rest).catch(() => {})
+      writeTitle(this.#context, session, rest, request.mayRenameBranch && !request.branch).catch(() => {})
     return session
   }
 
   async launch(
     repository: KnownRepository,
     id: string,
-    about: Omit<SessionOrigin, 'repositoryId' | 'branch' | 'worktree' | 'port'>,
+    about: Omit<SessionOrigin, 'repositoryId' | 'branch' | 'worktree' | 'port'> & { branch?: string },
     events: SessionEvent[],
   ): Promise<Session> {
-    const { log, layout, settings, scheduler } = this.#context
-    const git = checkoutGit(repository)
-    const [refs, tags, email, port] = await Promise.all([
-      listRefs(git, 'refs/heads', 'refs/remotes'),
-      git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/tags']),
-      readConfig(git, 'user.email'),
+    const { log, layout, scheduler } = this.#context
+    const [namer, port] = await Promise.all([
+      branchNamer(this.#context, repository),
       freePort(log.list().map((session) => session.workspace.port)),
     ])
-    // Nothing is awaited from here on, so two sessions started together cannot take the same name.
-    const taken = [
-      ...[...refs.keys()].map((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '')),
-      ...this.#sessionsSharing(repository).map(({ workspace: { branch } }) => branch),
-    ]
-    const name = slugOf(about.title, 'task')
-    const values = {
-      name,
-      id,
-      user: slugOf(email?.split('@')[0] ?? '', 'user'),
-      date: today(),
-    }
-    const { branchPattern } = worktreeSettings(settings, repository)
-    const branch = branchFor(branchPattern, values, taken, tags.text.split('\n'))
-    const worktree = layout.worktree(repository.name, `${name}-${id.slice(0, 6)}`)
+    const branch = about.branch ? namer.chosen(about.branch) : namer.fromWords(id, about.title)
+    const worktree = layout.worktree(repository.name, `${slugOf(about.title, 'task')}-${id.slice(0, 6)}`)
     log.create(id, { ...about, repositoryId: repository.id, branch, worktree, port }, events)
     scheduler.wake(id)
     return log.get(id)
-  }
-
-  /** Those of every checkout of the repository, which all have the same branches. */
-  #sessionsSharing({ commonDir }: KnownRepository): Session[] {
-    const { log, repositories } = this.#context
-    const ids = repositories.list().flatMap((known) => (known.commonDir === commonDir ? known.id : []))
-    return log.list().filter(({ workspace: { repositoryId } }) => ids.includes(repositoryId))
   }
 
   async #seedSource(
     repository: KnownRepository,
     { baseRef, baseCommit }: Base,
   ): Promise<(trees: Trees) => Promise<Seed | undefined>> {
-    const source = this.#sessionsSharing(repository).find(
+    const source = sessionsSharing(this.#context, repository).find(
       ({ workspace: { branch, gitDir } }) => branch === baseRef && gitDir,
     )
     if (source)

@@ -94,6 +94,10 @@ export class Scheduler {
     await this.#execution.close(id)
   }
 
+  isPaused(id: string): boolean {
+    return this.#paused.has(id)
+  }
+
   /** For sessions at rest. No turn starts during `work`, and their servers go on running. */
   async whilePaused<Result>(ids: string[], work: () => Promise<Result>): Promise<Result> {
     for (const id of ids) this.#paused.set(id, { isWoken: false })
