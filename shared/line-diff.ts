@@ -54,3 +54,6 @@ export function followLines(
   }
   return start + shift
 }
+
+export const linesIn = <Line>(lines: Line[], { start, count }: LineRange) =>
+  lines.slice(start - 1, start - 1 + count)

@@ -110,6 +110,17 @@ test('a run ends in a draft pull request, or says why it could not', async ({ wo
     'pull-request',
     [{ draft: true, html_url: url, body: expect.stringContaining('Updated one.') }],
   ])
+
+  const steps = [{ error: { message: 'Revoked.' }, status: 401 }]
+  world.model.script('Do flaky', steps)
+  await automate(world, repository, 'flaky', '--weekly', 'Mon 06:00', '--pull-request')
+  await world.attempt('automations', 'run', 'flaky')
+  const [failed] = await ended(world, 'flaky', 1)
+  expect(failed.outcome).toBe('failed')
+  steps[0] = create('b', 'B')
+  await world.json('retry', failed.sessionId)
+  await until('its pull request', async () => (await ended(world, 'flaky', 1))[0].outcome === 'pull-request')
+  expect(await gitea.api(`${api}/pulls`)).toHaveLength(2)
 })
 
 test('a run stops at its cap, and one that a crash cut short does not hold up the next', async ({

@@ -1,4 +1,4 @@
-import { Check, FileQuestionMark } from 'lucide-react'
+import { FileQuestionMark } from 'lucide-react'
 import { lazy, Suspense, useState } from 'react'
 import type { FileChange, LineRange, ShownHunk } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
@@ -7,12 +7,12 @@ import { showChanges } from '../../state/work-view.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
-import { FileButton } from '../../ui/file-link.tsx'
 import { Loading } from '../../ui/loading.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { startComment } from '../comments/comment-drafts.ts'
 import { COMMENT_STRIP_PX, CommentStrip } from '../comments/comment-strip.tsx'
 import { usePlacedComments } from '../comments/use-placed-comments.ts'
+import { AcceptedMark, ComparedWith, FileName } from './file-heading.tsx'
 import { HUNK_BAR_PX, HunkBar } from './hunk-bar.tsx'
 import { ImageDiff } from './image-diff.tsx'
 import type { Inset } from './insets.tsx'
@@ -39,7 +39,6 @@ export function FileEditor({ session, view, file, decisions, edit, sideBySide }:
   const editing = edit.text !== undefined
   const [selection, setSelection] = useState<LineRange>()
   const { comment, place: here } = useFileActions(session.id, view, file, selection, edit.text)
-  const fromBase = view.source.fromBase === file.path
   const comments = usePlacedComments(session, file.path, text?.after)
 
   const close = () => view.openEditor(undefined)
@@ -88,14 +87,8 @@ export function FileEditor({ session, view, file, decisions, edit, sideBySide }:
   return (
     <section aria-label={`Diff of ${file.path}`} className="flex min-h-0 flex-1 flex-col">
       <header className="flex h-9 shrink-0 items-center gap-1 border-b pr-3 pl-4 text-xs">
-        <h2 title={file.path} className="flex min-w-0 flex-1 gap-[1ch] font-mono *:truncate">
-          {file.oldPath && <span className="text-muted">{file.oldPath} → </span>}
-          {file.status === 'deleted' ? (
-            <span>{file.path}</span>
-          ) : (
-            <FileButton place={here}>{file.path}</FileButton>
-          )}
-        </h2>
+        <FileName file={file} line={here.line} />
+        <span className="flex-1" />
         {editing ? (
           <EditActions edit={edit} />
         ) : (
@@ -106,16 +99,7 @@ export function FileEditor({ session, view, file, decisions, edit, sideBySide }:
           </>
         )}
       </header>
-      {(diff?.againstAccepted || fromBase) && (
-        <p className="flex shrink-0 items-center justify-between gap-2 border-b pr-3 pl-4 text-xs text-muted">
-          {fromBase
-            ? 'Compared with the base.'
-            : 'Compared with what is accepted, since pending hunks change that.'}
-          <Button variant="quiet" onClick={() => view.setFromBase(fromBase ? undefined : file.path)}>
-            {fromBase ? 'Show pending hunks' : 'Compare with the base'}
-          </Button>
-        </p>
-      )}
+      {diff && <ComparedWith diff={diff} view={view} />}
       {first?.kind === 'file' && <div className="-mt-px shrink-0">{bar(first)}</div>}
       <div className="min-h-0 flex-1">
         {diffProblem && !catchingUp ? (
@@ -177,11 +161,5 @@ function FileActions({ view, file, decisions }: Pick<FileEditorProps, 'view' | '
       </Button>
     ))
   }
-  if (file.pendingHunks > 0 || view.scope !== 'session') return null
-  return (
-    <span className="flex items-center gap-1 text-accent">
-      <Check aria-hidden size={13} />
-      Accepted
-    </span>
-  )
+  return <AcceptedMark file={file} view={view} />
 }

@@ -8,6 +8,7 @@ import { classes } from '../../ui/classes.ts'
 import { DiffStat } from '../../ui/code.tsx'
 import { nameOf } from '../../ui/paths.ts'
 import { type TreeRow, treeRows } from './file-tree.ts'
+import { useScrolledTo } from './page/current.ts'
 import type { ChangesView } from './use-changes.ts'
 
 const ROW_PX = 24
@@ -24,7 +25,7 @@ const headed = (heading: string, rows: RailRow[]): RailRow[] =>
 /** The page's contents, in its order. */
 export function Rail({ view }: { view: ChangesView }) {
   const { sections, unsaved, scope, select } = view
-  const selected = view.section?.key ?? ''
+  const selected = useScrolledTo() ?? view.section?.key ?? ''
   const list = useRef<VirtuosoHandle>(null)
   const [closed, setClosed] = useState(new Set<string>())
   const rows = useMemo((): RailRow[] => {

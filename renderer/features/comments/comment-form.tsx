@@ -1,4 +1,5 @@
-import { useEffect, useMemo, useRef } from 'react'
+import { useEffect, useLayoutEffect, useMemo, useRef } from 'react'
+import { create } from 'zustand'
 import { describePlace, firstPlaceOf, placeOf } from '#shared/comment-place.ts'
 import type { CommentRequest } from '#shared/contract/review.ts'
 import { useJsonDraft } from '../../state/drafts.ts'
@@ -15,32 +16,52 @@ import { useCommentDraftKeys, useCommentFocus } from './comment-drafts.ts'
 interface Surroundings {
   /** The file on screen, and its text once that is loaded. */
   shown: { path?: string; text?: string }
-  listed: { path: string }[]
-  onShow(path: string): void
+  listed?: { path: string }[]
+  onShow?(path: string): void
 }
 
-/** The comments that are being written. One for another listed file is only a link to that file. */
+/** The drafts whose form stands under its line. */
+const useOnLines = create<Record<string, boolean>>(() => ({}))
+
+/** The comments that are being written, and whose lines are not on the page. One for another listed file is only a link to that file. */
 export function CommentForms({ sessionId, ...surroundings }: Surroundings & { sessionId: string }) {
+  const onLines = useOnLines()
   return (
     <div className="max-h-1/2 shrink-0 overflow-y-auto">
-      {useCommentDraftKeys(sessionId).map((key) => (
-        <CommentForm key={key} draftKey={key} {...surroundings} />
-      ))}
+      {useCommentDraftKeys(sessionId).map(
+        (key) => !onLines[key] && <CommentForm key={key} draftKey={key} {...surroundings} />,
+      )}
     </div>
   )
 }
 
-function CommentForm({ draftKey, shown, listed, onShow }: Surroundings & { draftKey: string }) {
+export function CommentFormOnLine({ draftKey, ...shown }: Surroundings['shown'] & { draftKey: string }) {
+  useLayoutEffect(() => {
+    useOnLines.setState({ [draftKey]: true })
+    return () => useOnLines.setState({ [draftKey]: false })
+  }, [draftKey])
+  return <CommentForm draftKey={draftKey} shown={shown} />
+}
+
+function CommentForm({ draftKey, shown, listed = [], onShow }: Surroundings & { draftKey: string }) {
   const [comment, setComment] = useJsonDraft<CommentRequest>(draftKey)
   const { busy, problem, run } = useAction()
   const box = useRef<HTMLTextAreaElement>(null)
   const isWanted = useCommentFocus(({ key }) => key === draftKey)
   useEffect(() => {
-    if (!isWanted) return
+    if (!isWanted || useCommentFocus.getState().key !== draftKey) return
     box.current?.focus()
+    box.current?.parentElement?.scrollIntoView({ block: 'nearest' })
     box.current?.setSelectionRange(box.current.value.length, box.current.value.length)
     useCommentFocus.setState({ key: undefined })
-  }, [isWanted])
+  }, [isWanted, draftKey])
+  // When its line moves, the form is made again, and the user's next letters must not be taken for commands.
+  useLayoutEffect(
+    () => () => {
+      if (document.activeElement === box.current) useCommentFocus.setState({ key: draftKey })
+    },
+    [draftKey],
+  )
   const file = comment?.path === shown.path ? shown.text : undefined
   // biome-ignore lint/correctness/useExhaustiveDependencies: typing does not move a draft, and its key stands for its lines
   const place = useMemo(
@@ -54,7 +75,7 @@ function CommentForm({ draftKey, shown, listed, onShow }: Surroundings & { draft
       text && (
         <button
           type="button"
-          onClick={() => onShow(path)}
+          onClick={() => onShow?.(path)}
           className="block w-full truncate border-t bg-panel px-4 py-1.5 text-left text-xs text-muted -outline-offset-2 hover:text-ink"
         >
           Unfinished comment on <code>{path}</code>: {text}
@@ -67,7 +88,7 @@ function CommentForm({ draftKey, shown, listed, onShow }: Surroundings & { draft
       setComment()
     })
   return (
-    <div className="space-y-2 border-t bg-panel px-4 py-2.5">
+    <fieldset className="min-w-0 scroll-mt-10 space-y-2 border-y bg-panel px-4 py-2.5">
       <p className="truncate text-xs text-muted">
         <code>{path}</code> · {lines.count > 0 ? describePlace(place) : 'Whole file'}
       </p>
@@ -96,6 +117,6 @@ function CommentForm({ draftKey, shown, listed, onShow }: Surroundings & { draft
           {commentId ? 'Save comment' : 'Add comment'}
         </Button>
       </div>
-    </div>
+    </fieldset>
   )
 }

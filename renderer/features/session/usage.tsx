@@ -23,14 +23,14 @@ export function Usage({ session }: { session: Session }) {
   const share =
     context?.used && context.size ? `${Math.ceil((100 * context.used) / context.size)}% of context` : ''
   const amount = share || (tokens > 0 ? `${compact.format(tokens)} tokens` : '')
-  if (!amount && !cost) return null
+  if (!amount && !/\d/.test(cost)) return null
   return (
     <Popover.Root>
       <Popover.Trigger
         title="Context and cost"
         className="@max-sm:hidden shrink-0 rounded text-right text-xs leading-4 text-muted hover:text-ink"
       >
-        <span className="block truncate">{amount}</span> <span className="block truncate">{cost}</span>
+        {/\d/.test(cost) ? [share, cost].filter(Boolean).join(' · ') : amount}
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Content

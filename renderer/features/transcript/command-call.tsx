@@ -7,6 +7,7 @@ import { useHostStream } from '../../state/queries.ts'
 import { showTerminal } from '../../state/work-view.ts'
 import { Badge } from '../../ui/badge.tsx'
 import { Button } from '../../ui/button.tsx'
+import { Chevron } from '../../ui/chevron.tsx'
 import { classes } from '../../ui/classes.ts'
 import { WithFileLinks } from '../../ui/file-link.tsx'
 import { Spinner } from '../../ui/waiting.tsx'
@@ -29,27 +30,32 @@ export function CommandCall({ tool, sessionId }: { tool: ToolItem; sessionId: st
   const lines = output.split('\n')
   const hidden = open ? 0 : Math.max(0, lines.length - TAIL_LINES)
   const ran = result?.command
+  const hasPassed = ran?.ending === 0 || ran?.ending === 'done'
+  const showsOutput = output && (open || (!hasPassed && (inline || !terminalId)))
+  const showsButtons =
+    terminalId && (open || (!hasPassed && (!result || !inline || typeof ran?.ending === 'string')))
   return (
-    <div className="rounded-xl border bg-card text-xs">
+    <div className="text-xs">
       <button
         type="button"
         aria-expanded={open}
         onClick={() => setOpen(!open)}
-        className="flex w-full flex-wrap items-start gap-x-2 rounded-xl px-3 py-2 text-left"
+        className="flex w-full items-start gap-1.5 rounded text-left leading-5"
       >
-        <code className={classes('min-w-32 flex-1', open ? 'break-words whitespace-pre-wrap' : 'truncate')}>
+        <Chevron open={open} className="mt-1 text-muted" />
+        <code className={classes('min-w-12 flex-1', open ? 'break-words whitespace-pre-wrap' : 'truncate')}>
           $ {summary.subject}
         </code>
-        <span className="flex h-[18px] shrink-0 items-center gap-2 text-muted">
+        <span className="flex h-5 shrink-0 items-center gap-2 text-muted">
           {tool.check && <Badge>Check</Badge>}
           {!result && <Spinner />}
           {result && !ran && (terminalId || result.note ? 'did not finish' : 'not run')}
           {ran && (
             <>
-              <span>
-                {ran.sandboxed ? 'sandboxed' : <span className="text-warn">outside the sandbox</span>}
-                {ran.ending !== 'background' && ` · ${(ran.durationMs / 1000).toFixed(1)} s`}
+              <span className={ran.sandboxed ? classes(!open && 'sr-only') : 'text-warn'}>
+                {ran.sandboxed ? 'sandboxed' : 'outside the sandbox'}
               </span>{' '}
+              {ran.ending !== 'background' && <span>{(ran.durationMs / 1000).toFixed(1)} s</span>}{' '}
               {ran.ending === 'background' && terminalId ? (
                 <BackgroundEnding id={sessionId} terminalId={terminalId} />
               ) : (
@@ -59,31 +65,33 @@ export function CommandCall({ tool, sessionId }: { tool: ToolItem; sessionId: st
           )}
         </span>
       </button>
-      {output && (inline || open || !terminalId) && (
-        <pre className="max-h-96 overflow-y-auto px-3 pb-2.5 break-words whitespace-pre-wrap text-muted">
-          {hidden > 0 && (
-            <button
-              type="button"
-              aria-expanded={false}
-              onClick={() => setOpen(true)}
-              className="block font-sans hover:text-ink"
-            >
-              Show {count(hidden, 'earlier line')}
-            </button>
-          )}
-          <WithFileLinks>{lines.slice(hidden).join('\n')}</WithFileLinks>
-        </pre>
-      )}
-      {result?.blocked && <BlockedList blocked={result.blocked} sessionId={sessionId} />}
-      {open && result?.note && <p className="border-t px-3 py-2 break-words text-muted">{result.note}</p>}
-      {terminalId && (!result || open || !inline || typeof ran?.ending === 'string') && (
-        <div className="flex flex-wrap border-t px-0.5 py-0.5">
-          <Button variant="quiet" onClick={() => showTerminal(sessionId, terminalId)}>
-            Show Terminal
-          </Button>
-          {!result && <ContinueInBackground quiet id={sessionId} terminalId={terminalId} />}
-        </div>
-      )}
+      <div className="mt-1.5 ml-[18px] rounded-lg border bg-card *:first:border-t-0 empty:hidden">
+        {showsOutput && (
+          <pre className="max-h-96 overflow-y-auto px-3 py-2 break-words whitespace-pre-wrap text-muted">
+            {hidden > 0 && (
+              <button
+                type="button"
+                aria-expanded={false}
+                onClick={() => setOpen(true)}
+                className="block font-sans hover:text-ink"
+              >
+                Show {count(hidden, 'earlier line')}
+              </button>
+            )}
+            <WithFileLinks>{lines.slice(hidden).join('\n')}</WithFileLinks>
+          </pre>
+        )}
+        {result?.blocked && <BlockedList blocked={result.blocked} sessionId={sessionId} />}
+        {open && result?.note && <p className="border-t px-3 py-2 break-words text-muted">{result.note}</p>}
+        {showsButtons && (
+          <div className="flex flex-wrap border-t px-0.5 py-0.5">
+            <Button variant="quiet" onClick={() => showTerminal(sessionId, terminalId)}>
+              Show Terminal
+            </Button>
+            {!result && <ContinueInBackground quiet id={sessionId} terminalId={terminalId} />}
+          </div>
+        )}
+      </div>
     </div>
   )
 }

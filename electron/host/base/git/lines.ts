@@ -1,6 +1,5 @@
 // Lines as git counts them: one character per byte, each with its own ending.
-import { diffLineLists } from '#shared/line-diff.ts'
-import type { LineRange } from '#shared/review.ts'
+import { diffLineLists, linesIn } from '#shared/line-diff.ts'
 
 const BYTE_ORDER_MARK = '\xef\xbb\xbf'
 
@@ -15,10 +14,6 @@ export function joinLines(lines: string[]): Buffer {
     index === lines.length - 1 || line.endsWith('\n') ? line : line + ending,
   )
   return Buffer.from(ended.join(''), 'latin1')
-}
-
-export function linesIn(lines: string[], { start, count }: LineRange): string[] {
-  return lines.slice(start - 1, start - 1 + count)
 }
 
 /** `wanted` as `original` would spell it: unchanged lines keep their bytes, and new ones end as their neighbours do. */

@@ -1,7 +1,6 @@
-import { diffLineLists } from '#shared/line-diff.ts'
+import { diffLineLists, linesIn } from '#shared/line-diff.ts'
 import { type Change, changesOf, mergeLines } from '#shared/merge-lines.ts'
 import type { LineRange, LinesHunk } from '#shared/review.ts'
-import { linesIn } from '../../base/git/lines.ts'
 
 /** A file's lines, and how they differ from the common version. */
 export interface Version {

@@ -1,8 +1,9 @@
 // What the user writes is accepted. What their formatter or their stash writes may be the agent's unread work.
 import type { Files } from '#shared/checkpoint.ts'
+import { linesIn } from '#shared/line-diff.ts'
 import type { LinesHunk } from '#shared/review.ts'
 import { blobLine, changedLines, type Line, saysSomething } from '../../base/git/changed-lines.ts'
-import { joinLines, linesIn, splitLines } from '../../base/git/lines.ts'
+import { joinLines, splitLines } from '../../base/git/lines.ts'
 import {
   type Entry,
   isRegularFile,

@@ -1,6 +1,7 @@
+import { linesIn } from '#shared/line-diff.ts'
 import type { Hunk, LineRange, LinesHunk } from '#shared/review.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
-import { joinLines, linesIn, splitLines } from '../../base/git/lines.ts'
+import { joinLines, splitLines } from '../../base/git/lines.ts'
 import { type Entry, isRegularFile, isSubmoduleChange, SYMLINK_MODE } from '../../base/git/trees.ts'
 import type { ComparedFile } from '../checkpoints/comparisons.ts'
 

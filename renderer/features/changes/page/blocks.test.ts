@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { diffLineLists } from '#shared/line-diff.ts'
-import { blocksOf, hunkRows, linesIn, pairRows } from './blocks.ts'
+import { diffLineLists, linesIn } from '#shared/line-diff.ts'
+import { blocksOf, hunkRows, pairRows } from './blocks.ts'
 
 const file = fc.array(fc.constantFrom('a b\n', 'a c\n', 'd\n', '\n', ' d\n'), { maxLength: 30 })
 const whole = (removed, added, ...rest) =>

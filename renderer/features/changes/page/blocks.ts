@@ -1,6 +1,7 @@
 // Lays a file's diff out as its hunks, the lines around them, and the gaps that are left out.
+
 import { diffWordsWithSpace } from 'diff'
-import { diffLineLists } from '#shared/line-diff.ts'
+import { diffLineLists, linesIn } from '#shared/line-diff.ts'
 import { showInvisible } from '#shared/permission-wording.ts'
 import type { LineRange, LinesHunk } from '#shared/review.ts'
 import type { Span } from '../../highlight/coloured-line.tsx'
@@ -136,9 +137,6 @@ export function hunkRows(
   }
   return [...rows, same()].flat()
 }
-
-export const linesIn = <Line>(lines: Line[], { start, count }: LineRange) =>
-  lines.slice(start - 1, start - 1 + count)
 
 /** For side by side: each removed row beside the added one in its place. */
 export function pairRows(rows: Row[]): [Row | undefined, Row | undefined][] {

@@ -8,7 +8,7 @@ import { Scroller } from '../../../ui/virtual-list.tsx'
 import type { ChangesView } from '../use-changes.ts'
 import type { Decisions } from '../use-decisions.ts'
 import { useFileActions } from '../use-file-actions.ts'
-import { currentMarker } from './current.ts'
+import { currentMarker, indexAtTop, isCurrentInSight, useScrolledTo } from './current.ts'
 import { FileSection } from './file-section.tsx'
 import { GroupSection } from './group-section.tsx'
 import { DiffLayout } from './rows.tsx'
@@ -61,6 +61,8 @@ export function DiffPage({ session, view, decisions, notes }: Props) {
     return () => holding.abort()
   }, [scroller, view.cursor, view.diff === undefined, layout, isFull])
 
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the rail goes back to the cursor when that moves
+  useEffect(() => () => useScrolledTo.setState(undefined, true), [view.cursor])
   return (
     <Scroller value={scroller}>
       <Virtuoso
@@ -69,6 +71,12 @@ export function DiffPage({ session, view, decisions, notes }: Props) {
         aria-label="Diffs"
         className="-outline-offset-2"
         data={view.sections}
+        onScroll={({ currentTarget }) =>
+          useScrolledTo.setState(
+            isCurrentInSight() ? undefined : view.sections[indexAtTop(currentTarget)]?.key,
+            true,
+          )
+        }
         context={notes}
         components={components}
         defaultItemHeight={180}

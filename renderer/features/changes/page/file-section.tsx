@@ -4,10 +4,10 @@ import type { Session } from '#shared/session.ts'
 import { showChanges } from '../../../state/work-view.ts'
 import { Button } from '../../../ui/button.tsx'
 import { DiffStat } from '../../../ui/code.tsx'
-import { FileButton } from '../../../ui/file-link.tsx'
 import { FindingLine } from '../../../ui/finding.tsx'
 import { IconButton } from '../../../ui/icon-button.tsx'
 import { Loading } from '../../../ui/loading.tsx'
+import { AcceptedMark, ComparedWith, FileName } from '../file-heading.tsx'
 import { HunkBar } from '../hunk-bar.tsx'
 import { ImageDiff } from '../image-diff.tsx'
 import type { FileSection as Section } from '../sections.ts'
@@ -54,14 +54,7 @@ export function FileSection(props: FileSectionProps) {
   const isWhole = isCurrent && (!isOpen || (diff !== undefined && !view.hunk))
   const header = (
     <>
-      <h2 title={path} className="flex min-w-16 gap-[1ch] font-mono *:truncate">
-        {file.oldPath && <span className="text-muted">{file.oldPath} → </span>}
-        {file.status === 'deleted' ? (
-          <span>{path}</span>
-        ) : (
-          <FileButton place={{ path, line: text?.changed[0]?.after.start }}>{path}</FileButton>
-        )}
-      </h2>
+      <FileName file={file} line={text?.changed[0]?.after.start} />
       <span title={flags} className="flex min-w-0 flex-auto text-muted *:min-w-0 [&_span_span]:truncate">
         {flags ? <FindingLine tone="warn" text={flags} /> : file.generated && 'Generated'}
       </span>
@@ -101,12 +94,7 @@ export function FileSection(props: FileSectionProps) {
             ))}
         </>
       )}
-      {file.pendingHunks === 0 && view.scope === 'session' && (
-        <span className="flex items-center gap-1 pr-1.5 text-accent">
-          <Check aria-hidden size={13} />
-          Accepted
-        </span>
-      )}
+      <AcceptedMark file={file} view={view} />
     </>
   )
   return (
@@ -131,7 +119,6 @@ export function FileSection(props: FileSectionProps) {
 function Body({ session, section, view, decisions, diff }: FileSectionProps & { diff: FileDiff }) {
   const { path, content, hunks } = diff
   const text = content.kind === 'text' ? content : undefined
-  const fromBase = view.source.fromBase === path
   const isCurrent = view.file?.path === path
   const bar = (hunk: ShownHunk) => (
     <HunkBar
@@ -150,16 +137,7 @@ function Body({ session, section, view, decisions, diff }: FileSectionProps & { 
   )
   return (
     <>
-      {(diff.againstAccepted || fromBase) && (
-        <NoteRow>
-          {fromBase
-            ? 'Compared with the base.'
-            : 'Compared with what is accepted, since pending hunks change that.'}
-          <Button variant="quiet" onClick={() => view.setFromBase(fromBase ? undefined : path)}>
-            {fromBase ? 'Show pending hunks' : 'Compare with the base'}
-          </Button>
-        </NoteRow>
-      )}
+      <ComparedWith diff={diff} view={view} />
       {hunks[0]?.kind === 'file' && bar(hunks[0])}
       {content.kind === 'image' ? (
         <div className="h-72">

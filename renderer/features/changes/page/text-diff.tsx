@@ -1,4 +1,5 @@
 import { type MouseEvent, type ReactNode, use, useMemo, useState } from 'react'
+import { linesIn } from '#shared/line-diff.ts'
 import type {
   FileDiff,
   HunkGroup,
@@ -11,11 +12,12 @@ import type {
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { startComment } from '../../comments/comment-drafts.ts'
+import { CommentFormOnLine } from '../../comments/comment-form.tsx'
 import { CommentStrip } from '../../comments/comment-strip.tsx'
-import { usePlacedComments } from '../../comments/use-placed-comments.ts'
+import { usePlacedComments, usePlacedDrafts } from '../../comments/use-placed-comments.ts'
 import { useTokens } from '../../highlight/use-tokens.ts'
 import type { ChangesView } from '../use-changes.ts'
-import { blocksOf, hunkRows, linesIn, type Row, readable, splitText } from './blocks.ts'
+import { blocksOf, hunkRows, type Row, readable, splitText } from './blocks.ts'
 import { DiffLayout, ROW_PX, type RowExtras, Rows, WhenNear } from './rows.tsx'
 import { moreLook } from './section-frame.tsx'
 
@@ -85,33 +87,42 @@ export function TextDiff({ session, view, diff, text, repeats, bar }: Props) {
   ) as [string[], string[]]
   const [opened, setOpened] = useState<LineRange[]>([])
   const comments = usePlacedComments(session, path, text.after)
+  const drafts = usePlacedDrafts(session, path, text.after)
   const barred = useMemo(
     () => new Map(hunks.flatMap((hunk) => (hunk.kind === 'lines' ? [[hunk.after.start, hunk]] : []))),
     [hunks],
   )
   const blocks = useMemo(() => {
-    const wanted = [...opened, ...comments.map(({ place }) => place.lines)]
+    const wanted = [...opened, ...[...comments, ...drafts].map(({ place }) => place.lines)]
     return blocksOf(text.changed, fresh.length, wanted, ({ after }) =>
       repeats.has(barred.get(after.start)?.number ?? 0),
     )
-  }, [text, fresh, opened, comments, barred, repeats])
+  }, [text, fresh, opened, comments, drafts, barred, repeats])
   const tokensOf = useFileTokens(path, text, old, fresh)
   const isCurrent = view.file?.path === path
   const selection = view.selection?.path === path ? view.selection.lines : undefined
-  const commentsBelow = (line: number) =>
-    comments
-      .filter(({ afterLine }) => line === Math.min(fresh.length, afterLine))
-      .map(({ one, place }) => (
-        <CommentStrip
-          key={one.id}
-          comment={one}
-          place={place}
-          onEdit={() => {
-            view.point(path)
-            startComment({ ...one, id: session.id, commentId: one.id })
-          }}
-        />
-      ))
+  const isBelow =
+    (line: number) =>
+    ({ afterLine }: { afterLine: number }) =>
+      line === Math.min(fresh.length, afterLine)
+  const commentsBelow = (line: number) => [
+    ...comments.filter(isBelow(line)).map(({ one, place }) => (
+      <CommentStrip
+        key={one.id}
+        comment={one}
+        place={place}
+        onEdit={() => {
+          view.point(path)
+          startComment({ ...one, id: session.id, commentId: one.id })
+        }}
+      />
+    )),
+    ...drafts
+      .filter(isBelow(line))
+      .map(({ one: { key } }) => (
+        <CommentFormOnLine key={key} draftKey={key} path={path} text={text.after} />
+      )),
+  ]
   const extras: RowExtras = {
     path,
     selection,
