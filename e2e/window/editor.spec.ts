@@ -64,6 +64,7 @@ test("files are opened from anywhere and edited, and the agent's changes merge w
   await page.keyboard.type('// ')
   await save(page, session, 'src/app.js', 'begin()\n// stop()\n')
   await expect(button(transcript(page), 'nothing.js')).toHaveCount(0)
+  await button(transcript(page), /grep -Hn/).click()
   for (const [link, path] of [
     ['the notes', 'docs/notes.txt'],
     ['Open the file', 'src/app.js'],

@@ -167,7 +167,7 @@ test("a session's tabs and dialogs, and sessions that wait or have failed", asyn
     await inspect(page, `tab ${name}`)
   }
   await inspectCommands(page, 'Create PR', 'Merge into main…', 'Rename…', 'Delete…')
-  await page.getByRole('tab', { name: 'Checkpoints' }).click()
+  await openTab(page, 'Checkpoints')
   await button(page, /^Restore: /)
     .first()
     .click()

@@ -150,7 +150,7 @@ test('a task is attempted three ways, which are compared, and one is kept', asyn
   await button(page, 'Attempt').click()
   await expect(button(page, /^Remove the attempt/)).toHaveCount(2)
   let way = 0
-  world.model.script('Fix it', [() => line(2, `way ${++way}`), run("seq -f 'line %g' 900 > long.txt")])
+  world.model.script('Fix it', [() => line(2, `way ${++way}`), run("seq -f 'line %g' 3000 > long.txt")])
   await type(page, 'New task', 'Fix it')
   await expect(column(page, 'Ready to review').getByRole('article')).toHaveCount(3)
   await expect(page.getByRole('article').getByTitle(/^Local/)).toHaveText([
@@ -161,8 +161,10 @@ test('a task is attempted three ways, which are compared, and one is kept', asyn
   await button(page, 'Compare 3 attempts').first().click()
   const passing = page.getByRole('region', { name: /^Attempt/ }).filter({ hasText: '1 check passed' })
   await expect(passing).toContainText('+way 2')
-  const [, last, rest] = /line (\d+)\s*… and (\d+) more lines/.exec(await passing.textContent())
-  expect(Number(last) + Number(rest)).toBe(900)
+  const [, last, rest] = /line (\d+)\s*… and (\d+) more lines/.exec(
+    (await passing.textContent()).replaceAll(',', ''),
+  )
+  expect(Number(last) + Number(rest)).toBe(3000)
   await expectAccessible(page)
   await button(passing, 'Keep').click()
   await expect(page.getByText('Archived 2 other attempts')).toBeVisible()

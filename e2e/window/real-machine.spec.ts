@@ -41,6 +41,7 @@ test('trusting a repository settles what its sessions get, and what is blocked i
   world.model.script('Look around', [look])
   await type(page, 'New task', 'Look around')
   await openSession(page, 'Look around')
+  await button(transcript(page), /cat .env.*exit 0/).click()
   await expect(transcript(page)).toContainText('KEY=1 postgres://db.example.test/app north')
   expect((await world.json('grants')).map(({ permit }) => permit.host)).toEqual([
     'npm.example.test',

@@ -28,7 +28,7 @@ export function Banners() {
   const machine = useMachine()
   const isConnected = useHost(({ problem }) => !problem)
   return (
-    <div className="space-y-2 px-6 pt-4 empty:hidden">
+    <div className="space-y-2 px-4 pt-3 empty:hidden">
       <HostProblem />
       {isConnected && <DatabaseProblem problem={databaseProblem} isHere={!machine} />}
       <RepairReport />

@@ -6,7 +6,7 @@ import { hasEveryWord } from '#shared/words.ts'
 import { StandingMark, standingOf } from '../features/status/standing.tsx'
 import { currentCommands, describeKeys } from '../state/commands.ts'
 import { closeDialog } from '../state/dialogs.ts'
-import { useSessions } from '../state/host-state.ts'
+import { useEveryRepository, useSessions } from '../state/host-state.ts'
 import { links, navigate } from '../state/route.ts'
 import { useSubscription } from '../state/use-subscription.ts'
 import { Modal } from '../ui/dialog.tsx'
@@ -19,6 +19,7 @@ export function Palette() {
   // As they were on opening: an approval that arrives meanwhile must not slide under the Enter key.
   const [commands] = useState(() => currentCommands().filter(({ keys }) => keys !== PALETTE_KEYS))
   const sessions = useSessions()
+  const repositories = useEveryRepository()
   const choose = (title: string, run: () => unknown) => {
     closeDialog()
     // After the dialog has let go of the focus, which the command may want.
@@ -36,7 +37,8 @@ export function Palette() {
                 key={session.id}
                 id={session.id}
                 label={session.title}
-                hint={session.workspace.branch}
+                hint={repositories.find(({ id }) => id === session.workspace.repositoryId)?.name}
+                matches={session.workspace.branch}
                 icon={<StandingMark standing={standingOf(session)} />}
                 onSelect={() => choose(session.title, () => navigate(links.session(session.id)))}
               />

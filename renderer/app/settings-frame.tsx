@@ -23,7 +23,7 @@ export function SettingsFrame({ link }: { link: string }) {
   const archived = useSessions({ archived: true }).length
   return (
     <div className="flex h-full">
-      <nav aria-label="Settings" className="w-36 shrink-0 overflow-y-auto border-r p-2 pt-5 xl:w-52">
+      <nav aria-label="Settings" className="w-42 shrink-0 overflow-y-auto border-r p-2 pt-5 xl:w-52">
         {Object.entries(settingsPages).map(([href, { name }]) => (
           <a
             key={href}

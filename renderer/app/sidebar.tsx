@@ -64,7 +64,7 @@ export function Sidebar() {
       </div>
       <div
         ref={setScroller}
-        className="min-h-0 flex-1 overflow-y-auto px-2 pb-4 mask-b-from-[calc(100%-20px)]"
+        className="min-h-0 flex-1 overflow-y-auto px-2 pb-4 mask-t-from-[calc(100%-12px)] mask-b-from-[calc(100%-20px)]"
       >
         <Scroller value={scroller}>
           {repositories.map((repository) => {

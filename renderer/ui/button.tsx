@@ -5,7 +5,7 @@ import { Spinner } from './waiting.tsx'
 const variants = {
   primary: 'border-transparent bg-accent font-semibold text-on-accent enabled:hover:brightness-110',
   danger: 'border-danger-line bg-danger-wash font-semibold text-danger enabled:hover:border-danger',
-  secondary: 'bg-raised enabled:hover:border-line-strong',
+  secondary: 'bg-raised text-ink enabled:hover:border-line-strong',
   quiet: 'border-transparent text-muted enabled:hover:bg-raised enabled:hover:text-ink',
 }
 

@@ -78,7 +78,7 @@ export function FormDialog({
           <Primitive.Description className="mt-1 break-words text-muted">{description}</Primitive.Description>
         </header>
         {children}
-        <footer className="sticky bottom-0 -mx-5 -mt-2 -mb-5 flex items-center justify-end gap-2 bg-card px-5 pt-3 pb-5">
+        <footer className="sticky bottom-0 -mx-5 -mb-5 flex items-center justify-end gap-2 border-t bg-card px-5 py-3">
           {actions}
           {submit && (
             <>

@@ -47,13 +47,13 @@ export function Picker({
         aria-label={`${label}: ${shown}`}
         title={`${label}: ${shown}`}
         className={classes(
-          'inline-flex h-[26px] max-w-[min(16rem,100%)] min-w-7 items-center gap-1.5 rounded-md px-1.5 text-xs text-muted hover:bg-raised hover:text-ink data-[state=open]:bg-raised data-[state=open]:text-ink',
+          'inline-flex h-[26px] max-w-[min(16rem,100%)] min-w-7 items-center gap-1.5 rounded-md px-1.5 text-xs text-muted @max-xs:px-1 hover:bg-raised hover:text-ink data-[state=open]:bg-raised data-[state=open]:text-ink',
           warn && 'text-warn!',
         )}
       >
         {Icon && <Icon aria-hidden size={13} className="shrink-0" />}
         <span className={classes('truncate', isUsual && '@max-lg:hidden')}>{shown}</span>
-        <ChevronDown aria-hidden size={11} className="-ml-0.5 shrink-0 opacity-70 @max-lg:hidden" />
+        <ChevronDown aria-hidden size={11} className="-ml-0.5 shrink-0 opacity-70 @max-xs:hidden" />
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Content

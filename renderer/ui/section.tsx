@@ -32,9 +32,9 @@ export function Entry({
   children?: ReactNode
 }) {
   return (
-    <li className="flex items-center gap-2 px-3.5 py-2.5">
+    <li className="flex flex-wrap items-center justify-end gap-2 px-3.5 py-2.5">
       {icon}
-      <div className="min-w-0 flex-1">
+      <div className="min-w-0 flex-1 basis-48">
         <p className="font-medium break-words">{title}</p>
         <p className="text-xs break-words text-muted">{detail}</p>
       </div>

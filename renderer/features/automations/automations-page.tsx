@@ -36,7 +36,8 @@ export function AutomationsPage() {
   if (!hasRepository)
     return (
       <EmptyState icon={CalendarClock} title="Automations need a repository">
-        Add one on the board and trust it.
+        <p>They run a task on a schedule.</p>
+        <Button onClick={() => openDialog({ name: 'add-repository' })}>Add a repository</Button>
       </EmptyState>
     )
   return (
@@ -54,7 +55,7 @@ export function AutomationsPage() {
           title="Yours"
           action={
             <Checkbox
-              label="Start Coppice's host when I log in"
+              label="Start Coppice when I log in"
               checked={state.atLogin}
               onChange={(wanted) => host().automations.startAtLogin({ wanted }).catch(showFailure)}
             />

@@ -70,8 +70,8 @@ export function obstacleOf(session: Session) {
     return <span className="text-danger">{displacementHeadlines[workspace.displacement.code]}</span>
   if (!problem) return outcome === 'interrupted' ? INTERRUPTED : undefined
   return (
-    <span className="line-clamp-3 break-words text-danger">
-      <WithCode>{problem.message}</WithCode>
+    <span title={problem.message} className="line-clamp-2 break-words text-danger">
+      <WithCode>{problem.message.split(/(?<=\.) (?=\p{Lu})/u, 1)[0] ?? ''}</WithCode>
     </span>
   )
 }

@@ -3,6 +3,7 @@ import type { ApprovalRequest } from '#shared/events.ts'
 import { describeRequest, headingOf } from '#shared/wording.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { Button } from '../../ui/button.tsx'
+import { classes } from '../../ui/classes.ts'
 import { AnswerButtons, type ApprovalProps, QuestionButtons } from '../approvals/answer.tsx'
 
 const LONGEST_ON_CARD = 120
@@ -31,7 +32,14 @@ export function RequestText({ request }: { request: ApprovalRequest }) {
           {request.kind === 'continue' ? (
             subject
           ) : (
-            <code className="whitespace-pre-wrap text-ink">{subject}</code>
+            <code
+              className={classes(
+                'whitespace-pre-wrap text-ink',
+                fitsOnCard(request) && 'inline-block max-w-full',
+              )}
+            >
+              {subject}
+            </code>
           )}
         </>
       )}
@@ -57,9 +65,7 @@ export function RequestButtons(props: ApprovalProps) {
         <AnswerButtons {...props} />
       )}
       {request.kind === 'question' ? (
-        <Button variant="quiet" onClick={open}>
-          Reply…
-        </Button>
+        <Button onClick={open}>Reply…</Button>
       ) : (
         <Button variant="quiet" aria-label="More ways to answer" title="More ways to answer" onClick={open}>
           <Ellipsis aria-hidden size={13} />

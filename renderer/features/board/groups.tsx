@@ -40,16 +40,17 @@ const Cards = ({ sessions }: { sessions: Session[] }) => (
 
 export function Columns({ groups }: { groups: Groups }) {
   return (
-    <div className="grid grid-cols-2 gap-3 px-4 pb-4 @4xl:grid-cols-4">
+    <div className="grid grid-cols-2 gap-3 px-4 pb-4 @2xl:grid-cols-3 @4xl:grid-cols-4">
       {(Object.keys(whenEmpty) as (keyof typeof whenEmpty)[]).map((standing) => {
         const [{ title }, sessions = []] = [standings[standing], groups[standing]]
         return (
-          // In two columns, what waits for the user is in the first row.
+          // In two columns, what waits for the user is in the first row. In three, so is what is at work.
           <div
             key={standing}
             className={classes(
               'min-w-0',
-              ['working', 'pull-request'].includes(standing) && '@max-4xl:order-1',
+              standing === 'working' && '@max-2xl:order-1',
+              standing === 'pull-request' && '@max-4xl:order-1',
             )}
           >
             <section aria-label={title}>

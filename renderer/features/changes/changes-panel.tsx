@@ -91,7 +91,7 @@ export function ChangesPanel({ session, disk }: { session: Session; disk: Follow
               value={view.filter}
               onChange={(event) => view.setFilter(event.target.value)}
               onKeyDown={(event) => event.key === 'Enter' && event.currentTarget.blur()}
-              className="m-1.5 h-6 rounded-md bg-transparent px-2 text-xs -outline-offset-1"
+              className="m-1.5 h-6 rounded-md border bg-transparent px-2 text-xs -outline-offset-1"
             />
             <Rail view={view} />
           </div>

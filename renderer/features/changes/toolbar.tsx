@@ -65,7 +65,7 @@ export function Toolbar({ session, view: { scope, changes }, decisions, viewing,
       <div className="flex min-w-0 flex-1 basis-0 items-center gap-2 overflow-hidden">
         {totals?.files && !isPast ? (
           <>
-            <p className="truncate text-muted first-letter:uppercase">
+            <p className="truncate text-muted first-letter:uppercase @max-md:sr-only">
               {groups[0]
                 ? `${count(distinct, 'distinct change')} in ${count(pending, 'hunk')}`
                 : reviewProgress(totals)}

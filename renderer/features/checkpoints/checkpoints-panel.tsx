@@ -20,7 +20,7 @@ import { Age } from '../../ui/age.tsx'
 import { Button } from '../../ui/button.tsx'
 import { classes } from '../../ui/classes.ts'
 import { EmptyState } from '../../ui/empty-state.tsx'
-import { ProblemNote } from '../../ui/problem-note.tsx'
+import { Loading } from '../../ui/loading.tsx'
 import { fork } from './rewind.tsx'
 import { useCheckpoints } from './use-checkpoints.ts'
 
@@ -47,12 +47,12 @@ export function CheckpointsPanel({ session }: { session: Session }) {
     )
   }
   return (
-    <div className="flex h-full flex-col">
+    <div className="@container flex h-full flex-col">
       <div className="space-y-2 px-4 py-3">
         <p className="text-xs text-muted">
           Every change to the files is here, whoever made it. Open a step's files to see its diff.
         </p>
-        <ProblemNote problem={problem} />
+        {!data && <Loading problem={problem}>Loading the checkpoints</Loading>}
       </div>
       {data && (
         <Virtuoso
@@ -87,7 +87,7 @@ function Row({
     // biome-ignore lint/a11y/useSemanticElements: the virtual list puts its own elements around each row
     <div
       role="listitem"
-      className="relative mx-2 flex h-9 items-center gap-2 rounded-md pr-1 pl-2 hover:bg-panel"
+      className="relative mx-2 flex min-h-9 items-center gap-2 @max-lg:gap-0.5 rounded-md pr-1 pl-2 hover:bg-panel"
     >
       <span
         className={classes(
@@ -108,7 +108,7 @@ function Row({
       <span
         title={label}
         className={classes(
-          'min-w-0 flex-1 truncate',
+          'line-clamp-2 min-w-0 flex-1 wrap-anywhere @max-lg:pl-1.5 @max-lg:text-xs',
           !current && 'text-muted',
           kind === 'message' && 'font-medium',
         )}
@@ -126,7 +126,9 @@ function Row({
           {count(changedFiles, 'file')}
         </Button>
       )}
-      <Age since={Date.parse(createdAt)} />
+      <span className="@max-lg:hidden">
+        <Age since={Date.parse(createdAt)} />
+      </span>
       <ActionButton
         variant="quiet"
         aria-label={`Fork: ${label}`}

@@ -70,7 +70,7 @@ export function RestoreDialog({
       actions={
         <p className="flex-1 text-xs text-muted">
           {isActive(session) && 'The agent is stopped first. '}
-          {resending ? 'The present stays among the checkpoints.' : 'Redo undoes this.'}
+          {resending ? 'The present stays among the checkpoints.' : 'You can undo this with Redo.'}
         </p>
       }
     >

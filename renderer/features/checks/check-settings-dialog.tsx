@@ -52,7 +52,7 @@ export function CheckSettingsDialog({ repositoryId }: { repositoryId: string }) 
             label="Commands"
             rows={4}
             className="font-mono text-xs"
-            hint="One a line."
+            hint="One command on each line."
             value={values.text}
             onChange={(text) => change({ text })}
           />

@@ -40,7 +40,7 @@ export function ChecksPanel({ session }: { session: Session }) {
       {all.length === 0 ? (
         <div className="h-56">
           <EmptyState icon={ListChecks} title="No checks are set up">
-            <p>Name commands such as your tests, and each result is tied to the exact files.</p>
+            <p>Checks are commands, such as your tests, that run when the agent finishes.</p>
             <Button className="mt-3" onClick={setUp}>
               Set up checks
             </Button>

@@ -109,7 +109,7 @@ function CommentForm({ draftKey, shown, listed = [], onShow }: Surroundings & { 
       />
       <ProblemNote problem={problem} />
       <div className="flex items-center gap-2">
-        <p className="min-w-0 flex-1 truncate text-xs text-muted">Sent with your next message.</p>
+        <p className="min-w-0 flex-1 truncate text-xs text-muted">Goes with your reply.</p>
         <Button onClick={() => (text ? discardDraft(draftKey, 'Discarded your comment.') : setComment())}>
           {text ? 'Discard' : 'Cancel'}
         </Button>

@@ -58,12 +58,22 @@ export function DeliveryButtons({ session }: { session: Session }) {
       ) : (
         <>
           {!pullRequest && (
-            <Button {...held} variant={isLocalOnly ? 'primary' : 'secondary'} onClick={merge}>
+            <Button
+              {...held}
+              variant={isLocalOnly ? 'primary' : 'secondary'}
+              className={isLocalOnly ? '' : '@max-xl:hidden'}
+              onClick={merge}
+            >
               Merge…
             </Button>
           )}
           {!isSample && (
-            <Button {...held} variant={isLocalOnly ? 'secondary' : 'primary'} onClick={deliver}>
+            <Button
+              {...held}
+              variant={isLocalOnly ? 'secondary' : 'primary'}
+              className={isLocalOnly ? '@max-xl:hidden' : ''}
+              onClick={deliver}
+            >
               {deliverTitle}
             </Button>
           )}

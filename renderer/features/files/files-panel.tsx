@@ -36,7 +36,7 @@ export function FilesPanel({ session }: { session: Session }) {
   return (
     <div className="@container h-full">
       <div className="flex h-full flex-col @xl:flex-row">
-        <div className="flex h-1/4 shrink-0 flex-col border-b @xl:h-auto @xl:w-52 @xl:border-r @xl:border-b-0 @4xl:w-64">
+        <div className="flex h-2/5 shrink-0 flex-col border-b @xl:h-auto @xl:w-52 @xl:border-r @xl:border-b-0 @4xl:w-64">
           <div className="flex h-9 shrink-0 items-center justify-between pr-1 pl-2">
             <Segmented
               label="Side list"
@@ -72,7 +72,7 @@ export function FilesPanel({ session }: { session: Session }) {
           ) : (
             <div className="min-h-0 flex-1">
               <EmptyState icon={FileCode} title="No file is open">
-                <p>What you save here is your own edit, and no reject removes it.</p>
+                <p>What you save here stays when you reject the agent's changes.</p>
                 <Button onClick={quickOpen}>
                   Go to a file<kbd className="font-sans text-muted">{describeKeys(QUICK_OPEN_KEYS)}</kbd>
                 </Button>

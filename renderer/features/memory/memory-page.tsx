@@ -20,7 +20,7 @@ const scopes = {
     none: 'The first 200 lines go to every session. Tell an agent to remember something.',
   },
   repository: { title: 'About a repository', none: 'Every session on the repository can read these.' },
-  session: { title: 'Of one session', none: 'Plans and notes, which go when their session is deleted.' },
+  session: { title: 'About a session', none: 'Plans and notes, which go when their session is deleted.' },
 }
 
 export function MemoryPage() {

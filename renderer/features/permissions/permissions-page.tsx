@@ -77,12 +77,9 @@ function OpeningForm({ repository }: { repository: Repository }) {
     setTarget('')
   }
   const beside = (
-    <>
-      <Segmented label="Kind" value={kind} options={kinds} onChange={setKind} />
-      <Button type="submit" busy={busy}>
-        Grant
-      </Button>
-    </>
+    <Button type="submit" busy={busy}>
+      Grant
+    </Button>
   )
   return (
     <li>
@@ -101,6 +98,9 @@ function OpeningForm({ repository }: { repository: Repository }) {
           beside={beside}
           className="font-mono text-xs"
         />
+        <div className="flex">
+          <Segmented label="Kind" value={kind} options={kinds} onChange={setKind} />
+        </div>
         {target && <Caution>{openingRisks[kind]}</Caution>}
         <ProblemNote problem={problem} />
       </form>

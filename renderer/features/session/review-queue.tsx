@@ -6,8 +6,10 @@ import { useDialog } from '../../state/dialogs.ts'
 import { useSessions } from '../../state/host-state.ts'
 import { focusReview } from '../../state/key-focus.ts'
 import { links, navigate } from '../../state/route.ts'
+import { Button } from '../../ui/button.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { IconButton } from '../../ui/icon-button.tsx'
+import { focusNewTask } from '../composer/task-composer.tsx'
 import { standingOf } from '../status/standing.tsx'
 import { archive } from '../worktrees/archive.tsx'
 import { SessionView } from './session-view.tsx'
@@ -37,7 +39,8 @@ export function ReviewQueue({ sessionId }: { sessionId?: string }) {
   return (
     !next && (
       <EmptyState icon={ListChecks} title="Nothing to review">
-        Sessions come here as they finish, to be read, decided and delivered from the keyboard.
+        <p>Finished sessions wait here for your review.</p>
+        <Button onClick={focusNewTask}>Start a task</Button>
       </EmptyState>
     )
   )

@@ -9,6 +9,7 @@ import { focusReview } from '../../state/key-focus.ts'
 import { useChecks } from '../../state/use-checks.ts'
 import { setWorkView, useWorkView } from '../../state/work-view.ts'
 import { ActionMenu } from '../../ui/action-menu.tsx'
+import { classes } from '../../ui/classes.ts'
 import { ChangesPanel } from '../changes/changes-panel.tsx'
 import { useFollowingDisk } from '../changes/use-following-disk.ts'
 import { CheckpointsPanel } from '../checkpoints/checkpoints-panel.tsx'
@@ -25,6 +26,9 @@ import { PreviewPanel, useServedPorts } from '../worktrees/preview.tsx'
 
 const tabLook =
   'flex h-[26px] items-center gap-1 rounded-md px-2 text-xs whitespace-nowrap text-muted -outline-offset-2 hover:text-ink data-[state=active]:bg-selected data-[state=active]:text-ink'
+
+/** A narrow pane has the others only in its menu. */
+const FIRST_TABS = ['changes', 'files', 'terminal']
 
 export function WorkPane({ session, queue }: { session: Session; queue?: ReactNode }) {
   const { tab, isFull, previewPort } = useWorkView(session.id)
@@ -120,15 +124,20 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
   const isRare = (value: string) =>
     value !== tab && { preview: !served[0], plan: !session.chat.planAt, access: true, debug: true }[value]
   const rare = Object.entries(tabs).flatMap(([value, { title }]) =>
-    isRare(value) ? { title: `${title}`, run: () => setTab(value) } : [],
+    isRare(value) || (value !== tab && !FIRST_TABS.includes(value))
+      ? { title: `${title}`, run: () => setTab(value) }
+      : [],
   )
   return (
     <Tabs.Root value={tab} onValueChange={setTab} className="flex h-full flex-col">
       <div
         data-title-bar={(isFull && tab === 'changes') || undefined}
-        className="@container flex min-h-11 shrink-0 flex-wrap items-center gap-y-1 border-b px-2 py-1"
+        className="@container flex min-h-11 shrink-0 items-center border-b px-2 py-1"
       >
-        <Tabs.List aria-label="The session's work" className="contents *:relative">
+        <Tabs.List
+          aria-label="The session's work"
+          className="flex min-w-0 overflow-x-auto [scrollbar-width:none] *:relative"
+        >
           {Object.entries(tabs).map(
             ([value, { title }]) =>
               !isRare(value) && (
@@ -136,7 +145,10 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
                   key={value}
                   value={value}
                   data-review={value === 'changes' || undefined}
-                  className={tabLook}
+                  className={classes(
+                    tabLook,
+                    value !== tab && !FIRST_TABS.includes(value) && '@max-lg:hidden',
+                  )}
                 >
                   {title}
                 </Tabs.Trigger>
@@ -144,7 +156,7 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
           )}
         </Tabs.List>
         <ActionMenu label="More tabs" groups={[rare]} />
-        <div className="ml-auto flex items-center gap-1.5">
+        <div className="ml-auto flex shrink-0 items-center gap-1.5">
           {queue}
           <DeliveryButtons session={session} />
         </div>

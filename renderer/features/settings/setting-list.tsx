@@ -17,9 +17,9 @@ const GROUPS = Object.entries({
   'Customization and MCP': /Locations$|Instruction|^chat\.use|\.mcp\./,
   'Editor and browser': /^(inlineChat|workbench|coppice\.(languageServers|checkEdits|suggestions|browser))/,
   Limits: /^coppice\.limits/,
-  'Checks and pull requests': /^coppice\.(checks|forges|pullRequests)/,
-  'Other agents and machines': /^(remote|coppice\.(targets|remotes|cloud|containers))/,
-  'Worktrees and more': /./,
+  'Checks and forges': /^coppice\.(checks|forges|pullRequests)/,
+  'Cloud and containers': /^(remote|coppice\.(targets|remotes|cloud|containers))/,
+  Other: /./,
 })
 
 export const groupTitles = GROUPS.map(([title]) => title)

@@ -60,8 +60,8 @@ export function SpendingPage() {
           </Entry>
         ))}
         <li className="px-3.5 py-2.5 text-xs text-muted">
-          Auto uses the first of these, and the cheapest for Ask, subagents and summaries. It passes over one
-          that has just failed or whose context is too small.
+          Auto uses the first model that you list here, and the cheapest for Ask, subagents and summaries. It
+          passes over one that has just failed or whose context is too small.
         </li>
       </Section>
       <Section title="Caps">
@@ -71,7 +71,7 @@ export function SpendingPage() {
         {days.map(({ day, spent }) => (
           <Day key={day} day={day} spent={spent} />
         ))}
-        {days.length === 0 && <Entry title="Nothing yet" detail="Start a task with the Local target." />}
+        {days.length === 0 && <Entry title="Nothing yet" detail="Start a task with the Local agent." />}
       </Section>
     </Page>
   )

@@ -22,6 +22,11 @@ export function CommandCall({ tool, sessionId }: { tool: ToolItem; sessionId: st
     ({ overview, sessions }) =>
       overview?.policies[sessions?.[sessionId]?.workspace.repositoryId ?? '']?.inlineOutput,
   )
+  const isAsking = useHost(({ sessions }) =>
+    sessions?.[sessionId]?.chat.approvals.some(
+      ({ request }) => request.kind === 'command' && request.command === summary.subject,
+    ),
+  )
   const [open, setOpen] = useState(false)
   // A progress bar redraws its line after a carriage return; only the last drawing is worth showing.
   const output = (tool.denied && !result?.command ? '' : (result?.output ?? liveOutput))
@@ -48,7 +53,7 @@ export function CommandCall({ tool, sessionId }: { tool: ToolItem; sessionId: st
         </code>
         <span className="flex h-5 shrink-0 items-center gap-2 text-muted">
           {tool.check && <Badge>Check</Badge>}
-          {!result && <Spinner />}
+          {!result && (isAsking ? <span className="text-warn">needs approval</span> : <Spinner />)}
           {result && !ran && (terminalId || result.note ? 'did not finish' : 'not run')}
           {ran && (
             <>

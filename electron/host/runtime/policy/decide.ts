@@ -50,7 +50,7 @@ function byEffect(effect: Effect, caller: Caller, rules: Rules): Ruling | Promis
       return decideMcp(effect, caller, rules)
     case 'result':
     case 'none':
-      return allow('It stays within the session.')
+      return allow('It uses only what Coppice keeps for the agent, and no file or host of yours.')
   }
 }
 

@@ -1,4 +1,4 @@
-import { Check, Pencil, X } from 'lucide-react'
+import { Check, Pencil, Undo2 } from 'lucide-react'
 import { type FileDiff, flagWords, type ShownHunk, type TextContent } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { showChanges } from '../../../state/work-view.ts'
@@ -56,7 +56,13 @@ export function FileSection(props: FileSectionProps) {
     <>
       <FileName file={file} line={text?.changed[0]?.after.start} />
       <span title={flags} className="flex min-w-0 flex-auto text-muted *:min-w-0 [&_span_span]:truncate">
-        {flags ? <FindingLine tone="warn" text={flags} /> : file.generated && 'Generated'}
+        {flags ? (
+          <span className="@max-lg:hidden">
+            <FindingLine tone="warn" text={flags} />
+          </span>
+        ) : (
+          file.generated && 'Generated'
+        )}
       </span>
       <DiffStat {...file} />
       {view.unsaved.includes(path) ? (
@@ -87,7 +93,7 @@ export function FileSection(props: FileSectionProps) {
                 {verdict === 'accept' ? (
                   <Check aria-hidden size={13} className="@lg:hidden" />
                 ) : (
-                  <X aria-hidden size={13} className="@lg:hidden" />
+                  <Undo2 aria-hidden size={13} className="@lg:hidden" />
                 )}
                 <span className="@max-lg:sr-only">{verdict === 'accept' ? 'Accept' : 'Reject'} file</span>
               </Button>
@@ -105,6 +111,13 @@ export function FileSection(props: FileSectionProps) {
       isCurrent={isWhole}
       onToggle={() => view.setOpen(file, !isOpen)}
     >
+      {flags && (
+        <div className="@lg:hidden">
+          <NoteRow>
+            <FindingLine tone="warn" text={flags} />
+          </NoteRow>
+        </div>
+      )}
       {diff ? (
         <Body {...props} diff={diff} />
       ) : (
