@@ -71,12 +71,15 @@ export const eventTable = {
 
   'base.changed': { owner: 'workspace', inherited: false, fromCloud: false },
   'base.checked': { owner: 'workspace', inherited: false, fromCloud: false },
+  'base.fetched': { owner: 'workspace', inherited: false, fromCloud: false },
   'base.merged': { owner: 'workspace', inherited: false, fromCloud: false },
   'branch.pushed': { owner: 'workspace', inherited: false, fromCloud: false },
   'branch.renamed': { owner: 'workspace', inherited: false, fromCloud: false },
   'changes.counted': { owner: 'workspace', inherited: false, fromCloud: false },
   'check.ran': { owner: 'workspace', inherited: false, fromCloud: false },
   'check.started': { owner: 'workspace', inherited: false, fromCloud: false },
+  'checkout.applied': { owner: 'workspace', inherited: false, fromCloud: false },
+  'checkout.tried': { owner: 'workspace', inherited: false, fromCloud: false },
   'checkpoint.created': { owner: 'workspace', inherited: true, fromCloud: false },
   'checkpoint.restored': { owner: 'workspace', inherited: false, fromCloud: false },
   'checkpoints.restarted': { owner: 'workspace', inherited: true, fromCloud: false },
@@ -89,6 +92,7 @@ export const eventTable = {
   'pull-request.saved': { owner: 'workspace', inherited: false, fromCloud: false },
   'review.decided': { owner: 'workspace', inherited: false, fromCloud: false },
   'review.undone': { owner: 'workspace', inherited: false, fromCloud: false },
+  'secrets.found': { owner: 'workspace', inherited: false, fromCloud: false },
   'session.merged': { owner: 'workspace', inherited: false, fromCloud: false },
   'trial.failed': { owner: 'workspace', inherited: false, fromCloud: false },
   'trial.passed': { owner: 'workspace', inherited: false, fromCloud: false },
@@ -99,6 +103,7 @@ export const eventTable = {
   'worktree.progressed': { owner: 'workspace', inherited: false, fromCloud: false },
   'worktree.removed': { owner: 'workspace', inherited: false, fromCloud: false },
   'worktree.seeded': { owner: 'workspace', inherited: false, fromCloud: false },
+  'worktree.wanted': { owner: 'workspace', inherited: false, fromCloud: false },
 } as const satisfies Record<SessionEvent['type'], Row>
 
 type Table = typeof eventTable

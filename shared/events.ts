@@ -1,4 +1,5 @@
 // These shapes are stored in users' databases. Add to them; a change to an existing one needs a migration.
+
 import type { Attachment, Reference } from './attachments.ts'
 import type { Checkpoint, CheckpointChange, Files, RestorePart } from './checkpoint.ts'
 import type { CheckResult } from './checks.ts'
@@ -12,6 +13,7 @@ import type { Problem } from './problem.ts'
 import type { ChangeTotals, Decision, ReviewComment } from './review.ts'
 import type { Usage } from './spending.ts'
 import type { AgentOffer, Containment, PastMessage, Plan } from './target.ts'
+import type { TryOut } from './workspace.ts'
 import type { Progress, Readiness, Seed } from './worktree.ts'
 
 export interface Message {
@@ -160,6 +162,14 @@ export interface SessionOrigin {
   /** Given to commands as `PORT`. */
   port: number
   seed?: Seed
+  /** The user's own folder, if it works there. `branch` and `worktree` are then only names that are kept for it. */
+  checkout?: string
+  /** It only reads that folder, and gets its worktree when something is to be changed. */
+  onlyReads?: boolean
+  /** The subfolder where the agent's commands start. */
+  folder?: string
+  /** Its base is fetched before the worktree is made. */
+  fetchesBase?: boolean
   /** `default` when left out. */
   permissions?: Level
   target?: string
@@ -217,7 +227,7 @@ export type SessionEvent =
   | { type: 'worktree.seeded' }
   | { type: 'worktree.prepared'; readiness?: Readiness }
   | { type: 'worktree.checked'; displacement?: Problem }
-  | { type: 'worktree.placed'; worktree: string; gitDir?: string; files?: Files }
+  | { type: 'worktree.placed'; worktree: string; gitDir?: string; files?: Files; checkout?: string }
   | { type: 'agent.noted'; note: Note }
   | { type: 'model.changed'; model: string }
   | { type: 'target.changed'; target: string; name: string }
@@ -327,6 +337,13 @@ export type SessionEvent =
   | { type: 'review.undone'; decisionId: string; acceptedTree: string }
   | { type: 'comment.saved'; comment: ReviewComment }
   | { type: 'comment.removed'; commentId: string }
+  /** Before the worktree is made. `text` tells of a base that was behind. */
+  | { type: 'base.fetched'; baseRef: string; baseCommit: string; text?: string }
+  /** A session that has only read the checkout is to change something. */
+  | { type: 'worktree.wanted'; baseRef: string; baseCommit: string }
+  | { type: 'secrets.found'; paths: string[] }
+  | { type: 'checkout.applied'; tree: string }
+  | { type: 'checkout.tried'; trying?: TryOut }
   | { type: 'branch.pushed'; commit: string; tree: string; acceptedOnly?: boolean }
   | { type: 'pull-request.saved'; pullRequest: PullRequest }
 

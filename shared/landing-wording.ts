@@ -62,3 +62,6 @@ export function describePullRequest({
   ]
   return found.filter((finding) => finding !== false)
 }
+
+export const describeTryOut = (leftOut: string[]) =>
+  `Your checkout has the session's files${leftOut[0] ? `, except ${listed(leftOut, 3)}` : ''}.`

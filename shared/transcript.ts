@@ -151,6 +151,12 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
     case 'base.changed':
       interject(items, key, `Now based on ${event.baseRef}`)
       break
+    case 'base.fetched':
+      if (event.text) items.push({ kind: 'milestone', key, text: event.text })
+      break
+    case 'worktree.wanted':
+      items.push({ kind: 'milestone', key, text: `Goes on in a worktree, from ${event.baseRef}` })
+      break
     case 'base.merged':
       items.push({ kind: 'milestone', key, text: `Updated from ${event.from}` })
       break

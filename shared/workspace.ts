@@ -6,7 +6,19 @@ import type { Problem } from './problem.ts'
 import type { ChangeTotals, ReviewComment } from './review.ts'
 import type { Progress, Readiness } from './worktree.ts'
 
-type Given = 'repositoryId' | 'branch' | 'worktree' | 'baseRef' | 'baseCommit' | 'port' | 'seed' | 'container'
+type Given =
+  | 'repositoryId'
+  | 'branch'
+  | 'worktree'
+  | 'baseRef'
+  | 'baseCommit'
+  | 'port'
+  | 'seed'
+  | 'container'
+  | 'checkout'
+  | 'onlyReads'
+  | 'folder'
+  | 'fetchesBase'
 
 /** Where a session's folder stands: its worktree, its checkpoints, their review, and where the work has gone. */
 export interface WorkspaceState extends Pick<SessionOrigin, Given> {
@@ -61,9 +73,31 @@ export interface WorkspaceState extends Pick<SessionOrigin, Given> {
   leftOut?: { tree: string; reason: string }
   /** An update has left conflict markers in its files at some time. */
   hadConflicts?: boolean
+  /** The checkout's ignored files that look like secrets. */
+  secrets?: string[]
+  /** What was last applied to the checkout. */
+  appliedTree?: string
+  trying?: TryOut
   /** Files were restored after that, so they may lack what has landed without meaning to take it back. */
   restoredSinceMerge?: boolean
 }
+
+/** A session's files are shown in the user's checkout. The trees hold only the paths that this has touched. */
+export interface TryOut {
+  /** Lists those paths. */
+  pathsBlob: string
+  /** The bytes that the user had there, and that go back. */
+  originalTree: string
+  /** The bytes that were left there. */
+  writtenTree: string
+  /** The session's files that those show. */
+  shownTree: string
+  /** Set during a write. What the files are to become, as git would commit them. */
+  nextTree?: string
+}
+
+/** Where the session's files are. */
+export const rootOf = ({ checkout, worktree }: WorkspaceState) => checkout ?? worktree
 
 /** Why a trial of several sessions left out the files that it still has. */
 export const leftOutOf = ({ leftOut, changes }: WorkspaceState) =>
@@ -72,7 +106,8 @@ export const leftOutOf = ({ leftOut, changes }: WorkspaceState) =>
 export function openWorkspaceState(origin: SessionOrigin): WorkspaceState {
   const { repositoryId, branch, worktree, baseRef, baseCommit, port, seed, container } = origin
   const given = { repositoryId, branch, worktree, baseRef, baseCommit, port, seed, container }
-  return { ...given, turn: 0, redo: [], comments: [], kept: [] }
+  const { checkout, onlyReads, folder, fetchesBase } = origin
+  return { ...given, checkout, onlyReads, folder, fetchesBase, turn: 0, redo: [], comments: [], kept: [] }
 }
 
 export function reduceWorkspace(workspace: WorkspaceState, event: LoggedEvent): WorkspaceState {
@@ -112,6 +147,7 @@ function changesFrom(workspace: WorkspaceState, event: LoggedEvent): Partial<Wor
     case 'worktree.placed':
       return {
         worktree: event.worktree,
+        checkout: event.checkout ?? workspace.checkout,
         gitDir: event.gitDir,
         displacement: undefined,
         readiness: event.gitDir ? workspace.readiness : undefined,
@@ -178,6 +214,26 @@ function changesFrom(workspace: WorkspaceState, event: LoggedEvent): Partial<Wor
       return { checksWanted: undefined }
     case 'branch.renamed':
       return { branch: event.branch }
+    case 'base.fetched':
+      return { baseRef: event.baseRef, baseCommit: event.baseCommit, fetchesBase: undefined }
+    case 'worktree.wanted':
+      return {
+        ...{ baseRef: event.baseRef, baseCommit: event.baseCommit, checkpointsFrom: event.seq, redo: [] },
+        ...{ checkout: undefined, onlyReads: undefined, secrets: undefined, readiness: undefined },
+        ...{ gitDir: undefined, origin: undefined, files: undefined, beforeHandEdits: undefined },
+        ...{
+          latestCheckpointId: undefined,
+          localTree: undefined,
+          shelvedBlob: undefined,
+          beforeOperation: undefined,
+        },
+      }
+    case 'secrets.found':
+      return { secrets: event.paths }
+    case 'checkout.applied':
+      return { appliedTree: event.tree }
+    case 'checkout.tried':
+      return { trying: event.trying }
     case 'branch.pushed':
       return {
         pushedCommit: event.commit,

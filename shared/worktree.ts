@@ -40,10 +40,13 @@ export interface WorktreeSettings {
   branchPattern: string
   includeFiles: string[]
   setupCommand: string
+  teardownCommand: string
   variables: string[]
 }
 
 export interface ArchivePlan {
+  /** Why the teardown command failed. */
+  teardownFault?: string
   /** Ignored files and folders that are too large to keep. Dependencies can be installed again. */
   dropped: { path: string; dependencies: boolean }[]
 }

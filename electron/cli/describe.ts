@@ -22,7 +22,8 @@ const problemOf = (session: Session) =>
 export function sessionJson(session: Session) {
   const { id, title, status } = session
   const { model, approvals } = session.chat
-  const { branch, worktree, baseRef: base, port, readiness } = session.workspace
+  const { branch, worktree, baseRef: base, port, readiness, checkout, folder } = session.workspace
+  const isInCheckout = checkout && !session.workspace.onlyReads
   const problem = problemOf(session)
   const pullRequest = session.workspace.pullRequest && {
     url: session.workspace.pullRequest.url,
@@ -32,8 +33,11 @@ export function sessionJson(session: Session) {
     id,
     title,
     status,
-    branch,
-    worktree,
+    // A script that removes these must never be given the user's own.
+    branch: isInCheckout ? '' : branch,
+    worktree: isInCheckout ? '' : worktree,
+    checkout,
+    folder,
     base,
     model,
     port,
@@ -59,14 +63,19 @@ export function sessionJson(session: Session) {
 export function describeSession(session: Session): Outcome {
   const { id } = session
   const { approvals } = session.chat
-  const { changes, pullRequest, readiness } = session.workspace
+  const { changes, pullRequest, readiness, checkout, folder } = session.workspace
   const problem = problemOf(session)
   const rows = [
     ['Session', `${id}  ${session.title}`],
     ['Status', session.status],
-    ['Branch', `${session.workspace.branch}, from ${session.workspace.baseRef}`],
-    ['Worktree', session.workspace.worktree],
+    ...(checkout
+      ? [['Checkout', checkout]]
+      : [
+          ['Branch', `${session.workspace.branch}, from ${session.workspace.baseRef}`],
+          ['Worktree', session.workspace.worktree],
+        ]),
   ]
+  if (folder) rows.push(['Folder', folder])
   if (session.machine) rows.push(['Machine', session.machine])
   if (session.permissions && session.permissions !== 'default')
     rows.push(['Level', levelWords[session.permissions].name])

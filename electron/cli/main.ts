@@ -10,6 +10,7 @@ import { automate, automations } from './commands/automations.ts'
 import { changes, diff } from './commands/changes.ts'
 import { checkpoints } from './commands/checkpoints.ts'
 import { checks, fix } from './commands/checks.ts'
+import { clone } from './commands/clone.ts'
 import { pack, workflow } from './commands/cloud.ts'
 import { collisions } from './commands/collisions.ts'
 import { conversations } from './commands/conversations.ts'
@@ -46,6 +47,7 @@ import { shutdown } from './commands/shutdown.ts'
 import { stop } from './commands/stop.ts'
 import { install, login, targets } from './commands/targets.ts'
 import { trust } from './commands/trust.ts'
+import { putBack, tryOut } from './commands/try.ts'
 import { unshare } from './commands/unshare.ts'
 import { url } from './commands/url.ts'
 import { exitStatus, printFailure } from './output.ts'
@@ -80,8 +82,23 @@ const groups = {
     attempts,
     keep,
   ],
-  Landing: [checks, fix, collisions, update, merge, apply, land, pr, prStatus, prComments, prPull, prMerge],
-  Worktrees: [url, unshare, archive, unarchive, remove, recover, disk],
+  Landing: [
+    checks,
+    fix,
+    collisions,
+    update,
+    merge,
+    apply,
+    tryOut,
+    putBack,
+    land,
+    pr,
+    prStatus,
+    prComments,
+    prPull,
+    prMerge,
+  ],
+  Worktrees: [clone, url, unshare, archive, unarchive, remove, recover, disk],
   Permissions: [trust, permissions, audit, explain, allow, grants, revoke],
   Targets: [targets, install, login, handoff, conversations, workflow, pack],
   Customization: [customizations, mcp, addPlugin, removePlugin],

@@ -3,6 +3,7 @@ import { InstallButton } from '../features/permissions/sandbox-dialogs.tsx'
 import { MachineProblem } from '../features/remotes/machine-status.tsx'
 import { DatabaseProblem, RepairReport, useIsRepairing } from '../features/settings/database-repair.tsx'
 import { SettingsBanners } from '../features/settings/settings-banners.tsx'
+import { TryOutBanners } from '../features/worktrees/try-out.tsx'
 import { startHostAgain } from '../state/connection.ts'
 import { host, useHost, useMachine, useOverview } from '../state/host-state.ts'
 import { shell } from '../state/shell.ts'
@@ -34,6 +35,7 @@ export function Banners() {
       <RepairReport />
       <MachineProblem />
       <SettingsBanners />
+      <TryOutBanners />
       <ProblemNote problem={sandbox.problem}>
         <InstallButton />
         <ActionButton action={async () => host().host.doctor()}>Check again</ActionButton>

@@ -1,9 +1,9 @@
 import { useState } from 'react'
 import { count } from '#shared/words.ts'
 import { useRunningServers } from '../features/customize/use-servers.ts'
-import { Transfers } from '../features/delivery/transfers.tsx'
 import { OfflineMachines } from '../features/remotes/machine-status.tsx'
 import { standingOf } from '../features/status/standing.tsx'
+import { Transfers } from '../features/status/transfers.tsx'
 import { useHost, useMachine, useOverview, useSessions } from '../state/host-state.ts'
 import { links } from '../state/route.ts'
 

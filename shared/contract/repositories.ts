@@ -9,6 +9,10 @@ export interface Repository {
   name: string
   path: string
   trusted: boolean
+  /** It has no commits, or no git at all, so sessions work in the folder itself. */
+  plain?: boolean
+  /** It is Coppice's own and empty, for questions that need no folder. */
+  isEmpty?: boolean
   /** If it is in a poor place. */
   warning?: string
 }
@@ -62,11 +66,19 @@ const worktreeSettings = z.object({
   branchPattern: z.string(),
   includeFiles: z.array(z.string()),
   setupCommand: z.string(),
+  teardownCommand: z.string().optional(),
 })
 
 export const repositories = {
   /** Adds the repository that holds `path`, untrusted, or returns it if it is already known. */
   add: onPicked.input(z.object({ path: folder })).output(type<Repository>()),
+  /** Clones into `path`, or beside the user's other repositories, and adds that. */
+  clone: onPicked
+    .input(z.object({ url: z.string().trim(), path: folder.optional() }))
+    .output(type<Repository>()),
+  none: onPicked.output(type<Repository>()),
+  /** The folders of its last commit that hold these words, the nearest first. */
+  folders: byRepository.input(ofRepository.extend({ search: z.string() })).output(type<string[]>()),
   setTrust: byRepository.input(ofRepository.extend({ trusted: z.boolean() })).output(type<Repository>()),
   needs: byRepository.input(ofRepository).output(type<RepositoryNeeds>()),
   /** Saved as grants and in the user's settings. */
@@ -79,7 +91,7 @@ export const repositories = {
   /** Saved in the user's settings. The repository's own files are not touched. */
   setWorktreeSettings: byRepository.input(ofRepository.extend(worktreeSettings.shape)).output(type<void>()),
   /** A task is being typed. Does ahead what the first session after an install would wait for. */
-  prepare: byRepository.input(ofRepository).output(type<void>()),
+  prepare: byRepository.input(ofRepository.extend({ base: z.string().optional() })).output(type<void>()),
   definesContainer: byRepository.input(ofRepository).output(type<boolean>()),
   branches: byRepository.input(ofRepository).output(type<Branches>()),
   /** With no `branch`, of the one that is checked out. Nothing is fetched. */
@@ -89,3 +101,6 @@ export const repositories = {
   /** Moves the branch, and the checkout that has it, up to its upstream as last fetched. */
   fastForward: byRepository.input(ofRepository.extend({ branch: z.string() })).output(type<void>()),
 }
+
+export const isRepositoryUrl = (text: string) =>
+  /^((https?|ssh|git|file):\/\/\S|\w[\w.-]*@[\w.-]+:\S)/.test(text.trim())

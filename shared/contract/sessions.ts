@@ -43,6 +43,10 @@ export const newSession = z.object({
   from: z.string().optional(),
   base: z.string().min(1).optional(),
   branch: z.string().min(1).optional(),
+  /** Work in the user's checkout, with no worktree. */
+  inCheckout: z.boolean().optional(),
+  /** A subfolder of the repository. */
+  folder: z.string().optional(),
   /** A model may then give the branch a better name. Not for a script, which may have read the first. */
   mayRenameBranch: z.boolean().optional(),
   /** `PROVIDER/ID` for the Local target, and otherwise one of the agent's own. */
@@ -59,7 +63,7 @@ export const newSession = z.object({
   /** Run commands in the repository's Dev Container. */
   container: z.boolean().optional(),
   images,
-  /** Start with the uncommitted changes of the user's checkout, or of the session whose branch is the base. */
+  /** Start with the uncommitted changes of the user's checkout, or of the session whose branch is the base. The latter unless it is false. */
   carry: z.boolean().optional(),
   /** `chat.permissions.default` when left out. */
   permissions: z.enum(levels).optional(),

@@ -31,6 +31,9 @@ export const worktrees = {
   serverUrl: bySession
     .input(ofSession.extend({ port: z.int().min(1).max(65_535).optional() }))
     .output(loopbackUrl),
+  /** Shows its files in the user's checkout, and follows them. Returns the paths that are left out. */
+  tryOut: bySession.input(ofSession).output(type<string[]>()),
+  putBack: bySession.input(ofSession).output(type<void>()),
   previewArchive: bySession.input(ofSession).output(type<ArchivePlan>()),
   /** Without `force`, refuses to drop anything but dependencies. */
   archive: bySession.input(forced).output(archived),

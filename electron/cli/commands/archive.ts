@@ -4,6 +4,7 @@ import { withHost } from '../action.ts'
 import { describeSession, sessionJson } from '../describe.ts'
 import { follow } from '../follow.ts'
 import { detachOption } from '../options.ts'
+import { inert } from '../output.ts'
 
 export const archive = new Command('archive')
   .description("free the session's folder, keeping what it takes to bring it back")
@@ -11,7 +12,8 @@ export const archive = new Command('archive')
   .option('--force', 'go on even if large ignored files would be lost')
   .action(
     withHost<{ force?: boolean }>(async ({ client, id, options }) => {
-      const { session, dropped } = await client.worktrees.archive({ id, ...options })
+      const { session, dropped, teardownFault } = await client.worktrees.archive({ id, ...options })
+      if (teardownFault) process.stderr.write(inert(`${teardownFault}\n`))
       const notKept = dropped.map(({ path }) => path)
       const warning =
         notKept.length > 0 ? `\n\nIgnored and too large, so not kept: ${listed(notKept, 20)}.` : ''

@@ -10,9 +10,11 @@ import { inRepository, repositoryOf } from '../repository.ts'
 import { warnOfIgnoredSettings } from '../settings-warning.ts'
 
 interface Options {
-  repo?: string
+  repo?: string | false
   base?: string
   branch?: string
+  here?: boolean
+  folder?: string
   from?: string
   target?: string
   model?: string
@@ -40,6 +42,9 @@ export const run = inRepository(new Command('run'))
   .argument('<task>')
   .option('--base <ref>', 'what to branch from (default: the current branch)')
   .option('--branch <name>', "the new branch's name (default: by coppice.branchPattern)")
+  .option('--here', 'work in your checkout, with no worktree')
+  .option('--folder <dir>', "the subfolder that the task is in, from the repository's root")
+  .option('--no-repo', 'a question that needs no folder')
   .option('--from <number>', 'an issue or a pull request to work on; the task may then be ""')
   .option(
     '--target <name>',
@@ -53,16 +58,18 @@ export const run = inRepository(new Command('run'))
   .option('--continue <conversation>', 'go on from one that `coppice conversations` lists')
   .option('--container', "run commands in the repository's Dev Container")
   .addOption(imageOption())
-  .option(
-    '--carry',
-    'start with the uncommitted changes of your checkout, or of the session that owns --base',
-  )
+  .option('--carry', 'start with the uncommitted changes of your checkout')
+  .option('--no-carry', 'take only the commits of the session that owns --base')
   .addOption(levelOption())
   .addOption(detachOption())
   .action(
     withHost<Options>(async (invocation) => {
       const { client, args, options } = invocation
-      const repositoryId = await repositoryOf(client, options)
+      const { repo } = options
+      const repositoryId =
+        repo === false
+          ? (await client.repositories.none()).id
+          : await repositoryOf(client, { ...options, repo })
       await warnOfIgnoredSettings(client, repositoryId)
       const { base, target, model, carry, permissions, container } = options
       const session = await client.sessions.start({
@@ -70,6 +77,8 @@ export const run = inRepository(new Command('run'))
         task: args[0] ?? '',
         base,
         branch: options.branch,
+        inCheckout: options.here,
+        folder: options.folder,
         from: options.from,
         target,
         model,

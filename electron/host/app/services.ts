@@ -23,6 +23,7 @@ import { Delivery } from '../delivery/delivery.ts'
 import { Forges } from '../delivery/forges/sign-in.ts'
 import { BaseNames } from '../delivery/landing/base-names.ts'
 import { PullRequests } from '../delivery/pull-requests.ts'
+import { TryOuts } from '../delivery/try-out.ts'
 import { Browsers } from '../extensions/browser/browsers.ts'
 import { Customizations } from '../extensions/customizations/customizations.ts'
 import { Languages } from '../extensions/language/languages.ts'
@@ -173,7 +174,16 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     composer,
     sessionTargets,
   })
-  const archiver = new Archiver({ log, settings, layout, repositories, workspaces, execution, scheduler })
+  const archiver = new Archiver({
+    log,
+    settings,
+    layout,
+    repositories,
+    workspaces,
+    execution,
+    scheduler,
+    rules,
+  })
   const deleter = new Deleter({
     log,
     settings,
@@ -188,9 +198,11 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
   })
 
   const baseNames = new BaseNames(log, repositories)
+  const tryOuts = new TryOuts({ log, settings, repositories, workspaces })
   const delivery = new Delivery(
     { log, settings, repositories, workspaces, execution, providers, exchanges, blocked, forges },
     scheduler,
+    tryOuts,
   )
   const pullRequests = new PullRequests({
     log,
@@ -215,7 +227,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     ...{ workspaces, review, spares, rules, execution },
     ...{ customizations, mcp, byHand, languages, browsers, memory, providers, exchanges, infill, targets },
     ...{ approvals, blocked, preparation, scheduler, composer, messages, sessionTargets },
-    ...{ starter, archiver, deleter, forges, baseNames, delivery, pullRequests, collisions },
+    ...{ starter, archiver, deleter, forges, baseNames, delivery, pullRequests, collisions, tryOuts },
     ...{ automations, remotes, sandboxHealth },
   }
 }

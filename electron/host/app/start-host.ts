@@ -17,6 +17,7 @@ import { keepCopies, saveCopy } from '../base/store/session-copies.ts'
 import { followCloudPushes } from '../delivery/cloud/follow-pushes.ts'
 import { removeScratchSessions } from '../delivery/landing/scratch.ts'
 import { finishInterruptedMerges } from '../delivery/merged.ts'
+import { removePlaceholders } from '../runtime/execution/borrowed-checkout.ts'
 import { keepAwakeWhileWorking } from '../sessions/lifecycle/keep-awake.ts'
 import { tidyMerged } from '../sessions/lifecycle/tidy-merged.ts'
 import { discardFolder } from '../workspace/worktrees/remove.ts'
@@ -75,6 +76,9 @@ export async function startHost({ home, port = 0, idleMs, repair }: HostOptions)
   void services.archiver.finishInterrupted()
   void finishInterruptedMerges(services, layout)
   void removeScratchSessions(services)
+  for (const { id, workspace } of services.log.list())
+    if (workspace.checkout) removePlaceholders(layout.session(id))
+  services.tryOuts.start()
   services.automations.start()
   services.remotes.start()
   followCloudPushes(services)

@@ -13,18 +13,22 @@ import { tokenAccount } from './forges/credentials.ts'
 import { type LocalMerge, mergeLocally } from './local-merge.ts'
 import { planDelivery } from './plan.ts'
 import { forgeDestination } from './pushable.ts'
+import { requireWorktree } from './readiness.ts'
 import { findRemote } from './remote.ts'
 import { findRoute } from './route.ts'
 import { unstack } from './stacks.ts'
 import { submit } from './submit.ts'
+import type { TryOuts } from './try-out.ts'
 
 /** Takes a session's work from its worktree to a pull request, or to the local base branch. */
 export class Delivery {
   readonly #context: DraftContext
   readonly #scheduler: Scheduler
+  readonly #tryOuts: TryOuts
   readonly #underWay = new Set<string>()
 
-  constructor(context: DraftContext, scheduler: Scheduler) {
+  constructor(context: DraftContext, scheduler: Scheduler, tryOuts: TryOuts) {
+    this.#tryOuts = tryOuts
     this.#scheduler = scheduler
     this.#context = context
   }
@@ -50,12 +54,18 @@ export class Delivery {
   mergeAll(merge: LocalMerge): Promise<string> {
     return this.alone(
       merge.sessions.map(({ id }) => id),
-      () => mergeLocally(this.#context, merge),
+      async () => {
+        for (const { id } of merge.sessions) await this.#tryOuts.putBack(id)
+        return mergeLocally(this.#context, merge)
+      },
     )
   }
 
   apply(selection: Selection): Promise<string[]> {
-    return this.alone([selection.id], () => applyToCheckout(this.#context, selection))
+    return this.alone([selection.id], async () => {
+      await this.#tryOuts.putBack(selection.id)
+      return applyToCheckout(this.#context, selection)
+    })
   }
 
   async preview(request: PreviewRequest): Promise<DeliveryPlan> {
@@ -63,6 +73,7 @@ export class Delivery {
     unstack(context)
     const session = context.log.get(request.id)
     requireAtRest(session)
+    requireWorktree(session)
     const git = gitOf(context, session)
     const destinations = {
       apply: () => CHECKOUT,
@@ -86,6 +97,7 @@ export class Delivery {
     if (ids.some((id) => this.#underWay.has(id)))
       throw new CoppiceError('delivery-under-way', "This session's work is already being delivered.")
     sessions.forEach(requireAtRest)
+    sessions.forEach(requireWorktree)
     for (const id of ids) this.#underWay.add(id)
     try {
       return await this.#scheduler.whilePaused(ids, work)

@@ -1,5 +1,6 @@
 import type { Files } from '#shared/checkpoint.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import type { Session } from '#shared/session.ts'
 import { listed } from '#shared/words.ts'
 import { displayPath } from '../base/git/byte-path.ts'
 import { findMarkers } from '../base/git/markers.ts'
@@ -24,8 +25,18 @@ export interface DeliveryContext {
   blocked: BlockedReports
 }
 
+export function requireWorktree({ workspace: { checkout, onlyReads } }: Session): void {
+  if (onlyReads) throw nothingToDeliver(false, 'deliver')
+  if (checkout)
+    throw new CoppiceError(
+      'in-checkout',
+      "This session's changes are in your checkout already. Commit them there, or fork the session to get a branch for a pull request.",
+    )
+}
+
 export async function openWorkspace(context: DeliveryContext, id: string): Promise<Workspace> {
   const session = context.log.get(id)
+  requireWorktree(session)
   requireTrust(context.repositories.get(session.workspace.repositoryId))
   const workspace = await context.workspaces.open(session.id)
   await requireUninterrupted(workspace)

@@ -1,12 +1,10 @@
 // Sessions start from, collide with and land on local branches, which a merge on the forge leaves behind.
 
-import type { Lag } from '#shared/contract/repositories.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import { readRef } from '../base/git/refs.ts'
-import type { Git } from '../base/git/run.ts'
 import type { KnownRepository } from '../base/store/repository-table.ts'
 import { checkoutGit, requireTrust } from '../workspace/worktrees/repositories.ts'
+import { lagOf, withUpstream } from '../workspace/worktrees/upstream.ts'
 import { advanceBranch, type Branch } from './base-branch.ts'
 import { fetchRemoteBranch } from './fetch.ts'
 import type { Forges } from './forges/sign-in.ts'
@@ -35,24 +33,6 @@ export async function fetchForgeBranch(
   const name = `${remote.name}/${branch}`
   const access = { checkout: repository.path, remote, credential }
   return { name, tip: await fetchRemoteBranch(access, branch) }
-}
-
-/** The branch and the remote-tracking one that it follows, if both exist. */
-async function withUpstream(git: Git, branch: string) {
-  const ref = `refs/heads/${branch}`
-  const { text } = await git(['for-each-ref', '--format=%(refname) %(objectname) %(upstream)', ref])
-  const [name, tip = '', followed = ''] = text.split(' ')
-  const upstreamTip = name === ref && followed.startsWith('refs/remotes/') && (await readRef(git, followed))
-  return upstreamTip ? { tip, upstreamTip, upstream: followed.slice('refs/remotes/'.length) } : undefined
-}
-
-/** As of the last fetch. */
-export async function lagOf(git: Git, branch: string): Promise<Lag | undefined> {
-  const pair = await withUpstream(git, branch)
-  if (!pair || pair.tip === pair.upstreamTip) return undefined
-  const { text } = await git(['rev-list', '--left-right', '--count', `${pair.tip}...${pair.upstreamTip}`])
-  const [ahead = 0, behind = 0] = text.split('\t').map(Number)
-  return behind > 0 ? { branch, upstream: pair.upstream, ahead, behind } : undefined
 }
 
 export async function fastForward(

@@ -171,6 +171,8 @@ function NoFile({
 function whenEmpty(session: Session, scope: Scope): [string, string] {
   if (typeof scope === 'object')
     return ['No difference', 'These two checkpoints hold the same files. Pick others above.']
+  if (session.workspace.onlyReads)
+    return ['No changes', 'Ask only reads. Pick another agent to make a change, and it gets a worktree.']
   if (isActive(session)) return ['No changes', 'Edits show here as the agent makes them.']
   if (scope === 'session' || !session.workspace.changes?.files)
     return ['No changes', `The files match ${session.workspace.baseRef}. Send a message to ask for a change.`]

@@ -1,3 +1,4 @@
+import { House } from 'lucide-react'
 import type { Repository } from '#shared/contract/repositories.ts'
 import { useSessions } from '../../state/host-state.ts'
 import { useHostQuery } from '../../state/queries.ts'
@@ -11,10 +12,12 @@ interface BasePickerProps {
   repository: Repository
   /** Empty to follow whatever the user's checkout is on. */
   base: string
+  inCheckout?: boolean
   onChange(base: string): void
+  onCheckout?(): void
 }
 
-export function BasePicker({ repository, base, onChange }: BasePickerProps) {
+export function BasePicker({ repository, base, inCheckout, onChange, onCheckout }: BasePickerProps) {
   const { data, problem, reload } = useHostQuery(
     (api) => api.repositories.branches.queryOptions({ input: { repositoryId: repository.id } }),
     { onFocus: true },
@@ -26,10 +29,24 @@ export function BasePicker({ repository, base, onChange }: BasePickerProps) {
   )
   const shown = base || data?.current
   return (
-    <Picker label="Base branch" shown={`from ${shown ?? '…'}`} onOpen={reload}>
+    <Picker
+      label="Base branch"
+      shown={inCheckout ? 'in my checkout' : `from ${shown ?? '…'}`}
+      onOpen={reload}
+    >
       {(search) => (
         <>
           <ProblemNote problem={problem} />
+          {onCheckout && (
+            <MenuItem
+              id="in my checkout"
+              label="In my checkout"
+              hint="no worktree"
+              icon={<House size={13} />}
+              chosen={inCheckout}
+              onSelect={onCheckout}
+            />
+          )}
           {data?.names
             .filter((name) => name.toLowerCase().includes(search.toLowerCase()))
             .slice(0, MOST_SHOWN)
@@ -39,7 +56,7 @@ export function BasePicker({ repository, base, onChange }: BasePickerProps) {
                 id={name}
                 label={name}
                 hint={name === data.current ? 'checked out' : titles.get(name)}
-                chosen={name === shown}
+                chosen={!inCheckout && name === shown}
                 onSelect={() => onChange(name)}
               />
             ))}

@@ -4,11 +4,12 @@ import { capabilitiesOf } from '#shared/capabilities.ts'
 import { AGENT, AUTO, localCommands } from '#shared/local-agent.ts'
 import { containmentWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
+import type { Session } from '#shared/session.ts'
 import { LOCAL, type PastConversation } from '#shared/target.ts'
 import { useHasDraft } from '../../state/drafts.ts'
 import { host, type PlacedRepository, useHost, useOverview, usePolicy } from '../../state/host-state.ts'
 import { CHOSEN_REPOSITORY, chosenRepository } from '../../state/machine.ts'
-import { usePreference } from '../../state/preferences.ts'
+import { setPreference, usePreference } from '../../state/preferences.ts'
 import { useHostQuery } from '../../state/queries.ts'
 import { links, navigate } from '../../state/route.ts'
 import { AttemptPills, type Way } from '../attempts/attempts-picker.tsx'
@@ -23,6 +24,7 @@ import { BasePicker } from './base-picker.tsx'
 import { BranchPicker } from './branch-picker.tsx'
 import { Composer } from './composer.tsx'
 import { Extra } from './extras.tsx'
+import { FolderPicker } from './folder-picker.tsx'
 import { ForgeItemPicker } from './forge-item-picker.tsx'
 import { AgentPicker, asEffort, EffortPicker, useAgents } from './local-pickers.tsx'
 import { ModelPicker } from './model-picker.tsx'
@@ -48,6 +50,13 @@ const useFocusRequest = create(() => 0)
 export function focusNewTask(): void {
   navigate(links.board)
   useFocusRequest.setState((count) => count + 1, true)
+}
+
+export function startFromSession({ workspace: { repositoryId, branch } }: Session): void {
+  setPreference(CHOSEN_REPOSITORY, repositoryId)
+  setPreference(`base.${repositoryId}`, branch)
+  setPreference(`place.${repositoryId}`, '')
+  focusNewTask()
 }
 
 /** The target that new tasks in a repository get, and what was picked for it. */
@@ -104,6 +113,8 @@ export function TaskComposer() {
   const repository = chosenRepository(overview, chosenId) as PlacedRepository
   const repositoryId = repository.id
   const [base, setBase] = usePreference(`base.${repositoryId}`)
+  const [place, setPlace] = usePreference(`place.${repositoryId}`)
+  const [folder, setFolder] = usePreference(`folder.${repositoryId}`)
   const [carry, setCarry] = usePreference(`carry.${repositoryId}`)
   const [container, setContainer] = usePreference(`container.${repositoryId}`)
   const local = useLocalPicks(repositoryId)
@@ -122,10 +133,15 @@ export function TaskComposer() {
     { onFocus: true },
   )
   const isTyping = useHasDraft(TASK_DRAFT)
-  useHostQuery((api) => api.repositories.prepare.queryOptions({ input: { repositoryId } }), {
-    enabled: isTyping,
-  })
-  const inContainer = hasContainer && container !== ''
+  const inCheckout = repository.plain || (place !== '' && !can.remote)
+  const hasWorktree = !inCheckout && !repository.isEmpty
+  useHostQuery(
+    (api) => api.repositories.prepare.queryOptions({ input: { repositoryId, base: base || undefined } }),
+    {
+      enabled: isTyping && hasWorktree,
+    },
+  )
+  const inContainer = hasWorktree && hasContainer && container !== ''
   const way = can.chatModel ? { ...local.way, model } : { target, choices }
   return (
     <Composer
@@ -143,13 +159,16 @@ export function TaskComposer() {
       below={
         <>
           <RepositoryWarning repositoryId={repositoryId} />
-          <BaseLag repositoryId={repositoryId} branch={base || undefined} />
+          {hasWorktree && <BaseLag repositoryId={repositoryId} branch={base || undefined} />}
           {!inContainer && !can.remote && <SandboxOff repositoryId={repositoryId} />}
         </>
       }
       allowsEmpty={from !== undefined}
       onSubmit={async (task, images) => {
-        const start = { repositoryId, task, images, from, base: base || undefined, carry: carry !== '' }
+        const where = inCheckout
+          ? { inCheckout }
+          : { base: base || undefined, carry: carry !== '' || undefined }
+        const start = { repositoryId, task, images, from, folder: folder || undefined, ...where }
         const common = {
           ...start,
           container: inContainer || undefined,
@@ -174,15 +193,22 @@ export function TaskComposer() {
       }}
       extras={
         <>
-          <Extra isSet={carry}>
-            <TogglePill
-              label="With uncommitted changes"
-              title="Start with the uncommitted changes of your checkout, or of the session whose branch is the base"
-              on={carry !== ''}
-              onChange={(on) => setCarry(on ? 'on' : '')}
-            />
-          </Extra>
-          {ways.length === 0 && (
+          {!repository.isEmpty && !repository.plain && (
+            <Extra isSet={folder}>
+              <FolderPicker repositoryId={repositoryId} folder={folder} onChange={setFolder} />
+            </Extra>
+          )}
+          {hasWorktree && (
+            <Extra isSet={carry}>
+              <TogglePill
+                label="With uncommitted changes"
+                title="Start with the uncommitted changes of your checkout"
+                on={carry !== ''}
+                onChange={(on) => setCarry(on ? 'on' : '')}
+              />
+            </Extra>
+          )}
+          {ways.length === 0 && hasWorktree && (
             <Extra isSet={branch}>
               <BranchPicker branch={branch} onChange={(next) => setForTask({ branch: next })} />
             </Extra>
@@ -223,7 +249,7 @@ export function TaskComposer() {
             </Extra>
           )}
           <Extra isSet={inContainer}>
-            {hasContainer && (
+            {hasWorktree && hasContainer && (
               <TogglePill
                 label="In Dev Container"
                 title={containmentWords.container.summary}
@@ -241,7 +267,16 @@ export function TaskComposer() {
       pickers={
         <>
           <RepositoryPicker repository={repository} />
-          <BasePicker repository={repository} base={base} onChange={setBase} />
+          {!repository.isEmpty && !repository.plain && (
+            <BasePicker
+              {...{ repository, base, inCheckout }}
+              onChange={(next) => {
+                setBase(next)
+                setPlace('')
+              }}
+              onCheckout={can.remote ? undefined : () => setPlace('checkout')}
+            />
+          )}
 
           <TargetPicker target={target} verb="Start tasks with" onChange={setTarget} />
           {can.chatModel ? (

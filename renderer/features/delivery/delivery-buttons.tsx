@@ -2,7 +2,7 @@ import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
-import { useOverview } from '../../state/host-state.ts'
+import { useOverview, useRepository } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { ExternalLink } from '../../ui/external-link.tsx'
@@ -20,6 +20,23 @@ function obstacleTo(session: Session): string | undefined {
 
 /** The ways on from review, with the likeliest one as the primary button. */
 export function DeliveryButtons({ session }: { session: Session }) {
+  const repository = useRepository(session.workspace.repositoryId)
+  if (!session.workspace.checkout && !repository?.isEmpty) return <BranchButtons session={session} />
+  return (
+    session.status !== 'archived' && (
+      <ActionButton
+        variant="primary"
+        disabled={isActive(session)}
+        title="Your files stay as they are"
+        action={() => archive(session)}
+      >
+        Archive
+      </ActionButton>
+    )
+  )
+}
+
+function BranchButtons({ session }: { session: Session }) {
   const { id: sessionId, status } = session
   const { repositoryId, pullRequest } = session.workspace
   const obstacle = obstacleTo(session)

@@ -19,8 +19,8 @@ import { Segmented } from '../../ui/segmented.tsx'
 import { showFailure } from '../../ui/toasts.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
+import { Transfers } from '../status/transfers.tsx'
 import { type Choice, DeliveryProblem, Selection, useSelection } from './delivery-parts.tsx'
-import { Transfers } from './transfers.tsx'
 
 /** `written` is what a model last wrote, for the changes that were selected then. */
 type Edits = Partial<PullRequestDraft & Choice & { draft: boolean; written: Wording }>

@@ -45,7 +45,12 @@ const ways = { ...methodWords, 'pull-requests': 'Pull requests' }
 /** The sessions that could land together, by repository and base. */
 export function useLandable(): Session[][] {
   const ready = useSessions().filter(
-    (one) => !isActive(one) && one.status !== 'merged' && !one.scratch && one.workspace.changes?.files,
+    (one) =>
+      !isActive(one) &&
+      one.status !== 'merged' &&
+      !one.scratch &&
+      !one.workspace.checkout &&
+      one.workspace.changes?.files,
   )
   const groups = groupBy(ready, ({ workspace }) => `${workspace.repositoryId} ${workspace.baseRef}`)
   return [...groups.values()].filter((group) => group.length > 1)

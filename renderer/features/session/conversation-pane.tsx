@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Session } from '#shared/session.ts'
+import { useRepository } from '../../state/host-state.ts'
 import { ApprovalDialog } from '../approvals/approval-dialog.tsx'
 import { RedoBar } from '../checkpoints/rewind.tsx'
 import { ReplyComposer } from '../composer/reply-composer.tsx'
@@ -26,13 +27,7 @@ export function ConversationPane({ session, children }: { session: Session; chil
             <h1 title={session.title} className="truncate leading-[18px] font-semibold">
               {session.title}
             </h1>
-            <p
-              title={`${session.workspace.branch} from ${session.workspace.baseRef}`}
-              className="flex gap-1.5 font-mono text-[11px] leading-4 text-muted"
-            >
-              <span className="truncate">{session.workspace.branch}</span>{' '}
-              <span className="max-w-1/2 shrink-0 truncate">from {session.workspace.baseRef}</span>
-            </p>
+            <Whereabouts session={session} />
           </div>
           <div className="flex flex-wrap items-center gap-x-2 gap-y-1 empty:hidden">
             <PreviewButtons session={session} />
@@ -67,5 +62,26 @@ export function ConversationPane({ session, children }: { session: Session; chil
         )}
       </div>
     </section>
+  )
+}
+
+function Whereabouts({ session: { workspace } }: { session: Session }) {
+  const { checkout, onlyReads, branch, baseRef, folder } = workspace
+  const repository = useRepository(workspace.repositoryId)
+  if (repository?.isEmpty) return null
+  const [first, second] = checkout
+    ? [
+        `${onlyReads ? 'reads' : 'in'} your ${repository?.plain ? 'folder' : 'checkout'}`,
+        repository?.plain ? '' : `on ${baseRef}`,
+      ]
+    : [branch, `from ${baseRef}`]
+  return (
+    <p
+      title={[first, second, folder && `in ${folder}`].filter(Boolean).join(' ')}
+      className="flex gap-1.5 font-mono text-[11px] leading-4 text-muted"
+    >
+      <span className="truncate">{first}</span>{' '}
+      <span className="max-w-1/2 shrink-0 truncate">{folder ? `in ${folder}` : second}</span>
+    </p>
   )
 }

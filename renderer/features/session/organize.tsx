@@ -52,13 +52,15 @@ export function RenameDialog({ session: { id, title: old, workspace } }: { sessi
         onChange={(next) => change({ title: next })}
         onFocus={({ target }) => target.select()}
       />
-      <Field
-        label="Branch"
-        value={branch}
-        disabled={workspace.pushedCommit !== undefined}
-        hint={workspace.pushedCommit && 'It has been pushed, so it keeps its name.'}
-        onChange={(next) => change({ branch: next })}
-      />
+      {(!workspace.checkout || workspace.onlyReads) && (
+        <Field
+          label="Branch"
+          value={branch}
+          disabled={workspace.pushedCommit !== undefined}
+          hint={workspace.pushedCommit && 'It has been pushed, so it keeps its name.'}
+          onChange={(next) => change({ branch: next })}
+        />
+      )}
       <ProblemNote problem={problem} />
     </FormDialog>
   )

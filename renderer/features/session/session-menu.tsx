@@ -2,6 +2,7 @@ import { Archive } from 'lucide-react'
 import type { ReactElement } from 'react'
 import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
+import { rootOf } from '#shared/workspace.ts'
 import type { WorktreeOpener } from '#shared/worktree.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
@@ -12,15 +13,19 @@ import { ActionMenu, type MenuAction, MenuItems, RightClickMenu } from '../../ui
 import { IconButton } from '../../ui/icon-button.tsx'
 import { showFailure, showToast } from '../../ui/toasts.tsx'
 import { updateFromBase } from '../collisions/collision-notes.tsx'
+import { startFromSession } from '../composer/task-composer.tsx'
 import { markRead, useUnread } from '../status/unread.tsx'
 import { archive, unarchive } from '../worktrees/archive.tsx'
 import { openPreview, useServedPorts } from '../worktrees/preview.tsx'
+import { tryOutAction } from '../worktrees/try-out.tsx'
 import { organizing } from './organize.tsx'
 import { withOpenSessions } from './side-by-side-route.ts'
 
 function useSessionActions(session: Session): MenuAction[][] {
   const { id, status, attempts } = session
-  const { gitDir, worktree, port } = session.workspace
+  const { gitDir, port, checkout } = session.workspace
+  const worktree = rootOf(session.workspace)
+  const hasWorktree = gitDir && !checkout
   const repository = useRepository(session.workspace.repositoryId)
   const served = useServedPorts(session)
   const opener = (title: string, program: WorktreeOpener) => ({
@@ -49,7 +54,10 @@ function useSessionActions(session: Session): MenuAction[][] {
   ]
   return [
     [
-      ...(gitDir && !isActive(session)
+      ...(hasWorktree
+        ? [tryOutAction(session), { title: 'New task from here', run: () => startFromSession(session) }]
+        : []),
+      ...(hasWorktree && !isActive(session)
         ? [
             {
               title: `Merge into ${session.workspace.baseRef}…`,
@@ -67,7 +75,7 @@ function useSessionActions(session: Session): MenuAction[][] {
       ...(repository
         ? [{ title: 'Worktree settings…', run: () => openDialog({ name: 'worktree-settings', repository }) }]
         : []),
-      ...(gitDir && !isActive(session)
+      ...(hasWorktree && !isActive(session)
         ? [{ title: 'Prepare the worktree again', run: () => host().worktrees.prepare({ id }) }]
         : []),
     ],

@@ -11,9 +11,9 @@ import { dismissToast, showFailure, showToast } from '../../ui/toasts.tsx'
 export const unarchive = async (id: string) => host().worktrees.unarchive({ id })
 
 async function archiveNow({ id, title }: Session, force: boolean): Promise<void> {
-  await host().worktrees.archive({ id, force })
+  const { teardownFault = '' } = await host().worktrees.archive({ id, force })
   showToast({
-    message: `Archived “${title}”.`,
+    message: `Archived “${title}”. ${teardownFault}`.trim(),
     action: { label: 'Undo', run: () => unarchive(id).catch(showFailure) },
   })
 }
@@ -51,7 +51,12 @@ export function ArchivedBar({ session }: { session: Session }) {
   return (
     <div className="flex items-center gap-2 rounded-xl border bg-card p-3">
       <Archive aria-hidden size={14} className="shrink-0 text-muted" />
-      <p className="flex-1">Archived. Its folder is freed, and its work is kept.</p>
+      <p className="flex-1">
+        Archived.{' '}
+        {session.workspace.checkout
+          ? 'Your files are as it left them.'
+          : 'Its folder is freed, and its work is kept.'}
+      </p>
       <ActionButton variant="primary" action={() => unarchive(session.id)}>
         Unarchive
       </ActionButton>

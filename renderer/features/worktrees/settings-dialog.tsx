@@ -19,7 +19,7 @@ export function WorktreeSettingsDialog({
     api.repositories.worktreeSettings.queryOptions({ input: { repositoryId } }),
   )
   const { edits, change, clear, discard } = useFormDraft<
-    Record<'branchPattern' | 'includeFiles' | 'setupCommand', string>
+    Record<'branchPattern' | 'includeFiles' | 'setupCommand' | 'teardownCommand', string>
   >(`worktrees.${repositoryId}`)
   const values = saved.data && { ...saved.data, includeFiles: saved.data.includeFiles.join('\n'), ...edits }
   const needs = useNeeds(repositoryId, { withFiles: false })
@@ -61,6 +61,12 @@ export function WorktreeSettingsDialog({
             placeholder="npm ci"
             {...field('setupCommand')}
             hint="Runs in the sandbox before the agent starts, in place of the install that a lockfile implies."
+          />
+          <Field
+            label="Teardown command"
+            placeholder="docker compose down"
+            {...field('teardownCommand')}
+            hint="Runs in the sandbox before a session is archived or deleted."
           />
           <Field
             label="Branch name"

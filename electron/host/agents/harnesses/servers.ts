@@ -21,7 +21,7 @@ const checkoutOf = (turn: Turn) => ({
 /** Read anew for each turn, which is how a change applies with no restart. */
 export function catalogOf({ customizations, mcp }: ServerContext, turn: Turn): Catalog {
   const checkout = checkoutOf(turn)
-  const catalog = customizations.of(checkout)
+  const catalog = customizations.of({ ...checkout, folder: turn.workspace.folder })
   void mcp.keepOnly(checkout.path, catalog.all('mcp-server'))
   return catalog
 }

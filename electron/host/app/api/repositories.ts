@@ -1,21 +1,35 @@
 import { join } from 'node:path'
 import { currentBranch, remoteNames } from '../../base/git/refs.ts'
 import { setWorktreeSettings, worktreeSettings } from '../../base/settings/worktree-settings.ts'
-import { fastForward, lagOf } from '../../delivery/upstream.ts'
+import { fastForward } from '../../delivery/upstream.ts'
 import { findDefinition } from '../../runtime/execution/container/definition.ts'
 import { prepareShared } from '../../sessions/lifecycle/dependencies.ts'
 import { relocateRepository } from '../../sessions/lifecycle/recover.ts'
 import { answerKey, findNeeds, settleNeeds } from '../../sessions/lifecycle/repository-needs.ts'
 import { findProjects } from '../../workspace/ecosystems/projects.ts'
-import { addRepository } from '../../workspace/worktrees/checkouts.ts'
+import { addRepository, emptyRepository } from '../../workspace/worktrees/checkouts.ts'
+import { cloneRepository } from '../../workspace/worktrees/clone.ts'
 import { removeFolder } from '../../workspace/worktrees/remove.ts'
-import { checkoutGit, listBranches, removeRepository } from '../../workspace/worktrees/repositories.ts'
+import {
+  checkoutGit,
+  listBranches,
+  listFolders,
+  removeRepository,
+} from '../../workspace/worktrees/repositories.ts'
+import { fetchBase, lagOf } from '../../workspace/worktrees/upstream.ts'
 import { api } from './implementer.ts'
 
 const { add, setTrust, remove, branches } = api.repositories
 
 export const repositories = {
   add: add.handler(({ context, input }) => addRepository(context, input.path)),
+  clone: api.repositories.clone.handler(async ({ context, input, signal }) =>
+    addRepository(context, await cloneRepository(context, input, signal)),
+  ),
+  none: api.repositories.none.handler(({ context }) => emptyRepository(context)),
+  folders: api.repositories.folders.handler(({ context, input }) =>
+    listFolders(context.repositories.get(input.repositoryId), input.search),
+  ),
   setTrust: setTrust.handler(({ context, input }) =>
     context.repositories.setTrust(input.repositoryId, input.trusted),
   ),
@@ -30,6 +44,7 @@ export const repositories = {
     context.grants.forget(input.repositoryId)
     context.preferences.set(answerKey(input.repositoryId), '')
     await removeFolder(join(context.layout.snapshots, input.repositoryId))
+    await removeFolder(context.layout.standIn(input.repositoryId))
     await context.spares.discard(input.repositoryId)
   }),
   relocate: api.repositories.relocate.handler(({ context, input }) =>
@@ -44,6 +59,9 @@ export const repositories = {
   prepare: api.repositories.prepare.handler(
     async ({ context, input, signal = new AbortController().signal }) => {
       const repository = context.repositories.get(input.repositoryId)
+      if (repository.plain) return
+      if (repository.trusted && context.settings.layers(repository).get('coppice.fetchBase'))
+        void fetchBase(repository, input.base ?? (await currentBranch(checkoutGit(repository))) ?? '')
       if (repository.trusted && context.rules.forCheckout(repository).sandbox !== 'off')
         await prepareShared(context.layout, repository, await findProjects(checkoutGit(repository)), signal)
     },

@@ -23,11 +23,16 @@ export const worktrees = {
   serverUrl: calls.serverUrl.handler(async ({ context, input }) =>
     context.execution.servers.urlOf(await context.workspaces.open(input.id), input.port),
   ),
+  tryOut: calls.tryOut.handler(({ context, input }) => context.tryOuts.begin(input.id)),
+  putBack: calls.putBack.handler(({ context, input }) => context.tryOuts.putBack(input.id)),
   previewArchive: calls.previewArchive.handler(({ context, input }) => context.archiver.preview(input.id)),
   archive: calls.archive.handler(({ context, input }) => context.archiver.archive(input.id, input.force)),
   unarchive: calls.unarchive.handler(({ context, input }) => context.archiver.unarchive(input.id)),
   previewDelete: calls.previewDelete.handler(({ context, input }) => context.deleter.preview(input.id)),
-  delete: calls.delete.handler(({ context, input }) => context.deleter.delete(input.id, input.force)),
+  delete: calls.delete.handler(async ({ context, input }) => {
+    if (context.log.get(input.id).workspace.trying) await context.tryOuts.putBack(input.id)
+    await context.deleter.delete(input.id, input.force)
+  }),
   check: calls.check.handler(async ({ context }) => {
     await context.workspaces.checkAll()
     await Promise.all(context.log.list().map(({ id }) => context.preparation.refreshMissing(id)))

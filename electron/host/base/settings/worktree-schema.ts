@@ -24,6 +24,14 @@ export const worktreeShape = {
     .string()
     .optional()
     .describe('Run in the sandbox of each new worktree, before the agent starts.'),
+  'coppice.teardownCommand': z
+    .string()
+    .optional()
+    .describe('Run in the sandbox of a worktree before it is archived or deleted.'),
+  'coppice.fetchBase': z
+    .boolean()
+    .default(true)
+    .describe('Fetch the base branch for a new session, and start from the newest.'),
   'coppice.checks.commands': z
     .array(z.string().trim().min(1))
     .optional()

@@ -6,6 +6,7 @@ const KEYS = {
   branchPattern: 'coppice.branchPattern',
   includeFiles: 'git.worktreeIncludeFiles',
   setupCommand: 'coppice.setupCommand',
+  teardownCommand: 'coppice.teardownCommand',
   variables: 'coppice.variables',
 } as const
 
@@ -24,6 +25,7 @@ export function worktreeSettings(
     branchPattern: layers.get(KEYS.branchPattern),
     includeFiles: layers.get(KEYS.includeFiles) ?? [],
     setupCommand: layers.get(KEYS.setupCommand) ?? '',
+    teardownCommand: layers.get(KEYS.teardownCommand) ?? '',
     variables: passedVariables(layers),
     fault: settings.workspaceFile(checkout)?.state.fault?.replace(/^line/, 'Line'),
   }

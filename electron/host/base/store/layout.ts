@@ -1,5 +1,8 @@
 import { join } from 'node:path'
 
+export const STAND_IN = '.coppice-git'
+export const EMPTY_REPOSITORY = 'empty-repository/No folder'
+
 /** Where everything lives inside the data folder. */
 export function dataLayout(home: string) {
   return {
@@ -19,6 +22,10 @@ export function dataLayout(home: string) {
     worktree: (repositoryName: string, name: string) => join(home, 'worktrees', repositoryName, name),
     /** The tour's sample repository. */
     tour: join(home, 'tour', 'orchard'),
+    /** The git directory of a folder that has none, or no commits. */
+    standIn: (id: string) => join(home, 'stand-ins', `${id}${STAND_IN}`),
+    /** The empty repository of the sessions that have no folder. */
+    noFolder: join(home, EMPTY_REPOSITORY),
     /** Checkouts made ahead, by repository. */
     spares: join(home, 'spares'),
     /** Snapshots of checkouts' dependency folders, by repository. */

@@ -4,6 +4,7 @@ import type { DatabaseSync } from 'node:sqlite'
 import type { Repository } from '#shared/contract/repositories.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { platform } from '../platform/index.ts'
+import { EMPTY_REPOSITORY, STAND_IN } from './layout.ts'
 
 /** One checkout. Another worktree of the same git repository has an entry of its own. */
 export interface KnownRepository extends Repository {
@@ -39,6 +40,8 @@ export class RepositoryTable extends EventEmitter<{ changed: [] }> {
       commonDir: String(row.common_dir),
       siblings: siblingsIn(rows, String(row.path), String(row.common_dir)),
       trusted: row.trusted === 1,
+      plain: String(row.common_dir).endsWith(STAND_IN) || undefined,
+      isEmpty: String(row.path).endsWith(`/${EMPTY_REPOSITORY}`) || undefined,
       warning: platform.files.warningAbout?.(String(row.path)),
     }))
   }

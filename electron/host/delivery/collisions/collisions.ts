@@ -25,11 +25,12 @@ type Visit = (sessions: Collision['sessions'], files: Collision['files']) => voi
 const MOST_BASES = 200
 const MOST_NAMED = 2
 
-const isOpen = ({ status, scratch, workspace: { files, displacement } }: Session) =>
+const isOpen = ({ status, scratch, workspace: { files, displacement, checkout } }: Session) =>
   status !== 'archived' &&
   status !== 'merged' &&
   !scratch &&
   !displacement &&
+  !checkout &&
   files &&
   files.canonicalTree !== files.baseTree
 

@@ -20,6 +20,7 @@ import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { planWrites, writeFiles } from '../../workspace/checkpoints/write-files.ts'
 import { currentFiles, readReview } from '../../workspace/review/state.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
+import { lagOf } from '../../workspace/worktrees/upstream.ts'
 import { moveBranch } from '../../workspace/worktrees/worktree.ts'
 import { type Branch, forkTreeOf, tipOfBase } from '../base-branch.ts'
 import type { Delivery } from '../delivery.ts'
@@ -28,7 +29,7 @@ import { commitMerge } from '../merge-commit.ts'
 import { mergeTrees, mergeYielding } from '../merge-trees.ts'
 import type { PullRequests } from '../pull-requests.ts'
 import { openWorkspace } from '../readiness.ts'
-import { fetchForgeBase, lagOf } from '../upstream.ts'
+import { fetchForgeBase } from '../upstream.ts'
 
 interface Context {
   log: SessionLog

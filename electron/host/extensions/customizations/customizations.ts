@@ -22,10 +22,10 @@ export class Customizations {
   }
 
   /** With `draft`, as it would be if that file had that text. */
-  of(checkout?: Checkout, draft?: { path: string; text: string }): Catalog {
+  of(checkout?: Checkout & { folder?: string }, draft?: { path: string; text: string }): Catalog {
     const settings = this.#settings.layers(checkout)
     const catalog = this.empty(draft)
-    for (const found of findFiles(settings, this.#layout, checkout?.path)) {
+    for (const found of findFiles(settings, this.#layout, checkout?.path, checkout?.folder)) {
       if (checkout?.trusted || found.origin.scope !== 'repository') catalog.load(found)
       else if (found.kind === 'hook' || found.kind === 'mcp-server')
         catalog

@@ -72,6 +72,10 @@ export const STANDING = {
   '~/.claude/CLAUDE.md': 'chat.useClaudeMdFile',
 } as const
 
+/** For `a/b`, `a` and `a/b`. */
+export const foldersDownTo = (folder?: string) =>
+  folder?.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/')) ?? []
+
 export const copilotHome = () => process.env.COPILOT_HOME || join(homedir(), '.copilot')
 
 function exists(path: string): boolean {
@@ -102,7 +106,12 @@ export const builtInAgents = (): Found[] => {
 }
 
 /** The repository's come first, and so win over the user's. With no checkout, there are only the user's. */
-export function findFiles(settings: Layers, layout: DataLayout, checkout?: string): Found[] {
+export function findFiles(
+  settings: Layers,
+  layout: DataLayout,
+  checkout?: string,
+  subfolder?: string,
+): Found[] {
   const found: Found[] = []
   const look = (kind: Kind, written: string, pattern: string, more?: Partial<Found>) => {
     const isOwn = /^~\//.test(written) || isAbsolute(written)
@@ -130,6 +139,9 @@ export function findFiles(settings: Layers, layout: DataLayout, checkout?: strin
       look(kind, folder, pattern, { offBy: switchedOff(kind, place, settings) })
     }
   }
+  for (const folder of foldersDownTo(subfolder))
+    for (const place of ['.github/instructions', '.claude/rules'])
+      look('instructions', `${folder}/${place}`, PATTERNS.instructions)
   look('toolset', '.vscode/toolsets.jsonc', '')
   for (const place of ['.vscode/mcp.json', '.mcp.json', layout.userServers, '~/.copilot/mcp-config.json'])
     look('mcp-server', place, '')

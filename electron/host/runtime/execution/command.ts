@@ -2,6 +2,7 @@ import type { CommandEnding } from '#shared/events.ts'
 import { messageOf } from '#shared/problem.ts'
 import { newId } from '../../base/store/ids.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
+import { startFolderOf } from '../../workspace/checkpoints/workspace.ts'
 import type { Place } from './place.ts'
 import { CommandOutput, type OutputLimits } from './terminals/command-output.ts'
 import { outputFileOf } from './terminals/saved-output.ts'
@@ -52,6 +53,8 @@ export async function runCommand(
   const startedAt = performance.now()
   let followed = true
   const line = mode === 'unattended' ? `exec < /dev/null; ${command}` : command
+  // Setup commands, checks and hooks are the whole repository's.
+  const cwd = mode === 'unattended' ? workspace.worktree.path : startFolderOf(workspace)
   const terminal = new Terminal(
     {
       id,
@@ -62,14 +65,11 @@ export async function runCommand(
       running: true,
     },
     (print) =>
-      place.supervisor.startTerminal(
-        { type: 'command', command: line, cwd: workspace.worktree.path },
-        (text) => {
-          output.write(text)
-          print(text)
-          if (followed) request.onOutput(text)
-        },
-      ),
+      place.supervisor.startTerminal({ type: 'command', command: line, cwd }, (text) => {
+        output.write(text)
+        print(text)
+        if (followed) request.onOutput(text)
+      }),
   )
   const exited = terminal.process?.exited.finally(() => output.close())
   register(terminal, output)

@@ -3,10 +3,10 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
 import type { Git } from '../../base/git/run.ts'
 import { contains } from '../../base/paths.ts'
-import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
+import type { Trees, Workspace } from '../../workspace/checkpoints/workspace.ts'
 
 /** The host writes here, and the sandbox reads. */
-export const sharedFolderOf = ({ folders }: Workspace) => join(folders.state, 'bin')
+export const sharedFolderOf = ({ folders }: Trees) => join(folders.state, 'bin')
 
 /**
  * Git in the sandbox would take the worktree's hidden files for deleted, and commit that. This makes it pass
@@ -30,7 +30,9 @@ export function hiddenFiles(workspace: Workspace, denied: string[]) {
       const isHidden = (entry: string) => names.some((name) => contains(name, entry.slice(2)))
       const flags = {
         '--skip-worktree': entries.filter(isHidden),
-        '--no-skip-worktree': entries.filter((entry) => entry.startsWith('S') && !isHidden(entry)),
+        '--no-skip-worktree': entries.filter(
+          (entry) => entry.startsWith('S') && !isHidden(entry) && existsSync(join(worktree, entry.slice(2))),
+        ),
       }
       // A file in conflict cannot be flagged, which is no reason to keep the agent from resolving it.
       for (const [flag, some] of Object.entries(flags))

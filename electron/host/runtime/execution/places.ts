@@ -5,6 +5,7 @@ import { sharedPaths } from '../../workspace/dependencies/shared-folders.ts'
 import { findProjects } from '../../workspace/ecosystems/projects.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 import { servicesNamedBy } from './blocked.ts'
+import { holdConfigFolders } from './borrowed-checkout.ts'
 import { openContainer } from './container/open-container.ts'
 import { hiddenFiles, sharedFolderOf } from './hidden-files.ts'
 import { HookCopies } from './hook-copies.ts'
@@ -34,6 +35,7 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
   const shared = sharedPaths(workspace)
   const calling = await writeCallingPrograms(sharedFolderOf(workspace), gitConfig, shared)
   const { env } = scope
+  const release = holdConfigFolders(workspace)
   const sandbox = await startSandbox({
     ...scope,
     mounts: [...(scope.mounts ?? []), ...hooks.mounts],
@@ -41,11 +43,16 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
     name: workspace.sessionId,
     around: dirname(worktree.path),
     ports,
-    env: platform.sandbox.remapsPaths
-      ? env
-      : await writeWrappers(sharedFolderOf(workspace), worktree.path, folders.privateGit, env),
+    env:
+      platform.sandbox.remapsPaths && !worktree.borrowed
+        ? env
+        : await writeWrappers(sharedFolderOf(workspace), worktree.path, folders.privateGit, env),
     mayReach,
+  }).catch((error) => {
+    release()
+    throw error
   })
+  void sandbox.ended.then(release)
   sandbox.onCall = (request) => answerCall(workspace, sandbox.mounts, request)
   registerMounts(sandbox, shared)
   const git = supervisedGit(sandbox, worktree.path, folders.privateGit)

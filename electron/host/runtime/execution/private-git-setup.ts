@@ -1,4 +1,4 @@
-import { existsSync, lstatSync } from 'node:fs'
+import { existsSync, globSync, lstatSync } from 'node:fs'
 import { copyFile, cp, mkdir, readFile, rename, rm, symlink, writeFile } from 'node:fs/promises'
 import { join, relative, resolve, sep } from 'node:path'
 import { userGitFile } from '../../base/git/attribute-files.ts'
@@ -7,6 +7,8 @@ import { createGit } from '../../base/git/run.ts'
 import { contains } from '../../base/paths.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { removeFolder } from '../../workspace/worktrees/remove.ts'
+import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
+import { copyPatterns, sparseSettings } from '../../workspace/worktrees/sparse.ts'
 import type { Worktree } from '../../workspace/worktrees/worktree.ts'
 
 /** The user's settings that decide what a commit holds. The rest, with its URLs and helpers, stays outside. */
@@ -17,7 +19,7 @@ const CARRIED_SETTINGS =
 export async function hooksOf({
   repository,
 }: Pick<Worktree, 'repository'>): Promise<{ folder: string; readable: string }> {
-  const configured = await readConfig(createGit({ cwd: repository.path }), 'core.hooksPath', 'path')
+  const configured = await readConfig(checkoutGit(repository, {}), 'core.hooksPath', 'path')
   const folder = configured ? resolve(repository.path, configured) : join(repository.commonDir, 'hooks')
   const inCheckout = contains(repository.path, folder) && !contains(repository.commonDir, folder)
   // Husky's stubs in .husky/_ call the scripts one level up.
@@ -36,14 +38,7 @@ export async function objectFoldersOf({ git, repository }: Worktree): Promise<st
 async function pointAt(repository: Worktree['repository'], folder: string): Promise<void> {
   const { folder: hooks } = await hooksOf({ repository })
   const config = join(folder, 'config')
-  await createGit({ cwd: repository.path })([
-    'config',
-    '--file',
-    config,
-    '--replace-all',
-    'core.hooksPath',
-    hooks,
-  ])
+  await checkoutGit(repository, {})(['config', '--file', config, '--replace-all', 'core.hooksPath', hooks])
   for (const name of ['hooks', 'objects/info']) await removeFolder(join(folder, name))
   await symlink(join(repository.commonDir, 'hooks'), join(folder, 'hooks'))
   await mkdir(join(folder, 'objects/info'))
@@ -76,8 +71,13 @@ export async function createPrivateGit(
     '--template=',
     `--object-format=${format}`,
   ])
+  const sparse = await sparseSettings(worktree)
+  if (sparse) await copyPatterns(worktree.gitDir, draft)
   const config = {
-    ...(await readConfigMatching(createGit({ cwd: repository.path }), CARRIED_SETTINGS)),
+    ...(await readConfigMatching(checkoutGit(repository, {}), CARRIED_SETTINGS)),
+    ...sparse,
+    // A checkout's submodules keep their git directories in its own, which is hidden.
+    ...(worktree.borrowed && { 'diff.ignoreSubmodules': 'all' }),
     'core.bare': 'false',
     'core.logAllRefUpdates': 'true',
     'gc.auto': '0',
@@ -100,6 +100,7 @@ export async function createPrivateGit(
       await copyFile(join(repository.commonDir, file), join(draft, file))
   }
   // Git looks closely at files that are as new as the index. With a later date it would miss a quick edit.
-  await cp(join(worktree.gitDir, 'index'), join(draft, 'index'), { preserveTimestamps: true })
+  for (const name of globSync('{index,sharedindex.*}', { cwd: worktree.gitDir }))
+    await cp(join(worktree.gitDir, name), join(draft, name), { preserveTimestamps: true })
   await rename(draft, folders.privateGit)
 }

@@ -92,6 +92,7 @@ export class PrivateGit {
 
   async #publish(git: Git): Promise<void> {
     const { worktree } = this.#workspace
+    if (worktree.borrowed) return
     await this.#followRename(git)
     const from = this.#synced.get(this.#branchRef)
     const { text: to } = await git(['rev-parse', '--verify', '--quiet', this.#branchRef], { okCodes: [1] })

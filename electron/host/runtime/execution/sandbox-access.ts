@@ -5,8 +5,9 @@ import type { AgentReach } from '#shared/target.ts'
 import { followLinks, isGlob } from '../../base/paths.ts'
 import { passedVariables } from '../../base/settings/worktree-settings.ts'
 import { folderKindOf } from '../../workspace/ecosystems/projects.ts'
-import { pathLists } from '../policy/files.ts'
+import { closedSecrets, pathLists } from '../policy/files.ts'
 import type { Rules } from '../policy/rules.ts'
+import { entryAt } from './mounts/mount.ts'
 
 /** What settings and grants add to a sandbox or take from it. It is fixed when the sandbox starts. */
 export interface SandboxAccess {
@@ -16,6 +17,8 @@ export interface SandboxAccess {
   ownSockets: boolean
   denyRead: string[]
   denyWrite: string[]
+  /** Their inodes. An editor saves by replacing the file, which takes away the mount that hid it. */
+  secretFiles: string[]
   /** The names of the user's variables that commands get. */
   variables: string[]
   agent?: AgentReach
@@ -28,6 +31,7 @@ export const noAccess: Omit<SandboxAccess, 'ownSockets'> = {
   sockets: [],
   denyRead: [],
   denyWrite: [],
+  secretFiles: [],
   variables: [],
 }
 
@@ -46,13 +50,14 @@ export function accessOf(rules: Rules): SandboxAccess {
         ? permit.path
         : [],
     )
-  const lists = pathLists(rules)
+  const [lists, secrets] = [pathLists(rules), closedSecrets(rules)]
   return {
     allowRead: present([...lists.allowRead, ...granted('file'), ...granted('folder')]),
     allowWrite: present([...lists.allowWrite, ...granted('writable')]),
     sockets: present(granted('socket')),
     ownSockets: rules.settings.get('coppice.sandbox.ownSockets'),
-    denyRead: closed(lists.denyRead),
+    denyRead: closed([...lists.denyRead, ...secrets]),
+    secretFiles: secrets.flatMap((path) => entryAt(path)?.ino.toString() ?? []),
     denyWrite: closed(lists.denyWrite),
     variables: passedVariables(rules.settings),
     agent: rules.agent,
@@ -75,6 +80,6 @@ export function narrows(current: SandboxAccess, next: SandboxAccess): boolean {
     (['allowRead', 'allowWrite', 'sockets', 'variables'] as const).some((list) =>
       lacks(current[list], next[list]),
     ) ||
-    (['denyRead', 'denyWrite'] as const).some((list) => lacks(next[list], current[list]))
+    (['denyRead', 'denyWrite', 'secretFiles'] as const).some((list) => lacks(next[list], current[list]))
   )
 }

@@ -1,4 +1,5 @@
 // What a session's sandbox has beside the system and the toolchains.
+
 import { mkdir } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { delimiter, dirname, join, relative, sep } from 'node:path'
@@ -10,6 +11,7 @@ import { sharedFolders } from '../../workspace/dependencies/shared-folders.ts'
 import { directoryEnvironment } from '../../workspace/ecosystems/directory-environment.ts'
 import { findProjects } from '../../workspace/ecosystems/projects.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
+import { frozenInCheckout } from './borrowed-checkout.ts'
 import { provideCaches } from './caches.ts'
 import { sharedFolderOf } from './hidden-files.ts'
 import { identityConfig, readUsersConfig } from './host-calls/git.ts'
@@ -71,7 +73,7 @@ export async function scopeOf({ workspace, settings, dataFolder, access }: Scope
     gitFolder: commonDir,
     readable: [...objects, join(commonDir, 'lfs/objects'), folders.output, shared],
     writable: [worktree.path, folders.privateGit, folders.scratch, folders.caches],
-    frozen: [join(worktree.path, '.git')],
+    frozen: [join(worktree.path, '.git'), ...frozenInCheckout(workspace, gitConfig)],
     programs: findInstalled(checkout, projects).flatMap(({ source }) => pythonOf(source)),
     env: { ...own, ...tools.env, ...caches.env, ...(dockerHost && { DOCKER_HOST: dockerHost }), PATH },
     mounts: [
@@ -89,6 +91,7 @@ export async function scopeOf({ workspace, settings, dataFolder, access }: Scope
 }
 
 function linksFor({ worktree, folders }: Workspace, { allowRead, allowWrite }: SandboxAccess): Mount[] {
+  if (worktree.borrowed) return []
   const checkout = worktree.repository.path
   const link = (path: string, target: string): Mount => ({ kind: 'link', path, target })
   const neighbours = [...allowRead, ...allowWrite]

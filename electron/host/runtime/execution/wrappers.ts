@@ -1,9 +1,10 @@
-// macOS cannot give a path another meaning inside a sandbox, so there wrappers go first on PATH.
+// macOS cannot give a path another meaning inside a sandbox, and a checkout's .git is no link. There, wrappers go first on PATH.
 
 import { chmod, realpath } from 'node:fs/promises'
 import { join } from 'node:path'
 import { shellLine } from '#shared/words.ts'
 import type { Environment, Git } from '../../base/git/run.ts'
+import { platform } from '../../base/platform/index.ts'
 import { findProgram } from '../../base/settings/locate.ts'
 import { replaceFile } from '../../base/settings/replace-file.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
@@ -22,7 +23,7 @@ belongs_to_session() (
       *) break ;;
     esac
   done
-  until [ -e .git ] || [ "$(pwd -P)" = / ]; do cd -P ..; done
+  until [ "$(pwd -P)" = "$COPPICE_WORKTREE" ] || [ -e .git ] || [ "$(pwd -P)" = / ]; do cd -P ..; done
   [ "$(pwd -P)" = "$COPPICE_WORKTREE" ]
 )
 if [ -z "$GIT_DIR" ] && belongs_to_session "$@"; then
@@ -49,7 +50,10 @@ export async function writeWrappers(
   env: Environment,
 ): Promise<Environment> {
   const git = shellLine([findProgram('git') ?? '/usr/bin/git'])
-  for (const [name, script] of Object.entries({ git: gitWrapper(git), mktemp: MKTEMP })) {
+  for (const [name, script] of Object.entries({
+    git: gitWrapper(git),
+    ...(!platform.sandbox.remapsPaths && { mktemp: MKTEMP }),
+  })) {
     replaceFile(join(folder, name), script)
     await chmod(join(folder, name), 0o755)
   }

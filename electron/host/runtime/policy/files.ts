@@ -21,6 +21,8 @@ export interface FileEffect {
 
 const NOT_IN_GIT = 'File tools do not write in .git. Use git commands.'
 
+const IGNORED_SECRET = 'Git ignores this file, and it looks like a secret.'
+
 export const isInGitFolder = (path: string) => path.split(sep).some((part) => part.toLowerCase() === '.git')
 
 /** The file-system lists, with absolute paths. */
@@ -43,6 +45,13 @@ export function pathLists({ settings, folders }: Rules) {
     denyRead: closed(denyRead),
     denyWrite: closed(denyWrite),
   }
+}
+
+/** The checkout's ignored secrets that the user has not opened to the agent. */
+export function closedSecrets({ borrowed, grants }: Rules): string[] {
+  const isOpened = (secret: string) =>
+    grants.some(({ permit }) => (permit.kind === 'read' || permit.kind === 'file') && permit.path === secret)
+  return borrowed?.secrets.filter((secret) => !isOpened(secret)) ?? []
 }
 
 /** Why no answer of the user's can open a path, if none can. */
@@ -120,8 +129,23 @@ export function decideFile(effect: FileEffect, rules: Rules): Ruling {
 }
 
 function decideInWorktree(effect: FileEffect, rules: Rules): Ruling {
-  if (effect.kind === 'read') return allow("It is in the session's worktree.")
   const path = relative(rules.folders.worktree, effect.path)
+  if (rules.borrowed && isInGitFolder(path))
+    return deny("That is the user's own git directory. Use git commands.")
+  if (closedSecrets(rules).some((secret) => covers(secret, effect.path)))
+    return effect.confined
+      ? deny(`${IGNORED_SECRET} The user can allow it under Permissions.`)
+      : {
+          decision: 'ask',
+          reason: `${IGNORED_SECRET} What it reads is sent to the model.`,
+          request:
+            effect.kind === 'read'
+              ? { kind: 'read', path: effect.path }
+              : { kind: 'write', path, diff: '', inWorktree: true },
+          offers: [[{ kind: 'read', path: effect.path }]],
+          guard: 'boundary',
+        }
+  if (effect.kind === 'read') return allow("It is in the session's worktree.")
   if (isInGitFolder(path)) return deny(NOT_IN_GIT)
   if (effect.planning) return deny('The agent is in its plan mode, which changes no files.')
   const sensitive = sensitivity(effect, rules)

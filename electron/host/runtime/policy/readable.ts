@@ -4,12 +4,15 @@ import { toBytePath } from '../../base/git/byte-path.ts'
 import { decodeText } from '../../base/git/lines.ts'
 import { contains, covers, followLinks } from '../../base/paths.ts'
 import { withEntry } from '../../workspace/worktrees/anchored.ts'
-import { pathLists, whyClosed } from './files.ts'
+import { closedSecrets, isInGitFolder, pathLists, whyClosed } from './files.ts'
 import type { Rules } from './rules.ts'
 
 /** Says of a path in the worktree, without looking at the disk, whether the agent may be shown it. */
 export function readablePaths(rules: Rules): (path: string) => boolean {
-  const denyRead = pathLists(rules).denyRead.filter((entry) => !covers(entry, rules.folders.data))
+  const denyRead = [
+    ...pathLists(rules).denyRead.filter((entry) => !covers(entry, rules.folders.data)),
+    ...closedSecrets(rules),
+  ]
   return (path) => !denyRead.some((entry) => covers(entry, join(rules.folders.worktree, path)))
 }
 
@@ -27,6 +30,8 @@ export async function readWorktreeText(
     : 'It lies outside the worktree.'
   if (closed) throw new Error(closed)
   const path = relative(worktree, real)
+  if (rules.borrowed && (isInGitFolder(path) || !readablePaths(rules)(path)))
+    throw new Error('It may hold a secret, so the agent has to ask for it.')
   const content = await withEntry(worktree, toBytePath(path), async (file) => {
     const stats = await file.stat()
     if (!stats.isFile()) throw new Error('It is not a regular file.')

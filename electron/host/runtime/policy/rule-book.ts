@@ -1,7 +1,9 @@
 import { EventEmitter } from 'node:events'
+import { join } from 'node:path'
 import type { RepositoryPolicy } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
 import type { AgentReach } from '#shared/target.ts'
+import { rootOf } from '#shared/workspace.ts'
 import type { Checkout, Settings } from '../../base/settings/settings.ts'
 import type { GrantTable } from '../../base/store/grant-table.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
@@ -36,10 +38,12 @@ export class RuleBook extends EventEmitter<{ changed: [] }> {
     const session = log.get(id)
     const { scratch, output } = layout.session(session.id)
     const rules = this.forCheckout(repositories.get(session.workspace.repositoryId), session)
-    const folders = { ...rules.folders, worktree: session.workspace.worktree, scratch, output }
+    const { checkout, secrets = [] } = session.workspace
+    const folders = { ...rules.folders, worktree: rootOf(session.workspace), scratch, output }
     return {
       ...rules,
       folders,
+      borrowed: checkout ? { secrets: secrets.map((path) => join(checkout, path)) } : undefined,
       container: session.workspace.container,
       target: session.chat.target,
       agent: this.agents.get(session.id),

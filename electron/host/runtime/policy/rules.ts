@@ -14,6 +14,8 @@ export interface Rules {
   level: Level
   sandbox: SandboxMode
   folders: { worktree: string; scratch: string; output: string; data: string; checkout?: string }
+  /** Set where `worktree` is the user's checkout. The secrets are absolute paths. */
+  borrowed?: { secrets: string[] }
   /** Commands run in the repository's Dev Container. */
   container?: boolean
   /** The session's target, unless that is Local. */

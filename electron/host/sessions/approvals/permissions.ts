@@ -6,6 +6,7 @@ import { levelWords } from '#shared/permission-wording.ts'
 import type { Level, SessionPolicy } from '#shared/permissions.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { rootOf } from '#shared/workspace.ts'
 import type { Layers } from '../../base/settings/layers.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { GrantTable } from '../../base/store/grant-table.ts'
@@ -83,7 +84,7 @@ export async function describePolicy(
     !session.workspace.container &&
     session.chat.containment !== 'own' &&
     session.workspace.gitDir &&
-    existsSync(session.workspace.worktree) &&
+    existsSync(rootOf(session.workspace)) &&
     (await workspaces.open(session.id))
   const context = { settings: all, dataFolder: rules.folders.data, access: accessOf(rules) }
   const paths = workspace

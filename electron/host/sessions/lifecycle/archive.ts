@@ -12,6 +12,7 @@ import type { RepositoryTable } from '../../base/store/repository-table.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import { removeContainers } from '../../runtime/execution/container/engine.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
+import type { RuleBook } from '../../runtime/policy/rule-book.ts'
 import { allUncovered, saveCheckpoint } from '../../workspace/checkpoints/checkpoints.ts'
 import { requireUninterrupted } from '../../workspace/checkpoints/interruption.ts'
 import type { Snapshot } from '../../workspace/checkpoints/snapshot.ts'
@@ -27,6 +28,7 @@ import { removeFolder, removeWorktree } from '../../workspace/worktrees/remove.t
 import { requireTrust } from '../../workspace/worktrees/repositories.ts'
 import type { Scheduler } from '../turns/scheduler.ts'
 import { wasEdited } from './irreplaceable.ts'
+import { runTeardown } from './teardown.ts'
 
 interface Context {
   log: SessionLog
@@ -36,6 +38,7 @@ interface Context {
   workspaces: Workspaces
   execution: Execution
   scheduler: Scheduler
+  rules: RuleBook
 }
 
 /** Frees a session's worktree, and brings it back. */
@@ -63,6 +66,7 @@ export class Archiver {
     if (!force) this.#requireNoLoss(await this.preview(id))
     return scheduler.whileStopped(id, async () => {
       await this.#context.execution.shells.close(id)
+      const teardownFault = await this.tearDown(id)
       const workspace = await this.#openIfPresent(id)
       const plan =
         workspace &&
@@ -76,8 +80,16 @@ export class Archiver {
           return chosen
         }))
       if (!plan) await this.shelve(id, [])
-      return { session: log.get(id), dropped: plan?.dropped ?? [] }
+      return { session: log.get(id), dropped: plan?.dropped ?? [], teardownFault }
     })
+  }
+
+  /** For a session that is stopped. Returns why the command failed, which holds nothing back. */
+  async tearDown(id: string): Promise<string | undefined> {
+    const { readiness, checkout } = this.#context.log.get(id).workspace
+    const workspace =
+      readiness && !checkout && (await this.#context.workspaces.open(id).catch(() => undefined))
+    return workspace ? runTeardown(this.#context, workspace) : undefined
   }
 
   /** Marks the session archived and removes its worktree, but for the `kept` paths. */

@@ -87,6 +87,8 @@ export async function renameBranch(
   const { log, workspaces } = context
   const { id, workspace: before } = log.get(idOrPrefix)
   if ('exactly' in name && name.exactly === before.branch) return log.get(id)
+  if (before.checkout && !before.onlyReads)
+    throw invalidInput('This session works in your checkout, and has no branch of its own.')
   const repository = context.repositories.get(before.repositoryId)
   const { gitDir } = (await log.until(id, (session) => !isMakingWorktree(session))).workspace
   const workspace = gitDir ? await workspaces.open(id) : undefined
@@ -102,9 +104,13 @@ export async function renameBranch(
       )
     const branch = 'exactly' in name ? namer.chosen(name.exactly) : namer.fromWords(id, name.words)
     const git = checkoutGit(repository)
-    if ((files || session.status !== 'queued') && (await readRef(git, `refs/heads/${old}`)))
+    if (
+      !session.workspace.checkout &&
+      (files || session.status !== 'queued') &&
+      (await readRef(git, `refs/heads/${old}`))
+    )
       await git(['branch', '--move', '--', old, branch])
-    if (workspace) workspace.worktree.branch = branch
+    if (workspace && !workspace.worktree.borrowed) workspace.worktree.branch = branch
     const note = { key: 'branch', text: `The session's branch is now named ${branch}.` }
     return log.append(id, { type: 'branch.renamed', branch }, { type: 'agent.noted', note })
   })

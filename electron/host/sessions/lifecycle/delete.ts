@@ -61,7 +61,7 @@ export class Deleter {
     const session = log.get(idOrPrefix)
     const { id } = session
     const { branch, worktree } = session.workspace
-    if (!session.workspace.files) return { unmerged: false, irreplaceable: [] }
+    if (!session.workspace.files || session.workspace.checkout) return { unmerged: false, irreplaceable: [] }
     // What cannot be looked at may be anything.
     const unknown = { unmerged: true, irreplaceable: [] }
     if (workspaces.check(session) && existsSync(worktree)) return unknown
@@ -111,17 +111,18 @@ export class Deleter {
         `This session has ${losses.filter(Boolean).join(', and ')}, and deleting it cannot be undone. Archive it instead, or delete with --force.`,
       )
     }
-    if (git) await requireNotCheckedOut(git, session)
+    if (git && !session.workspace.checkout) await requireNotCheckedOut(git, session)
     // Asked first too, so that a refusal does not stop the agent.
     await requireMerged()
     await this.#context.scheduler.whileStopped(id, async () => {
       await requireMerged()
+      await this.#context.archiver.tearDown(id)
       const trees = await workspaces.trees(id)
       const { store } = trees
       await transactOnTrees(this.#context, trees, async () => {
         // If the host is killed from here on, an archived session is left, to be deleted again.
         await this.#context.archiver.shelve(id, [])
-        if (git && (await resolveCommit(git, `refs/heads/${branch}`)))
+        if (git && !session.workspace.checkout && (await resolveCommit(git, `refs/heads/${branch}`)))
           await porcelain(git, {}, (client) => client.deleteLocalBranch(branch, true))
         for (const folder of [keptFolderOf(worktree), layout.session(id).root]) await removeFolder(folder)
         this.#context.preferences.forgetSession(id)

@@ -3,7 +3,9 @@ import { cp } from 'node:fs/promises'
 import { currentEvents } from '#shared/current-events.ts'
 import { eventTable } from '#shared/event-table.ts'
 import type { LoggedEvent, SessionEvent } from '#shared/events.ts'
+import { invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { rootOf } from '#shared/workspace.ts'
 import { newId } from '../../base/store/ids.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import type { RepositoryTable } from '../../base/store/repository-table.ts'
@@ -32,6 +34,8 @@ export async function forkSession(
   const { id: forkedAt, files, turn } = findCheckpoint(log, parent.id, checkpointId)
   const repository = context.repositories.get(parent.workspace.repositoryId)
   requireTrust(repository)
+  if (repository.plain)
+    throw invalidInput(`${repository.name} has no commits, so there can be no worktree to fork into.`)
   const all = log.events(parent.id)
   const end = all.findIndex(
     (event) => event.type === 'checkpoint.created' && event.checkpoint.id === forkedAt,
@@ -46,9 +50,9 @@ export async function forkSession(
   if (existsSync(images)) await cp(images, context.layout.session(id).images, { recursive: true })
   const { title, permissions } = parent
   const { model, effort, target, choices } = parent.chat
-  const { container, baseRef, baseCommit, origin } = parent.workspace
-  const kept = { model, effort, target, choices, container, permissions, baseRef, baseCommit }
-  const text = `This session is a fork, with a worktree of its own. Paths under ${parent.workspace.worktree} no longer apply.`
+  const { container, baseRef, baseCommit, origin, folder } = parent.workspace
+  const kept = { model, effort, target, choices, container, permissions, baseRef, baseCommit, folder }
+  const text = `This session is a fork, with a worktree of its own. Paths under ${rootOf(parent.workspace)} no longer apply.`
   return context.starter.launch(repository, id, { title: forkTitle(log, title), ...kept }, [
     ...renumbered(inherited),
     // Its messages may name a model for their agent, which the user has since replaced.

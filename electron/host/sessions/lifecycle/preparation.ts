@@ -34,10 +34,12 @@ import { removeFolder } from '../../workspace/worktrees/remove.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 import type { SetupStep } from '../../workspace/worktrees/setup-step.ts'
 import { fillSubmodules } from '../../workspace/worktrees/submodules.ts'
+import { newestBase } from '../../workspace/worktrees/upstream.ts'
 import type { Authorizer } from '../approvals/authorizer.ts'
 import type { BlockedReports } from '../approvals/blocked.ts'
 import { install, prepareShared, takeFromCheckout } from './dependencies.ts'
 import { lacksContainer, startContainer } from './dev-container.ts'
+import { leaveCheckout, mayChangeFiles, prepareCheckout } from './in-checkout.ts'
 import { refreshMissing } from './missing.ts'
 import { allowRegistriesUnattended } from './repository-needs.ts'
 import { runSetupCommand } from './setup-command.ts'
@@ -72,6 +74,13 @@ export class Preparation {
   async prepare(id: string, stop: AbortSignal): Promise<Workspace> {
     const context = this.#context
     const { log, workspaces } = context
+    const { chat, workspace: before } = log.get(id)
+    if (before.onlyReads && mayChangeFiles(chat, chat.queue[0])) await leaveCheckout(context, id)
+    if (log.get(id).workspace.checkout) return prepareCheckout(context, id)
+    if (before.fetchesBase) {
+      const repository = context.repositories.get(before.repositoryId)
+      log.append(id, { type: 'base.fetched', ...(await newestBase(repository, log.get(id).workspace)) })
+    }
     const session = log.get(id)
     if (session.workspace.readiness)
       return this.#reopen(await workspaces.open(id), session.workspace.readiness, stop)

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { readdir } from 'node:fs/promises'
+import { readdir, realpath } from 'node:fs/promises'
 import type { Files } from '#shared/checkpoint.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
@@ -18,7 +18,7 @@ import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { findOwner, locateRepository } from '../../workspace/worktrees/checkouts.ts'
 import { folderOfEntry, relink, requireMovedWorktree } from '../../workspace/worktrees/displacement.ts'
 import { removeWorktree } from '../../workspace/worktrees/remove.ts'
-import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
+import { checkoutGit, requireFolder } from '../../workspace/worktrees/repositories.ts'
 import type { Scheduler } from '../turns/scheduler.ts'
 import { restartLostCheckpoints } from './lost-checkpoints.ts'
 
@@ -47,8 +47,8 @@ export async function recoverWorktree(
   await scheduler.whileStopped(id, async () => {
     await restartLostCheckpoints(context, id)
     const session = log.get(id)
-    const { gitDir, worktree } = session.workspace
-    if (!gitDir) return
+    const { gitDir, worktree, checkout } = session.workspace
+    if (!gitDir || checkout) return
     const repository = context.repositories.get(session.workspace.repositoryId)
     const candidates = [worktree, (await folderOfEntry(gitDir)) ?? worktree]
     const inUse = await Promise.all(candidates.map(holdsFiles))
@@ -112,14 +112,20 @@ export async function relocateRepository(
       'repository-in-place',
       `${old.path} is still there. Add the other folder as a repository of its own.`,
     )
-  const found = await locateRepository(typedPath)
+  const found = old.plain
+    ? {
+        path: await realpath(await requireFolder(typedPath)),
+        gitDir: old.commonDir,
+        commonDir: old.commonDir,
+      }
+    : await locateRepository(typedPath)
   const { path, commonDir } = found
   if (await findOwner(context, found))
     throw new CoppiceError(
       'wrong-repository',
       `${path} is a session's worktree. Choose a checkout of your own.`,
     )
-  const git = checkoutGit({ path })
+  const git = checkoutGit({ ...old, path, commonDir })
   const sessions = log.list().filter((session) => session.workspace.repositoryId === repositoryId)
   const hasBase = await Promise.all(
     sessions.map(({ workspace: { files, baseCommit } }) =>
@@ -145,13 +151,15 @@ export async function relocateRepository(
     index,
     {
       id,
-      workspace: { worktree },
+      workspace: { worktree, checkout, gitDir },
     },
   ] of sessions.entries()) {
     workspaces.forget(id)
     await pinCommits(git, id, [hasBase[index] ?? ''])
     await context.scheduler.whileStopped(id, () => repointPrivateGit(moved, layout.session(id).privateGit))
-    if (existsSync(worktree)) await recoverWorktree(context, id)
+    if (checkout)
+      log.append(id, { type: 'worktree.placed', worktree, gitDir: gitDir && found.gitDir, checkout: path })
+    else if (existsSync(worktree)) await recoverWorktree(context, id)
     workspaces.check(log.get(id))
   }
   return moved

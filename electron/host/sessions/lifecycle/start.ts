@@ -21,12 +21,13 @@ import type { Trees } from '../../workspace/checkpoints/workspace.ts'
 import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { slugOf, titleFor } from '../../workspace/worktrees/naming.ts'
 import { freePort } from '../../workspace/worktrees/ports.ts'
-import { checkoutGit, requireTrust, resolveBase } from '../../workspace/worktrees/repositories.ts'
+import { checkoutGit, requireTrust } from '../../workspace/worktrees/repositories.ts'
 import { chooseLevel } from '../approvals/permissions.ts'
 import type { Composer } from '../turns/compose.ts'
 import { queueMessage, splitCommand } from '../turns/compose.ts'
 import type { Scheduler } from '../turns/scheduler.ts'
 import { branchNamer, sessionsSharing } from './branch-names.ts'
+import { canOnlyRead, placeSession } from './placement.ts'
 import type { SessionTargets } from './targets.ts'
 import { writeTitle } from './titles.ts'
 
@@ -68,8 +69,11 @@ export class Starter {
     const repository = this.#context.repositories.get(request.repositoryId)
     requireTrust(repository)
     const target = await this.#context.sessionTargets.choose(repository, request)
-    const base = { ...(await resolveBase(repository, request.base)), ...origin.about }
-    const takeSeed = request.carry ? await this.#seedSource(repository, base) : undefined
+    const base = {
+      ...(await placeSession(this.#context, repository, request, origin.about)),
+      ...origin.about,
+    }
+    const takeSeed = base.checkout ? undefined : await this.#seedSource(repository, base, request.carry)
     const id = newId()
     // The level stays with the session, and the setting that cannot be read may be the one that lowers it.
     const level =
@@ -89,6 +93,7 @@ export class Starter {
       (typed) => origin.task?.replace(request.task.trim(), () => typed.trim()) ?? typed,
     )
     const { agent, agentModel } = message
+    const onlyReads = !origin.about && (await canOnlyRead(repository, request, base, agent))
     const about = {
       // The title names the branch and the pull request. The scanner is loaded only for a word as long as a key.
       title: titleFor(/\S{20}/.test(rest) ? await withoutSecrets(rest) : rest),
@@ -99,6 +104,8 @@ export class Starter {
       branch: request.branch,
       ...target,
       ...base,
+      ...(onlyReads && { checkout: repository.path, onlyReads }),
+      ...(takeSeed && { fetchesBase: undefined }),
     }
     const events: SessionEvent[] = [
       ...(origin.events ?? []),
@@ -118,7 +125,12 @@ export class Starter {
       : this.launch(repository, id, about, events))
     // A session that an issue, an automation or its attempts have named keeps that name. So does one whose model fails.
     if (!origin.about && capabilitiesOf(target.target).requestsRecorded)
-      writeTitle(this.#context, session, rest, request.mayRenameBranch && !request.branch).catch(() => {})
+      writeTitle(
+        this.#context,
+        session,
+        rest,
+        request.mayRenameBranch && !request.branch && !request.inCheckout,
+      ).catch(() => {})
     return session
   }
 
@@ -143,7 +155,9 @@ export class Starter {
   async #seedSource(
     repository: KnownRepository,
     { baseRef, baseCommit }: Base,
-  ): Promise<(trees: Trees) => Promise<Seed | undefined>> {
+    carry?: boolean,
+  ): Promise<((trees: Trees) => Promise<Seed | undefined>) | undefined> {
+    if (carry === false) return undefined
     const source = sessionsSharing(this.#context, repository).find(
       ({ workspace: { branch, gitDir } }) => branch === baseRef && gitDir,
     )
@@ -156,6 +170,7 @@ export class Starter {
           await copyObjects(workspace.store.git, store.git, seed.tree, await treeOf(store.git, baseCommit))
         return seed
       }
+    if (!carry) return undefined
     if (baseCommit === (await resolveCommit(checkoutGit(repository), 'HEAD')))
       return (trees) => seedFromCheckout(trees, repository)
     throw new CoppiceError(

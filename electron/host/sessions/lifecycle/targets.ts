@@ -23,6 +23,7 @@ import type { Composer } from '../turns/compose.ts'
 import type { Messages } from '../turns/messages.ts'
 import type { Scheduler } from '../turns/scheduler.ts'
 import { cloudChoices, cloudOffer, findCloudTarget } from './cloud-choices.ts'
+import { requireLocalTarget } from './placement.ts'
 import { recallRun } from './recall.ts'
 
 interface Context {
@@ -99,6 +100,7 @@ export class SessionTargets {
       container,
     })
     const name = target === LOCAL ? 'Local' : (findCloudTarget(targets, target) ?? targets.get(target)).name
+    if (session.workspace.checkout && !session.workspace.onlyReads) requireLocalTarget(target)
     if (target === targetOf(session.chat)) throw invalidInput(`This session's target is already ${name}.`)
     const composed =
       request.text === undefined

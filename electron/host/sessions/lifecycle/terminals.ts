@@ -7,6 +7,7 @@ import type { Execution } from '../../runtime/execution/execution.ts'
 import { readSavedOutput } from '../../runtime/execution/terminals/saved-output.ts'
 import { Terminal } from '../../runtime/execution/terminals/terminal.ts'
 import { requireUnarchived } from '../../workspace/checkpoints/preconditions.ts'
+import { startFolderOf } from '../../workspace/checkpoints/workspace.ts'
 import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 
 export interface TerminalsContext {
@@ -27,7 +28,7 @@ export async function openShell(
 ): Promise<TerminalInfo> {
   requireUnarchived(log.get(id))
   const workspace = await workspaces.open(log.get(id).id)
-  const { sessionId, worktree, port } = workspace
+  const { sessionId, port } = workspace
   await execution.places.unshare(workspace)
   const place =
     log.get(id).workspace.container &&
@@ -35,7 +36,11 @@ export async function openShell(
   const inContainer =
     place && place.supervisor instanceof ContainerSupervisor ? place.supervisor.shellArgv : undefined
   return (
-    await execution.shells.open(sessionId, { cwd: worktree.path, env: { PORT: `${port}` }, inContainer })
+    await execution.shells.open(sessionId, {
+      cwd: startFolderOf(workspace),
+      env: { PORT: `${port}` },
+      inContainer,
+    })
   ).info
 }
 

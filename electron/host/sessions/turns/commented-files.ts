@@ -1,17 +1,17 @@
 import { constants } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Message } from '#shared/events.ts'
-import type { WorkspaceState } from '#shared/workspace.ts'
+import type { ReviewComment } from '#shared/review.ts'
 import { withFile } from '../../agents/tools/files.ts'
 import { decodeText } from '../../base/git/lines.ts'
 import { contains, followLinks } from '../../base/paths.ts'
 import { withComments } from '../../workspace/review/comments.ts'
 
 /** The text of each file that has a comment, by path. One that is gone or leads out of the worktree is left out. */
-export async function readCommentedFiles({
-  comments,
-  worktree,
-}: Pick<WorkspaceState, 'comments' | 'worktree'>): Promise<Map<string, string>> {
+export async function readCommentedFiles(
+  comments: ReviewComment[],
+  worktree: string,
+): Promise<Map<string, string>> {
   const files = new Map<string, string>()
   for (const name of new Set(comments.map(({ path }) => path))) {
     try {
@@ -32,5 +32,5 @@ export async function withCurrentLines(
 ): Promise<Message> {
   if (!commented) return message
   const { typed, comments } = commented
-  return { ...message, text: withComments(typed, comments, await readCommentedFiles({ comments, worktree })) }
+  return { ...message, text: withComments(typed, comments, await readCommentedFiles(comments, worktree)) }
 }

@@ -5,6 +5,7 @@ import type { SessionEvent } from '#shared/events.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
+import { rootOf } from '#shared/workspace.ts'
 import type { Providers } from '../../agents/models/providers.ts'
 import type { RepositoryTable } from '../../base/store/repository-table.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
@@ -42,7 +43,7 @@ export class Messages {
     const question = session.chat.approvals.find(({ request }) => request.kind === 'question')
     if (question && text.trim() && !splitCommand(text, session.chat.target).command)
       return this.#answerQuestion(session, question.id, reply)
-    const files = await readCommentedFiles(session.workspace)
+    const files = await readCommentedFiles(session.workspace.comments, rootOf(session.workspace))
     const { message, notices } = await this.#context.composer.compose(session, reply, (typed) =>
       withComments(typed, session.workspace.comments, files),
     )

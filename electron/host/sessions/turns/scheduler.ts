@@ -32,6 +32,7 @@ export class Scheduler {
   readonly #holds = new Map<string, Promise<unknown>>()
   readonly #woken = new Set<string>()
   readonly #paused = new Map<string, { isWoken: boolean }>()
+  readonly #checkouts = new Map<string, Slots>()
   #isClosing = false
 
   constructor(context: TurnContext) {
@@ -146,7 +147,9 @@ export class Scheduler {
       try {
         const turn = () =>
           runTurn(this.#context, id, signal, (isWanted) => void this.wakeAtRest(id, isWanted))
-        return await (capabilitiesOf(log.get(id).chat.target).remote ? turn() : this.#slots.use(signal, turn))
+        return await (capabilitiesOf(log.get(id).chat.target).remote
+          ? turn()
+          : this.#asOnlyWriter(id, signal, () => this.#slots.use(signal, turn)))
       } catch (error) {
         if (!(error instanceof Postponement)) throw error
         log.append(id, {
@@ -157,6 +160,21 @@ export class Scheduler {
         })
       }
     }
+  }
+
+  /** One agent writes in a checkout at a time, so what the others have left running there is ended. */
+  #asOnlyWriter(id: string, signal: AbortSignal, turn: () => Promise<void>): Promise<void> {
+    const { log } = this.#context
+    const writesIn = ({ workspace: { checkout, onlyReads } }: Session) => !onlyReads && checkout
+    const checkout = writesIn(log.get(id))
+    if (!checkout) return turn()
+    const slot = this.#checkouts.get(checkout) ?? new Slots(() => 1)
+    this.#checkouts.set(checkout, slot)
+    return slot.use(signal, async () => {
+      for (const other of log.list())
+        if (other.id !== id && writesIn(other) === checkout) await this.#execution.close(other.id)
+      return turn()
+    })
   }
 
   async #work(id: string, signal: AbortSignal): Promise<void> {

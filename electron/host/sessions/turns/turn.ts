@@ -16,6 +16,7 @@ import { readReview } from '../../workspace/review/state.ts'
 import type { Authorizer } from '../approvals/authorizer.ts'
 import type { BlockedReports } from '../approvals/blocked.ts'
 import type { NetworkRequests } from '../approvals/network-requests.ts'
+import { mayChangeFiles } from '../lifecycle/in-checkout.ts'
 import type { Preparation } from '../lifecycle/preparation.ts'
 import { agentSteps } from './agent-steps.ts'
 import { askAgain } from './ask-again.ts'
@@ -124,8 +125,11 @@ const steers = ({ steer, command }: Message) => steer && !command
 async function takeSteering(context: TurnContext, turn: Turn): Promise<boolean> {
   // The message then stays queued, for a turn that says what is wrong.
   if (!context.settings.isUnderstood(turn.workspace.worktree.repository)) return false
+  // One that is for another agent than Ask needs a worktree, and so a turn of its own.
+  const isDue = (message: Message) =>
+    steers(message) && !(turn.latest().workspace.onlyReads && mayChangeFiles(turn.latest().chat, message))
   let taken = false
-  while (turn.latest().chat.queue.some(steers) && (await sendNextMessage(context, turn.workspace, steers))) {
+  while (turn.latest().chat.queue.some(isDue) && (await sendNextMessage(context, turn.workspace, isDue))) {
     await context.attachContext(turn)
     taken = true
   }

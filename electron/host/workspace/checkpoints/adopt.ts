@@ -5,8 +5,10 @@ import { diffTrees } from '../../base/git/trees.ts'
 import { branchTip, type Worktree } from '../worktrees/worktree.ts'
 import { carryChanges } from './carry.ts'
 import type { Records } from './checkpoints.ts'
+import { withoutLeftOut } from './left-out.ts'
 import { pinCommits } from './pins.ts'
-import { scanFirstTime } from './scan.ts'
+import { indexCommit, scanFirstTime } from './scan.ts'
+import { takeSnapshot } from './snapshot.ts'
 import { transactOnTrees } from './transaction.ts'
 import { openWorkspace, type Trees, type WorkspaceTools } from './workspace.ts'
 import { planWrites, writeFiles } from './write-files.ts'
@@ -39,6 +41,44 @@ export function adoptWorktree(
       gitDir: worktree.gitDir,
       origin,
       files: session.workspace.files ?? fresh,
+    })
+  })
+}
+
+/** What is uncommitted there counts as accepted, so no reject removes it. For a session that is coming back, so does what has changed since. */
+export function adoptCheckout(
+  records: Records,
+  trees: Trees,
+  worktree: Worktree,
+  session: Session,
+): Promise<void> {
+  return transactOnTrees(records, trees, async () => {
+    const { id, workspace: known } = session
+    const tools = await openWorkspace(trees, worktree)
+    tools.writers.trustAgain()
+    const { gitDir, git } = worktree
+    if (known.files && known.origin)
+      return void records.log.append(id, {
+        type: 'worktree.created',
+        gitDir,
+        origin: known.origin,
+        files: known.files,
+      })
+    const head = await branchTip(worktree)
+    await pinCommits(git, id, [head])
+    const baseTree = await treeOf(git, head)
+    await indexCommit(tools, head)
+    const committed = { rawTree: await withoutLeftOut(tools, baseTree), baseTree }
+    const { rawTree, canonicalTree } = await takeSnapshot(
+      { ...tools, origin: committed, port: 0 },
+      records.settings,
+    )
+    const files = { rawTree, canonicalTree, acceptedTree: canonicalTree, head, baseCommit: head, baseTree }
+    records.log.append(id, {
+      type: 'worktree.created',
+      gitDir,
+      origin: { rawTree, baseTree: canonicalTree },
+      files,
     })
   })
 }

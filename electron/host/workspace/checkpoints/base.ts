@@ -18,6 +18,7 @@ export async function findBase(
   const { git } = worktree
   const unmoved = { baseCommit: last.baseCommit, baseTree: last.baseTree }
   if (head === last.head) return unmoved
+  if (worktree.borrowed) return { baseCommit: head, baseTree: await treeOf(git, head) }
   const tips = await tipsOfBase(git, baseRef)
   if (tips.length === 0) return unmoved
   const { text: fork } = await git(['merge-base', head, ...tips], { okCodes: [1] })

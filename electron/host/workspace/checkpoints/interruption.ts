@@ -28,7 +28,7 @@ export function unfinishedOperation({ worktree, folders }: Workspace): Interrupt
   if (own)
     return {
       kind: 'operation',
-      message: `A ${own} is under way in the worktree. Finish it there, or run \`git ${own} --abort\`.`,
+      message: `A ${own} is under way in ${worktree.borrowed ? 'your checkout' : 'the worktree'}. Finish it there, or run \`git ${own} --abort\`.`,
     }
   if (!agents) return undefined
   const message = `The agent is in the middle of a ${agents}, so the files hold other commits' changes too. Have it finish or abort that, or restore a checkpoint.`
@@ -36,7 +36,8 @@ export function unfinishedOperation({ worktree, folders }: Workspace): Interrupt
 }
 
 export async function findInterruption(workspace: Workspace): Promise<Interruption | undefined> {
-  const { git, branch } = workspace.worktree
+  const { git, branch, borrowed } = workspace.worktree
+  if (borrowed === 'read') return undefined
   const operation = unfinishedOperation(workspace)
   if (operation?.kind === 'operation') return operation
   const current = await currentBranch(git)
@@ -44,7 +45,7 @@ export async function findInterruption(workspace: Workspace): Promise<Interrupti
   if (current === branch || !(await resolveCommit(git, `refs/heads/${branch}`))) return operation
   return {
     kind: 'off-branch',
-    message: `The worktree has been switched to ${current ?? 'a detached commit'}. Run \`git switch ${branch}\` there to go on.`,
+    message: `${borrowed ? 'Your checkout' : 'The worktree'} has been switched to ${current ?? 'a detached commit'}. Run \`git switch ${branch}\` there to go on.`,
   }
 }
 

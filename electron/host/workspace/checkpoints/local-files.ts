@@ -1,13 +1,17 @@
 // Files that are never delivered, and that people would miss: small ignored ones, and those in submodules and nested
 // repositories. They have a tree of their own, so that nothing which reads the others can send them anywhere.
+
 import { accessSync, constants, lstatSync, readdirSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
+import { LRUCache } from 'lru-cache'
 import type { CheckpointChange } from '#shared/checkpoint.ts'
 import { type BytePath, displayPath, onDisk, splitNul } from '../../base/git/byte-path.ts'
 import { withEnvironment } from '../../base/git/run.ts'
+import { isKeyFile } from '../../base/secrets/secret-files.ts'
 import { isRemakeable } from '../worktrees/remakeable.ts'
 import type { Records } from './checkpoints.ts'
 import { updateIndex } from './scan.ts'
+import { looksSecret } from './seed.ts'
 import type { Snapshot } from './snapshot.ts'
 import { storeGit } from './store.ts'
 import { localIndexOf, type Workspace, writeTree } from './workspace.ts'
@@ -25,9 +29,7 @@ export async function saveLocalFiles(
   by: CheckpointChange['by'],
 ): Promise<void> {
   const root = workspace.worktree.path
-  const ignored = (await snapshot.ignored())
-    .flatMap((path) => smallIgnored(root, path))
-    .slice(0, IGNORED.files)
+  const ignored = await listSmallIgnored(root, snapshot)
   const folders = snapshot.uncovered.filter(({ path }) => path.endsWith('/'))
   const nested = (await Promise.all(folders.map(({ path }) => filesIn(workspace, path)))).flat()
   const files = [
@@ -44,6 +46,32 @@ export async function saveLocalFiles(
   const tree = await writeTree(git)
   if (tree !== localTree) log.append(workspace.sessionId, { type: 'local-files.saved', tree, by })
   saved.set(workspace, stamp)
+}
+
+const listSmallIgnored = async (root: string, snapshot: Snapshot) =>
+  (await snapshot.ignored()).flatMap((path) => smallIgnored(root, path)).slice(0, IGNORED.files)
+
+/** By path and stamp, since reading for secrets is slow. */
+const judged = new LRUCache<string, boolean>({ max: 20_000 })
+
+export async function findIgnoredSecrets(
+  { worktree: { path: root } }: Workspace,
+  snapshot: Snapshot,
+): Promise<string[]> {
+  const found = (await snapshot.ignored())
+    .map(displayPath)
+    .filter(
+      (path) => isKeyFile(path.replace(/\/$/, '')) && !isRemakeable(path) && !/(^|\/)\.env\/$/.test(path),
+    )
+  for (const { path, stamp } of (await listSmallIgnored(root, snapshot)).flatMap((one) =>
+    stamped(root, one, IGNORED.bytes),
+  )) {
+    const key = `${root} ${path} ${stamp}`
+    const isSecret = judged.get(key) ?? (await looksSecret(root, path).catch(() => false))
+    judged.set(key, isSecret)
+    if (isSecret) found.push(displayPath(path))
+  }
+  return [...new Set(found.map((path) => path.replace(/\/$/, '')))].sort()
 }
 
 function stamped(root: string, path: BytePath, mostBytes: number): { path: BytePath; stamp: string }[] {

@@ -16,6 +16,7 @@ import {
   uncoveredBy,
 } from './checkpoints.ts'
 import { authorOf, fileHistory, readTransitions } from './history.ts'
+import { withHandEdits } from './keep-hand-edits.ts'
 import { planLocalRestore, writeLocalFiles } from './local-history.ts'
 import { namePaths } from './notes.ts'
 import { announceWrites } from './rollback.ts'
@@ -24,8 +25,9 @@ import { type Transaction, transact } from './transaction.ts'
 import type { Workspace } from './workspace.ts'
 import { planWrites, type WritePlan, writeFiles } from './write-files.ts'
 
-async function planRestore(transaction: Transaction, now: Snapshot, target: Checkpoint) {
+async function planRestore(transaction: Transaction, now: Snapshot, wanted: Checkpoint) {
   const { log, workspace } = transaction
+  const target = workspace.worktree.borrowed ? await withHandEdits(transaction, wanted) : wanted
   const uncoveredThen = await uncoveredBy(workspace, target)
   const changes = await diffTrees(workspace.store.git, now.rawTree, target.files.rawTree)
   const writes = await planWrites(workspace, changes, [...now.uncovered, ...uncoveredThen])
@@ -36,7 +38,7 @@ async function planRestore(transaction: Transaction, now: Snapshot, target: Chec
     kept: writes.kept.filter(({ path }) => !written.has(path)),
   }
   const steps = await describeWrites(workspace, allCheckpoints(log, workspace.sessionId), target, all)
-  return { writes, local, steps, uncoveredThen }
+  return { writes, local, steps, uncoveredThen, goal: target }
 }
 
 async function describeWrites(
@@ -76,7 +78,7 @@ export function previewRestore(
 ): Promise<RestorePlan> {
   return transact(records, workspace, async (transaction) => {
     const now = await transaction.read()
-    const { steps, local, uncoveredThen } = await planRestore(transaction, now, target)
+    const { steps, local, uncoveredThen, goal } = await planRestore(transaction, now, target)
     const written = new Set(
       local.flatMap(({ path }) => [path, ...ancestorsOf(path).map((folder) => `${folder}/`)]),
     )
@@ -85,7 +87,7 @@ export function previewRestore(
     )
     const range = [
       now.head,
-      `^${await headFor(workspace, now, target)}`,
+      `^${await headFor(workspace, now, goal)}`,
       `^${filesOf(records.log, workspace).baseCommit}`,
     ]
     const { text } = await workspace.store.git(['log', '--format=%s', ...range, '--'])
@@ -117,9 +119,9 @@ export async function restoreCheckpoint(
 ): Promise<RestoreStep[]> {
   const { log, workspace } = transaction
   const now = await transaction.read()
-  const { writes, local, steps } = await planRestore(transaction, now, target)
+  const { writes, local, steps, goal } = await planRestore(transaction, now, target)
   const safety = await saveCheckpoint(log, workspace, now, { kind: 'safety', label: `Before ${purpose}` })
-  const files = part === 'conversation' ? safety.files : await putBack(transaction, writes, now, target)
+  const files = part === 'conversation' ? safety.files : await putBack(transaction, writes, now, goal)
   const redoId = purpose === 'restore' ? safety.id : undefined
   const turn = (part === 'files' ? safety : target).turn
   const answer = answerAt(transaction, workspace.sessionId, target)

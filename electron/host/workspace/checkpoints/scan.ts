@@ -21,18 +21,20 @@ export interface ScanOptions {
   maxUntrackedBytes: number
 }
 
+export async function indexCommit(workspace: WorkspaceTools, commit: string): Promise<void> {
+  const git = rawReader(workspace)
+  // A spare's index already knows most of the files, and this keeps what it knows.
+  await git(['read-tree', '--reset', commit])
+  // Files that match their blob stay borrowed; the scan stores those that checkout converted.
+  await git(['update-index', '-q', '--ignore-submodules', '--refresh'], { okCodes: [1] })
+}
+
 export async function scanFirstTime(
   workspace: WorkspaceTools,
   commit: string,
   isIndexed: boolean,
 ): Promise<string> {
-  const git = rawReader(workspace)
-  if (!isIndexed) {
-    // A spare's index already knows most of the files, and this keeps what it knows.
-    await git(['read-tree', '--reset', commit])
-    // Files that match their blob stay borrowed; the scan stores those that checkout converted.
-    await git(['update-index', '-q', '--ignore-submodules', '--refresh'], { okCodes: [1] })
-  }
+  if (!isIndexed) await indexCommit(workspace, commit)
   await scan(workspace, { head: commit, headMoved: false, maxUntrackedBytes: Number.POSITIVE_INFINITY })
   return writeTree(workspace.raw)
 }

@@ -39,7 +39,7 @@ export async function seedFromCheckout(trees: Trees, repository: KnownRepository
   return { tree, deleted: pathsOf(lines.filter(isDeletion)), secrets: [...secrets].map(displayPath) }
 }
 
-async function looksSecret(root: string, path: BytePath): Promise<boolean> {
+export async function looksSecret(root: string, path: BytePath): Promise<boolean> {
   const [name, file] = [displayPath(path), onDisk(root, path)]
   const stats = await lstat(file)
   if (!stats.isFile()) return false

@@ -22,6 +22,7 @@ import {
   needsNoConversion,
   readChanges,
 } from './known-changes.ts'
+import { findLeftOut } from './left-out.ts'
 import { type ScanOptions, scan, updateIndex } from './scan.ts'
 import type { CheckpointStore } from './store.ts'
 import { rawReader, type Workspace, withScratchIndex, writeTree } from './workspace.ts'
@@ -34,7 +35,7 @@ export interface Snapshot extends Coverage {
   since?: { canonicalTree: string; changes: TreeChange[] }
 }
 
-/** Snapshots do not look inside submodules, so these follow the branch's tip. */
+/** Snapshots do not look inside submodules, so these follow the branch's tip. So do the files that a sparse checkout leaves out. */
 interface Submodules {
   all: Entry[]
   sinceOrigin: TreeChange[]
@@ -155,16 +156,22 @@ async function carryOver(
   return { canonicalTree: await objects.patch(canonicalTree, changes), since: { canonicalTree, changes } }
 }
 
-async function readSubmodules({ store, origin, worktree }: Workspace, head: string): Promise<Submodules> {
+async function readSubmodules(workspace: Workspace, head: string): Promise<Submodules> {
+  const { store, origin, worktree } = workspace
   const [entries, changes] = await Promise.all([
     existsSync(join(worktree.path, '.gitmodules')) ? listEntries(store.git, head) : [],
     diffTrees(store.git, origin.baseTree, head),
   ])
-  const sinceOrigin = changes.filter(isSubmoduleChange).map(({ path, before, after }) => ({
+  const sinceOrigin: TreeChange[] = changes.filter(isSubmoduleChange).map(({ path, before, after }) => ({
     path,
     before,
     after: after?.mode === SUBMODULE_MODE ? after : undefined,
   }))
+  const leftOut = await findLeftOut(
+    workspace,
+    changes.map(({ path }) => path),
+  )
+  sinceOrigin.push(...changes.filter(({ path }) => leftOut.has(path)))
   return { all: entries.filter(({ mode }) => mode === SUBMODULE_MODE), sinceOrigin }
 }
 

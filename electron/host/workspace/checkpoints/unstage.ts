@@ -19,7 +19,7 @@ export async function unstage(workspace: Workspace, paths: BytePath[]): Promise<
   // There, the index is how git knows what is still in conflict.
   if (paths.length === 0 || unfinishedOperation(workspace)) return
   await appendFile(listOf(workspace), joinNul(paths))
-  await reset(workspace.worktree.git, joinNul(paths))
+  if (!workspace.worktree.borrowed) await reset(workspace.worktree.git, joinNul(paths))
 }
 
 export async function unstageInSandbox(workspace: Workspace, git: Git): Promise<void> {

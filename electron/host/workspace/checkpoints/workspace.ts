@@ -6,6 +6,7 @@ import { outerAttributeFiles, userGitFile } from '../../base/git/attribute-files
 import { readConfig } from '../../base/git/config.ts'
 import { type Git, withEnvironment } from '../../base/git/run.ts'
 import { stageChanges, type TreeChange } from '../../base/git/trees.ts'
+import { followLinks } from '../../base/paths.ts'
 import { newId } from '../../base/store/ids.ts'
 import type { SessionFolders } from '../../base/store/layout.ts'
 import type { Worktree } from '../worktrees/worktree.ts'
@@ -29,6 +30,7 @@ export interface Workspace extends Trees {
   origin: WorktreeOrigin
   /** Given to commands as `PORT`. */
   port: number
+  folder?: string
   writers: Writers
   /** Git over the files as they are on disk, with its own index and no conversions. */
   raw: Git
@@ -57,7 +59,16 @@ async function readConventions({ git, path, repository }: Worktree): Promise<Com
   return fileMode === 'false' || attributeTree ? undefined : { attributeFiles }
 }
 
+export type FileTools = Trees & Pick<Workspace, 'worktree' | 'raw' | 'converting'>
+
 export type WorkspaceTools = Omit<Workspace, 'origin' | 'port'>
+
+/** Where the agent's commands and the user's shells start. */
+export function startFolderOf({ worktree, folder = '' }: Workspace): string {
+  const path = join(worktree.path, folder)
+  // The agent may have removed it, or put a link there.
+  return existsSync(path) && followLinks(path) === path ? path : worktree.path
+}
 
 export const unattendedMarkerOf = ({ state }: SessionFolders) => join(state, 'unattended')
 export const rawIndexOf = ({ state }: SessionFolders) => join(state, 'raw.index')
@@ -99,7 +110,7 @@ export async function openWorkspace(trees: Trees, worktree: Worktree): Promise<W
 }
 
 /** `raw`, able to read the repository's objects too. */
-export function rawReader({ raw, store }: WorkspaceTools): Git {
+export function rawReader({ raw, store }: FileTools): Git {
   return withEnvironment(raw, store.objectEnvironment)
 }
 

@@ -8,7 +8,7 @@ import type { DataLayout } from '../../base/store/layout.ts'
 import type { RepositoryTable } from '../../base/store/repository-table.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import { findDisplacement } from '../worktrees/displacement.ts'
-import { openWorktree } from '../worktrees/worktree.ts'
+import { openCheckout, openWorktree } from '../worktrees/worktree.ts'
 import type { Records } from './checkpoints.ts'
 import { LOCK } from './lock.ts'
 import { findMissingStore, isStore } from './lost.ts'
@@ -60,7 +60,18 @@ export class Workspaces {
   async open(idOrPrefix: string): Promise<Workspace> {
     const session = this.#log.get(idOrPrefix)
     const { id } = session
-    const { origin, gitDir, repositoryId, worktree: path, branch, port } = session.workspace
+    const {
+      origin,
+      gitDir,
+      repositoryId,
+      worktree: path,
+      branch,
+      port,
+      checkout,
+      onlyReads,
+      baseRef,
+      folder,
+    } = session.workspace
     requireUnarchived(session)
     if (!origin || !gitDir)
       throw new CoppiceError(
@@ -70,13 +81,11 @@ export class Workspaces {
     const displacement = this.check(session)
     if (displacement) throw new CoppiceError(displacement.code, displacement.message)
     return rememberSuccess(this.#opened, id, async () => {
-      const worktree = await openWorktree({
-        repository: this.#repositories.get(repositoryId),
-        path,
-        gitDir,
-        branch,
-      })
-      const workspace = { ...(await openWorkspace(await this.trees(id), worktree)), origin, port }
+      const repository = this.#repositories.get(repositoryId)
+      const worktree = await (checkout
+        ? openCheckout(repository, baseRef, onlyReads ? 'read' : 'write')
+        : openWorktree({ repository, path, gitDir, branch }))
+      const workspace = { ...(await openWorkspace(await this.trees(id), worktree)), origin, port, folder }
       await rollBackInterrupted({ log: this.#log, settings: this.#settings }, workspace)
       return workspace
     })

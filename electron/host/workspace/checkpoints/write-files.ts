@@ -4,7 +4,7 @@ import { isRegularFile, isSubmoduleChange, stageChanges, type TreeChange } from 
 import { folded, ignoresCase } from '../../base/paths.ts'
 import { insideFolderOf, withEntry } from '../worktrees/anchored.ts'
 import type { Uncovered } from './scan.ts'
-import { rawReader, type WorkspaceTools, withScratchIndex } from './workspace.ts'
+import { type FileTools, rawReader, withScratchIndex } from './workspace.ts'
 
 export interface WritePlan {
   /** From the files as they are to the files as they should be, with no renames. */
@@ -14,7 +14,7 @@ export interface WritePlan {
 }
 
 export async function planWrites(
-  workspace: WorkspaceTools,
+  workspace: FileTools,
   wanted: TreeChange[],
   uncovered: Uncovered[],
 ): Promise<WritePlan> {
@@ -66,7 +66,7 @@ async function holdsSurvivor(
 
 /** `form` says which kind of tree the new entries come from. Git converts canonical ones as a checkout would. */
 export async function writeFiles(
-  workspace: WorkspaceTools,
+  workspace: FileTools,
   changes: TreeChange[],
   form: 'raw' | 'canonical',
 ): Promise<void> {

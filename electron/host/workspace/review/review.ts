@@ -61,9 +61,8 @@ export class Review {
   }
 
   async changes({ id, scope, known }: ChangesRequest): Promise<Changes> {
-    return this.#records.log.get(id).workspace.files
-      ? this.#read(id, (state) => listChanges(state, scope), known)
-      : noChanges
+    const { files, onlyReads } = this.#records.log.get(id).workspace
+    return files && !onlyReads ? this.#read(id, (state) => listChanges(state, scope), known) : noChanges
   }
 
   diff(request: DiffRequest): Promise<FileDiff> {

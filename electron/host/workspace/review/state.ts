@@ -74,7 +74,8 @@ async function review(
     revision: `${baseTree}:${acceptedTree}:${canonicalTree}`,
   }
   const session = log.get(sessionId)
-  if (session.workspace.changes?.revision !== totals.revision) {
+  // What is uncommitted in a checkout that it only reads is no work of the session's.
+  if (!session.workspace.onlyReads && session.workspace.changes?.revision !== totals.revision) {
     const results =
       session.workspace.checks && log.eventsOfType(sessionId, 'check.ran').map(({ result }) => result)
     // Only an update leaves them, so other sessions are spared the search.

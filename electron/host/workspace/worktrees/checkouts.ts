@@ -1,18 +1,28 @@
 // Finds the checkout that a folder names. One repository can have several: its git worktrees.
+
+import { existsSync } from 'node:fs'
 import { realpath } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import pLimit from 'p-limit'
 import { CoppiceError } from '#shared/problem.ts'
 import { listed, shellLine } from '#shared/words.ts'
 import { currentBranch } from '../../base/git/refs.ts'
 import { type Git, GitError } from '../../base/git/run.ts'
+import { contains } from '../../base/paths.ts'
 import { newId } from '../../base/store/ids.ts'
+import type { DataLayout } from '../../base/store/layout.ts'
 import type { KnownRepository, RepositoryTable } from '../../base/store/repository-table.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import { checkoutGit, requireFolder } from './repositories.ts'
+import { createStandIn } from './stand-in.ts'
 
 interface CheckoutsContext {
   log: SessionLog
   repositories: RepositoryTable
 }
+
+type AddContext = CheckoutsContext & { layout: DataLayout }
 
 export interface Located {
   path: string
@@ -20,15 +30,50 @@ export interface Located {
   commonDir: string
 }
 
+class NoHistory extends CoppiceError {
+  readonly folder: string
+
+  constructor(code: string, folder: string, lack: string) {
+    super(code, `${folder} ${lack}.`)
+    this.folder = folder
+  }
+}
+
 const realOrSame = (path: string) => realpath(path).catch(() => path)
 
-export async function addRepository(context: CheckoutsContext, typedPath: string): Promise<KnownRepository> {
-  const found = await locateRepository(typedPath)
+export async function addRepository(context: AddContext, typedPath: string): Promise<KnownRepository> {
+  const found = await locateRepository(typedPath).catch((error) => {
+    if (!(error instanceof NoHistory)) throw error
+    return error
+  })
+  if (found instanceof NoHistory) return addPlainFolder(context, await realpath(found.folder))
   const [owner, trusted] = await Promise.all([findOwner(context, found), isTrustedAlready(context, found)])
   // Nothing is awaited from here on, so two calls at once cannot both add it.
   const { path, commonDir } = found
   return owner ?? findExact(context, found) ?? context.repositories.insert(newId(), path, commonDir, trusted)
 }
+
+async function addPlainFolder({ layout, repositories }: AddContext, path: string): Promise<KnownRepository> {
+  if (contains(path, homedir()) || contains(path, layout.home) || contains(layout.home, path))
+    throw new CoppiceError(
+      'not-a-repository',
+      `${path} is not a git repository, and holds too much to give to an agent. Choose a project's folder.`,
+    )
+  const find = () => repositories.list().find((known) => known.plain && known.path === path)
+  const id = newId()
+  if (!find()) await createStandIn(layout.standIn(id), path)
+  return find() ?? repositories.insert(id, path, layout.standIn(id), false)
+}
+
+const making = pLimit(1)
+
+export const emptyRepository = (context: AddContext): Promise<KnownRepository> =>
+  making(async () => {
+    const { noFolder } = context.layout
+    const known = context.repositories.list().find(({ path }) => path === noFolder)
+    if (!known || !existsSync(noFolder)) await createStandIn(join(noFolder, '.git'), noFolder)
+    return context.repositories.setTrust((await addRepository(context, noFolder)).id, true)
+  })
 
 /** The checkout as `addRepository` would have it, without adding it. */
 export async function peekRepository(context: CheckoutsContext, found: Located) {
@@ -52,6 +97,7 @@ export async function findOwner(
   { path, gitDir }: Located,
 ): Promise<KnownRepository | undefined> {
   for (const session of log.list()) {
+    if (session.workspace.checkout) continue
     if (session.workspace.gitDir === gitDir || (await realOrSame(session.workspace.worktree)) === path)
       return repositories.get(session.workspace.repositoryId)
   }
@@ -114,9 +160,7 @@ function explainNotARepository(folder: string, error: unknown): never {
   if (!(error instanceof GitError)) throw error
   const refuse = (message: string) => new CoppiceError('not-a-repository', message, error.output)
   if (error.reason.includes('not a git repository')) {
-    throw refuse(
-      `${folder} is not a git repository. Choose another folder, or run \`git init\` there and commit.`,
-    )
+    throw new NoHistory('not-a-repository', folder, 'is not a git repository')
   }
   const foreign = /dubious ownership in repository at '(.*)'/.exec(error.reason)?.[1]
   if (foreign) {
@@ -132,8 +176,5 @@ function explainNotARepository(folder: string, error: unknown): never {
 async function requireCommits(git: Git, path: string): Promise<void> {
   // A worktree that git is still making has a HEAD that cannot be read.
   if ((await git(['rev-list', '--max-count=1', '--single-worktree', '--all'])).text) return
-  throw new CoppiceError(
-    'no-commits',
-    `${path} has no commits yet, so there is nothing to branch from. Make a first commit there, then try again.`,
-  )
+  throw new NoHistory('no-commits', path, 'has no commits yet')
 }

@@ -8,6 +8,7 @@ import { currentBranch, resolveCommit } from '../../base/git/refs.ts'
 import { GitError } from '../../base/git/run.ts'
 import type { KnownRepository } from '../../base/store/repository-table.ts'
 import { checkoutGit, gitAt } from './repositories.ts'
+import { inheritSparseness } from './sparse.ts'
 import { openWorktree, type Worktree } from './worktree.ts'
 
 // Git reads every worktree's entry while adding one, and fails on an entry that is half written.
@@ -33,6 +34,7 @@ export async function createWorktree(
     ])
     if (current !== branch) throw new Error(`${path} already exists`)
     const worktree = await openWorktree({ repository, path, gitDir, branch })
+    if (await inheritSparseness(worktree, session.workspace.folder)) return worktree
     await prefill(worktree)
     // Git LFS files are filled afterwards, with progress and a way to skip them.
     await worktree.git(['read-tree', '--reset', '-u', 'HEAD'], { env: { GIT_LFS_SKIP_SMUDGE: '1' } })

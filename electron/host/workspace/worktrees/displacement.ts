@@ -13,7 +13,7 @@ import { checkoutGit, gitAt, inertConfig, requireFolder } from './repositories.t
 
 export function findDisplacement(
   repository: KnownRepository,
-  { id, workspace: { gitDir, worktree } }: Session,
+  { id, workspace: { gitDir, worktree, checkout } }: Session,
 ): Problem | undefined {
   const problem = (code: string, what: string, how: string) => ({
     code,
@@ -26,7 +26,7 @@ export function findDisplacement(
       'Say where it is now, or where a new clone is, here or with `COMMAND --repo DIR`.',
     )
   }
-  if (!gitDir) return undefined
+  if (!gitDir || checkout) return undefined
   if (!existsSync(worktree)) {
     return problem(
       'worktree-missing',

@@ -3,6 +3,7 @@ import { renameSync } from 'node:fs'
 import { readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
+import { contains } from '../../base/paths.ts'
 import { newId } from '../../base/store/ids.ts'
 import type { KnownRepository } from '../../base/store/repository-table.ts'
 import { folderOfEntry } from './displacement.ts'
@@ -30,7 +31,11 @@ export function discardFolder(path: string): void {
 }
 
 /** `git worktree remove` would run git in nested repositories, and `git worktree prune` would take others' entries too. */
-export async function removeWorktree({ commonDir }: KnownRepository, path: string): Promise<void> {
+export async function removeWorktree(
+  { commonDir, path: checkout }: KnownRepository,
+  path: string,
+): Promise<void> {
+  if (contains(path, checkout)) throw new Error(`${path} holds the user's checkout.`)
   await removeFolder(path)
   const entries = join(commonDir, 'worktrees')
   for (const name of await readdir(entries).catch(() => [])) {

@@ -1,7 +1,8 @@
 import { stat } from 'node:fs/promises'
-import { dirname, isAbsolute } from 'node:path'
+import { dirname, isAbsolute, relative, resolve } from 'node:path'
 import type { Branches } from '#shared/contract/repositories.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import { hasEveryWord } from '#shared/words.ts'
 import { currentBranch, listRefs, remoteNames, resolveCommit } from '../../base/git/refs.ts'
 import { createGit, type Git } from '../../base/git/run.ts'
 import { expandHome } from '../../base/settings/locate.ts'
@@ -22,8 +23,12 @@ export const inertConfig = {
 }
 
 /** Git in the user's checkout, for reading and for refs. */
-export function checkoutGit({ path }: { path: string }): Git {
-  return createGit({ cwd: path, config: inertConfig })
+export function checkoutGit(
+  checkout: { path: string; plain?: boolean; commonDir?: string },
+  config: Record<string, string> = inertConfig,
+): Git {
+  const { path, plain, commonDir } = checkout
+  return createGit({ cwd: path, config, env: plain ? { GIT_DIR: commonDir, GIT_WORK_TREE: path } : {} })
 }
 
 /** Git on a git directory or a .git file that is named outright, so safe.directory need not list it. */
@@ -87,5 +92,35 @@ export async function resolveBase(repository: KnownRepository, base?: string) {
   throw new CoppiceError(
     'base-not-found',
     `${repository.name} has no branch or commit "${baseRef}". Choose another base.`,
+  )
+}
+
+const MOST_FOLDERS = 100
+
+export async function listFolders(repository: KnownRepository, search: string): Promise<string[]> {
+  const { text } = await checkoutGit(repository)(['ls-tree', '-r', '-d', '-z', '--name-only', 'HEAD'])
+  const depthOf = (folder: string) => folder.split('/').length
+  return text
+    .split('\0')
+    .filter((folder) => folder && hasEveryWord(folder, search))
+    .sort((a, b) => depthOf(a) - depthOf(b))
+    .slice(0, MOST_FOLDERS)
+}
+
+/** From the repository's root. Undefined for the root itself. */
+export async function requireSubfolder(
+  repository: KnownRepository,
+  typed: string,
+  commit: string,
+): Promise<string | undefined> {
+  const folder = relative(repository.path, resolve(repository.path, typed))
+  if (!folder) return undefined
+  const kind =
+    !folder.startsWith('..') &&
+    (await checkoutGit(repository)(['cat-file', '-t', `${commit}:${folder}`], { okCodes: [128] })).text
+  if (kind === 'tree') return folder
+  throw new CoppiceError(
+    'folder-not-found',
+    `${repository.name} has no committed folder "${typed}". Give its path from the repository's root.`,
   )
 }

@@ -12,6 +12,8 @@ export interface Worktree {
   path: string
   gitDir: string
   branch: string
+  /** It is the user's own checkout, which the session may `read` or also `write`. The branch and the index are theirs, and never change. */
+  borrowed?: 'read' | 'write'
   /** Git on this worktree with the user's conversions and filters, and nothing that its content can supply. */
   git: Git
 }
@@ -28,6 +30,15 @@ export async function openWorktree(place: Omit<Worktree, 'git'>): Promise<Worktr
   return { ...place, git }
 }
 
+export async function openCheckout(
+  repository: KnownRepository,
+  branch: string,
+  borrowed: Worktree['borrowed'],
+): Promise<Worktree> {
+  const { text: gitDir } = await checkoutGit(repository)(['rev-parse', '--absolute-git-dir'])
+  return openWorktree({ repository, path: repository.path, gitDir, branch, borrowed })
+}
+
 /**
  * Git starts a filter inside the worktree, where `./clean.sh` or `python -m x` would be the agent's code.
  * Git LFS is left as it is: it loads no code from there, and it looks at the file that it is given.
@@ -42,7 +53,8 @@ async function filtersRunFromCheckout(repository: KnownRepository): Promise<Reco
   )
 }
 
-export async function branchTip({ git, branch, repository }: Worktree): Promise<string> {
+export async function branchTip({ git, branch, repository, borrowed }: Worktree): Promise<string> {
+  if (borrowed) return (await git(['rev-parse', 'HEAD'])).text
   // Asked at every step, and nearly always a file of its own.
   const loose = await readFile(join(repository.commonDir, 'refs/heads', branch), 'latin1').catch(() => '')
   const tip = /^([0-9a-f]{40,64})\n$/.exec(loose)?.[1] ?? (await resolveCommit(git, `refs/heads/${branch}`))
@@ -59,6 +71,7 @@ export async function moveBranch(
   move: { from: string; to: string; why: string },
 ): Promise<void> {
   const { git, branch } = worktree
+  if (worktree.borrowed) throw new Error(`${branch} is the user's branch.`)
   await git(['update-ref', '-m', `coppice: ${move.why}`, `refs/heads/${branch}`, move.to, move.from])
   if ((await currentBranch(git)) === branch) await git(['read-tree', '--reset', move.to])
 }

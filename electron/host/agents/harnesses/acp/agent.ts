@@ -23,6 +23,8 @@ export class Agent {
   readonly containment: Containment
   /** Where it has the project. */
   readonly cwd: string
+  /** The worktree, as the agent knows it. */
+  root: string
   readonly connection: AgentConnection
   readonly options = new AgentOptions()
   /** Serves what it sends. With none, it is refused everything. */
@@ -47,6 +49,7 @@ export class Agent {
     this.target = target
     this.containment = containment
     this.cwd = launch.cwd
+    this.root = launch.cwd
     const client = clientFor(
       () => this.sink,
       (update) => this.#note(update),

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { join, relative } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
 import type { InsightTable } from '../../../base/store/insight-table.ts'
 import type { Customizations } from '../../../extensions/customizations/customizations.ts'
@@ -9,6 +9,7 @@ import { isMemoryOn } from '../../../extensions/memory/insights.ts'
 import type { Execution } from '../../../runtime/execution/execution.ts'
 import type { Place } from '../../../runtime/execution/place.ts'
 import type { RuleBook } from '../../../runtime/policy/rule-book.ts'
+import { startFolderOf } from '../../../workspace/checkpoints/workspace.ts'
 import { prepareHome, removeShared, withPrograms } from '../../targets/home.ts'
 import { launchConfigFor } from '../../targets/launch-config.ts'
 import type { StartableTarget, Targets } from '../../targets/targets.ts'
@@ -102,9 +103,11 @@ export async function launch(
     ...target.argv,
     ...(target.recipe?.leavesToCoppice?.(gateway.named) ?? []),
   ])
-  const start = { argv, cwd: place.folder ?? workspace.worktree.path, env }
+  const root = place.folder ?? workspace.worktree.path
+  const start = { argv, cwd: join(root, relative(workspace.worktree.path, startFolderOf(workspace))), env }
   const agent = new Agent(target, containment, place.supervisor, start, patience)
   agent.offeredServers = server ? [describeServer(server)] : []
+  agent.root = root
   agent.gateway = gateway
   agent.briefOnInsights = (current) => insightsBriefing(insights, current, agent.servers.length > 0)
   let replacedAtExit: boolean | undefined

@@ -5,8 +5,10 @@ import { contains } from '../../../base/paths.ts'
 export class ProjectPaths {
   readonly #worktree: string
   readonly #cwd: string
+  readonly #root: string
 
-  constructor(worktree: string, cwd: string) {
+  constructor(worktree: string, { cwd, root }: { cwd: string; root: string }) {
+    this.#root = root
     this.#worktree = worktree
     this.#cwd = cwd
   }
@@ -14,7 +16,7 @@ export class ProjectPaths {
   /** What the agent's name for a file is on this machine. */
   onHost(name: string): string {
     const path = resolve(this.#cwd, name)
-    return contains(this.#cwd, path) ? join(this.#worktree, relative(this.#cwd, path)) : path
+    return contains(this.#root, path) ? join(this.#worktree, relative(this.#root, path)) : path
   }
 
   shown(path: string): string {

@@ -5,6 +5,7 @@ import { readImage } from '../../../base/store/images.ts'
 import type { Turn } from '../harness.ts'
 import { attachedText, UntoldNotes } from '../notes.ts'
 import { GO_ON, isWork, retell, sinceCleared } from '../retell.ts'
+import { whereabouts } from '../whereabouts.ts'
 import type { Agent } from './agent.ts'
 
 export const COMPLETE = 'Task complete.'
@@ -78,10 +79,12 @@ export async function promptFor(turn: Turn, agent: Agent): Promise<Prompt> {
   }
 }
 
-function briefing({ workspace: { branch, port, readiness } }: Session, { containment }: Agent): string {
+function briefing({ workspace }: Session, { containment }: Agent): string {
+  const { port, readiness } = workspace
+  const { place, git } = whereabouts(workspace)
   const missing = readiness?.missing.map(({ subject }) => subject).join(', ')
   const lines = [
-    `You work in Coppice, in a fresh git worktree on the branch ${branch}. Stay on it. You may commit, but do not push: the user reviews the changes and opens the pull request.`,
+    `You run in Coppice. ${place} ${git}`,
     `A server for the user to open should listen on $PORT, which is ${port}.`,
     containment === 'sandbox' &&
       "You run in a sandbox. Only the worktree and $TMPDIR keep what you write, the user's other files are hidden, and other hosts need the user's approval.",

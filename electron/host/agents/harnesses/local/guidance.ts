@@ -1,4 +1,5 @@
 // What the customization files add to an agent's prompt.
+
 import { join } from 'node:path'
 import type { Reference } from '#shared/attachments.ts'
 import { messageOf } from '#shared/problem.ts'
@@ -12,7 +13,7 @@ import {
   withToolNames,
 } from '../../../extensions/customizations/bodies.ts'
 import { appliesAlways, nestedAgentsFiles } from '../../../extensions/customizations/instructions.ts'
-import { STANDING, shortPath } from '../../../extensions/customizations/locations.ts'
+import { foldersDownTo, STANDING, shortPath } from '../../../extensions/customizations/locations.ts'
 import { openSkill } from '../../../extensions/customizations/skills.ts'
 import { readInstructions } from '../../tools/read-instructions.ts'
 import { runSubagent } from '../../tools/run-subagent.ts'
@@ -30,8 +31,12 @@ async function standingFiles(turn: Turn, reader: Reader): Promise<Reference[]> {
   const { path: worktree, repository } = turn.workspace.worktree
   const links = rules.settings.get('chat.includeReferencedInstructions')
   const references: Reference[] = []
-  for (const [label, key] of Object.entries(STANDING)) {
-    if (label.startsWith('~') || !rules.settings.get(key)) continue
+  const names = Object.entries(STANDING).flatMap(([name, key]) =>
+    !name.startsWith('~') && rules.settings.get(key) ? name : [],
+  )
+  for (const label of ['.', ...foldersDownTo(turn.workspace.folder)].flatMap((folder) =>
+    names.map((name) => join(folder, name)),
+  )) {
     try {
       const text = await readFirst(rules, [repository.path, worktree], label)
       const file = { path: join(repository.path, label), root: repository.path, scope: 'repository' } as const
