@@ -13,6 +13,8 @@ export interface Attribution {
   author: Author
   /** How many messages had been sent, so 0 is before the first. */
   turn: number
+  /** The agent's, where the session has several. */
+  chat?: string
 }
 
 export const authorNames: Record<Author, string> = {
@@ -26,13 +28,11 @@ export const authorNames: Record<Author, string> = {
 
 /** Such as "Agent, turns 1 and 3 · You, turn 2". */
 export function describeAuthors(attributions: Attribution[]): string {
-  return [...new Set(attributions.map(({ author }) => author))]
-    .map((author) => {
-      const turns = attributions.flatMap((one) =>
-        one.author === author && one.turn > 0 ? `${one.turn}` : [],
-      )
-      if (turns.length === 0) return authorNames[author]
-      return `${authorNames[author]}, turn${turns.length > 1 ? 's' : ''} ${listed(turns)}`
+  const nameOf = ({ author, chat }: Attribution) => chat ?? authorNames[author]
+  return [...new Set(attributions.map(nameOf))]
+    .map((name) => {
+      const turns = attributions.flatMap((one) => (nameOf(one) === name && one.turn > 0 ? `${one.turn}` : []))
+      return turns[0] ? `${name}, turn${turns.length > 1 ? 's' : ''} ${listed(turns)}` : name
     })
     .join(' · ')
 }

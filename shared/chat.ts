@@ -15,6 +15,11 @@ import { shorten } from './words.ts'
 
 /** Where a conversation stands: who answers it, and what is waiting. Its messages are in the events. */
 export interface Chat {
+  /** A session's first has none of these three. */
+  id?: string
+  name?: string
+  openedAt?: number
+  closed?: boolean
   /** `local` when left out. */
   target?: string
   activity?: ToolSummary | 'thinking' | 'writing'

@@ -40,6 +40,10 @@ export interface Checkpoint {
   turn: number
   files: Files
   change?: CheckpointChange
+  /** The chat whose turn it was, unless that was the first. */
+  chat?: string
+  /** For each further repository, by its session, the checkpoint that goes with this one. */
+  parts?: Record<string, string | undefined>
   /** A blob in the checkpoint store that lists the paths this checkpoint does not cover. */
   uncoveredBlob: string
 }

@@ -10,11 +10,11 @@ import type { Merged, PullRequestStatus, Unstacked } from './landing.ts'
 import type { ContextUse, Effort, Exchange } from './local-agent.ts'
 import type { AuditEntry, Blocked, Level, Opening, Permit, Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
-import type { ChangeTotals, Decision, ReviewComment } from './review.ts'
+import type { ChangeTotals, Decision, PartTotals, ReviewComment } from './review.ts'
 import type { Usage } from './spending.ts'
+import type { ApprovedSplit, SplitTask } from './split.ts'
 import type { AgentOffer, Containment, PastMessage, Plan } from './target.ts'
-import type { TryOut } from './workspace.ts'
-import type { Progress, Readiness, Seed } from './worktree.ts'
+import type { BuiltOn, Progress, Readiness, Seed, TryOut } from './worktree.ts'
 
 export interface Message {
   id: string
@@ -59,6 +59,8 @@ export type ApprovalRequest =
   | { kind: 'server'; server: string; definition: string }
   /** Whether a cloud agent may be given work that is only on this machine. */
   | { kind: 'push'; branch: string; destination: string }
+  /** Whether to start these as sessions of their own. */
+  | { kind: 'split'; title: string; tasks: SplitTask[] }
   | Form
 
 export interface Approval {
@@ -93,6 +95,7 @@ export type ToolKind =
   | 'recall'
   | 'insight'
   | 'subagent'
+  | 'split'
   | 'web'
   | 'skill'
   | 'diagnose'
@@ -176,6 +179,14 @@ export interface SessionOrigin {
   choices?: Record<string, string>
   /** Commands run in the repository's Dev Container. */
   container?: boolean
+  /** It is a further repository of that session, and has a workspace but no agent. */
+  partOf?: string
+  /** The tasks that were split from one piece of work. */
+  group?: { id: string; title: string; position: number }
+  /** The session whose agent started it, and whose permissions and spending cap bound it. */
+  parentId?: string
+  /** It starts from that session's files: once that has finished, unless it is to do so `now`. */
+  startsFrom?: { id: string; now?: boolean }
   /** Shared by the attempts at one task. */
   attempts?: string
   /** It exists only to run checks on other sessions' combined work. */
@@ -344,9 +355,32 @@ export type SessionEvent =
   | { type: 'secrets.found'; paths: string[] }
   | { type: 'checkout.applied'; tree: string }
   | { type: 'checkout.tried'; trying?: TryOut }
+  | {
+      type: 'chat.opened'
+      chatId: string
+      name: string
+      picks: Pick<SessionOrigin, 'target' | 'model' | 'choices'>
+    }
+  /** It is that chat's turn. What follows is its own, unless it names another. */
+  | { type: 'chat.switched'; chatId: string; name: string }
+  | { type: 'chat.closed'; chatId: string }
+  | { type: 'repository.added'; partId: string }
+  | { type: 'split.approved'; split: ApprovedSplit }
+  | { type: 'split.started'; problem?: Problem }
+  /** What it was to start from has finished, or has gone. */
+  | {
+      type: 'wait.ended'
+      start?: Pick<SessionOrigin, 'baseRef' | 'baseCommit' | 'seed'> & { builtOn?: BuiltOn }
+    }
+  /** The session that it is part of has sent that many messages. */
+  | { type: 'turn.counted'; turn: number }
+  | { type: 'parts.counted'; totals: PartTotals }
   | { type: 'branch.pushed'; commit: string; tree: string; acceptedOnly?: boolean }
   | { type: 'pull-request.saved'; pullRequest: PullRequest }
 
 export type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>
 
-export type LoggedEvent<Event = SessionEvent> = Event & { seq: number; at: number }
+/** `chat` is left out for a session's first. */
+export type Addressed<Event = SessionEvent> = Event & { chat?: string }
+
+export type LoggedEvent<Event = SessionEvent> = Addressed<Event> & { seq: number; at: number }

@@ -68,7 +68,7 @@ export interface ContextUse {
 export interface Exchange {
   id: string
   model: string
-  purpose: 'step' | 'subagent' | 'summary' | 'embedding' | 'draft' | 'editor' | 'review' | 'title'
+  purpose: 'step' | 'subagent' | 'summary' | 'embedding' | 'draft' | 'editor' | 'review' | 'title' | 'aside'
   /** The calls of the subagents that it was made in, outermost first. */
   within?: string[]
   status?: number

@@ -189,3 +189,11 @@ export function nameGroup({ substitution }: HunkGroup): string {
   const [from, to] = [substitution.from, substitution.to].map((text) => text.trim().replace(/\s+/g, ' '))
   return !from ? `Adds ${to}` : !to ? `Removes ${from}` : `${from} → ${to}`
 }
+
+/** The changes in a session's further repositories. */
+export interface PartTotals {
+  files: number
+  added: number
+  removed: number
+  unmerged: boolean
+}

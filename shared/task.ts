@@ -2,7 +2,9 @@ import type { Chat } from './chat.ts'
 import type { EventOf, LoggedEvent, SessionOrigin, TurnOutcome } from './events.ts'
 import { hostAndPort } from './permissions.ts'
 import type { Problem } from './problem.ts'
+import type { PartTotals } from './review.ts'
 import { addSpent, addUsage, type Spent, type Usage } from './spending.ts'
+import type { ApprovedSplit } from './split.ts'
 import type { WorkspaceState } from './workspace.ts'
 
 export type SessionStatus =
@@ -16,7 +18,18 @@ export type SessionStatus =
   | 'merged'
   | 'archived'
 
-type Given = 'title' | 'permissions' | 'attempts' | 'scratch' | 'automation' | 'capDollars' | 'issue'
+type Given =
+  | 'title'
+  | 'permissions'
+  | 'attempts'
+  | 'scratch'
+  | 'automation'
+  | 'capDollars'
+  | 'issue'
+  | 'partOf'
+  | 'group'
+  | 'parentId'
+  | 'startsFrom'
 
 /** What holds for a session as a whole: its status, its permissions, its spending and its place on the board. */
 export interface Task extends Pick<SessionOrigin, Given> {
@@ -25,6 +38,11 @@ export interface Task extends Pick<SessionOrigin, Given> {
   seq: number
   createdAt: number
   pinned?: boolean
+  /** The sessions that hold its further repositories. */
+  parts?: string[]
+  inParts?: PartTotals
+  /** Set until its sessions have been started. */
+  approvedSplit?: ApprovedSplit
   /** The remote machine that has it. No event says this: the host that passes the session on adds it. */
   machine?: string
 
@@ -58,8 +76,10 @@ export function isActive({ status }: Task): boolean {
 
 export function openTask(id: string, created: LoggedEvent<EventOf<'session.created'>>): Task {
   const { seq, at, title, permissions, attempts, scratch, automation, capDollars, issue } = created
+  const { partOf, group, parentId, startsFrom } = created
   return {
     ...{ id, seq, title, permissions, attempts, scratch, automation, capDollars, issue },
+    ...{ partOf, group, parentId, startsFrom },
     status: 'queued',
     createdAt: at,
     statusSince: at,
@@ -79,7 +99,8 @@ export function reduceTask(task: Task, event: LoggedEvent, chat: Chat, workspace
   // Merged is where a session rests while the base branch has all of its files.
   const { merged, files } = workspace
   if (next.status === 'review' || next.status === 'merged')
-    next.status = merged && merged.tree === files?.canonicalTree ? 'merged' : 'review'
+    next.status =
+      merged && merged.tree === files?.canonicalTree && !next.inParts?.unmerged ? 'merged' : 'review'
   return next.status === task.status ? next : { ...next, statusSince: event.at }
 }
 
@@ -131,6 +152,16 @@ function otherChanges(task: Task, event: LoggedEvent): Partial<Task> {
   switch (event.type) {
     case 'session.renamed':
       return { title: event.title }
+    case 'repository.added':
+      return { parts: [...(task.parts ?? []), event.partId] }
+    case 'parts.counted':
+      return { inParts: event.totals }
+    case 'split.approved':
+      return { approvedSplit: event.split }
+    case 'split.started':
+      return { approvedSplit: undefined }
+    case 'wait.ended':
+      return { startsFrom: undefined }
     case 'session.pinned':
       return { pinned: event.pinned }
     case 'permissions.changed':

@@ -157,6 +157,9 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
     case 'worktree.wanted':
       items.push({ kind: 'milestone', key, text: `Goes on in a worktree, from ${event.baseRef}` })
       break
+    case 'chat.switched':
+      items.push({ kind: 'milestone', key, text: event.name })
+      break
     case 'base.merged':
       items.push({ kind: 'milestone', key, text: `Updated from ${event.from}` })
       break

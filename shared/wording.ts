@@ -4,6 +4,8 @@ import { showInvisible } from './permission-wording.ts'
 import type { Scope } from './permissions.ts'
 import { hostAndPort } from './permissions.ts'
 import type { LineRange, UncoveredPath } from './review.ts'
+import { describeTasks } from './split.ts'
+import { count } from './words.ts'
 
 export const toolVerbs: Record<ToolKind, { doing: string; done: string; failed: string }> = {
   read: { doing: 'Reading', done: 'Read', failed: 'Could not read' },
@@ -23,6 +25,7 @@ export const toolVerbs: Record<ToolKind, { doing: string; done: string; failed: 
   memory: { doing: 'Changing memory', done: 'Changed memory', failed: 'Could not change memory' },
   recall: { doing: 'Reading memory', done: 'Read memory', failed: 'Could not read memory' },
   insight: { doing: 'Recording insight', done: 'Recorded insight', failed: 'Could not record insight' },
+  split: { doing: 'Other sessions:', done: 'Other sessions:', failed: 'Other sessions failed:' },
   subagent: { doing: 'Subagent:', done: 'Subagent:', failed: 'Subagent failed:' },
   web: {
     doing: 'Searching the web for',
@@ -81,6 +84,8 @@ function wordingOf(request: ApprovalRequest): [action: string, subject: string] 
       return ['ask you something', request.question]
     case 'server':
       return [`start the MCP server ${request.server}`, request.definition]
+    case 'split':
+      return [`start ${count(request.tasks.length, 'session')}`, describeTasks(request.tasks)]
     case 'push':
       return ['push its branch', `${request.branch} to ${request.destination}`]
     case 'form':

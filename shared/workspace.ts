@@ -4,7 +4,7 @@ import type { EventOf, LoggedEvent, PullRequest, Redo, SessionOrigin, WorktreeOr
 import type { Merged, PullRequestStatus, Unstacked } from './landing.ts'
 import type { Problem } from './problem.ts'
 import type { ChangeTotals, ReviewComment } from './review.ts'
-import type { Progress, Readiness } from './worktree.ts'
+import type { BuiltOn, Progress, Readiness, TryOut } from './worktree.ts'
 
 type Given =
   | 'repositoryId'
@@ -78,22 +78,9 @@ export interface WorkspaceState extends Pick<SessionOrigin, Given> {
   /** What was last applied to the checkout. */
   appliedTree?: string
   trying?: TryOut
+  builtOn?: BuiltOn
   /** Files were restored after that, so they may lack what has landed without meaning to take it back. */
   restoredSinceMerge?: boolean
-}
-
-/** A session's files are shown in the user's checkout. The trees hold only the paths that this has touched. */
-export interface TryOut {
-  /** Lists those paths. */
-  pathsBlob: string
-  /** The bytes that the user had there, and that go back. */
-  originalTree: string
-  /** The bytes that were left there. */
-  writtenTree: string
-  /** The session's files that those show. */
-  shownTree: string
-  /** Set during a write. What the files are to become, as git would commit them. */
-  nextTree?: string
 }
 
 /** Where the session's files are. */
@@ -234,6 +221,10 @@ function changesFrom(workspace: WorkspaceState, event: LoggedEvent): Partial<Wor
       return { appliedTree: event.tree }
     case 'checkout.tried':
       return { trying: event.trying }
+    case 'wait.ended':
+      return event.start ? { ...event.start, fetchesBase: undefined } : {}
+    case 'turn.counted':
+      return { turn: event.turn }
     case 'branch.pushed':
       return {
         pushedCommit: event.commit,

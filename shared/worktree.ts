@@ -67,3 +67,23 @@ export interface DiskUse {
 export const worktreeOpeners = ['editor', 'terminal', 'files'] as const
 
 export type WorktreeOpener = (typeof worktreeOpeners)[number]
+
+/** A session's files are shown in the user's checkout. The trees hold only the paths that this has touched. */
+export interface TryOut {
+  /** Lists those paths. */
+  pathsBlob: string
+  /** The bytes that the user had there, and that go back. */
+  originalTree: string
+  /** The bytes that were left there. */
+  writtenTree: string
+  /** The session's files that those show. */
+  shownTree: string
+  /** Set during a write. What the files are to become, as git would commit them. */
+  nextTree?: string
+}
+
+/** The session whose result it started from, and that result. */
+export interface BuiltOn {
+  id: string
+  tree: string
+}

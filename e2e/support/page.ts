@@ -118,7 +118,14 @@ export async function expectAccessibleDialog(page) {
   await expectAccessible(page)
 }
 
-const RARE_PICKERS = ['Reasoning effort', 'Tool', 'Issue or pull request', 'Conversation']
+const RARE_PICKERS = [
+  'Folder',
+  'Further repositories',
+  'Reasoning effort',
+  'Tool',
+  'Issue or pull request',
+  'Conversation',
+]
 
 export async function choose(page, picker, option) {
   if (RARE_PICKERS.includes(picker)) await showOptions(page)

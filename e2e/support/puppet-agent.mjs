@@ -63,6 +63,7 @@ const handlers = {
   initialize: () => ({
     protocolVersion: 1,
     agentCapabilities: {
+      mcpCapabilities: { http: process.argv.includes('--mcp') },
       loadSession: !process.argv.includes('--forgetful'),
       promptCapabilities: { image: true },
     },

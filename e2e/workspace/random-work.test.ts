@@ -60,9 +60,14 @@ function scriptFor(index, old, fresh) {
   return steps.join(' && ')
 }
 
+const isUsers = (line) => /^(staged|untracked)\.txt /.test(line)
+
 function listing(worktree) {
   return readdirSync(worktree, { recursive: true, withFileTypes: true })
-    .filter((entry) => !entry.isDirectory() && !entry.name.startsWith('.git'))
+    .filter(
+      (entry) =>
+        !entry.isDirectory() && !/(^|\/)\.git/.test(relative(worktree, join(entry.parentPath, entry.name))),
+    )
     .map((entry) => {
       const path = join(entry.parentPath, entry.name)
       const content = entry.isSymbolicLink()
@@ -97,8 +102,10 @@ class Run {
   shell = (cwd, script) =>
     execFileSync('bash', ['--norc', '-c', script], { cwd, env: this.world.env, stdio: 'pipe' })
 
-  async start(unusual) {
+  /** `place` is a worktree, the user's checkout, or the second of a session's two repositories. */
+  async start(unusual, place) {
     const { world } = this
+    this.place = place
     if (unusual) world.env.GIT_DEFAULT_HASH = 'sha256'
     world.installLfs()
     const files = kinds.map((_, index) => this.newFile(index))
@@ -109,19 +116,34 @@ class Run {
     world.git(this.repository, 'stash', '-q')
     write(this.repository, { 'staged.txt': 'staged\n' })
     world.git(this.repository, 'add', 'staged.txt')
-    write(this.repository, { 'plain.txt': 'edited\n', 'untracked.txt': 'untracked\n' })
+    write(this.repository, { 'untracked.txt': 'untracked\n' })
+    const plain = files.findIndex(({ name }) => name === 'plain.txt')
+    const edited = this.changed(plain, files[plain], [3, 0, 1])
+    this.shell(this.repository, scriptFor(plain, files[plain], edited))
+    if (place === 'checkout') files[plain] = edited
     for (const setting of Object.entries(unusual ? unusualSettings : {}))
       world.git(this.repository, 'config', '--global', ...setting)
     this.untouched = this.checkout()
-    this.session = await world.session(this.repository, [])
-    this.state = { working: files, accepted: files, head: this.tip() }
+    if (place === 'second repository') {
+      const { client } = await world.api()
+      const { id: repositoryId } = await client.repositories.add({ path: this.repository })
+      await client.repositories.setTrust({ repositoryId, trusted: true })
+      this.whole = await world.session(world.repository({ turn: '' }, 'first'), [], { also: [repositoryId] })
+      this.session = await world.get(this.whole.parts[0])
+    } else
+      this.session = this.whole = await world.session(this.repository, [], {
+        inCheckout: place === 'checkout',
+      })
+    this.folder = this.session.checkout ?? this.session.worktree
+    this.state = { working: files, accepted: files, head: this.tip(), turn: '' }
     await this.check(this.state)
   }
 
-  tip = () => this.world.git(this.repository, 'rev-parse', this.session.branch)
+  tip = () =>
+    this.world.git(this.repository, 'rev-parse', this.session.checkout ? 'HEAD' : this.session.branch)
 
   checkout = () => [
-    listing(this.repository).filter((line) => !line.startsWith('.git/')),
+    listing(this.repository).filter((line) => this.place !== 'checkout' || isUsers(line)),
     readFileSync(join(this.repository, '.git/index'), 'latin1'),
     ...['.git/config', '.git/HEAD'].map((file) => read(this.repository, file)),
     read(this.world.home, '.gitconfig'),
@@ -129,17 +151,46 @@ class Run {
   ]
 
   call = async (domain, name, input) =>
-    (await this.world.api()).client[domain][name]({ id: this.session.id, ...input })
+    (await this.world.api()).client[domain][name]({
+      id: domain === 'review' ? this.session.id : this.whole.id,
+      ...input,
+    })
 
   set(changes) {
     this.state = { ...this.state, ...changes }
   }
 
   async agent(step) {
-    expect((await this.world.reply(this.session.id, [step])).status).toBe('review')
+    expect((await this.world.reply(this.whole.id, [step])).status).toBe('review')
     expect(this.world.model.results().at(-1)).toMatch(/(Edited .*\.|\[Exit status 0\.\])$/s)
     this.redo = []
     this.deletedByHand.clear()
+  }
+
+  /** With two repositories, some commands also write in the first. */
+  async command(script, isBoth) {
+    const turn = isBoth && this.whole.parts ? `${this.lines(1)}` : undefined
+    await this.agent(run(`${turn ? `printf ${turn} > turn && ` : ''}cd ${quote(this.folder)} && ${script}`))
+    if (turn) this.set({ turn })
+  }
+
+  /** In the checkout no restore takes a hand edit back, so every earlier state gains it. False if the model cannot say how. */
+  addToHistory(index, file, fresh) {
+    const slot =
+      file && fresh && isText(index) ? fresh.slots.findIndex((lines, at) => lines !== file.slots[at]) : -1
+    const states = [this.state, ...this.checkpoints.values(), ...this.redo.map(([state]) => state)]
+    const agrees = (other) => other?.name === file.name && `${other.slots[slot]}` === `${file.slots[slot]}`
+    if (
+      slot === -1 ||
+      !states.every(({ working, accepted }) => agrees(working[index]) && agrees(accepted[index]))
+    )
+      return false
+    const gain = (side) =>
+      side.with(index, { ...side[index], slots: side[index].slots.with(slot, fresh.slots[slot]) })
+    const withEdit = (state) => ({ ...state, working: gain(state.working), accepted: gain(state.accepted) })
+    this.checkpoints = new Map([...this.checkpoints].map(([id, state]) => [id, withEdit(state)]))
+    this.redo = this.redo.map(([state, part]) => [withEdit(state), part])
+    return true
   }
 
   /** The file with one thing about it changed. */
@@ -159,7 +210,8 @@ class Run {
         this.checkpoints.set(id, kind === 'step' && (by !== 'user' || byHand) ? this.state : before)
     }
     const { working, accepted, head } = this.state
-    expect(listing(this.session.worktree)).toEqual(listingOf(working))
+    expect(listing(this.folder).filter((line) => !isUsers(line))).toEqual(listingOf(working))
+    if (this.whole.parts) expect(read(this.whole.worktree, 'turn')).toBe(this.state.turn)
     const { files } = await this.call('review', 'changes', { scope: 'unreviewed' })
     const pending = working.flatMap((file, index) => {
       const { length } = hunksBetween(index, accepted[index], file)
@@ -206,7 +258,7 @@ const operations = {
     if (!file || !isText(index)) return false
     const lines = now.lines(1 + (size % 2))
     const spell = (some) => [anchor(index, slot % SLOTS), ...some, ''].join('\n')
-    await now.agent(edit(file.name, spell(file.slots[slot % SLOTS]), spell(lines)))
+    await now.agent(edit(join(now.folder, file.name), spell(file.slots[slot % SLOTS]), spell(lines)))
     now.set({
       working: now.state.working.with(index, { ...file, slots: file.slots.with(slot % SLOTS, lines) }),
     })
@@ -214,7 +266,7 @@ const operations = {
   async shellEdit(now, index, numbers) {
     const file = now.state.working[index]
     const fresh = now.changed(index, file, numbers)
-    await now.agent(run(scriptFor(index, file, fresh)))
+    await now.command(scriptFor(index, file, fresh), numbers[2] % 2)
     now.set({ working: now.state.working.with(index, fresh) })
   },
   handEdit(now, index, numbers) {
@@ -229,15 +281,18 @@ const operations = {
       if (slot !== -1) merged = { ...accepted, slots: accepted.slots.with(slot, fresh.slots[slot]) }
     }
     if (!file && (accepted || now.deletedByHand.has(index))) return false
+    if (now.place === 'checkout' && !now.addToHistory(index, file, fresh)) return false
     if (!fresh) now.deletedByHand.add(index)
-    now.shell(now.session.worktree, scriptFor(index, file, fresh))
+    now.shell(now.folder, scriptFor(index, file, fresh))
     now.set({
       working: now.state.working.with(index, fresh),
       accepted: now.state.accepted.with(index, merged),
     })
   },
   async commit(now) {
-    await now.agent(run('git add -A && git commit -q --allow-empty --no-verify -m Work'))
+    // There the branch is the user's.
+    if (now.place === 'checkout') return false
+    await now.command('git add -A && git commit -q --allow-empty --no-verify -m Work')
     now.set({ head: now.tip() })
   },
   accept: (now, index, numbers) => decide(now, 'accept', index, numbers),
@@ -263,7 +318,7 @@ const operations = {
     await now.call('worktrees', 'archive')
     now.world.collectGarbage(now.repository)
     await now.call('worktrees', 'unarchive')
-    expect((await now.world.settled(now.session.id)).status).toBe('review')
+    expect((await now.world.settled(now.whole.id)).status).toBe('review')
   },
 }
 
@@ -282,17 +337,23 @@ const weights = {
 }
 const names = Object.entries(weights).flatMap(([name, weight]) => Array(weight).fill(name))
 
-test.for(seeds)(
-  `${PER_SESSION} random operations keep every byte, seed %i`,
+const places = ['checkout', 'second repository']
+
+// Every seed runs in a worktree, and in turn in each of the other places, with and without the unusual settings.
+test.for([
+  ...seeds.map((seed) => [seed, 'worktree']),
+  ...seeds.map((seed) => [seed, places[(seed >> 1) % 2]]),
+])(
+  `${PER_SESSION} random operations keep every byte, seed %i, in a %s`,
   { timeout: 600_000 },
-  async (seed, { world }) => {
+  async ([seed, place], { world }) => {
     const number = fc.nat(100_000)
     const drawn = await fc.sample(fc.noBias(fc.tuple(number, number, number, number, number)), {
       seed,
       numRuns: PER_SESSION * 5,
     })
     const now = new Run(world)
-    await now.start(seed % 2 === 0)
+    await now.start(seed % 2 === 0, place)
     const done = []
     for (const [pick, file, ...numbers] of drawn) {
       const [name, before] = [names[pick % names.length], now.state]

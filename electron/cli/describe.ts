@@ -3,6 +3,7 @@
 import { authorNames } from '#shared/author.ts'
 import { capabilitiesOf } from '#shared/capabilities.ts'
 import { givingUpOf, targetOf } from '#shared/chat.ts'
+import { chatNameOf, chatsOf } from '#shared/chats.ts'
 import type { RestoreStep } from '#shared/checkpoint.ts'
 import type { Approval } from '#shared/events.ts'
 import type { Form } from '#shared/form.ts'
@@ -38,6 +39,15 @@ export function sessionJson(session: Session) {
     worktree: isInCheckout ? '' : worktree,
     checkout,
     folder,
+    chats:
+      session.otherChats &&
+      chatsOf(session).flatMap((chat) =>
+        chat.closed ? [] : { name: chatNameOf(chat), target: targetOf(chat) },
+      ),
+    parts: session.parts,
+    group: session.group,
+    after: session.startsFrom?.id ?? session.workspace.builtOn?.id,
+    parent: session.parentId,
     base,
     model,
     port,
@@ -76,6 +86,16 @@ export function describeSession(session: Session): Outcome {
         ]),
   ]
   if (folder) rows.push(['Folder', folder])
+  if (session.parts) rows.push(['Also in', `${listed(session.parts)}, one id for each further repository`])
+  if (session.otherChats)
+    rows.push([
+      'Chats',
+      listed(
+        chatsOf(session).flatMap((chat) => (chat.closed ? [] : chatNameOf(chat))),
+        8,
+      ),
+    ])
+  if (session.startsFrom) rows.push(['Waits for', session.startsFrom.id])
   if (session.machine) rows.push(['Machine', session.machine])
   if (session.permissions && session.permissions !== 'default')
     rows.push(['Level', levelWords[session.permissions].name])

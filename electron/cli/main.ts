@@ -2,12 +2,14 @@
 import { Command, CommanderError } from 'commander'
 import { toProblem } from '#shared/problem.ts'
 import { version } from '../discovery/installation.ts'
+import { addRepository } from './commands/add-repository.ts'
 import { approve, deny } from './commands/answer.ts'
 import { archive, unarchive } from './commands/archive.ts'
 import { attempts, keep } from './commands/attempts.ts'
 import { audit } from './commands/audit.ts'
 import { automate, automations } from './commands/automations.ts'
 import { changes, diff } from './commands/changes.ts'
+import { aside, chat } from './commands/chats.ts'
 import { checkpoints } from './commands/checkpoints.ts'
 import { checks, fix } from './commands/checks.ts'
 import { clone } from './commands/clone.ts'
@@ -44,6 +46,7 @@ import { send } from './commands/send.ts'
 import { serve } from './commands/serve.ts'
 import { show } from './commands/show.ts'
 import { shutdown } from './commands/shutdown.ts'
+import { split } from './commands/split.ts'
 import { stop } from './commands/stop.ts'
 import { install, login, targets } from './commands/targets.ts'
 import { trust } from './commands/trust.ts'
@@ -67,7 +70,23 @@ const program: Command = new Command('coppice')
   .action(open)
 
 const groups = {
-  Sessions: [run, send, retry, approve, deny, stop, list, show, plan, implement, cost],
+  Sessions: [
+    run,
+    send,
+    chat,
+    aside,
+    split,
+    addRepository,
+    retry,
+    approve,
+    deny,
+    stop,
+    list,
+    show,
+    plan,
+    implement,
+    cost,
+  ],
   'The board': [search, rename, pin, unpin, exportSession],
   'Review and checkpoints': [
     changes,

@@ -19,7 +19,7 @@ export interface RepositoryOptions {
 /** A path on another machine has nothing to do with the folder that the user is in. */
 export const pathOn = (machine: string | undefined, typed: string) => (machine ? typed : resolve(typed))
 
-const another = (value: string, earlier: string[] = []) => [...earlier, value]
+export const another = (value: string, earlier: string[] = []) => [...earlier, value]
 
 export const withNeeds = (command: Command) =>
   command

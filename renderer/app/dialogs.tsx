@@ -11,10 +11,12 @@ import { CommitMessageDialog } from '../features/delivery/commit-message-dialog.
 import { MergeDialog } from '../features/delivery/merge-dialog.tsx'
 import { PullRequestDialog } from '../features/delivery/pull-request-dialog.tsx'
 import { MergePullRequestDialog } from '../features/delivery/pull-request-status.tsx'
+import { PullRequestsDialog } from '../features/delivery/pull-requests-dialog.tsx'
 import { SuggestionsDialog } from '../features/editor/suggestions-dialog.tsx'
 import { QuickOpen } from '../features/files/quick-open.tsx'
 import { LandDialog } from '../features/landing/land-dialog.tsx'
 import { ClearMemoryDialog, MemoryFileDialog } from '../features/memory/memory-dialogs.tsx'
+import { AddPartDialog } from '../features/parts/add-part.tsx'
 import { LevelWarningDialog } from '../features/permissions/level-picker.tsx'
 import { InstallSandboxDialog, WaiveSandboxDialog } from '../features/permissions/sandbox-dialogs.tsx'
 import { AddMachineDialog } from '../features/remotes/machines.tsx'
@@ -25,6 +27,7 @@ import { DefaultModelDialog } from '../features/setup/default-model-dialog.tsx'
 import { AddRepositoryDialog, TrustDialog } from '../features/setup/repository-dialogs.tsx'
 import { EndTourDialog } from '../features/setup/tour.tsx'
 import { ProfileDialog } from '../features/spending/profile-dialog.tsx'
+import { SplitDialog } from '../features/split/split-dialog.tsx'
 import { AddAgentDialog, InstallAgentDialog, SignInDialog } from '../features/targets/agent-dialogs.tsx'
 import { ArchiveDialog } from '../features/worktrees/archive.tsx'
 import { DeleteDialog } from '../features/worktrees/delete-dialog.tsx'
@@ -80,6 +83,12 @@ export function Dialogs() {
       return <EndTourDialog />
     case 'pull-request':
       return session && <PullRequestDialog session={session} />
+    case 'pull-requests':
+      return session && <PullRequestsDialog session={session} />
+    case 'add-part':
+      return session && <AddPartDialog session={session} />
+    case 'split':
+      return <SplitDialog {...dialog} />
     case 'merge':
       return session && <MergeDialog session={session} />
     case 'merge-pull-request':

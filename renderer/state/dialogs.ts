@@ -6,6 +6,7 @@ import type { Kind } from '#shared/customization.ts'
 import type { MemoryOwner } from '#shared/memory.ts'
 import type { Level } from '#shared/permissions.ts'
 import type { Problem } from '#shared/problem.ts'
+import type { SplitTask } from '#shared/split.ts'
 import type { ArchivePlan } from '#shared/worktree.ts'
 
 export interface FileToOpen {
@@ -45,9 +46,17 @@ export type OpenDialog =
         | 'locate'
         | 'waive-sandbox'
         | 'rename'
+        | 'pull-requests'
+        | 'add-part'
         | 'quick-open'
         | 'commit-message'
       sessionId: string
+    }
+  | {
+      name: 'split'
+      title: string
+      tasks: SplitTask[]
+      start(title: string, tasks: SplitTask[]): Promise<unknown>
     }
   | { name: 'request'; sessionId: string; approvalId: string }
   | { name: 'archive'; sessionId: string; plan: ArchivePlan }

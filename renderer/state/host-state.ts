@@ -8,6 +8,7 @@ import type { Repository } from '#shared/contract/repositories.ts'
 import type { RepositoryPolicy } from '#shared/permissions.ts'
 import type { Problem } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { withParts } from '#shared/session.ts'
 import { LOCAL } from '#shared/target.ts'
 
 /** The page's copy of what the host knows. It stays on screen while the connection is down. */
@@ -111,7 +112,20 @@ export function useTargetName(id: string): string {
 /** Pinned ones first, and then the newest. */
 export function useSessions({ archived = false } = {}): Session[] {
   const sessions = useHost((state) => state.sessions)
-  return Object.values(sessions ?? {})
-    .filter(({ status }) => archived === (status === 'archived'))
-    .sort((a, b) => Number(b.pinned ?? false) - Number(a.pinned ?? false) || b.createdAt - a.createdAt)
+  const all = Object.values(sessions ?? {})
+  // The tasks of a group stand together, in their own order.
+  const groupStarts = new Map(all.flatMap(({ group, createdAt }) => (group ? [[group.id, createdAt]] : [])))
+  const startOf = ({ group, createdAt }: Session) => (group && groupStarts.get(group.id)) || createdAt
+  return all
+    .filter(({ status, partOf }) => !partOf && archived === (status === 'archived'))
+    .sort(
+      (a, b) =>
+        Number(b.pinned ?? false) - Number(a.pinned ?? false) ||
+        startOf(b) - startOf(a) ||
+        a.createdAt - b.createdAt,
+    )
 }
+
+/** The session, and then its further repositories. */
+export const useParts = (session: Session): Session[] =>
+  useHost(useShallow(({ sessions }) => withParts({ find: (id) => sessions?.[id] }, session)))

@@ -1,5 +1,6 @@
 import { create } from 'zustand'
 import type { Scope } from '#shared/review.ts'
+import { useHost } from './host-state.ts'
 import { links, navigate, routeOf } from './route.ts'
 
 /** What a session's right-hand pane shows. It lasts while the page is open. */
@@ -15,6 +16,9 @@ interface WorkView {
   /** When the user last asked to search the files. */
   searchFocus?: number
   terminalId?: string
+  /** Which of its chats is shown, and which of its repositories, by that one's session. */
+  chat?: string
+  part?: string
   /** When the user last asked to type in it. */
   terminalFocus?: number
 }
@@ -27,6 +31,11 @@ export const useWorkView = (sessionId: string) => useViews((views) => views[sess
 
 export function setWorkView(sessionId: string, change: Partial<WorkView>): void {
   useViews.setState((views) => ({ [sessionId]: { ...(views[sessionId] ?? initial), ...change } }))
+  const whole = useHost.getState().sessions?.[sessionId]?.partOf
+  if (change.tab)
+    useViews.setState((views) =>
+      whole ? { [whole]: { ...(views[whole] ?? initial), tab: change.tab as string, part: sessionId } } : {},
+    )
   // Side by side there is no room for it.
   if (change.tab && routeOf(location.hash).sideBySide) navigate(links.session(sessionId))
 }

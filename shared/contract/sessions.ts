@@ -6,8 +6,9 @@ import { exportFormats } from '../export.ts'
 import { efforts } from '../local-agent.ts'
 import { levels, scopes } from '../permissions.ts'
 import type { Session } from '../session.ts'
+import { taskList } from '../split.ts'
 import { type Image, imageTypes } from '../target.ts'
-import { ofSession } from './common.ts'
+import { ofChat, ofSession } from './common.ts'
 import {
   byRepository,
   bySession,
@@ -18,6 +19,8 @@ import {
   sessionEvents,
   sessionList,
 } from './routes.ts'
+
+export const MOST_PARTS = 5
 
 const images = z
   .array(
@@ -45,6 +48,8 @@ export const newSession = z.object({
   branch: z.string().min(1).optional(),
   /** Work in the user's checkout, with no worktree. */
   inCheckout: z.boolean().optional(),
+  /** Further repositories, by their ids. It gets a worktree of each. */
+  also: z.array(z.string()).max(MOST_PARTS).optional(),
   /** A subfolder of the repository. */
   folder: z.string().optional(),
   /** A model may then give the branch a better name. Not for a script, which may have read the first. */
@@ -87,7 +92,7 @@ const answer = ofSession.extend({
 
 export type Answer = z.infer<typeof answer>
 
-const reply = ofSession.extend({
+const reply = ofChat.extend({
   /** May be empty if there are comments. */
   text: z.string(),
   model: z.string().optional(),
@@ -98,6 +103,23 @@ const reply = ofSession.extend({
 })
 
 export type Reply = z.infer<typeof reply>
+
+const newChat = ofSession.extend({
+  name: z.string().trim().max(40, "A chat's name has at most 40 characters.").optional(),
+  target: z.string().optional(),
+  model: z.string().optional(),
+})
+
+export type NewChat = z.infer<typeof newChat>
+
+const split = newSession.omit({ task: true, from: true, branch: true, inCheckout: true, also: true }).extend({
+  title: z.string().trim().min(1, 'The tasks need a name as a whole.'),
+  tasks: taskList,
+  /** The session whose plan is split. The tasks get that plan, and start from its files. */
+  planOf: z.string().optional(),
+})
+
+export type Split = z.infer<typeof split>
 
 export type SearchHit = Pick<Session, 'id' | 'title' | 'status'> & { excerpt: string }
 
@@ -116,7 +138,7 @@ export const sessions = {
   /** Starts a turn, or queues the message behind the one that is running. Unsent review comments go with it. */
   send: bySession.input(reply).output(session),
   /** The text of the user's latest message, if there is one. */
-  lastMessage: bySession.input(ofSession).output(type<string | undefined>()),
+  lastMessage: bySession.input(ofChat).output(type<string | undefined>()),
   withdraw: bySession.input(ofSession.extend({ messageId: z.string() })).output(session),
   /** Makes a queued message steer. */
   steer: bySession.input(ofSession.extend({ messageId: z.string() })).output(session),
@@ -136,6 +158,16 @@ export const sessions = {
     )
     .output(session),
   renameBranch: bySession.input(ofSession.extend({ branch: z.string().trim() })).output(session),
+  /** Another chat on the same files. Returns its id. */
+  openChat: bySession.input(newChat).output(type<string>()),
+  closeChat: bySession.input(ofSession.extend({ chat: z.string() })).output(session),
+  /** Answers from the conversation, which it does not join. */
+  askAside: bySession
+    .input(ofChat.extend({ text: z.string().trim().min(1, 'Type a question.') }))
+    .output(type<string>()),
+  /** Gives it a worktree of another repository too, from its next turn on. */
+  addRepository: bySession.input(ofSession.extend({ repositoryId: z.string() })).output(session),
+  split: byRepository.input(split).output(sessionList),
   pin: bySession.input(ofSession.extend({ pinned: z.boolean() })).output(session),
   search: gathered.input(z.object({ query: z.string() })).output(type<SearchHit[]>()),
   export: bySession.input(ofSession.extend({ format: z.enum(exportFormats) })).output(type<string>()),

@@ -2,7 +2,7 @@ import { type } from '@orpc/contract'
 import { z } from 'zod'
 import type { AgentOffer, PastConversation } from '../target.ts'
 import type { TerminalInfo } from '../terminal.ts'
-import { ofSession } from './common.ts'
+import { ofChat } from './common.ts'
 import { byRepository, bySession, bySessionOrRepository, onPicked, session } from './routes.ts'
 
 export const targetId = z
@@ -11,7 +11,7 @@ export const targetId = z
 
 const ofTarget = z.object({ target: z.string() })
 
-const handoff = ofSession.extend({
+const handoff = ofChat.extend({
   target: z.string(),
   /** `PROVIDER/ID` for Local, and otherwise one of the agent's own. */
   model: z.string().optional(),
@@ -33,7 +33,7 @@ export const targets = {
   offer: bySessionOrRepository
     .input(ofTarget.extend({ id: z.string().optional(), repositoryId: z.string().optional() }))
     .output(type<AgentOffer>()),
-  choose: bySession.input(ofSession.extend({ option: z.string(), value: z.string() })).output(session),
+  choose: bySession.input(ofChat.extend({ option: z.string(), value: z.string() })).output(session),
   handOff: bySession.input(handoff).output(session),
   /** Those that were held in the repository's checkout, newest first. */
   conversations: byRepository

@@ -2,6 +2,7 @@ import { Command, Option } from 'commander'
 import type { Scope } from '#shared/review.ts'
 import { withHost } from '../action.ts'
 import { describeChanges } from '../describe-changes.ts'
+import { listInEach } from '../parts.ts'
 
 interface ScopeOptions {
   scope?: Scope
@@ -27,12 +28,14 @@ const inScope = (name: string, description: string) =>
     })
 
 export const changes = inScope('changes', "list the session's changed files").action(
-  withHost<ScopeOptions>(async ({ client, id, options }) =>
-    describeChanges(
-      await client.review.changes({ id, scope: scopeOf(options) }),
-      options.scope !== 'turn' && !options.to,
-    ),
-  ),
+  withHost<ScopeOptions>(({ client, id: whole, options }) => {
+    const list = async (id: string) =>
+      describeChanges(
+        await client.review.changes({ id, scope: scopeOf(options) }),
+        options.scope !== 'turn' && !options.to,
+      )
+    return options.to ? list(whole) : listInEach(client, whole, list)
+  }),
 )
 
 export const diff = inScope('diff', "print the session's changes as a patch").action(

@@ -2,8 +2,10 @@ import { isAbsolute, normalize, relative } from 'node:path'
 import { Command, Option } from 'commander'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Verdict } from '#shared/review.ts'
+import { rootOf } from '#shared/workspace.ts'
 import { wholeNumber, withHost } from '../action.ts'
 import { describeChanges } from '../describe-changes.ts'
+import { listInEach } from '../parts.ts'
 
 function decideCommand(verdict: Verdict): Command {
   return new Command(verdict)
@@ -19,18 +21,23 @@ function decideCommand(verdict: Verdict): Command {
     })
     .action(
       withHost<{ hunk?: number; group?: string; unknown?: 'reject' | 'keep' }>(
-        async ({ client, id, args: [, typed], options }) => {
-          const { worktree } = (await client.sessions.get({ id })).workspace
+        async ({ client, id: whole, args: [, typed], options }) => {
+          const worktree = rootOf((await client.sessions.get({ id: whole })).workspace)
           const path = typed && (isAbsolute(typed) ? relative(worktree, typed) : normalize(typed))
-          const { changes } = await client.review.decide({ id, verdict, path, ...options }).catch((error) => {
-            if (error.code !== 'unknown-author') throw error
-            throw new CoppiceError(
-              error.code,
-              `${error.message} Add --unknown keep or --unknown reject.`,
-              error.detail,
-            )
-          })
-          return describeChanges(changes)
+          async function decide(id: string) {
+            const { changes } = await client.review
+              .decide({ id, verdict, path, ...options })
+              .catch((error) => {
+                if (error.code !== 'unknown-author') throw error
+                throw new CoppiceError(
+                  error.code,
+                  `${error.message} Add --unknown keep or --unknown reject.`,
+                  error.detail,
+                )
+              })
+            return describeChanges(changes)
+          }
+          return path || options.group ? decide(whole) : listInEach(client, whole, decide)
         },
       ),
     )

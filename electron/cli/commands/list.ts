@@ -7,7 +7,9 @@ export const list = new Command('list').description('list the sessions, oldest f
   withHost(async ({ client, options: { on } }) => {
     for (const { name, problem } of await client.remotes.list())
       if (problem && (on ?? name) === name) process.stderr.write(`${inert(problem.message)}\n`)
-    const sessions = (await client.sessions.list()).filter(({ machine }) => !on || machine === on)
+    const sessions = (await client.sessions.list()).filter(
+      ({ machine, partOf }) => !partOf && (!on || machine === on),
+    )
     const rows = sessions.map(({ id, status, title, machine, workspace: { branch } }) => [
       id,
       status,

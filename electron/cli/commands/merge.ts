@@ -7,6 +7,7 @@ import { withHost } from '../action.ts'
 import { afterPlan, keepCommitsOption, noVerifyOption, withPlanOptions } from '../deliver.ts'
 import { follow } from '../follow.ts'
 import { detachOption } from '../options.ts'
+import { deliverEach } from '../parts.ts'
 
 export const merge = withPlanOptions(new Command('merge'))
   .description('land the work on the local base branch')
@@ -17,14 +18,16 @@ export const merge = withPlanOptions(new Command('merge'))
   .addOption(noVerifyOption())
   .action(
     withHost<Omit<MergeRequest, 'id'> & { verify: boolean; dryRun?: boolean }>(
-      ({ client, id, options: { verify, ...given } }) =>
-        afterPlan(client, { id, ...given, route: 'merge' }, async (tree) => {
-          const { commit } = await client.delivery.merge({ id, ...given, tree, skipHooks: !verify })
-          return {
-            json: { commit },
-            text: `Merged into ${(await client.sessions.get({ id })).workspace.merged?.into}, as ${commit}.`,
-          }
-        }),
+      ({ client, id: whole, options: { verify, ...given } }) =>
+        deliverEach(client, whole, (id) =>
+          afterPlan(client, { id, ...given, route: 'merge' }, async (tree) => {
+            const { commit } = await client.delivery.merge({ id, ...given, tree, skipHooks: !verify })
+            return {
+              json: { commit },
+              text: `Merged into ${(await client.sessions.get({ id })).workspace.merged?.into}, as ${commit}.`,
+            }
+          }),
+        ),
     ),
   )
 

@@ -15,6 +15,7 @@ import {
 import { describeSession } from '../describe.ts'
 import { follow } from '../follow.ts'
 import { detachOption } from '../options.ts'
+import { deliverEach } from '../parts.ts'
 
 export const pr = withPlanOptions(new Command('pr'))
   .description('commit, push, and open or update the pull request')
@@ -30,20 +31,22 @@ export const pr = withPlanOptions(new Command('pr'))
   .addOption(noVerifyOption())
   .action(
     withHost<Omit<Submission, 'id'> & { generate?: boolean; verify: boolean; dryRun?: boolean }>(
-      ({ client, id, options: { generate, verify, ...given } }) =>
-        afterPlan(client, { id, ...given, route: 'pull-request' }, async (tree) => {
-          const written = generate
-            ? await client.delivery.generate({ id, acceptedOnly: given.acceptedOnly })
-            : {}
-          const { url, number } = await client.delivery.submit({
-            id,
-            ...written,
-            ...given,
-            tree,
-            skipHooks: !verify,
-          })
-          return { json: { url, number }, text: url }
-        }),
+      ({ client, id: whole, options: { generate, verify, ...given } }) =>
+        deliverEach(client, whole, (id) =>
+          afterPlan(client, { id, ...given, route: 'pull-request' }, async (tree) => {
+            const written = generate
+              ? await client.delivery.generate({ id, acceptedOnly: given.acceptedOnly })
+              : {}
+            const { url, number } = await client.delivery.submit({
+              id,
+              ...written,
+              ...given,
+              tree,
+              skipHooks: !verify,
+            })
+            return { json: { url, number }, text: url }
+          }),
+        ),
     ),
   )
 

@@ -6,7 +6,7 @@ import { follow } from '../follow.ts'
 import { imageOption, readImages } from '../images.ts'
 import { warnOnFirstUse } from '../level-warning.ts'
 import { agentOption, detachOption, effortOption, levelOption, withoutOption } from '../options.ts'
-import { inRepository, repositoryOf } from '../repository.ts'
+import { another, inRepository, repositoryOf } from '../repository.ts'
 import { warnOfIgnoredSettings } from '../settings-warning.ts'
 
 interface Options {
@@ -14,6 +14,7 @@ interface Options {
   base?: string
   branch?: string
   here?: boolean
+  also?: string[]
   folder?: string
   from?: string
   target?: string
@@ -42,6 +43,7 @@ export const run = inRepository(new Command('run'))
   .argument('<task>')
   .option('--base <ref>', 'what to branch from (default: the current branch)')
   .option('--branch <name>', "the new branch's name (default: by coppice.branchPattern)")
+  .option('--also <dir>', 'another repository that the task covers', another)
   .option('--here', 'work in your checkout, with no worktree')
   .option('--folder <dir>', "the subfolder that the task is in, from the repository's root")
   .option('--no-repo', 'a question that needs no folder')
@@ -78,6 +80,11 @@ export const run = inRepository(new Command('run'))
         base,
         branch: options.branch,
         inCheckout: options.here,
+        also: await Promise.all(
+          options.also?.map((other) =>
+            repositoryOf(client, { repo: other, trust: options.trust, on: options.on }),
+          ) ?? [],
+        ),
         folder: options.folder,
         from: options.from,
         target,

@@ -9,6 +9,7 @@ export const send = new Command('send')
   .description('send a message to a session and follow it')
   .argument('<id>')
   .argument('<message>')
+  .option('--chat <name>', 'one that `coppice chat` has opened (default: the first)')
   .option('--model <model>', 'use this model from now on')
   .addOption(agentOption())
   .addOption(effortOption())
@@ -18,14 +19,17 @@ export const send = new Command('send')
   .addOption(detachOption())
   .action(
     withHost<
-      Pick<Reply, 'model' | 'agent' | 'effort' | 'steer' | 'without'> & { image?: string[]; detach?: boolean }
+      Pick<Reply, 'model' | 'agent' | 'effort' | 'steer' | 'without' | 'chat'> & {
+        image?: string[]
+        detach?: boolean
+      }
     >(async (invocation) => {
       const { client, id, args, options } = invocation
       const message = { text: args[1] ?? '', images: await readImages(options.image) }
-      const { model, agent, effort, steer, without } = options
+      const { model, agent, effort, steer, without, chat } = options
       return follow(
         invocation,
-        await client.sessions.send({ id, ...message, model, agent, effort, steer, without }),
+        await client.sessions.send({ id, ...message, model, agent, effort, steer, without, chat }),
       )
     }),
   )

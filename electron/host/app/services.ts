@@ -73,7 +73,16 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
   const authorizer = new Authorizer(log, rules, approvals)
   const network = new NetworkRequests(rules, authorizer)
   const targets = new Targets(settings, layout)
-  const execution = new Execution({ settings, rules, layout, log, review, network, logins: targets })
+  const execution = new Execution({
+    settings,
+    rules,
+    layout,
+    log,
+    workspaces,
+    review,
+    network,
+    logins: targets,
+  })
   const blocked = new BlockedReports({ log, grants, rules, execution, network })
 
   const customizations = new Customizations(settings, layout)
@@ -138,6 +147,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     settings,
     repositories,
     rules,
+    workspaces,
     execution,
     authorizer,
     network,

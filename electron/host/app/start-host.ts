@@ -16,10 +16,12 @@ import { openLog } from '../base/store/log.ts'
 import { keepCopies, saveCopy } from '../base/store/session-copies.ts'
 import { followCloudPushes } from '../delivery/cloud/follow-pushes.ts'
 import { removeScratchSessions } from '../delivery/landing/scratch.ts'
+import { startApprovedSplits } from '../delivery/landing/split.ts'
 import { finishInterruptedMerges } from '../delivery/merged.ts'
 import { removePlaceholders } from '../runtime/execution/borrowed-checkout.ts'
 import { keepAwakeWhileWorking } from '../sessions/lifecycle/keep-awake.ts'
 import { tidyMerged } from '../sessions/lifecycle/tidy-merged.ts'
+import { followParts } from '../sessions/turns/parts.ts'
 import { discardFolder } from '../workspace/worktrees/remove.ts'
 import { listen } from './api/server.ts'
 import { repairDatabase } from './doctor/repair.ts'
@@ -79,6 +81,8 @@ export async function startHost({ home, port = 0, idleMs, repair }: HostOptions)
   for (const { id, workspace } of services.log.list())
     if (workspace.checkout) removePlaceholders(layout.session(id))
   services.tryOuts.start()
+  followParts(services.log)
+  startApprovedSplits(services)
   services.automations.start()
   services.remotes.start()
   followCloudPushes(services)

@@ -2,6 +2,7 @@ import type { MergeRequest, PreviewRequest, Selection, Submission } from '#share
 import type { DeliveryPlan } from '#shared/delivery.ts'
 import type { PullRequest } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import { withParts } from '#shared/session.ts'
 import { keychain } from '../base/secrets/keychain.ts'
 import { rememberSecret } from '../base/secrets/mask.ts'
 import type { Scheduler } from '../sessions/turns/scheduler.ts'
@@ -10,6 +11,7 @@ import { applyToCheckout, CHECKOUT } from './apply.ts'
 import { requireLocalBase } from './base-branch.ts'
 import { type DraftContext, gitOf } from './drafts.ts'
 import { tokenAccount } from './forges/credentials.ts'
+import { linkPullRequests } from './linked-pull-requests.ts'
 import { type LocalMerge, mergeLocally } from './local-merge.ts'
 import { planDelivery } from './plan.ts'
 import { forgeDestination } from './pushable.ts'
@@ -44,7 +46,11 @@ export class Delivery {
   }
 
   submit(submission: Submission): Promise<PullRequest> {
-    return this.alone([submission.id], () => submit(this.#context, submission))
+    return this.alone([submission.id], async () => {
+      const pullRequest = await submit(this.#context, submission)
+      await linkPullRequests(this.#context, submission.id)
+      return pullRequest
+    })
   }
 
   merge({ method = 'merge', skipHooks, ...selection }: MergeRequest): Promise<string> {
@@ -96,11 +102,17 @@ export class Delivery {
     const ids = sessions.map(({ id }) => id)
     if (ids.some((id) => this.#underWay.has(id)))
       throw new CoppiceError('delivery-under-way', "This session's work is already being delivered.")
-    sessions.forEach(requireAtRest)
+    const wholes = [
+      ...new Set(sessions.flatMap((one) => [one, ...withParts(this.#context.log, one).slice(0, 1)])),
+    ]
+    wholes.forEach(requireAtRest)
     sessions.forEach(requireWorktree)
     for (const id of ids) this.#underWay.add(id)
     try {
-      return await this.#scheduler.whilePaused(ids, work)
+      return await this.#scheduler.whilePaused(
+        wholes.map(({ id }) => id),
+        work,
+      )
     } finally {
       for (const id of ids) this.#underWay.delete(id)
     }

@@ -1,4 +1,5 @@
 // Lands sessions on their local base branch. Everything is worked out apart, and the branch moves once, at the end.
+
 import type { Selection } from '#shared/contract/delivery.ts'
 import type { Merged, MergeMethod } from '#shared/landing.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
@@ -15,7 +16,7 @@ import { createCommit } from './commit.ts'
 import { type Cleared, type Committed, clearDelivery } from './deliver.ts'
 import { plainWording } from './drafts.ts'
 import { passHooks } from './git-hooks.ts'
-import { conflictWith, mergeTrees } from './merge-trees.ts'
+import { conflictWith, landedResultOf, mergeOnTop, mergeTrees } from './merge-trees.ts'
 import { merging, noteMerged } from './merged.ts'
 import { type DeliveryContext, nothingToDeliver } from './readiness.ts'
 
@@ -48,7 +49,13 @@ export async function mergeLocally(
   for (const selection of sessions) {
     const onto = { name: base.name, tip }
     const cleared = await clearDelivery(context, selection, { kind: 'branch', ...onto })
-    const { commit, work } = await landOne(context, cleared, onto, { ...how, ...selection })
+    const { commit, work } = await landOne(
+      context,
+      cleared,
+      onto,
+      { ...how, ...selection },
+      landed.map(({ workspace }) => workspace.sessionId),
+    )
     const merged = { into: base.name, commit, tree: work.tree, baseTree: cleared.files.baseTree }
     landed.push({ workspace: cleared.workspace, merged, work })
     tip = commit
@@ -79,6 +86,7 @@ async function landOne(
     skipHooks,
     message: typed,
   }: Pick<LocalMerge, 'method' | 'skipHooks'> & LocalMerge['sessions'][number],
+  alongside: string[],
 ) {
   const { workspace, files, tree, history } = cleared
   const { store, worktree, sessionId } = workspace
@@ -87,7 +95,11 @@ async function landOne(
   const ours = await treeOf(git, onto.tip)
   const fork = await forkTreeOf(git, context.log.get(sessionId), onto.tip)
   const mergeIn = async (theirs: string) => {
-    const merge = await mergeTrees(store, { base: fork, ours, theirs })
+    const merge = await mergeOnTop(
+      workspace,
+      { base: fork, ours, theirs },
+      landedResultOf(context.log, sessionId, alongside, acceptedOnly),
+    )
     if (merge.conflicts.length > 0) throw conflictWith(onto.name, merge.conflicts)
     return merge.tree
   }

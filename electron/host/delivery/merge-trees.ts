@@ -5,8 +5,10 @@ import { CoppiceError } from '#shared/problem.ts'
 import { listed } from '#shared/words.ts'
 import { type BytePath, displayPath, splitNul } from '../base/git/byte-path.ts'
 import { diffTrees } from '../base/git/trees.ts'
+import type { SessionLog } from '../base/store/session-log.ts'
 import type { CheckpointStore } from '../workspace/checkpoints/store.ts'
 import { editTree, type Trees } from '../workspace/checkpoints/workspace.ts'
+import { takePaths } from './checkout-files.ts'
 
 export interface TreeMerge {
   /** With conflict markers where there are conflicts. */
@@ -72,3 +74,32 @@ export const conflictWith = (
     'merge-conflict',
     `Nothing was changed: this conflicts with ${name} in ${listed(paths.map(displayPath))}. ${fix}`,
   )
+
+/**
+ * For a session that started from another's result, which has landed. Where it has changed that one's lines
+ * again, its changes count from that result.
+ */
+export async function mergeOnTop(
+  workspace: Trees,
+  trees: Parameters<typeof mergeTrees>[1],
+  result?: string,
+): Promise<TreeMerge> {
+  const merge = await mergeTrees(workspace.store, trees)
+  if (!result || merge.conflicts.length === 0) return merge
+  return mergeTrees(workspace.store, {
+    ...trees,
+    base: await takePaths(workspace, trees.base, result, merge.conflicts),
+  })
+}
+
+/** That result, if it has landed or lands `alongside`. Accepted hunks alone may lack it without meaning to take it back. */
+export function landedResultOf(
+  log: SessionLog,
+  id: string,
+  alongside: string[],
+  acceptedOnly?: boolean,
+): string | undefined {
+  const { builtOn } = log.get(id).workspace
+  const hasLanded = builtOn && (alongside.includes(builtOn.id) || log.find(builtOn.id)?.workspace.merged)
+  return hasLanded && !acceptedOnly ? builtOn.tree : undefined
+}

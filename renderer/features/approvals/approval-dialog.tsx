@@ -3,6 +3,7 @@ import { useEffect, useId, useRef, useState } from 'react'
 import type { ApprovalRequest } from '#shared/events.ts'
 import { describeRequest, headingOf } from '#shared/wording.ts'
 import { useCommands } from '../../state/commands.ts'
+import { openDialog } from '../../state/dialogs.ts'
 import { useDraft } from '../../state/drafts.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
@@ -76,8 +77,16 @@ export function ApprovalDialog({ standsAlone, ...props }: ApprovalProps & { stan
   )
 }
 
-function Permission({ onEdit, ...props }: ApprovalProps & { onEdit(): void }) {
+function Permission({ onEdit: editArguments, ...props }: ApprovalProps & { onEdit(): void }) {
   const { request, reason, offers, input } = props.approval
+  const onEdit = () =>
+    request.kind === 'split'
+      ? openDialog({
+          ...request,
+          name: 'split',
+          start: (title, tasks) => answer(props, { allow: true, input: { title, tasks } }),
+        })
+      : editArguments()
   const { action, subject } = describeRequest(request)
   const [feedback, setFeedback] = useDraft(reasonDraftOf(props))
   const deny = () => answer(props, { allow: false, feedback })

@@ -31,7 +31,7 @@ function newsOf(session: Session, before: Session | undefined, wanted: string): 
     answer,
   } = session.chat
   const { changes } = session.workspace
-  if (wanted === 'off' || session.scratch) return undefined
+  if (wanted === 'off' || session.scratch || session.partOf) return undefined
   if (approval)
     return before?.chat.approvals[0]
       ? undefined

@@ -1,8 +1,10 @@
 // What a card and a row of the list both say of a session.
+
 import {
   CalendarClock,
   Check,
   Container,
+  House,
   type LucideIcon,
   Pin,
   Shield,
@@ -13,6 +15,7 @@ import {
 import type { Finding } from '#shared/finding.ts'
 import { levelWords } from '#shared/permission-wording.ts'
 import type { Session } from '#shared/session.ts'
+import { sizeOf } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { describePostponement } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
@@ -146,14 +149,14 @@ export function Progress({ session }: Props) {
   )
 }
 
-export function Size({ session: { workspace } }: Props) {
-  const { changes } = workspace
-  if (!changes?.files) return null
-  const words = `${count(changes.files, 'file')} · ${reviewProgress(changes)}`
+export function Size({ session }: Props) {
+  const [size, { changes }] = [sizeOf(session), session.workspace]
+  if (!size.files) return null
+  const words = `${count(size.files, 'file')}${changes && !session.parts ? ` · ${reviewProgress(changes)}` : ''}`
   return (
     <span title={words} className="relative flex shrink-0">
       <span className="sr-only">{words}</span>
-      <DiffStat {...changes} />
+      <DiffStat {...size} />
     </span>
   )
 }
@@ -175,6 +178,9 @@ export function Marks({ session }: Props) {
   return (
     <>
       {session.pinned && <Mark icon={Pin} name="Pinned" />}
+      {session.workspace.checkout && !session.workspace.onlyReads && (
+        <Mark icon={House} name="In your checkout" />
+      )}
       {session.automation && <Mark icon={CalendarClock} name="Automation" />}
       {session.workspace.container && <Mark icon={Container} name="Dev Container" />}
       {level !== 'default' && <Mark icon={Shield} name={levelWords[level].name} />}
@@ -194,10 +200,13 @@ export function Place({ session }: Props) {
       ? [way]
       : isScripted(session)
         ? ['Scripted model']
-        : [target, repository, machine]
+        : [target, session.parts ? `${repository} +${session.parts.length}` : repository, machine]
   const shown = parts.filter(Boolean).join(' · ')
   return (
-    <span title={[shown, workspace.branch, cost].join('\n').trim()} className="relative truncate">
+    <span
+      title={[shown, workspace.checkout ?? workspace.branch, cost].join('\n').trim()}
+      className="relative truncate"
+    >
       {shown}
     </span>
   )

@@ -14,7 +14,7 @@ function fitsOnCard(request: ApprovalRequest): boolean {
   return (
     subject.length <= LONGEST_ON_CARD &&
     !subject.includes('\n') &&
-    !['write', 'result', 'opening', 'server', 'form', 'push'].includes(request.kind)
+    !['write', 'result', 'opening', 'server', 'form', 'push', 'split'].includes(request.kind)
   )
 }
 

@@ -16,6 +16,7 @@ import { VirtualList } from '../../ui/virtual-list.tsx'
 import { useLandable } from '../landing/land-dialog.tsx'
 import { type Standing, StandingMark, standings } from '../status/standing.tsx'
 import { archiveEach } from './bulk-actions.ts'
+import { InGroup } from './in-group.tsx'
 import { SessionCard } from './session-card.tsx'
 import { SessionRow } from './session-row.tsx'
 
@@ -31,9 +32,11 @@ const whenEmpty = {
 const Cards = ({ sessions }: { sessions: Session[] }) => (
   <VirtualList items={sessions} usualHeight={66}>
     {(session) => (
-      <div className="pb-1.5">
-        <SessionCard session={session} />
-      </div>
+      <InGroup session={session} among={sessions}>
+        <div className="pb-1.5">
+          <SessionCard session={session} />
+        </div>
+      </InGroup>
     )}
   </VirtualList>
 )
@@ -96,7 +99,11 @@ export function Rows({ groups }: { groups: Groups }) {
           look="border-y bg-panel px-4 -mt-px"
         >
           <VirtualList items={sessions} usualHeight={34}>
-            {(session) => <SessionRow session={session} />}
+            {(session) => (
+              <InGroup session={session} among={sessions} className="ml-4">
+                <SessionRow session={session} />
+              </InGroup>
+            )}
           </VirtualList>
         </FoldingGroup>
       )

@@ -1,5 +1,6 @@
 import { memo } from 'react'
 import type { Session } from '#shared/session.ts'
+import { sizeOf } from '#shared/session.ts'
 import { Age } from '../../ui/age.tsx'
 import { classes } from '../../ui/classes.ts'
 import { ArchiveOnHover, WithSessionMenu } from '../session/session-menu.tsx'
@@ -44,7 +45,7 @@ export const SessionCard = memo(function SessionCard({ session }: { session: Ses
           <UnreadDot session={session} />
           <span className="-ml-2 flex-1" />
           <Progress session={session} />
-          {obstacle || !session.workspace.changes?.files ? (
+          {obstacle || !sizeOf(session).files ? (
             <Age since={session.statusSince} />
           ) : (
             <Size session={session} />

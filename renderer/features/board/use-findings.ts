@@ -4,6 +4,7 @@ import { missingBaseOf, type Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { listed } from '#shared/words.ts'
 import { leftOutOf } from '#shared/workspace.ts'
+import { useParts } from '../../state/host-state.ts'
 import { useHostQuery } from '../../state/queries.ts'
 import { useConflictFinding } from '../collisions/collision-notes.tsx'
 import { pullRequestFindings } from '../delivery/pull-request-status.tsx'
@@ -12,14 +13,23 @@ import { pullRequestFindings } from '../delivery/pull-request-status.tsx'
 const REST_MS = 150
 
 function useFlags(session: Session): Finding[] {
-  const { id, status, workspace } = session
-  const enabled = !isActive(session) && status !== 'merged' && Boolean(workspace.changes?.pendingHunks)
-  const { data = [] } = useHostQuery((api) => api.review.flags.queryOptions({ input: { id } }), {
-    enabled,
-    version: enabled && workspace.changes?.revision,
-    restMs: REST_MS,
-    isFinal: () => true,
-  })
+  const { id, status } = session
+  const pending = useParts(session).filter((part) => part.workspace.changes?.pendingHunks)
+  const enabled = !isActive(session) && status !== 'merged' && pending.length > 0
+  const { data = [] } = useHostQuery(
+    (_, client) => ({
+      queryKey: ['flags', id],
+      queryFn: async () => [
+        ...new Set((await Promise.all(pending.map((part) => client.review.flags({ id: part.id })))).flat()),
+      ],
+    }),
+    {
+      enabled,
+      version: enabled && pending.map((part) => part.workspace.changes?.revision),
+      restMs: REST_MS,
+      isFinal: () => true,
+    },
+  )
   return enabled ? data.map((kind) => ({ tone: 'warn', text: flagWords[kind] })) : []
 }
 

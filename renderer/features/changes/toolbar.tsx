@@ -51,8 +51,9 @@ interface Props {
 }
 
 export function Toolbar({ session, view: { scope, changes }, decisions, viewing, onRail }: Props) {
-  const { isFull } = useWorkView(session.id)
-  const toggleFull = () => setWorkView(session.id, { isFull: !isFull })
+  const whole = session.partOf ?? session.id
+  const { isFull } = useWorkView(whole)
+  const toggleFull = () => setWorkView(whole, { isFull: !isFull })
   const fullTitle = isFull ? 'Leave the full window' : 'Fill the window'
   useCommands([{ title: fullTitle, keys: 'Z', inReview: true, run: toggleFull }])
   const isPast = typeof scope === 'object'

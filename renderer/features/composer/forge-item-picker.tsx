@@ -1,4 +1,5 @@
 import { CircleDot, GitPullRequest } from 'lucide-react'
+import { listed } from '#shared/words.ts'
 import { useHostQuery } from '../../state/queries.ts'
 import { WithCode } from '../../ui/code.tsx'
 import { MenuItem } from '../../ui/menu.tsx'
@@ -7,15 +8,15 @@ import { Waiting } from '../../ui/waiting.tsx'
 
 interface ForgeItemPickerProps {
   repositoryId: string
-  /** A number or an address. */
-  from?: string
-  onChange(from?: string): void
+  /** Numbers or addresses. Several are split into a session each. */
+  from: string[]
+  onChange(from: string[]): void
 }
 
 export function ForgeItemPicker({ repositoryId, from, onChange }: ForgeItemPickerProps) {
-  const number = from && /(\d+)\D*$/.exec(from)?.[1]
+  const numbers = from.map((one) => `#${/(\d+)\D*$/.exec(one)?.[1]}`)
   return (
-    <Picker label="Issue or pull request" icon={CircleDot} shown={number ? `#${number}` : 'No issue'}>
+    <Picker label="Issue or pull request" icon={CircleDot} shown={listed(numbers, 3) || 'No issue'}>
       {(search) => <Items repositoryId={repositoryId} from={from} search={search} onChange={onChange} />}
     </Picker>
   )
@@ -27,10 +28,12 @@ function Items({ repositoryId, from, search, onChange }: ForgeItemPickerProps & 
     problem,
     loading,
   } = useHostQuery((api) => api.landing.forgeItems.queryOptions({ input: { repositoryId } }))
+  const toggle = (item: string) =>
+    onChange(from.includes(item) ? from.filter((one) => one !== item) : [...from, item])
   const isListed = data.some(({ number }) => `${number}` === search.replace('#', ''))
   return (
     <>
-      <MenuItem id="none" label="No issue" chosen={!from} onSelect={() => onChange()} />
+      <MenuItem id="none" label="No issue" chosen={!from[0]} onSelect={() => onChange([])} />
       {data.map(({ number, title, isPullRequest }) => (
         <MenuItem
           key={number}
@@ -43,14 +46,15 @@ function Items({ repositoryId, from, search, onChange }: ForgeItemPickerProps & 
               <CircleDot aria-label="Issue" size={13} className="shrink-0" />
             )
           }
-          chosen={from === `${number}`}
-          onSelect={() => onChange(`${number}`)}
+          chosen={from.includes(`${number}`)}
+          onSelect={() => toggle(`${number}`)}
         />
       ))}
       {/^(#?\d+|https?:\S+\d)$/.test(search) && !isListed && (
-        <MenuItem id="typed" label={search} hint="as typed" onSelect={() => onChange(search)} />
+        <MenuItem id="typed" label={search} hint="as typed" onSelect={() => toggle(search)} />
       )}
       <div className="px-2 py-1.5 text-xs text-muted empty:hidden">
+        {from[0] && 'Pick more issues to start a session for each. '}
         {loading && <Waiting>Asking the forge</Waiting>}
         <WithCode>{problem?.message ?? ''}</WithCode>
       </div>

@@ -7,12 +7,14 @@ import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { useCommands } from '../../state/commands.ts'
 import { focusComposer, useComposerFocus } from '../../state/composer-focus.ts'
-import { host } from '../../state/host-state.ts'
+import { getDraft, setDraft } from '../../state/draft-sync.ts'
+import { host, useParts } from '../../state/host-state.ts'
 import { getPreference, setPreference, usePreference } from '../../state/preferences.ts'
 import { replyKeys } from '../../state/reply-keys.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Segmented } from '../../ui/segmented.tsx'
 import { showFailure } from '../../ui/toasts.tsx'
+import { askOnTheSide, SIDE_QUESTION } from '../chats/side-question.tsx'
 import { CloudLink } from '../cloud/cloud-link.tsx'
 import { UnsentComments } from '../comments/unsent-comments.tsx'
 import { useLevel } from '../permissions/badges.tsx'
@@ -29,11 +31,11 @@ import { ModelPicker } from './model-picker.tsx'
 import { ToolsPicker } from './tools-picker.tsx'
 
 async function handOff(
-  { id, chat: { model }, workspace: { repositoryId } }: Session,
+  { id, chat: { id: chat, model }, workspace: { repositoryId } }: Session,
   target: string,
 ): Promise<void> {
   const usual = capabilitiesOf(target).chatModel && !model ? getPreference(`model.${repositoryId}`) : ''
-  await host().targets.handOff({ id, target, model: usual || undefined })
+  await host().targets.handOff({ id, chat, target, model: usual || undefined })
   setPreference(replyKeys(id).model, '')
 }
 
@@ -41,6 +43,8 @@ const timings = { queue: 'After this turn', steer: 'At its next step' }
 
 export function ReplyComposer({ session }: { session: Session }) {
   const { id, status } = session
+  const chat = session.chat.id
+  const commented = useParts(session).filter(({ workspace }) => workspace.comments[0])
   const [model, setModel] = usePreference(replyKeys(id).model)
   const focusRequest = useComposerFocus(id)
   const working = isActive(session)
@@ -73,13 +77,20 @@ export function ReplyComposer({ session }: { session: Session }) {
   const stop = async () => host().sessions.stop({ id })
   useCommands([
     { title: 'Write a message', keys: 'M', run: () => focusComposer(id) },
+    {
+      title: 'Ask a side question',
+      run() {
+        setDraft(replyKeys(id).draft, `/${SIDE_QUESTION.name} ${getDraft(replyKeys(id).draft)}`)
+        focusComposer(id)
+      },
+    },
     picksAgent && {
       title: 'Summarize the conversation',
-      run: () => host().sessions.send({ id, text: '/compact' }),
+      run: () => host().sessions.send({ id, chat, text: '/compact' }),
     },
-    session.workspace.comments.length > 0 && {
+    commented[0] && {
       title: 'Send the comments to the agent',
-      run: () => host().sessions.send({ id, text: '' }),
+      run: () => host().sessions.send({ id, chat, text: '' }),
     },
     { title: working ? 'Stop the agent' : "Stop the agent's background commands", keys: 'Mod+.', run: stop },
     (status === 'failed' || status === 'interrupted') && {
@@ -106,9 +117,9 @@ export function ReplyComposer({ session }: { session: Session }) {
       draftKey={replyKeys(id).draft}
       submitLabel={asked ? 'Answer' : steers ? 'Steer' : working ? 'Queue' : 'Send'}
       focusRequest={focusRequest}
-      commands={picksAgent ? localCommands : offered.offer?.commands}
+      commands={[...(picksAgent ? localCommands : (offered.offer?.commands ?? [])), SIDE_QUESTION]}
       picksAgent={picksAgent}
-      recall={() => host().sessions.lastMessage({ id })}
+      recall={() => host().sessions.lastMessage({ id, chat })}
       mentions={{ repositoryId: session.workspace.repositoryId, id }}
       extras={
         <>
@@ -141,6 +152,8 @@ export function ReplyComposer({ session }: { session: Session }) {
         </>
       }
       onSubmit={async (text, images) => {
+        const aside = askOnTheSide(session, text)
+        if (aside) return aside
         const local = {
           agent: pickedAgent || undefined,
           effort: asEffort(effort),
@@ -148,11 +161,18 @@ export function ReplyComposer({ session }: { session: Session }) {
           without: pickedWithout ? without : undefined,
           attachments: implicit.attachments,
         }
-        await host().sessions.send({ id, text, images, model: model || undefined, ...(picksAgent && local) })
+        await host().sessions.send({
+          id,
+          chat,
+          text,
+          images,
+          model: model || undefined,
+          ...(picksAgent && local),
+        })
         // An answer goes to the question, and takes none of the picks with it.
         if (!asked) for (const forget of [setModel, setAgent, setEffort]) forget('')
       }}
-      attached={session.workspace.comments.length > 0 && <UnsentComments session={session} />}
+      attached={commented[0] && commented.map((one) => <UnsentComments key={one.id} session={one} />)}
       pickers={
         <>
           <TargetPicker
@@ -180,7 +200,9 @@ export function ReplyComposer({ session }: { session: Session }) {
                 offered={offered}
                 picks={session.chat.choices ?? {}}
                 level={level}
-                onPick={(option, value) => host().targets.choose({ id, option, value }).catch(showFailure)}
+                onPick={(option, value) =>
+                  host().targets.choose({ id, chat, option, value }).catch(showFailure)
+                }
                 onLevel={setLevel}
               />
             )

@@ -5,7 +5,12 @@ import { AGENT, AUTO, localCommands } from '#shared/local-agent.ts'
 import { containmentWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
+import { type SplitTask, tasksIn } from '#shared/split.ts'
 import { LOCAL, type PastConversation } from '#shared/target.ts'
+import { count } from '#shared/words.ts'
+import { useCommands } from '../../state/commands.ts'
+import { openDialog } from '../../state/dialogs.ts'
+import { getDraft, setDraft } from '../../state/draft-sync.ts'
 import { useHasDraft } from '../../state/drafts.ts'
 import { host, type PlacedRepository, useHost, useOverview, usePolicy } from '../../state/host-state.ts'
 import { CHOSEN_REPOSITORY, chosenRepository } from '../../state/machine.ts'
@@ -15,6 +20,7 @@ import { links, navigate } from '../../state/route.ts'
 import { AttemptPills, type Way } from '../attempts/attempts-picker.tsx'
 import { WorkflowPill } from '../cloud/workflow-dialog.tsx'
 import { BaseLag } from '../collisions/base-lag.tsx'
+import { PartsPicker } from '../parts/add-part.tsx'
 import { SandboxOff } from '../permissions/badges.tsx'
 import { afterWarning, LevelPicker } from '../permissions/level-picker.tsx'
 import { AgentPickers, useOffer } from '../targets/agent-pickers.tsx'
@@ -30,12 +36,15 @@ import { AgentPicker, asEffort, EffortPicker, useAgents } from './local-pickers.
 import { ModelPicker } from './model-picker.tsx'
 import { RepositoryPicker } from './repository-picker.tsx'
 import { RepositoryWarning } from './repository-warning.tsx'
+import { SplitButton } from './split-button.tsx'
 import { TogglePill } from './toggle-pill.tsx'
 import { ToolsPicker } from './tools-picker.tsx'
 
 /** Picks that are not remembered for the next task. */
 interface ForOneTask {
-  from?: string
+  /** Issues or a pull request. */
+  from?: string[]
+  also?: string[]
   branch?: string
   /** In place of the one that settings name for the agent. */
   model?: string
@@ -125,7 +134,7 @@ export function TaskComposer() {
   const { target, setTarget, offered, choices, pick } = useTarget(repositoryId)
   const can = capabilitiesOf(target)
   const [once, setOnce] = useState<Record<string, ForOneTask>>({})
-  const { from, branch, ways = [], conversation, model } = once[repositoryId] ?? {}
+  const { from = [], also = [], branch, ways = [], conversation, model } = once[repositoryId] ?? {}
   const setForTask = (change: ForOneTask) => setOnce({ [repositoryId]: { ...once[repositoryId], ...change } })
   const past = conversation?.target === target ? conversation : undefined
   const { data: hasContainer } = useHostQuery(
@@ -143,12 +152,37 @@ export function TaskComposer() {
   )
   const inContainer = hasWorktree && hasContainer && container !== ''
   const way = can.chatModel ? { ...local.way, model } : { target, choices }
+  const shared = {
+    repositoryId,
+    folder: folder || undefined,
+    ...(inCheckout ? { inCheckout } : { base: base || undefined, carry: carry !== '' || undefined }),
+    container: inContainer || undefined,
+    permissions: level,
+    without: local.without,
+  }
+  function split(tasks: SplitTask[]) {
+    async function start(title: string, edited: SplitTask[]) {
+      await host().sessions.split({ ...shared, ...way, title, tasks: edited })
+      setDraft(TASK_DRAFT, '')
+      setOnce({})
+    }
+    openDialog({ name: 'split', title: count(tasks.length, from[0] ? 'issue' : 'task'), tasks, start })
+  }
+  const splitList = () =>
+    afterWarning(level, () => split(tasksIn(getDraft(TASK_DRAFT)).map((task) => ({ task }))), repositoryId)
+  useCommands([hasWorktree && { title: 'Split a list of tasks into sessions…', run: splitList }])
   return (
     <Composer
       label="New task"
       placeholder={(can.agentPerMessage && local.hint) || 'Describe a task. @ adds a file, / runs a command.'}
       draftKey={TASK_DRAFT}
-      submitLabel={ways.length > 0 ? `Start ${ways.length + 1} attempts` : 'Start'}
+      submitLabel={
+        from[1]
+          ? `Split ${from.length} issues…`
+          : ways.length > 0
+            ? `Start ${ways.length + 1} attempts`
+            : 'Start'
+      }
       focusRequest={useFocusRequest()}
       commands={
         can.agentPerMessage ? localCommands.filter(({ name }) => name !== 'compact') : offered.offer?.commands
@@ -163,24 +197,17 @@ export function TaskComposer() {
           {!inContainer && !can.remote && <SandboxOff repositoryId={repositoryId} />}
         </>
       }
-      allowsEmpty={from !== undefined}
+      allowsEmpty={from.length > 0}
       onSubmit={async (task, images) => {
-        const where = inCheckout
-          ? { inCheckout }
-          : { base: base || undefined, carry: carry !== '' || undefined }
-        const start = { repositoryId, task, images, from, folder: folder || undefined, ...where }
-        const common = {
-          ...start,
-          container: inContainer || undefined,
-          permissions: level,
-          without: local.without,
-        }
+        if (from[1]) return split(from.map((issue) => ({ task, from: issue })))
+        const common = { ...shared, task, images, from: from[0] }
         setOnce({})
         try {
           if (ways.length === 0)
             await host().sessions.start({
               ...common,
               ...way,
+              also,
               branch,
               mayRenameBranch: true,
               conversationId: past?.id,
@@ -213,7 +240,17 @@ export function TaskComposer() {
               <BranchPicker branch={branch} onChange={(next) => setForTask({ branch: next })} />
             </Extra>
           )}
-          <Extra isSet={from}>
+          {hasWorktree && <SplitButton draftKey={TASK_DRAFT} onClick={splitList} />}
+          {ways.length === 0 && !can.remote && !repository.isEmpty && (
+            <Extra isSet={also[0]}>
+              <PartsPicker
+                repositoryId={repositoryId}
+                also={also}
+                onChange={(next) => setForTask({ also: next })}
+              />
+            </Extra>
+          )}
+          <Extra isSet={from[0]}>
             <ForgeItemPicker
               repositoryId={repositoryId}
               from={from}

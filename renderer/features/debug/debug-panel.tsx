@@ -16,6 +16,7 @@ const ROW_PX = 28
 const ROWS_SHOWN = 7
 
 const purposes: Record<Exchange['purpose'], string> = {
+  aside: 'Side question',
   title: 'Title',
   step: 'Step',
   subagent: 'Subagent',

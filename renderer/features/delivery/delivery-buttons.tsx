@@ -1,4 +1,5 @@
 import type { Session } from '#shared/session.ts'
+import { sizeOf } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
@@ -13,14 +14,13 @@ import { pullRequestActions } from './pull-request-status.tsx'
 function obstacleTo(session: Session): string | undefined {
   if (isActive(session)) return 'Wait for the agent, or stop it'
   if (session.status === 'archived') return 'Unarchive the session first'
-  return session.workspace.changes?.files || session.workspace.pullRequest
-    ? undefined
-    : 'There are no changes yet'
+  return sizeOf(session).files || session.workspace.pullRequest ? undefined : 'There are no changes yet'
 }
 
 /** The ways on from review, with the likeliest one as the primary button. */
 export function DeliveryButtons({ session }: { session: Session }) {
   const repository = useRepository(session.workspace.repositoryId)
+  if (session.parts && session.status !== 'merged') return <PartsButton session={session} />
   if (!session.workspace.checkout && !repository?.isEmpty) return <BranchButtons session={session} />
   return (
     session.status !== 'archived' && (
@@ -33,6 +33,17 @@ export function DeliveryButtons({ session }: { session: Session }) {
         Archive
       </ActionButton>
     )
+  )
+}
+
+function PartsButton({ session }: { session: Session }) {
+  const obstacle = obstacleTo(session)
+  const deliver = () => openDialog({ name: 'pull-requests', sessionId: session.id })
+  useCommands([!obstacle && { title: 'Create pull requests', keys: 'D', inReview: true, run: deliver }])
+  return (
+    <Button variant="primary" disabled={obstacle !== undefined} title={obstacle} onClick={deliver}>
+      Pull requests…
+    </Button>
   )
 }
 

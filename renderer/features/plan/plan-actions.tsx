@@ -2,8 +2,11 @@ import { Bot } from 'lucide-react'
 import { cloudTargets } from '#shared/cloud.ts'
 import { PLAN } from '#shared/local-agent.ts'
 import type { Session } from '#shared/session.ts'
+import { likeSession } from '#shared/session.ts'
+import { inOrder, type SplitTask, tasksIn } from '#shared/split.ts'
 import { LOCAL } from '#shared/target.ts'
 import { isActive } from '#shared/task.ts'
+import { openDialog } from '../../state/dialogs.ts'
 import { host, useOverview } from '../../state/host-state.ts'
 import { links, navigate } from '../../state/route.ts'
 import { setWorkView } from '../../state/work-view.ts'
@@ -26,6 +29,15 @@ export async function implementElsewhere({ id }: Session, target: string): Promi
     message: `Started “${started.title}”.`,
     action: { label: 'Open', run: () => navigate(links.session(started.id)) },
   })
+}
+
+async function splitPlan(session: Session): Promise<void> {
+  const tasks = inOrder(tasksIn(await host().plans.get({ id: session.id })).map((task) => ({ task })))
+  const start = (title: string, edited: SplitTask[]) =>
+    host()
+      .sessions.split({ ...likeSession(session), planOf: session.id, title, tasks: edited })
+      .then(() => navigate(links.board))
+  openDialog({ name: 'split', title: session.title, tasks, start })
 }
 
 export function useImplementers(): { id: string; name: string }[] {
@@ -60,6 +72,7 @@ export function PlanActions({ session }: { session: Session }) {
           ))
         }
       </Picker>
+      <ActionButton action={() => splitPlan(session)}>Split into sessions…</ActionButton>
       {!session.machine && (
         <ActionButton action={async () => host().plans.openInEditor({ id: session.id })}>
           Open in editor

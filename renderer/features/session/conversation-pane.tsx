@@ -2,6 +2,8 @@ import type { ReactNode } from 'react'
 import type { Session } from '#shared/session.ts'
 import { useRepository } from '../../state/host-state.ts'
 import { ApprovalDialog } from '../approvals/approval-dialog.tsx'
+import { ChatTabs, useChatView } from '../chats/chat-tabs.tsx'
+import { SideAnswer } from '../chats/side-question.tsx'
 import { RedoBar } from '../checkpoints/rewind.tsx'
 import { ReplyComposer } from '../composer/reply-composer.tsx'
 import { SandboxBadge } from '../permissions/badges.tsx'
@@ -19,6 +21,7 @@ import { Usage } from './usage.tsx'
 export function ConversationPane({ session, children }: { session: Session; children?: ReactNode }) {
   useReading(session)
   const [approval] = session.chat.approvals
+  const view = useChatView(session)
   return (
     <section aria-label="Conversation" className="flex h-full flex-col">
       <header className="flex min-h-11 shrink-0 items-center gap-1 border-b py-1 pr-2 pl-4">
@@ -34,17 +37,19 @@ export function ConversationPane({ session, children }: { session: Session; chil
             <ScriptedBadge session={session} />
             <MachineBadge session={session} />
             <SandboxBadge session={session} />
-            <Usage session={session} />
+            <Usage session={view} />
           </div>
         </div>
         <SessionMenu session={session} />
         {children}
       </header>
+      <ChatTabs session={session} shown={view.chat} />
       <ReadinessLine session={session} />
-      <Transcript session={session} />
+      <Transcript key={view.chat.id} session={view} />
       <div className="mx-auto flex max-h-[calc(100%-7rem)] w-full max-w-3xl shrink-0 flex-col gap-2 px-3 pt-1 pb-3">
         <MissingBase session={session} />
         <RedoBar session={session} />
+        <SideAnswer id={session.id} />
         {approval && <ApprovalDialog key={approval.id} session={session} approval={approval} />}
         {session.status === 'archived' ? (
           <ArchivedBar session={session} />
@@ -57,7 +62,7 @@ export function ConversationPane({ session, children }: { session: Session; chil
                 : undefined
             }
           >
-            <ReplyComposer session={session} />
+            <ReplyComposer session={view} />
           </div>
         )}
       </div>

@@ -12,6 +12,7 @@ import { links, navigate } from '../../state/route.ts'
 import { ActionMenu, type MenuAction, MenuItems, RightClickMenu } from '../../ui/action-menu.tsx'
 import { IconButton } from '../../ui/icon-button.tsx'
 import { showFailure, showToast } from '../../ui/toasts.tsx'
+import { chatActions } from '../chats/chat-tabs.tsx'
 import { updateFromBase } from '../collisions/collision-notes.tsx'
 import { startFromSession } from '../composer/task-composer.tsx'
 import { markRead, useUnread } from '../status/unread.tsx'
@@ -68,6 +69,12 @@ function useSessionActions(session: Session): MenuAction[][] {
         : []),
       ...(attempts ? [{ title: 'Compare the attempts', run: () => navigate(links.attempts(attempts)) }] : []),
     ],
+    status === 'archived' || session.scratch
+      ? []
+      : [
+          ...chatActions(session),
+          { title: 'Add a repository to it…', run: () => openDialog({ name: 'add-part', sessionId: id }) },
+        ],
     aloneSession === id ? [] : [{ title: 'Open in a new window', run: () => openInOwnWindow(id) }],
     gitDir ? openers : [],
     organizing(session),

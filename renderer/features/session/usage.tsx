@@ -50,7 +50,11 @@ export function Usage({ session }: { session: Session }) {
             <div className="flex justify-end gap-2">
               <Button onClick={() => navigate(links.spending)}>Prices and caps</Button>
               <Popover.Close asChild>
-                <Button onClick={() => host().sessions.send({ id, text: '/compact' }).catch(showFailure)}>
+                <Button
+                  onClick={() =>
+                    host().sessions.send({ id, chat: session.chat.id, text: '/compact' }).catch(showFailure)
+                  }
+                >
                   Summarize now
                 </Button>
               </Popover.Close>

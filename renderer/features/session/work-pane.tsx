@@ -1,6 +1,7 @@
 import { Tabs } from 'radix-ui'
 import type { ReactNode } from 'react'
 import type { Session } from '#shared/session.ts'
+import { sizeOf } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
@@ -18,6 +19,7 @@ import { DebugPanel } from '../debug/debug-panel.tsx'
 import { DeliveryButtons } from '../delivery/delivery-buttons.tsx'
 import { FilesPanel, QUICK_OPEN_KEYS } from '../files/files-panel.tsx'
 import { useUnsaved } from '../files/unsaved-edits.tsx'
+import { PartTabs, useShownPart } from '../parts/part-tabs.tsx'
 import { AccessPanel } from '../permissions/access-panel.tsx'
 import { PlanPanel, usePlan } from '../plan/plan-panel.tsx'
 import { TerminalPanel } from '../terminal/terminal-panel.tsx'
@@ -38,9 +40,10 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
   const terminals = useTerminals(session.id)
   const running = terminals.filter((terminal) => terminal.running).length
   const awaited = terminals.find(({ foreground }) => foreground)
-  const disk = useFollowingDisk(session)
+  const part = useShownPart(session)
+  const disk = useFollowingDisk(part)
   const hasUnsaved = useUnsaved(session.id).inFiles.length > 0
-  const { changes } = session.workspace
+  const changes = sizeOf(session)
   const served = useServedPorts(session)
   const { all: checks } = useChecks(session)
   useCommands([
@@ -56,7 +59,7 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
     session.workspace.gitDir !== undefined && {
       title: 'Go to a file',
       keys: QUICK_OPEN_KEYS,
-      run: () => openDialog({ name: 'quick-open', sessionId: session.id }),
+      run: () => openDialog({ name: 'quick-open', sessionId: part.id }),
     },
     {
       title: 'Search in files',
@@ -83,8 +86,8 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
   ])
   const tabs = {
     changes: {
-      title: `Changes ${changes?.files ? changes.files.toLocaleString('en-US') : ''}`,
-      panel: <ChangesPanel session={session} disk={disk} />,
+      title: `Changes ${changes.files ? changes.files.toLocaleString('en-US') : ''}`,
+      panel: <ChangesPanel key={part.id} session={part} disk={disk} />,
     },
     files: {
       title: (
@@ -100,7 +103,7 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
           )}
         </>
       ),
-      panel: <FilesPanel session={session} />,
+      panel: <FilesPanel key={part.id} session={part} />,
     },
     terminal: {
       // The count comes and goes with each command, so it takes no room that would move the tabs.
@@ -114,7 +117,7 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
       ),
       panel: <TerminalPanel session={session} terminals={terminals} />,
     },
-    checks: { title: 'Checks', panel: <ChecksPanel session={session} /> },
+    checks: { title: 'Checks', panel: <ChecksPanel key={part.id} session={part} /> },
     checkpoints: { title: 'Checkpoints', panel: <CheckpointsPanel session={session} /> },
     preview: { title: 'Preview', panel: <PreviewPanel session={session} port={previewPort} /> },
     plan: { title: 'Plan', panel: <PlanPanel session={session} /> },
@@ -161,6 +164,9 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
           <DeliveryButtons session={session} />
         </div>
       </div>
+      {session.parts && ['changes', 'files', 'checks'].includes(tab) && (
+        <PartTabs session={session} shown={part} />
+      )}
       {Object.entries(tabs).map(([value, { panel }]) => (
         <Tabs.Content key={value} value={value} tabIndex={-1} className="min-h-0 flex-1 outline-none">
           {panel}

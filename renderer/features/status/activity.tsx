@@ -2,14 +2,23 @@ import { capabilitiesOf } from '#shared/capabilities.ts'
 import type { Session } from '#shared/session.ts'
 import { toolVerbs } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
+import { useHost } from '../../state/host-state.ts'
 
 /** What a working session is doing now, in a line. */
 export function Activity({ session }: { session: Session }) {
   const { status } = session
   const { activity, subagents = [], target, cloud } = session.chat
   const { preparing } = session.workspace
-  if (status === 'queued') return 'Waiting for a free slot'
-  if (status === 'starting') return preparing?.label ?? 'Creating the worktree'
+  const awaited = useHost(({ sessions }) => sessions?.[session.startsFrom?.id ?? '']?.title)
+  if (status === 'queued' && awaited) return `Waits for “${awaited}”`
+  if (status === 'queued')
+    return session.otherChats || session.workspace.checkout
+      ? 'Waiting for its turn'
+      : session.parts
+        ? 'Preparing'
+        : 'Waiting for a free slot'
+  if (status === 'starting')
+    return preparing?.label ?? (session.workspace.checkout ? 'Reading your files' : 'Creating the worktree')
   if (capabilitiesOf(target).remote && typeof activity !== 'object')
     return cloud?.progress ?? 'Talking to GitHub'
   if (subagents.length > 0) return `${count(subagents.length, 'subagent')} at work`

@@ -1,5 +1,6 @@
 import { capabilitiesOf } from '#shared/capabilities.ts'
 import type { Session } from '#shared/session.ts'
+import { sizeOf } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { describePostponement } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
@@ -58,7 +59,7 @@ export function TranscriptEnd({ session }: { session: Session }) {
 function TurnState({ session }: { session: Session }) {
   const { status, problem, outcome } = session
   const { activity } = session.chat
-  const { changes } = session.workspace
+  const changes = sizeOf(session)
   if (session.workspace.preparing) return <Preparing id={session.id} progress={session.workspace.preparing} />
   if (session.chat.postponed) {
     return (
@@ -103,7 +104,7 @@ function TurnState({ session }: { session: Session }) {
       {awaitsImplementation(session) ? (
         <PlanActions session={session} />
       ) : (
-        <Divider>{changes?.files ? `${count(changes.files, 'file')} changed` : 'No files changed'}</Divider>
+        <Divider>{changes.files ? `${count(changes.files, 'file')} changed` : 'No files changed'}</Divider>
       )}
     </>
   )

@@ -31,7 +31,7 @@ const components = {
 }
 
 export function Transcript({ session }: { session: Session }) {
-  const { loaded, loadEarlier } = useTranscript(session.id)
+  const { loaded, loadEarlier } = useTranscript(session.id, session.chat)
   const { items, openedAt = 1, startsAt = 1 } = loaded ?? {}
   const latestRows = useMemo(() => {
     const all = toRows(items ?? [])

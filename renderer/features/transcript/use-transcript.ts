@@ -1,4 +1,6 @@
 import { useRef, useState } from 'react'
+import type { Chat } from '#shared/chat.ts'
+import { eventsOfChat } from '#shared/chats.ts'
 import { currentEvents } from '#shared/current-events.ts'
 import type { LoggedEvent } from '#shared/events.ts'
 import { extendTranscript, type TranscriptItem } from '#shared/transcript.ts'
@@ -13,14 +15,14 @@ interface Loaded {
 }
 
 /** The end of the conversation, and more of it on request. After a lost connection it resumes from the last event it has. */
-export function useTranscript(id: string) {
+export function useTranscript(id: string, chat: Chat) {
   const received = useRef<LoggedEvent[]>([])
   const isLoading = useRef(false)
   const [loaded, setLoaded] = useState<Loaded>()
 
   function refold() {
     const startsAt = received.current[0]?.seq ?? 1
-    const items = extendTranscript([], currentEvents(received.current))
+    const items = extendTranscript([], eventsOfChat(currentEvents(received.current), chat))
     setLoaded((earlier) => ({ items, startsAt, openedAt: earlier?.openedAt ?? startsAt }))
   }
 
@@ -36,7 +38,10 @@ export function useTranscript(id: string) {
       received.current.push(...events)
       if (events.some(({ type }) => type === 'checkpoint.restored')) refold()
       else if (events[0])
-        setLoaded((earlier) => earlier && { ...earlier, items: extendTranscript(earlier.items, events) })
+        setLoaded(
+          (earlier) =>
+            earlier && { ...earlier, items: extendTranscript(earlier.items, eventsOfChat(events, chat)) },
+        )
     }
   })
 

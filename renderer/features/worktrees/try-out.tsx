@@ -1,6 +1,6 @@
 import { describeTryOut } from '#shared/landing-wording.ts'
 import type { Session } from '#shared/session.ts'
-import { host, useEveryRepository, useSessions } from '../../state/host-state.ts'
+import { host, useEveryRepository, useHost } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import type { MenuAction } from '../../ui/action-menu.tsx'
 import { showToast } from '../../ui/toasts.tsx'
@@ -21,7 +21,8 @@ export function tryOutAction({ id, workspace }: Session): MenuAction {
 /** On every page, since the user's checkout is not what they left there. */
 export function TryOutBanners() {
   const repositories = useEveryRepository()
-  return useSessions().flatMap(({ id, title, workspace }) =>
+  const sessions = useHost((state) => state.sessions)
+  return Object.values(sessions ?? {}).flatMap(({ id, title, workspace }) =>
     workspace.trying ? (
       <div
         key={id}

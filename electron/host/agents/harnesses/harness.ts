@@ -2,6 +2,7 @@ import type { EventsWhere } from '#shared/event-table.ts'
 import type { ApprovalOutcome, ApprovalRequest, LoggedEvent } from '#shared/events.ts'
 import type { Blocked } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
+import type { TasksRequest } from '#shared/split.ts'
 import type { RanCommand } from '../../runtime/execution/blocked.ts'
 import type { Caller, Effect } from '../../runtime/policy/effect.ts'
 import type { Destination } from '../../runtime/policy/network.ts'
@@ -50,6 +51,8 @@ export interface Turn {
   session: Session
   latest(): Session
   workspace: Workspace
+  /** Those of the session's further repositories. */
+  parts: Workspace[]
   signal: AbortSignal
   /** The conversation as it now stands, with what has happened around the agent. */
   events(): LoggedEvent[]
@@ -61,6 +64,8 @@ export interface Turn {
   ask(request: ApprovalRequest, reason: string, isNeeded?: () => boolean): Promise<UserAnswer>
   /** Starts another turn once the session is at rest, if that is still wanted then. It may be called after this one. */
   wakeLater(isWanted: () => boolean): void
+  /** Asks the user to start these as sessions. With none, says how those that it has started stand. */
+  tasks(request: TasksRequest): Promise<string>
   /** Sends the queued messages that steer, and says whether there were any. */
   takeSteering(): Promise<boolean>
   /** What the sandbox has refused since the last call, and kept from the command that `ran` in it. It also ends what was allowed only once. */

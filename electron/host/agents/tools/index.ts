@@ -23,6 +23,7 @@ import { runInTerminal } from './run-in-terminal.ts'
 import { runSubagent } from './run-subagent.ts'
 import { semanticSearch } from './semantic-search.ts'
 import { skillTool } from './skill.ts'
+import { startSessions } from './start-sessions.ts'
 import { taskComplete } from './task-complete.ts'
 import { webSearch } from './web-search.ts'
 
@@ -48,6 +49,7 @@ export const builtInTools = [
   webSearch,
   ...browserTools,
   runSubagent,
+  startSessions,
   skillTool,
   readInstructions,
   manageTodoList,

@@ -3,13 +3,29 @@ import { createInterface } from 'node:readline'
 import { rgPath } from '@vscode/ripgrep'
 import picomatch from 'picomatch'
 import { readablePaths } from '../../runtime/policy/readable.ts'
+import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { type ToolContext, ToolError } from './tool.ts'
 
-/** Runs ripgrep over the worktree, following no link, until it ends or `onLine` returns false. */
+/** Runs ripgrep over the worktrees, following no link, until it ends or `onLine` returns false. The paths in further repositories are absolute. */
 export async function ripgrep(
-  { workspace, signal }: Pick<ToolContext, 'workspace'> & { signal?: AbortSignal },
+  {
+    workspace,
+    parts = [],
+    signal,
+  }: Pick<ToolContext, 'workspace'> & Partial<Pick<ToolContext, 'parts' | 'signal'>>,
   args: string[],
   onLine: (line: string) => boolean,
+): Promise<void> {
+  await search(workspace, args, onLine, signal)
+  for (const part of parts)
+    await search(part, args, (line) => onLine(`${part.worktree.path}/${line}`), signal)
+}
+
+async function search(
+  workspace: Workspace,
+  args: string[],
+  onLine: (line: string) => boolean,
+  signal?: AbortSignal,
 ): Promise<void> {
   const common = [
     '--no-config',

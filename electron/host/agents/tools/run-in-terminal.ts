@@ -76,9 +76,17 @@ export const runInTerminal = defineTool({
           unshared &&
             `${unshared} was a mount, which cannot be moved or removed. It is now an ordinary folder, so run the command again.`,
           place === 'sandbox' &&
+            !workspace.worktree.borrowed &&
             moveIn(command, [[checkout, '']]) !== command &&
             `In the sandbox, ${checkout} leads to this session's files, and not to the user's.`,
-          sandboxed && NEW_BRANCH.test(command) && `Commits are kept only on ${workspace.worktree.branch}.`,
+          sandboxed &&
+            workspace.worktree.borrowed &&
+            /\bgit\b.*\b(commit|stash|switch|checkout -b)\b/.test(command) &&
+            "The user's branch, index and stash are as they were. Only changes to the files reach them.",
+          sandboxed &&
+            !workspace.worktree.borrowed &&
+            NEW_BRANCH.test(command) &&
+            `Commits are kept only on ${workspace.worktree.branch}.`,
           gitFault && `The session's branch could not be brought up to date: ${gitFault}`,
         ]
         return {

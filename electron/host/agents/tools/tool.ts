@@ -3,6 +3,7 @@ import type { z } from 'zod'
 import type { SessionEvent, ToolKind, ToolResult } from '#shared/events.ts'
 import { messageOf } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import type { TasksRequest } from '#shared/split.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { InsightTable } from '../../base/store/insight-table.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
@@ -38,6 +39,9 @@ export interface ToolContext {
   browsers: Browsers
   session: Session
   workspace: Workspace
+  /** Those of the session's further repositories. */
+  parts: Workspace[]
+  tasks(request: TasksRequest): Promise<string>
   catalog: Catalog
   tools: Tool[]
   inSubagent: boolean

@@ -1,9 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { eventsOfChat } from '#shared/chats.ts'
+import { viewOf } from '#shared/session.ts'
 import { readImage } from '../../base/store/images.ts'
 import { startFromAnywhere } from '../../delivery/landing/from-forge.ts'
+import { startSplit } from '../../delivery/landing/split.ts'
 import { renameBranch } from '../../sessions/lifecycle/branch-names.ts'
 import { exportSession } from '../../sessions/lifecycle/export.ts'
 import { searchSessions } from '../../sessions/lifecycle/search.ts'
+import { closeChat, openChat } from '../../sessions/turns/chats.ts'
+import { askOnTheSide } from '../../sessions/turns/side-question.ts'
 import { api } from './implementer.ts'
 import { everySession, gather, remoteNews, remotesOf } from './routing.ts'
 import { wakeups } from './wakeups.ts'
@@ -23,8 +28,9 @@ export const sessions = {
   }),
   send: api.sessions.send.handler(({ context, input }) => context.messages.send(input)),
   lastMessage: api.sessions.lastMessage.handler(({ context: { log }, input }) => {
-    const { id, chat } = log.get(input.id)
-    return (chat.queue.at(-1) ?? log.eventsOfType(id, 'message.sent').at(-1)?.message)?.text
+    const { id, chat } = viewOf(log.get(input.id), input.chat)
+    return (chat.queue.at(-1) ?? eventsOfChat(log.eventsOfType(id, 'message.sent'), chat).at(-1)?.message)
+      ?.text
   }),
   withdraw: api.sessions.withdraw.handler(({ context, input }) =>
     context.messages.withdraw(input.id, input.messageId),
@@ -43,6 +49,15 @@ export const sessions = {
   renameBranch: api.sessions.renameBranch.handler(({ context, input }) =>
     renameBranch(context, input.id, { exactly: input.branch }),
   ),
+  openChat: api.sessions.openChat.handler(({ context, input }) => openChat(context, input)),
+  closeChat: api.sessions.closeChat.handler(({ context, input }) => closeChat(context, input.id, input.chat)),
+  askAside: api.sessions.askAside.handler(({ context, input, signal }) =>
+    askOnTheSide(context, input, signal),
+  ),
+  addRepository: api.sessions.addRepository.handler(({ context, input }) =>
+    context.starter.addRepository(input.id, input.repositoryId),
+  ),
+  split: api.sessions.split.handler(({ context, input }) => startSplit(context, input)),
   pin: api.sessions.pin.handler(({ context: { log }, input }) =>
     log.append(log.get(input.id).id, { type: 'session.pinned', pinned: input.pinned }),
   ),

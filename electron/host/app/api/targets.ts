@@ -8,7 +8,7 @@ export const targets = {
   signIn: api.targets.signIn.handler(({ context, input }) => signInToAgent(context, input.target)),
   offer: api.targets.offer.handler(({ context, input }) => context.sessionTargets.offerOf(input)),
   choose: api.targets.choose.handler(({ context, input }) =>
-    context.sessionTargets.chooseOption(input.id, input.option, input.value),
+    context.sessionTargets.chooseOption(input.id, input.option, input.value, input.chat),
   ),
   handOff: api.targets.handOff.handler(({ context, input }) => context.sessionTargets.handOff(input)),
   conversations: api.targets.conversations.handler(({ context, input }) =>

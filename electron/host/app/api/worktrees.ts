@@ -1,3 +1,4 @@
+import { withParts } from '#shared/session.ts'
 import { copyFromCheckout } from '../../sessions/lifecycle/copy-from-checkout.ts'
 import { recoverWorktree } from '../../sessions/lifecycle/recover.ts'
 import { measureDiskUse } from '../../workspace/worktrees/disk-use.ts'
@@ -30,7 +31,8 @@ export const worktrees = {
   unarchive: calls.unarchive.handler(({ context, input }) => context.archiver.unarchive(input.id)),
   previewDelete: calls.previewDelete.handler(({ context, input }) => context.deleter.preview(input.id)),
   delete: calls.delete.handler(async ({ context, input }) => {
-    if (context.log.get(input.id).workspace.trying) await context.tryOuts.putBack(input.id)
+    for (const { id, workspace } of withParts(context.log, context.log.get(input.id)))
+      if (workspace.trying) await context.tryOuts.putBack(id)
     await context.deleter.delete(input.id, input.force)
   }),
   check: calls.check.handler(async ({ context }) => {

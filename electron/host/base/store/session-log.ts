@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events'
 import type { DatabaseSync, StatementSync } from 'node:sqlite'
-import type { EventOf, LoggedEvent, SessionEvent, SessionOrigin } from '#shared/events.ts'
+import type { Addressed, EventOf, LoggedEvent, SessionEvent, SessionOrigin } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { openSession, reduceSession, type Session } from '#shared/session.ts'
 import { transaction } from './database.ts'
@@ -61,7 +61,7 @@ export class SessionLog extends EventEmitter<{ appended: [sessionId: string] }> 
     return this.#commit(openSession(id, created), [created], events)
   }
 
-  append(id: string, ...events: SessionEvent[]): Session {
+  append(id: string, ...events: Addressed[]): Session {
     return this.#commit(this.get(id), [], events)
   }
 
@@ -125,11 +125,12 @@ export class SessionLog extends EventEmitter<{ appended: [sessionId: string] }> 
     return rows.map(({ body, ...columns }) => ({ ...columns, ...JSON.parse(String(body)) }))
   }
 
-  #commit(start: Session, folded: LoggedEvent[], events: SessionEvent[]): Session {
+  #commit(start: Session, folded: LoggedEvent[], events: Addressed[]): Session {
     let session = start
     const logged = [...folded]
     for (const event of events) {
-      const entry = { ...event, seq: session.seq + 1, at: Date.now() }
+      const chat = event.chat ?? session.chat.id
+      const entry = { ...event, ...(chat && { chat }), seq: session.seq + 1, at: Date.now() }
       logged.push(entry)
       session = reduceSession(session, entry)
     }

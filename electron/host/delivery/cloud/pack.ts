@@ -4,6 +4,7 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { isAbsolute, join } from 'node:path'
 import { z } from 'zod'
 import { givingUpOf } from '#shared/chat.ts'
+import { eventsOfChat } from '#shared/chats.ts'
 import { currentEvents } from '#shared/current-events.ts'
 import type { EventsWhere } from '#shared/event-table.ts'
 import type { SessionEvent, ToolKind } from '#shared/events.ts'
@@ -105,6 +106,6 @@ export async function packSession(context: DeliveryContext, id: string, folder: 
     git(['update-ref', '-d', ref]),
   )
   await packLfsObjects(git, worktree.repository.commonDir, [commit, `^${baseCommit}`], folder)
-  const events = onlyTold(currentEvents(context.log.events(sessionId)))
+  const events = onlyTold(eventsOfChat(currentEvents(context.log.events(sessionId)), {}))
   await writeFile(join(folder, TRANSCRIPT), maskSecrets(JSON.stringify({ events, problem })))
 }

@@ -5,6 +5,7 @@ import type { Session } from '#shared/session.ts'
 import { treeOf } from '../../base/git/refs.ts'
 import type { Git } from '../../base/git/run.ts'
 import type { KnownRepository } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 import { findLocalBase, forkTreeOf, stampOfBase, tipOfBase } from '../base-branch.ts'
 import type { DeliveryContext } from '../readiness.ts'
@@ -33,6 +34,11 @@ const isOpen = ({ status, scratch, workspace: { files, displacement, checkout } 
   !checkout &&
   files &&
   files.canonicalTree !== files.baseTree
+
+const buildsOn = (log: SessionLog, { workspace: { builtOn } }: Session, id: string): boolean => {
+  const earlier = builtOn && log.find(builtOn.id)
+  return earlier !== undefined && (earlier.id === id || buildsOn(log, earlier, id))
+}
 
 /** Finds what would happen if sessions' latest checkpoints were merged, with each other and with their base. */
 export class Collisions {
@@ -91,7 +97,12 @@ export class Collisions {
           for (const earlier of entrants.slice(0, position)) {
             // Only one attempt at a task is ever kept.
             const isRival = session.attempts && session.attempts === earlier.session.attempts
-            if (isRival || earlier.base.name !== base.name || !(isWanted || earlier.session.id === only))
+            if (
+              isRival ||
+              buildsOn(this.#context.log, session, earlier.session.id) ||
+              earlier.base.name !== base.name ||
+              !(isWanted || earlier.session.id === only)
+            )
               continue
             const files = earlier.own.known(own, base.tree) ?? (await earlier.own.meet(own, base.tree))
             if (files[0]) visit([earlier.session.id, session.id], files)
@@ -124,7 +135,7 @@ export class Collisions {
       const entrants: Entrant[] = []
       const bases = new Map<string, Base>()
       for (const session of sessions) {
-        const { pullRequest, baseRef, merged, files } = session.workspace
+        const { pullRequest, baseRef, merged, files, builtOn } = session.workspace
         // A pull request lands on the forge's branch, which the local one may be behind.
         const landsOn = pullRequest?.remote ? `${pullRequest.remote}/${pullRequest.base}` : baseRef
         const base = bases.get(landsOn) ?? (await this.#baseOf(repository, landsOn))
@@ -132,7 +143,10 @@ export class Collisions {
         const from =
           merged && base.tip
             ? await forkTreeOf(checkoutGit(repository), session, base.tip)
-            : (files?.baseTree ?? '')
+            : (builtOn &&
+                log.find(builtOn.id)?.workspace.merged?.baseTree === files?.baseTree &&
+                builtOn.tree) ||
+              (files?.baseTree ?? '')
         const own = await sideBetween(from, files?.canonicalTree ?? '')
         entrants.push({
           session,

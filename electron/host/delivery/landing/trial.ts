@@ -25,7 +25,7 @@ import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 import { type Branch, forkTreeOf, requireLocalBase } from '../base-branch.ts'
 import type { Collisions } from '../collisions/collisions.ts'
 import type { Delivery } from '../delivery.ts'
-import { mergeTrees } from '../merge-trees.ts'
+import { landedResultOf, mergeOnTop } from '../merge-trees.ts'
 import { openWorkspace, requireDeliverable } from '../readiness.ts'
 import { unstack } from '../stacks.ts'
 import { Scratch } from './scratch.ts'
@@ -62,7 +62,13 @@ export async function suggestOrder(context: Context, ids: string[]): Promise<str
     checks?.some(({ tree, outcome }) => tree === changes?.workingTree && outcome === 'failed')
   const risk = (session: Session) =>
     (fails(session) ? sessions.length : 0) + conflicting(collisions, session.id).length
-  return sessions.sort((a, b) => risk(a) - risk(b) || a.createdAt - b.createdAt).map(({ id }) => id)
+  const order = sessions.sort((a, b) => risk(a) - risk(b) || a.createdAt - b.createdAt)
+  // The tasks of a group keep their own order, in the places that they have here.
+  const groups = Map.groupBy(
+    order.toSorted((a, b) => (a.group?.position ?? 0) - (b.group?.position ?? 0)),
+    ({ id, group }) => group?.id ?? id,
+  )
+  return order.flatMap(({ id, group }) => groups.get(group?.id ?? id)?.shift()?.id ?? [])
 }
 
 async function requireSameBase(context: Context, sessions: Session[]): Promise<Branch> {
@@ -113,11 +119,16 @@ export async function* tryTogether(
         continue
       }
       const session = log.get(step.id)
-      const { tree, conflicts } = await mergeTrees(workspace.store, {
-        base: await forkTreeOf(git, session, base.tip),
-        ours: combined,
-        theirs,
-      })
+      const { tree, conflicts } = await mergeOnTop(
+        workspace,
+        { base: await forkTreeOf(git, session, base.tip), ours: combined, theirs },
+        landedResultOf(
+          log,
+          step.id,
+          passed.map(({ id }) => id),
+          acceptedOnly,
+        ),
+      )
       if (conflicts.length > 0) {
         const met = conflicting(await context.collisions.list(repository.id, step.id), step.id).flatMap(
           (collision) => collision.sessions,

@@ -1,8 +1,7 @@
-// The MCP server that gives an agent program the repository's insights. Each program has its own, with its own token.
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
+// The MCP tools that give an agent program the repository's insights.
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
 import type { InsightTable } from '../../base/store/insight-table.ts'
 import type { Rules } from '../../runtime/policy/rules.ts'
-import { serveOnLoopback } from '../mcp/serve.ts'
 import {
   describeInsight,
   insightInput,
@@ -13,10 +12,14 @@ import {
 } from './insights.ts'
 import { MemoryError } from './memory.ts'
 
-const said = (text: string) => ({ content: [{ type: 'text' as const, text }] })
+export const said = (text: string) => ({ content: [{ type: 'text' as const, text }] })
 
-function toolsFor(table: InsightTable, repositoryId: string, rules: () => Rules): McpServer {
-  const server = new McpServer({ name: 'coppice', version: '1' })
+export function addInsightTools(
+  server: McpServer,
+  table: InsightTable,
+  repositoryId: string,
+  rules: () => Rules,
+): void {
   const description =
     'List what earlier sessions have learned about this repository. Each fact has just been checked against the lines that it cites.'
   server.registerTool('list_insights', { description, annotations: { readOnlyHint: true } }, async () => {
@@ -32,8 +35,4 @@ function toolsFor(table: InsightTable, repositoryId: string, rules: () => Rules)
       return said('Recorded.')
     },
   )
-  return server
 }
-
-export const serveInsights = (table: InsightTable, repositoryId: string, rules: () => Rules) =>
-  serveOnLoopback(() => toolsFor(table, repositoryId, rules))

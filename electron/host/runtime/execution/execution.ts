@@ -5,6 +5,7 @@ import type { DataLayout } from '../../base/store/layout.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Transaction } from '../../workspace/checkpoints/transaction.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
+import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { sharedPaths } from '../../workspace/dependencies/shared-folders.ts'
 import type { Review } from '../../workspace/review/review.ts'
 import type { Destination } from '../policy/network.ts'
@@ -25,6 +26,7 @@ interface Context {
   rules: RuleBook
   layout: DataLayout
   log: SessionLog
+  workspaces: Workspaces
   review: Review
   network: { mayReach(sessionId: string, destination: Destination): Promise<boolean> }
   logins: LoginStores
@@ -183,7 +185,9 @@ export class Execution {
     this.#background.delete(sessionId)
     await Promise.all(this.#companions.map((companion) => companion.close(sessionId)))
     // Recorded now, so that edits from here on are known to be the user's. If it fails, they count as unknown.
-    if (await this.places.close(sessionId)) await this.#context.review.refresh(sessionId).catch(() => {})
+    if (await this.places.close(sessionId))
+      for (const id of [sessionId, ...(this.#context.log.find(sessionId)?.parts ?? [])])
+        await this.#context.review.refresh(id).catch(() => {})
     this.servers.lookSoon(sessionId)
   }
 

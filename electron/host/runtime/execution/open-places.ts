@@ -4,6 +4,7 @@ import { platform } from '../../base/platform/index.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
+import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { copySharedFolders, sharedPaths } from '../../workspace/dependencies/shared-folders.ts'
 import { type Destination, decideHost } from '../policy/network.ts'
 import type { RuleBook } from '../policy/rule-book.ts'
@@ -19,6 +20,7 @@ interface PlacesContext {
   mayReach(sessionId: string, destination: Destination): Promise<boolean>
   log: SessionLog
   logins: LoginStores
+  workspaces: Workspaces
 }
 
 const RESTARTED = {
@@ -132,28 +134,34 @@ export class OpenPlaces {
   }
 
   #start(workspace: Workspace, name: PlaceName, watch?: OpeningWatch): Promise<Place> {
-    const { sessionId, writers } = workspace
+    const { sessionId } = workspace
     const { settings, dataFolder, rules, logins } = this.#context
     const places = this.#open.get(sessionId) ?? new Map<PlaceName, Promise<Place>>()
     const current = rules.forSession(sessionId)
-    const opening = placeOpeners[name]({
-      workspace,
-      settings,
-      dataFolder,
-      watch,
-      access: accessOf(current),
-      ports: portsOf(current),
-      openLogin: () => logins.openLoginStore(current.target),
-      mayReach: (destination) => this.#mayReach(sessionId, destination),
-    })
+    const openingParts = Promise.all(current.parts?.map(({ id }) => this.#context.workspaces.open(id)) ?? [])
+    const opening = openingParts.then((parts) =>
+      placeOpeners[name]({
+        workspace,
+        parts,
+        settings,
+        dataFolder,
+        watch,
+        access: accessOf(current),
+        ports: portsOf(current),
+        openLogin: () => logins.openLoginStore(current.target),
+        mayReach: (destination) => this.#mayReach(sessionId, destination),
+      }),
+    )
     this.#open.set(sessionId, places.set(name, opening))
     opening.then(
-      ({ supervisor, opened }) => {
+      async ({ supervisor, opened }) => {
         if (opened) this.#sandboxes.set(sessionId, opened.sandbox)
         const probe = () => supervisor.hasProcesses()
-        writers.probes.add(probe)
+        workspace.writers.probes.add(probe)
+        const parts = await openingParts
+        for (const { writers } of parts) writers.probes.add(probe)
         void supervisor.ended.then(() => {
-          writers.probes.delete(probe)
+          for (const { writers } of [workspace, ...parts]) writers.probes.delete(probe)
           places.delete(name)
           if (this.#sandboxes.get(sessionId) === supervisor) {
             this.#sandboxes.delete(sessionId)

@@ -32,6 +32,8 @@ export interface LoginStores {
 
 export interface PlaceContext {
   workspace: Workspace
+  /** Those of the session's further repositories. */
+  parts?: Workspace[]
   settings: Settings
   dataFolder: string
   access: SandboxAccess

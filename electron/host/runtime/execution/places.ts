@@ -1,6 +1,7 @@
 import { dirname } from 'node:path'
 import { platform } from '../../base/platform/index.ts'
 import { mountedIn } from '../../base/platform/mounted.ts'
+import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { sharedPaths } from '../../workspace/dependencies/shared-folders.ts'
 import { findProjects } from '../../workspace/ecosystems/projects.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
@@ -21,15 +22,16 @@ import { startPlainSupervisor } from './supervisor.ts'
 import { pointAtHookCopies, writeWrappers } from './wrappers.ts'
 
 async function openSandbox(context: PlaceContext): Promise<Place> {
-  const { workspace, access, ports, mayReach } = context
+  const { workspace, parts = [], access, ports, mayReach } = context
   const { worktree, folders } = workspace
-  const privateGit = new PrivateGit(workspace)
+  const all = [workspace, ...parts]
+  const privateGits = all.map((one) => new PrivateGit(one))
   const [{ scope, gitConfig }, hooks] = await Promise.all([
     scopeOf(context),
-    HookCopies.of(workspace),
-    privateGit.prepare(),
+    Promise.all(all.map((one) => HookCopies.of(one))),
+    ...privateGits.map((privateGit) => privateGit.prepare()),
   ])
-  hooks.refresh()
+  for (const copies of hooks) copies.refresh()
   const hidden = hiddenFiles(workspace, matching(access.denyRead))
   await hidden.write()
   const shared = sharedPaths(workspace)
@@ -38,7 +40,7 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
   const release = holdConfigFolders(workspace)
   const sandbox = await startSandbox({
     ...scope,
-    mounts: [...(scope.mounts ?? []), ...hooks.mounts],
+    mounts: [...(scope.mounts ?? []), ...hooks.flatMap(({ mounts }) => mounts)],
     scratch: folders.scratch,
     name: workspace.sessionId,
     around: dirname(worktree.path),
@@ -46,7 +48,7 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
     env:
       platform.sandbox.remapsPaths && !worktree.borrowed
         ? env
-        : await writeWrappers(sharedFolderOf(workspace), worktree.path, folders.privateGit, env),
+        : await writeWrappers(sharedFolderOf(workspace), all).then(() => env),
     mayReach,
   }).catch((error) => {
     release()
@@ -56,10 +58,17 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
   sandbox.onCall = (request) => answerCall(workspace, sandbox.mounts, request)
   registerMounts(sandbox, shared)
   const git = supervisedGit(sandbox, worktree.path, folders.privateGit)
+  const gitOf = (index: number) =>
+    supervisedGit(
+      sandbox,
+      (all[index] as Workspace).worktree.path,
+      (all[index] as Workspace).folders.privateGit,
+    )
   try {
     if (!calling.isKnown) await git(['config', 'include.path', calling.gitConfig], { okCodes: [128] })
     await hidden.apply(git)
-    if (!platform.sandbox.remapsPaths) await pointAtHookCopies(sandbox, git, workspace)
+    if (!platform.sandbox.remapsPaths)
+      for (const [index, one] of all.entries()) await pointAtHookCopies(sandbox, gitOf(index), one)
     // Tests often pass over a database that does not answer. This way the user is asked when they connect.
     const passed = Object.fromEntries(access.variables.map((name) => [name, env[name]]))
     for (const port of servicesNamedBy(sandbox, passed))
@@ -73,11 +82,13 @@ async function openSandbox(context: PlaceContext): Promise<Place> {
     git,
     isolated: true,
     opened: { access, ports: new Set(platform.sandbox.ownNetwork ? [] : ports), sandbox },
-    beforeCommand() {
-      hooks.refresh()
-      return privateGit.refresh(git)
+    async beforeCommand() {
+      for (const copies of hooks) copies.refresh()
+      await Promise.all(privateGits.map((privateGit, index) => privateGit.refresh(gitOf(index))))
     },
-    afterCommand: () => privateGit.publish(git),
+    async afterCommand() {
+      await Promise.all(privateGits.map((privateGit, index) => privateGit.publish(gitOf(index))))
+    },
   }
 }
 

@@ -19,6 +19,8 @@ export interface SandboxAccess {
   denyWrite: string[]
   /** Their inodes. An editor saves by replacing the file, which takes away the mount that hid it. */
   secretFiles: string[]
+  /** The sessions that hold its further repositories. */
+  parts: string[]
   /** The names of the user's variables that commands get. */
   variables: string[]
   agent?: AgentReach
@@ -32,6 +34,7 @@ export const noAccess: Omit<SandboxAccess, 'ownSockets'> = {
   denyRead: [],
   denyWrite: [],
   secretFiles: [],
+  parts: [],
   variables: [],
 }
 
@@ -51,14 +54,16 @@ export function accessOf(rules: Rules): SandboxAccess {
         : [],
     )
   const [lists, secrets] = [pathLists(rules), closedSecrets(rules)]
+  const ofParts = rules.parts?.map(pathLists) ?? []
   return {
     allowRead: present([...lists.allowRead, ...granted('file'), ...granted('folder')]),
     allowWrite: present([...lists.allowWrite, ...granted('writable')]),
     sockets: present(granted('socket')),
     ownSockets: rules.settings.get('coppice.sandbox.ownSockets'),
-    denyRead: closed([...lists.denyRead, ...secrets]),
+    denyRead: closed([...lists.denyRead, ...secrets, ...ofParts.flatMap(({ denyRead }) => denyRead)]),
     secretFiles: secrets.flatMap((path) => entryAt(path)?.ino.toString() ?? []),
-    denyWrite: closed(lists.denyWrite),
+    denyWrite: closed([...lists.denyWrite, ...ofParts.flatMap(({ denyWrite }) => denyWrite)]),
+    parts: rules.parts?.map(({ id }) => id) ?? [],
     variables: passedVariables(rules.settings),
     agent: rules.agent,
   }
@@ -80,6 +85,8 @@ export function narrows(current: SandboxAccess, next: SandboxAccess): boolean {
     (['allowRead', 'allowWrite', 'sockets', 'variables'] as const).some((list) =>
       lacks(current[list], next[list]),
     ) ||
-    (['denyRead', 'denyWrite', 'secretFiles'] as const).some((list) => lacks(next[list], current[list]))
+    (['denyRead', 'denyWrite', 'secretFiles', 'parts'] as const).some((list) =>
+      lacks(next[list], current[list]),
+    )
   )
 }

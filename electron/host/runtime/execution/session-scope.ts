@@ -26,6 +26,7 @@ import { provideHomeFiles, provideToolSettings } from './tool-settings.ts'
 
 export interface ScopeContext {
   workspace: Workspace
+  parts?: Workspace[]
   settings: Settings
   dataFolder: string
   access: SandboxAccess
@@ -34,7 +35,7 @@ export interface ScopeContext {
 // Bubblewrap takes only so many arguments.
 const MOST_LINKS = 300
 
-export async function scopeOf({ workspace, settings, dataFolder, access }: ScopeContext) {
+export async function scopeOf({ workspace, parts = [], settings, dataFolder, access }: ScopeContext) {
   const { worktree, folders } = workspace
   const { path: checkout, commonDir } = worktree.repository
   const shared = sharedFolderOf(workspace)
@@ -45,11 +46,15 @@ export async function scopeOf({ workspace, settings, dataFolder, access }: Scope
     readUsersConfig(worktree),
     ...[shared, folders.output, folders.caches].map((folder) => mkdir(folder, { recursive: true })),
   ])
+  const partObjects = await Promise.all(parts.map((part) => objectFoldersOf(part.worktree)))
+  const partProjects = await Promise.all(
+    parts.map((part) => findProjects(checkoutGit(part.worktree.repository))),
+  )
   const layers = join(folders.layers, 'caches')
   const caches = await provideCaches({
     dataFolder,
     checkout,
-    projects,
+    projects: [...projects, ...partProjects.flat()],
     env: users,
     access,
     writable: folders.caches,
@@ -71,9 +76,19 @@ export async function scopeOf({ workspace, settings, dataFolder, access }: Scope
     access,
     checkout,
     gitFolder: commonDir,
-    readable: [...objects, join(commonDir, 'lfs/objects'), folders.output, shared],
-    writable: [worktree.path, folders.privateGit, folders.scratch, folders.caches],
-    frozen: [join(worktree.path, '.git'), ...frozenInCheckout(workspace, gitConfig)],
+    readable: [...objects, ...partObjects.flat(), join(commonDir, 'lfs/objects'), folders.output, shared],
+    writable: [
+      worktree.path,
+      folders.privateGit,
+      folders.scratch,
+      folders.caches,
+      ...parts.flatMap((part) => [part.worktree.path, part.folders.privateGit]),
+    ],
+    frozen: [
+      ...parts.map((part) => join(part.worktree.path, '.git')),
+      join(worktree.path, '.git'),
+      ...frozenInCheckout(workspace, gitConfig),
+    ],
     programs: findInstalled(checkout, projects).flatMap(({ source }) => pythonOf(source)),
     env: { ...own, ...tools.env, ...caches.env, ...(dockerHost && { DOCKER_HOST: dockerHost }), PATH },
     mounts: [
@@ -84,7 +99,7 @@ export async function scopeOf({ workspace, settings, dataFolder, access }: Scope
       ...tools.mounts,
       ...provideHomeFiles(folders.state, access, PATH, identityConfig(gitConfig)),
       ...sharedFolders(workspace).map((overlay): Mount => ({ kind: 'overlay', ...overlay })),
-      ...linksFor(workspace, access),
+      ...[workspace, ...parts].flatMap((one) => linksFor(one, access)),
     ],
   }
   return { scope, gitConfig }

@@ -1,9 +1,10 @@
 // macOS cannot give a path another meaning inside a sandbox, and a checkout's .git is no link. There, wrappers go first on PATH.
 
-import { chmod, realpath } from 'node:fs/promises'
+import { chmod } from 'node:fs/promises'
 import { join } from 'node:path'
 import { shellLine } from '#shared/words.ts'
-import type { Environment, Git } from '../../base/git/run.ts'
+import type { Git } from '../../base/git/run.ts'
+import { followLinks } from '../../base/paths.ts'
 import { platform } from '../../base/platform/index.ts'
 import { findProgram } from '../../base/settings/locate.ts'
 import { replaceFile } from '../../base/settings/replace-file.ts'
@@ -11,9 +12,9 @@ import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { hooksOf } from './private-git-setup.ts'
 import type { Sandbox } from './sandbox.ts'
 
-/** Uses the private git directory for the worktree, and for no other repository. */
-const gitWrapper = (git: string) => `#!/bin/sh
-belongs_to_session() (
+/** Uses a private git directory for each of the session's worktrees, and for no other repository. */
+const gitWrapper = (git: string, worktrees: [path: string, gitDir: string][]) => `#!/bin/sh
+repository_of() (
   while :; do
     case $1 in
       -C) cd "\${2:-.}" 2>/dev/null || exit 1; shift 2 || exit 1 ;;
@@ -23,12 +24,15 @@ belongs_to_session() (
       *) break ;;
     esac
   done
-  until [ "$(pwd -P)" = "$COPPICE_WORKTREE" ] || [ -e .git ] || [ "$(pwd -P)" = / ]; do cd -P ..; done
-  [ "$(pwd -P)" = "$COPPICE_WORKTREE" ]
+  until [ -e .git ]; do
+    case $(pwd -P) in / | ${worktrees.map(([path]) => shellLine([path])).join(' | ')}) break ;; esac
+    cd -P ..
+  done
+  pwd -P
 )
-if [ -z "$GIT_DIR" ] && belongs_to_session "$@"; then
-  exec ${git} --git-dir="$COPPICE_GIT_DIR" --work-tree="$COPPICE_WORKTREE" "$@"
-fi
+[ -n "$GIT_DIR" ] || case $(repository_of "$@") in
+${worktrees.map(([path, gitDir]) => `  ${shellLine([path])}) exec ${git} ${shellLine([`--git-dir=${gitDir}`, `--work-tree=${path}`])} "$@" ;;`).join('\n')}
+esac
 exec ${git} "$@"
 `
 
@@ -43,21 +47,19 @@ exec /usr/bin/mktemp "$@"
 `
 
 /** `folder` is first on the PATH. */
-export async function writeWrappers(
-  folder: string,
-  worktree: string,
-  privateGit: string,
-  env: Environment,
-): Promise<Environment> {
+export async function writeWrappers(folder: string, workspaces: Workspace[]): Promise<void> {
+  const worktrees = workspaces.map(({ worktree, folders }): [string, string] => [
+    followLinks(worktree.path),
+    folders.privateGit,
+  ])
   const git = shellLine([findProgram('git') ?? '/usr/bin/git'])
   for (const [name, script] of Object.entries({
-    git: gitWrapper(git),
+    git: gitWrapper(git, worktrees),
     ...(!platform.sandbox.remapsPaths && { mktemp: MKTEMP }),
   })) {
     replaceFile(join(folder, name), script)
     await chmod(join(folder, name), 0o755)
   }
-  return { ...env, COPPICE_WORKTREE: await realpath(worktree), COPPICE_GIT_DIR: privateGit }
 }
 
 /** From inside, since the agent can change that directory. */

@@ -78,6 +78,8 @@ export function whyClosed({ kind, path, named }: FileEffect, rules: Rules): stri
 
 export function decideFile(effect: FileEffect, rules: Rules): Ruling {
   const { kind, path } = effect
+  const part = rules.parts?.find(({ folders }) => contains(folders.worktree, path))
+  if (part) return decideFile(effect, { ...part, grants: [...part.grants, ...rules.grants] })
   const closed = whyClosed(effect, rules)
   if (closed) return deny(closed)
   if (contains(rules.folders.worktree, path)) return decideInWorktree(effect, rules)

@@ -1,4 +1,4 @@
-import { join, relative, resolve } from 'node:path'
+import { isAbsolute, relative, resolve } from 'node:path'
 import { megabytes } from '#shared/words.ts'
 import { toBytePath } from '../../base/git/byte-path.ts'
 import { decodeText } from '../../base/git/lines.ts'
@@ -13,7 +13,10 @@ export function readablePaths(rules: Rules): (path: string) => boolean {
     ...pathLists(rules).denyRead.filter((entry) => !covers(entry, rules.folders.data)),
     ...closedSecrets(rules),
   ]
-  return (path) => !denyRead.some((entry) => covers(entry, join(rules.folders.worktree, path)))
+  const inParts = rules.parts?.map(readablePaths) ?? []
+  return (path) =>
+    !denyRead.some((entry) => covers(entry, resolve(rules.folders.worktree, path))) &&
+    (!isAbsolute(path) || inParts.every((isReadable) => isReadable(path)))
 }
 
 /** For what Coppice reads on the agent's behalf, asking nobody. It throws unless the file lies in the worktree and is open to the agent. */

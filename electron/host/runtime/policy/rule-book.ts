@@ -1,7 +1,9 @@
 import { EventEmitter } from 'node:events'
 import { join } from 'node:path'
 import type { RepositoryPolicy } from '#shared/permissions.ts'
+import { type Level, levels } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
+import { partsOf } from '#shared/session.ts'
 import type { AgentReach } from '#shared/target.ts'
 import { rootOf } from '#shared/workspace.ts'
 import type { Checkout, Settings } from '../../base/settings/settings.ts'
@@ -39,9 +41,20 @@ export class RuleBook extends EventEmitter<{ changed: [] }> {
     const { scratch, output } = layout.session(session.id)
     const rules = this.forCheckout(repositories.get(session.workspace.repositoryId), session)
     const { checkout, secrets = [] } = session.workspace
+    const parts =
+      session.parts &&
+      partsOf(log, session).flatMap((part) =>
+        part.workspace.readiness ? { ...this.forSession(part.id), id: part.id } : [],
+      )
     const folders = { ...rules.folders, worktree: rootOf(session.workspace), scratch, output }
     return {
       ...rules,
+      // Such as their registries.
+      grants: [
+        ...rules.grants,
+        ...(parts ?? []).flatMap(({ grants }) => grants.filter(({ permit }) => permit.kind === 'host')),
+      ],
+      parts,
       folders,
       borrowed: checkout ? { secrets: secrets.map((path) => join(checkout, path)) } : undefined,
       container: session.workspace.container,
@@ -55,13 +68,14 @@ export class RuleBook extends EventEmitter<{ changed: [] }> {
     const { settings, grants, layout } = this.#sources
     const layers = settings.layers(checkout)
     const { path, trusted } = checkout
+    const { permissions, unsandboxed } = this.#permissionsOf(session)
     return {
       settings: layers,
       grants: grants
         .of(checkout.id ?? '', session?.id ?? '')
         .filter(({ permit }) => isGrantable(layers, permit)),
-      level: effectiveLevel(layers, session?.permissions ?? 'default'),
-      sandbox: sandboxMode(layers, session?.unsandboxed),
+      level: effectiveLevel(layers, permissions),
+      sandbox: sandboxMode(layers, unsandboxed),
       folders: {
         worktree: path,
         scratch: path,
@@ -69,6 +83,24 @@ export class RuleBook extends EventEmitter<{ changed: [] }> {
         data: layout.home,
         checkout: trusted ? path : undefined,
       },
+    }
+  }
+
+  /** A further repository has its session's. One that an agent has started never has more than that agent. */
+  #permissionsOf(session?: Session): { permissions: Level; unsandboxed?: boolean } {
+    const { log } = this.#sources
+    const {
+      permissions = 'default',
+      unsandboxed,
+      parentId,
+    } = log.find(session?.partOf ?? '') ?? session ?? {}
+    const parent = log.find(parentId ?? '')
+    if (!parent) return { permissions, unsandboxed }
+    const most = this.#permissionsOf(parent)
+    return {
+      permissions:
+        levels.indexOf(permissions) < levels.indexOf(most.permissions) ? permissions : most.permissions,
+      unsandboxed: unsandboxed && most.unsandboxed,
     }
   }
 

@@ -16,6 +16,8 @@ export interface Rules {
   folders: { worktree: string; scratch: string; output: string; data: string; checkout?: string }
   /** Set where `worktree` is the user's checkout. The secrets are absolute paths. */
   borrowed?: { secrets: string[] }
+  /** Those of the session's further repositories, which have settings and grants of their own. */
+  parts?: (Rules & { id: string })[]
   /** Commands run in the repository's Dev Container. */
   container?: boolean
   /** The session's target, unless that is Local. */

@@ -34,12 +34,13 @@ export class Approvals {
 
   /** Resolves as `withdrawn` if `signal` aborts first. */
   ask(
-    sessionId: string,
+    askerId: string,
     question: Omit<Approval, 'id' | 'input'>,
     signal: AbortSignal,
     editable?: PermissionRequest['editable'],
   ): Promise<Decided> {
     if (signal.aborted) return Promise.resolve({ outcome: 'withdrawn' })
+    const sessionId = this.#log.get(askerId).partOf ?? askerId
     const approval: Approval = { id: newId(), ...question }
     return new Promise((resolve) => {
       const settle = (answer: Decided) => {

@@ -97,6 +97,17 @@ export class Authorizer {
     )
   }
 
+  /** No level, setting or grant answers it. */
+  askAlways(
+    sessionId: string,
+    request: ApprovalRequest,
+    reason: string,
+    signal: AbortSignal,
+    editable: PermissionRequest['editable'],
+  ): Promise<UserAnswer> {
+    return this.#approvals.ask(sessionId, { request, reason }, signal, editable)
+  }
+
   /** A new level, setting or grant may answer a question that is already waiting. */
   async #whileNeeded(
     isNeeded: () => boolean | Promise<boolean>,

@@ -4,6 +4,7 @@ import { capabilitiesOf } from '#shared/capabilities.ts'
 import type { Explanation, OpeningRequest } from '#shared/contract/permissions.ts'
 import { levelWords } from '#shared/permission-wording.ts'
 import type { Level, SessionPolicy } from '#shared/permissions.ts'
+import { levels } from '#shared/permissions.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import { rootOf } from '#shared/workspace.ts'
@@ -48,6 +49,11 @@ export function chooseLevel(settings: Layers, wanted?: Level): Level {
 
 export function setLevel({ log, rules }: PermissionsContext, id: string, wanted: Level): Session {
   const level = chooseLevel(rules.forSession(id).settings, wanted)
+  const parent = log.find(log.get(id).parentId ?? '')
+  if (parent && levels.indexOf(level) > levels.indexOf(rules.forSession(parent.id).level))
+    throw invalidInput(
+      `The agent of “${parent.title}” started this session, so it cannot have more permission than that one. Raise that first.`,
+    )
   if (level !== (log.get(id).permissions ?? 'default')) log.append(id, { type: 'permissions.changed', level })
   rules.emit('changed')
   return log.get(id)

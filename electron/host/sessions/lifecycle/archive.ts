@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { relative } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { partsOf } from '#shared/session.ts'
 import { listed, megabytes } from '#shared/words.ts'
 import type { ArchivePlan } from '#shared/worktree.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
@@ -50,6 +51,14 @@ export class Archiver {
   }
 
   async preview(id: string): Promise<ArchivePlan> {
+    const { log } = this.#context
+    const plans = await Promise.all(
+      [log.get(id), ...partsOf(log, log.get(id))].map((one) => this.#previewOne(one.id)),
+    )
+    return { dropped: plans.flatMap(({ dropped }) => dropped) }
+  }
+
+  async #previewOne(id: string): Promise<ArchivePlan> {
     const workspace = await this.#openIfPresent(id)
     if (!workspace) return { dropped: [] }
     const { dropped } = await transact(this.#context, workspace, async (transaction) => {
@@ -66,7 +75,11 @@ export class Archiver {
     if (!force) this.#requireNoLoss(await this.preview(id))
     return scheduler.whileStopped(id, async () => {
       await this.#context.execution.shells.close(id)
-      const teardownFault = await this.tearDown(id)
+      const ofParts: ArchivePlan[] = []
+      for (const part of partsOf(log, log.get(id)))
+        if (part.status !== 'archived') ofParts.push(await this.archive(part.id, force))
+      const teardownFault =
+        (await this.tearDown(id)) ?? ofParts.find((one) => one.teardownFault)?.teardownFault
       const workspace = await this.#openIfPresent(id)
       const plan =
         workspace &&
@@ -80,7 +93,11 @@ export class Archiver {
           return chosen
         }))
       if (!plan) await this.shelve(id, [])
-      return { session: log.get(id), dropped: plan?.dropped ?? [], teardownFault }
+      return {
+        session: log.get(id),
+        dropped: [plan ?? [], ofParts].flat().flatMap(({ dropped }) => dropped),
+        teardownFault,
+      }
     })
   }
 

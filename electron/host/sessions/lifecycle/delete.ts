@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { partsOf } from '#shared/session.ts'
 import { listed } from '#shared/words.ts'
 import type { DeletePlan } from '#shared/worktree.ts'
 import { porcelain } from '../../base/git/porcelain.ts'
@@ -57,6 +58,17 @@ export class Deleter {
   }
 
   async preview(idOrPrefix: string): Promise<DeletePlan> {
+    const { log } = this.#context
+    const plans = await Promise.all(
+      [log.get(idOrPrefix), ...partsOf(log, log.get(idOrPrefix))].map(({ id }) => this.#previewOne(id)),
+    )
+    return {
+      unmerged: plans.some(({ unmerged }) => unmerged),
+      irreplaceable: plans.flatMap(({ irreplaceable }) => irreplaceable),
+    }
+  }
+
+  async #previewOne(idOrPrefix: string): Promise<DeletePlan> {
     const { log, workspaces } = this.#context
     const session = log.get(idOrPrefix)
     const { id } = session
@@ -116,6 +128,7 @@ export class Deleter {
     await requireMerged()
     await this.#context.scheduler.whileStopped(id, async () => {
       await requireMerged()
+      for (const part of partsOf(log, log.get(id))) await this.delete(part.id, true)
       await this.#context.archiver.tearDown(id)
       const trees = await workspaces.trees(id)
       const { store } = trees

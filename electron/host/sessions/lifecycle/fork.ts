@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs'
 import { cp } from 'node:fs/promises'
+import { eventsOfChat } from '#shared/chats.ts'
 import { currentEvents } from '#shared/current-events.ts'
 import { eventTable } from '#shared/event-table.ts'
 import type { LoggedEvent, SessionEvent } from '#shared/events.ts'
 import { invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { viewOf } from '#shared/session.ts'
 import { rootOf } from '#shared/workspace.ts'
 import { newId } from '../../base/store/ids.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
@@ -30,8 +32,9 @@ export async function forkSession(
   checkpointId: string,
 ): Promise<Session> {
   const { log } = context
-  const parent = log.get(idOrPrefix)
-  const { id: forkedAt, files, turn } = findCheckpoint(log, parent.id, checkpointId)
+  const { id: forkedAt, files, turn, chat } = findCheckpoint(log, log.get(idOrPrefix).id, checkpointId)
+  const parent = viewOf(log.get(idOrPrefix), chat)
+  if (parent.parts || parent.partOf) throw invalidInput('A session in several repositories cannot be forked.')
   const repository = context.repositories.get(parent.workspace.repositoryId)
   requireTrust(repository)
   if (repository.plain)
@@ -40,7 +43,13 @@ export async function forkSession(
   const end = all.findIndex(
     (event) => event.type === 'checkpoint.created' && event.checkpoint.id === forkedAt,
   )
-  const inherited = currentEvents(all.slice(0, end + 1)).filter(({ type }) => eventTable[type].inherited)
+  const current = currentEvents(all.slice(0, end + 1))
+  const own = new Set(eventsOfChat(current, parent.chat))
+  const inherited = current.flatMap((event) =>
+    eventTable[event.type].inherited && (own.has(event) || eventTable[event.type].owner !== 'chat')
+      ? { ...event, chat: undefined }
+      : [],
+  )
   const id = newId()
   const git = checkoutGit(repository)
   context.memory.copySession(parent.id, id)

@@ -9,7 +9,12 @@ import { currentBranch } from '../../base/git/refs.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { KnownRepository } from '../../base/store/repository-table.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
-import { checkoutGit, requireSubfolder, resolveBase } from '../../workspace/worktrees/repositories.ts'
+import {
+  checkoutGit,
+  requireSubfolder,
+  requireTrust,
+  resolveBase,
+} from '../../workspace/worktrees/repositories.ts'
 import { recordFolder } from '../../workspace/worktrees/stand-in.ts'
 
 // Where a new session works, and what it starts from.
@@ -94,4 +99,18 @@ export async function canOnlyRead(
 ): Promise<boolean> {
   const needsWorktree = checkout || request.container || request.carry || request.branch
   return agent === ASK && !needsWorktree && baseRef === (await currentBranch(checkoutGit(repository)))
+}
+
+export function requireFitAsPart(
+  repository: KnownRepository,
+  present: KnownRepository[],
+  { target, container }: Pick<SessionOrigin, 'target' | 'container'>,
+): void {
+  requireTrust(repository)
+  if (present.some(({ commonDir }) => commonDir === repository.commonDir))
+    throw invalidInput(`The session already has ${repository.name}.`)
+  if (repository.plain)
+    throw invalidInput(`${repository.name} has no commits, so there can be no worktree of it.`)
+  if (container || capabilitiesOf(target).remote)
+    throw invalidInput('A session in a Dev Container or in the cloud has one repository.')
 }

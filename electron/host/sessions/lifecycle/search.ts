@@ -27,7 +27,12 @@ export async function searchSessions(
 ): Promise<SearchHit[]> {
   const words = forSearch(plain(query)).split(' ').filter(Boolean)
   const hits: SearchHit[] = []
-  for (const { id, title, status } of words[0] ? log.list().reverse() : []) {
+  for (const { id, title, status } of words[0]
+    ? log
+        .list()
+        .filter(({ partOf }) => !partOf)
+        .reverse()
+    : []) {
     // Agents go on while a long history is read.
     await breathe()
     if (signal?.aborted) break

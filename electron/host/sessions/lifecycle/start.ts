@@ -1,8 +1,10 @@
 import { capabilitiesOf } from '#shared/capabilities.ts'
 import type { NewSession } from '#shared/contract/sessions.ts'
+import { MOST_PARTS } from '#shared/contract/sessions.ts'
 import type { SessionEvent, SessionOrigin } from '#shared/events.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { viewOf, withParts } from '#shared/session.ts'
 import type { Seed } from '#shared/worktree.ts'
 import type { Exchanges } from '../../agents/models/exchanges.ts'
 import type { Providers } from '../../agents/models/providers.ts'
@@ -15,6 +17,7 @@ import type { DataLayout } from '../../base/store/layout.ts'
 import type { KnownRepository, RepositoryTable } from '../../base/store/repository-table.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Memory } from '../../extensions/memory/memory.ts'
+import { requireUnarchived } from '../../workspace/checkpoints/preconditions.ts'
 import { seedFromCheckout, seedFromSession } from '../../workspace/checkpoints/seed.ts'
 import { transactOnTrees } from '../../workspace/checkpoints/transaction.ts'
 import type { Trees } from '../../workspace/checkpoints/workspace.ts'
@@ -27,7 +30,7 @@ import type { Composer } from '../turns/compose.ts'
 import { queueMessage, splitCommand } from '../turns/compose.ts'
 import type { Scheduler } from '../turns/scheduler.ts'
 import { branchNamer, sessionsSharing } from './branch-names.ts'
-import { canOnlyRead, placeSession } from './placement.ts'
+import { canOnlyRead, placeSession, requireFitAsPart } from './placement.ts'
 import type { SessionTargets } from './targets.ts'
 import { writeTitle } from './titles.ts'
 
@@ -74,6 +77,8 @@ export class Starter {
       ...origin.about,
     }
     const takeSeed = base.checkout ? undefined : await this.#seedSource(repository, base, request.carry)
+    const others = [...new Set(request.also)].map((other) => this.#context.repositories.get(other))
+    for (const other of others) requireFitAsPart(other, [repository], target)
     const id = newId()
     // The level stays with the session, and the setting that cannot be read may be the one that lowers it.
     const level =
@@ -93,7 +98,7 @@ export class Starter {
       (typed) => origin.task?.replace(request.task.trim(), () => typed.trim()) ?? typed,
     )
     const { agent, agentModel } = message
-    const onlyReads = !origin.about && (await canOnlyRead(repository, request, base, agent))
+    const onlyReads = !origin.about && !others[0] && (await canOnlyRead(repository, request, base, agent))
     const about = {
       // The title names the branch and the pull request. The scanner is loaded only for a word as long as a key.
       title: titleFor(/\S{20}/.test(rest) ? await withoutSecrets(rest) : rest),
@@ -120,9 +125,9 @@ export class Starter {
     const trees = takeSeed && (await this.#context.workspaces.trees(id, repository.id))
     const session = await (trees
       ? transactOnTrees(this.#context, trees, async () =>
-          this.launch(repository, id, { ...about, seed: await takeSeed(trees) }, events),
+          this.launch(repository, id, { ...about, seed: await takeSeed(trees) }, events, others),
         )
-      : this.launch(repository, id, about, events))
+      : this.launch(repository, id, about, events, others))
     // A session that an issue, an automation or its attempts have named keeps that name. So does one whose model fails.
     if (!origin.about && capabilitiesOf(target.target).requestsRecorded)
       writeTitle(
@@ -139,6 +144,7 @@ export class Starter {
     id: string,
     about: Omit<SessionOrigin, 'repositoryId' | 'branch' | 'worktree' | 'port'> & { branch?: string },
     events: SessionEvent[],
+    others: KnownRepository[] = [],
   ): Promise<Session> {
     const { log, layout, scheduler } = this.#context
     const [namer, port] = await Promise.all([
@@ -148,8 +154,36 @@ export class Starter {
     const branch = about.branch ? namer.chosen(about.branch) : namer.fromWords(id, about.title)
     const worktree = layout.worktree(repository.name, `${slugOf(about.title, 'task')}-${id.slice(0, 6)}`)
     log.create(id, { ...about, repositoryId: repository.id, branch, worktree, port }, events)
-    scheduler.wake(id)
+    try {
+      for (const other of others) await this.#addPart(log.get(id), other)
+    } finally {
+      scheduler.wake(id)
+    }
     return log.get(id)
+  }
+
+  async addRepository(idOrPrefix: string, repositoryId: string): Promise<Session> {
+    const { log, repositories } = this.#context
+    const all = withParts(log, log.get(idOrPrefix))
+    const [session] = all as [Session]
+    const repository = repositories.get(repositoryId)
+    requireUnarchived(session)
+    if (all.length > MOST_PARTS) throw invalidInput(`A session has at most ${MOST_PARTS + 1} repositories.`)
+    requireFitAsPart(
+      repository,
+      all.map(({ workspace }) => repositories.get(workspace.repositoryId)),
+      { ...viewOf(session).chat, ...session.workspace },
+    )
+    const { id: key, workspace } = await this.#addPart(session, repository)
+    const text = `From the next message on, the task also covers the repository ${repository.name}, in your worktree ${workspace.worktree}.`
+    return log.append(session.id, { type: 'agent.noted', note: { key, text } })
+  }
+
+  async #addPart({ id: partOf, title }: Session, repository: KnownRepository): Promise<Session> {
+    const placement = await placeSession(this.#context, repository, { repositoryId: repository.id, task: '' })
+    const part = await this.launch(repository, newId(), { title, model: '', partOf, ...placement }, [])
+    this.#context.log.append(partOf, { type: 'repository.added', partId: part.id })
+    return part
   }
 
   async #seedSource(

@@ -1,10 +1,12 @@
 import { capabilitiesOf } from '#shared/capabilities.ts'
 import { targetOf } from '#shared/chat.ts'
+import { addressTo } from '#shared/chats.ts'
 import type { NewSession } from '#shared/contract/sessions.ts'
 import type { Handoff } from '#shared/contract/targets.ts'
 import type { SessionEvent, SessionOrigin } from '#shared/events.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { viewOf } from '#shared/session.ts'
 import { type AgentOffer, isPlanMode, LOCAL, type PastConversation } from '#shared/target.ts'
 import { isActive } from '#shared/task.ts'
 import type { Providers } from '../../agents/models/providers.ts'
@@ -86,7 +88,7 @@ export class SessionTargets {
 
   async handOff(request: Handoff): Promise<Session> {
     const { log, targets } = this.#context
-    const session = log.get(request.id)
+    const session = viewOf(log.get(request.id), request.chat)
     const { id } = session
     const { container } = session.workspace
     const repository = this.#context.repositories.get(session.workspace.repositoryId)
@@ -101,6 +103,8 @@ export class SessionTargets {
     })
     const name = target === LOCAL ? 'Local' : (findCloudTarget(targets, target) ?? targets.get(target)).name
     if (session.workspace.checkout && !session.workspace.onlyReads) requireLocalTarget(target)
+    if (capabilitiesOf(target).remote && (session.chat.id || session.parts))
+      throw invalidInput("A cloud target takes only a session's first chat, in one repository.")
     if (target === targetOf(session.chat)) throw invalidInput(`This session's target is already ${name}.`)
     const composed =
       request.text === undefined
@@ -116,6 +120,13 @@ export class SessionTargets {
     if (capabilitiesOf(target).chatModel) events.push({ type: 'model.changed', model: chosen.model })
     else if (chosen.choices?.model)
       events.push({ type: 'agent.chosen', option: 'model', value: chosen.choices.model })
+    // Another chat has the turn, and goes on.
+    if (session.chat.id !== log.get(id).chat.id) {
+      log.append(id, ...addressTo(session, events))
+      return queued[0]
+        ? this.#context.messages.resume(viewOf(log.get(id), session.chat.id), undefined, ...queued)
+        : log.get(id)
+    }
     const unfinished = isActive(session) || session.status === 'failed'
     const wasCutShort = await recallRun(this.#context, id)
     await this.#context.scheduler.whileStopped(id, async () => log.append(id, ...events))
@@ -123,9 +134,10 @@ export class SessionTargets {
     return goesOn ? this.#context.messages.resume(log.get(id), undefined, ...queued) : log.get(id)
   }
 
-  chooseOption(id: string, option: string, value: string): Session {
+  chooseOption(id: string, option: string, value: string, chat?: string): Session {
     const { log, rules } = this.#context
-    const offer = offerIn(log.get(id), log)
+    const session = viewOf(log.get(id), chat)
+    const offer = offerIn(session, log)
     const choice = offer?.options.find((one) => one.id === option)?.choices.find((one) => one.value === value)
     if (offer && !choice) throw invalidInput(`The agent offers no ${option} "${value}".`)
     if (choice?.unasking && !mayStopAsking(rules.forSession(id)))
@@ -133,7 +145,7 @@ export class SessionTargets {
         'mode-needs-level',
         `In ${choice.name} the agent does not ask. That needs Bypass Approvals or Autopilot, and no approval rule of an administrator's.`,
       )
-    log.append(id, { type: 'agent.chosen', option, value })
+    log.append(id, ...addressTo(session, [{ type: 'agent.chosen', option, value }]))
     rules.emit('changed')
     return log.get(id)
   }
@@ -142,7 +154,7 @@ export class SessionTargets {
     for (const { id, value, choices } of offerIn(session, this.#context.log)?.options ?? []) {
       const working = choices.find((choice) => !choice.unasking && !isPlanMode(id, choice.value))
       if (working && isPlanMode(id, session.chat.choices?.[id] ?? value))
-        this.chooseOption(session.id, id, working.value)
+        this.chooseOption(session.id, id, working.value, session.chat.id)
     }
   }
 

@@ -14,7 +14,7 @@ async function archiveDue({ log, settings, archiver }: Context): Promise<void> {
   for (const { id } of log.list()) {
     const isDue = () => {
       const [session, days] = [log.find(id), settings.get('coppice.archiveMergedAfterDays')]
-      if (days === undefined || session?.status !== 'merged' || session.pinned) return false
+      if (days === undefined || session?.status !== 'merged' || session.pinned || session.partOf) return false
       return Date.now() - session.statusSince >= days * 24 * HOUR_MS
     }
     if (!isDue()) continue

@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Records } from '../../workspace/checkpoints/checkpoints.ts'
+import { saveCheckpoint } from '../../workspace/checkpoints/checkpoints.ts'
 import type { FinishedCommand } from '../../workspace/checkpoints/doubt.ts'
 import { type OpenStep, type Transaction, transact } from '../../workspace/checkpoints/transaction.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
@@ -9,7 +11,7 @@ const COUNT_AFTER_MS = 100
 const BETWEEN_COUNTS_MS = 1000
 
 /** Checkpoints a turn's steps. `finish` looks at every file, whatever the steps took on trust. */
-export function agentSteps(context: Records, workspace: Workspace) {
+function agentSteps(context: Records, workspace: Workspace) {
   let isTraceable: (() => boolean) | undefined
   const step: Step = {
     by: 'agent',
@@ -72,5 +74,41 @@ export function agentSteps(context: Records, workspace: Workspace) {
         })
         await readReview(transaction)
       }),
+  }
+}
+
+/** A step spans every repository. The session's own goes last, so that its checkpoint names the others'. */
+export function stepsAcross(
+  context: Records,
+  workspace: Workspace,
+  parts: Workspace[],
+): ReturnType<typeof agentSteps> {
+  const [own, others] = [agentSteps(context, workspace), parts.map((part) => agentSteps(context, part))]
+  if (parts.length === 0) return own
+  const { log } = context
+  const latestOf = ({ sessionId }: Workspace) => log.get(sessionId).workspace.latestCheckpointId
+  async function inAll(label: string | undefined, work: (steps: typeof own) => Promise<void>) {
+    const [before, ...beforeInParts] = [workspace, ...parts].map(latestOf)
+    await Promise.all(others.map(work))
+    await work(own)
+    if (
+      label === undefined ||
+      latestOf(workspace) !== before ||
+      isDeepStrictEqual(parts.map(latestOf), beforeInParts)
+    )
+      return
+    await transact(context, workspace, async (transaction) =>
+      saveCheckpoint(log, workspace, await transaction.read(), { kind: 'step', label }),
+    )
+  }
+  let begun = ''
+  return {
+    finish: () => inAll(begun, (steps) => steps.finish()),
+    endStep: (command, label) => inAll(label ?? begun, (steps) => steps.endStep(command, label)),
+    cutStep: (label, command) => inAll(label, (steps) => steps.cutStep(label, command)),
+    beginStep(label, traceable) {
+      begun = label
+      return inAll(undefined, (steps) => steps.beginStep(label, traceable))
+    },
   }
 }

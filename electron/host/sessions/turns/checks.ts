@@ -50,6 +50,7 @@ export async function checkAfterTurn(
   const inARow = sent.length - 1 - sent.findLastIndex(({ message }) => !message.automatic)
   if (
     text &&
+    !log.get(id).partOf &&
     inARow < fixAttempts &&
     (log.get(id).chat.agent ?? AGENT) === AGENT &&
     log.get(id).chat.queue.length === 0

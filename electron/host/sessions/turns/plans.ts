@@ -50,6 +50,7 @@ export async function implementPlan(context: Context, { id, target }: Implementa
     context.sessionTargets.leavePlanMode(session)
     return context.messages.send({
       id,
+      chat: session.chat.id,
       text: prompt,
       attachments,
       agent: capabilitiesOf(session.chat.target).agentPerMessage ? agent : undefined,

@@ -8,6 +8,9 @@ import { Postponement } from '../../agents/harnesses/harness.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
 import { Slots } from '../../runtime/execution/slots.ts'
+import { awaitStart } from './await-start.ts'
+import { prepareParts } from './parts.ts'
+import { passTurn } from './take-turns.ts'
 import { runTurn, type TurnContext } from './turn.ts'
 
 type StopReason = 'stopped' | 'interrupted'
@@ -17,9 +20,9 @@ const DISK_FULL = 'disk-full'
 /** Timers stand still while the computer sleeps, so a long wait looks at the clock this often. */
 const CLOCK_CHECK_MS = 1000
 
-/** It waits for a usage limit or for the cloud, and loses nothing by a restart. */
-const onlyWaits = ({ chat: { postponed, cloud } }: Session) =>
-  postponed !== undefined || cloud?.state === 'waiting'
+/** It waits for a usage limit, another session or the cloud, and loses nothing by a restart. */
+const onlyWaits = ({ startsFrom, chat: { postponed, cloud } }: Session) =>
+  startsFrom !== undefined || postponed !== undefined || cloud?.state === 'waiting'
 
 /** Runs each session's turns one after another, and no more sessions at once than the limit. */
 export class Scheduler {
@@ -93,6 +96,7 @@ export class Scheduler {
     running?.controller.abort(reason)
     await running?.done
     await this.#execution.close(id)
+    for (const partId of this.#context.log.find(id)?.parts ?? []) await this.stop(partId, reason)
   }
 
   isPaused(id: string): boolean {
@@ -141,13 +145,16 @@ export class Scheduler {
   /** A turn that waits for a usage limit holds no slot meanwhile, and neither does one in the cloud. */
   async #runWhenAllowed(id: string, signal: AbortSignal): Promise<void> {
     const { log } = this.#context
+    await awaitStart(this.#context, id, signal)
+    await passTurn(this.#context, id)
+    await prepareParts(this.#context, id, signal, (partId) => this.wake(partId))
     for (;;) {
       while ((log.get(id).chat.postponed?.until ?? 0) > Date.now())
         await sleep(CLOCK_CHECK_MS, undefined, { signal })
       try {
         const turn = () =>
           runTurn(this.#context, id, signal, (isWanted) => void this.wakeAtRest(id, isWanted))
-        return await (capabilitiesOf(log.get(id).chat.target).remote
+        return await (capabilitiesOf(log.get(id).chat.target).remote || log.get(id).partOf
           ? turn()
           : this.#asOnlyWriter(id, signal, () => this.#slots.use(signal, turn)))
       } catch (error) {

@@ -1,4 +1,5 @@
 import { type Capabilities, capabilitiesOf } from '#shared/capabilities.ts'
+import { eventsOfChat } from '#shared/chats.ts'
 import { currentEvents } from '#shared/current-events.ts'
 import type { LoggedEvent, Message } from '#shared/events.ts'
 import { shorten } from '#shared/words.ts'
@@ -12,22 +13,26 @@ import { saveCheckpoint } from '../../workspace/checkpoints/checkpoints.ts'
 import { requireUninterrupted } from '../../workspace/checkpoints/interruption.ts'
 import { transact } from '../../workspace/checkpoints/transaction.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
+import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { readReview } from '../../workspace/review/state.ts'
 import type { Authorizer } from '../approvals/authorizer.ts'
 import type { BlockedReports } from '../approvals/blocked.ts'
 import type { NetworkRequests } from '../approvals/network-requests.ts'
 import { mayChangeFiles } from '../lifecycle/in-checkout.ts'
 import type { Preparation } from '../lifecycle/preparation.ts'
-import { agentSteps } from './agent-steps.ts'
+import { stepsAcross } from './agent-steps.ts'
+import { askForTasks } from './agent-tasks.ts'
 import { askAgain } from './ask-again.ts'
 import { checkAfterTurn } from './checks.ts'
 import { withCurrentLines } from './commented-files.ts'
+import { checkpointParts, openParts } from './parts.ts'
 
 export interface TurnContext {
   log: SessionLog
   settings: Settings
   repositories: RepositoryTable
   rules: RuleBook
+  workspaces: Workspaces
   execution: Execution
   authorizer: Authorizer
   network: NetworkRequests
@@ -58,22 +63,24 @@ export async function runTurn(
   network.askDuring(id, signal)
   const open = async () => {
     const prepared = await context.preparation.prepare(id, signal)
-    await requireUninterrupted(prepared, 'sandbox', 'operation')
-    return prepared
+    const others = await openParts(context, id)
+    for (const one of [prepared, ...others]) await requireUninterrupted(one, 'sandbox', 'operation')
+    return [prepared, others] as const
   }
-  const workspace = await open().catch((error) => {
+  const [workspace, parts] = await open().catch((error) => {
     over.abort()
     throw error
   })
-  const { finish, ...steps } = agentSteps(context, workspace)
+  const { finish, ...steps } = stepsAcross(context, workspace, parts)
   try {
     stop.throwIfAborted()
-    const goesOn = wasPrepared || log.get(id).chat.cloud?.state === 'waiting'
-    const hasWork = (await sendNextMessage(context, workspace)) || (goesOn && !onlyChecks)
+    const goesOn = (wasPrepared && !log.get(id).partOf) || log.get(id).chat.cloud?.state === 'waiting'
+    const hasWork = (await sendNextMessage(context, workspace, parts)) || (goesOn && !onlyChecks)
     const turn: Turn = {
       session: log.get(id),
       latest: () => log.get(id),
       workspace,
+      parts,
       signal,
       events: conversationReader(log, id),
       emit(event) {
@@ -84,6 +91,7 @@ export async function runTurn(
       authorize: (permissionRequest) => authorizer.authorize(id, permissionRequest, signal),
       ask: (request, reason, isNeeded) => authorizer.ask(id, request, reason, signal, isNeeded),
       wakeLater,
+      tasks: (request) => askForTasks(context, turn, request),
       takeSteering: () => takeSteering(context, turn),
       takeBlocked: (ran) => context.blocked.take(id, ran),
       hosts: {
@@ -101,6 +109,8 @@ export async function runTurn(
     await finish()
     network.askOnlyWhen(id, () => true)
     await checkAfterTurn(context, workspace, signal)
+    for (const part of hasWork ? parts : [])
+      await context.execution.keepOpen(part.sessionId, () => checkAfterTurn(context, part, signal))
   } finally {
     over.abort()
     await finish()
@@ -114,7 +124,10 @@ function conversationReader(log: SessionLog, id: string): () => LoggedEvent[] {
   let read = 0
   return () => {
     if (events && read === log.get(id).seq) return events
-    events = events?.concat(log.events(id, read)) ?? currentEvents(log.events(id))
+    const { chat } = log.get(id)
+    events =
+      events?.concat(eventsOfChat(log.events(id, read), chat)) ??
+      eventsOfChat(currentEvents(log.events(id)), chat)
     read = log.get(id).seq
     return events
   }
@@ -129,19 +142,25 @@ async function takeSteering(context: TurnContext, turn: Turn): Promise<boolean> 
   const isDue = (message: Message) =>
     steers(message) && !(turn.latest().workspace.onlyReads && mayChangeFiles(turn.latest().chat, message))
   let taken = false
-  while (turn.latest().chat.queue.some(isDue) && (await sendNextMessage(context, turn.workspace, isDue))) {
+  while (
+    turn.latest().chat.queue.some(isDue) &&
+    (await sendNextMessage(context, turn.workspace, turn.parts, isDue))
+  ) {
     await context.attachContext(turn)
     taken = true
   }
   return taken
 }
 
-function sendNextMessage(
+async function sendNextMessage(
   context: TurnContext,
   workspace: Workspace,
+  parts: Workspace[],
   isDue: (message: Message) => unknown = () => true,
 ): Promise<boolean> {
   const { log } = context
+  const next = log.get(workspace.sessionId).chat.queue.find(isDue)
+  if (next) await checkpointParts(context, parts, { kind: 'message', label: labelBefore(next) })
   return transact(context, workspace, async (transaction) => {
     const snapshot = await transaction.read()
     await readReview(transaction)

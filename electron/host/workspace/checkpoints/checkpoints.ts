@@ -1,5 +1,6 @@
 import type { Checkpoint, Files } from '#shared/checkpoint.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import { partsOf } from '#shared/session.ts'
 import { readBlob } from '../../base/git/trees.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import { newId } from '../../base/store/ids.ts'
@@ -38,7 +39,18 @@ export async function buildCheckpoint(
       pinCommits(worktree.git, sessionId, [about.files.head]),
   ])
   const uncoveredBlob = store.objects.write('blob', Buffer.from(JSON.stringify(uncovered)))
-  return { id: newId(), ...about, turn: log.get(sessionId).workspace.turn, uncoveredBlob }
+  const session = log.get(sessionId)
+  const parts =
+    session.parts &&
+    Object.fromEntries(partsOf(log, session).map(({ id, workspace: part }) => [id, part.latestCheckpointId]))
+  return {
+    id: newId(),
+    ...about,
+    turn: session.workspace.turn,
+    chat: log.get(session.partOf ?? sessionId).chat.id,
+    parts,
+    uncoveredBlob,
+  }
 }
 
 /** Marks a moment. `snapshot` must have been recorded. */
@@ -46,7 +58,7 @@ export async function saveCheckpoint(
   log: SessionLog,
   workspace: Workspace,
   snapshot: Snapshot,
-  about: { kind: 'message' | 'safety'; label: string },
+  about: Pick<Checkpoint, 'kind' | 'label'>,
 ): Promise<Checkpoint> {
   const checkpoint = await buildCheckpoint(log, workspace, snapshot, {
     ...about,

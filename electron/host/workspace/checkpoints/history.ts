@@ -5,7 +5,7 @@ import { diffTreePairs, type Entry, sameEntry, type TreeChange } from '../../bas
 import type { CheckpointStore } from './store.ts'
 
 /** A checkpoint, or the files as they are now if they are ahead of the last one. */
-export type FileState = Pick<Checkpoint, 'turn' | 'change'> & {
+export type FileState = Pick<Checkpoint, 'turn' | 'change' | 'chat'> & {
   files: Pick<Checkpoint['files'], 'rawTree' | 'canonicalTree'>
 }
 

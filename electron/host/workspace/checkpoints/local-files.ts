@@ -3,15 +3,12 @@
 
 import { accessSync, constants, lstatSync, readdirSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
-import { LRUCache } from 'lru-cache'
 import type { CheckpointChange } from '#shared/checkpoint.ts'
 import { type BytePath, displayPath, onDisk, splitNul } from '../../base/git/byte-path.ts'
 import { withEnvironment } from '../../base/git/run.ts'
-import { isKeyFile } from '../../base/secrets/secret-files.ts'
 import { isRemakeable } from '../worktrees/remakeable.ts'
 import type { Records } from './checkpoints.ts'
 import { updateIndex } from './scan.ts'
-import { looksSecret } from './seed.ts'
 import type { Snapshot } from './snapshot.ts'
 import { storeGit } from './store.ts'
 import { localIndexOf, type Workspace, writeTree } from './workspace.ts'
@@ -48,33 +45,14 @@ export async function saveLocalFiles(
   saved.set(workspace, stamp)
 }
 
-const listSmallIgnored = async (root: string, snapshot: Snapshot) =>
+export const listSmallIgnored = async (root: string, snapshot: Snapshot) =>
   (await snapshot.ignored()).flatMap((path) => smallIgnored(root, path)).slice(0, IGNORED.files)
 
-/** By path and stamp, since reading for secrets is slow. */
-const judged = new LRUCache<string, boolean>({ max: 20_000 })
-
-export async function findIgnoredSecrets(
-  { worktree: { path: root } }: Workspace,
-  snapshot: Snapshot,
-): Promise<string[]> {
-  const found = (await snapshot.ignored())
-    .map(displayPath)
-    .filter(
-      (path) => isKeyFile(path.replace(/\/$/, '')) && !isRemakeable(path) && !/(^|\/)\.env\/$/.test(path),
-    )
-  for (const { path, stamp } of (await listSmallIgnored(root, snapshot)).flatMap((one) =>
-    stamped(root, one, IGNORED.bytes),
-  )) {
-    const key = `${root} ${path} ${stamp}`
-    const isSecret = judged.get(key) ?? (await looksSecret(root, path).catch(() => false))
-    judged.set(key, isSecret)
-    if (isSecret) found.push(displayPath(path))
-  }
-  return [...new Set(found.map((path) => path.replace(/\/$/, '')))].sort()
-}
-
-function stamped(root: string, path: BytePath, mostBytes: number): { path: BytePath; stamp: string }[] {
+export function stamped(
+  root: string,
+  path: BytePath,
+  mostBytes: number,
+): { path: BytePath; stamp: string }[] {
   try {
     const stats = lstatSync(onDisk(root, path))
     if (!stats.isSymbolicLink()) accessSync(onDisk(root, path), constants.R_OK)

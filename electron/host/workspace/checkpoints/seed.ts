@@ -1,20 +1,17 @@
 // Uncommitted work that a new session starts with. It is taken when the task is given, however long that then queues.
-import { lstat, readFile } from 'node:fs/promises'
+
 import type { Seed } from '#shared/worktree.ts'
-import { type BytePath, displayPath, onDisk, splitNul } from '../../base/git/byte-path.ts'
+import { type BytePath, displayPath, splitNul } from '../../base/git/byte-path.ts'
 import { diffTrees, type TreeChange } from '../../base/git/trees.ts'
-import { findSecrets } from '../../base/secrets/find.ts'
-import { isKeyFile } from '../../base/secrets/secret-files.ts'
 import type { KnownRepository } from '../../base/store/repository-table.ts'
 import { checkoutGit } from '../worktrees/repositories.ts'
 import { filesOf, type Records } from './checkpoints.ts'
 import { updateIndex } from './scan.ts'
+import { looksSecret } from './secrets-on-disk.ts'
 import { storeGit } from './store.ts'
 import { transact } from './transaction.ts'
 import { type Trees, type Workspace, withScratchIndex, writeTree } from './workspace.ts'
 import { planWrites, writeFiles } from './write-files.ts'
-
-const LARGEST_SCANNED = 1024 * 1024
 
 export async function seedFromCheckout(trees: Trees, repository: KnownRepository): Promise<Seed | undefined> {
   const flags = ['--porcelain=v1', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules=all']
@@ -39,23 +36,20 @@ export async function seedFromCheckout(trees: Trees, repository: KnownRepository
   return { tree, deleted: pathsOf(lines.filter(isDeletion)), secrets: [...secrets].map(displayPath) }
 }
 
-export async function looksSecret(root: string, path: BytePath): Promise<boolean> {
-  const [name, file] = [displayPath(path), onDisk(root, path)]
-  const stats = await lstat(file)
-  if (!stats.isFile()) return false
-  return (
-    isKeyFile(name) ||
-    (stats.size <= LARGEST_SCANNED && (await findSecrets(await readFile(file, 'utf8'), name)).length > 0)
-  )
-}
-
-export function seedFromSession(records: Records, source: Workspace): Promise<Seed> {
+/** For a session that starts at the other's `head`, or at its `base`. */
+export function seedFromSession(
+  records: Records,
+  source: Workspace,
+  from: 'head' | 'base' = 'head',
+): Promise<Seed> {
   return transact(records, source, async (transaction) => {
     const { rawTree, canonicalTree, head } = await transaction.read()
     const changesFrom = (tree: string) => diffTrees(source.store.git, tree, canonicalTree)
     return {
       tree: rawTree,
-      deleted: (await changesFrom(head)).filter(({ after }) => !after).map(({ path }) => path),
+      deleted: (await changesFrom(from === 'head' ? head : filesOf(records.log, source).baseTree))
+        .filter(({ after }) => !after)
+        .map(({ path }) => path),
       pending: (await changesFrom(filesOf(records.log, source).acceptedTree)).map(({ path }) => path),
     }
   })

@@ -1,4 +1,6 @@
 import type { Attribution } from '#shared/author.ts'
+import type { Chat } from '#shared/chat.ts'
+import { chatNameOf, chatsOf } from '#shared/chats.ts'
 import type { Hunk, LinesHunk } from '#shared/review.ts'
 import type { ComparedFile } from '../checkpoints/comparisons.ts'
 import { authorOf, type FileStep, fileHistory, type Transition } from '../checkpoints/history.ts'
@@ -38,8 +40,10 @@ export async function attribute(
   }
   // Two diffs can place the same removal a line apart. The file's latest author is then the best that is known.
   const latest = steps.filter(authorOf).slice(0, 1)
+  const own = state.log.get(state.trees.sessionId)
+  const chats = chatsOf(state.log.get(own.partOf ?? own.id))
   return makers.map((found) => {
-    const authors = summarize(found.size > 0 ? [...found] : latest)
+    const authors = summarize(found.size > 0 ? [...found] : latest, chats)
     return authors.length > 0 ? authors : [{ author: 'unknown', turn: 0 }]
   })
 }
@@ -80,11 +84,12 @@ function stepBack(traces: Trace[], hunks: LinesHunk[], step: FileStep): Trace[] 
   return remaining
 }
 
-function summarize(steps: FileStep[]): Attribution[] {
+function summarize(steps: FileStep[], chats: Chat[]): Attribution[] {
   const found = new Map<string, Attribution>()
   for (const step of steps) {
-    const [author, { turn }] = [authorOf(step), step[0].moment]
-    if (author) found.set(`${author} ${turn}`, { author, turn })
+    const [author, { turn, chat: id }] = [authorOf(step), step[0].moment]
+    const chat = author === 'agent' && chats[1] && chatNameOf(chats.find((one) => one.id === id) ?? {})
+    if (author) found.set(`${author} ${turn}`, { author, turn, ...(chat && { chat }) })
   }
   return [...found.values()].sort((a, b) => a.turn - b.turn || a.author.localeCompare(b.author))
 }

@@ -29,6 +29,7 @@ export async function readReview(transaction: Transaction, seen?: Snapshot): Pro
   const { rawTree, canonicalTree } = snapshot
   const unrecorded: FileState = {
     turn: log.get(workspace.sessionId).workspace.turn,
+    chat: log.get(workspace.sessionId).chat.id,
     files: snapshot,
     change: {
       by: workspace.writers.suspect,

@@ -32,6 +32,7 @@ export class AcpHarness implements Harness {
       const servers = await serversFor(this.#context, turn)
       using login = await logins.enter(turn.signal)
       const launched = await this.#agentFor(turn, servers)
+      launched.current.turn = turn
       const { connection, target } = launched.agent
       const agentTurn = new AgentTurn(this.#context, turn, launched, login)
       const stop = async () => {

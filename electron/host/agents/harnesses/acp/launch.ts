@@ -4,8 +4,6 @@ import type { InsightTable } from '../../../base/store/insight-table.ts'
 import type { Customizations } from '../../../extensions/customizations/customizations.ts'
 import type { ServerDefinition } from '../../../extensions/customizations/servers.ts'
 import type { McpServers } from '../../../extensions/mcp/servers.ts'
-import { serveInsights } from '../../../extensions/memory/insight-server.ts'
-import { isMemoryOn } from '../../../extensions/memory/insights.ts'
 import type { Execution } from '../../../runtime/execution/execution.ts'
 import type { Place } from '../../../runtime/execution/place.ts'
 import type { RuleBook } from '../../../runtime/policy/rule-book.ts'
@@ -19,6 +17,7 @@ import { Agent } from './agent.ts'
 import { containmentOf, placeFor } from './containment.ts'
 import { Gateway } from './gateway.ts'
 import { describeServer, insightsBriefing } from './insights.ts'
+import { serveOwnTools } from './own-server.ts'
 
 export interface LaunchContext {
   insights: InsightTable
@@ -32,6 +31,8 @@ export interface LaunchContext {
 export interface Launched {
   agent: Agent
   place: Place
+  /** The turn that its calls to Coppice's own tools belong to. */
+  current: { turn: Turn }
   /** Once it has ended, and its place has lost its login and its hosts. */
   gone: Promise<void>
   /** Whether a change of the sandbox's rules ended it. Its own end changes them too, by giving up its login. */
@@ -70,10 +71,8 @@ export async function launch(
   const folder = join(workspace.folders.agents, target.id)
   const { home, env, reach } = await launchConfigFor(target, folder, containment)
   await prepareHome(folder, home, inContainer)
-  const server =
-    !inContainer && isMemoryOn(turn.rules())
-      ? await serveInsights(insights, turn.session.workspace.repositoryId, turn.rules)
-      : undefined
+  const current = { turn }
+  const server = inContainer ? undefined : await serveOwnTools(insights, () => current.turn)
   const gateway = new Gateway(mcp, servers)
   for (const port of [server?.port, await gateway.open()]) if (port) reach.ports.push(port)
   rules.agents.set(sessionId, reach)
@@ -109,14 +108,14 @@ export async function launch(
   agent.offeredServers = server ? [describeServer(server)] : []
   agent.root = root
   agent.gateway = gateway
-  agent.briefOnInsights = (current) => insightsBriefing(insights, current, agent.servers.length > 0)
+  agent.briefOnInsights = (briefed) => insightsBriefing(insights, briefed, agent.servers.length > 0)
   let replacedAtExit: boolean | undefined
   const gone = agent.connection.program.exited.then(() => {
     replacedAtExit = place.replaced === true
     return dismiss()
   })
   place.closing = gone
-  return { agent, place, gone, wasReplaced: () => replacedAtExit ?? place.replaced === true }
+  return { agent, place, gone, current, wasReplaced: () => replacedAtExit ?? place.replaced === true }
 }
 
 async function requireInContainer(

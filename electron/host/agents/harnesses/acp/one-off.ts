@@ -1,8 +1,9 @@
-// Starts an agent program with no session, to ask what it offers or remembers. It is sent no prompt.
+// Starts an agent program with no session, to ask what it offers or remembers, or one question.
 
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { methods } from '@agentclientprotocol/sdk/unstable'
+import { type Chat, targetOf } from '#shared/chat.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { AgentOffer, PastConversation, PastMessage } from '#shared/target.ts'
 import { shorten } from '#shared/words.ts'
@@ -41,6 +42,33 @@ export function askOffer(context: OneOffContext, target: string): Promise<AgentO
     await applyChoices(agent, {}, context.rules.forCheckout({ path: folder, trusted: false }))
     await agent.commands()
     return agent.offer
+  })
+}
+
+/** In an empty folder, and with every permission refused. */
+export function askOnce(
+  context: OneOffContext,
+  chat: Chat,
+  text: string,
+  signal?: AbortSignal,
+): Promise<string> {
+  return visit(context, targetOf(chat), undefined, async (agent, folder) => {
+    await agent.begin(folder)
+    const { model } = chat.choices ?? {}
+    await applyChoices(
+      agent,
+      model ? { model } : {},
+      context.rules.forCheckout({ path: folder, trusted: false }),
+    )
+    let answer = ''
+    agent.sink = {
+      update(update) {
+        if (update.sessionUpdate === 'agent_message_chunk') answer += textOf(update.content)
+      },
+    }
+    signal?.addEventListener('abort', () => agent.cancel())
+    await agent.prompt([{ type: 'text', text }])
+    return maskSecrets(answer.trim())
   })
 }
 

@@ -52,7 +52,7 @@ export async function promptFor(turn: Turn, agent: Agent): Promise<Prompt> {
     ...messages.map(({ id }) => attached.get(id)?.trim()),
   ].filter(Boolean)
   const preface = [
-    isNew && briefing(session, agent),
+    isNew && briefing(session, turn, agent),
     isNew && (await agent.briefOnInsights?.(turn)),
     ...news,
     turn.rules().level === 'autopilot' && AUTOPILOT,
@@ -79,9 +79,9 @@ export async function promptFor(turn: Turn, agent: Agent): Promise<Prompt> {
   }
 }
 
-function briefing({ workspace }: Session, { containment }: Agent): string {
+function briefing({ workspace }: Session, { parts }: Turn, { containment }: Agent): string {
   const { port, readiness } = workspace
-  const { place, git } = whereabouts(workspace)
+  const { place, git } = whereabouts(workspace, parts)
   const missing = readiness?.missing.map(({ subject }) => subject).join(', ')
   const lines = [
     `You run in Coppice. ${place} ${git}`,

@@ -34,9 +34,7 @@ export async function equip(context: LocalContext, turn: Turn, toolbox: Toolbox)
     },
     references: [...guidance.references, ...leftOut, ...catalog.leftOut],
     instructions: () =>
-      [instructionsFor(turn.session, turn.rules(), tools), ...ofServers, guidance.text]
-        .filter(Boolean)
-        .join('\n\n'),
+      [instructionsFor(turn, turn.rules(), tools), ...ofServers, guidance.text].filter(Boolean).join('\n\n'),
   }
 }
 

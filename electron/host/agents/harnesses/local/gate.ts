@@ -8,6 +8,7 @@ import { MemoryError } from '../../../extensions/memory/memory.ts'
 import type { Caller as PolicyCaller } from '../../../runtime/policy/effect.ts'
 import { isTraceable } from '../../../runtime/policy/shell/traceable.ts'
 import type { FinishedCommand } from '../../../workspace/checkpoints/doubt.ts'
+import type { Workspace } from '../../../workspace/checkpoints/workspace.ts'
 import {
   describeFailure,
   type PreparedCall,
@@ -232,10 +233,16 @@ function editable(tool: Tool, input: Arguments): PermissionRequest['editable'] {
   return tool.kind === 'ask' ? undefined : { input, check: (edited) => faultIn(tool, edited) }
 }
 
-function summarize(tool: Tool, input: unknown, { workspace }: Turn): ToolSummary {
+function summarize(tool: Tool, input: unknown, { workspace, parts }: Turn): ToolSummary {
   const subject = tool.subject(input)
   return {
     kind: tool.kindOf?.(input) ?? tool.kind,
-    subject: tool.kind === 'command' ? subject : subject.replaceAll(`${workspace.worktree.path}/`, '') || '.',
+    subject: tool.kind === 'command' ? subject : shortPaths(subject, workspace, parts),
   }
 }
+
+const shortPaths = (text: string, workspace: Workspace, parts: Workspace[]) =>
+  parts.reduce(
+    (rest, { worktree }) => rest.replaceAll(`${worktree.path}/`, () => `${worktree.repository.name}: `),
+    text.replaceAll(`${workspace.worktree.path}/`, ''),
+  ) || '.'

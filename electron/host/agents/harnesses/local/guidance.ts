@@ -48,6 +48,12 @@ async function standingFiles(turn: Turn, reader: Reader): Promise<Reference[]> {
       if (!isMissing(error)) references.push({ label, text: messageOf(error), failed: true })
     }
   }
+  for (const { worktree: part } of turn.parts)
+    for (const name of names) {
+      const label = join(part.path, name)
+      const text = await readFirst(rules, [part.repository.path], name).catch(() => '')
+      references.push({ label, text, binding: true })
+    }
   const applying = rules.settings.get('chat.includeApplyingInstructions')
   for (const item of catalog.all('instructions'))
     if (item.standing ? item.scope === 'user' : applying && appliesAlways(item))

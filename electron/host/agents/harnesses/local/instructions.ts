@@ -1,8 +1,8 @@
-import type { Session } from '#shared/session.ts'
 import { rootOf } from '#shared/workspace.ts'
 import { platform } from '../../../base/platform/index.ts'
 import type { Rules } from '../../../runtime/policy/rules.ts'
 import type { Tool } from '../../tools/tool.ts'
+import type { Turn } from '../harness.ts'
 import { whereabouts } from '../whereabouts.ts'
 
 const TMP = platform.sandbox.remapsPaths
@@ -41,9 +41,13 @@ function commandsPlace({ sandbox, container, level }: Rules): string {
 }
 
 /** It speaks only of what `tools` can do, and holds nothing that changes from step to step, such as the time. */
-export function instructionsFor({ workspace }: Session, rules: Rules, tools: Tool[]): string {
+export function instructionsFor(
+  { session: { workspace }, parts }: Turn,
+  rules: Rules,
+  tools: Tool[],
+): string {
   const { port, readiness } = workspace
-  const { place, git } = whereabouts(workspace)
+  const { place, git } = whereabouts(workspace, parts)
   const has = (wanted: Tool['kind']) => tools.some(({ kind }) => kind === wanted)
   const missing = readiness?.missing.map(({ subject }) => subject).join(', ')
   return [

@@ -31,6 +31,8 @@ export function contextFor(
     inSubagent: caller.within.length > 0,
     use: serverUseOf(turn),
     workspace: turn.workspace,
+    parts: turn.parts,
+    tasks: turn.tasks,
     signal: turn.signal,
     resultLimit: Math.min(context.settings.get('coppice.limits.toolResultBytes'), share),
     embedder: embedderFor(caller),

@@ -21,7 +21,7 @@ const DEEPEST = 5
 const WRITING: ToolKind[] = ['create', 'edit', 'delete']
 
 /** These speak to the user, or outlast the conversation. */
-const PARENT_ONLY: ToolKind[] = ['question', 'todo', 'memory', 'insight', 'complete']
+const PARENT_ONLY: ToolKind[] = ['question', 'todo', 'memory', 'insight', 'complete', 'split']
 
 export interface Picks {
   /** A subagent may have none. */
