@@ -1,10 +1,10 @@
 import type { Finding } from '#shared/finding.ts'
 import { flagWords } from '#shared/review.ts'
-import { missingBaseOf, type Session } from '#shared/session.ts'
+import { missingBaseOf, needsDelivery, type Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { listed } from '#shared/words.ts'
 import { leftOutOf } from '#shared/workspace.ts'
-import { useParts } from '../../state/host-state.ts'
+import { useEveryRepository, useParts } from '../../state/host-state.ts'
 import { useHostQuery } from '../../state/queries.ts'
 import { useConflictFinding } from '../collisions/collision-notes.tsx'
 import { pullRequestFindings } from '../delivery/pull-request-status.tsx'
@@ -33,12 +33,31 @@ function useFlags(session: Session): Finding[] {
   return enabled ? data.map((kind) => ({ tone: 'warn', text: flagWords[kind] })) : []
 }
 
+/** The card stands where its first repository does, so it tells of the others. */
+function usePartFindings(session: Session): Finding[] {
+  const [parts, repositories] = [useParts(session), useEveryRepository()]
+  const hasSent = parts.some(({ workspace }) => workspace.pullRequest)
+  return parts.flatMap((part): Finding[] => {
+    const { repositoryId, pullRequest } = part.workspace
+    const name = repositories.find(({ id }) => id === repositoryId)?.name
+    if (hasSent && !pullRequest && needsDelivery(part))
+      return [{ tone: 'warn', text: `${name} has not been sent` }]
+    return part.partOf
+      ? pullRequestFindings(part).map((one) => ({ ...one, text: `${name}: ${one.text}` }))
+      : []
+  })
+}
+
 const GRAVITY = ['bad', 'warn', 'good', 'plain']
 
 /** What stands between a session and its base branch, the gravest first. */
 export function useFindings(session: Session): Finding[] {
   const { pullRequestStatus, pushedTree, changes, baseRef } = session.workspace
-  const [flags, conflict] = [useFlags(session), useConflictFinding(session)]
+  const [flags, conflict, ofParts] = [
+    useFlags(session),
+    useConflictFinding(session),
+    usePartFindings(session),
+  ]
   if (session.status === 'merged' || session.scratch || isActive(session)) return []
   const leftOut = leftOutOf(session.workspace)
   const found: (Finding | false | '' | undefined)[] = [
@@ -59,6 +78,7 @@ export function useFindings(session: Session): Finding[] {
         text: "These files differ from the pull request's",
       },
     ...pullRequestFindings(session),
+    ...ofParts,
     conflict,
   ]
   return found.flatMap((one) => one || []).sort((a, b) => GRAVITY.indexOf(a.tone) - GRAVITY.indexOf(b.tone))

@@ -41,7 +41,7 @@ export function chatActions(session: Session): MenuAction[] {
     { title: 'New chat on these files', run: () => openChat(session) },
     ...(hasReviewer
       ? []
-      : [{ title: 'New chat to review them', run: () => openChat(session, 'Reviewer', REVIEW) }]),
+      : [{ title: 'New chat to review the changes', run: () => openChat(session, 'Reviewer', REVIEW) }]),
   ]
 }
 

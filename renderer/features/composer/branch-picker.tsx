@@ -11,7 +11,15 @@ export function BranchPicker({ branch, onChange }: { branch?: string; onChange(b
     >
       {(typed) => (
         <>
-          {typed && <MenuItem id="typed" label={typed} hint="as typed" onSelect={() => onChange(typed)} />}
+          {typed && (
+            <MenuItem
+              key={typed}
+              id={` ${typed}`}
+              label={typed}
+              hint="as typed"
+              onSelect={() => onChange(typed)}
+            />
+          )}
           <MenuItem id="automatic" label="Automatic name" chosen={!branch} onSelect={() => onChange()} />
         </>
       )}

@@ -51,7 +51,13 @@ function Items({ repositoryId, from, search, onChange }: ForgeItemPickerProps & 
         />
       ))}
       {/^(#?\d+|https?:\S+\d)$/.test(search) && !isListed && (
-        <MenuItem id="typed" label={search} hint="as typed" onSelect={() => toggle(search)} />
+        <MenuItem
+          key={search}
+          id={` ${search}`}
+          label={search}
+          hint="as typed"
+          onSelect={() => toggle(search)}
+        />
       )}
       <div className="px-2 py-1.5 text-xs text-muted empty:hidden">
         {from[0] && 'Pick more issues to start a session for each. '}

@@ -1,8 +1,10 @@
 import { Check, FolderGit2 } from 'lucide-react'
+import { useEffect, useRef } from 'react'
 import { needsDelivery, type Session } from '#shared/session.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { useEveryRepository, useParts } from '../../state/host-state.ts'
+import { focusReview } from '../../state/key-focus.ts'
 import { setWorkView, useWorkView } from '../../state/work-view.ts'
 import { ActionMenu } from '../../ui/action-menu.tsx'
 import { Button } from '../../ui/button.tsx'
@@ -12,7 +14,8 @@ import { tryOutAction } from '../worktrees/try-out.tsx'
 /** The repository whose files are shown. */
 export function useShownPart(session: Session): Session {
   const { part } = useWorkView(session.id)
-  return useParts(session).find(({ id }) => id === part) ?? session
+  const parts = useParts(session)
+  return parts.find(({ id }) => id === part) ?? parts.find((one) => one.workspace.changes?.files) ?? session
 }
 
 export function PartTabs({ session, shown }: { session: Session; shown: Session }) {
@@ -29,6 +32,22 @@ export function PartTabs({ session, shown }: { session: Session; shown: Session 
       run: () => show(next),
     },
   ])
+  // Review goes on in the next repository once this one's last hunk is decided.
+  const waiting = parts.find(({ workspace }) => workspace.changes?.pendingHunks)
+  const pending = shown.workspace.changes?.pendingHunks
+  const { part: picked } = useWorkView(session.id)
+  useEffect(() => {
+    // Once there is something to read, the agent's later changes elsewhere must not take its place.
+    if (!picked && shown.workspace.changes?.files) show(shown)
+  })
+  const last = useRef({ id: shown.id, pending })
+  useEffect(() => {
+    const isJustDone = last.current.id === shown.id && last.current.pending && !pending
+    last.current = { id: shown.id, pending }
+    if (!isJustDone || !waiting) return
+    show(waiting)
+    requestAnimationFrame(focusReview)
+  })
   return (
     <nav
       aria-label="Repositories"
