@@ -5,7 +5,7 @@ import { test } from '../support/fixtures.ts'
 import { startGitea } from '../support/gitea.ts'
 import { failure } from '../support/landing.ts'
 import { acting, usePuppet } from '../support/puppet.ts'
-import { call, create, edit, readFile, run } from '../support/scripted-model.ts'
+import { call, create, edit, readFile, run, say } from '../support/scripted-model.ts'
 import { read, write } from '../support/world.ts'
 
 async function inTwo(world, files) {
@@ -125,7 +125,9 @@ test('a delivery that fails in one says what reached the other, and is finished 
   world.env.GITEA_TOKEN = gitea.token
   const { id, part, app, library } = await inTwo(world)
   const apis = [await gitea.publish(world, app), await gitea.publish(world, library)]
-  await world.reply(id, [create('a', 'a\n'), create(join(part.worktree, 'b'), 'b\n')])
+  await world.reply(id, [create('a', 'a\n'), create(join(part.worktree, 'b'), 'b\n'), say('Both have it.')])
+  world.model.script('Review it', [say('I see no fault.')])
+  await world.json('chat', id, 'Review it')
   write(library, { '.git/hooks/pre-commit': '#!/bin/sh\nexit 1\n' })
   const { status, json } = await world.attempt('pr', id)
   expect([status, json]).toMatchObject([
@@ -146,6 +148,11 @@ test('a delivery that fails in one says what reached the other, and is finished 
     expect.stringContaining(first.html_url),
   ])
   expect(second.title).toBe('Rename it')
+  for (const { body } of [first, second]) expect(body).toMatch(/^Both have it\./)
+
+  await world.reply(id, [create(join(part.worktree, 'c'), 'c\n')], { text: 'Add a third file' })
+  await world.json('pr', id)
+  expect(world.git(library, 'log', '-1', '--format=%s', part.branch)).toBe('Add a third file')
 })
 
 test('it is merged only once every repository is', async ({ world }) => {

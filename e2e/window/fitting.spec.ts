@@ -223,6 +223,14 @@ test('two repositories are reviewed in one place, and sent as linked pull reques
   await expect
     .poll(bodies)
     .toEqual(apis.toReversed().map((api) => expect.stringContaining(`${api.split('/').at(-1)}/pulls/1`)))
+  await button(dialog(page), 'Done').click()
+  await goTo(page, 'Board')
+  for (const name of ['project', 'library']) {
+    await button(card(page, 'Rename it'), `Merge in ${name}`).click()
+    await button(page, 'Merge pull request').click()
+    await expect(dialog(page)).toBeHidden()
+  }
+  await expect.poll(async () => (await world.json('list'))[0].status).toBe('merged')
 })
 
 test('a pasted list is edited and ordered, runs as a group, and lands in order', async ({ page, world }) => {

@@ -1,7 +1,10 @@
 import { replyText } from '#shared/chat.ts'
+import { eventsOfChat } from '#shared/chats.ts'
 import type { PullRequestDraft, Selection, Wording } from '#shared/contract/delivery.ts'
 import { currentEvents } from '#shared/current-events.ts'
+import type { SessionEvent } from '#shared/events.ts'
 import type { Session } from '#shared/session.ts'
+import { viewOf } from '#shared/session.ts'
 import type { Exchanges } from '../agents/models/exchanges.ts'
 import type { Providers } from '../agents/models/providers.ts'
 import type { Settings } from '../base/settings/settings.ts'
@@ -64,18 +67,21 @@ export async function pushWording(
 /** What was last asked for since the push to an open pull request, whose first commit has the task's title. */
 function followUpOf(
   { log }: DeliveryContext,
-  { id, workspace: { pullRequestStatus } }: Session,
+  { id, partOf = id, workspace: { pullRequestStatus } }: Session,
 ): string | undefined {
-  const types = ['message.sent', 'pull-request.saved', 'checkpoint.created', 'checkpoint.restored'] as const
-  const events = currentEvents(log.eventsOfType(id, ...types))
-  const pushed = events.findLastIndex(({ type }) => type === 'pull-request.saved')
-  if (pushed === -1 || (pullRequestStatus && pullRequestStatus.state !== 'open')) return undefined
-  const asked = events
-    .slice(pushed)
-    .flatMap((event) => (event.type === 'message.sent' ? event.message : []))
+  const pushed = standingEvents(log, id, 'pull-request.saved').at(-1)
+  if (!pushed || (pullRequestStatus && pullRequestStatus.state !== 'open')) return undefined
+  const asked = standingEvents(log, partOf, 'message.sent')
+    .flatMap((event) => (event.type === 'message.sent' && event.at > pushed.at ? event.message : []))
     .findLast(({ text, automatic }) => !automatic && text.trim() && !isCommand(text))
   return asked && (asked.purpose ?? titleFor(asked.text))
 }
+
+/** Without those that a restore has set aside. */
+const standingEvents = (log: SessionLog, id: string, ...types: SessionEvent['type'][]) =>
+  currentEvents(log.eventsOfType(id, ...types, 'checkpoint.created', 'checkpoint.restored')).filter(
+    ({ type }) => types.includes(type),
+  )
 
 const isCommand = (text: string) => /^\/[\w:-]+(\s|$)/.test(text)
 
@@ -128,14 +134,15 @@ export async function generateWording(
     '-D',
     ...trees,
   ])
-  const task = log.eventsOfType(session.id, 'message.sent')[0]?.message.text ?? session.title
+  const author = viewOf(log.get(session.partOf ?? session.id))
+  const task = log.eventsOfType(author.id, 'message.sent')[0]?.message.text ?? session.title
   const about = {
     ...(await conventionsOf(context, session)),
     task,
     answer: lastAnswer(context, session, acceptedOnly),
     patch,
   }
-  const written = await writeWithModel(context, session, about)
+  const written = await writeWithModel(context, author, about)
   const closes =
     session.issue && !written.body.includes(`#${session.issue}`) ? `\n\nCloses #${session.issue}` : ''
   return { ...written, body: written.body + closes }
@@ -152,17 +159,19 @@ function conventionsOf(context: DeliveryContext, session: Session) {
   )
 }
 
-/** What answers a slash command, such as an agent's status, says nothing of the work. */
+/** The first chat's, since another's may be a review. What answers a slash command says nothing of the work. */
 function lastAnswer(
   context: DeliveryContext,
-  { id, workspace: { changes } }: Session,
+  { id, partOf = id, workspace: { changes } }: Session,
   acceptedOnly?: boolean,
 ): string {
   // It would tell of work that is being left out.
   if (acceptedOnly && changes?.pendingHunks) return ''
-  const types = ['message.sent', 'model.replied', 'checkpoint.created', 'checkpoint.restored'] as const
   let [answer, toCommand] = ['', false]
-  for (const event of currentEvents(context.log.eventsOfType(id, ...types))) {
+  for (const event of eventsOfChat(
+    standingEvents(context.log, partOf, 'message.sent', 'model.replied'),
+    {},
+  )) {
     if (event.type === 'message.sent') toCommand = isCommand(event.message.text)
     if (event.type === 'model.replied' && !toCommand && event.parts.every(({ type }) => type !== 'tool-call'))
       answer = replyText(event.parts) || answer

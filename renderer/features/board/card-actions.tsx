@@ -1,6 +1,6 @@
 import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
-import { host } from '../../state/host-state.ts'
+import { host, useParts } from '../../state/host-state.ts'
 import { links, navigate } from '../../state/route.ts'
 import { useChecks } from '../../state/use-checks.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
@@ -18,6 +18,7 @@ import { RequestButtons } from './card-request.tsx'
 export function CardActions({ session }: { session: Session }) {
   const { id, attempts = '', workspace } = session
   const attemptCount = useAttemptCount(session)
+  const parts = useParts(session)
   const isOpen = session.status !== 'merged' && !session.scratch
   const failsHereOnly =
     useChecks(session).summary?.tone === 'bad' &&
@@ -33,7 +34,9 @@ export function CardActions({ session }: { session: Session }) {
       {isOpen && !isActive(session) && failsHereOnly && (
         <ActionButton action={() => host().checks.fix({ id })}>Fix checks</ActionButton>
       )}
-      {isOpen && <PullRequestButtons session={session} />}
+      {isOpen &&
+        !isActive(session) &&
+        parts.map((part) => <PullRequestButtons key={part.id} session={part} named={parts.length > 1} />)}
       {isOpen && attemptCount > 1 && (
         <Button onClick={() => navigate(links.attempts(attempts))}>Compare {attemptCount} attempts</Button>
       )}

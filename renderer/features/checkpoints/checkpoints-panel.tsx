@@ -129,14 +129,16 @@ function Row({
       <span className="@max-lg:hidden">
         <Age since={Date.parse(createdAt)} />
       </span>
-      <ActionButton
-        variant="quiet"
-        aria-label={`Fork: ${label}`}
-        title="Start a new session from here"
-        action={() => fork(session.id, checkpointId)}
-      >
-        Fork
-      </ActionButton>
+      {!session.parts && (
+        <ActionButton
+          variant="quiet"
+          aria-label={`Fork: ${label}`}
+          title="Start a new session from here"
+          action={() => fork(session.id, checkpointId)}
+        >
+          Fork
+        </ActionButton>
+      )}
       <Button
         aria-label={`Restore: ${label}`}
         disabled={!session.workspace.gitDir}

@@ -6,7 +6,7 @@ import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { count } from '#shared/words.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
-import { host } from '../../state/host-state.ts'
+import { host, useRepository } from '../../state/host-state.ts'
 import { usePreference } from '../../state/preferences.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { Caution } from '../../ui/caution.tsx'
@@ -57,10 +57,12 @@ export function pullRequestActions(session: Session): { title: string; run(): un
   ].filter((action) => action !== false)
 }
 
-export function PullRequestButtons({ session }: { session: Session }) {
+/** `named` adds the repository, for a session that has several. */
+export function PullRequestButtons({ session, named }: { session: Session; named?: boolean }) {
+  const repository = useRepository(session.workspace.repositoryId)
   return pullRequestActions(session).map(({ title, run }) => (
     <ActionButton key={title} action={async () => run()}>
-      {title}
+      {named ? `${title} in ${repository?.name}` : title}
     </ActionButton>
   ))
 }

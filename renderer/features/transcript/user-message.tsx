@@ -37,6 +37,7 @@ export function UserMessage({ row, sessionId }: { row: Extract<Row, { kind: 'use
 }
 
 function CheckpointDivider({ message, ...at }: { sessionId: string; checkpointId: string; message: string }) {
+  const canFork = useHost(({ sessions }) => !sessions?.[at.sessionId]?.parts)
   const look = { variant: 'quiet', className: 'px-1! enabled:text-ink' } as const
   return (
     <Divider>
@@ -55,13 +56,15 @@ function CheckpointDivider({ message, ...at }: { sessionId: string; checkpointId
       >
         Edit
       </Button>
-      <ActionButton
-        {...look}
-        title="Start a new session from before this message"
-        action={() => fork(at.sessionId, at.checkpointId)}
-      >
-        Fork
-      </ActionButton>
+      {canFork && (
+        <ActionButton
+          {...look}
+          title="Start a new session from before this message"
+          action={() => fork(at.sessionId, at.checkpointId)}
+        >
+          Fork
+        </ActionButton>
+      )}
     </Divider>
   )
 }

@@ -1,15 +1,22 @@
 import { join, relative, resolve } from 'node:path'
 import { contains } from '../../../base/paths.ts'
+import type { Worktree } from '../../../workspace/worktrees/worktree.ts'
+import type { Turn } from '../harness.ts'
 
 /** In a Dev Container, an agent knows the worktree by another path. */
 export class ProjectPaths {
   readonly #worktree: string
+  readonly #parts: Worktree[]
   readonly #cwd: string
   readonly #root: string
 
-  constructor(worktree: string, { cwd, root }: { cwd: string; root: string }) {
+  constructor(
+    { workspace, parts }: Pick<Turn, 'workspace' | 'parts'>,
+    { cwd, root }: { cwd: string; root: string },
+  ) {
     this.#root = root
-    this.#worktree = worktree
+    this.#worktree = workspace.worktree.path
+    this.#parts = parts.map(({ worktree }) => worktree)
     this.#cwd = cwd
   }
 
@@ -20,6 +27,8 @@ export class ProjectPaths {
   }
 
   shown(path: string): string {
-    return contains(this.#worktree, path) ? relative(this.#worktree, path) : path
+    if (contains(this.#worktree, path)) return relative(this.#worktree, path)
+    const part = this.#parts.find((one) => contains(one.path, path))
+    return part ? `${part.repository.name}: ${relative(part.path, path)}` : path
   }
 }

@@ -75,7 +75,7 @@ export class TurnListener implements UpdateSink {
     this.#agent = agent
     this.#hooks = hooks
     this.output = new AgentOutput(turn, agent.target.id)
-    const project = new ProjectPaths(turn.workspace.worktree.path, agent)
+    const project = new ProjectPaths(turn, agent)
     this.calls = new Calls(turn, this.output, steps, project, agent.containment, {
       onRan: ({ output }) => void execution.unshareIfInTheWay(turn.workspace, output).catch(() => {}),
       onBlocked: (text, feedback) => this.#noteBlocked(text, feedback),
