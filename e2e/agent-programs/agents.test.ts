@@ -316,6 +316,6 @@ test('Claude goes on by itself when its background command ends, and /clear outl
   await tell(world, id, 'Since the clearing')
   await world.stopHost()
   await tell(world, id, 'After the restart')
-  expect(world.model.heard()).toMatch(/You work in Coppice.*Since the clearing/)
+  expect(world.model.heard()).toMatch(/You run in Coppice.*Since the clearing/)
   expect(world.model.heard()).not.toContain('I will report')
 })

@@ -70,9 +70,10 @@ test('bad input exits with 1 and names the cause and the fix', async ({ world })
   world.git(world.folder, 'init', '-q', empty)
   world.settings({ 'coppice.limits.messageBytes': 100 })
   const cases = [
-    [['run', 'x', '--repo', plain], 'not-a-repository', 'git init'],
+    [['run', 'x', '--repo', plain], 'repository-untrusted', '--trust'],
+    [['run', 'x', '--repo', world.home, '--trust'], 'not-a-repository', "project's folder"],
     [['run', 'x', '--repo', join(plain, 'missing')], 'folder-not-found', 'Check the path'],
-    [['run', 'x', '--repo', empty], 'no-commits', 'Make a first commit'],
+    [['run', 'x', '--repo', empty, '--trust', '--branch', 'x'], 'invalid-input', 'has no commits'],
     [['run', 'x', '--repo', repository], 'repository-untrusted', '--trust'],
     [['run', 'x', '--repo', repository, '--trust', '--base=--help'], 'base-not-found', '"--help"'],
     [['run', 'x', '--repo', repository, '--model', 'qwen'], 'model-name-invalid', 'PROVIDER/ID'],
@@ -89,7 +90,8 @@ test('bad input exits with 1 and names the cause and the fix', async ({ world })
   }
   expect(await world.json('list')).toEqual([])
   world.commit(empty, { 'a.txt': '' }, 'First')
-  const { id } = await world.json('run', 'x'.repeat(100), '--repo', empty, '--trust')
+  const { id, checkout } = await world.json('run', 'x'.repeat(100), '--repo', empty, '--trust')
+  expect(checkout).toBeUndefined()
   expect((await world.attempt('approve', id)).json.error.code).toBe('no-approval')
 })
 

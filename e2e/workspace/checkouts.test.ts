@@ -234,7 +234,7 @@ test('a branch whose name is not UTF-8 can be started from', async ({ world }) =
 test('a change outside a sparse checkout is applied to it', async ({ world }) => {
   const checkout = inPlace(['sparse-checkout', 'set', '--sparse-index', 'src'])(world, withHistory(world))
   const { id } = await world.session(checkout, [
-    run('echo more | tee -a docs/b.txt >> src/a.txt; rm docs/old.txt'),
+    run('git sparse-checkout add docs; echo more | tee -a docs/b.txt >> src/a.txt; rm docs/old.txt'),
   ])
   await world.json('apply', id)
   expect([read(checkout, 'docs/b.txt'), world.git(checkout, 'status', '-s')]).toEqual([

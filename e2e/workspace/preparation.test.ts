@@ -259,12 +259,12 @@ test("a session starts from a branch that is checked out elsewhere, such as anot
     run('echo 1 > one; git add one; git commit -qm One; echo 2 > two; rm README.md'),
   ])
   const look = [run('ls -1; git log -1 --format=%s')]
-  const second = await world.session(repository, look, { base: first.branch })
+  const second = await world.session(repository, look, { base: first.branch, carry: false })
   expect([world.model.results()[0], await world.json('changes', second.id)]).toEqual([
     'README.md\none\nOne\n[Exit status 0.]',
     [],
   ])
-  await world.session(repository, look, { base: first.branch, carry: true })
+  await world.session(repository, look, { base: first.branch })
   expect(world.model.results()[0]).toBe('one\ntwo\nOne\n[Exit status 0.]')
 })
 

@@ -149,3 +149,19 @@ test('a sparse checkout stays sparse, and what it leaves out is never deleted or
   expect(world.git(repository, 'sparse-checkout', 'list')).toBe('apps/web')
   expect((await world.session(repository, [], { inCheckout: true })).changes.files).toBe(0)
 })
+
+test('widening or narrowing a sparse session changes no file, and a deletion in the new part counts', async ({
+  world,
+}) => {
+  const repository = world.repository({ 'a/1': '1\n', 'b/2': '2\n', 'b/3': '3\n' })
+  world.git(repository, 'sparse-checkout', 'set', 'a')
+  const { id, worktree } = await world.session(repository, [run('git sparse-checkout set b; rm b/2')])
+  const changes = async () => (await world.json('changes', id)).map(({ status, path }) => `${status} ${path}`)
+  expect(await changes()).toEqual(['deleted b/2'])
+  await world.stopHost()
+  expect(await changes()).toEqual(['deleted b/2'])
+  await world.json('restore', id, (await world.json('checkpoints', id))[0].id)
+  expect([await changes(), read(worktree, 'b/2'), read(worktree, 'b/3')]).toEqual([[], '2\n', '3\n'])
+  await world.reply(id, [run('git sparse-checkout disable; rm a/1')])
+  expect(await changes()).toEqual(['deleted a/1'])
+})

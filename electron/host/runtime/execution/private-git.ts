@@ -9,6 +9,7 @@ import { OPERATION_FILES } from '../../workspace/checkpoints/interruption.ts'
 import { type Transaction, withRefs } from '../../workspace/checkpoints/transaction.ts'
 import { unstageInSandbox } from '../../workspace/checkpoints/unstage.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
+import { followPatterns } from '../../workspace/worktrees/sparse.ts'
 import { moveBranch } from '../../workspace/worktrees/worktree.ts'
 import { createPrivateGit } from './private-git-setup.ts'
 
@@ -93,6 +94,7 @@ export class PrivateGit {
   async #publish(git: Git): Promise<void> {
     const { worktree } = this.#workspace
     if (worktree.borrowed) return
+    await followPatterns(worktree, git, this.#workspace.folders.privateGit)
     await this.#followRename(git)
     const from = this.#synced.get(this.#branchRef)
     const { text: to } = await git(['rev-parse', '--verify', '--quiet', this.#branchRef], { okCodes: [1] })

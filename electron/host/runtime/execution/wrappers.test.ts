@@ -12,10 +12,8 @@ test('the wrapper sends git to the private directory in the worktree, and nowher
   mkdirSync(join(worktree, 'sub'), { recursive: true })
   writeFileSync(join(worktree, '.git'), 'gitdir: /hidden\n')
   mkdirSync(join(folder, 'bin'))
-  const env = await writeWrappers(join(folder, 'bin'), worktree, privateGit, {
-    PATH: `${folder}/bin:/usr/local/bin:/usr/bin:/bin`,
-    HOME: folder,
-  })
+  await writeWrappers(join(folder, 'bin'), [{ worktree: { path: worktree }, folders: { privateGit } }])
+  const env = { PATH: `${folder}/bin:/usr/local/bin:/usr/bin:/bin`, HOME: folder }
   const shell = (script) =>
     execFileSync('sh', ['-c', script], { cwd: worktree, env, encoding: 'utf8', stdio: 'pipe' }).trim()
   shell('git init -q ../private && git init -q sub/nested')

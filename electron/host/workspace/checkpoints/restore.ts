@@ -17,6 +17,7 @@ import {
 } from './checkpoints.ts'
 import { authorOf, fileHistory, readTransitions } from './history.ts'
 import { withHandEdits } from './keep-hand-edits.ts'
+import { withWidened } from './left-out.ts'
 import { planLocalRestore, writeLocalFiles } from './local-history.ts'
 import { namePaths } from './notes.ts'
 import { announceWrites } from './rollback.ts'
@@ -29,7 +30,11 @@ async function planRestore(transaction: Transaction, now: Snapshot, wanted: Chec
   const { log, workspace } = transaction
   const target = workspace.worktree.borrowed ? await withHandEdits(transaction, wanted) : wanted
   const uncoveredThen = await uncoveredBy(workspace, target)
-  const changes = await diffTrees(workspace.store.git, now.rawTree, target.files.rawTree)
+  const changes = await diffTrees(
+    workspace.store.git,
+    now.rawTree,
+    await withWidened(workspace, target.files, now),
+  )
   const writes = await planWrites(workspace, changes, [...now.uncovered, ...uncoveredThen])
   const local = (await planWrites(workspace, await planLocalRestore(transaction, now, target.id), [])).changes
   const written = new Set(local.map(({ path }) => path))

@@ -14,6 +14,7 @@ import {
   type TreeChange,
 } from '../../base/git/trees.ts'
 import type { Settings } from '../../base/settings/settings.ts'
+import { patternsOf } from '../worktrees/sparse.ts'
 import { branchTip } from '../worktrees/worktree.ts'
 import {
   type Coverage,
@@ -22,7 +23,7 @@ import {
   needsNoConversion,
   readChanges,
 } from './known-changes.ts'
-import { findLeftOut } from './left-out.ts'
+import { findLeftOut, findRescoped } from './left-out.ts'
 import { type ScanOptions, scan, updateIndex } from './scan.ts'
 import type { CheckpointStore } from './store.ts'
 import { rawReader, type Workspace, withScratchIndex, writeTree } from './workspace.ts'
@@ -39,10 +40,13 @@ export interface Snapshot extends Coverage {
 interface Submodules {
   all: Entry[]
   sinceOrigin: TreeChange[]
+  /** On disk at the start, and now left out by a sparse checkout. */
+  narrowed: Set<BytePath>
 }
 
 interface Taken extends Snapshot {
   submodules: Submodules
+  patterns?: string
   /** What the raw index holds. Only a scan brings it up to date. */
   indexTree: string
 }
@@ -64,7 +68,8 @@ export async function takeSnapshot(
   latest.delete(workspace)
   const head = await branchTip(workspace.worktree)
   const maxUntrackedBytes = settings.get('coppice.limits.untrackedFileBytes')
-  const onSameHead = previous?.head === head ? previous : undefined
+  const patterns = patternsOf(workspace.worktree)
+  const onSameHead = previous?.head === head && previous.patterns === patterns ? previous : undefined
   // A failure on a short way, such as a file that vanishes, only means taking the long one.
   const paths = Array.isArray(extent)
     ? extent
@@ -76,7 +81,7 @@ export async function takeSnapshot(
     (await patch(workspace, onSameHead, paths, maxUntrackedBytes).catch(() => undefined))
   const taken =
     patched || (await scanAll(workspace, onSameHead, { head, headMoved: !onSameHead, maxUntrackedBytes }))
-  latest.set(workspace, taken)
+  latest.set(workspace, Object.assign(taken, { patterns }))
   return taken
 }
 
@@ -140,7 +145,7 @@ async function scanAll(
 /** The canonical tree with the same changes as the raw one, where git would make no other of them. */
 async function carryOver(
   workspace: Workspace,
-  { canonicalTree }: Taken,
+  { canonicalTree, submodules }: Taken,
   rawTree: string,
   raw: KnownChange[],
 ): Promise<Pick<Snapshot, 'canonicalTree' | 'since'> | undefined> {
@@ -149,7 +154,7 @@ async function carryOver(
   const changes: TreeChange[] = []
   for (const { path, after } of raw) {
     const before = await objects.find(canonicalTree, path)
-    if (before && !isRegularFile(before)) return undefined
+    if ((before && !isRegularFile(before)) || submodules.narrowed.has(path)) return undefined
     if (!sameEntry(before, after)) changes.push({ path, before, after })
   }
   changes.sort((a, b) => (a.path < b.path ? -1 : 1))
@@ -172,14 +177,21 @@ async function readSubmodules(workspace: Workspace, head: string): Promise<Submo
     changes.map(({ path }) => path),
   )
   sinceOrigin.push(...changes.filter(({ path }) => leftOut.has(path)))
-  return { all: entries.filter(({ mode }) => mode === SUBMODULE_MODE), sinceOrigin }
+  const { widened, narrowed } = await findRescoped(workspace)
+  // Taken out here, so that only those on disk come back.
+  sinceOrigin.push(...widened.map((before) => ({ path: before.path, before })))
+  return { all: entries.filter(({ mode }) => mode === SUBMODULE_MODE), sinceOrigin, narrowed }
 }
 
 /** Only files whose bytes changed are converted, so an untouched file is never shown as changed. */
-async function convert(workspace: Workspace, rawTree: string, { sinceOrigin }: Submodules): Promise<string> {
+async function convert(
+  workspace: Workspace,
+  rawTree: string,
+  { sinceOrigin, narrowed }: Submodules,
+): Promise<string> {
   const { origin, store } = workspace
-  const changes = (await diffTrees(store.git, origin.rawTree, rawTree)).filter(
-    ({ after }) => after?.mode !== SUBMODULE_MODE,
+  const changes = (await diffTrees(store.git, origin.rawTree, rawTree)).filter(({ path, after }) =>
+    after ? after.mode !== SUBMODULE_MODE : !narrowed.has(path),
   )
   if (changes.length + sinceOrigin.length === 0) return origin.baseTree
   const tree = await withScratchIndex(workspace, async (bind) => {

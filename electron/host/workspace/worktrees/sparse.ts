@@ -1,8 +1,9 @@
-import { existsSync } from 'node:fs'
-import { copyFile, mkdir } from 'node:fs/promises'
+import { existsSync, readFileSync } from 'node:fs'
+import { copyFile, mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { readConfig } from '../../base/git/config.ts'
-import { createGit } from '../../base/git/run.ts'
+import { createGit, type Git } from '../../base/git/run.ts'
+import { readBlob } from '../../base/git/trees.ts'
 import { openCheckout, type Worktree } from './worktree.ts'
 
 const PATTERNS = 'info/sparse-checkout'
@@ -21,6 +22,24 @@ export async function sparseSettings({
   return isOn === 'true'
     ? { 'core.sparseCheckout': 'true', 'core.sparseCheckoutCone': isCone ?? 'false' }
     : undefined
+}
+
+/** Undefined for a worktree that has never been sparse. */
+export function patternsOf({ gitDir }: Worktree): string | undefined {
+  const file = join(gitDir, PATTERNS)
+  return existsSync(file) ? readFileSync(file, 'latin1') : undefined
+}
+
+/** Takes over what `git sparse-checkout` has done in the sandbox, where `git` runs. */
+export async function followPatterns(worktree: Worktree, git: Git, privateGit: string): Promise<void> {
+  const known = patternsOf(worktree)
+  if (known === undefined || !(await sparseSettings(worktree))) return
+  const [isOn, { text: blob }] = await Promise.all([
+    readConfig(git, 'core.sparseCheckout', 'bool'),
+    git(['hash-object', '-w', '--no-filters', '--', join(privateGit, PATTERNS)], { okCodes: [128] }),
+  ])
+  const patterns = isOn === 'true' && blob ? (await readBlob(git, blob)).toString('latin1') : '/*\n'
+  if (patterns !== known) await writeFile(join(worktree.gitDir, PATTERNS), patterns, 'latin1')
 }
 
 export async function copyPatterns(from: string, to: string): Promise<void> {
