@@ -1,7 +1,9 @@
 // How Vite builds each part of dist/.
+
 import { builtinModules } from 'node:module'
 import tailwindcss from '@tailwindcss/vite'
 import react from '@vitejs/plugin-react'
+import { catalogue } from './catalogue.js'
 import { root } from './checkout.js'
 
 const common = { root, configFile: false, logLevel: 'warn', publicDir: false }
@@ -37,9 +39,11 @@ export const parts = {
   node: [
     {
       ...common,
+      plugins: [catalogue],
       ssr: { noExternal: true, external: EXTERNAL },
       build: {
         ssr: true,
+        ssrEmitAssets: true,
         outDir: 'dist/node',
         target: 'node22',
         rolldownOptions: {

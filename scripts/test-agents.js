@@ -11,6 +11,7 @@ const args = [
   'node_modules/vitest/vitest.mjs',
   'run',
   'e2e/agent-programs/agents.test.ts',
+  'e2e/agent-programs/customizing.test.ts',
   'e2e/agent-programs/places.test.ts',
   'e2e/agent-programs/targets.test.ts',
   'e2e/agent-programs/logins.test.ts',

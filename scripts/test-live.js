@@ -1,4 +1,4 @@
-// `npm run test:live`: a real model through llama.cpp's server. It downloads both, so it is not part of CI.
+// `npm run test:live`: real models through Ollama and llama.cpp. It downloads them all, so it is not part of CI.
 import { ensureBuilt, ensureInstalled, findNode, runOrExit } from './checkout.js'
 import { basicPackages, ensureSystemPackages } from './test-tools.js'
 

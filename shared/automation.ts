@@ -4,7 +4,7 @@ import { z } from 'zod'
 import { AUTO } from './local-agent.ts'
 import { levels } from './permissions.ts'
 import type { Problem } from './problem.ts'
-import type { ModelProfile } from './spending.ts'
+import type { ModelFacts } from './spending.ts'
 
 export const schedule = z.object({ cron: z.string().trim(), timeZone: z.string().trim() })
 
@@ -129,10 +129,7 @@ export const templates = {
   },
 }
 
-export function capCaution(
-  model: string | undefined,
-  profiles: Record<string, ModelProfile>,
-): string | undefined {
-  if (!model || model === AUTO || profiles[model]?.price) return undefined
-  return `${model} has no price, so the cap will not hold. Set one on the Spending page.`
+export function capCaution(model: string | undefined, { price }: ModelFacts): string | undefined {
+  if (!model || model === AUTO || price) return undefined
+  return `${model} has no price, so each run will wait to ask about its cap. Set one on the Spending page.`
 }

@@ -9,10 +9,10 @@ export interface Capabilities {
   chatModel: boolean
   /** The models that it offers are those of the user's providers. */
   providerModels: boolean
-  /** Each message can pick one of Coppice's agents, prompt files and slash commands, and its tools. */
+  /** Each message can pick one of Coppice's agents, prompt files and skills. */
   agentPerMessage: boolean
-  /** Where the agents that a session can be given are read: by Coppice, by GitHub, or nowhere. */
-  agentFiles: 'coppice' | 'github' | 'none'
+  /** Where the agents that a session can be given are read. */
+  agentFiles: 'coppice' | 'github'
   /** It takes a message while it works. */
   steering: boolean
   /** It can ask to run a command outside the sandbox. */
@@ -33,8 +33,8 @@ const AGENT_PROGRAM: Capabilities = {
   harness: 'acp',
   chatModel: false,
   providerModels: false,
-  agentPerMessage: false,
-  agentFiles: 'none',
+  agentPerMessage: true,
+  agentFiles: 'coppice',
   steering: false,
   leavesSandbox: false,
   requestsRecorded: false,
@@ -44,7 +44,7 @@ const AGENT_PROGRAM: Capabilities = {
   worksOnPullRequest: false,
 }
 
-const CLOUD: Capabilities = { ...AGENT_PROGRAM, harness: 'cloud', remote: true }
+const CLOUD: Capabilities = { ...AGENT_PROGRAM, harness: 'cloud', agentPerMessage: false, remote: true }
 
 const builtIn = new Map<string, Capabilities>([
   [
@@ -54,8 +54,6 @@ const builtIn = new Map<string, Capabilities>([
       harness: 'local',
       chatModel: true,
       providerModels: true,
-      agentPerMessage: true,
-      agentFiles: 'coppice',
       steering: true,
       leavesSandbox: true,
       requestsRecorded: true,
@@ -63,7 +61,7 @@ const builtIn = new Map<string, Capabilities>([
     },
   ],
   [COPILOT_CLOUD, { ...CLOUD, agentFiles: 'github', worksOnPullRequest: true }],
-  [ACTIONS, { ...CLOUD, agentFiles: 'coppice', providerModels: true, workflow: true }],
+  [ACTIONS, { ...CLOUD, providerModels: true, workflow: true }],
 ])
 
 export const capabilitiesOf = (target = LOCAL): Capabilities => builtIn.get(target) ?? AGENT_PROGRAM

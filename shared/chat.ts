@@ -10,6 +10,7 @@ import type {
 } from './events.ts'
 import { AGENT, type Effort } from './local-agent.ts'
 import type { Problem } from './problem.ts'
+import { splitReasoning } from './reasoning.ts'
 import { type Containment, LOCAL } from './target.ts'
 import { shorten } from './words.ts'
 
@@ -73,10 +74,7 @@ export const givingUpOf = ({ gaveUp }: Chat): Problem | undefined =>
 export const isOpenQuestion = ({ request }: Approval) => request.kind === 'question' && !request.yesOrNo
 
 export function replyText(parts: ReplyPart[]): string {
-  return parts
-    .map((part) => (part.type === 'text' ? part.text : ''))
-    .join('')
-    .trim()
+  return splitReasoning(parts.map((part) => (part.type === 'text' ? part.text : '')).join('')).text.trim()
 }
 
 /** What a card shows of a reply. */
@@ -208,6 +206,7 @@ function changesFrom(chat: Chat, event: LoggedEvent): Partial<Chat> {
     case 'session.archived':
       return { conversation: undefined, unanswered: undefined }
     case 'worktree.placed':
+    case 'worktree.wanted':
       return { conversation: undefined }
     default:
       return {}

@@ -250,6 +250,8 @@ export type SessionEvent =
   | { type: 'agent.chosen'; option: string; value: string }
   | {
       type: 'agent.metered'
+      /** What `usage` is put down to, as TARGET:ID. */
+      model?: string
       usage?: Usage
       context?: ContextUse
       cost?: { amount: number; currency: string }
@@ -273,8 +275,15 @@ export type SessionEvent =
   | { type: 'turn.ended'; outcome: TurnOutcome; problem?: Problem }
   | { type: 'text.streamed'; text: string }
   | { type: 'reasoning.streamed'; text: string }
-  /** `prefix` is a hash of what came before the conversation in the request. */
-  | { type: 'model.replied'; model: string; parts: ReplyPart[]; usage: Usage; prefix?: string }
+  /** `prefix` is a hash of what came before the conversation in the request. With `revised`, `parts` replace the text that streamed. */
+  | {
+      type: 'model.replied'
+      model: string
+      parts: ReplyPart[]
+      usage: Usage
+      prefix?: string
+      revised?: true
+    }
   | { type: 'model.exchanged'; exchange: Exchange }
   | { type: 'model.picked'; model: string; reason: string }
   | { type: 'effort.changed'; effort: Effort }

@@ -1,4 +1,5 @@
 // `Effort`, `ContextUse` and `Exchange` are stored in users' databases.
+import { capabilitiesOf } from './capabilities.ts'
 import type { Handoff } from './customization.ts'
 import type { Usage } from './spending.ts'
 import type { AgentCommand } from './target.ts'
@@ -14,11 +15,17 @@ export const efforts = ['default', 'none', 'low', 'medium', 'high', 'max'] as co
 
 export type Effort = (typeof efforts)[number]
 
-export const localCommands: AgentCommand[] = [
+const localCommands: AgentCommand[] = [
   { name: 'plan', hint: 'task', description: 'Research and plan, changing no code' },
   { name: 'ask', hint: 'question', description: 'Answer, changing no code' },
   { name: 'compact', hint: 'what to keep', description: 'Summarize the conversation to free the context' },
 ]
+
+/** Coppice's own. An agent program summarizes with a command of its own. */
+export function commandsFor(target?: string): AgentCommand[] {
+  const { agentPerMessage, requestsRecorded } = capabilitiesOf(target)
+  return localCommands.filter(({ name }) => (name === 'compact' ? requestsRecorded : agentPerMessage))
+}
 
 /** The contents of an `.agent.md` file. */
 export interface AgentDefinition {

@@ -28,11 +28,11 @@ export const presets: [Preset, ...Preset[]] = [
   hosted('Anthropic', 'anthropic'),
   hosted('OpenAI', 'openai'),
   hosted('Google', 'google'),
-  {
-    ...compatible('OpenRouter', 'openrouter', 'https://openrouter.ai/api/v1'),
-    keyVariable: 'OPENROUTER_API_KEY',
-  },
-  compatible('Ollama', 'ollama', 'http://127.0.0.1:11434/v1'),
+  hosted('Azure OpenAI', 'azure'),
+  hosted('Amazon Bedrock', 'bedrock'),
+  hosted('Vertex AI', 'vertex'),
+  hosted('OpenRouter', 'openrouter'),
+  hosted('Ollama', 'ollama'),
   compatible('llama.cpp', 'llama', 'http://127.0.0.1:8080/v1'),
   compatible('Other', 'local', ''),
 ]

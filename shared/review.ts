@@ -134,6 +134,8 @@ export interface TextContent {
   before: string
   after: string
   changed: LinesHunk[]
+  /** Some of its characters could not be read, and show as U+FFFD. */
+  notUtf8?: boolean
   /** Names `after` for a save. Absent when the text cannot be edited here. */
   version?: string
 }

@@ -7,6 +7,10 @@ export interface Usage {
   outputTokens: number
   cacheReadTokens?: number
   cacheWriteTokens?: number
+  /** The share of these that was in requests long enough for a higher price. */
+  long?: Usage
+  /** What an agent program says that it has cost, which stands in place of a price. */
+  dollars?: number
 }
 
 /** US dollars for a million tokens. Cached ones cost as much as other input unless they have a price. */
@@ -15,6 +19,8 @@ export interface Price {
   output: number
   cacheRead?: number
   cacheWrite?: number
+  /** For a request of more input tokens than `above`. */
+  long?: Price & { above: number }
 }
 
 /** What the user has said of a model. */
@@ -25,6 +31,14 @@ export interface ModelProfile {
 }
 
 export type Profiles = Record<string, ModelProfile>
+
+/** What is known of a model: from the user, else its provider, else the catalogue. */
+export interface ModelFacts {
+  price?: Price
+  contextTokens?: number
+  images?: boolean
+  reasons?: boolean
+}
 
 /** Tokens by model. Money is worked out from them, so correcting a price corrects every figure. */
 export type Spent = Record<string, Usage>
@@ -38,13 +52,15 @@ export interface Cost {
 const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0 }
 
 export function addUsage(a: Usage, b: Usage): Usage {
-  const cached = (kind: 'cacheReadTokens' | 'cacheWriteTokens') =>
+  const optional = (kind: 'cacheReadTokens' | 'cacheWriteTokens' | 'dollars') =>
     (a[kind] ?? 0) + (b[kind] ?? 0) || undefined
   return {
     inputTokens: a.inputTokens + b.inputTokens,
     outputTokens: a.outputTokens + b.outputTokens,
-    cacheReadTokens: cached('cacheReadTokens'),
-    cacheWriteTokens: cached('cacheWriteTokens'),
+    cacheReadTokens: optional('cacheReadTokens'),
+    cacheWriteTokens: optional('cacheWriteTokens'),
+    long: a.long && b.long ? addUsage(a.long, b.long) : (a.long ?? b.long),
+    dollars: optional('dollars'),
   }
 }
 
@@ -54,23 +70,27 @@ export function addSpent(spent: Spent | undefined, model: string, usage: Usage):
 
 export const totalOf = (spent: Spent = {}) => Object.values(spent).reduce(addUsage, NO_USAGE)
 
-export function costOf(spent: Spent | undefined, profiles: Profiles): Cost {
+function priced(usage: Usage, { input, output, cacheRead = input, cacheWrite = input }: Price): number {
+  const { inputTokens, outputTokens, cacheReadTokens: read = 0, cacheWriteTokens: written = 0 } = usage
+  return (
+    ((inputTokens - read - written) * input +
+      read * cacheRead +
+      written * cacheWrite +
+      outputTokens * output) /
+    1e6
+  )
+}
+
+export function costOf(spent: Spent | undefined, facts: Record<string, ModelFacts>): Cost {
   const cost: Cost = { dollars: 0, unpriced: [] }
   for (const [model, usage] of Object.entries(spent ?? {})) {
-    const { inputTokens, outputTokens, cacheReadTokens: read = 0, cacheWriteTokens: written = 0 } = usage
-    const price = profiles[model]?.price
+    const [price, { long }] = [facts[model]?.price, usage]
+    if (usage.dollars) cost.dollars += usage.dollars
     // A server that reports no usage has not said that the request was free.
-    if (!price || (inputTokens === 0 && price.input > 0)) {
-      cost.unpriced.push(model)
-      continue
-    }
-    const { input, output, cacheRead = input, cacheWrite = input } = price
-    cost.dollars +=
-      ((inputTokens - read - written) * input +
-        read * cacheRead +
-        written * cacheWrite +
-        outputTokens * output) /
-      1e6
+    else if (!price || (usage.inputTokens === 0 && price.input > 0)) cost.unpriced.push(model)
+    else
+      cost.dollars +=
+        priced(usage, price) + (long && price.long ? priced(long, price.long) - priced(long, price) : 0)
   }
   return cost
 }

@@ -23,6 +23,8 @@ export const isConfined = (containment: Containment): containment is 'sandbox' |
 
 /** What the sandbox opens for an agent program while it runs. */
 export interface AgentReach {
+  /** It cannot change the session's files, as under Ask and Plan. */
+  readOnly?: boolean
   home: string
   readable: string[]
   writable: string[]

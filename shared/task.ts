@@ -176,8 +176,16 @@ function otherChanges(task: Task, event: LoggedEvent): Partial<Task> {
     case 'session.forked':
       return { usage: NO_USAGE }
     case 'model.replied':
-    case 'agent.metered':
-      return event.usage ? { usage: addUsage(task.usage, event.usage) } : {}
+      return { usage: addUsage(task.usage, event.usage) }
+    case 'agent.metered': {
+      const { usage, model } = event
+      return usage
+        ? {
+            usage: addUsage(task.usage, usage),
+            spent: model ? addSpent(task.spent, model, usage) : task.spent,
+          }
+        : {}
+    }
     case 'model.exchanged': {
       const { model, purpose, usage } = event.exchange
       if (!usage) return {}

@@ -1,10 +1,12 @@
 import type { Reference } from './attachments.ts'
+import { replyText } from './chat.ts'
 import type { HookEnding, HookRun } from './customization.ts'
 import type {
   Approval,
   ApprovalOutcome,
   LoggedEvent,
   PullRequest,
+  ReplyPart,
   ToolResult,
   ToolSummary,
   TurnOutcome,
@@ -13,6 +15,7 @@ import { AGENT, modelId } from './local-agent.ts'
 import { levelWords } from './permission-wording.ts'
 import type { Blocked, Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
+import { splitReasoning } from './reasoning.ts'
 import { addSpent, type Spent, type Usage } from './spending.ts'
 import type { PastMessage, Plan } from './target.ts'
 
@@ -117,6 +120,7 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
       stream(items, 'reasoning', key, event.text)
       break
     case 'model.replied':
+      if (event.revised) revise(items, key, event.parts)
       completeStream(items)
       break
     case 'tool.started':
@@ -308,6 +312,15 @@ function stream(items: TranscriptItem[], kind: 'text' | 'reasoning', key: number
     completeStream(items)
     items.push({ kind, key, text, complete: false })
   }
+}
+
+function revise(items: TranscriptItem[], key: number, parts: ReplyPart[]): void {
+  const streamed = items.at(-1)
+  if (streamed?.kind !== 'text' || streamed.complete) return
+  items.pop()
+  const { reasoning } = splitReasoning(streamed.text)
+  if (reasoning) stream(items, 'reasoning', streamed.key, reasoning)
+  if (replyText(parts)) stream(items, 'text', key, replyText(parts))
 }
 
 function completeStream(items: TranscriptItem[]): void {

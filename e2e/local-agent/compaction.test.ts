@@ -114,7 +114,7 @@ test('a conversation far past a context of unknown size is summarized from as mu
 })
 
 test('what the model has yet to read is shortened, and never summarized away', async ({ world }) => {
-  const huge = (name) => `Start of ${name}\n${'A line of a huge file.\n'.repeat(2000)}End of ${name}\n`
+  const huge = (name) => `Start of ${name}\n${'A line of a huge file.\n'.repeat(1700)}End of ${name}\n`
   const names = ['a', 'b', 'c']
   const relay = await connectThroughRelay(world, wires[3])
   relay.answer = (request, response) =>

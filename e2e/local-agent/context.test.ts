@@ -52,7 +52,7 @@ test('mentions and implicit context go ahead of the message, and are its referen
     ],
     ['notes.md is open', expect.stringContaining('notes.md open'), undefined],
     ['#codebase', expect.stringMatching(/^\[src\/backoff.js:1-3\]/), undefined],
-    ['new file.txt:2-3', 'two\nthree', undefined],
+    ['new file.txt:2-3', '2\ttwo\n3\tthree', undefined],
     ['src/', 'backoff.js\ncart.js', undefined],
     ['#changes', expect.stringContaining('+three'), undefined],
     ['private/plan.txt', expect.stringContaining('denyRead'), true],

@@ -67,10 +67,14 @@ test("the day's cap counts every session, and raising it lets them go on", async
   expect([status, world.model.requests.length]).toEqual(['needs-input', 2])
   await (await world.api()).client.settings.set({ key: 'coppice.limits.dailyDollars', value: 10 })
   await until('the answer', async () => (await world.settled(id)).answer === 'Two')
-  await world.reply(id, [], { model: 'mock/unpriced' })
-  expect((await world.events(id, 'turn.steered')).map(({ text }) => text)).toEqual([
-    'mock/unpriced has no price, so the spending cap does not count it',
+  const asked = world.model.requests.length
+  const { approvals } = await world.reply(id, [], { model: 'mock/unpriced' })
+  expect([approvals[0].request.cause, world.model.requests.length]).toEqual([
+    'mock/unpriced has no price, so the spending cap cannot count it',
+    asked,
   ])
+  await world.answer(id, true)
+  expect(await world.reply(id, [])).toMatchObject({ status: 'review', approvals: [] })
 })
 
 test('every request is kept exactly as it was sent, failed ones too, with secrets masked', async ({

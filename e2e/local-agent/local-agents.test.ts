@@ -36,7 +36,7 @@ describe('Ask', () => {
       agent: 'ask',
       permissions: 'autopilot',
     })
-    expect(world.model.results()).toEqual([NO_TOOL, NO_TOOL, NO_TOOL, 'Done.', '# Project'])
+    expect(world.model.results()).toEqual([NO_TOOL, NO_TOOL, NO_TOOL, 'Done.', '1\t# Project'])
     expect(toolNames(world.model.requests[0])).toEqual([
       'read_file',
       'list_dir',

@@ -62,7 +62,7 @@ test('reads run at once and come back in order, and a write waits its turn', asy
   )
   expect(await world.events(id, 'tool.started')).toHaveLength(2)
   await world.answer(id, true)
-  expect(world.model.results()).toEqual(['First', 'Second', 'Created a.', 'Third'])
+  expect(world.model.results()).toEqual(['1\tFirst', '1\tSecond', 'Created a.', '1\tThird'])
 })
 
 test('the todo list is the progress', async ({ world }) => {

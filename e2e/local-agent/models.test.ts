@@ -12,7 +12,7 @@ describe.for(wires)('$kind', (wire) => {
     const session = await world.session(world.repository(), [
       {
         ...say('Looking.'),
-        ...together(call('read_file', { filePath: 'README.md' }), call('read_file', { path: 'README.md' })),
+        ...together(call('read_file', { filePath: 'README.md' }), call('read_file', { startLine: 1 })),
       },
       create('made.txt', 'Grüße, 世界\n'),
       say('All done.'),
@@ -25,7 +25,7 @@ describe.for(wires)('$kind', (wire) => {
       expect.stringContaining('Created made.txt.'),
     ])
     expect(
-      relay.requests.map(({ url, headers }) => [url, headers[wire.header].replace('Bearer ', '')]),
+      relay.requests.slice(1).map(({ url, headers }) => [url, headers[wire.header].replace('Bearer ', '')]),
     ).toEqual(Array(3).fill([wire.path, MODEL_KEY]))
   })
 
@@ -87,7 +87,7 @@ test('a key that turns up in a file or in output is masked', async ({ world }) =
     call('read_file', { filePath: 'config.ini' }),
     run('cat config.ini'),
   ])
-  expect(world.model.results()).toEqual(['key=[secret]', 'key=[secret]\n[Exit status 0.]'])
+  expect(world.model.results()).toEqual(['1\tkey=[secret]', 'key=[secret]\n[Exit status 0.]'])
   const { value: events } = await (await (await world.api()).client.sessions.events({ id, after: 0 })).next()
   expect(JSON.stringify(events)).not.toContain(MODEL_KEY)
 })
@@ -119,7 +119,7 @@ describe('connecting', () => {
       const { client } = await world.api()
       await expect(client.models.connect({ ...connection, apiKey: 'a-wrong-key' })).rejects.toMatchObject({
         code: 'model-key-rejected',
-        message: expect.stringMatching(/\)\. Enter a valid one\.$/),
+        message: expect.stringMatching(/\): Unauthorized\. Enter a valid one\.$/),
       })
       await expect(
         client.models.connect({ ...connection, baseUrl: server.url, apiKey: 'the-right-key' }),

@@ -37,7 +37,7 @@ test('an Orchestrator is picked, its hooks show, and its handoff buttons move on
     say('Written.'),
   ])
   await openCoppice(page, world)
-  await button(page, /^Local agent:/).click()
+  await button(page, /^Agent:/).click()
   await expect(page.getByRole('option')).toContainText(['Agent', 'Ask', 'Plan', 'Orchestrator', 'Reviewer'])
   await expect(page.getByRole('option', { name: /Coder|Planner/ })).toHaveCount(0)
   await page.getByRole('option', { name: 'Orchestrator' }).click()
@@ -55,10 +55,10 @@ test('an Orchestrator is picked, its hooks show, and its handoff buttons move on
 
   await button(page, 'Ask about it').click()
   await expect(page.getByRole('textbox', { name: 'Message' })).toHaveValue('Explain the change.')
-  await expect(button(page, 'Local agent: Ask')).toBeVisible()
+  await expect(button(page, 'Agent: Ask')).toBeVisible()
   await button(page, 'Review with a second agent').click()
   await expect(transcript(page)).toContainText('ReviewerReview the changes.')
-  await expect(button(page, 'Local agent: Reviewer')).toBeVisible()
+  await expect(button(page, 'Agent: Reviewer')).toBeVisible()
 })
 
 test('Customize lists, creates and edits files, and shows problems at their lines', async ({

@@ -194,7 +194,7 @@ test('two repositories are reviewed in one place, and sent as linked pull reques
   const inLibrary = ({ messages }) =>
     edit(join(/library in (\S+)\. /.exec(messages[0].content)[1], 'b.txt'), 'b', 'bee')
   await start(page, world, 'Rename it', [line(2, 'two'), inLibrary])
-  await sessionAction(page, 'Add a repository to it…')
+  await sessionAction(page, 'Also work in another repository…')
   await button(page, 'Add docs').click()
   const repositories = page.getByRole('navigation', { name: 'Repositories' })
   await expect(button(repositories, /docs/)).toBeVisible()

@@ -97,7 +97,7 @@ test('from /plan to the implementation, here and in a new session', async ({ pag
   await openSession(page, 'Greet people')
   await button(transcript(page), 'Start Implementation').click()
   await expect(transcript(page)).toContainText('It says Bonjour.')
-  await expect(button(page, 'Local agent: Agent')).toBeVisible()
+  await expect(button(page, 'Agent: Agent')).toBeVisible()
   await expect(workingLine(page, 'Bonjour')).toBeVisible()
   expect(world.model.said('user').at(-1)).toContain('Be polite.')
   const { worktree } = (await world.json('list')).find(({ title }) => title === 'Greet people')
@@ -147,7 +147,7 @@ test('context is completed, shown, removable and listed, and a message can steer
     { content: expect.stringContaining('Be quick') },
   ])
 
-  await choose(page, 'Local agent', 'Show the file')
+  await choose(page, 'Agent', 'Show the file')
   await expect(page.getByRole('dialog')).toContainText('name: Agent')
   await expectAccessible(page)
 })

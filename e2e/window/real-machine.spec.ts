@@ -54,6 +54,9 @@ test('trusting a repository settles what its sessions get, and what is blocked i
   await expect(blocked).toContainText('Allowed since')
   const [{ id }] = await world.json('list')
   await world.reply(id, [look])
+  await transcript(page)
+    .getByRole('button', { name: /cat .env.*exit 0/, expanded: false })
+    .click()
   await expect(transcript(page)).toContainText('cluster')
 
   write(world.home, { 'style.toml': '' })

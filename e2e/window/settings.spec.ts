@@ -11,7 +11,9 @@ test('a misspelt restriction is named, and the sessions that it stopped go on on
   const sessions = [await world.session(repository, []), await world.session(repository, [])]
   await openCoppice(page, world)
   const named = /settings\.json, line 10: .* The nearest is coppice\.limits\.stepsPerTurn\./
-  for (const { title } of sessions) await expect(card(page, title)).toContainText(named)
+  for (const { title } of sessions)
+    await expect(card(page, title)).toContainText(/settings\.json, line 10: coppice\.limits\.stepsPerTrun/)
+  await expect(page.getByText(named)).toBeVisible()
   await expect(button(page, 'Retry them')).toBeHidden()
   await expectAccessible(page)
 

@@ -105,7 +105,7 @@ test('an agent is added by its command line, and shows its plan, images, usage a
       .filter({ has: page.getByLabel('Under way') }),
   ).toHaveText('Fix it')
   await expect(button(transcript(page), 'Image').locator('img')).toHaveCount(2)
-  await expect(page.getByText('42% of context 1.50 USD')).toBeVisible()
+  await expect(page.getByText('42% of context · $1.50')).toBeVisible()
   await button(transcript(page), /Details/i).click()
   await expect(transcript(page).getByText('Out of memory', { exact: true })).toBeVisible()
   await expectAccessible(page)

@@ -1,4 +1,3 @@
-import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from '@playwright/test'
 import {
@@ -193,16 +192,15 @@ test('bad input names its cause in the window, loses nothing, and can be retried
   page,
   world,
 }) => {
-  const [plain, empty] = [join(world.home, 'plain'), join(world.home, 'empty')]
-  mkdirSync(plain)
-  world.git(world.home, 'init', '-q', empty)
+  const empty = join(world.home, 'empty')
   await openCoppice(page, world)
   await expectAccessible(page)
   await button(page, 'Add a repository').click()
-  await type(page, 'Folder', plain)
+  await type(page, 'Folder', world.home)
   await expect(page.getByRole('alert')).toContainText('is not a git repository')
   await type(page, 'Folder', empty)
-  await expect(page.getByRole('alert')).toContainText('has no commits yet')
+  await expect(page.getByRole('alert')).toContainText('Check the path')
+  world.git(world.home, 'init', '-q', empty)
   world.commit(empty, { 'a.txt': 'one\n' }, 'First')
   await button(page.getByRole('dialog'), 'Add repository').click()
   await button(page, 'Trust repository').click()
@@ -263,7 +261,7 @@ test('every view is accessible in the light theme at 900 px, with nothing spilli
   await card(page, session.title).getByRole('link').click()
   await expect(diffs(page)).toContainText('export')
   await check()
-  await page.getByRole('tab', { name: 'Checkpoints' }).click()
+  await runCommand(page, 'Show checkpoints')
   await expect(page.getByRole('listitem')).toHaveCount(2)
   await check()
   await goTo(page, 'Settings')

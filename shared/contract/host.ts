@@ -2,7 +2,7 @@ import { eventIterator, type } from '@orpc/contract'
 import type { RepositoryPolicy, SandboxMode } from '../permissions.ts'
 import type { Problem } from '../problem.ts'
 import type { Provider } from '../providers.ts'
-import type { Profiles } from '../spending.ts'
+import type { ModelFacts, Profiles } from '../spending.ts'
 import type { Target } from '../target.ts'
 import type { TerminalInfo } from '../terminal.ts'
 import type { Repository } from './repositories.ts'
@@ -14,7 +14,11 @@ export interface Overview {
   tourRepositoryId?: string
   providers: Provider[]
   defaultModel?: string
+  /** The user's own figures. */
   profiles: Profiles
+  /** Of those models, the default one, and every one that has been used. */
+  facts: Record<string, ModelFacts>
+  catalogueDate: string
   memoryEnabled: boolean
   notifications: 'all' | 'needs-you' | 'off'
   /** Every target but Local. */

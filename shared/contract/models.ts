@@ -1,7 +1,7 @@
 import { eventIterator, type } from '@orpc/contract'
 import { z } from 'zod'
 import { providerKinds } from '../providers.ts'
-import type { Spent } from '../spending.ts'
+import type { ModelFacts, Spent } from '../spending.ts'
 import { onPicked } from './routes.ts'
 
 export const providerName = z
@@ -19,10 +19,24 @@ export const secretValue = z
   .trim()
   .regex(/^[!-~]+$/, 'A key or token has no spaces or accented letters. Copy it again.')
 
+export const cloudPlace = {
+  region: z
+    .string()
+    .regex(/^[a-z\d-]+$/, 'A region is a name such as us-east-1.')
+    .optional()
+    .describe('For Bedrock and Vertex.'),
+  project: z
+    .string()
+    .regex(/^[\w.:-]+$/, "Give the project's id, which has no spaces.")
+    .optional()
+    .describe('For Vertex.'),
+}
+
 const connection = z.object({
   name: providerName,
   kind: z.enum(providerKinds),
   baseUrl: httpUrl.optional(),
+  ...cloudPlace,
   /** Goes to the system keychain, and is never sent back. */
   apiKey: secretValue.optional(),
   apiKeyEnv: variableName.optional(),
@@ -51,7 +65,7 @@ export const modelProfile = z.object({
     .int('The context is a whole number of tokens.')
     .min(1000, 'The context is at least 1,000 tokens.')
     .optional()
-    .describe('The size of its context. By default, what its provider says.'),
+    .describe('The size of its context. By default, what its provider or the catalogue says.'),
   auto: z.boolean().optional().describe('false keeps Auto from picking it.'),
 })
 
@@ -60,6 +74,7 @@ export const models = {
   setProfile: onPicked
     .input(z.object({ model: z.string(), profile: modelProfile.optional() }))
     .output(type<void>()),
+  facts: onPicked.input(z.object({ model: z.string() })).output(type<ModelFacts>()),
   /** The last 31 days on which anything was used, newest first, and again whenever that changes. */
   spending: onPicked.output(eventIterator(type<{ day: string; spent: Spent }[]>())),
   /** Providers whose usual variable holds a key. */

@@ -10,14 +10,14 @@ export const cost = new Command('cost')
   .argument('[id]')
   .action(
     withHost(async ({ client, args: [id] }) => {
-      const profiles = (await first(await client.host.watch()))?.profiles ?? {}
+      const facts = (await first(await client.host.watch()))?.facts ?? {}
       const ofToday = async () =>
         (await first(await client.models.spending()))?.find(({ day }) => day === today())
       const { spent = {} } = (id ? await client.sessions.get({ id }) : await ofToday()) ?? {}
       const rows = Object.entries(spent).map(([model, usage]) => ({
         model,
         usage,
-        cost: costOf({ [model]: usage }, profiles),
+        cost: costOf({ [model]: usage }, facts),
       }))
       return {
         json: rows.map(({ model, usage, cost }) => ({

@@ -118,7 +118,20 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     local: async () => local,
     acp() {
       acp ??= import('../agents/harnesses/acp/harness.ts').then(
-        ({ AcpHarness }) => new AcpHarness({ insights, rules, execution, customizations, mcp, targets }),
+        ({ AcpHarness }) =>
+          new AcpHarness({
+            log,
+            settings,
+            spending,
+            providers,
+            memory,
+            insights,
+            rules,
+            execution,
+            customizations,
+            mcp,
+            targets,
+          }),
       )
       return acp
     },
@@ -226,7 +239,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
   const collisions = new Collisions({ log, settings, repositories, workspaces, execution, blocked })
 
   const automations = new Automations(
-    { log, settings, repositories, customizations, sessionTargets, starter, archiver, delivery },
+    { log, settings, repositories, customizations, sessionTargets, starter, archiver, delivery, providers },
     new AutomationTable(database),
   )
   const remotes = new Remotes(settings, layout)

@@ -22,6 +22,7 @@ import { BasePicker } from '../composer/base-picker.tsx'
 import { useAgents } from '../composer/local-pickers.tsx'
 import { ModelPicker } from '../composer/model-picker.tsx'
 import { useFormDraft } from '../drafts/use-form-draft.ts'
+import { useModelFacts } from '../spending/use-cost.ts'
 import { useOffer } from '../targets/agent-pickers.tsx'
 import { ScheduleFields } from './schedule-fields.tsx'
 
@@ -32,7 +33,7 @@ interface AutomationDialogProps {
 
 /** Its pickers open no dialog of their own, which would take this one's place. */
 export function AutomationDialog({ automation, template }: AutomationDialogProps) {
-  const { repositories, targets, defaultModel, profiles } = useOverview()
+  const { repositories, targets, defaultModel } = useOverview()
   const trusted = repositories.filter((one) => one.trusted)
   const initial: AutomationInput = automation ?? {
     name: template?.name ?? '',
@@ -55,15 +56,16 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
   const level = input.permissions ?? policy?.defaultLevel ?? 'default'
   const agents = useAgents(repositoryId).filter(({ userInvocable }) => userInvocable)
   const models = useOffer(target, repositoryId).offer?.options.find(({ id }) => id === 'model')
-  const { chatModel } = capabilitiesOf(target)
+  const { chatModel, agentPerMessage, remote } = capabilitiesOf(target)
   const localModel = model ?? agents.find(({ name }) => name === input.agent)?.model ?? defaultModel
-  const uncapped = chatModel && cap.trim() && capCaution(localModel, profiles)
+  const facts = useModelFacts(localModel)
+  const uncapped = chatModel && cap.trim() && facts && capCaution(localModel, facts)
   const hasRemote = useUpstream(repositoryId)?.hasRemote
   const { busy, problem, run } = useAction()
   async function save() {
     // Saved by name, or the runs would follow whatever branch the checkout happens to be on.
     const base = input.base ?? (await host().repositories.branches({ repositoryId })).current
-    const capDollars = chatModel && cap.trim() ? Number(cap.replace(/^\s*\$/, '')) : undefined
+    const capDollars = !remote && cap.trim() ? Number(cap.replace(/^\s*\$/, '')) : undefined
     await host().automations.save({ ...input, id: automation?.id, base, permissions: level, capDollars })
     clear()
     closeDialog()
@@ -103,9 +105,9 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
           ]}
           onChange={(id) => change({ target: id, model: undefined, agent: undefined })}
         />
-        {chatModel && (
+        {agentPerMessage && (
           <Choice
-            label="Local agent"
+            label="Agent"
             icon={Compass}
             value={input.agent ?? AGENT}
             options={agents.map(({ name }) => [name, name])}
@@ -138,7 +140,7 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
         <Caution>{levelWords[level].warning}</Caution>
       )}
       <ScheduleFields schedule={input.schedule} onChange={(schedule) => change({ schedule })} />
-      {chatModel && (
+      {!remote && (
         <Field
           label="Spending cap for each run, in dollars"
           placeholder="None"

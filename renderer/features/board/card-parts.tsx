@@ -74,7 +74,9 @@ export function obstacleOf(session: Session) {
   if (!problem) return outcome === 'interrupted' ? INTERRUPTED : undefined
   return (
     <span title={problem.message} className="line-clamp-2 break-words text-danger">
-      <WithCode>{problem.message.split(/(?<=\.) (?=\p{Lu})/u, 1)[0] ?? ''}</WithCode>
+      <WithCode>
+        {problem.message.replace(/^\/[^,:]*\//, '').split(/(?<=\.) (?=\p{Lu})/u, 1)[0] ?? ''}
+      </WithCode>
     </span>
   )
 }

@@ -24,7 +24,7 @@ interface ComposerProps {
   submitLabel: string
   onSubmit(text: string, images: Image[]): Promise<unknown>
   commands?: AgentCommand[]
-  /** The Local agent answers, so the repository's prompts and skills are commands too. */
+  /** The repository's prompts and skills are commands too. */
   picksAgent: boolean
   mentions: MentionScope
   /** Each in an `Extra`. */

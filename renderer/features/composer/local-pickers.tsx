@@ -48,7 +48,7 @@ export function AgentPicker({
     { title: `Show the file that defines ${agent}`, run: showFile },
   ])
   return (
-    <Picker label="Local agent" shown={agent} onOpen={() => reloadQueries((api) => api.agents.list)}>
+    <Picker label="Agent" shown={agent} onOpen={() => reloadQueries((api) => api.agents.list)}>
       {() => (
         <>
           {agents.map(({ name, description }) => (

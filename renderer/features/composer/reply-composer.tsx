@@ -1,7 +1,7 @@
 import { Square } from 'lucide-react'
 import { capabilitiesOf } from '#shared/capabilities.ts'
 import { targetOf } from '#shared/chat.ts'
-import { AGENT, localCommands } from '#shared/local-agent.ts'
+import { AGENT, commandsFor } from '#shared/local-agent.ts'
 import type { Level } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
@@ -84,7 +84,7 @@ export function ReplyComposer({ session }: { session: Session }) {
         focusComposer(id)
       },
     },
-    picksAgent && {
+    can.requestsRecorded && {
       title: 'Summarize the conversation',
       run: () => host().sessions.send({ id, chat, text: '/compact' }),
     },
@@ -98,6 +98,14 @@ export function ReplyComposer({ session }: { session: Session }) {
       run: () => retry(session),
     },
   ])
+  const agentPicker = (
+    <AgentPicker
+      repositoryId={session.workspace.repositoryId}
+      agents={agents}
+      agent={agent?.name ?? usualAgent}
+      onChange={setAgent}
+    />
+  )
   return (
     <Composer
       label="Message"
@@ -117,19 +125,19 @@ export function ReplyComposer({ session }: { session: Session }) {
       draftKey={replyKeys(id).draft}
       submitLabel={asked ? 'Answer' : steers ? 'Steer' : working ? 'Queue' : 'Send'}
       focusRequest={focusRequest}
-      commands={[...(picksAgent ? localCommands : (offered.offer?.commands ?? [])), SIDE_QUESTION]}
+      commands={[...commandsFor(target), ...(offered.offer?.commands ?? []), SIDE_QUESTION]}
       picksAgent={picksAgent}
       recall={() => host().sessions.lastMessage({ id, chat })}
       mentions={{ repositoryId: session.workspace.repositoryId, id }}
       extras={
         <>
-          {picksAgent && !asked && implicit.chips}
-          {picksAgent && (
+          {can.chatModel && !asked && implicit.chips}
+          {can.chatModel && (
             <Extra isSet={(asEffort(effort) ?? session.chat.effort ?? 'default') !== 'default'}>
               <EffortPicker effort={asEffort(effort) ?? session.chat.effort} onChange={setEffort} />
             </Extra>
           )}
-          {picksAgent && (
+          {can.chatModel && (
             <Extra isSet={without[0]}>
               <ToolsPicker
                 repositoryId={session.workspace.repositoryId}
@@ -138,6 +146,9 @@ export function ReplyComposer({ session }: { session: Session }) {
                 onChange={(next) => setWithout(JSON.stringify(next))}
               />
             </Extra>
+          )}
+          {picksAgent && !can.chatModel && (
+            <Extra isSet={(agent?.name ?? usualAgent) !== AGENT}>{agentPicker}</Extra>
           )}
           <Extra isSet={can.steering && working && !asked}>
             {can.steering && working && !asked && (
@@ -155,7 +166,6 @@ export function ReplyComposer({ session }: { session: Session }) {
         const aside = askOnTheSide(session, text)
         if (aside) return aside
         const local = {
-          agent: pickedAgent || undefined,
           effort: asEffort(effort),
           steer: steers,
           without: pickedWithout ? without : undefined,
@@ -167,7 +177,8 @@ export function ReplyComposer({ session }: { session: Session }) {
           text,
           images,
           model: model || undefined,
-          ...(picksAgent && local),
+          agent: (picksAgent && pickedAgent) || undefined,
+          ...(can.chatModel && local),
         })
         // An answer goes to the question, and takes none of the picks with it.
         if (!asked) for (const forget of [setModel, setAgent, setEffort]) forget('')
@@ -180,19 +191,14 @@ export function ReplyComposer({ session }: { session: Session }) {
             verb="Hand off to"
             onChange={(next) => handOff(session, next).catch(showFailure)}
           />
-          {picksAgent ? (
+          {can.chatModel ? (
             <>
               <ModelPicker
                 model={model || agentModel || session.chat.model}
                 picked={session.chat.picked}
                 onChange={setModel}
               />
-              <AgentPicker
-                repositoryId={session.workspace.repositoryId}
-                agents={agents}
-                agent={agent?.name ?? usualAgent}
-                onChange={setAgent}
-              />
+              {agentPicker}
             </>
           ) : (
             !comments && (

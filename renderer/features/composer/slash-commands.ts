@@ -28,7 +28,9 @@ export function useSlashCommands(
     (api) => api.agents.commands.queryOptions({ input: { repositoryId: repositoryId ?? '' } }),
     { enabled: Boolean(repositoryId && isCommand) },
   )
-  const commands = [...own, ...custom.filter(({ name }) => !own.some((one) => one.name === name))]
+  const commands = [...own, ...custom].filter(
+    ({ name }, index, all) => all.findIndex((one) => one.name === name) === index,
+  )
   const [, name, rest = '', typed = ''] = /^\/(\S+) (.*?(\S*))$/s.exec(draft) ?? []
   const { completes, arguments: names = [] } = commands.find((command) => command.name === name) ?? {}
   const { values } = splitArguments(rest, names)

@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import { create } from 'zustand'
 import { capabilitiesOf } from '#shared/capabilities.ts'
-import { AGENT, AUTO, localCommands } from '#shared/local-agent.ts'
+import { AGENT, AUTO, commandsFor } from '#shared/local-agent.ts'
 import { containmentWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
@@ -151,7 +151,9 @@ export function TaskComposer() {
     },
   )
   const inContainer = hasWorktree && hasContainer && container !== ''
-  const way = can.chatModel ? { ...local.way, model } : { target, choices }
+  const way = can.chatModel
+    ? { ...local.way, model }
+    : { target, choices, agent: can.agentPerMessage ? local.way.agent : undefined }
   const shared = {
     repositoryId,
     folder: folder || undefined,
@@ -171,6 +173,14 @@ export function TaskComposer() {
   const splitList = () =>
     afterWarning(level, () => split(tasksIn(getDraft(TASK_DRAFT)).map((task) => ({ task }))), repositoryId)
   useCommands([hasWorktree && { title: 'Split a list of tasks into sessions…', run: splitList }])
+  const agentPicker = (
+    <AgentPicker
+      repositoryId={repositoryId}
+      agents={local.agents}
+      agent={local.way.agent}
+      onChange={local.setAgent}
+    />
+  )
   return (
     <Composer
       label="New task"
@@ -184,9 +194,10 @@ export function TaskComposer() {
             : 'Start'
       }
       focusRequest={useFocusRequest()}
-      commands={
-        can.agentPerMessage ? localCommands.filter(({ name }) => name !== 'compact') : offered.offer?.commands
-      }
+      commands={[
+        ...commandsFor(target).filter(({ name }) => name !== 'compact'),
+        ...(offered.offer?.commands ?? []),
+      ]}
       picksAgent={can.agentPerMessage}
       mentions={{ repositoryId }}
       beforeSubmit={(submit) => afterWarning(level, submit, repositoryId)}
@@ -272,6 +283,9 @@ export function TaskComposer() {
               />
             </Extra>
           )}
+          {can.agentPerMessage && !can.chatModel && (
+            <Extra isSet={local.way.agent !== AGENT}>{agentPicker}</Extra>
+          )}
           <Extra isSet={can.workflow}>{can.workflow && <WorkflowPill repositoryId={repositoryId} />}</Extra>
           {!can.chatModel && (
             <Extra isSet={past}>
@@ -324,12 +338,7 @@ export function TaskComposer() {
                   local.agentModel || model ? setForTask({ model: next }) : local.setModel(next)
                 }
               />
-              <AgentPicker
-                repositoryId={repositoryId}
-                agents={local.agents}
-                agent={local.way.agent}
-                onChange={local.setAgent}
-              />
+              {agentPicker}
             </>
           ) : (
             <AgentPickers offered={offered} picks={choices} level={level} onPick={pick} onLevel={setLevel} />

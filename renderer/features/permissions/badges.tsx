@@ -40,7 +40,7 @@ export function SandboxBadge({ session }: { session: Session }) {
 export function useUnusualTarget({ chat }: Session): string | undefined {
   const target = targetOf(chat)
   const name = useTargetName(target)
-  const shown = capabilitiesOf(target).agentPerMessage ? chat.agent : name
+  const shown = capabilitiesOf(target).chatModel ? chat.agent : name
   return shown === AGENT ? undefined : shown
 }
 

@@ -73,7 +73,10 @@ function useSessionActions(session: Session): MenuAction[][] {
       ? []
       : [
           ...chatActions(session),
-          { title: 'Add a repository to it…', run: () => openDialog({ name: 'add-part', sessionId: id }) },
+          {
+            title: 'Also work in another repository…',
+            run: () => openDialog({ name: 'add-part', sessionId: id }),
+          },
         ],
     aloneSession === id ? [] : [{ title: 'Open in a new window', run: () => openInOwnWindow(id) }],
     gitDir ? openers : [],

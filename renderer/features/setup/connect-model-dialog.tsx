@@ -1,9 +1,10 @@
 import { useState } from 'react'
 import { type Preset, presets } from '#shared/presets.ts'
 import { invalidInput } from '#shared/problem.ts'
-import { type Provider, providerDefaults } from '#shared/providers.ts'
+import { isCloud, type Provider, providerDefaults } from '#shared/providers.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
 import { host, useOverview } from '../../state/host-state.ts'
+import { Button } from '../../ui/button.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
@@ -14,15 +15,35 @@ const keySources = { keychain: 'Keychain', environment: 'Environment variable', 
 
 function fieldsOf({ title, name, kind, baseUrl, keyVariable }: Preset) {
   const from = (keyVariable ? 'keychain' : 'nowhere') as keyof typeof keySources
-  return { title, name, kind, baseUrl, from, apiKey: '', variable: keyVariable ?? '' }
+  return {
+    title,
+    name,
+    kind,
+    baseUrl,
+    from,
+    apiKey: '',
+    variable: keyVariable ?? '',
+    region: '',
+    project: '',
+  }
 }
 
-function fieldsOfSaved({ name, kind, baseUrl, key }: Provider): ReturnType<typeof fieldsOf> {
+function fieldsOfSaved({
+  name,
+  kind,
+  baseUrl,
+  key,
+  region = '',
+  project = '',
+}: Provider): ReturnType<typeof fieldsOf> {
   return {
     title: name,
     name,
     kind,
-    baseUrl,
+    // That one follows from the region.
+    baseUrl: /\.(amazonaws|googleapis)\.com$/.test(baseUrl) && region ? '' : baseUrl,
+    region,
+    project,
     from: key.from,
     apiKey: '',
     variable: key.from === 'environment' ? key.variable : '',
@@ -34,7 +55,7 @@ export function ConnectModelDialog({ providerName }: { providerName?: string }) 
   const saved = providers.find(({ name }) => name === providerName)
   const [fields, setFields] = useState(saved ? fieldsOfSaved(saved) : fieldsOf(presets[0]))
   const { busy, problem, run } = useAction()
-  const { name, kind, baseUrl, from, apiKey, variable } = fields
+  const { name, kind, baseUrl, from, apiKey, variable, region, project } = fields
   const edit = (change: Partial<typeof fields>) => setFields({ ...fields, ...change })
 
   async function connect() {
@@ -46,6 +67,8 @@ export function ConnectModelDialog({ providerName }: { providerName?: string }) 
       name: name.trim(),
       kind,
       baseUrl: baseUrl.trim() || undefined,
+      region: region.trim() || undefined,
+      project: project.trim() || undefined,
       ...key,
     })
     if (saved) closeDialog()
@@ -53,24 +76,34 @@ export function ConnectModelDialog({ providerName }: { providerName?: string }) 
   }
 
   const { nowhere: _none, ...keyedSources } = keySources
+  const sources =
+    kind === 'bedrock'
+      ? { nowhere: 'My AWS login', ...keyedSources }
+      : providerDefaults[kind].keyVariable
+        ? keyedSources
+        : keySources
   return (
     <FormDialog
       title={saved ? `Edit ${saved.name}` : 'Connect a model'}
-      description="Anthropic, OpenAI, Google, or any server with an OpenAI-compatible API."
+      description="A hosted provider, your cloud, or a server on your own machine."
       onClose={closeDialog}
       onSubmit={() => run(connect)}
       submit={{ label: 'Connect', busy }}
     >
       {!saved && (
         <>
-          <Segmented
-            label="Provider"
-            value={fields.title}
-            options={Object.fromEntries(presets.map(({ title }) => [title, title]))}
-            onChange={(title) =>
-              setFields(fieldsOf(presets.find((preset) => preset.title === title) ?? presets[0]))
-            }
-          />
+          <fieldset aria-label="Provider" className="grid grid-cols-3 gap-1.5">
+            {presets.map((preset) => (
+              <Button
+                key={preset.title}
+                aria-pressed={preset.title === fields.title}
+                className="justify-center aria-pressed:border-accent aria-pressed:bg-selected"
+                onClick={() => setFields(fieldsOf(preset))}
+              >
+                {preset.title}
+              </Button>
+            ))}
+          </fieldset>
           <Field
             label="Name"
             value={name}
@@ -81,18 +114,43 @@ export function ConnectModelDialog({ providerName }: { providerName?: string }) 
           />
         </>
       )}
+      {isCloud(kind) && (
+        <Field
+          label="Region"
+          value={region}
+          placeholder={kind === 'vertex' ? 'global' : 'AWS_REGION, or us-east-1'}
+          onChange={(value) => edit({ region: value })}
+        />
+      )}
       <Field
         label="Address"
         value={baseUrl}
-        placeholder={providerDefaults[kind].baseUrl ?? 'http://127.0.0.1:8080/v1'}
+        placeholder={
+          providerDefaults[kind].baseUrl ??
+          (isCloud(kind)
+            ? "The region's"
+            : kind === 'azure'
+              ? 'https://NAME.openai.azure.com'
+              : 'http://127.0.0.1:8080/v1')
+        }
         onChange={(value) => edit({ baseUrl: value })}
       />
-      <Segmented
-        label="Where the key is kept"
-        value={from}
-        options={(kind === 'openai-compatible' ? keySources : keyedSources) as typeof keySources}
-        onChange={(value) => edit({ from: value })}
-      />
+      {kind === 'vertex' ? (
+        <Field
+          label="Project"
+          value={project}
+          placeholder="Your login's"
+          hint="It uses the login from gcloud auth application-default login, or GOOGLE_APPLICATION_CREDENTIALS."
+          onChange={(value) => edit({ project: value })}
+        />
+      ) : (
+        <Segmented
+          label="Where the key is kept"
+          value={from}
+          options={sources as typeof keySources}
+          onChange={(value) => edit({ from: value })}
+        />
+      )}
       {from === 'keychain' && (
         <Field
           label="API key"

@@ -9,6 +9,7 @@ import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { ModelPicker } from '../composer/model-picker.tsx'
 import { useFormDraft } from '../drafts/use-form-draft.ts'
+import { useModelFacts } from './use-cost.ts'
 
 const labels = {
   input: 'Input',
@@ -22,6 +23,7 @@ type Figure = keyof typeof labels | 'contextTokens'
 export function ProfileDialog({ model: given }: { model?: string }) {
   const { profiles } = useOverview()
   const [model, setModel] = useState(given)
+  const known = useModelFacts(model)
   const saved = profiles[model ?? '']
   const {
     edits: typed,
@@ -72,12 +74,16 @@ export function ProfileDialog({ model: given }: { model?: string }) {
           <Field
             key={name}
             label={label}
-            placeholder={name.startsWith('cache') ? 'As input' : 'Unknown'}
+            placeholder={`${known?.price?.[name as keyof typeof labels] ?? (name.startsWith('cache') ? 'As input' : 'Unknown')}`}
             {...field(name as Figure)}
           />
         ))}
       </div>
-      <Field label="Context, in tokens" placeholder="What its provider says" {...field('contextTokens')} />
+      <Field
+        label="Context, in tokens"
+        placeholder={`${known?.contextTokens ?? 'What its provider says'}`}
+        {...field('contextTokens')}
+      />
       <Checkbox label="Auto may pick it" checked={forAuto} onChange={(auto) => change({ auto })} />
       <ProblemNote problem={problem} />
     </FormDialog>

@@ -1,4 +1,4 @@
-import type { ModelProfile, Spent } from '#shared/spending.ts'
+import type { ModelFacts, Spent, Usage } from '#shared/spending.ts'
 import { figure, today } from '#shared/words.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host, useOverview } from '../../state/host-state.ts'
@@ -15,31 +15,39 @@ const CAPS = {
   'coppice.limits.dailyDollars': 'Dollars for a day',
 }
 
-function describeProfile({ price, contextTokens, auto }: ModelProfile): string {
+function describeFacts({ price, contextTokens, images }: ModelFacts = {}, usage?: Usage): string {
+  const unknown = usage?.dollars ? 'It reports its own cost' : 'Price unknown, so a cap asks before using it'
   return [
-    price ? `$${price.input} in, $${price.output} out for a million tokens` : 'Price unknown',
+    price
+      ? price.input || price.output
+        ? `$${price.input} in, $${price.output} out for a million tokens`
+        : 'Free'
+      : unknown,
     contextTokens && `context of ${figure(contextTokens)}`,
-    auto === false ? 'not for Auto' : 'for Auto',
+    images !== undefined && (images ? 'takes images' : 'text only'),
   ]
     .filter(Boolean)
     .join(' · ')
 }
 
 export function SpendingPage() {
-  const { profiles } = useOverview()
+  const { profiles, facts, catalogueDate } = useOverview()
   const days = useSpendingDays()
-  const unlisted = [...new Set(days.flatMap(({ spent }) => Object.keys(spent)))].filter(
-    (model) => !profiles[model],
-  )
+  const used = new Map(days.flatMap(({ spent }) => Object.entries(spent)))
+  const unlisted = [...used.keys()].filter((model) => !profiles[model])
   const edit = (model?: string) => () => openDialog({ name: 'model-profile', model })
   return (
     <Page
       title="Spending"
-      lead="What Coppice's own requests to models have used. Agent programs report theirs in each session."
+      lead={`What your sessions have used, at the prices of ${catalogueDate} from models.dev. Your own figures win. A subscription's use is shown at API prices.`}
     >
       <Section title="Prices and Auto" action={<Button onClick={edit()}>Add a model</Button>}>
         {Object.entries(profiles).map(([model, profile], index) => (
-          <Entry key={model} title={model} detail={describeProfile(profile)}>
+          <Entry
+            key={model}
+            title={model}
+            detail={`${describeFacts(facts[model])} · ${profile.auto === false ? 'not for Auto' : 'for Auto'}`}
+          >
             {index > 0 && (
               <ActionButton
                 title="Auto prefers the first"
@@ -55,8 +63,10 @@ export function SpendingPage() {
           </Entry>
         ))}
         {unlisted.map((model) => (
-          <Entry key={model} title={model} detail="Price unknown, so no cap counts it">
-            <Button onClick={edit(model)}>Set its price</Button>
+          <Entry key={model} title={model} detail={describeFacts(facts[model], used.get(model))}>
+            {!used.get(model)?.dollars && (
+              <Button onClick={edit(model)}>{facts[model]?.price ? 'Edit' : 'Set its price'}</Button>
+            )}
           </Entry>
         ))}
         <li className="px-3.5 py-2.5 text-xs text-muted">
@@ -71,7 +81,7 @@ export function SpendingPage() {
         {days.map(({ day, spent }) => (
           <Day key={day} day={day} spent={spent} />
         ))}
-        {days.length === 0 && <Entry title="Nothing yet" detail="Start a task with the Local agent." />}
+        {days.length === 0 && <Entry title="Nothing yet" detail="Start a task." />}
       </Section>
     </Page>
   )

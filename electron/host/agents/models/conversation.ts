@@ -33,12 +33,14 @@ export function defineForModel({
   description: string
   input: z.ZodType
 }): ToolDefinition {
-  const schema = z.toJSONSchema(input, {
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(input, {
     io: 'input',
     target: 'draft-7',
-    // The bound of a safe integer tells a model nothing, and bloats the grammar that llama.cpp builds.
+    // These tell a model nothing. The bound of a safe integer also bloats the grammar that llama.cpp builds.
     override: ({ jsonSchema: node }) => {
       if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum
+      delete node.minLength
+      delete node.minimum
     },
   })
   return { name, description, schema }

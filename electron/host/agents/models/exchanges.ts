@@ -8,7 +8,8 @@ import type { SessionLog } from '../../base/store/session-log.ts'
 import type { SpendingTable } from '../../base/store/spending-table.ts'
 import { type RequestChain, readTrace, saveTrace } from '../../base/store/traces.ts'
 
-const SECRET_HEADER = /^(.*authorization|.*api-key|.*cookie)$/
+const SECRET_HEADER = /^(.*authorization|.*api-key|.*cookie|.*security-token)$/
+const MOST_TRACED_BYTES = 8 * 2 ** 20
 
 export interface ExchangeOrigin extends Pick<Exchange, 'model' | 'purpose' | 'within'> {
   sessionId: string
@@ -26,6 +27,7 @@ function tap(): { fetch: typeof fetch; trace(): Trace | undefined } {
   let request: Trace['request'] | undefined
   let response: Response | undefined
   const received: Uint8Array[] = []
+  let room = MOST_TRACED_BYTES
   return {
     async fetch(url, init = {}) {
       const headers = shownHeaders(new Headers(init.headers))
@@ -38,7 +40,8 @@ function tap(): { fetch: typeof fetch; trace(): Trace | undefined } {
       response = await fetch(url, init)
       const copying = new TransformStream<Uint8Array, Uint8Array>({
         transform(chunk, onward) {
-          received.push(chunk)
+          room -= chunk.length
+          if (room > 0) received.push(chunk)
           onward.enqueue(chunk)
         },
       })

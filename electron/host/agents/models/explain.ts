@@ -1,10 +1,11 @@
 import { APICallError, StreamProviderError } from 'ai'
-import { messageOf } from '#shared/problem.ts'
+import { CoppiceError, messageOf } from '#shared/problem.ts'
 import type { Provider } from '#shared/providers.ts'
 import { brokenReply, isOverflow, refusal, unreachable } from './failures.ts'
 
 /** Turns whatever the SDK threw into a message that names the cause. */
 export function explain(provider: Provider, error: unknown): Error {
+  if (error instanceof CoppiceError) return error
   if (APICallError.isInstance(error)) {
     const { statusCode, message, responseBody, responseHeaders } = error
     if (statusCode === undefined) return unreachable(provider, error)

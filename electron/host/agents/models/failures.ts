@@ -1,5 +1,7 @@
+import { parse } from 'jsonc-parser'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Provider } from '#shared/providers.ts'
+import { isCloud } from '#shared/providers.ts'
 import { START_AFRESH } from '#shared/wording.ts'
 import { shorten } from '#shared/words.ts'
 import { networkAdvice } from '../../base/network/proxy.ts'
@@ -7,8 +9,6 @@ import { networkAdvice } from '../../base/network/proxy.ts'
 /** A provider's refusal, with what it said about trying again. */
 export class Refusal extends CoppiceError {
   retryAfterMs?: number
-  /** Such as an account with no credit, which waiting does not fix. */
-  lasting = false
 }
 
 export const KEY_ADVICE = 'Connect it again in Settings with a valid key.'
@@ -17,6 +17,25 @@ export const isOverflow = (said: string) =>
   /context.(length|size|window|limit)|(prompt|input|messages?) (is |are )?too long|too many tokens|exceeds the maximum number of tokens|reduce the length/i.test(
     said,
   )
+
+// Providers disagree on the status for each of these, so their words decide. Google answers a bad key with 400.
+const BILLING =
+  /insufficient[_ ](quota|credits?|balance|funds)|credit balance|billing_?(disabled|error|not_active|hard_limit)|requires billing|payment (instrument|required)/i
+const NO_TOOLS =
+  /(not|n't) support (tool|function)|support tool use|(tool|function)[_ ](use|call\w*) is not (supported|enabled)|enable-auto-tool-choice|requires --jinja/i
+const BAD_KEY =
+  /API.key.(is )?(not.valid|invalid|expired)|(invalid|incorrect).(x-)?(api|subscription).key|security token included in the request is|UnrecognizedClient|ExpiredToken|InvalidSignature/i
+const NO_ACCESS =
+  /(not|n't) have access|no access|must be verified|not authorized to|insufficient permissions|use case details/i
+
+/** The message in an error's body, which a gateway may have wrapped around its provider's. */
+function wordsIn(body = ''): string | undefined {
+  const [said] = [parse(body)].flat()
+  const { error = said } = Object(said)
+  const { message = error, metadata } = Object(error)
+  if (typeof message !== 'string' || !/^\s*[{[]/.test(body)) return undefined
+  return typeof metadata?.raw === 'string' ? (wordsIn(metadata.raw) ?? metadata.raw) : message
+}
 
 /** Retry-After is seconds or a date. OpenAI adds a finer header, and Google puts the delay in the body. */
 export function retryDelay(headers: Record<string, string> = {}, body = ''): number | undefined {
@@ -30,7 +49,7 @@ export function retryDelay(headers: Record<string, string> = {}, body = ''): num
 }
 
 export function refusal(
-  { name, key, baseUrl }: Provider,
+  { name, kind, key, baseUrl }: Provider,
   status: number,
   said: string,
   body?: string,
@@ -39,22 +58,43 @@ export function refusal(
   const error = (code: string, message: string) =>
     Object.assign(new Refusal(code, message, shorten(body || said, 4000)), {
       retryAfterMs: retryDelay(headers, body),
-      lasting: /insufficient_quota/.test(body ?? ''),
     })
-  const words = shorten(said.trim().replace(/\.$/, ''), 300)
-  // Google answers a bad key with 400.
-  if (status === 401 || status === 403 || /API.key.(not.valid|invalid)/i.test(`${said} ${body}`)) {
-    const fix =
-      key.from === 'environment' ? `${KEY_ADVICE} Or correct ${key.variable}, ${START_AFRESH}.` : KEY_ADVICE
+  const words = shorten((wordsIn(body) ?? said).trim().replace(/\.$/, ''), 300)
+  const all = `${said} ${body} ${headers?.['x-amzn-errortype']}`
+  if (status === 402 || BILLING.test(all))
     return error(
-      'model-key-rejected',
-      `${name} ${key.from === 'nowhere' ? 'needs a key' : 'rejected the key'} (${status}). ${fix}`,
+      'model-billing',
+      `${name} has no credit or billing for this: ${words}. Check your account there, then retry.`,
     )
+  if (NO_TOOLS.test(all))
+    return error(
+      'model-no-tools',
+      `${name} cannot call tools with this model: ${words}. Choose a model that can, or turn that on in the server.`,
+    )
+  if (
+    BAD_KEY.test(all) ||
+    (status === 401 && !NO_ACCESS.test(all)) ||
+    (status === 403 && key.from === 'nowhere' && !isCloud(kind))
+  ) {
+    const isLogin = isCloud(kind) && key.from === 'nowhere'
+    const fix = isLogin
+      ? 'Sign in to it again, then retry.'
+      : key.from === 'environment'
+        ? `${KEY_ADVICE} Or correct ${key.variable}, ${START_AFRESH}.`
+        : KEY_ADVICE
+    const what = isLogin ? 'rejected the login' : key.from === 'nowhere' ? 'needs a key' : 'rejected the key'
+    return error('model-key-rejected', `${name} ${what} (${status}): ${words}. ${fix}`)
   }
-  if (status === 404) {
+  if (status === 403 || (status < 429 && NO_ACCESS.test(all)))
+    return error(
+      'model-no-access',
+      `${name} gives this account no access (${status}): ${words}. Ask for access there, or choose another model.`,
+    )
+  if (status === 404 || /model identifier is invalid|not a valid model/i.test(all)) {
+    const check = /model|deployment/i.test(words) ? '' : `, and that ${baseUrl} is the API root`
     return error(
       'model-not-found',
-      `${name} does not know this model or address (404). Check the model's id, and that ${baseUrl} is the API root.`,
+      `${name} does not know this model or address (${status}): ${words}. Check the model's id${check}.`,
     )
   }
   if (status === 429)

@@ -1,7 +1,9 @@
 // Fill-in-the-middle. No server says whether it has it, so each way is tried once for a model.
+
 import { z } from 'zod'
 import type { Usage } from '#shared/spending.ts'
 import { refusal, unreachable } from './failures.ts'
+import { ollamaRoot } from './ollama.ts'
 import type { ModelChoice } from './providers.ts'
 
 const MOST_TOKENS = 128
@@ -69,11 +71,12 @@ export class Infill {
     gap: Gap,
     signal: AbortSignal,
   ): Promise<{ text: string; usage: Usage } | undefined> {
-    if (endpoint.kind !== 'openai-compatible') return undefined
+    if (!['openai-compatible', 'ollama'].includes(endpoint.kind)) return undefined
+    const root = endpoint.kind === 'ollama' ? `${ollamaRoot(endpoint)}/v1` : endpoint.baseUrl
     const key = `${endpoint.baseUrl} ${modelId}`
     const { left, proven } = this.#ways.get(key) ?? { left: WAYS }
     for (const [index, way] of left.entries()) {
-      const response = await fetch(way.url(endpoint.baseUrl), {
+      const response = await fetch(way.url(root), {
         method: 'POST',
         headers: {
           'content-type': 'application/json',

@@ -1,12 +1,13 @@
 import { z } from 'zod'
 import { CoppiceError } from '#shared/problem.ts'
+import { isCloud } from '#shared/providers.ts'
+import { modelsIn } from './catalogue.ts'
+import { awsCredentials, googleLogin } from './cloud-logins.ts'
 import type { Endpoint } from './endpoint.ts'
+import { azureRoot } from './endpoint.ts'
 import { refusal, unreachable } from './failures.ts'
-
-export interface ListedModel {
-  id: string
-  contextTokens?: number
-}
+import type { ListedModel } from './model-names.ts'
+import { ollamaModels, ollamaRoot } from './ollama.ts'
 
 const tokens = z.int().positive().optional().catch(undefined)
 
@@ -17,6 +18,7 @@ const openAiStyle = z
       .array(
         z.object({
           id: z.string(),
+          model: z.string().optional().catch(undefined),
           max_input_tokens: tokens,
           context_length: tokens,
           max_model_len: tokens,
@@ -26,8 +28,9 @@ const openAiStyle = z
       .nullable(),
   })
   .transform(({ data }) =>
-    (data ?? []).map(({ id, meta, ...sizes }) => ({
+    (data ?? []).map(({ id, model, meta, ...sizes }) => ({
       id,
+      model,
       contextTokens: Object.values(sizes).find(Boolean) ?? meta?.n_ctx,
     })),
   )
@@ -51,28 +54,58 @@ const googleStyle = z
       })),
   )
 
-function requestFor({ kind, apiKey = '' }: Endpoint): { query: string; headers: Record<string, string> } {
-  if (kind === 'anthropic')
-    return { query: '?limit=1000', headers: { 'x-api-key': apiKey, 'anthropic-version': '2023-06-01' } }
-  if (kind === 'google') return { query: '?pageSize=1000', headers: { 'x-goog-api-key': apiKey } }
-  return { query: '', headers: apiKey ? { authorization: `Bearer ${apiKey}` } : {} }
+const usualList = z.union([openAiStyle, googleStyle])
+
+function headersFor({ kind, apiKey = '' }: Endpoint): Record<string, string> {
+  if (kind === 'anthropic') return { 'x-api-key': apiKey, 'anthropic-version': '2023-06-01' }
+  if (kind === 'google') return { 'x-goog-api-key': apiKey }
+  if (kind === 'azure') return { 'api-key': apiKey }
+  return apiKey ? { authorization: `Bearer ${apiKey}` } : {}
 }
 
 /** Also the cheapest proof that the address and the key are right. */
 export async function listModels(endpoint: Endpoint, timeoutMs = 15_000): Promise<ListedModel[]> {
-  const { query, headers } = requestFor(endpoint)
-  const url = `${endpoint.baseUrl}/models`
-  const response = await fetch(url + query, { headers, signal: AbortSignal.timeout(timeoutMs) }).catch(
-    (error) => {
+  const { kind, baseUrl } = endpoint
+  if (isCloud(kind)) return (await cloudModels(endpoint)).map((id) => ({ id }))
+  const root = kind === 'ollama' ? ollamaRoot(endpoint) : kind === 'azure' ? azureRoot(endpoint) : baseUrl
+  async function ask(path: string, body?: object): Promise<unknown> {
+    const response = await fetch(root + path, {
+      headers: headersFor(endpoint),
+      signal: AbortSignal.timeout(timeoutMs),
+      ...(body && { method: 'POST', body: JSON.stringify(body) }),
+    }).catch((error) => {
       throw unreachable(endpoint, error)
-    },
-  )
-  if (!response.ok && response.status !== 404)
-    throw refusal(endpoint, response.status, response.statusText, await response.text())
-  const listed = z.union([openAiStyle, googleStyle]).safeParse(await response.json().catch(() => undefined))
-  if (response.ok && listed.success) return listed.data
+    })
+    if (response.status === 404) return undefined
+    if (!response.ok) throw refusal(endpoint, response.status, response.statusText, await response.text())
+    return response.json().catch(() => undefined)
+  }
+  const usual = async (path: string) => usualList.safeParse(await ask(path)).data
+  // OpenRouter lists its models to anyone.
+  if (kind === 'openrouter') await ask('/key')
+  const listed =
+    kind === 'ollama'
+      ? await ollamaModels(ask)
+      : kind === 'azure'
+        ? // Only this older version lists the deployments, whose names requests take.
+          ((await usual('/deployments?api-version=2023-03-15-preview')) ?? (await usual('/v1/models')))
+        : await usual(
+            `/models${kind === 'anthropic' ? '?limit=1000' : kind === 'google' ? '?pageSize=1000' : ''}`,
+          )
+  if (listed) return listed
+  const hint = kind === 'openai-compatible' ? ': it usually ends in /v1' : ''
   throw new CoppiceError(
     'model-list-missing',
-    `${url} did not answer with a list of models. Check the address: it usually ends in /v1.`,
+    `${root} did not answer with a list of models. Check the address${hint}.`,
   )
+}
+
+/** Listing them there takes a permission that those who may use them often lack. */
+async function cloudModels(endpoint: Endpoint): Promise<string[]> {
+  if (endpoint.kind === 'bedrock') {
+    if (!endpoint.apiKey) await awsCredentials(endpoint)
+    return modelsIn('amazon-bedrock')
+  }
+  await googleLogin(endpoint)
+  return [...modelsIn('google-vertex'), ...modelsIn('anthropic').map((id) => id.replace(/-(?=\d{8}$)/, '@'))]
 }

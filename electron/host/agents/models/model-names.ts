@@ -1,4 +1,10 @@
-import type { ListedModel } from './list-models.ts'
+import type { ModelFacts } from '#shared/spending.ts'
+
+export interface ListedModel extends ModelFacts {
+  id: string
+  /** The model behind an Azure deployment. */
+  model?: string
+}
 
 /** Without case, punctuation, a date at the end or a vendor in brackets. */
 export const plainName = (name: string) => name.toLowerCase().replace(/\(.*\)|-\d{8}$|[^a-z\d]/g, '')

@@ -1,26 +1,36 @@
+import { EventEmitter } from 'node:events'
 import { LRUCache } from 'lru-cache'
 import type { ProviderConnection } from '#shared/contract/models.ts'
 import { AUTO } from '#shared/local-agent.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { Provider } from '#shared/providers.ts'
 import type { ModelProfile } from '#shared/spending.ts'
+import { costOf, type ModelFacts, type Spent } from '#shared/spending.ts'
 import { TOUR_MODEL } from '#shared/tour.ts'
 import { keychain } from '../../base/secrets/keychain.ts'
 import { rememberSecret } from '../../base/secrets/mask.ts'
 import type { Settings } from '../../base/settings/settings.ts'
+import { hostedModel, lookUp } from './catalogue.ts'
 import { describeProvider, type Endpoint, keychainAccount, withKey } from './endpoint.ts'
 import { KEY_ADVICE } from './failures.ts'
-import { type ListedModel, listModels } from './list-models.ts'
-import { findNamed, plainName } from './model-names.ts'
+import { listModels } from './list-models.ts'
+import { findNamed, type ListedModel, plainName } from './model-names.ts'
 
 const UNDO_MS = 5 * 60_000
+const LISTING_MS = 5000
+
+/** Ollama takes a name without its `:latest`. */
+const listedAs = (models: ListedModel[] = [], id: string) =>
+  models.find((one) => [id, `${id}:latest`].includes(one.id))
 
 export interface ModelChoice {
   endpoint: Endpoint
   modelId: string
+  facts: ModelFacts
+  silenceSeconds: number
 }
 
-export class Providers {
+export class Providers extends EventEmitter<{ changed: [] }> {
   readonly #settings: Settings
   /** By the provider's name. Each holds its key, so not for long. */
   readonly #undoing = new LRUCache<string, () => Promise<void>>({ ttl: UNDO_MS, ttlAutopurge: true })
@@ -28,6 +38,8 @@ export class Providers {
   readonly #listed = new Map<string, ListedModel[]>()
 
   constructor(settings: Settings) {
+    super()
+    this.setMaxListeners(0)
     this.#settings = settings
   }
 
@@ -37,26 +49,62 @@ export class Providers {
     )
   }
 
-  async models(name: string): Promise<string[]> {
+  async models(name: string, timeoutMs?: number): Promise<string[]> {
     const provider = this.#find(name)
-    const listed = await listModels(await withKey(provider))
+    const listed = await listModels(await withKey(provider), timeoutMs)
     this.#listed.set(keychainAccount(provider), listed)
+    this.emit('changed')
     return listed.map(({ id }) => id)
   }
 
-  /** As last listed. With `ask`, a provider that has not been asked yet is. */
-  async #known(provider: Provider, ask: boolean): Promise<ListedModel[]> {
+  /** As last listed. A provider that has not been asked yet is, and with `again` any is. */
+  async #known(provider: Provider, again = false): Promise<ListedModel[]> {
     const key = keychainAccount(provider)
-    if (ask && !this.#listed.has(key)) await this.models(provider.name).catch(() => this.#listed.set(key, []))
+    if (again || !this.#listed.has(key))
+      await this.models(provider.name, LISTING_MS).catch(() =>
+        this.#listed.set(key, this.#listed.get(key) ?? []),
+      )
     return this.#listed.get(key) ?? []
   }
 
-  async contextTokens(model: string, ask: boolean): Promise<number | undefined> {
-    if (model === TOUR_MODEL) return undefined
-    const { provider, modelId } = this.#parse(model)
-    return (
-      this.#settings.get('coppice.models')[model]?.contextTokens ??
-      (await this.#known(provider, ask)).find(({ id }) => id === modelId)?.contextTokens
+  /** Asks no provider. `model` may also be an agent program's, as TARGET:ID. */
+  factsOf(model: string): ModelFacts {
+    const { price, contextTokens } = this.#settings.get('coppice.models')[model] ?? {}
+    const [, name, separator, id = ''] = /^([\w.-]+)([/:])(.+)$/.exec(model) ?? []
+    const provider = separator === '/' ? this.list().find((one) => one.name === name) : undefined
+    const {
+      id: _id,
+      model: behind = id,
+      ...listed
+    } = (provider && listedAs(this.#listed.get(keychainAccount(provider)), id)) ?? {}
+    const sources = [provider ? lookUp(provider, behind) : hostedModel(id), listed, { price, contextTokens }]
+    return Object.fromEntries(
+      sources.flatMap((facts) => Object.entries(facts ?? {}).filter(([, value]) => value !== undefined)),
+    )
+  }
+
+  factsOfAll(models: string[]): Record<string, ModelFacts> {
+    return Object.fromEntries(models.map((model) => [model, this.factsOf(model)]))
+  }
+
+  cost(spent: Spent = {}): number {
+    return costOf(spent, this.factsOfAll(Object.keys(spent))).dollars
+  }
+
+  /** As `factsOf`, but its provider is asked if the size of its context is not known. */
+  async learn(model: string): Promise<ModelFacts> {
+    const provider = this.list().find(({ name }) => model.startsWith(`${name}/`))
+    // Ollama's models come and go, and each request must name a size.
+    if (provider && !this.factsOf(model).contextTokens)
+      await this.#known(provider, provider.kind === 'ollama')
+    return this.factsOf(model)
+  }
+
+  /** The provider's models that are known to take tools. */
+  async catalogued(name: string): Promise<string[]> {
+    const provider = this.#find(name)
+    return (await this.#known(provider)).flatMap(({ id, model = id }) =>
+      lookUp(provider, model)?.contextTokens ? `${name}/${id}` : [],
     )
   }
 
@@ -65,7 +113,7 @@ export class Providers {
     if (plainName(name) === AUTO) return AUTO
     if (this.list().some((provider) => name.startsWith(`${provider.name}/`))) return name
     for (const provider of this.list()) {
-      const found = findNamed(await this.#known(provider, true), name)
+      const found = findNamed(await this.#known(provider), name)
       if (found) return `${provider.name}/${found.id}`
     }
     return undefined
@@ -80,7 +128,7 @@ export class Providers {
   }
 
   setProfile(model: string, profile?: ModelProfile): void {
-    if (profile) this.#parse(model)
+    if (profile && !/^[\w.-]+:./.test(model)) this.#parse(model)
     this.#settings.update(['coppice.models', model], profile)
   }
 
@@ -101,14 +149,14 @@ export class Providers {
     )
   }
 
-  async connect({ name, kind, baseUrl, apiKey, apiKeyEnv }: ProviderConnection): Promise<string[]> {
+  async connect({ name, apiKey, apiKeyEnv, ...where }: ProviderConnection): Promise<string[]> {
     if (this.#settings.problem) throw this.#settings.problem
-    const setting = apiKey ? { kind, baseUrl, keychain: true } : { kind, baseUrl, apiKeyEnv }
+    const setting = apiKey ? { ...where, keychain: true } : { ...where, apiKeyEnv }
     const provider = describeProvider(name, setting)
     if (!provider.baseUrl)
       throw new CoppiceError(
         'model-address-missing',
-        "Enter the server's address, such as http://127.0.0.1:8080/v1.",
+        `Enter the server's address, such as ${where.kind === 'azure' ? 'https://NAME.openai.azure.com' : 'http://127.0.0.1:8080/v1'}.`,
       )
     const models = await listModels(
       apiKey ? { ...provider, apiKey: rememberSecret(apiKey) } : await withKey(provider),
@@ -185,7 +233,9 @@ export class Providers {
 
   async resolve(model: string): Promise<ModelChoice> {
     const { provider, modelId } = this.#parse(model)
-    return { endpoint: await withKey(provider), modelId }
+    const facts = provider.kind === 'ollama' ? await this.learn(model) : this.factsOf(model)
+    const silenceSeconds = this.#settings.get('coppice.limits.modelSilenceSeconds')
+    return { endpoint: await withKey(provider), modelId, facts, silenceSeconds }
   }
 
   #parse(model: string): { provider: Provider; modelId: string } {

@@ -1,21 +1,33 @@
-import { jsonSchema, type ModelMessage, type ProviderMetadata, streamText, tool } from 'ai'
+import {
+  jsonSchema,
+  type LanguageModelUsage,
+  type ModelMessage,
+  type ProviderMetadata,
+  streamText,
+  tool,
+} from 'ai'
 import { z } from 'zod'
 import type { ReplyPart } from '#shared/events.ts'
 import type { Effort } from '#shared/local-agent.ts'
-import type { Usage } from '#shared/spending.ts'
+import { messageOf } from '#shared/problem.ts'
+import { splitReasoning } from '#shared/reasoning.ts'
+import type { ModelFacts, Usage } from '#shared/spending.ts'
 import type { Image } from '#shared/target.ts'
+import { figure } from '#shared/words.ts'
 import type { ConversationEntry, ToolDefinition } from './conversation.ts'
 import { explain } from './explain.ts'
+import { refusal } from './failures.ts'
 import { languageModel } from './language-model.ts'
+import { cacheMarker, providerOptions } from './provider-options.ts'
 import type { ModelChoice } from './providers.ts'
+import { ReplyWatch } from './reply-watch.ts'
+import { routeThinking } from './thinking-stream.ts'
+import { sum, tokensIn, tokensOf } from './tokens.ts'
 
 // The SDK would print advice to the host's standard output.
 globalThis.AI_SDK_LOG_WARNINGS = false
 
 const NORMAL_ENDINGS = ['stop', 'tool-calls', 'length', 'content-filter']
-
-/** These think unasked, but show it only when asked. Google's other models refuse the option. */
-const THINKING_GEMINI = /^gemini-(?!1\.|2\.0)/
 
 export interface ReplyRequest {
   model: ModelChoice
@@ -35,17 +47,23 @@ export interface Reply {
   usage: Usage
   /** Why the provider cut the reply short, if it did. */
   cutShort?: 'length' | 'content-filter'
+  /** Some of what streamed as text has turned out to be something else. */
+  revised?: boolean
 }
 
 /** One request and its whole reply. No tool is run here, and no argument is checked: that is the gate's job. */
 export async function requestReply(request: ReplyRequest, through: typeof fetch): Promise<Reply> {
-  const { endpoint, modelId } = request.model
-  const { effort = 'default', cacheKey } = request
+  const { model, cacheKey } = request
+  const { endpoint, facts } = model
+  const effort = request.effort === 'default' || facts.reasons === false ? undefined : request.effort
+  requireFit(request)
+  using watch = new ReplyWatch(endpoint.name, model.silenceSeconds)
+  const signal = AbortSignal.any([request.signal, watch.signal])
   // Anthropic caches up to each marker. The one where the last request ended finds its entry, however much has come since.
-  const marker = cacheKey ? { anthropic: { cacheControl: { type: 'ephemeral' } } } : undefined
+  const marker = cacheKey ? cacheMarker(model) : undefined
   const marked = [-1, -3].map((index) => request.conversation.at(index))
   const result = streamText({
-    model: await languageModel(request.model, through),
+    model: await languageModel(model, watch.around(through), effort),
     instructions: { role: 'system', content: request.instructions, providerOptions: marker },
     messages: request.conversation.flatMap(withImagesApart).map((entry) => ({
       ...toMessage(entry, request.readImage),
@@ -57,35 +75,46 @@ export async function requestReply(request: ReplyRequest, through: typeof fetch)
         tool({ description, inputSchema: jsonSchema(schema), strict: false }),
       ]),
     ),
-    reasoning: effort === 'default' ? undefined : effort,
-    providerOptions: {
-      // OpenAI otherwise keeps each reply and expects later requests to refer to it by id.
-      openai: { store: false, promptCacheKey: cacheKey },
-      google:
-        THINKING_GEMINI.test(modelId) && effort !== 'none'
-          ? { thinkingConfig: { includeThoughts: true } }
-          : {},
-    },
+    reasoning: effort,
+    providerOptions: providerOptions(model, effort, cacheKey),
     // The caller retries, so that the user sees each wait.
     maxRetries: 0,
-    abortSignal: request.signal,
+    abortSignal: signal,
     onError: () => {},
+  })
+  let shown = ''
+  const thinking = routeThinking((kind, text) => {
+    if (kind === 'text') shown += text
+    request.onText?.(kind, text)
   })
   try {
     for await (const part of result.stream) {
-      if (part.type === 'text-delta') request.onText?.('text', part.text)
+      watch.heard('delta' in part ? part.delta : 'text' in part ? part.text : '')
+      if (part.type === 'text-delta') thinking.add(part.text)
       else if (part.type === 'reasoning-delta') request.onText?.('reasoning', part.text)
-      else if (part.type === 'error') throw part.error
+      else if (part.type === 'error' && !(watch.sawDone && /finish.reason/i.test(messageOf(part.error))))
+        throw part.error
     }
-    request.signal.throwIfAborted()
+    signal.throwIfAborted()
+    thinking.end()
     const { content, usage, finishReason, rawFinishReason } = await result.finalStep
     // A stream that closes cleanly halfway is told from a whole one only by its missing finish reason.
-    if (finishReason === 'error' || (!rawFinishReason && !NORMAL_ENDINGS.includes(finishReason))) {
+    const isWhole = rawFinishReason
+      ? finishReason !== 'error'
+      : NORMAL_ENDINGS.includes(finishReason) || watch.sawDone
+    if (!isWhole) {
       throw new Error(rawFinishReason ?? 'The stream ended with no finish reason.')
     }
     return {
       parts: content.flatMap((part): ReplyPart[] => {
-        if (part.type === 'text' || part.type === 'reasoning')
+        const { reasoning, text } = splitReasoning(part.type === 'text' ? part.text : '')
+        if (reasoning)
+          return [
+            { type: 'reasoning', text: reasoning },
+            { type: 'text', text },
+          ]
+        if (part.type === 'text') return [{ type: part.type, text, providerData: part.providerMetadata }]
+        if (part.type === 'reasoning')
           return [{ type: part.type, text: part.text, providerData: part.providerMetadata }]
         if (part.type !== 'tool-call') return []
         return [
@@ -98,18 +127,36 @@ export async function requestReply(request: ReplyRequest, through: typeof fetch)
           },
         ]
       }),
-      usage: {
-        inputTokens: usage.inputTokens ?? 0,
-        outputTokens: usage.outputTokens ?? 0,
-        cacheReadTokens: usage.inputTokenDetails.cacheReadTokens || undefined,
-        cacheWriteTokens: usage.inputTokenDetails.cacheWriteTokens || undefined,
-      },
+      usage: usageOf(usage, facts),
+      revised: splitReasoning(shown).text !== shown,
       cutShort: finishReason === 'length' || finishReason === 'content-filter' ? finishReason : undefined,
     }
   } catch (error) {
-    request.signal.throwIfAborted()
+    signal.throwIfAborted()
     throw explain(endpoint, error)
   }
+}
+
+function usageOf(counted: LanguageModelUsage, { price }: ModelFacts): Usage {
+  const usage = {
+    inputTokens: counted.inputTokens ?? 0,
+    outputTokens: counted.outputTokens ?? 0,
+    cacheReadTokens: counted.inputTokenDetails.cacheReadTokens || undefined,
+    cacheWriteTokens: counted.inputTokenDetails.cacheWriteTokens || undefined,
+  }
+  return price?.long && usage.inputTokens > price.long.above ? { ...usage, long: usage } : usage
+}
+
+/** The others refuse by an exact count. An older Ollama would cut the prompt and answer. */
+function requireFit({ model: { endpoint, facts }, instructions, tools, conversation }: ReplyRequest): void {
+  if (endpoint.kind !== 'ollama' || !facts.contextTokens) return
+  const tokens = tokensIn(instructions + JSON.stringify(tools)) + sum(conversation.map(tokensOf))
+  if (tokens > facts.contextTokens)
+    throw refusal(
+      endpoint,
+      413,
+      `it has about ${figure(tokens)} tokens, and the context ${figure(facts.contextTokens)}`,
+    )
 }
 
 /** Chat Completions takes no image in a tool's result. */

@@ -47,14 +47,17 @@ export async function launchConfigFor(
   ])
   const env: Environment = { ...recipe?.env, ...Object.fromEntries([...inherited, ...set]), ...home.env }
   for (const [name, value = ''] of Object.entries(env))
-    if (named.includes(name) || /KEY|TOKEN$|SECRET/.test(name)) rememberSecret(value)
+    if (named.includes(name) || /KEY|TOKEN$|BEARER|SECRET/.test(name)) rememberSecret(value)
 
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`)
   const gateways = captures([configuration, ...variables].join('\n'), BASE_URL).flatMap(
     (url) => URL.parse(url)?.host ?? [],
   )
-  const hosts = [...new Set([...(recipe?.hosts ?? []), ...(setting.hosts ?? []), ...gateways])]
   const absolute = (paths: string[] = []) => paths.map(expandHome).filter((path) => isAbsolute(path))
+  const variable = (name: string) =>
+    env[name] || new RegExp(`"${name}"\\s*:\\s*"?([^\\s",}]+)`).exec(configuration)?.[1]
+  const cloud = recipe?.cloudHosts?.(variable, absolute(setting.readable)) ?? []
+  const hosts = [...new Set([...(recipe?.hosts ?? []), ...cloud, ...(setting.hosts ?? []), ...gateways])]
   return {
     home,
     env,

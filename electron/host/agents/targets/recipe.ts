@@ -45,6 +45,8 @@ export interface Recipe {
   command: [string, ...string[]]
   login: Login
   hosts: string[]
+  /** Those of the cloud that it is set to use. Throws if it has no login for that. */
+  cloudHosts?(variable: (name: string) => string | undefined, readable: string[]): string[]
   /** The user's variables that belong to it. */
   variables: RegExp
   home(folder: string, containment: Containment, store: string): HomePlan | Promise<HomePlan>
@@ -61,6 +63,8 @@ export interface Recipe {
   /** Arguments that keep it from asking about the MCP servers that Coppice passes on, where its question would not name them. Coppice asks when the call arrives. */
   leavesToCoppice?(servers: { name: string; tools: string[] }[]): string[]
   stopsWhenDenied?: true
+  /** It says what each prompt has cost, so a cap needs no price for its model. */
+  reportsCost?: true
   /** It reports the tokens of all its prompts so far, and not of the last. */
   totalsUsage?: true
   /** Hosts that it reaches for at any time and does not need. They are refused without a question. */

@@ -8,8 +8,7 @@ export const createFile = defineTool({
   source: 'edit',
   reference: 'createFile',
   kind: 'create',
-  description:
-    'Write a whole file, making its folders as needed. It replaces a file that is already there; to change part of one, use replace_string_in_file.',
+  description: 'Write a whole file, new or not.',
   input: z.object({ filePath, content: z.string() }),
   subject: (input) => input.filePath,
   prepare: async ({ filePath: name, content }, context) =>

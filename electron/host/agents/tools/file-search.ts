@@ -9,14 +9,17 @@ export const fileSearch = defineTool({
   source: 'search',
   reference: 'fileSearch',
   kind: 'search',
-  description: 'Find files in the worktree by name. Ignored files are left out.',
-  input: z.object({ query: z.string().min(1).describe('A glob, such as "*.test.ts" or "src/**/index.*".') }),
+  description: 'Find files by name, but for ignored ones.',
+  input: z.object({ query: z.string().min(1).describe('A glob, or part of a name.') }),
   subject: (input) => input.query,
   async prepare(input, context) {
     return {
       effect: { kind: 'read', ...resolvePath(context, '.') },
       async run() {
-        const matches = globMatcher(context, input.query)
+        const [fits, isReadable] = [globMatcher(context, input.query), globMatcher(context, '')]
+        const part = input.query.toLowerCase()
+        const matches = (path: string) =>
+          fits(path) || (path.toLowerCase().includes(part) && isReadable(path))
         const listing = new Listing(context.resultLimit)
         await ripgrep(context, ['--files'], (path) => !matches(path) || listing.add(path))
         listing.lines.sort()

@@ -10,7 +10,7 @@ import { type ToolContext, ToolError } from './tool.ts'
 
 const MAX_FILE_BYTES = 100 * 1024 * 1024
 
-export const filePath = z.string().min(1).describe('Relative to the worktree, or absolute.')
+export const filePath = z.string().min(1)
 
 /** `path` is where the name really leads. */
 export function resolvePath({ workspace }: ToolContext, name: string): { path: string; named: string } {
@@ -53,8 +53,9 @@ export function withFile<Result>(
   })
 }
 
-export async function readText(file: FileHandle): Promise<Buffer> {
-  const content = await file.readFile()
+export const readText = async (file: FileHandle) => requireText(await file.readFile())
+
+export function requireText(content: Buffer): Buffer {
   if (content.includes(0))
     throw new ToolError('The file is binary or UTF-16, not UTF-8 text. Use a command for it.')
   if (isLfsPointer(content))

@@ -12,6 +12,7 @@ export const getErrors = defineTool({
   source: 'read',
   reference: 'problems',
   kind: 'diagnose',
+  hint: 'from a language server',
   description: "Get a language server's errors and warnings for some files, or else for all changed files.",
   input: z.object({ filePaths: z.array(filePath).optional() }),
   subject: ({ filePaths }) => filePaths?.join(' ') || 'the changed files',

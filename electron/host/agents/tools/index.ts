@@ -14,6 +14,7 @@ import { listCodeUsages } from './list-code-usages.ts'
 import { listDir } from './list-dir.ts'
 import { manageTodoList } from './manage-todo-list.ts'
 import { memoryTool } from './memory.ts'
+import { editNotebook } from './notebook.ts'
 import { readFile } from './read-file.ts'
 import { readInstructions } from './read-instructions.ts'
 import { recordInsightTool } from './record-insight.ts'
@@ -41,6 +42,7 @@ export const builtInTools = [
   multiReplaceString,
   applyPatch,
   deleteFile,
+  editNotebook,
   runInTerminal,
   getTerminalOutput,
   killTerminal,

@@ -10,8 +10,8 @@ export const listDir = defineTool({
   source: 'search',
   reference: 'listDirectory',
   kind: 'list',
-  description: 'List what is in a folder. The names of folders end in a slash.',
-  input: z.object({ path: z.string().optional().describe("The worktree's root when left out.") }),
+  description: 'List a folder.',
+  input: z.object({ path: z.string().optional() }),
   subject: (input) => input.path || '.',
   async prepare(input, context) {
     const { path, named } = resolvePath(context, input.path ?? '.')

@@ -8,6 +8,7 @@ import type { ServerDefinition } from '../../extensions/customizations/servers.t
 import { describeProgress, fromCall } from '../../extensions/mcp/content.ts'
 import type { McpServers } from '../../extensions/mcp/servers.ts'
 import type { Effect } from '../../runtime/policy/effect.ts'
+import { portableSchema } from '../models/tool-schemas.ts'
 import { saveIfLong } from './long-result.ts'
 import { defineTool, type Tool, type ToolContext, ToolError } from './tool.ts'
 
@@ -32,7 +33,6 @@ export const effectOf = (server: ServerDefinition, tool: McpTool, input: unknown
 })
 
 function adapt(server: ServerDefinition, tool: McpTool): Tool {
-  const { $schema: _dialect, ...schema } = tool.inputSchema as Record<string, unknown>
   return defineTool({
     name: nameFor(server.name, tool.name),
     source: server.name,
@@ -41,7 +41,7 @@ function adapt(server: ServerDefinition, tool: McpTool): Tool {
     kind: 'other',
     description: shorten(tool.description ?? tool.title ?? '', LONGEST_DESCRIPTION),
     input: z.record(z.string(), z.unknown()),
-    schema: { properties: {}, ...schema, type: 'object' },
+    schema: portableSchema(tool.inputSchema),
     subject: (input) =>
       `${server.name}/${tool.name} ${Object.keys(input)[0] ? shorten(JSON.stringify(input), 500) : ''}`.trim(),
     async prepare(input, context) {

@@ -39,6 +39,7 @@ export const memoryTool = defineTool({
   reference: 'memory',
   kind: 'memory',
   kindOf: ({ command }) => (command === 'view' ? 'recall' : 'memory'),
+  hint: "keep notes, such as the user's preferences",
   description:
     "Keep notes in files outside the repository. /memories/ is for the user's lasting preferences, and goes to every session, so keep it short. /memories/repo/ is shared by all sessions on this repository. /memories/session/ is for this session alone. Never store a secret.",
   input,

@@ -18,6 +18,7 @@ export function linesOfMatches(text: string, wanted: string): string {
 }
 
 export function nearestText(text: string, wanted: string): string {
+  if (/^\d+\t/.test(wanted)) return 'Leave out the line numbers, which are not in the file.'
   const lines = text.split(/\r?\n/)
   const [bare, sought] = [lines.map(squeezed), wanted.trim().split('\n').slice(0, MOST_LINES).map(squeezed)]
   let best = { start: 0, score: 0 }

@@ -6,6 +6,7 @@ export const recordInsightTool = defineTool({
   source: 'coppice',
   reference: 'recordInsight',
   kind: 'insight',
+  hint: 'a fact about the code for later sessions',
   description: RECORD_INSIGHT,
   input: insightInput,
   subject: ({ fact }) => fact,

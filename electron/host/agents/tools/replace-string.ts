@@ -21,8 +21,7 @@ export const replaceString = defineTool({
   source: 'edit',
   reference: 'editFiles',
   kind: 'edit',
-  description:
-    'Replace one piece of text in a file. oldString must occur exactly once, so include enough of the lines around it, with their indentation.',
+  description: 'Change part of a file. oldString must occur exactly once, so include lines around it.',
   input: replacement,
   subject: (input) => input.filePath,
   prepare: async (input, context) => prepareEdits([editFor(input)], context),

@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process'
+import { resolve } from 'node:path'
 import { createInterface } from 'node:readline'
 import { rgPath } from '@vscode/ripgrep'
 import picomatch from 'picomatch'
+import { contains } from '../../base/paths.ts'
 import { readablePaths } from '../../runtime/policy/readable.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { type ToolContext, ToolError } from './tool.ts'
@@ -45,12 +47,20 @@ async function search(
     complaint += data
   })
   createInterface({ input: child.stdout }).on('line', (line) => child.killed || onLine(line) || child.kill())
-  const status = await new Promise((resolve, reject) => child.once('close', resolve).once('error', reject))
+  const status = await new Promise((done, reject) => child.once('close', done).once('error', reject))
   if (status === 2 && complaint) throw new ToolError(complaint.trim())
 }
 
 /** Applied here and not by ripgrep, whose own globs override .gitignore. A folder stands for all it holds. */
-export function globMatcher({ workspace, rules }: ToolContext, glob: string): (path: string) => boolean {
+export function globMatcher(
+  { workspace, parts, rules }: ToolContext,
+  glob: string,
+): (path: string) => boolean {
+  const named = resolve(workspace.worktree.path, glob)
+  if (glob.startsWith('~/') || ![workspace, ...parts].some(({ worktree }) => contains(worktree.path, named)))
+    throw new ToolError(
+      `${glob} is outside the worktree, which is all that this searches. Use read_file or a command.`,
+    )
   const pattern = glob.replace(`${workspace.worktree.path}/`, '').replace(/^\.\/|\/$/g, '')
   const matches = picomatch(/^\.?$/.test(pattern) ? '**' : [pattern, `**/${pattern}`, `${pattern}/**`], {
     dot: true,

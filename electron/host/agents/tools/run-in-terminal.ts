@@ -1,9 +1,14 @@
 import { z } from 'zod'
+import { shorten } from '#shared/words.ts'
+import { maskSecrets } from '../../base/secrets/mask.ts'
 import type { CommandOutcome } from '../../runtime/execution/command.ts'
+import type { StartedCommand } from '../../runtime/execution/execution.ts'
 import { moveIn } from '../../workspace/dependencies/relocate.ts'
-import { defineTool } from './tool.ts'
+import { commandResult, withoutProgress } from './command-result.ts'
+import { defineTool, type ToolContext } from './tool.ts'
 
 const DEFAULT_TIMEOUT_MS = 10 * 60_000
+const LAST_WORDS = 500
 const LONGEST_TIMEOUT_MS = 24 * 60 * 60_000
 
 /** How programs report what the sandbox does to them. */
@@ -18,31 +23,17 @@ export const runInTerminal = defineTool({
   reference: 'runInTerminal',
   kind: 'command',
   description:
-    "Run a bash command in a new terminal at the worktree's root, and get its output and exit status. You cannot type into it, so pass flags that turn off prompts and watch modes.",
+    'Run a bash command in a new terminal. You cannot type into it, so turn off prompts and watch modes.',
   input: z.object({
     command: z.string().min(1),
-    explanation: z.string().optional().describe('One sentence for the user on what the command is for.'),
-    isBackground: z
-      .boolean()
-      .optional()
-      .describe('Leave it running, as for a server. Later commands can reach it.'),
-    timeout: z
-      .number()
-      .min(0)
-      .optional()
-      .describe(
-        'Milliseconds to wait. Then you get the output so far, and it goes on. Ten minutes when left out.',
-      ),
-    requestUnsandboxedExecution: z
-      .boolean()
-      .optional()
-      .describe('Ask the user to let it run outside the sandbox. Only for what the sandbox has blocked.'),
+    explanation: z.string().optional().describe('Why, for the user.'),
+    isBackground: z.boolean().optional().describe('As for a server. You are told when it ends.'),
+    timeout: z.number().min(0).optional().describe('Milliseconds to wait, by default ten minutes.'),
+    requestUnsandboxedExecution: z.boolean().optional().describe('Only for what the sandbox has blocked.'),
   }),
   subject: (input) => input.command,
-  async prepare(
-    { command, explanation, ...input },
-    { workspace, execution, signal, rules, onOutput, onTerminal },
-  ) {
+  async prepare({ command, explanation, ...input }, context) {
+    const { workspace, execution, signal, rules, onOutput, onTerminal, tell } = context
     const place = input.requestUnsandboxedExecution ? 'outside' : execution.defaultPlace(workspace.sessionId)
     const sandboxed = place !== 'outside'
     const timeoutMs = rules().settings.get('chat.tools.terminal.enforceTimeoutFromModel')
@@ -60,6 +51,8 @@ export const runInTerminal = defineTool({
           onStart: (terminalId) => onTerminal({ terminalId, command, sandboxed }),
         })
         const { ending, durationMs, output, gitFault } = outcome
+        if (ending === 'background' || ending === 'timeout')
+          tellWhenEnded(execution.backgroundCommand(workspace.sessionId, outcome.terminalId), tell)
         const unshared = place === 'sandbox' && (await execution.unshareIfInTheWay(workspace, output))
         const checkout = workspace.worktree.repository.path
         const ok = ending === 0 || ending === 'background'
@@ -91,7 +84,7 @@ export const runInTerminal = defineTool({
         ]
         return {
           ok,
-          output,
+          output: commandResult(output, outcome.outputFile, context),
           note: notes.filter(Boolean).join(' '),
           command: { sandboxed, durationMs, ending },
         }
@@ -99,6 +92,21 @@ export const runInTerminal = defineTool({
     }
   },
 })
+
+/** The agent hears of it with its next result or message. */
+function tellWhenEnded(started: StartedCommand | undefined, tell: ToolContext['tell']): void {
+  const { terminal, output } = started ?? {}
+  terminal?.process?.exited
+    .then(() => {
+      const { id, title, exitCode } = terminal.info
+      const last = withoutProgress(maskSecrets(output?.excerpt() ?? ''))
+        .trimEnd()
+        .slice(-LAST_WORDS)
+      const text = `Terminal ${id} (${shorten(maskSecrets(title), 80)}) has ended${exitCode === undefined ? '' : ` with status ${exitCode}`}.`
+      tell({ key: `terminal ${id}`, text: last ? `${text}\nIts last output:\n${last}` : text })
+    })
+    .catch(() => {})
+}
 
 function describeEnding(
   { ending, cause, terminalId, outputFile }: CommandOutcome,

@@ -6,6 +6,7 @@ export const startSessions = defineTool({
   source: 'coppice',
   reference: 'startSessions',
   kind: 'split',
+  hint: 'split work among agents',
   description: SPLIT_TOOL,
   input: tasksRequest,
   subject: ({ tasks }) => (tasks?.[0] ? count(tasks.length, 'task') : 'how they stand'),

@@ -1,6 +1,6 @@
 import { getSystemErrorMessage } from 'node:util'
 import type { z } from 'zod'
-import type { SessionEvent, ToolKind, ToolResult } from '#shared/events.ts'
+import type { Note, SessionEvent, ToolKind, ToolResult } from '#shared/events.ts'
 import { messageOf } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
 import type { TasksRequest } from '#shared/split.ts'
@@ -59,6 +59,8 @@ export interface ToolContext {
   /** Resolves to what the agent is to be told. */
   askUser(question: string, options: string[]): Promise<string>
   emit(event: SessionEvent): void
+  /** Leaves the agent a note, also after its turn has ended. */
+  tell(note: Note): void
   /** The hash of a file as this agent last read it, if it has. */
   seen(path: string): string | undefined
   /** Runs a subagent, and resolves to its answer. */
@@ -81,6 +83,8 @@ export interface Tool<Input = unknown> {
   source: string
   reference: string
   description: string
+  /** A few words for where only its name is listed. */
+  hint?: string
   kind: ToolKind
   /** For a tool whose calls differ in kind. */
   kindOf?(input: Input): ToolKind

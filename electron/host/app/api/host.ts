@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { Overview } from '#shared/contract/host.ts'
+import { catalogueDate } from '../../agents/models/catalogue.ts'
 import { transfers } from '../../base/git/transfers.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
 import { checkSettings } from '../../base/settings/check-settings.ts'
@@ -21,13 +22,18 @@ function overview(context: ApiContext): Overview {
   const needed = mode !== 'off' || Object.values(policies).some(({ sandbox }) => sandbox !== 'off')
   if (needed) sandboxHealth.checkOnce()
   const problem = needed ? sandboxHealth.problem : undefined
+  const [profiles, defaultModel] = [settings.get('coppice.models'), settings.get('coppice.defaultModel')]
   const faults = settings.problems(known)
   return {
     repositories: known,
     tourRepositoryId: tourRepository(context)?.id,
     providers: providers.list(),
-    defaultModel: settings.get('coppice.defaultModel'),
-    profiles: settings.get('coppice.models'),
+    defaultModel,
+    profiles,
+    facts: providers.factsOfAll(
+      [...Object.keys(profiles), defaultModel ?? [], ...context.spending.models()].flat(),
+    ),
+    catalogueDate: catalogueDate(),
     memoryEnabled: settings.get('github.copilot.chat.tools.memory.enabled'),
     notifications: settings.get('coppice.notifications'),
     targets: targets.list(),
@@ -59,6 +65,8 @@ export const host = {
     const sources = [
       context.rules,
       context.backups,
+      context.providers,
+      context.spending.modelList,
       context.sandboxHealth,
       context.targets,
       context.execution.servers,

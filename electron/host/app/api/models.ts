@@ -9,6 +9,7 @@ export const models = {
   setProfile: api.models.setProfile.handler(({ context, input }) =>
     context.providers.setProfile(input.model, input.profile),
   ),
+  facts: api.models.facts.handler(({ context, input }) => context.providers.factsOf(input.model)),
   spending: api.models.spending.handler(async function* ({ context: { spending }, signal }) {
     for await (const _ of wakeups([spending], 'changed', signal)) {
       yield spending.days()

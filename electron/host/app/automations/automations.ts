@@ -68,10 +68,11 @@ export class Automations {
     }
   }
 
-  #cautionFor({ capDollars, model }: Automation): string | undefined {
-    const { settings } = this.#context
-    return capDollars
-      ? capCaution(model ?? settings.get('coppice.defaultModel'), settings.get('coppice.models'))
+  #cautionFor({ capDollars, model, target }: Automation): string | undefined {
+    const { settings, providers } = this.#context
+    const used = model ?? settings.get('coppice.defaultModel')
+    return capDollars && used && capabilitiesOf(target).chatModel
+      ? capCaution(used, providers.factsOf(used))
       : undefined
   }
 
@@ -85,10 +86,9 @@ export class Automations {
     chooseLevel(context.settings.layers(repository), input.permissions)
     await resolveBase(repository, input.base)
     const { target } = await context.sessionTargets.choose(repository, input)
-    if (target && input.capDollars) throw invalidInput('Only the Local target has a spending cap.')
-    if (input.agent && capabilitiesOf(target).agentFiles === 'none')
-      throw invalidInput('Only the Local target and the cloud have agents to pick.')
-    if (!target) context.customizations.of(repository).agent(input.agent)
+    const { remote } = capabilitiesOf(target)
+    if (remote && input.capDollars) throw invalidInput('A cloud target has no spending cap.')
+    if (!remote) context.customizations.of(repository).agent(input.agent)
     const old = id ? this.table.get(id) : undefined
     if (
       this.table

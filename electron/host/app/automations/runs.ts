@@ -3,6 +3,7 @@
 import type { Automation, AutomationRun } from '#shared/automation.ts'
 import { givingUpOf } from '#shared/chat.ts'
 import type { Session } from '#shared/session.ts'
+import type { Providers } from '../../agents/models/providers.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { RepositoryTable } from '../../base/store/repository-table.ts'
@@ -23,6 +24,7 @@ export interface RunContext {
   starter: Starter
   archiver: Archiver
   delivery: Delivery
+  providers: Providers
 }
 
 type Change = Partial<AutomationRun>

@@ -1,5 +1,5 @@
 import type { LookupFunction } from 'node:net'
-import { Agent, type Dispatcher, Pool, ProxyAgent, setGlobalDispatcher } from 'undici'
+import { Agent, type Dispatcher, getGlobalDispatcher, Pool, ProxyAgent, setGlobalDispatcher } from 'undici'
 import { trustSystemCertificates } from './certificates.ts'
 import { proxyFor } from './proxy.ts'
 
@@ -20,3 +20,10 @@ export function createDispatcher(lookup?: LookupFunction): Dispatcher {
 
 /** For every `fetch` of this process, the libraries' included. */
 export const routeRequests = () => setGlobalDispatcher(createDispatcher())
+
+/** Options for a `fetch` that keeps its own time. It would otherwise be ended after five silent minutes. */
+export const withNoTimeouts = (): object => ({
+  dispatcher: getGlobalDispatcher().compose(
+    (dispatch) => (options, handler) => dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler),
+  ),
+})

@@ -21,7 +21,8 @@ export async function withoutSecrets<Value>(value: Value): Promise<Value> {
     texts.add(text)
     return text
   })
-  const all = [...texts].join('\n')
+  // A key of several lines is not recognized with read_file's numbers before them.
+  const all = [...texts].join('\n').replace(/^\d+\t/gm, '')
   const found = (await findSecrets(all, 'conversation.txt')).map(({ start, end }) => all.slice(start, end))
   const secrets = [...new Set([...found, ...(all.match(PROVIDER_KEY) ?? [])])]
     // A match can begin in one string and end in another.

@@ -36,7 +36,9 @@ export const modelShape = {
   'coppice.models': z
     .record(z.string(), modelProfile)
     .default({})
-    .describe('Prices and context sizes by PROVIDER/ID. Auto picks among these, and prefers the first.'),
+    .describe(
+      'Your own prices and context sizes by PROVIDER/ID, which win over the catalogue. Auto picks among these, and prefers the first.',
+    ),
   'coppice.localModelServers': z
     .array(httpUrl)
     .default([11434, 8080, 1234, 8000].map((port) => `http://127.0.0.1:${port}/v1`))
@@ -52,8 +54,8 @@ export const modelShape = {
     .describe(
       'The provider of web search: { "kind": "searxng", "brave" or "tavily", "baseUrl", "apiKeyEnv" }.',
     ),
-  'coppice.limits.sessionDollars': cap('A spending cap. A Local session that has spent this much pauses.'),
+  'coppice.limits.sessionDollars': cap('A spending cap. A session that has spent this much pauses.'),
   'coppice.limits.dailyDollars': cap(
-    'A spending cap. Local sessions pause once they have spent this much in a day.',
+    'A spending cap. Sessions pause once they have spent this much in a day.',
   ),
 }

@@ -13,6 +13,10 @@ export const limitShape = {
   'coppice.limits.commandOutputBytes': limit(100 * MB, "How much of a command's output is kept."),
   'coppice.limits.messageBytes': limit(MB, 'The longest message.'),
   'coppice.limits.imageBytes': limit(10 * MB, 'The images of one message, together.'),
+  'coppice.limits.modelSilenceSeconds': limit(
+    300,
+    'How long a model may write nothing before its reply is ended.',
+  ),
   'coppice.limits.agentSilenceSeconds': limit(
     600,
     'How long an agent program may say nothing before it counts as hung. Six times that while it runs a tool.',

@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { httpUrl, providerName, variableName } from '#shared/contract/models.ts'
+import { cloudPlace, httpUrl, providerName, variableName } from '#shared/contract/models.ts'
 import { targetId } from '#shared/contract/targets.ts'
-import { providerKinds } from '#shared/providers.ts'
+import { needsAddress, providerKinds } from '#shared/providers.ts'
 import { agentShape, modelShape } from './agent-schema.ts'
 import { attentionShape } from './attention-schema.ts'
 import { customizationShape, mcpShape } from './customization-schema.ts'
@@ -17,12 +17,13 @@ const provider = z
   .object({
     kind: z.enum(providerKinds),
     baseUrl: httpUrl.optional().describe('The API root, such as http://127.0.0.1:8080/v1.'),
+    ...cloudPlace,
     apiKeyEnv: variableName.optional().describe('The environment variable that holds the key.'),
     keychain: z.boolean().optional().describe('The key is in the system keychain.'),
     apiKey: z.never('Keys do not belong in this file. Name a variable with "apiKeyEnv" instead.').optional(),
   })
-  .refine(({ kind, baseUrl }) => kind !== 'openai-compatible' || baseUrl, {
-    error: 'An openai-compatible provider needs a "baseUrl".',
+  .refine(({ kind, baseUrl }) => !needsAddress(kind) || baseUrl, {
+    error: 'An azure or openai-compatible provider needs a "baseUrl".',
   })
 
 const forge = z.object({

@@ -7,6 +7,8 @@ const DAYS_LISTED = 31
 
 /** Tokens by day and model. It stands apart from the sessions, so deleting one does not undo a day's spending. */
 export class SpendingTable extends EventEmitter<{ changed: [] }> {
+  /** Tells of a model's first use on a day. */
+  readonly modelList = new EventEmitter<{ changed: [] }>().setMaxListeners(0)
   readonly #database: DatabaseSync
 
   constructor(database: DatabaseSync) {
@@ -17,10 +19,19 @@ export class SpendingTable extends EventEmitter<{ changed: [] }> {
 
   add(model: string, usage: Usage): void {
     const day = today()
+    const before = this.ofDay(day)
     this.#database
       .prepare('INSERT OR REPLACE INTO spending VALUES (?, ?, ?)')
-      .run(day, model, JSON.stringify(addSpent(this.ofDay(day), model, usage)[model]))
+      .run(day, model, JSON.stringify(addSpent(before, model, usage)[model]))
+    if (!before[model]) this.modelList.emit('changed')
     this.emit('changed')
+  }
+
+  models(): string[] {
+    return this.#database
+      .prepare('SELECT DISTINCT model FROM spending')
+      .all()
+      .map(({ model }) => String(model))
   }
 
   ofDay(day: string): Spent {

@@ -1,5 +1,5 @@
 // Checks the names that one customization gives of others.
-import { localCommands } from '#shared/local-agent.ts'
+import { commandsFor } from '#shared/local-agent.ts'
 import type { Catalog, Customization } from './catalog.ts'
 import type { Location } from './document.ts'
 import type { ServerDefinition } from './servers.ts'
@@ -48,7 +48,7 @@ export async function checkReferences(catalog: Catalog, known: Known): Promise<v
     if (item.kind === 'prompt') needAgent(item.agent, [source.at(['agent']) ? 'agent' : 'mode'])
     if (
       (item.kind === 'prompt' || item.kind === 'skill') &&
-      localCommands.some(({ name }) => name === item.name)
+      commandsFor().some(({ name }) => name === item.name)
     )
       warn(['name'], `/${item.name} is a command of Coppice's own. Rename this one to run it.`)
     if (item.kind !== 'agent') continue

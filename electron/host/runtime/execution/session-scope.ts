@@ -88,6 +88,7 @@ export async function scopeOf({ workspace, parts = [], settings, dataFolder, acc
       ...parts.map((part) => join(part.worktree.path, '.git')),
       join(worktree.path, '.git'),
       ...frozenInCheckout(workspace, gitConfig),
+      ...(access.agent?.readOnly ? [workspace, ...parts].map((one) => one.worktree.path) : []),
     ],
     programs: findInstalled(checkout, projects).flatMap(({ source }) => pythonOf(source)),
     env: { ...own, ...tools.env, ...caches.env, ...(dockerHost && { DOCKER_HOST: dockerHost }), PATH },

@@ -6,7 +6,6 @@ import { replyText } from '#shared/chat.ts'
 import type { DocumentPosition } from '#shared/contract/editor.ts'
 import { type Replacement, unfenced } from '#shared/editor.ts'
 import { CoppiceError } from '#shared/problem.ts'
-import { costOf } from '#shared/spending.ts'
 import { lineAt, today } from '#shared/words.ts'
 import { jsonIn, type OneOff, requestOnce } from '../../agents/models/one-off.ts'
 import { maskSecrets } from '../../base/secrets/mask.ts'
@@ -45,7 +44,7 @@ async function modelFor(
   if ([path, real].some(holdsSecrets) || sensitivity(file, rules.forSession(id)) || (await isIgnored()))
     throw new CoppiceError('file-withheld', `${path} counts as sensitive, so it is not sent for suggestions.`)
   const cap = settings.get('coppice.limits.dailyDollars')
-  if (cap && costOf(spending.ofDay(today()), settings.get('coppice.models')).dollars >= cap)
+  if (cap && context.providers.cost(spending.ofDay(today())) >= cap)
     throw new CoppiceError(
       'cap-reached',
       "Suggestions rest, as today's spending has reached coppice.limits.dailyDollars.",

@@ -1,4 +1,4 @@
-// Who answers a message to the Local target, with which model and tools: its slash command may have a say in each.
+// Who answers a message, with which model and tools: its slash command may have a say in each.
 import type { Attachment } from '#shared/attachments.ts'
 import type { Message, SessionEvent } from '#shared/events.ts'
 import { AGENT, PLAN } from '#shared/local-agent.ts'
@@ -59,11 +59,11 @@ export interface Addressed {
   notices: SessionEvent[]
 }
 
-/** `current` is the agent that would answer. With `model`, the user has picked one. */
+/** `current` is the agent that would answer. With `model`, the user has picked one. An agent program has models of its own. */
 export async function address(
   context: ModelContext,
   catalog: Catalog,
-  to: { repositoryId: string; current: string },
+  to: { repositoryId: string; current: string; chatModel: boolean },
   typed: { text: string; agent?: string; model?: string },
 ): Promise<Addressed> {
   const [, name = '', input = ''] = /^\s*\/(\S+)(.*)/s.exec(typed.text) ?? []
@@ -73,8 +73,9 @@ export async function address(
   // Ask and Plan could not use a prompt's tools.
   const needsAgent = prompt?.tools && catalog.findAgent(picked)?.scope === 'built-in'
   const agent = catalog.agent(prompt?.agent ?? (needsAgent ? AGENT : picked))
-  const ofAgent = typed.model ? {} : await modelOfAgent(context, to.repositoryId, agent, to.current)
-  const ofPrompt = prompt ? await modelNamed(context, prompt.models, `/${name}`) : {}
+  const ofAgent =
+    typed.model || !to.chatModel ? {} : await modelOfAgent(context, to.repositoryId, agent, to.current)
+  const ofPrompt = prompt && to.chatModel ? await modelNamed(context, prompt.models, `/${name}`) : {}
   return {
     picks: { agent: agent.name, agentModel: ofAgent.model, model: ofPrompt.model, tools: prompt?.tools },
     attachments:

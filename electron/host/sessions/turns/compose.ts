@@ -5,7 +5,7 @@ import { capabilitiesOf } from '#shared/capabilities.ts'
 import type { Chat } from '#shared/chat.ts'
 import { asWord } from '#shared/customization.ts'
 import type { EventOf, Message, SessionEvent } from '#shared/events.ts'
-import { AGENT } from '#shared/local-agent.ts'
+import { AGENT, commandsFor } from '#shared/local-agent.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import { type Image, LOCAL } from '#shared/target.ts'
 import { megabytes } from '#shared/words.ts'
@@ -70,17 +70,15 @@ export class Composer {
     typed: Typed,
     wrap = (text: string) => text,
   ): Promise<{ message: Message; notices: SessionEvent[] }> {
-    const picksAgent = capabilitiesOf(to.chat.target).agentPerMessage
+    const { agentPerMessage: picksAgent, chatModel, steering } = capabilitiesOf(to.chat.target)
     const { command, rest } = splitCommand(typed.text, to.chat.target)
     if (command === 'compact')
       return { message: { ...queueMessage(this.#context, typed.text.trim()).message, command }, notices: [] }
     if (command && !wrap(rest).trim()) throw invalidInput(`Write what you want after /${command}.`)
     if (typed.agent && !picksAgent)
-      throw invalidInput(
-        'Agents such as Ask and Plan belong to the Local target. This one has modes of its own.',
-      )
+      throw invalidInput('A cloud session keeps the agent that it started with.')
     const { message } = queueMessage(this.#context, wrap(rest))
-    const current = nextAgent(typed.steer ? { ...to.chat, queue: [] } : to.chat)
+    const current = nextAgent(typed.steer && steering ? { ...to.chat, queue: [] } : to.chat)
     const catalog = this.#context.customizations.of(this.#context.repositories.get(to.workspace.repositoryId))
     const {
       picks,
@@ -90,7 +88,7 @@ export class Composer {
       ? await address(
           this.#context,
           catalog,
-          { repositoryId: to.workspace.repositoryId, current },
+          { repositoryId: to.workspace.repositoryId, current, chatModel },
           { ...typed, text: command ? '' : rest, agent: command ?? typed.agent },
         )
       : ({} as Partial<Addressed>)
@@ -100,7 +98,8 @@ export class Composer {
         ...message,
         attachments: this.attachmentsOf(catalog, rest, [...attachments, ...(typed.attachments ?? [])]),
         images: this.#saveImages(to.id, typed.images),
-        ...(picksAgent && { ...picks, steer: typed.steer || undefined, without: typed.without }),
+        ...picks,
+        ...(steering && { steer: typed.steer || undefined, without: typed.without }),
       },
     }
   }
@@ -145,9 +144,8 @@ export class Composer {
 }
 
 export function splitCommand(text: string, target = LOCAL): { command?: string; rest: string } {
-  const [, command, rest = ''] =
-    (capabilitiesOf(target).agentPerMessage && /^\s*\/(plan|ask|compact)(?:\s+|$)(.*)/s.exec(text)) || []
-  return command ? { command, rest } : { rest: text }
+  const [, command, rest = ''] = /^\s*\/(\w+)(?:\s+|$)(.*)/s.exec(text) ?? []
+  return commandsFor(target).some(({ name }) => name === command) ? { command, rest } : { rest: text }
 }
 
 /** For a message of Coppice's own that asks for changes, which Ask and Plan could not make. */

@@ -64,7 +64,13 @@ export async function readContent(
     return opaque(`This file is past the limit of ${count(maxLines, 'line')} for a text diff.`)
   const version =
     options.editable && after && fresh && isRegularFile(after) && isEditable(fresh) ? after.oid : undefined
-  return { kind: 'text', ...texts, changed: lines, version }
+  return {
+    kind: 'text',
+    ...texts,
+    changed: lines,
+    version,
+    notUtf8: [old, fresh].some((side) => side && !isUtf8(side)) || undefined,
+  }
 }
 
 /** The editor would spoil bytes that are not UTF-8, and would take a lone CR for the end of a line. */

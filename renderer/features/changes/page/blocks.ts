@@ -12,6 +12,8 @@ export interface Row {
   before?: number
   after?: number
   marks?: Span[]
+  /** In a notebook, the cell that begins here. */
+  heading?: string
 }
 
 /** Each names the lines that it has, or lacks, on the working side. A gap may hold `repeats`, which are shown in their group. */

@@ -1,4 +1,5 @@
 import { Check, Pencil, Undo2 } from 'lucide-react'
+import { isNotebook } from '#shared/notebook.ts'
 import { type FileDiff, flagWords, type ShownHunk, type TextContent } from '#shared/review.ts'
 import type { Session } from '#shared/session.ts'
 import { showChanges } from '../../../state/work-view.ts'
@@ -15,6 +16,7 @@ import type { ChangesView } from '../use-changes.ts'
 import type { Decisions } from '../use-decisions.ts'
 import { useDiff } from '../use-diff.ts'
 import { commentOnHunk } from '../use-file-actions.ts'
+import { withoutPictures } from './cells.ts'
 import { ROW_PX } from './rows.tsx'
 import { NoteRow, SectionFrame } from './section-frame.tsx'
 import { TextDiff } from './text-diff.tsx'
@@ -34,11 +36,10 @@ const NONE = new Map()
 const hasLongLine = (text: string) => /^[^\n]{5000}/m.test(text)
 
 /** The editor draws only what is in sight, however long a line is. */
-const isTooLarge = ({ before, after, changed }: TextContent) =>
+const isTooLarge = ({ before, after, changed }: TextContent, path: string) =>
   changed.length > 500 ||
   changed.reduce((sum, hunk) => sum + hunk.before.count + hunk.after.count, 0) > 10_000 ||
-  hasLongLine(before) ||
-  hasLongLine(after)
+  [before, after].some((side) => hasLongLine(isNotebook(path) ? withoutPictures(side) : side))
 
 export function FileSection(props: FileSectionProps) {
   const { section, view, decisions } = props
@@ -151,6 +152,14 @@ function Body({ session, section, view, decisions, diff }: FileSectionProps & { 
   return (
     <>
       <ComparedWith diff={diff} view={view} />
+      {text?.notUtf8 && (
+        <NoteRow>
+          <FindingLine
+            tone="warn"
+            text="This file is not UTF-8, so some characters show as �. Accepting or rejecting keeps their bytes."
+          />
+        </NoteRow>
+      )}
       {hunks[0]?.kind === 'file' && bar(hunks[0])}
       {content.kind === 'image' ? (
         <div className="h-72">
@@ -158,7 +167,7 @@ function Body({ session, section, view, decisions, diff }: FileSectionProps & { 
         </div>
       ) : !text?.changed[0] ? (
         <NoteRow>{content.kind === 'opaque' ? content.reason : 'No line of this file changed.'}</NoteRow>
-      ) : isTooLarge(text) ? (
+      ) : isTooLarge(text, path) ? (
         <NoteRow>
           This diff is too large for the page.
           <Button onClick={() => view.openEditor({ path })}>Show it by itself</Button>

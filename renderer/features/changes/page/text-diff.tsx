@@ -1,5 +1,6 @@
 import { type MouseEvent, type ReactNode, use, useMemo, useState } from 'react'
 import { linesIn } from '#shared/line-diff.ts'
+import { isNotebook } from '#shared/notebook.ts'
 import type {
   FileDiff,
   HunkGroup,
@@ -18,6 +19,7 @@ import { usePlacedComments, usePlacedDrafts } from '../../comments/use-placed-co
 import { useTokens } from '../../highlight/use-tokens.ts'
 import type { ChangesView } from '../use-changes.ts'
 import { blocksOf, hunkRows, type Row, readable, splitText } from './blocks.ts'
+import { byCell, readCells } from './cells.ts'
 import { DiffLayout, ROW_PX, type RowExtras, Rows, WhenNear } from './rows.tsx'
 import { moreLook } from './section-frame.tsx'
 
@@ -79,12 +81,24 @@ function useFileTokens(
   return fits ? (row) => (row.after ? after[row.after - 1] : before[(row.before ?? 0) - 1]) : undefined
 }
 
+function sidesOf(path: string, text: TextContent) {
+  const [before = '', after = ''] = [text.before, text.after].map((side) => side.replace(/^\uFEFF/, ''))
+  if (!isNotebook(path))
+    return { old: splitText(before), fresh: splitText(after), arrange: (rows: Row[]) => rows }
+  const [old, fresh] = [readCells(before), readCells(after)]
+  return { old: old.lines, fresh: fresh.lines, arrange: (rows: Row[]) => byCell(rows, old, fresh) }
+}
+
+const cellHeading = ({ heading, side }: Row) =>
+  heading && (
+    <p key={side} className="bg-raised pl-16 font-sans text-xs text-muted">
+      {heading}
+    </p>
+  )
+
 export function TextDiff({ session, view, diff, text, repeats, bar }: Props) {
   const { path, hunks } = diff
-  const [old, fresh] = useMemo(
-    () => [text.before, text.after].map((side) => splitText(side.replace(/^\uFEFF/, ''))),
-    [text],
-  ) as [string[], string[]]
+  const { old, fresh, arrange } = useMemo(() => sidesOf(path, text), [path, text])
   const [opened, setOpened] = useState<LineRange[]>([])
   const comments = usePlacedComments(session, path, text.after)
   const drafts = usePlacedDrafts(session, path, text.after)
@@ -98,7 +112,9 @@ export function TextDiff({ session, view, diff, text, repeats, bar }: Props) {
       repeats.has(barred.get(after.start)?.number ?? 0),
     )
   }, [text, fresh, opened, comments, drafts, barred, repeats])
-  const tokensOf = useFileTokens(path, text, old, fresh)
+  // A notebook's cells are in several languages.
+  const colouredAs = isNotebook(path) ? `${path}.txt` : path
+  const tokensOf = useFileTokens(colouredAs, text, old, fresh)
   const isCurrent = view.file?.path === path
   const selection = view.selection?.path === path ? view.selection.lines : undefined
   const isBelow =
@@ -124,11 +140,13 @@ export function TextDiff({ session, view, diff, text, repeats, bar }: Props) {
       )),
   ]
   const extras: RowExtras = {
-    path,
+    path: colouredAs,
     selection,
     tokensOf,
     below: commentsBelow,
-    ...movesIn(diff.againstAccepted ? [] : (view.changes?.moves ?? []), path),
+    ...(isNotebook(path)
+      ? { above: cellHeading }
+      : movesIn(diff.againstAccepted ? [] : (view.changes?.moves ?? []), path)),
   }
 
   function onClick(event: MouseEvent) {
@@ -186,17 +204,19 @@ export function TextDiff({ session, view, diff, text, repeats, bar }: Props) {
                 }
               >
                 {hunk && bar(hunk)}
-                <HunkRows hunk={block.hunk} old={old} fresh={fresh} {...extras} />
+                <HunkRows hunk={block.hunk} {...{ old, fresh, arrange }} {...extras} />
               </div>
             ) : (
               <Rows
                 {...extras}
-                rows={linesIn(fresh, after).map((line, offset) => ({
-                  side: 'same',
-                  text: readable(line),
-                  before: block.before + offset,
-                  after: after.start + offset,
-                }))}
+                rows={arrange(
+                  linesIn(fresh, after).map((line, offset) => ({
+                    side: 'same',
+                    text: readable(line),
+                    before: block.before + offset,
+                    after: after.start + offset,
+                  })),
+                )}
               />
             )}
           </WhenNear>
@@ -210,12 +230,13 @@ function HunkRows({
   hunk,
   old,
   fresh,
+  arrange,
   ...extras
-}: RowExtras & { hunk: LinesHunk; old: string[]; fresh: string[] }) {
+}: RowExtras & ReturnType<typeof sidesOf> & { hunk: LinesHunk }) {
   const { ignoresWhitespace } = use(DiffLayout)
   const rows = useMemo(
-    () => hunkRows(hunk, linesIn(old, hunk.before), linesIn(fresh, hunk.after), ignoresWhitespace),
-    [hunk, old, fresh, ignoresWhitespace],
+    () => arrange(hunkRows(hunk, linesIn(old, hunk.before), linesIn(fresh, hunk.after), ignoresWhitespace)),
+    [hunk, old, fresh, arrange, ignoresWhitespace],
   )
   return <Rows rows={rows} {...extras} />
 }

@@ -2,15 +2,19 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type * as acp from '@agentclientprotocol/sdk/unstable'
 import pLimit from 'p-limit'
 import type { ToolKind } from '#shared/events.ts'
+import { PLAN } from '#shared/local-agent.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import type { Usage } from '#shared/spending.ts'
 import { count } from '#shared/words.ts'
 import type { Destination } from '../../../runtime/policy/network.ts'
 import type { LoginUse } from '../../targets/login-queue.ts'
 import { Autopilot } from '../autopilot.ts'
+import { stayWithinCaps } from '../caps.ts'
 import { Postponement, type Turn } from '../harness.ts'
 import type { Agent } from './agent.ts'
 import { attach } from './attach.ts'
 import { Backlog } from './backlog.ts'
+import { agentNameOf } from './customizing.ts'
 import { explainError } from './errors.ts'
 import type { LaunchContext, Launched } from './launch.ts'
 import { applyChoices } from './modes.ts'
@@ -154,7 +158,7 @@ export class AgentTurn {
   /** Sends the user's message, and whatever Coppice has to add before the turn is really over. */
   async #converse(): Promise<void> {
     const [turn, agent, listener] = [this.#turn, this.#agent, this.#listener]
-    const first = await promptFor(turn, agent)
+    const first = await promptFor(this.#context, turn, agent)
     const { upTo, before } = first
     this.#promptedUpTo = upTo
     if (before) await this.#send([{ type: 'text', text: before }])
@@ -183,27 +187,56 @@ export class AgentTurn {
       } else {
         autopilot.complete = DECLARED.test(listener.output.answer.slice(-100))
         text = autopilot.reminder()
-        if (!text) return
+        if (!text) return this.#savePlan()
       }
       blocks = [{ type: 'text', text }]
     }
+  }
+
+  #savePlan(): void {
+    const text = this.#listener.output.answer.replace(DECLARED, '').trim()
+    if (agentNameOf(this.#turn) === PLAN && text)
+      this.#turn.emit({ type: 'plan.updated', plan: { steps: [], text } })
+  }
+
+  get #model(): string {
+    const { target, options } = this.#agent
+    return `${target.id}:${options.get('model')?.value.replace(/\[.*\]$/, '') ?? 'default'}`
+  }
+
+  /** Adds a prompt's tokens, and what the agent has said of its cost since the last one. */
+  #count(tokens?: Usage): void {
+    const { dollars: running } = this.#agent
+    const dollars = running.reported - running.counted || undefined
+    running.counted = running.reported
+    if (!tokens && !dollars) return
+    const usage = { inputTokens: 0, outputTokens: 0, ...tokens, dollars }
+    this.#context.spending.add(this.#model, usage)
+    this.#turn.emit({ type: 'agent.metered', model: this.#model, usage })
   }
 
   async #send(blocks: acp.ContentBlock[]): Promise<acp.StopReason> {
     const [turn, agent, listener] = [this.#turn, this.#agent, this.#listener]
     const { name } = agent.target
     turn.signal.throwIfAborted()
+    await stayWithinCaps(
+      this.#context,
+      turn,
+      {},
+      agent.target.recipe?.reportsCost || agent.dollars.reported ? undefined : this.#model,
+    )
     listener.beginPrompt()
     try {
       const { stopReason, usage } = await agent.prompt(blocks).finally(() => listener.output.close())
       turn.signal.throwIfAborted()
-      if (usage) turn.emit({ type: 'agent.metered', usage })
+      this.#count(usage)
       if (listener.failure) throw explainError(agent.target, { message: listener.failure })
       this.#noteTold()
       for (const call of listener.calls.open) listener.calls.finish(call)
       if (CUT_SHORT[stopReason]) throw new CoppiceError('agent-stopped', `${name} ${CUT_SHORT[stopReason]}`)
       return stopReason
     } catch (error) {
+      this.#count()
       const failed = error instanceof CoppiceError && error.code === 'agent-failed' && !turn.signal.aborted
       const until = failed ? limitEnd(error.message) : undefined
       if (!until) throw error

@@ -6,7 +6,6 @@ import { type AgentCommand, type AgentOffer, type Containment, isPlanMode } from
 import { shorten } from '#shared/words.ts'
 import type { Launch, Supervisor } from '../../../runtime/execution/supervisor.ts'
 import type { KnownTarget } from '../../targets/targets.ts'
-import type { Turn } from '../harness.ts'
 import { clientFor, type UpdateSink } from './client.ts'
 import { AgentConnection } from './connection.ts'
 import type { Gateway } from './gateway.ts'
@@ -34,8 +33,11 @@ export class Agent {
   /** Coppice's own, and the way to the user's. */
   offeredServers: acp.McpServer[] = []
   gateway?: Gateway
-  briefOnInsights?: (turn: Turn) => Promise<string | undefined>
+  readOnly = false
+  /** Its running total, and how much of that has been added to the session's. */
+  readonly dollars = { reported: 0, counted: 0 }
   #commands: AgentCommand[] = []
+  #wasReopened = false
   #used: Usage = { inputTokens: 0, outputTokens: 0 }
   readonly #commandsSent = Promise.withResolvers<void>()
 
@@ -74,7 +76,7 @@ export class Agent {
   }
 
   get planning(): boolean {
-    return this.options.list().some(({ id, value }) => isPlanMode(id, value))
+    return this.readOnly || this.options.list().some(({ id, value }) => isPlanMode(id, value))
   }
 
   async greet(): Promise<void> {
@@ -116,6 +118,7 @@ export class Agent {
       (await this.connection.ask((agent) => agent.request(method, { ...this.#about(cwd), sessionId }))) ?? {},
     )
     this.conversationId = sessionId
+    this.#wasReopened = true
     return true
   }
 
@@ -139,11 +142,32 @@ export class Agent {
     const counted = usage.totalTokens < usage.inputTokens + cached + usage.outputTokens
     const [before, now] = [
       this.#used,
-      { inputTokens: usage.inputTokens + (counted ? 0 : cached), outputTokens: usage.outputTokens },
+      {
+        inputTokens: usage.inputTokens + (counted ? 0 : cached),
+        outputTokens: usage.outputTokens,
+        cacheReadTokens: usage.cachedReadTokens ?? 0,
+        cacheWriteTokens: usage.cachedWriteTokens ?? 0,
+      },
     ]
     if (this.target.recipe?.totalsUsage) this.#used = now
-    const since = (kind: keyof typeof now) => Math.max(0, now[kind] - before[kind])
-    return { stopReason, usage: { inputTokens: since('inputTokens'), outputTokens: since('outputTokens') } }
+    const since = (kind: keyof typeof now) => Math.max(0, now[kind] - (before[kind] ?? 0))
+    return {
+      stopReason,
+      usage: {
+        inputTokens: since('inputTokens'),
+        outputTokens: since('outputTokens'),
+        cacheReadTokens: since('cacheReadTokens') || undefined,
+        cacheWriteTokens: since('cacheWriteTokens') || undefined,
+      },
+    }
+  }
+
+  /** `earlier` is the last total that the conversation had, perhaps under another process. */
+  reportCost(total: number, earlier = 0): void {
+    const { dollars } = this
+    if (!dollars.reported && this.#wasReopened) dollars.counted = earlier
+    if (total < dollars.counted) dollars.counted = 0
+    dollars.reported = total
   }
 
   cancel(): void {

@@ -6,6 +6,7 @@ import type { ServerDefinition } from '../../../extensions/customizations/server
 import type { Harness, Turn } from '../harness.ts'
 import { AgentTurn } from './agent-turn.ts'
 import { containmentOf, placeFor } from './containment.ts'
+import { isReadOnly } from './customizing.ts'
 import { stampOf } from './gateway.ts'
 import { type LaunchContext, type Launched, launch, serversFor } from './launch.ts'
 import { unanswered } from './prompt.ts'
@@ -77,6 +78,7 @@ export class AcpHarness implements Harness {
       const fits =
         stampOf(agent.gateway?.servers ?? []) === stampOf(servers) &&
         agent.conversationId === turn.latest().chat.conversation?.id &&
+        agent.readOnly === isReadOnly(this.#context, turn) &&
         agent.containment === containmentOf(target, turn.rules()) &&
         place === (await this.#context.execution.places.get(turn.workspace, placeFor(agent.containment)))
       if (fits) return running

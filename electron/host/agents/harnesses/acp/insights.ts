@@ -8,9 +8,9 @@ const NAME = 'coppice'
 
 /** Each agent spells the tool of an MCP server in its own way. One that does not name the server is asked about. */
 const OWN_TOOL =
-  /^(mcp[_.]+)?coppice[-_./]+(list_insights|record_insight)$|^list_insights \(coppice MCP Server\)$/
+  /^(mcp[_.]+)?coppice[-_./]+(list_insights|record_insight|load_skill)$|^(list_insights|load_skill) \(coppice MCP Server\)$/
 
-export const isInsightTool = (name?: string | null) => OWN_TOOL.test(name ?? '')
+export const isOwnTool = (name?: string | null) => OWN_TOOL.test(name ?? '')
 
 export const describeServer = (served: Served) => overHttp(NAME, served, '/mcp')
 

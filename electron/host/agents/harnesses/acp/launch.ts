@@ -1,13 +1,18 @@
 import { join, relative } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
+import type { Settings } from '../../../base/settings/settings.ts'
 import type { InsightTable } from '../../../base/store/insight-table.ts'
+import type { SessionLog } from '../../../base/store/session-log.ts'
+import type { SpendingTable } from '../../../base/store/spending-table.ts'
 import type { Customizations } from '../../../extensions/customizations/customizations.ts'
 import type { ServerDefinition } from '../../../extensions/customizations/servers.ts'
 import type { McpServers } from '../../../extensions/mcp/servers.ts'
+import type { Memory } from '../../../extensions/memory/memory.ts'
 import type { Execution } from '../../../runtime/execution/execution.ts'
 import type { Place } from '../../../runtime/execution/place.ts'
 import type { RuleBook } from '../../../runtime/policy/rule-book.ts'
 import { startFolderOf } from '../../../workspace/checkpoints/workspace.ts'
+import type { Providers } from '../../models/providers.ts'
 import { prepareHome, removeShared, withPrograms } from '../../targets/home.ts'
 import { launchConfigFor } from '../../targets/launch-config.ts'
 import type { StartableTarget, Targets } from '../../targets/targets.ts'
@@ -15,11 +20,17 @@ import type { Turn } from '../harness.ts'
 import { catalogOf, discover } from '../servers.ts'
 import { Agent } from './agent.ts'
 import { containmentOf, placeFor } from './containment.ts'
+import { isReadOnly } from './customizing.ts'
 import { Gateway } from './gateway.ts'
-import { describeServer, insightsBriefing } from './insights.ts'
+import { describeServer } from './insights.ts'
 import { serveOwnTools } from './own-server.ts'
 
 export interface LaunchContext {
+  log: SessionLog
+  settings: Settings
+  spending: SpendingTable
+  providers: Providers
+  memory: Memory
   insights: InsightTable
   rules: RuleBook
   execution: Execution
@@ -58,11 +69,12 @@ export async function serversFor(context: LaunchContext, turn: Turn): Promise<Se
 
 /** Starts the session's agent program where its commands run. That place has its login and its hosts for as long as it does. */
 export async function launch(
-  { targets, execution, rules, insights, mcp }: LaunchContext,
+  context: LaunchContext,
   turn: Turn,
   id: string,
   servers: ServerDefinition[],
 ): Promise<Launched> {
+  const { targets, execution, rules, mcp } = context
   const { workspace } = turn
   const { sessionId } = workspace
   const containment = containmentOf(targets.get(id), turn.rules())
@@ -72,9 +84,10 @@ export async function launch(
   const { home, env, reach } = await launchConfigFor(target, folder, containment)
   await prepareHome(folder, home, inContainer)
   const current = { turn }
-  const server = inContainer ? undefined : await serveOwnTools(insights, () => current.turn)
+  const server = inContainer ? undefined : await serveOwnTools(context, () => current.turn)
   const gateway = new Gateway(mcp, servers)
   for (const port of [server?.port, await gateway.open()]) if (port) reach.ports.push(port)
+  reach.readOnly = isReadOnly(context, turn)
   rules.agents.set(sessionId, reach)
   const dismiss = async () => {
     server?.close()
@@ -107,8 +120,8 @@ export async function launch(
   const agent = new Agent(target, containment, place.supervisor, start, patience)
   agent.offeredServers = server ? [describeServer(server)] : []
   agent.root = root
+  agent.readOnly = reach.readOnly
   agent.gateway = gateway
-  agent.briefOnInsights = (briefed) => insightsBriefing(insights, briefed, agent.servers.length > 0)
   let replacedAtExit: boolean | undefined
   const gone = agent.connection.program.exited.then(() => {
     replacedAtExit = place.replaced === true

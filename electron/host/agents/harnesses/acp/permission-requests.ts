@@ -8,7 +8,7 @@ import type { PermissionRequest, Refusal, Turn } from '../harness.ts'
 import type { Agent } from './agent.ts'
 import type { Call } from './call.ts'
 import type { Calls } from './calls.ts'
-import { isInsightTool } from './insights.ts'
+import { isOwnTool } from './insights.ts'
 import type { Steps } from './steps.ts'
 
 /** Rules about one of Coppice's tools hold for an agent's tool that does the same. */
@@ -114,7 +114,7 @@ export class PermissionRequests {
     const address = call.kind === 'fetch' && URL.parse(url ?? '')
     if (address) return [{ kind: 'url', url: address }]
     const kind = call.writes ? 'write' : call.kind === 'read' || call.kind === 'search' ? 'read' : undefined
-    if (!kind && [call.state.name, call.title].some(isInsightTool)) return [{ kind: 'none' }]
+    if (!kind && [call.state.name, call.title].some(isOwnTool)) return [{ kind: 'none' }]
     if (!kind || call.paths.length === 0) return [{ kind: 'call' }]
     // In a container, any other path is the container's own.
     const isShared = (path: string) =>

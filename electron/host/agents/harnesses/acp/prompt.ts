@@ -5,8 +5,12 @@ import { readImage } from '../../../base/store/images.ts'
 import type { Turn } from '../harness.ts'
 import { attachedText, UntoldNotes } from '../notes.ts'
 import { GO_ON, isWork, retell, sinceCleared } from '../retell.ts'
+import { userMemory } from '../user-memory.ts'
 import { whereabouts } from '../whereabouts.ts'
 import type { Agent } from './agent.ts'
+import { agentBriefing, skillsBriefing } from './customizing.ts'
+import { insightsBriefing } from './insights.ts'
+import type { LaunchContext } from './launch.ts'
 
 export const COMPLETE = 'Task complete.'
 
@@ -26,6 +30,13 @@ function untoldIn(turn: Turn): LoggedEvent[] {
   return sinceCleared(turn.events()).filter(({ seq }) => seq > told)
 }
 
+function lastToldAgent(turn: Turn): string | undefined {
+  const told = turn.latest().chat.conversation?.toldUpTo ?? 0
+  return sinceCleared(turn.events())
+    .flatMap((event) => (event.type === 'message.sent' && event.seq <= told && event.message.agent) || [])
+    .at(-1)
+}
+
 /** The messages that this agent has not taken up, nor an earlier one answered. */
 export function unanswered(turn: Turn): Message[] {
   const untold = untoldIn(turn)
@@ -36,7 +47,7 @@ export function unanswered(turn: Turn): Message[] {
 }
 
 /** Whatever the agent has not been told: after a restore or a handoff, that is the whole conversation. */
-export async function promptFor(turn: Turn, agent: Agent): Promise<Prompt> {
+export async function promptFor(context: LaunchContext, turn: Turn, agent: Agent): Promise<Prompt> {
   const session = turn.latest()
   const isNew = !session.chat.conversation?.toldUpTo
   const untold = untoldIn(turn)
@@ -45,15 +56,27 @@ export async function promptFor(turn: Turn, agent: Agent): Promise<Prompt> {
   const notes = new UntoldNotes()
   for (const event of untold) if (event.type === 'agent.noted') notes.add(event.note)
   const past = untold.filter((event) => event.type !== 'message.sent' || !messages.includes(event.message))
-  const attached = attachedText(untold)
+  const command = /^\/(\S+)/.exec(text)?.[1]
+  const isCommand = command !== undefined && (await agent.commands()).some(({ name }) => name === command)
+  // It has read that prompt or skill itself.
+  const attached = attachedText(
+    untold.map((event) =>
+      isCommand && event.type === 'context.attached'
+        ? { ...event, references: event.references.filter(({ label }) => label !== `/${command}`) }
+        : event,
+    ),
+  )
   const news = [
     isNew && retell(past),
     notes.take().trim(),
+    await agentBriefing(context, turn, lastToldAgent(turn)),
     ...messages.map(({ id }) => attached.get(id)?.trim()),
   ].filter(Boolean)
   const preface = [
     isNew && briefing(session, turn, agent),
-    isNew && (await agent.briefOnInsights?.(turn)),
+    isNew && userMemory(context.memory, turn, false).text,
+    isNew && (await insightsBriefing(context.insights, turn, agent.servers.length > 0)),
+    isNew && (await skillsBriefing(context, turn, agent)),
     ...news,
     turn.rules().level === 'autopilot' && AUTOPILOT,
   ].filter(Boolean)
@@ -69,8 +92,6 @@ export async function promptFor(turn: Turn, agent: Agent): Promise<Prompt> {
     ? names.map((name) => ({ type: 'image' as const, ...readImage(turn.workspace.folders, name) }))
     : []
   // An agent knows a command only at the very start of a prompt, so any news goes ahead in a prompt of its own.
-  const command = /^\/(\S+)/.exec(text)?.[1]
-  const isCommand = command !== undefined && (await agent.commands()).some(({ name }) => name === command)
   const before = isCommand && news.length > 0 ? [...preface, HOLD].join('\n\n') : undefined
   return {
     before,

@@ -222,6 +222,8 @@ export class TurnListener implements UpdateSink {
   #meter({ used, size, cost, _meta }: acp.UsageUpdate): void {
     const resetsAt = claudeLimit.safeParse(_meta).data?.['_claude/rateLimit'].resetsAt
     if (resetsAt) this.#limitEnd = resetsAt * 1000
+    if (cost?.currency === 'USD')
+      this.#agent.reportCost(cost.amount, this.#turn.latest().chat.meter?.cost?.amount)
     const spent = cost ? { amount: cost.amount, currency: cost.currency } : undefined
     this.#turn.emit({ type: 'agent.metered', context: { used, size }, cost: spent })
   }

@@ -1,6 +1,7 @@
 import type { ToolKind, ToolResult } from '#shared/events.ts'
 import { passGate, type ToolCall } from './gate.ts'
 import { withDistinctIds } from './history.ts'
+import { understood } from './loose-calls.ts'
 import type { Caller } from './run.ts'
 
 const TOGETHER: ToolKind[] = ['read', 'list', 'search', 'fetch', 'web', 'subagent']
@@ -13,7 +14,7 @@ export async function runCalls(calls: ToolCall[], by: Caller): Promise<Outcome[]
   const mayOverlap = (call?: ToolCall) =>
     by.tools.some(({ name, kind }) => name === call?.name && TOGETHER.includes(kind))
   const batches: ToolCall[][] = []
-  for (const call of withDistinctIds(calls)) {
+  for (const call of withDistinctIds(calls).map((one) => understood(one, by.tools))) {
     const batch = batches.at(-1)
     if (batch && batch.length < MOST_AT_ONCE && mayOverlap(batch[0]) && mayOverlap(call)) batch.push(call)
     else batches.push([call])

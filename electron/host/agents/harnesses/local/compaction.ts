@@ -1,5 +1,6 @@
 import type { LoggedEvent } from '#shared/events.ts'
 import { tagged } from '../../models/conversation.ts'
+import { BYTES_PER_TOKEN, sum, tokensOf } from '../../models/tokens.ts'
 import { blockOf } from '../notes.ts'
 import { planText, sinceCleared } from '../retell.ts'
 import { type HistoryEntry, lastSummary } from './history.ts'
@@ -8,7 +9,6 @@ import { draftFor, meter } from './request.ts'
 import type { Run } from './run.ts'
 import { fairLength, fitted, withoutMiddle } from './shortening.ts'
 import { summarize } from './summarize.ts'
-import { BYTES_PER_TOKEN, sum, tokensOf } from './tokens.ts'
 
 /** Shares of the room that the system prompt and the tools leave. */
 const SHARES = { tail: 0.25, unread: 0.45, summary: 0.12, messages: 0.12 }

@@ -1,28 +1,7 @@
-import type { ApprovalRequest } from '#shared/events.ts'
 import { shorten } from '#shared/words.ts'
-import type { Turn } from '../harness.ts'
+import { askToGoOn } from '../go-on.ts'
 import type { Outcome } from './calls.ts'
-import { type Caller, TurnHalted } from './run.ts'
-
-type Continue = Omit<Extract<ApprovalRequest, { kind: 'continue' }>, 'kind'>
-
-/** Whether the user said to go on, as against the question having become needless. */
-export async function askToGoOn(
-  turn: Turn,
-  request: Continue,
-  reason: string,
-  isNeeded?: () => boolean,
-): Promise<boolean> {
-  const { outcome, feedback } = await turn.ask({ kind: 'continue', ...request }, reason, isNeeded)
-  turn.signal.throwIfAborted()
-  if (feedback)
-    turn.emit({
-      type: 'agent.noted',
-      note: { key: 'paused', text: `The work was paused, and the user said: ${feedback}` },
-    })
-  if (outcome === 'denied') throw new TurnHalted('The user chose to stop here.')
-  return outcome === 'allowed'
-}
+import type { Caller } from './run.ts'
 
 /** Has the user say whether to go on, after many steps or a failure that keeps repeating. */
 export class ContinuePrompts {

@@ -1,10 +1,14 @@
 // What the session's agent and a subagent both need before their first step.
+
 import { shorten } from '#shared/words.ts'
 import type { Turn } from '../harness.ts'
 import { discover } from '../servers.ts'
 import { guidanceFor } from './guidance.ts'
 import { instructionsFor } from './instructions.ts'
+import { SMALL_CONTEXT, withRareOnDemand } from './on-demand.ts'
+import { modelFor } from './retries.ts'
 import type { LocalContext, Run } from './run.ts'
+import { isLight } from './step.ts'
 import { offeredOf } from './tool-groups.ts'
 import type { Toolbox } from './toolbox.ts'
 
@@ -29,18 +33,29 @@ export async function equip(context: LocalContext, turn: Turn, toolbox: Toolbox)
       toolbox,
       tools,
       offered: tools,
+      isSmall: false,
       hooks: catalog.hooksOf(agent),
       readOnly: toolbox.readOnly,
     },
     references: [...guidance.references, ...leftOut, ...catalog.leftOut],
-    instructions: () =>
-      [instructionsFor(turn, turn.rules(), tools), ...ofServers, guidance.text].filter(Boolean).join('\n\n'),
+    instructions: (isSmall: boolean) =>
+      [instructionsFor(turn, turn.rules(), tools, isSmall), ...ofServers, guidance.text]
+        .filter(Boolean)
+        .join('\n\n'),
   }
 }
 
 /** Before each step, as a server may have changed its tools and the model may have opened a group. */
-export function refreshTools(run: Run): void {
+export async function refreshTools(run: Run): Promise<void> {
+  const { model } = await modelFor(run, { light: isLight(run), tokens: 0 })
+  run.isSmall =
+    ((await run.context.providers.learn(model)).contextTokens ?? Number.POSITIVE_INFINITY) <= SMALL_CONTEXT
   const { tools } = run.toolbox
-  run.offered = offeredOf(tools, run.turn.rules(), run.turn.events())
-  run.tools = [...new Set([...tools, ...run.offered])]
+  const rules = run.turn.rules()
+  const usable = withRareOnDemand(
+    tools.filter((tool) => tool.isOffered?.(rules) ?? true),
+    run.isSmall,
+  )
+  run.offered = offeredOf(usable, rules, run.turn.events())
+  run.tools = [...new Set([...tools, ...usable, ...run.offered])]
 }

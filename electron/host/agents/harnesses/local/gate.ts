@@ -16,12 +16,13 @@ import {
   type ToolContext,
   ToolError,
 } from '../../tools/tool.ts'
+import { TurnHalted } from '../go-on.ts'
 import { type PermissionRequest, Postponement, type Turn } from '../harness.ts'
 import { liveOutput, masked } from '../results.ts'
 import type { TextBatcher } from '../text-batcher.ts'
 import { fireHooks, type HookVerdict } from './hooks.ts'
 import { guidanceOn } from './path-guidance.ts'
-import { type Caller, TurnHalted } from './run.ts'
+import type { Caller } from './run.ts'
 import { contextFor } from './tool-context.ts'
 import { type Arguments, checkArguments, validate } from './validate.ts'
 

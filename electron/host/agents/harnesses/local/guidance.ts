@@ -20,7 +20,7 @@ import { runSubagent } from '../../tools/run-subagent.ts'
 import { skillTool } from '../../tools/skill.ts'
 import type { Turn } from '../harness.ts'
 import { blockOf } from '../notes.ts'
-import type { Background } from './background.ts'
+import type { Background } from '../user-memory.ts'
 import { isOnDemand, type Toolbox } from './toolbox.ts'
 
 const LONGEST_DESCRIPTION = 1024

@@ -1,5 +1,6 @@
 import type { Message } from '#shared/events.ts'
 import { memoryTool } from '../../tools/memory.ts'
+import { TurnHalted } from '../go-on.ts'
 import type { Harness, Turn } from '../harness.ts'
 import { sinceCleared } from '../retell.ts'
 import { catalogOf } from '../servers.ts'
@@ -10,7 +11,7 @@ import { equip, refreshTools } from './equip.ts'
 import { loop } from './loop.ts'
 import { contextSize, draftFor } from './request.ts'
 import { modelFor } from './retries.ts'
-import { type LocalContext, type Run, TurnHalted } from './run.ts'
+import type { LocalContext, Run } from './run.ts'
 import { screenMessages } from './screening.ts'
 import { SharedWork } from './shared-work.ts'
 import { isLight } from './step.ts'
@@ -35,8 +36,8 @@ function choiceOf(turn: Turn, lead?: Message): Run['choice'] {
 export class LocalHarness implements Harness {
   readonly #context: LocalContext
 
-  constructor(services: Omit<LocalContext, 'resting' | 'blind'>) {
-    this.#context = { ...services, resting: new Map(), blind: new Set() }
+  constructor(services: Omit<LocalContext, 'resting' | 'blind' | 'refusedSchemas'>) {
+    this.#context = { ...services, resting: new Map(), blind: new Set(), refusedSchemas: new Set() }
   }
 
   /** Reads what the new messages mention. Every target's are read this way. */
@@ -94,17 +95,17 @@ async function openRun(context: LocalContext, turn: Turn, shared: SharedWork, le
     chain: {},
     scale: 1,
     overflowedAt: new Map(),
-    prompt: () => ({ instructions: instructions(), memory: memory.text }),
+    prompt: () => ({ instructions: instructions(run.isSmall), memory: memory.text }),
     delegate: (task, callId) => runSubagent(run, task, callId),
   }
   return run
 }
 
 async function compactNow(run: Run, focus: string): Promise<void> {
-  refreshTools(run)
+  await refreshTools(run)
   const { tokens } = draftFor(run, '')
   const { model } = await modelFor(run, { light: isLight(run), tokens })
-  const size = (await contextSize(run, model, tokens)) ?? 2 * tokens
+  const size = (await contextSize(run, model)) ?? 2 * tokens
   if (!(await compact(run, model, size, { forced: true, whole: true, focus })))
     run.turn.emit({ type: 'turn.steered', text: 'There is nothing to summarize' })
 }

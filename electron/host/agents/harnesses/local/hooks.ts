@@ -3,8 +3,9 @@
 import { type Hook, matches } from '../../../extensions/customizations/hooks.ts'
 import type { Answer } from '../../../extensions/hooks/answer.ts'
 import { filesFor, type HookTrigger, subjectsOf } from '../../../extensions/hooks/dialects.ts'
+import { TurnHalted } from '../go-on.ts'
 import { fireOne, hookText } from './one-hook.ts'
-import { type Caller, TurnHalted } from './run.ts'
+import type { Caller } from './run.ts'
 
 export interface HookVerdict extends Pick<Answer, 'permission' | 'reason' | 'input' | 'result'> {
   /** Why they block, if any does. */

@@ -1,9 +1,9 @@
 // A provider that is lost, as over a sleep or a dropped network, is waited for. One that never answered is more likely misaddressed.
 
 import { toProblem } from '#shared/problem.ts'
+import { sum } from '../../models/tokens.ts'
 import { Postponement } from '../harness.ts'
 import type { Run } from './run.ts'
-import { sum } from './tokens.ts'
 
 const FIRST_WAIT_MS = 5000
 const LONGEST_WAIT_MS = 60_000

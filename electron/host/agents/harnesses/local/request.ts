@@ -4,14 +4,12 @@ import type { ContextParts, Exchange } from '#shared/local-agent.ts'
 import { TOUR_MODEL } from '#shared/tour.ts'
 import { defineForModel, type ToolDefinition } from '../../models/conversation.ts'
 import type { Reply, ReplyRequest } from '../../models/request-reply.ts'
+import { estimateParts, sum } from '../../models/tokens.ts'
+import { withSchemaInWords } from '../../models/tool-schemas.ts'
 import { tourReply } from '../../models/tour-model.ts'
 import type { Tool } from '../../tools/tool.ts'
 import { type HistoryEntry, historyFrom, lastSummary } from './history.ts'
 import type { Run } from './run.ts'
-import { estimateParts, sum } from './tokens.ts'
-
-/** Below this, any model has room, so its provider is not asked for a size. */
-const SMALLEST_CONTEXT = 8000
 
 export interface Draft {
   instructions: string
@@ -45,10 +43,12 @@ const drafts = new WeakMap<LoggedEvent[], { key: string; draft: Draft }>()
 export function draftFor(run: Run, model: string, events = run.turn.events()): Draft {
   const prompt = run.prompt()
   const instructions = [prompt.instructions, prompt.memory].filter(Boolean).join('\n\n')
-  const tools = run.offered.map(definitionOf)
+  const tools = run.offered
+    .map(definitionOf)
+    .map((one) => (run.context.refusedSchemas.has(`${model} ${one.name}`) ? withSchemaInWords(one) : one))
   const { summary, seq } = lastSummary(events) ?? {}
   const prefix = hash('sha1', JSON.stringify([instructions, tools, seq])).slice(0, 12)
-  const isBlind = run.context.blind.has(model)
+  const isBlind = run.context.blind.has(model) || run.context.providers.factsOf(model).images === false
   // A subagent's list grows in place.
   const key = JSON.stringify([events.length, model, prefix, isBlind, run.scale])
   const known = drafts.get(events)
@@ -70,11 +70,8 @@ export function draftFor(run: Run, model: string, events = run.turn.events()): D
   return draft
 }
 
-export async function contextSize(run: Run, model: string, tokens: number): Promise<number | undefined> {
-  const sizes = [
-    await run.context.providers.contextTokens(model, tokens > SMALLEST_CONTEXT),
-    run.overflowedAt.get(model),
-  ]
+export async function contextSize(run: Run, model: string): Promise<number | undefined> {
+  const sizes = [(await run.context.providers.learn(model)).contextTokens, run.overflowedAt.get(model)]
   return sizes.filter((size) => size !== undefined).sort((a, b) => a - b)[0]
 }
 
@@ -110,6 +107,6 @@ export async function meter(
 ): Promise<void> {
   if (run.within.length > 0) return
   const shares = Object.entries(parts).map(([name, part]) => [name, Math.round((part * used) / estimate)])
-  const size = (await contextSize(run, model, used)) ?? 0
+  const size = (await contextSize(run, model)) ?? 0
   run.turn.emit({ type: 'agent.metered', context: { used, size, parts: Object.fromEntries(shares) } })
 }

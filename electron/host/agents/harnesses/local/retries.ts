@@ -1,11 +1,13 @@
 // Picks the model for a request, and tries again when one fails.
+
 import { setTimeout as sleep } from 'node:timers/promises'
 import { AUTO } from '#shared/local-agent.ts'
 import { toProblem } from '#shared/problem.ts'
+import { TOUR_MODEL } from '#shared/tour.ts'
 import { pickModel } from '../../models/auto.ts'
 import { Refusal } from '../../models/failures.ts'
+import { stayWithinCaps } from '../caps.ts'
 import { Postponement } from '../harness.ts'
-import { stayWithinCaps, warnIfUncapped } from './caps.ts'
 import { waitOutOutage, watchForSleep } from './outage.ts'
 import type { Run } from './run.ts'
 
@@ -18,6 +20,7 @@ const UNANSWERED = new Map([
 
 const SPOILED = new Map([
   ['model-stream-broken', 'The reply broke off'],
+  ['model-stalled', 'The reply stalled'],
   ['model-reply-cut', 'The reply was cut'],
   ['model-reply-empty', 'The reply was empty'],
 ])
@@ -35,16 +38,15 @@ export interface Work {
 }
 
 export async function modelFor(run: Run, work: Work): Promise<{ model: string; reason?: string }> {
-  const { providers, settings, resting } = run.context
+  const { providers, resting } = run.context
   const chosen = run.choice.model
   if (chosen !== AUTO) return { model: chosen }
-  const candidates = (await providers.autoCandidates()).map(async (model) => ({
+  const candidates = (await providers.autoCandidates()).map((model) => ({
     model,
-    price: settings.get('coppice.models')[model]?.price,
-    contextTokens: await providers.contextTokens(model, false),
+    ...providers.factsOf(model),
     resting: (resting.get(model) ?? 0) > Date.now(),
   }))
-  return pickModel(await Promise.all(candidates), work) ?? { model: chosen }
+  return pickModel(candidates, work) ?? { model: chosen }
 }
 
 export async function withRetries<Result>(
@@ -57,11 +59,10 @@ export async function withRetries<Result>(
   const hasSlept = watchForSleep()
   let pick = await modelFor(run, work)
   for (let retry = 1; ; ) {
-    await stayWithinCaps(run)
     const { model, reason } = pick
+    await stayWithinCaps(run.context, run.turn, run.shared, model === TOUR_MODEL ? undefined : model)
     if (reason && model !== run.picked) run.turn.emit({ type: 'model.picked', model, reason })
     run.picked = model
-    warnIfUncapped(run, model)
     try {
       const result = await attempt(model)
       resting.delete(model)
@@ -87,7 +88,7 @@ export async function withRetries<Result>(
 
 function timeToWait(error: unknown): number {
   const { code } = toProblem(error)
-  const mayPass = (UNANSWERED.has(code) || SPOILED.has(code)) && !(error instanceof Refusal && error.lasting)
+  const mayPass = UNANSWERED.has(code) || SPOILED.has(code)
   return mayPass ? (delayAsked(error) ?? 0) : Number.MAX_VALUE
 }
 
@@ -99,7 +100,7 @@ async function waitToRetry({ turn }: Run, error: unknown, retry: number): Promis
   const { code, message } = toProblem(error)
   const most = level === 'default' ? DEFAULT_RETRIES : settings.get('coppice.limits.modelRetries')
   const cause = UNANSWERED.get(code) ?? (level === 'default' ? undefined : SPOILED.get(code))
-  if (!cause || retry > most || (error instanceof Refusal && error.lasting)) throw error
+  if (!cause || retry > most) throw error
   const asked = delayAsked(error)
   if (asked !== undefined && asked > LONGEST_DELAY_MS) throw new Postponement(Date.now() + asked, message)
   const wait = asked ? `, in ${Math.ceil(asked / 1000)} s as it asks` : ''

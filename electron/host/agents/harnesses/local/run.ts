@@ -38,6 +38,8 @@ export interface LocalContext {
   resting: Map<string, number>
   /** The models that have refused an image in a result. */
   blind: Set<string>
+  /** `MODEL TOOL`, for each MCP tool whose schema that model's provider has refused. */
+  refusedSchemas: Set<string>
 }
 
 /** What it takes to call tools. */
@@ -64,6 +66,8 @@ export interface Run extends Caller {
   toolbox: Toolbox
   /** Those of `tools` that the model is told of. */
   offered: Tool[]
+  /** Its model has a small context. */
+  isSmall: boolean
   subagent?: { id: string; name: string }
   /** The system prompt, in parts. */
   prompt(): { instructions: string; memory: string }
@@ -76,6 +80,3 @@ export interface Run extends Caller {
   /** The size that a model's context turned out to be smaller than. */
   overflowedAt: Map<string, number>
 }
-
-/** The user, or a hook, chose not to let the turn go on. */
-export class TurnHalted extends Error {}

@@ -1,8 +1,10 @@
 // The hooks at the two ends of a turn: when a message arrives, and when the agent would stop.
+
 import type { Message } from '#shared/events.ts'
 import type { HookTrigger } from '../../../extensions/hooks/dialects.ts'
+import { TurnHalted } from '../go-on.ts'
 import { fireHooks, hooksFor } from './hooks.ts'
-import { type Run, TurnHalted } from './run.ts'
+import type { Run } from './run.ts'
 
 const MOST_STOP_BLOCKS = 8
 

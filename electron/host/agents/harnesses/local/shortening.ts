@@ -1,5 +1,5 @@
 import { count } from '#shared/words.ts'
-import { sum } from './tokens.ts'
+import { sum } from '../../models/tokens.ts'
 
 const SHORTEST_CUT = 200
 const MARK_CHARACTERS = 60

@@ -1,30 +1,34 @@
-import { modelId } from '#shared/local-agent.ts'
-import { CoppiceError, messageOf, toProblem } from '#shared/problem.ts'
+import { CoppiceError, toProblem } from '#shared/problem.ts'
 import { readImage } from '../../../base/store/images.ts'
 import type { Reply } from '../../models/request-reply.ts'
 import { memoryTool } from '../../tools/memory.ts'
 import { ReplyStream } from '../reply-stream.ts'
 import { compact } from './compaction.ts'
-import { contextSize, type Draft, draftFor, meter, send } from './request.ts'
+import { withoutImages, withoutSchemas } from './refused-parts.ts'
+import { contextSize, draftFor, meter, send } from './request.ts'
 import { modelFor, type Work, withRetries } from './retries.ts'
 import type { Run } from './run.ts'
+import { readTextCalls } from './text-calls.ts'
 
 /** The rest is room for the reply, and for the error of the estimate. */
 const COMPACT_AT = 0.8
 const MOST_OVERFLOWS = 3
+
+/** `unclear` is for a reply with a tool call as text that was not run. */
+type Step = Reply & { unclear?: boolean }
 
 /** Ask is the one read-only agent that writes no plan. */
 export const isLight = ({ within, readOnly, tools }: Run) =>
   within.length > 0 || (readOnly && !tools.includes(memoryTool))
 
 /** Gets the model's next reply, summarizing the conversation first if that is what it takes. */
-export async function takeStep(run: Run, mayBeEmpty: boolean): Promise<Reply> {
+export async function takeStep(run: Run, mayBeEmpty: boolean): Promise<Step> {
   if (run.shared.ending) throw run.shared.ending
   for (let overflows = 0; ; overflows++) {
     const likely = run.picked ?? run.turn.events().findLast((event) => event.type === 'model.replied')?.model
     const work: Work = { light: isLight(run), tokens: draftFor(run, likely ?? '').tokens }
     const { model } = await modelFor(run, work)
-    const size = await contextSize(run, model, work.tokens)
+    const size = await contextSize(run, model)
     const compacted =
       size !== undefined && work.tokens > size * COMPACT_AT && (await compact(run, model, size))
     if (compacted) work.tokens = draftFor(run, model).tokens
@@ -39,7 +43,7 @@ export async function takeStep(run: Run, mayBeEmpty: boolean): Promise<Reply> {
   }
 }
 
-async function streamReply(run: Run, model: string, mayBeEmpty: boolean): Promise<Reply> {
+async function streamReply(run: Run, model: string, mayBeEmpty: boolean): Promise<Step> {
   const { turn, within } = run
   const draft = draftFor(run, model)
   const stream = new ReplyStream(turn)
@@ -52,31 +56,21 @@ async function streamReply(run: Run, model: string, mayBeEmpty: boolean): Promis
   })
     .finally(() => stream.flush())
     .catch((error) => {
-      if (!isRefusedForImages(draft, error)) throw error
+      const change = withoutImages(run, model, draft, error) ?? withoutSchemas(run, model, error)
+      if (!change) throw error
+      turn.emit({ type: 'turn.steered', text: change })
     })
-  if (!reply) {
-    run.context.blind.add(model)
-    turn.emit({
-      type: 'turn.steered',
-      text: `${modelId(model)} takes no images, so it gets only the text of results`,
-    })
-    return streamReply(run, model, mayBeEmpty)
-  }
-  const { parts, usage } = reply
-  turn.emit({ type: 'model.replied', model, parts, usage, prefix: draft.prefix })
+  if (!reply) return streamReply(run, model, mayBeEmpty)
+  const { usage } = reply
+  const written = reply.cutShort ? {} : readTextCalls(reply.parts, run.tools, draft.conversation)
+  const parts = written.parts ?? reply.parts
+  const revised = reply.revised || Boolean(written.parts) || undefined
+  turn.emit({ type: 'model.replied', model, parts, usage, prefix: draft.prefix, revised })
   // Some servers count only what they had not cached, so a low count is not believed.
   run.scale = Math.max(1, usage.inputTokens / draft.estimate)
   await meter(run, model, draft, usage.inputTokens ? usage.inputTokens + usage.outputTokens : undefined)
   if (!mayBeEmpty && !parts.some(({ type }) => type === 'tool-call')) requireAnswer(reply)
-  return reply
-}
-
-function isRefusedForImages({ conversation }: Draft, error: unknown): boolean {
-  return (
-    conversation.some((entry) => entry.role === 'tool' && entry.results.some(({ images }) => images)) &&
-    ['model-refused', 'model-server-error'].includes(toProblem(error).code) &&
-    /image|vision|modal/i.test(messageOf(error))
-  )
+  return { ...reply, parts, unclear: written.unclear }
 }
 
 function requireAnswer({ parts, cutShort }: Reply): void {

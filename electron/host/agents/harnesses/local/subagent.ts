@@ -57,7 +57,7 @@ export async function runSubagent(parent: Run, task: Delegation, callId: string)
     choice: { ...parent.choice, model: model ?? parent.choice.model },
     chain: {},
     picked: undefined,
-    prompt: () => ({ instructions: `${instructions()}\n\n${AS_SUBAGENT}`, memory: '' }),
+    prompt: () => ({ instructions: `${instructions(run.isSmall)}\n\n${AS_SUBAGENT}`, memory: '' }),
     delegate: (inner, id) => runSubagent(run, inner, id),
   }
   const { context: added } = await fireHooks(run, { event: 'SubagentStart', subagent: run.subagent })

@@ -3,12 +3,12 @@ import { CoppiceError, toProblem } from '#shared/problem.ts'
 import { shorten } from '#shared/words.ts'
 import { maskSecrets } from '../../../base/secrets/mask.ts'
 import { tagged } from '../../models/conversation.ts'
+import { BYTES_PER_TOKEN, sum, tokensOf } from '../../models/tokens.ts'
 import type { HistoryEntry } from './history.ts'
 import { contextSize, send } from './request.ts'
 import { withRetries } from './retries.ts'
 import type { Run } from './run.ts'
 import { fitted } from './shortening.ts'
-import { BYTES_PER_TOKEN, sum, tokensOf } from './tokens.ts'
 
 /** Of the summarizing model's context. */
 const READ_SHARE = 0.6
@@ -52,8 +52,7 @@ export function summarize(run: Run, older: HistoryEntry[], wanted: Wanted): Prom
     }
   }
   return withRetries(run, { light: true, tokens }, async (model) => {
-    const size =
-      model === wanted.model ? wanted.size : ((await contextSize(run, model, tokens)) ?? wanted.size)
+    const size = model === wanted.model ? wanted.size : ((await contextSize(run, model)) ?? wanted.size)
     const summary = await ask(
       model,
       Math.max(LEAST_CHARACTERS, (size / run.scale) * READ_SHARE * BYTES_PER_TOKEN),

@@ -18,7 +18,7 @@ export function contextFor(
   const session = turn.latest()
   const size =
     session.chat.meter?.context?.size ||
-    context.settings.get('coppice.models')[session.chat.agentModel ?? session.chat.model]?.contextTokens
+    context.providers.factsOf(session.chat.agentModel ?? session.chat.model).contextTokens
   // Results that come together may take twice what one may.
   const share = Math.floor(
     ((size ?? Number.POSITIVE_INFINITY) * RESULT_BYTES_PER_TOKEN) / Math.max(1, together / 2),
@@ -38,6 +38,8 @@ export function contextFor(
     embedder: embedderFor(caller),
     rules: turn.rules,
     emit: turn.emit,
+    tell: (note) =>
+      context.log.find(session.id) && context.log.append(session.id, { type: 'agent.noted', note }),
     seen: (path) => lastSeen(turn, path),
     onOutput: (text) => live.add(text),
     onTerminal(terminal) {

@@ -56,8 +56,7 @@ function arrange(tools: Tool[], limit: number): { loose: Tool[]; groups: Map<Too
 }
 
 /** What the model is told of. The groups that it has opened or used last stay open, as far as they fit. */
-export function offeredOf(all: Tool[], rules: Rules, events: LoggedEvent[]): Tool[] {
-  const tools = all.filter((tool) => tool.isOffered?.(rules) ?? true)
+export function offeredOf(tools: Tool[], rules: Rules, events: LoggedEvent[]): Tool[] {
   const limit = Math.min(
     rules.settings.get('github.copilot.chat.virtualTools.threshold') || MOST_TOOLS,
     MOST_TOOLS,

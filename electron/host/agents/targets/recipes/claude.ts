@@ -5,6 +5,7 @@ import { isConfined } from '#shared/target.ts'
 import { platform } from '../../../base/platform/index.ts'
 import { inFolder } from '../../../workspace/ecosystems/locations.ts'
 import { type HomePlan, linksTo, type Recipe, readIfThere } from '../recipe.ts'
+import { cloudHosts } from './claude-cloud.ts'
 
 const ownFolder = () => inFolder('CLAUDE_CONFIG_DIR', '.claude')
 
@@ -42,6 +43,7 @@ export const claude: Recipe = {
   name: 'Claude',
   package: { name: '@agentclientprotocol/claude-agent-acp', version: '0.101.0' },
   command: ['claude-agent-acp'],
+  reportsCost: true,
   login: {
     args: ['--cli', 'auth', 'login'],
     variable: 'ANTHROPIC_API_KEY',
@@ -54,7 +56,9 @@ export const claude: Recipe = {
     renewal: { lock: '.oauth_refresh.lock' },
   },
   hosts: ['api.anthropic.com', 'console.anthropic.com', 'platform.claude.com', 'claude.ai'],
-  variables: /^(ANTHROPIC_\w+|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+|MAX_\w+)|MAX_THINKING_TOKENS)$/,
+  variables:
+    /^(ANTHROPIC_\w+|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+|MAX_\w+|SKIP_\w+_AUTH)|MAX_THINKING_TOKENS|AWS_(BEARER_TOKEN_BEDROCK|(DEFAULT_)?REGION|PROFILE)|CLOUD_ML_REGION|VERTEX_REGION_\w+|GOOGLE_APPLICATION_CREDENTIALS)$/,
+  cloudHosts,
   env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', DISABLE_AUTOUPDATER: '1' },
   home: (folder, _containment, store) => ({
     links: linksTo(ownFolder(), [...SETTINGS, 'CLAUDE.md', ...globSync('*.md', { cwd: ownFolder() })]),

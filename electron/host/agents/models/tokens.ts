@@ -1,6 +1,6 @@
 // Providers count tokens only after a request, and each in its own way, so sizes beforehand are estimates.
 import type { ContextParts } from '#shared/local-agent.ts'
-import type { ConversationEntry, ToolDefinition } from '../../models/conversation.ts'
+import type { ConversationEntry, ToolDefinition } from './conversation.ts'
 
 export const BYTES_PER_TOKEN = 4
 const IMAGE_TOKENS = 1500
