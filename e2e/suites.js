@@ -7,7 +7,19 @@ const files = (folder, ...names) =>
 export const quick = {
   host: [
     ...files('cli', '*'),
-    ...files('local-agent', '*'),
+    ...files(
+      'local-agent',
+      'compaction',
+      'context',
+      'cost',
+      'edits',
+      'fetch',
+      'local-agents',
+      'loop',
+      'models',
+      'questions',
+      'tools',
+    ),
     ...files('host', 'sessions', 'settings', 'durability', 'stored'),
     ...files('sandbox', 'sandbox', 'sandbox-git', 'approvals', 'terminals'),
     ...files(

@@ -89,7 +89,10 @@ test('Claude on Bedrock works with a Bedrock key, and otherwise says what it lac
   const repository = world.repository()
   const under = (env) => {
     write(world.home, { '.claude/settings.json': JSON.stringify({ env }) })
-    return agentSession(world, repository, 'claude', () => [agents.claude.run('env'), say('From the cloud.')])
+    return agentSession(world, repository, 'claude', () => [
+      ...Array(2).fill(agents.claude.run('env')),
+      ...Array(2).fill(say('From the cloud.')),
+    ])
   }
   expect((await under({ CLAUDE_CODE_USE_VERTEX: '1' })).problem.message).toContain('has no Google login')
   expect((await under({ CLAUDE_CODE_USE_BEDROCK: '1' })).problem.message).toContain(

@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
-import { mkdir, rename, writeFile } from 'node:fs/promises'
+import { mkdir, realpath, rename, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { cache, installFromConda } from '../../scripts/test-tools.js'
 import { freePort } from '../support/loopback.ts'
@@ -26,7 +26,8 @@ async function download(repository) {
     await writeFile(`${file}.part`, response.body)
     await rename(`${file}.part`, file)
   }
-  return folder
+  // Ollama refuses a folder that it reaches through a link.
+  return realpath(folder)
 }
 
 export async function startOllama() {

@@ -13,6 +13,7 @@ test.for([
   [400, 'registry.ollama.ai/library/gemma3:latest does not support tools', 'model-no-tools'],
   [404, 'No endpoints found that support tool use', 'model-no-tools'],
   [500, 'tools param requires --jinja flag', 'model-no-tools'],
+  [400, 'the input length exceeds the context length', 'model-context-full'],
   [401, 'Incorrect API key provided', 'model-key-rejected'],
   [400, 'API key not valid', 'model-key-rejected'],
   [403, 'The security token included in the request is expired', 'model-key-rejected'],

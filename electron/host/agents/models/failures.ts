@@ -102,12 +102,12 @@ export function refusal(
       'model-rate-limited',
       `${name} is limiting requests: ${words}. Wait or check your plan, then retry.`,
     )
-  if ((status >= 500 && !isOverflow(said)) || status === 408 || status === 409)
+  if ((status >= 500 && !isOverflow(`${said} ${words}`)) || status === 408 || status === 409)
     return error(
       'model-server-error',
       `${name} had an error (${status}): ${words}. Retry, or choose another model.`,
     )
-  if (status === 413 || isOverflow(said)) {
+  if (status === 413 || isOverflow(`${said} ${words}`)) {
     return error(
       'model-context-full',
       `The conversation no longer fits the model: ${words}. Restore an earlier checkpoint, or choose a model with a larger context.`,

@@ -7,7 +7,8 @@ import { holdsSecrets } from '../../base/secrets/secret-files.ts'
 import type { Trees } from '../../workspace/checkpoints/workspace.ts'
 import { findGenerated } from '../../workspace/review/generated.ts'
 import { BlobIndex } from './blob-index.ts'
-import { type Chunk, searchWords, wordsOf } from './chunks.ts'
+import { type Chunk, searchWords } from './chunks.ts'
+import { rank } from './ranking.ts'
 
 const LARGEST_FILE = 500_000
 const FILES_PER_BATCH = 200
@@ -53,10 +54,9 @@ export async function searchCodebase(search: Search, query: string): Promise<{ h
       (sum, ids) => sum + (ids.includes(id) ? 1 / (FUSION + ids.indexOf(id)) : 0),
       0,
     )
-    const inPath = words.filter((word) => wordsOf(path).includes(word)).length
-    return { ...chunk, path, score: fused * (1 + inPath / 10) }
+    return { ...chunk, path, score: fused }
   })
-  return { hits: scored.sort((a, b) => b.score - a.score), note }
+  return { hits: rank(scored, words), note }
 }
 
 /** Paths by blob. */

@@ -60,7 +60,7 @@ export function instructionsFor(
   const autopilot = rules.level === 'autopilot' && (has('complete') ? `${AWAY} ${DECLARE}` : AWAY)
   if (isSmall)
     return [
-      `You are a coding agent. ${place} Paths start at its root.`,
+      `You are a coding agent. ${place} Give every path relative to its root, such as src/main.c or notes.txt.`,
       has('edit') && IN_SHORT,
       has('command') && git,
       autopilot,
