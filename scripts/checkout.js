@@ -79,7 +79,7 @@ export function ensureBuilt() {
   const sources = ['electron', 'renderer', 'shared'].flatMap((folder) =>
     readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)),
   )
-  const inputs = [...sources, 'package-lock.json', 'scripts/bundles.js'].filter(
+  const inputs = [...sources, 'package-lock.json', 'scripts/bundles.js', 'scripts/catalogue.js'].filter(
     (file) => !file.endsWith('.test.ts'),
   )
   const fingerprint = inputs.map((file) => `${file} ${statSync(join(root, file)).mtimeMs}`).join('\n')
