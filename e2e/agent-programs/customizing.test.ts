@@ -53,6 +53,8 @@ describe.each(testedAgents())('%s', (target) => {
       { text: '# The plan\n\n1. Add it.' },
       [],
     ])
+    world.settings({ 'coppice.checks.commands': ['touch probe && rm probe'] })
+    expect(await world.json('checks', id, '--run')).toMatchObject([{ state: 'passed' }])
     world.model.play(tries(worktree))
     await world.json('implement', id)
     expect([read(worktree, 'by-tool'), read(worktree, 'by-shell')]).toEqual(['x\n', ''])

@@ -158,7 +158,7 @@ test('each problem is named at its line, and no bad file hides another', async (
   write(world.home, { secret: 'Hidden' })
   const repository = world.repository({
     '.github/agents/a.agent.md': markdown(
-      'description: Does: this\ntools:\n  - read\n  - raed\n  - editNotebook\nmodel: Nothing 9\ncolour: red\nagents: [Nobody]\nhandoffs:\n  - label: Go',
+      'description: Does: this\ntools:\n  - read\n  - raed\n  - runNotebookCell\nmodel: Nothing 9\ncolour: red\nagents: [Nobody]\nhandoffs:\n  - label: Go',
       'Use #tool:missing',
     ),
     '.github/agents/b.agent.md': markdown('tools: [read'),
@@ -183,7 +183,7 @@ test('each problem is named at its line, and no bad file hides another', async (
   const { items, diagnostics } = await found(world, repository)
   expect(items.map(({ name }) => name)).toEqual(['a', 'b', 'Fenced', 'one', 'Stop', 'fine'])
   expect(items.slice(0, 2)).toMatchObject([
-    { description: 'Does: this', notes: [expect.stringContaining('editNotebook')] },
+    { description: 'Does: this', notes: [expect.stringContaining('runNotebookCell')] },
     { tools: [] },
   ])
   expect(
@@ -389,7 +389,7 @@ test('a skill loads in stages, and its scripts run in the sandbox', async ({ wor
   expect(system(world)).not.toMatch(/fill.sh|Ships/)
   expect(world.model.results()).toEqual([
     expect.stringContaining('Run scripts/fill.sh'),
-    'Details.',
+    '1\tDetails.',
     expect.stringMatching(/^filled\n.*No such file/),
     expect.stringContaining('No skill is named ship'),
     'Found one.',

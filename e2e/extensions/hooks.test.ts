@@ -191,7 +191,7 @@ test('PreToolUse denies, changes arguments, adds context and asks, by its matche
   expect(approvals[0].reason).toBe('A hook asks you first: Sure?')
   expect(world.model.results()).toEqual([
     'A hook blocked this call:\nNot today.',
-    expect.stringMatching(/^B\n\[A hook adds: Mind b\. A hook changed the arguments/),
+    expect.stringMatching(/^1\tB\n\[A hook adds: Mind b\. A hook changed the arguments/),
     expect.stringContaining('.github'),
     expect.stringMatching(/^changed/),
     'A hook blocked this call:\nIt ended with status 1.',

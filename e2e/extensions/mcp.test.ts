@@ -446,7 +446,7 @@ test('past 128 tools they are grouped, and the model opens a group', async ({ wo
   expect(world.model.results()[1]).toBe('Number 140.')
   world.settings({ 'github.copilot.chat.virtualTools.threshold': 30 })
   await world.reply(id, [])
-  expect(offered(world).length).toBeLessThanOrEqual(30)
+  expect(world.model.requests.at(-1).tools.length).toBeLessThanOrEqual(30)
 })
 
 test('the command line trusts, starts, calls, disables and resets a server', async ({ world }) => {

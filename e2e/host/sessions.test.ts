@@ -30,7 +30,7 @@ describe('the Local loop', () => {
       'src/b.js:1:alpha()',
       'src/a.ts:2:const beta = 2',
       'Edited src/a.ts.',
-      'const gamma = 2',
+      '2\tconst gamma = 2',
       'Deleted old.txt.',
     ])
     expect(read(worktree, 'src/a.ts')).toBe('\uFEFFconst Alpha = $&\r\nconst gamma = 2\r\n')

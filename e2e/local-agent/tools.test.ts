@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto'
 import { expect } from 'vitest'
 import { tokensIn } from '../../electron/host/agents/models/tokens.ts'
 import { test } from '../support/fixtures.ts'
@@ -26,7 +27,8 @@ test.for([
       ({ messages, tools }) => messages[0].content + JSON.stringify(tools),
     )
     expect(new Set(prefixes).size).toBe(1)
-    expect(toolNames(world.model.requests[0])).not.toContain('delete_file')
+    expect(prefixes[0]).not.toContain('"delete_file"')
+    expect(toolNames(world.model.requests[0])).toContain('delete_file')
     expect(tokensIn(prefixes[0])).toBeLessThanOrEqual(most)
   },
 )
@@ -142,4 +144,17 @@ test("the agent can wait for a background command's line or its end, and is told
     'Listening\n[Still running.]',
   ])
   expect(results.slice(4).join()).toMatch(/has ended with status 3\.[\s\S]*Bye\n\[Exit status 3\.\]$/)
+})
+
+test('a private key that was read, with numbers before its lines, is masked in an export', async ({
+  world,
+}) => {
+  const key = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({
+    type: 'pkcs1',
+    format: 'pem',
+  })
+  const { id } = await world.session(world.repository({ 'notes.txt': key }), [readFile('notes.txt')])
+  const exported = JSON.stringify(await world.json('export', id))
+  expect(exported).toContain('[secret]')
+  expect(exported).not.toContain(key.split('\n')[3])
 })

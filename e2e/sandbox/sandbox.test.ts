@@ -54,9 +54,9 @@ describe('commands', () => {
       })
     await world.session(world.repository(), [run('seq 300000'), readMiddle])
     const [flood, middle] = world.model.results()
-    expect(flood).toMatch(/^1\n2\n[\s\S]+bytes left out[\s\S]+\n300000\n\[Exit status 0.\]$/)
+    expect(flood).toMatch(/^1\n2\n[\s\S]+is left out[\s\S]+\n300000\n\[Exit status 0.\]$/)
     expect(flood.length).toBeLessThan(2400)
-    expect(middle).toBe('150000')
+    expect(middle).toBe('150000\t150000')
   })
 
   test('a tool under the home folder is found through a shell profile', async ({ world }) => {
@@ -74,6 +74,7 @@ describe('containment', () => {
   test("commands see no secret: not the home folder, the checkout's ignored files, the host's token or keys", async ({
     world,
   }) => {
+    world.settings({ 'coppice.limits.toolResultBytes': 500_000 })
     const repository = world.repository({ '.gitignore': '.env\n' })
     write(world.home, { '.ssh/id_test': 'planted-home-secret' })
     write(repository, { '.env': 'planted-checkout-secret' })

@@ -35,6 +35,7 @@ const firstTerminal = (world, id) => until('a terminal', async () => (await list
 test('a command has a real terminal at low priority, loses no output, and leaves only its output behind', async ({
   world,
 }) => {
+  world.settings({ 'coppice.limits.toolResultBytes': 100_000 })
   const bursts = Array.from({ length: 10 }, () => run('printf "%020000d" 0; echo end'))
   const { id } = await world.session(world.repository(), [
     run('test -t 0 -a -t 1 && stty size < /dev/tty; nice; printf "\\e[31ma\\tb\\e[0m\\n1%%\\r99%%"'),

@@ -24,7 +24,11 @@ export const using = (step, prompt_tokens, completion_tokens) => ({
   ...step,
   usage: { prompt_tokens, completion_tokens },
 })
-export const toolNames = ({ tools = [] }) => tools.map((tool) => tool.function.name)
+/** With those that are only named in `more_tools`. */
+export const toolNames = ({ tools = [] }) =>
+  tools.flatMap(({ function: { name, description } }) =>
+    name === 'more_tools' ? description.replace(/^.*?: | \(.*?\)/g, '').split(', ') : name,
+  )
 export const together = (...steps) => ({ toolCalls: steps.flatMap((step) => step.toolCalls) })
 
 /** A step that the model holds back until the test releases it. */

@@ -127,7 +127,7 @@ test('context is completed, shown, removable and listed, and a message can steer
   world.model.script('please', [step])
   await message(page).press('Enter')
   await step.reached
-  expect(world.model.said('user').at(-1)).toMatch(/^<attachment name="new.js:2">\nsecond\n.*hello/s)
+  expect(world.model.said('user').at(-1)).toMatch(/^<attachment name="new.js:2">\n2\tsecond\n.*hello/s)
   expect([world.model.heard().includes('Git state'), world.model.requests.at(-1).reasoning_effort]).toEqual([
     false,
     'high',

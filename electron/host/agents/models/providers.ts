@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events'
 import { LRUCache } from 'lru-cache'
 import type { ProviderConnection } from '#shared/contract/models.ts'
 import { AUTO } from '#shared/local-agent.ts'
-import { CoppiceError } from '#shared/problem.ts'
+import { CoppiceError, toProblem } from '#shared/problem.ts'
 import type { Provider } from '#shared/providers.ts'
 import type { ModelProfile } from '#shared/spending.ts'
 import { costOf, type ModelFacts, type Spent } from '#shared/spending.ts'
@@ -61,9 +61,11 @@ export class Providers extends EventEmitter<{ changed: [] }> {
   async #known(provider: Provider, again = false): Promise<ListedModel[]> {
     const key = keychainAccount(provider)
     if (again || !this.#listed.has(key))
-      await this.models(provider.name, LISTING_MS).catch(() =>
-        this.#listed.set(key, this.#listed.get(key) ?? []),
-      )
+      await this.models(provider.name, LISTING_MS).catch((error) => {
+        // A server that has not been started yet is asked again.
+        if (!this.#listed.has(key) && !toProblem(error).detail?.includes('ECONNREFUSED'))
+          this.#listed.set(key, [])
+      })
     return this.#listed.get(key) ?? []
   }
 

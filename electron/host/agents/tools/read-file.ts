@@ -32,6 +32,7 @@ export const readFile = defineTool({
   description:
     'Read a text file, a notebook or an image. Each line comes after its number and a tab, which are not in the file.',
   input: z.object({ filePath, startLine: z.int().min(0).optional(), endLine: z.int().min(1).optional() }),
+  forHooks: (output) => output.replace(/^\d+\t/gm, ''),
   subject: (input) => input.filePath,
   async prepare(input, context) {
     const { path, named } = resolvePath(context, input.filePath)

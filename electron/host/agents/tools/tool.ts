@@ -92,6 +92,8 @@ export interface Tool<Input = unknown> {
   /** An MCP server's own, which the model is given in place of `input`. The server checks it. */
   schema?: object
   isMcp?: boolean
+  /** Its output without what is added only for the model. */
+  forHooks?(output: string): string
   /** Whether the model is told of it. Always, when left out. */
   isOffered?(rules: Rules): boolean
   /** The path, pattern or command line to show for a call. */

@@ -23,7 +23,7 @@ const provider = z
     apiKey: z.never('Keys do not belong in this file. Name a variable with "apiKeyEnv" instead.').optional(),
   })
   .refine(({ kind, baseUrl }) => !needsAddress(kind) || baseUrl, {
-    error: 'An azure or openai-compatible provider needs a "baseUrl".',
+    error: ({ input }) => `An ${Object(input).kind} provider needs a "baseUrl".`,
   })
 
 const forge = z.object({

@@ -164,7 +164,7 @@ class GatedCall {
 
   /** Returns what a hook has put in place of the output. */
   async #hooksAfter({ ok, output }: ToolResult): Promise<string | undefined> {
-    const response = { ok, text: maskSecrets(output) }
+    const response = { ok, text: maskSecrets(this.#tool.forHooks?.(output) ?? output) }
     const call = { tool: this.#tool, id: this.#id, input: this.#input, response }
     const after = await fireHooks(this.#by, { event: 'PostToolUse', call }).catch((error): HookVerdict => {
       if (!(error instanceof TurnHalted)) throw error
