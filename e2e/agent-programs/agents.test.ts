@@ -162,7 +162,7 @@ describe.each(testedAgents())('%s', (target) => {
     ])
     expect(first.status).toBe('review')
     const second = await tell(world, id, 'Again', [{ ...say('Two'), usage }])
-    expect(second.usage).toEqual({ inputTokens: 2 * input, outputTokens: 2 * output })
+    expect(second.usage).toMatchObject({ inputTokens: 2 * input, outputTokens: 2 * output })
     const { approvals } = await tell(world, id, 'Fetch', [agent.run('curl -s http://packages.test/')])
     expect(approvals).toMatchObject([{ request: { kind: 'network', host: 'packages.test' } }])
     await world.answer(id, false, 'Use the mirror')

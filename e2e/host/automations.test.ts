@@ -186,10 +186,10 @@ test('the host stays for an automation, and its login item starts it', async ({ 
   expect([existsSync(item), (await host).status]).toEqual([false, 0])
 })
 
-test('a cap on a model with no price is said not to hold, until it has one', async ({ world }) => {
+test('a cap on a model with no price is said to ask, until it has one', async ({ world }) => {
   await automate(world, world.repository(), 'dear', '--cron', '0 0 1 1 *', '--cap', '2')
   const shown = async () => (await world.cli('automations', 'show', 'dear')).stdout
-  expect(await shown()).toContain('mock/scripted has no price, so the cap will not hold')
+  expect(await shown()).toContain('mock/scripted has no price, so each run will wait to ask')
   world.settings({ 'coppice.models': { 'mock/scripted': { price: { input: 1, output: 1 } } } })
   await until('the price to count', async () => !(await shown()).includes('no price'))
 })

@@ -28,8 +28,9 @@ test('Bedrock is connected with my AWS login, and its cost is known at once', as
   const [{ baseUrl }] = (await (await client.host.watch()).next()).value.providers
   await client.models.disconnect({ name: 'own' })
   await openCoppice(page, world)
+  await expect(page.getByRole('textbox', { name: 'New task' })).toBeVisible()
   await runCommand(page, 'Connect a model')
-  await button(page, 'Amazon Bedrock').click()
+  await page.getByRole('radio', { name: 'Bedrock' }).click()
   await page.getByLabel('Region').fill('us-west-2')
   await page.getByLabel('Address').fill(baseUrl)
   await expectAccessibleDialog(page)

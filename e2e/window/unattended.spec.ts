@@ -36,7 +36,7 @@ test('an automation is made from a template, run, read and paused', async ({ pag
   await button(page, 'Save').click()
   await expect(page.getByRole('alert')).toContainText('A cap is a number')
   await page.getByLabel('Spending cap').fill('$2')
-  await expect(page.getByRole('dialog')).toContainText('has no price, so the cap will not hold')
+  await expect(page.getByRole('dialog')).toContainText('has no price, so each run will wait to ask')
   await page.getByLabel('Open a draft pull request').click()
   await expect(page.getByRole('dialog')).toContainText('project has no remote')
   await expectAccessible(page)

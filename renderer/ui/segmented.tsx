@@ -1,4 +1,5 @@
 import { ToggleGroup } from 'radix-ui'
+import { classes } from './classes.ts'
 
 interface SegmentedProps<Value extends string> {
   label: string
@@ -22,7 +23,10 @@ export function Segmented<Value extends string>({
       value={value}
       disabled={disabled}
       onValueChange={(next) => next && onChange(next as Value)}
-      className="inline-flex shrink-0 rounded-md border bg-canvas p-0.5"
+      className={classes(
+        'shrink-0 rounded-md border bg-canvas p-0.5',
+        Object.keys(options).length > 7 ? 'grid grid-cols-5 gap-y-1' : 'inline-flex',
+      )}
     >
       {Object.entries<string>(options).map(([option, name]) => (
         <ToggleGroup.Item

@@ -4,7 +4,6 @@ import { invalidInput } from '#shared/problem.ts'
 import { isCloud, type Provider, providerDefaults } from '#shared/providers.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
 import { host, useOverview } from '../../state/host-state.ts'
-import { Button } from '../../ui/button.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
@@ -92,18 +91,14 @@ export function ConnectModelDialog({ providerName }: { providerName?: string }) 
     >
       {!saved && (
         <>
-          <fieldset aria-label="Provider" className="grid grid-cols-3 gap-1.5">
-            {presets.map((preset) => (
-              <Button
-                key={preset.title}
-                aria-pressed={preset.title === fields.title}
-                className="justify-center aria-pressed:border-accent aria-pressed:bg-selected"
-                onClick={() => setFields(fieldsOf(preset))}
-              >
-                {preset.title}
-              </Button>
-            ))}
-          </fieldset>
+          <Segmented
+            label="Provider"
+            value={fields.title}
+            options={Object.fromEntries(presets.map(({ title }) => [title, title]))}
+            onChange={(title) =>
+              setFields(fieldsOf(presets.find((preset) => preset.title === title) ?? presets[0]))
+            }
+          />
           <Field
             label="Name"
             value={name}
