@@ -47,7 +47,7 @@ test("a tool's result, and a command's kept output", { timeout: 600_000 }, async
   const lines = (bytes) => `yes ${'x'.repeat(99)} | head -c ${bytes}`
   const last = held(say('Done.'))
   const steps = [
-    run(lines(45_000)),
+    run(lines(16_000)),
     run(`${lines(95 * MB)}; echo UNDER`),
     run(`${lines(300 * MB)}; echo OVER`),
     last,
@@ -57,9 +57,9 @@ test("a tool's result, and a command's kept output", { timeout: 600_000 }, async
   last.release()
   await world.settled(id)
   const [whole, under, over] = world.model.results()
-  expect(whole).toContain(`${'x'.repeat(99)}\n`.repeat(450))
+  expect(whole).toContain(`${'x'.repeat(99)}\n`.repeat(160))
   expect([under, over]).toEqual([expect.stringContaining('UNDER'), expect.stringContaining('OVER')])
-  expect(Math.max(under.length, over.length)).toBeLessThan(51 * 1024)
+  expect(Math.max(under.length, over.length)).toBeLessThan(18 * 1024)
   const folder = join(world.data, 'sessions', id, 'output')
   const sizes = readdirSync(folder).map((name) => Math.round(statSync(join(folder, name)).size / MB))
   expect(sizes.filter(Boolean).sort((a, b) => a - b)).toEqual([95, 100])

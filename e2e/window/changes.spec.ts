@@ -118,7 +118,7 @@ test('comments on a hunk and on selected lines go to the agent as one message', 
   const [gitState, selection, comments] = world.model.said('user').at(-1).split('</attachment>\n\n')
   expect([gitState, selection]).toEqual([
     expect.stringContaining('Changed a.txt'),
-    '<attachment name="a.txt:5-6">\nline 5\nline 6\n',
+    '<attachment name="a.txt:5-6">\n5\tline 5\n6\tline 6\n',
   ])
   expect(comments).toBe(
     'Review comments:\n\na.txt, line 3:\n> three\nA rather rare name\n\na.txt, lines 5–6:\n> line 5\n> line 6\nDrop <b>these</b>',
@@ -325,7 +325,9 @@ test('the file being typed in stays, whatever the agent adds or takes back, and 
   await expect(hunk(page, 'Line 4')).toContainText('You')
   await page.keyboard.type(' ears')
   await page.keyboard.press('ControlOrMeta+s')
-  await expect.poll(() => read(session.worktree, 'm.txt')).toBe(numbered({ 4: 'line 4 are rare ears' }))
+  await expect
+    .poll(() => existsSync(join(session.worktree, 'm.txt')) && read(session.worktree, 'm.txt'))
+    .toBe(numbered({ 4: 'line 4 are rare ears' }))
 
   await page.getByLabel('Filter files').fill('z.')
   await button(page, 'Reject shown').click()

@@ -138,6 +138,7 @@ test('the main job, from an empty window to a pull request', async ({ page, cont
     await expect(
       button(transcript(page), 'Read 1 file, listed 1 folder, searched 1 pattern'),
     ).toHaveAttribute('aria-expanded', 'false')
+    await button(transcript(page), /^\$ npm test.*exit 0/).click()
     await expect(transcript(page)).toContainText('✔ waits until the date given')
     await expect(diffs(page)).toContainText('const asked = retryAfter')
     await expectAccessible(page)

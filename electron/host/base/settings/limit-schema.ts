@@ -9,7 +9,10 @@ export const limitShape = {
   'coppice.limits.diffLines': limit(50_000, 'Longer files are not shown as a text diff.'),
   'coppice.limits.diffHunks': limit(2000, 'Files with more hunks are not shown as a text diff.'),
   'coppice.limits.archiveBytes': limit(50 * MB, 'How much of the ignored files an archive keeps.'),
-  'coppice.limits.toolResultBytes': limit(50 * 1024, 'How much of a tool result the model is given.'),
+  'coppice.limits.toolResultBytes': limit(
+    50 * 1024,
+    'How much of a tool result the model is given. A command gets a third of it.',
+  ),
   'coppice.limits.commandOutputBytes': limit(100 * MB, "How much of a command's output is kept."),
   'coppice.limits.messageBytes': limit(MB, 'The longest message.'),
   'coppice.limits.imageBytes': limit(10 * MB, 'The images of one message, together.'),
