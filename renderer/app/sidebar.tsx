@@ -112,9 +112,9 @@ function CostToday() {
       <a
         href={links.spending}
         title={cost}
-        className="absolute right-4 bottom-[13px] max-w-1/2 truncate rounded text-xs text-muted hover:text-ink"
+        className="absolute right-4 bottom-[13px] max-w-2/5 truncate rounded text-xs text-muted hover:text-ink"
       >
-        {cost} today
+        {cost.replace(' + unknown', '+')} today
       </a>
     )
   )
