@@ -9,7 +9,6 @@ import {
   expectAccessibleDialog,
   openCoppice,
   openSession,
-  runCommand,
   showOptions,
   test,
   transcript,
@@ -28,8 +27,7 @@ test('Bedrock is connected with my AWS login, and its cost is known at once', as
   const [{ baseUrl }] = (await (await client.host.watch()).next()).value.providers
   await client.models.disconnect({ name: 'own' })
   await openCoppice(page, world)
-  await expect(page.getByRole('textbox', { name: 'New task' })).toBeVisible()
-  await runCommand(page, 'Connect a model')
+  await button(page, 'Connect a model').click()
   await page.getByRole('radio', { name: 'Bedrock' }).click()
   await page.getByLabel('Region').fill('us-west-2')
   await page.getByLabel('Address').fill(baseUrl)
