@@ -63,7 +63,7 @@ export interface ListedAutomation extends Automation {
   next: number[]
   /** The latest first. */
   runs: AutomationRun[]
-  /** Why its spending cap does not hold. */
+  /** Why its spending cap cannot count its runs. */
   caution?: string
 }
 

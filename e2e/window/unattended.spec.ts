@@ -44,8 +44,10 @@ test('an automation is made from a template, run, read and paused', async ({ pag
 
   const row = page.getByRole('listitem', { name: 'Update dependencies' })
   await expect(row).toContainText('Every Friday at 18:45, Asia/Tokyo · project · from main')
-  await expect(row).toContainText('The cap does not hold')
+  await expect(row).toContainText('Its model has no price')
   await button(row, 'Run now').click()
+  await expect.poll(async () => (await world.json('list'))[0]?.status).toBe('needs-input')
+  await world.json('approve', (await world.json('list'))[0].id)
   await button(row, /Last run: Changed nothing/).click()
   await page.getByLabel('Start Coppice when I log in').click()
   await expect(page.getByLabel('Start Coppice when I log in')).toBeChecked()

@@ -117,7 +117,7 @@ function Row({ automation }: { automation: ListedAutomation }) {
           {paused && <Badge>Paused</Badge>}
           {automation.caution && (
             <Badge warn title={automation.caution}>
-              The cap does not hold
+              Its model has no price
             </Badge>
           )}
           {last?.problem && <Badge warn>The last run had a problem</Badge>}

@@ -42,7 +42,8 @@ async function cheapModel(
   const maker = `${provider}/${/^.*[/.](?=[a-z]{3})/.exec(id)?.[0] ?? ''}`
   const others = [
     ...Object.keys(profiles).filter((one) => one.startsWith(`${provider}/`)),
-    ...(await providers.catalogued(provider)).filter(
+    // Only a known price says that another model is cheaper.
+    ...(providers.factsOf(model).price?.input ? await providers.catalogued(provider) : []).filter(
       (one) => one.startsWith(maker) && providers.factsOf(one).price?.input,
     ),
   ].filter((one) => profiles[one]?.auto !== false && one !== settings.get('coppice.embeddingModel'))
