@@ -40,7 +40,6 @@ export function defineForModel({
     override: ({ jsonSchema: node }) => {
       if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum
       delete node.minLength
-      delete node.minimum
     },
   })
   return { name, description, schema }
