@@ -37,12 +37,22 @@ export const modelsIn = (section: string) => Object.keys(catalogue().providers[s
 
 const undated = (id: string) => plainName(id.replace(/[-@](\d{4}-?\d\d-?\d\d|latest)$/, ''))
 
+/** By section. A model is looked up several times in each step. */
+const byUndatedId = new Map<string, Map<string, ModelFacts>>()
+
 function findIn(section: string, id: string): ModelFacts | undefined {
   const { models = {} } = catalogue().providers[section] ?? {}
-  const wanted = undated(id)
-  return models[
-    Object.hasOwn(models, id) ? id : (Object.keys(models).find((one) => undated(one) === wanted) ?? '')
-  ]
+  if (Object.hasOwn(models, id)) return models[id]
+  // Reversed, so that the first of several dates wins.
+  const index =
+    byUndatedId.get(section) ??
+    new Map(
+      Object.entries(models)
+        .map(([one, facts]) => [undated(one), facts] as const)
+        .reverse(),
+    )
+  byUndatedId.set(section, index)
+  return index.get(undated(id))
 }
 
 /** A maker's own section lacks its older models, which OpenRouter still lists. */

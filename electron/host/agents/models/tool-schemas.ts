@@ -1,5 +1,7 @@
 // MCP servers send schemas that one provider or another refuses, and a refusal fails the whole request.
+
 import { shorten } from '#shared/words.ts'
+import { isRecord } from '../../base/records.ts'
 import type { ToolDefinition } from './conversation.ts'
 
 type Schema = Record<string, unknown>
@@ -8,11 +10,8 @@ const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'nul
 const COMBINATIONS = ['anyOf', 'oneOf', 'allOf']
 const DEEPEST = 30
 
-const isObject = (value: unknown): value is Schema =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
-
 function mend(given: unknown, depth: number): Schema {
-  if (!isObject(given) || depth > DEEPEST) return {}
+  if (!isRecord(given) || depth > DEEPEST) return {}
   const node = { ...given }
   const inner = (child: unknown) => mend(child, depth + 1)
   const types = [node.type ?? []].flat().map((type) => `${type}`.toLowerCase())
@@ -24,7 +23,7 @@ function mend(given: unknown, depth: number): Schema {
         Object.entries(Object(node[key])).map(([name, child]) => [name, inner(child)]),
       )
   for (const key of COMBINATIONS) if (key in node) node[key] = [node[key]].flat().map(inner)
-  if (isObject(node.additionalProperties)) node.additionalProperties = inner(node.additionalProperties)
+  if (isRecord(node.additionalProperties)) node.additionalProperties = inner(node.additionalProperties)
   if (types.includes('array') || 'items' in node)
     node.items =
       Array.isArray(node.items) && node.items[0] ? { anyOf: node.items.map(inner) } : inner(node.items)

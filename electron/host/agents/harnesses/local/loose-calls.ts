@@ -1,5 +1,7 @@
 // Models misspell names and mistype arguments. What can mean only one thing is put right before the gate sees it.
+
 import { type ParseError, parse } from 'jsonc-parser'
+import { isRecord } from '../../../base/records.ts'
 import type { Tool } from '../../tools/tool.ts'
 import type { ToolCall } from './gate.ts'
 import { MORE_TOOLS } from './on-demand.ts'
@@ -23,9 +25,6 @@ const SYNONYMS: Record<string, string[]> = {
 }
 
 const plain = (name: string) => name.toLowerCase().replace(/[_-]/g, '')
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
 
 /** Takes a fence, a trailing comma and raw line breaks in a string. Text that is cut short is never completed. */
 export function readJson(text: string): unknown {

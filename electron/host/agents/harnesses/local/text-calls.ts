@@ -1,10 +1,12 @@
 // A server that does not know a model's format for tool calls passes them on as text.
+
 import { replyText } from '#shared/chat.ts'
 import type { ReplyPart } from '#shared/events.ts'
+import { isRecord } from '../../../base/records.ts'
 import { newId } from '../../../base/store/ids.ts'
 import type { ConversationEntry } from '../../models/conversation.ts'
 import type { Tool } from '../../tools/tool.ts'
-import { isRecord, readJson, toolMeantBy } from './loose-calls.ts'
+import { readJson, toolMeantBy } from './loose-calls.ts'
 
 interface Written {
   name: string
