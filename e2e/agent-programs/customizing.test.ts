@@ -41,6 +41,19 @@ describe.each(testedAgents())('%s', (target) => {
     expect(wanted.map((text) => times(world.model.heard(), text))).toEqual([1, 1, 1, 1, 1])
   })
 
+  test('says what it has used, which is priced by its model', async ({ world }) => {
+    await useAgents(world, [target])
+    if (target === 'codex')
+      write(world.home, {
+        '.codex/config.toml': read(world.home, '.codex/config.toml').replace('mock-model', 'gpt-5.1'),
+      })
+    const spend = () => [using(say('Done.'), 100_000, 0)]
+    const { id } = await agentSession(world, world.repository(), target, spend)
+    // Behind a gateway, these two name no model that has a price.
+    const dollars = ['copilot', 'opencode'].includes(target) ? null : expect.any(Number)
+    expect(await world.json('cost', id)).toMatchObject([{ inputTokens: 100_000, dollars }])
+  })
+
   test('changes nothing under Ask and Plan, and then carries its plan out', async ({ world }) => {
     await useAgents(world, [target])
     const repository = world.repository()
@@ -109,4 +122,19 @@ test('Claude on Bedrock works with a Bedrock key, and otherwise says what it lac
   expect(await under(env)).toMatchObject({ status: 'review', answer: 'From the cloud.' })
   expect(world.model.heard()).toContain('PORT=')
   expect(world.model.heard()).not.toContain('not-for-the-agent')
+})
+
+test('a plan outlasts the word that the sandbox blocked something', async ({ world }) => {
+  await useAgents(world, ['claude'])
+  const steps = () => [
+    agents.claude.run('curl -s http://blocked.invalid'),
+    say('# The plan\n\n1. Add it.'),
+    say('The plan stands.'),
+  ]
+  const options = { task: '/plan Add a file', permissions: 'bypass' }
+  const { id, answer } = await agentSession(world, world.repository(), 'claude', steps, options)
+  expect([answer, await world.json('plan', id)]).toEqual([
+    'The plan stands.',
+    { text: '# The plan\n\n1. Add it.' },
+  ])
 })

@@ -77,3 +77,15 @@ test('a cloud with no login says how to get one', async ({ world }) => {
     message: expect.stringContaining('aws sso login'),
   })
 })
+
+test("the catalogue's cheapest model at the same provider names a long task", async ({ world }) => {
+  const lists = {
+    '/v1/models?limit=1000': { data: ['claude-opus-4-5', 'claude-haiku-4-5'].map((id) => ({ id })) },
+  }
+  const bodies = await standInFor(world, { ...named('Anthropic'), model: 'claude-opus-4-5', lists })
+  world.model.script('</task>', [say('{"title": "Speed up orders"}')])
+  const task = 'The orders page takes so very long to load that people give up on it. Find out why.'
+  const { id } = await world.session(world.repository(), [], { task })
+  await expect.poll(async () => (await world.get(id)).title, { timeout: 30_000 }).toBe('Speed up orders')
+  expect(bodies.map(({ model }) => model).sort()).toEqual(['claude-haiku-4-5', 'claude-opus-4-5'])
+})

@@ -76,6 +76,10 @@ export function chat(body) {
 export const gemini = ({ contents, tools = [] }) =>
   faults({
     'function_declarations: items: missing field': hasItems(tools),
+    'Function call is missing a thought_signature in functionCall parts': contents.every(({ parts }) => {
+      const first = parts.find(({ functionCall }) => functionCall)
+      return !first || first.thoughtSignature
+    }),
     'contents.parts must not be empty': contents.every(({ parts }) => parts.length > 0),
     'the number of function response parts must equal the number of function call parts': answeredAtOnce(
       contents.map(({ parts }) => parts),
@@ -99,6 +103,10 @@ export function converse(body) {
       ({ name, description, inputSchema }) =>
         TOOL_NAME.test(name) && description !== '' && isPlainObject(inputSchema.json),
     ),
+    'toolUseId failed to satisfy a constraint': blocks
+      .flat()
+      .every(({ toolUse }) => !toolUse || /^[\w.:-]{1,64}$/.test(toolUse.toolUseId)),
+    'toolConfig.tools must have at least one item': !specs || specs.length > 0,
     'Expected toolResult blocks': answeredAtOnce(
       blocks,
       (block) => block.toolUse?.toolUseId ?? [],

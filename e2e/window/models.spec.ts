@@ -75,7 +75,8 @@ test("a notebook's diff is shown by cell, and a file in another encoding says so
     'plot("weights")',
   ])
     await expect(diff).toContainText(text)
-  await expect(diff).not.toContainText('"source"')
+  await expect(diff).not.toContainText(/"source"|execution_count/)
+  await expect(diff.getByText('Cell 2, code')).toHaveCount(1)
   await expect(diffOf(page, 'old.txt')).toContainText('This file is not UTF-8')
   await expectAccessible(page)
   await takePictures(page, 'notebook')

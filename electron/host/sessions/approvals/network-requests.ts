@@ -80,8 +80,11 @@ export class NetworkRequests {
         .decision
     const turn = this.#turns.get(sessionId) ?? stateFor(AbortSignal.abort())
     this.#turns.set(sessionId, turn)
-    const asks = (await judge()) === 'ask'
-    if (asks && !turn.mayAsk(destination)) return false
+    const decision = await judge()
+    const asks = decision === 'ask'
+    // An agent program's own traffic, such as a look for updates, is no news to its model.
+    const isUnwanted = decision !== 'allow' && !turn.mayAsk(destination)
+    if (asks && isUnwanted) return false
     const denial = asks ? turn.denied.get(name) : undefined
     const block = (reason: string, feedback?: string) =>
       turn.blocked.set(name, { permit: { kind: 'host', ...destination }, reason, feedback })
@@ -94,7 +97,7 @@ export class NetworkRequests {
     turn.blocked.delete(name)
     if (now === 'allow' || (now === 'ask' && verdict.once)) return true
     if (now === 'ask' && verdict.refusal) turn.denied.set(name, verdict)
-    block(verdict.refusal?.text ?? 'It is no longer allowed.', verdict.refusal?.feedback)
+    if (!isUnwanted) block(verdict.refusal?.text ?? 'It is no longer allowed.', verdict.refusal?.feedback)
     return false
   }
 }

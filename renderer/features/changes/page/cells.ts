@@ -1,11 +1,14 @@
 // A notebook's diff, by cell. It is still the file's own lines, so hunks, comments and decisions are like any other's.
+
 import { visit } from 'jsonc-parser'
+import { linesIn } from '#shared/line-diff.ts'
+import type { LineRange } from '#shared/review.ts'
 import { count } from '#shared/words.ts'
 import { type Row, splitText } from './blocks.ts'
 
 const PICTURE = /("image\/(?:png|jpeg|gif|webp)": )"([A-Za-z\d+/=\\]+)"/g
 const ONLY_FRAME =
-  /^\s*("(cells|source|outputs|data|text|text\/plain)": )?[[\]{},\s]*$|^\s*"(cell_type|output_type|metadata)": ("\w+"|\{\}),?\s*$/
+  /^\s*("(cells|source|outputs|data|text|text\/plain)": )?[[\]{},\s]*$|^\s*"(cell_type|output_type|metadata|id|execution_count)": ("[\w-]+"|\{\}|\d+|null),?\s*$/
 const ONLY_TEXT = /^\s*".*",?\s*$/
 
 export const withoutPictures = (text: string) =>
@@ -49,15 +52,22 @@ export function readCells(text: string): Cells {
   return { lines, headings, frame }
 }
 
-/** Names the cell above its first row, and leaves out the frame unless that is all that has changed. */
-export function byCell(rows: Row[], before: Cells, after: Cells): Row[] {
+/**
+ * Names the cell above its first row, and leaves out the frame unless that is all that has changed.
+ * `above` is what is shown just before these rows, whose last heading still holds.
+ */
+export function byCell(rows: Row[], before: Cells, after: Cells, above?: LineRange): Row[] {
   const placeOf = (row: Row) =>
     row.after ? ([after, row.after - 1] as const) : ([before, (row.before ?? 0) - 1] as const)
   const isFrame = (row: Row) =>
     placeOf(row)[0].frame.has(placeOf(row)[1]) && (row.side === 'same' || !row.text.includes('"cell_type"'))
   const content = rows.filter((row) => !isFrame(row))
   const shown = content[0] || rows[0]?.side === 'same' ? content : rows
-  let last: string | undefined
+  let last = above
+    ? linesIn(after.headings, above).findLast(
+        (one, offset) => one && !after.frame.has(above.start - 1 + offset),
+      )
+    : undefined
   return shown.map((row) => {
     const [{ headings }, line] = placeOf(row)
     const heading = headings[line] === last ? undefined : headings[line]

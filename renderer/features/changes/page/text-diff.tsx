@@ -84,9 +84,17 @@ function useFileTokens(
 function sidesOf(path: string, text: TextContent) {
   const [before = '', after = ''] = [text.before, text.after].map((side) => side.replace(/^\uFEFF/, ''))
   if (!isNotebook(path))
-    return { old: splitText(before), fresh: splitText(after), arrange: (rows: Row[]) => rows }
+    return {
+      old: splitText(before),
+      fresh: splitText(after),
+      arrange: (rows: Row[], _above?: LineRange) => rows,
+    }
   const [old, fresh] = [readCells(before), readCells(after)]
-  return { old: old.lines, fresh: fresh.lines, arrange: (rows: Row[]) => byCell(rows, old, fresh) }
+  return {
+    old: old.lines,
+    fresh: fresh.lines,
+    arrange: (rows: Row[], above?: LineRange) => byCell(rows, old, fresh, above),
+  }
 }
 
 const cellHeading = ({ heading, side }: Row) =>
@@ -185,6 +193,7 @@ export function TextDiff({ session, view, diff, text, repeats, bar }: Props) {
             </button>
           )
         const hunk = kind === 'hunk' ? barred.get(after.start) : undefined
+        const above = blocks[index - 1]?.kind === 'gap' ? undefined : blocks[index - 1]?.after
         const isWanted =
           index < BLOCKS_AT_FIRST ||
           (isCurrent && hunk !== undefined && hunks.indexOf(hunk) === view.hunkIndex)
@@ -204,7 +213,7 @@ export function TextDiff({ session, view, diff, text, repeats, bar }: Props) {
                 }
               >
                 {hunk && bar(hunk)}
-                <HunkRows hunk={block.hunk} {...{ old, fresh, arrange }} {...extras} />
+                <HunkRows hunk={block.hunk} {...{ old, fresh, arrange, shownAbove: above }} {...extras} />
               </div>
             ) : (
               <Rows
@@ -216,6 +225,7 @@ export function TextDiff({ session, view, diff, text, repeats, bar }: Props) {
                     before: block.before + offset,
                     after: after.start + offset,
                   })),
+                  above,
                 )}
               />
             )}
@@ -231,12 +241,17 @@ function HunkRows({
   old,
   fresh,
   arrange,
+  shownAbove,
   ...extras
-}: RowExtras & ReturnType<typeof sidesOf> & { hunk: LinesHunk }) {
+}: RowExtras & ReturnType<typeof sidesOf> & { hunk: LinesHunk; shownAbove?: LineRange }) {
   const { ignoresWhitespace } = use(DiffLayout)
   const rows = useMemo(
-    () => arrange(hunkRows(hunk, linesIn(old, hunk.before), linesIn(fresh, hunk.after), ignoresWhitespace)),
-    [hunk, old, fresh, arrange, ignoresWhitespace],
+    () =>
+      arrange(
+        hunkRows(hunk, linesIn(old, hunk.before), linesIn(fresh, hunk.after), ignoresWhitespace),
+        shownAbove,
+      ),
+    [hunk, old, fresh, arrange, shownAbove, ignoresWhitespace],
   )
   return <Rows rows={rows} {...extras} />
 }

@@ -33,7 +33,7 @@ const LOOK_MS = 200
 const DECLARED = /task complete[.!*_\s]*$/i
 
 const AFTER_BLOCKS =
-  'To your commands these looked missing or down. The user can allow them. If that changes your result, correct it and say what you lack. Otherwise repeat your conclusion in one line.'
+  'To your commands these looked missing or down. The user can allow them. If that changes your result, give it again in full and say what you lack. Otherwise repeat your conclusion in one line.'
 
 const CUT_SHORT: Partial<Record<acp.StopReason, string>> = {
   max_tokens: "stopped at its model's length limit. Retry to let it go on.",
@@ -182,12 +182,15 @@ export class AgentTurn {
         text = `[Coppice refused these calls.\n${refusals.map((refusal) => refusal.text).join('\n')}\nGo on with the task without them, or say what you lack.]`
       } else if (blocked[0]) {
         knowsOfBlocks = true
+        this.#savePlan()
         turn.emit({ type: 'turn.steered', text: `Told ${agent.target.name} what the sandbox blocked` })
         text = `[${blocked.join('\n')}\n${AFTER_BLOCKS}]`
       } else {
         autopilot.complete = DECLARED.test(listener.output.answer.slice(-100))
         text = autopilot.reminder()
-        if (!text) return this.#savePlan()
+        // After the blocks, one line only says that the plan stands.
+        if (!text)
+          return knowsOfBlocks && !listener.output.answer.trim().includes('\n') ? undefined : this.#savePlan()
       }
       blocks = [{ type: 'text', text }]
     }
