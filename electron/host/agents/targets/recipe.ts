@@ -62,6 +62,8 @@ export interface Recipe {
   fixedMode?(containment: Containment): string
   /** Arguments that keep it from asking about the MCP servers that Coppice passes on, where its question would not name them. Coppice asks when the call arrives. */
   leavesToCoppice?(servers: { name: string; tools: string[] }[]): string[]
+  /** Arguments that let its tools into a session's further repositories, where it keeps to its own folder. */
+  alsoWorksIn?(folders: string[]): string[]
   stopsWhenDenied?: true
   /** It says what each prompt has cost, so a cap needs no price for its model. */
   reportsCost?: true

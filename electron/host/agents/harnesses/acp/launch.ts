@@ -114,6 +114,7 @@ export async function launch(
   const argv = withPrograms(folder, home, [
     ...target.argv,
     ...(target.recipe?.leavesToCoppice?.(gateway.named) ?? []),
+    ...(target.recipe?.alsoWorksIn?.(turn.parts.map(({ worktree }) => worktree.path)) ?? []),
   ])
   const root = place.folder ?? workspace.worktree.path
   const start = { argv, cwd: join(root, relative(workspace.worktree.path, startFolderOf(workspace))), env }

@@ -52,6 +52,7 @@ export const gemini: Recipe = {
   // The user has trusted the repository, or there would be no session.
   env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
   telemetryHosts: ['play.googleapis.com'],
+  alsoWorksIn: (folders) => folders.map((folder) => `--include-directories=${folder}`),
   leavesToCoppice: (servers) =>
     servers.flatMap(({ name, tools }) => tools.map((tool) => `--allowed-tools=mcp_${name}_${tool}`)),
   home: (folder, _containment, store) => ({
