@@ -6,6 +6,7 @@ import {
   ensureAgents,
   ensureBrowser,
   ensureGitea,
+  ensureGlab,
   ensureSystemPackages,
   ensureToolchains,
   morePackages,
@@ -23,5 +24,6 @@ export async function installForEveryTest() {
   ensureSystemPackages(morePackages)
   ensureAgents()
   ensureActionlint()
+  ensureGlab()
   ensureToolchains()
 }

@@ -151,6 +151,13 @@ export const giteaProgram = () => findProgram('gitea') ?? cachedGitea
 
 export const actionlintProgram = () => findProgram('actionlint') ?? join(cache, 'actionlint/bin/actionlint')
 
+export const glabProgram = () => findProgram('glab') ?? join(cache, 'glab/bin/glab')
+
+export function ensureGlab() {
+  if (!existsSync(glabProgram()) && !installFromConda('glab=1.91.0', join(cache, 'glab')))
+    fail('The tests need glab. Put it or micromamba on PATH, then try again.')
+}
+
 /** conda-forge's comes with shellcheck, which it runs on each script. */
 export function ensureActionlint() {
   if (existsSync(actionlintProgram()) || installFromConda('actionlint=1.7.12', join(cache, 'actionlint')))

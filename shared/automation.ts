@@ -24,7 +24,9 @@ export const automationInput = z.object({
   capDollars: z.number('A cap is a number of dollars.').positive('A cap is more than 0.').optional(),
   /** A run that changes something ends in a draft pull request. */
   pullRequest: z.boolean().optional(),
-  schedule,
+  /** It has one of these two. With a label, each run resolves an issue that has been given it. */
+  schedule: schedule.optional(),
+  label: z.string().trim().min(1, 'Give a label.').optional(),
 })
 
 export type AutomationInput = z.infer<typeof automationInput>
@@ -32,7 +34,7 @@ export type AutomationInput = z.infer<typeof automationInput>
 export interface Automation extends AutomationInput {
   id: string
   paused: boolean
-  /** Every time in its schedule up to this one has been dealt with. */
+  /** Every time in its schedule up to this one has been dealt with. Labels count from here on. */
   through: number
 }
 
@@ -48,7 +50,8 @@ export interface AutomationRun {
   id: string
   automationId: string
   startedAt: number
-  cause: 'schedule' | 'catch-up' | 'hand'
+  cause: 'schedule' | 'catch-up' | 'hand' | 'issue'
+  issue?: number
   sessionId?: string
   /** Left out while it is under way. */
   outcome?: keyof typeof outcomeWords
@@ -65,6 +68,8 @@ export interface ListedAutomation extends Automation {
   runs: AutomationRun[]
   /** Why its spending cap cannot count its runs. */
   caution?: string
+  /** Why the forge could not be asked for issues, the last time. */
+  problem?: Problem
 }
 
 export const weekdays = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday']
@@ -90,7 +95,9 @@ export function simpleScheduleOf(cron: string): SimpleSchedule | undefined {
 export const clockTime = ({ hour, minute }: Pick<SimpleSchedule, 'hour' | 'minute'>) =>
   [hour, minute].map((part) => `${part}`.padStart(2, '0')).join(':')
 
-export function describeSchedule({ cron, timeZone }: Schedule): string {
+export function describeTrigger({ schedule, label }: Pick<AutomationInput, 'schedule' | 'label'>): string {
+  if (!schedule) return `When an issue is labelled “${label}”`
+  const { cron, timeZone } = schedule
   const rhythm = simpleScheduleOf(cron)
   if (!rhythm) return `${cron}, ${timeZone}`
   if (rhythm.every === 'hour') return `Every hour at :${clockTime(rhythm).slice(3)}, ${timeZone}`

@@ -6,11 +6,13 @@ import type { CheckResult } from './checks.ts'
 import type { CloudJob, CloudState } from './cloud.ts'
 import type { HookEnding, HookRun } from './customization.ts'
 import type { Form } from './form.ts'
-import type { Merged, PullRequestStatus, Unstacked } from './landing.ts'
+import type { Merged, Unstacked } from './landing.ts'
 import type { ContextUse, Effort, Exchange } from './local-agent.ts'
 import type { AuditEntry, Blocked, Level, Opening, Permit, Scope } from './permissions.ts'
 import type { Problem } from './problem.ts'
+import type { PullRequestStatus, PushedBranch } from './pull-request.ts'
 import type { ChangeTotals, Decision, PartTotals, ReviewComment } from './review.ts'
+import type { SeeThrough } from './see-through.ts'
 import type { Usage } from './spending.ts'
 import type { ApprovedSplit, SplitTask } from './split.ts'
 import type { AgentOffer, Containment, PastMessage, Plan } from './target.ts'
@@ -173,6 +175,8 @@ export interface SessionOrigin {
   folder?: string
   /** Its base is fetched before the worktree is made. */
   fetchesBase?: boolean
+  /** It is stacked on all of the files of the session that owns `baseRef`, and not only on that one's commits. */
+  onParentsFiles?: true
   /** `default` when left out. */
   permissions?: Level
   target?: string
@@ -351,6 +355,11 @@ export type SessionEvent =
   | { type: 'trial.failed'; tree: string; reason: string }
   | { type: 'trial.passed' }
   | { type: 'base.merged'; from: string; conflicts: string[] }
+  /** Why it could not be rebased on its parent. With no problem, it has been. */
+  | { type: 'stack.followed'; problem?: Problem }
+  /** With no state, it is switched off. `text` is for the transcript. */
+  | { type: 'see-through.changed'; state?: SeeThrough; text?: string }
+  | { type: 'branch.shared'; pushed: PushedBranch }
   | { type: 'pull-request.polled'; status?: PullRequestStatus; problem?: Problem }
   | { type: 'pull-request.commented'; commentIds: string[] }
   | { type: 'review.decided'; decision: Decision }
@@ -384,7 +393,8 @@ export type SessionEvent =
   /** The session that it is part of has sent that many messages. */
   | { type: 'turn.counted'; turn: number }
   | { type: 'parts.counted'; totals: PartTotals }
-  | { type: 'branch.pushed'; commit: string; tree: string; acceptedOnly?: boolean }
+  /** `onto` is the commit of its base on the forge that it was pushed for. */
+  | { type: 'branch.pushed'; commit: string; tree: string; acceptedOnly?: boolean; onto?: string }
   | { type: 'pull-request.saved'; pullRequest: PullRequest }
 
 export type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>

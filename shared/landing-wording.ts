@@ -1,7 +1,8 @@
 import type { Updated } from './contract/landing.ts'
 import type { Lag } from './contract/repositories.ts'
 import type { Finding } from './finding.ts'
-import type { MergeMethod, PullRequestStatus } from './landing.ts'
+import type { MergeMethod } from './landing.ts'
+import type { PullRequestStatus } from './pull-request.ts'
 import { count, listed } from './words.ts'
 
 export const methodWords: Record<MergeMethod, string> = { merge: 'Merge', squash: 'Squash', rebase: 'Rebase' }
@@ -23,6 +24,9 @@ export function describePullRequest({
   newComments,
   others = [],
   missingFrom,
+  waitsFor = [],
+  merging,
+  checksHidden,
 }: PullRequestStatus): Finding[] {
   if (missingFrom)
     return [
@@ -39,7 +43,14 @@ export function describePullRequest({
   const [failed, pending] = [named('failed'), named('pending')]
   const of = `of ${count(checks.length, 'check')}`
   const found: (Finding | false)[] = [
+    merging === 'queued' && { tone: 'good', text: 'In the merge queue' },
+    merging === 'automatic' && { tone: 'good', text: 'The forge will merge it once it may' },
     draft && { tone: 'plain', text: 'Draft' },
+    waitsFor.length > 0 && { tone: 'plain', text: `The merge waits for ${listed(waitsFor)}` },
+    checksHidden === true && {
+      tone: 'warn',
+      text: 'Your token cannot read all of its checks. Give it read access to Actions and to commit statuses',
+    },
     failed.length > 0 && {
       tone: 'bad',
       text: `${failed.length} ${of} failed on the forge: ${listed(failed, 2)}`,

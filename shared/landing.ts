@@ -72,22 +72,6 @@ export interface Trial {
   tested?: { tip: string; tree: string }
 }
 
-/** What the forge last said of a pull request. Stored in users' databases. */
-export interface PullRequestStatus {
-  state: 'open' | 'closed' | 'merged'
-  draft: boolean
-  head: string
-  conflicts: boolean
-  checks: { name: string; state: 'passed' | 'failed' | 'pending' }[]
-  review?: 'approved' | 'changes-requested'
-  /** Those that have not been handed to the agent. */
-  newComments: number
-  /** Commits that were pushed from elsewhere, and that the session lacks. */
-  others?: string[]
-  /** It was merged, but this branch, which the work was meant for, lacks it. */
-  missingFrom?: string
-}
-
 /** A pre-push hook's failure has the code of any refused push. */
 export const isHookFailure = ({ code, message }: Problem) =>
   code === 'hook-failed' || (code === 'push-rejected' && message.includes('pre-push hook stopped the push'))

@@ -155,6 +155,12 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
     case 'base.changed':
       interject(items, key, `Now based on ${event.baseRef}`)
       break
+    case 'see-through.changed':
+      if (event.text) interject(items, key, event.text)
+      break
+    case 'branch.shared':
+      interject(items, key, `Pushed to ${event.pushed.remote}`)
+      break
     case 'base.fetched':
       if (event.text) items.push({ kind: 'milestone', key, text: event.text })
       break

@@ -1,9 +1,11 @@
 import type { Files } from './checkpoint.ts'
 import type { CheckResult } from './checks.ts'
 import type { EventOf, LoggedEvent, PullRequest, Redo, SessionOrigin, WorktreeOrigin } from './events.ts'
-import type { Merged, PullRequestStatus, Unstacked } from './landing.ts'
+import type { Merged, Unstacked } from './landing.ts'
 import type { Problem } from './problem.ts'
+import type { PullRequestStatus, PushedBranch } from './pull-request.ts'
 import type { ChangeTotals, ReviewComment } from './review.ts'
+import type { SeeThrough } from './see-through.ts'
 import type { BuiltOn, Progress, Readiness, TryOut } from './worktree.ts'
 
 type Given =
@@ -19,6 +21,7 @@ type Given =
   | 'onlyReads'
   | 'folder'
   | 'fetchesBase'
+  | 'onParentsFiles'
 
 /** Where a session's folder stands: its worktree, its checkpoints, their review, and where the work has gone. */
 export interface WorkspaceState extends Pick<SessionOrigin, Given> {
@@ -67,6 +70,11 @@ export interface WorkspaceState extends Pick<SessionOrigin, Given> {
   pullRequestStatus?: PullRequestStatus
   /** Why the forge could not be asked, the last time. */
   pollProblem?: Problem
+  /** Set while its branch is on a remote with no pull request. */
+  pushedBranch?: PushedBranch
+  seeThrough?: SeeThrough
+  /** Why it has not been rebased on the session that it is stacked on. */
+  stackProblem?: Problem
   merged?: Merged
   unstacked?: Unstacked
   /** Why a trial left it out. That holds while its files are `tree`. */
@@ -86,6 +94,9 @@ export interface WorkspaceState extends Pick<SessionOrigin, Given> {
 /** Where the session's files are. */
 export const rootOf = ({ checkout, worktree }: WorkspaceState) => checkout ?? worktree
 
+/** A session that started from a pull request pushes to that one's branch. */
+export const remoteBranchOf = ({ pullRequest, branch }: WorkspaceState) => pullRequest?.head ?? branch
+
 /** Why a trial of several sessions left out the files that it still has. */
 export const leftOutOf = ({ leftOut, changes }: WorkspaceState) =>
   leftOut?.tree === changes?.workingTree ? leftOut?.reason : undefined
@@ -93,8 +104,19 @@ export const leftOutOf = ({ leftOut, changes }: WorkspaceState) =>
 export function openWorkspaceState(origin: SessionOrigin): WorkspaceState {
   const { repositoryId, branch, worktree, baseRef, baseCommit, port, seed, container } = origin
   const given = { repositoryId, branch, worktree, baseRef, baseCommit, port, seed, container }
-  const { checkout, onlyReads, folder, fetchesBase } = origin
-  return { ...given, checkout, onlyReads, folder, fetchesBase, turn: 0, redo: [], comments: [], kept: [] }
+  const { checkout, onlyReads, folder, fetchesBase, onParentsFiles } = origin
+  return {
+    ...given,
+    checkout,
+    onlyReads,
+    folder,
+    fetchesBase,
+    onParentsFiles,
+    turn: 0,
+    redo: [],
+    comments: [],
+    kept: [],
+  }
 }
 
 export function reduceWorkspace(workspace: WorkspaceState, event: LoggedEvent): WorkspaceState {
@@ -233,7 +255,13 @@ function changesFrom(workspace: WorkspaceState, event: LoggedEvent): Partial<Wor
         pullRequestStatus: undefined,
       }
     case 'pull-request.saved':
-      return { pullRequest: event.pullRequest }
+      return { pullRequest: event.pullRequest, pushedBranch: undefined }
+    case 'branch.shared':
+      return { pushedBranch: event.pushed }
+    case 'see-through.changed':
+      return { seeThrough: event.state }
+    case 'stack.followed':
+      return { stackProblem: event.problem }
     case 'pull-request.polled':
       return { pullRequestStatus: event.status ?? workspace.pullRequestStatus, pollProblem: event.problem }
     case 'base.changed':
@@ -245,7 +273,7 @@ function changesFrom(workspace: WorkspaceState, event: LoggedEvent): Partial<Wor
     case 'base.checked':
       return { baseMissing: event.missing || undefined }
     case 'base.merged':
-      return event.conflicts[0] ? { hadConflicts: true } : {}
+      return { stackProblem: undefined, ...(event.conflicts[0] && { hadConflicts: true }) }
     case 'trial.passed':
       return { leftOut: undefined }
     case 'trial.failed':

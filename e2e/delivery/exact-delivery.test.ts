@@ -1,11 +1,12 @@
 // What leaves a session is the tree that was shown, and no more.
+
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, describe, expect } from 'vitest'
+import { describe, expect } from 'vitest'
 import { test } from '../support/fixtures.ts'
-import { startGitea } from '../support/gitea.ts'
 import { failure, history, line } from '../support/landing.ts'
 import { numbered } from '../support/numbered.ts'
+import { mergePullRequest, withGitea } from '../support/on-gitea.ts'
 import { create, run, say } from '../support/scripted-model.ts'
 import { read, until, write } from '../support/world.ts'
 
@@ -311,27 +312,7 @@ test("losing the checkpoints does not make the agent's commits the user's", asyn
 })
 
 describe('on a forge', () => {
-  let gitea
-  beforeAll(async () => {
-    gitea = await startGitea()
-  })
-  afterAll(() => gitea.stop())
-
-  async function published(world, files) {
-    world.env.GITEA_TOKEN = gitea.token
-    const repository = world.repository(files)
-    const api = await gitea.publish(world, repository)
-    const git = (...args) => world.git(repository, ...gitea.login, ...args)
-    const fetched = (branch) => git('fetch', '-q', 'origin', branch) || git('rev-parse', 'FETCH_HEAD')
-    const commitThere = (branch, path, text) =>
-      gitea.api(`${api}/contents/${path}`, { branch, content: btoa(text), message: `Add ${path}` })
-    return { repository, api, git, fetched, commitThere }
-  }
-  const merged = (world, id, ...options) =>
-    until(
-      'the merge',
-      async () => (await world.attempt('pr-merge', id, '--method', 'squash', ...options)).status === 0,
-    )
+  const { gitea, published } = withGitea()
   const mergeThere = (api, number) =>
     until('the merge', () =>
       fetch(`${gitea.url}/api/v1${api}/pulls/${number}/merge`, {
@@ -461,7 +442,7 @@ case " $* " in *" push "*) ! rm "$HOME/cut" 2>/dev/null ;; esac
     await world.json('reject', id, 'theirs')
     await world.json('pr', id)
     expect(history(world, repository, fetched(branch))).toEqual(['Task 1', 'Add theirs', 'Task 1', 'Start'])
-    await merged(world, id)
+    await mergePullRequest(world, id)
     expect(git('ls-tree', '--name-only', fetched('main'))).toBe('README.md\na')
   })
 
@@ -485,7 +466,7 @@ case " $* " in *" push "*) ! rm "$HOME/cut" 2>/dev/null ;; esac
         expect(await world.json('show', second.id)).toMatchObject({ status: 'review' })
         expect(await world.json('pr', second.id)).toMatchObject({ number: 3 })
       }
-      await merged(world, second.id)
+      await mergePullRequest(world, second.id)
       expect(await world.settled(second.id)).toMatchObject({ status: 'merged', merged: { into: 'main' } })
       expect(git('ls-tree', '--name-only', fetched('main'))).toBe('README.md\na\nb')
     },

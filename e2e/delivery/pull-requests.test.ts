@@ -1,47 +1,17 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
-import { afterAll, beforeAll, describe, expect } from 'vitest'
+import { describe, expect } from 'vitest'
 import { test } from '../support/fixtures.ts'
-import { startGitea } from '../support/gitea.ts'
-import { GITHUB_TOKEN, startGitHub } from '../support/github.ts'
 import { failure } from '../support/landing.ts'
 import { numbered } from '../support/numbered.ts'
+import { withGitea } from '../support/on-gitea.ts'
 import { create, edit, run, say } from '../support/scripted-model.ts'
 import { read, until, write } from '../support/world.ts'
 
 const work = [create('feature.txt', 'feature\n'), say('Adds the feature.')]
 
 describe('Gitea', () => {
-  let gitea
-  beforeAll(async () => {
-    gitea = await startGitea()
-    const reviewer = {
-      username: 'reviewer',
-      email: 'reviewer@example.test',
-      password: gitea.password,
-      must_change_password: false,
-    }
-    await gitea.api('/admin/users', reviewer)
-  })
-  afterAll(() => gitea.stop())
-
-  async function published(world, files) {
-    world.env.GITEA_TOKEN = gitea.token
-    const repository = world.repository(files)
-    const api = await gitea.publish(world, repository)
-    await gitea.api(`${api}/collaborators/reviewer`, { permission: 'write' }, 'PUT')
-    const git = (...args) => world.git(repository, ...gitea.login, ...args)
-    const fetched = (branch) => git('fetch', '-q', 'origin', branch) || git('rev-parse', 'FETCH_HEAD')
-    /** Someone else's commit on the forge. */
-    const commitThere = (branch, path, text) =>
-      gitea.api(
-        `${api}/contents/${path}`,
-        { branch, content: btoa(text), message: `Add ${path}` },
-        'POST',
-        'reviewer',
-      )
-    return { repository, api, git, fetched, commitThere }
-  }
+  const { gitea, published } = withGitea()
 
   const statusOnce = (world, id, isThere) =>
     until('the forge to catch up', async () => {
@@ -337,6 +307,39 @@ describe('Gitea', () => {
     expect(await gitea.api(`${api}/pulls`)).toMatchObject([{ head: { ref: branch } }])
   })
 
+  test('a draft is marked ready, given reviewers and labels, and its threads are answered', async ({
+    world,
+  }) => {
+    const { repository, api } = await published(world)
+    const { id } = await world.session(repository, work)
+    await world.json('pr', id, '--draft')
+    await gitea.api(`${api}/labels`, { name: 'bug', color: '#ff0000' })
+    await gitea.api(`${api}/branch_protections`, {
+      ...{ rule_name: 'main', required_approvals: 2 },
+      ...{ enable_status_check: true, status_check_contexts: ['ci/*'] },
+    })
+    expect((await failure(world, 'pr-edit', id, '--labels', 'bgu')).message).toContain('no label “bgu”')
+    await world.json('pr-edit', id, '--ready', '--reviewers', 'reviewer', '--labels', 'bug')
+    expect(await gitea.api(`${api}/pulls/1`)).toMatchObject({
+      ...{ title: 'Task 1', draft: false },
+      ...{ labels: [{ name: 'bug' }], requested_reviewers: [{ login: 'reviewer' }] },
+    })
+    await world.json('pr-edit', id, '--reviewers', '', '--labels', '')
+    expect(await world.json('pr-status', id)).toMatchObject({ reviewers: [], labels: [] })
+
+    const comments = [{ path: 'feature.txt', new_position: 1, body: 'Why?' }]
+    await gitea.api(`${api}/pulls/1/reviews`, { event: 'APPROVED', comments }, 'POST', 'reviewer')
+    const [thread] = await world.json('pr-threads', id)
+    expect(await world.json('pr-threads', id, thread.id, '--reply', 'Because.')).toMatchObject([
+      { path: 'feature.txt', line: 1, comments: [{ body: 'Why?' }, { author: 'dev', body: 'Because.' }] },
+    ])
+    expect(await world.json('pr-status', id)).toMatchObject({
+      newComments: 1,
+      waitsFor: ['1 more approval', 'the check ci/*'],
+    })
+    expect((await failure(world, 'pr-threads', id, thread.id, '--resolve')).message).toContain(thread.url)
+  })
+
   test('several sessions become pull requests in order', async ({ world }) => {
     const { repository } = await published(world)
     const [a, b] = [
@@ -348,135 +351,5 @@ describe('Gitea', () => {
       (await world.json('show', b.id)).pullRequest.number,
       (await world.json('show', a.id)).pullRequest.number,
     ]).toEqual([1, 2])
-  })
-})
-
-describe('GitHub', () => {
-  async function opened(world) {
-    const repository = world.repository()
-    const github = await startGitHub(world, repository)
-    const tokenFile = join(world.home, 'token')
-    write(world.home, { token: GITHUB_TOKEN })
-    world.git(
-      repository,
-      'config',
-      'credential.helper',
-      `!echo username=x; echo "password=$(cat ${tokenFile})"; :`,
-    )
-    const session = await world.session(repository, work)
-    await world.json('pr', session.id)
-    return { ...session, ...github, repository }
-  }
-
-  test('checks, logs, reviews and comments are read in pages, only when changed, up to a protected merge', async ({
-    world,
-  }) => {
-    const { id, state, faults, answered, bare, branch } = await opened(world)
-    state.checkRuns = Array.from({ length: 130 }, (_, index) => ({
-      name: `job-${index}`,
-      conclusion: index === 120 ? 'failure' : 'success',
-    }))
-    state.log =
-      '2026-01-01T00:00:00.0Z \x1b[31mexpected 2\n2026-01-01T00:00:01.0Z ##[error]Exit code 1\n2026-01-01T00:00:02.0Z Cleaning up\n'
-    state.reviews = [
-      { state: 'CHANGES_REQUESTED', body: '' },
-      { state: 'APPROVED', body: '' },
-    ]
-    state.comments = Array.from({ length: 105 }, (_, index) => ({
-      path: 'feature.txt',
-      line: index === 0 ? undefined : 1,
-      body: `Remark ${index}`,
-    }))
-    const status = await world.json('pr-status', id)
-    expect([status.checks.length, status.review, status.newComments]).toEqual([130, 'approved', 104])
-    answered.length = 0
-    expect(await world.json('pr-status', id)).toEqual(status)
-    expect([answered.length, answered.filter((line) => !line.startsWith('304'))]).toEqual([8, []])
-
-    await world.json('fix', id)
-    expect(world.model.said('user').at(-1)).toMatch(
-      /job-120, on the pull request:\n {4}expected 2\n {4}##\[error\]Exit code 1$/,
-    )
-    await world.json('pr-comments', id)
-    expect(world.model.said('user').at(-1)).toMatch(/feature.txt:1:\n> octocat: Remark 1\n.*Remark 104$/s)
-
-    state.protection = 'At least 2 approving reviews are required'
-    expect((await failure(world, 'pr-merge', id)).message).toContain(state.protection)
-    state.protection = ''
-    world.git(
-      bare,
-      'update-ref',
-      `refs/heads/${branch}`,
-      world.git(bare, 'commit-tree', '-m', 'Unseen', '-p', branch, `${branch}^{tree}`),
-    )
-    expect((await failure(world, 'pr-merge', id)).message).toContain('Head branch was modified')
-    await world.json('pr-status', id)
-    expect(await world.json('pr-merge', id, '--allow', 'others')).toMatchObject({ status: 'merged' })
-    expect(faults).toEqual([])
-  })
-
-  test('the board is followed through an expired token and a rate limit', async ({ world }) => {
-    const { id, state, faults, answered } = await opened(world)
-    world.settings({ 'coppice.pullRequests.pollSeconds': 1 })
-    const { client } = await world.api()
-    const once = (what, check) => until(what, async () => check(await world.get(id)))
-    await (await client.sessions.watch()).next()
-    await once('the first look', ({ pullRequestStatus }) => pullRequestStatus)
-
-    state.token = 'dummy-renewed-token-0123456789'
-    await once('the token to be refused', ({ pollProblem }) => pollProblem?.code === 'forge-token')
-    state.checkRuns = [{ name: 'build', conclusion: null, status: 'in_progress' }]
-    write(world.home, { token: state.token })
-    await once(
-      'the new token',
-      ({ pollProblem, pullRequestStatus }) =>
-        !pollProblem && pullRequestStatus.checks[0]?.state === 'pending',
-    )
-
-    state.limitedUntil = Date.now() + 3_600_000
-    await once('the limit', ({ pollProblem }) => pollProblem?.code === 'forge-rate-limited')
-    for (const command of ['pr-status', 'pr-merge'])
-      expect((await failure(world, command, id)).message).toMatch(/limiting requests. Try again after \d/)
-    expect(answered.filter((line) => line.startsWith('403'))).toHaveLength(1)
-    expect(faults).toEqual([])
-  })
-
-  test('an Enterprise host is recognised, and takes only its own token', async ({ world }) => {
-    const repository = world.repository()
-    const { pulls, faults } = await startGitHub(world, repository, { enterprise: true })
-    world.env.GH_TOKEN = GITHUB_TOKEN
-    const { id } = await world.session(repository, work)
-    expect(await failure(world, 'pr', id)).toMatchObject({ code: 'forge-token' })
-    await world.stopHost()
-    world.env.GH_ENTERPRISE_TOKEN = GITHUB_TOKEN
-    await world.json('pr', id, '--draft')
-    expect([pulls, faults]).toMatchObject([[{ draft: true }], []])
-  })
-
-  test('a session starts from an issue', async ({ world }) => {
-    const { repository, state, faults } = await opened(world)
-    state.issues = [{ number: 7, title: 'Totals are wrong', body: null }]
-    const session = await world.json(
-      'run',
-      'Start with the tests',
-      '--repo',
-      repository,
-      '--from',
-      'https://github.com/acme/project/issues/7',
-    )
-    expect([session.title, faults]).toEqual(['Totals are wrong', []])
-    expect(world.model.said('user').at(-1)).toMatch(
-      /^Start with the tests\n\nThis is the issue: #7.*> Totals are wrong$/s,
-    )
-  })
-
-  test('an issue or a comment with CRLF line endings is quoted line by line', async ({ world }) => {
-    const { id, repository, state } = await opened(world)
-    state.comments = [{ path: 'feature.txt', line: 1, body: 'One\r\nTwo' }]
-    await world.json('pr-comments', id)
-    expect(world.model.said('user').at(-1)).toMatch(/\n> octocat: One\n> Two$/)
-    state.issues = [{ number: 7, title: 'Totals', body: 'One\r\nTwo' }]
-    await world.json('run', 'Fix it', '--repo', repository, '--from', '7')
-    expect(world.model.said('user').at(-1)).toMatch(/\n> One\n> Two$/)
   })
 })

@@ -78,5 +78,7 @@ test('a server killed mid-reply is named', async ({ world }) => {
     if (batch.some(({ type }) => type.endsWith('.streamed'))) break
   }
   await doomed.stop()
-  expect((await world.settled(id)).problem.code).toBe('model-stream-broken')
+  // The broken reply is asked for again, and by then the server is gone.
+  expect((await world.settled(id)).problem.code).toBe('model-unreachable')
+  expect(JSON.stringify(await world.events(id))).toContain('The reply broke off')
 })

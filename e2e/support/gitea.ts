@@ -75,7 +75,7 @@ ENABLED = false
       body: body && JSON.stringify(body),
     })
     if (!response.ok) throw new Error(`Gitea: ${method} ${path}: ${response.status} ${await response.text()}`)
-    return response.status === 204 ? undefined : response.json()
+    return JSON.parse((await response.text()) || 'null')
   }
   const login = ['-c', `http.extraHeader=Authorization: token ${token}`]
   let repositories = 0
@@ -87,6 +87,15 @@ ENABLED = false
     password,
     api,
     login,
+    addUser: (username) =>
+      api('/admin/users', {
+        username,
+        email: `${username}@example.test`,
+        password,
+        must_change_password: false,
+      }),
+    tokenOf: (username) =>
+      gitea(`admin user generate-access-token -u ${username} -t t${Date.now()} --scopes all --raw`).trim(),
     /** Makes a private repository, and pushes every branch of `checkout` to it as `origin`. */
     async publish(world, checkout, name = `project-${++repositories}`) {
       await api('/user/repos', { name, private: true, default_branch: 'main' })

@@ -57,7 +57,7 @@ export function requestFaults(operation, query, body) {
   })
   const schema = jsonSchemaOf(operation.requestBody)
   if (!schema) return body ? [...queryFaults, 'unexpected body'] : queryFaults
-  const { properties } = schema.anyOf?.[0] ?? schema
+  const { properties } = [schema, ...(schema.anyOf ?? schema.oneOf ?? [])].find((one) => one.properties)
   const unknown = Object.keys(body ?? {}).filter((name) => !(name in properties))
   return [
     ...queryFaults,

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { example, findOperation, replyFaults, requestFaults } from './github-description.ts'
+import { graphqlFor } from './github-graphql.ts'
 import { serve } from './loopback.ts'
 
 export const GITHUB_TOKEN = 'dummy-github-token-0123456789'
@@ -18,7 +19,17 @@ export async function startGitHub(world, checkout, { enterprise } = {}) {
     token: GITHUB_TOKEN,
     checkRuns: [],
     reviews: [],
-    comments: [],
+    /** Each has `comments`, as pairs of an author and a text. */
+    threads: [],
+    jobs: [],
+    writers: ['octocat'],
+    mergeState: 'CLEAN',
+    hasQueue: false,
+    allowsAutoMerge: false,
+    /** Operations that a fine-grained token may not call. */
+    denied: [],
+    /** Other accounts' tokens, which can only read. */
+    readers: [],
     issues: [],
     log: '',
     protection: '',
@@ -36,12 +47,18 @@ export async function startGitHub(world, checkout, { enterprise } = {}) {
       errors: [{ resource: 'PullRequest', field, code: 'invalid' }],
     },
   ]
-  const shown = (shape, { number, title, body, draft, head, base, merged }) => ({
+  const userNamed = (login) => ({ ...example('simple-user-items')[0], login })
+  const shown = (
+    shape,
+    { number, title, body, draft, head, base, merged, labels = [], reviewers = [], stack },
+  ) => ({
     ...shape,
     state: merged ? 'closed' : 'open',
     merged: merged !== undefined,
     merge_commit_sha: merged ?? null,
-    labels: [],
+    stack,
+    labels: labels.map((name) => ({ ...example('label'), name })),
+    requested_reviewers: reviewers.map(userNamed),
     requested_teams: [],
     number,
     title,
@@ -52,7 +69,7 @@ export async function startGitHub(world, checkout, { enterprise } = {}) {
       ...shape.head,
       ref: head,
       sha: world.git(bare, 'rev-parse', head),
-      user: { ...shape.head.user, login: 'acme' },
+      repo: { ...shape.head.repo, full_name: 'acme/project' },
     },
     base: { ...shape.base, ref: base },
   })
@@ -60,11 +77,12 @@ export async function startGitHub(world, checkout, { enterprise } = {}) {
   const like = (name, items) => items.map((item, id) => ({ ...example(name)[0], id, ...item }))
 
   const operations = {
-    'repos/get': () => [
+    'repos/get': ({ canPush }) => [
       200,
       {
         ...example('full-repository-default-response'),
         default_branch: 'main',
+        permissions: { admin: false, pull: true, push: canPush },
         language: null,
         source: undefined,
       },
@@ -85,6 +103,8 @@ export async function startGitHub(world, checkout, { enterprise } = {}) {
     'pulls/get': ({ number }) => [200, shown(example('pull-request'), pulls[number - 1])],
     'pulls/merge': ({ number, body }) => {
       const pull = pulls[number - 1]
+      if (state.hasQueue || pull.stack)
+        return [405, { message: 'Changes must be made through the merge queue' }]
       if (state.protection) return [405, { message: state.protection }]
       if (body.sha !== world.git(bare, 'rev-parse', pull.head))
         return [409, { message: 'Head branch was modified' }]
@@ -105,15 +125,85 @@ export async function startGitHub(world, checkout, { enterprise } = {}) {
     'repos/get-combined-status-for-ref': () => [200, { ...example('combined-commit-status'), statuses: [] }],
     'actions/download-job-logs-for-workflow-run': () => [302, '/job.log'],
     'pulls/list-reviews': ({ page }) => [200, page(like('pull-request-review-items', state.reviews))],
-    'pulls/list-review-comments': ({ page }) => [
+    'pulls/merge-async': ({ number, body: { sha, merge_method } }) => {
+      world.git(bare, 'update-ref', `refs/heads/${pulls[number - 1].base}`, sha)
+      pulls[number - 1].merged = sha
+      const details = { message: 'Accepted', uuid: crypto.randomUUID(), merge_action: 'default' }
+      return [202, { status: 'pending', details: { ...details, merge_method, expected_head_sha: sha } }]
+    },
+    'pulls/get-merge-async-result': ({ number }) => [
       200,
-      page(like('pull-request-review-comment-items', state.comments)),
+      { status: 'merged', details: { message: 'Merged', sha: pulls[number - 1].merged } },
     ],
+    'actions/list-workflow-runs-for-repo': () => {
+      const run = { ...example('workflow-run'), status: 'completed', conclusion: 'failure' }
+      return [
+        200,
+        {
+          total_count: 2,
+          workflow_runs: [
+            { ...run, id: 2 },
+            { ...run, id: 1 },
+          ],
+        },
+      ]
+    },
+    'actions/list-jobs-for-workflow-run': ({ path }) => {
+      const shape = { ...example('job-paginated').jobs[0], created_at: new Date(0).toISOString() }
+      const jobs = (path.includes('/runs/2/') ? state.jobs : [{ name: 'of an earlier run' }]).map((job) => ({
+        ...shape,
+        ...job,
+      }))
+      return [200, { total_count: jobs.length, jobs }]
+    },
+    'issues/list-assignees': ({ page }) => [200, page(state.writers.map(userNamed))],
+    'issues/list-labels-for-repo': ({ page }) => [
+      200,
+      page(like('label-items', [{ name: 'bug' }, { name: 'agent' }])),
+    ],
+    'issues/set-labels': ({ number, body }) => {
+      pulls[number - 1].labels = body.labels
+      return [200, []]
+    },
+    'pulls/request-reviewers': ({ number, body }) => {
+      const pull = pulls[number - 1]
+      pull.reviewers = [...(pull.reviewers ?? []), ...body.reviewers]
+      return [201, shown(example('pull-request-simple-items')[0], pull)]
+    },
+    'pulls/remove-requested-reviewers': ({ number, body }) => {
+      const pull = pulls[number - 1]
+      pull.reviewers = pull.reviewers.filter((login) => !body.reviewers.includes(login))
+      return [200, shown(example('pull-request-simple-items')[0], pull)]
+    },
+    'repos/get-collaborator-permission-level': ({ path }) => {
+      const permission = state.writers.includes(path.split('/').at(-2)) ? 'write' : 'read'
+      return [200, { permission, role_name: permission, user: null }]
+    },
+    'issues/list-for-repo': ({ query, page }) => [
+      200,
+      page(
+        state.issues
+          .filter(({ labelledBy }) => labelledBy && query.get('labels') === 'agent')
+          .map(({ number }) => ({ ...example('issue'), pull_request: undefined, number })),
+      ),
+    ],
+    'issues/list-events': ({ number }) => {
+      const { labelledBy, labelledAt } = state.issues.find((one) => one.number === number)
+      const event = {
+        event: 'labeled',
+        label: { name: 'agent', color: 'red' },
+        created_at: labelledAt.toISOString(),
+      }
+      return [200, [{ ...example('issue-event-for-issue-items')[0], ...event, actor: userNamed(labelledBy) }]]
+    },
     'issues/list-comments': () => [200, []],
     'issues/get': ({ number }) => {
       const issue = state.issues.find((one) => one.number === number)
       return issue
-        ? [200, { ...example('issue'), pull_request: undefined, ...issue }]
+        ? [
+            200,
+            { ...example('issue'), pull_request: undefined, number, title: issue.title, body: issue.body },
+          ]
         : [404, { message: 'Not Found' }]
     },
     'pulls/update': ({ path, body }) => [
@@ -122,9 +212,16 @@ export async function startGitHub(world, checkout, { enterprise } = {}) {
     ],
   }
 
+  const answerGraphql = graphqlFor({
+    state,
+    pulls,
+    faults,
+    headOf: ({ head }) => world.git(bare, 'rev-parse', head),
+  })
   const server = await serve(async (request, response) => {
     const { pathname, searchParams: query } = new URL(request.url, 'http://mock')
-    if (enterprise && !pathname.startsWith('/api/v3/')) return response.writeHead(404).end()
+    const isGraphql = pathname === (enterprise ? '/api/graphql' : '/graphql')
+    if (enterprise && !isGraphql && !pathname.startsWith('/api/v3/')) return response.writeHead(404).end()
     const path = enterprise ? pathname.slice('/api/v3'.length) : pathname
     if (enterprise && path === '/meta')
       return response.writeHead(401, { 'x-github-enterprise-version': '3.17.0' }).end()
@@ -134,8 +231,11 @@ export async function startGitHub(world, checkout, { enterprise } = {}) {
       return response.writeHead(200, { 'content-type': 'application/zip' }).end(downloads.get(path))
     if (state.down) return request.socket.destroy()
     if (path === '/job.log') return response.writeHead(200, { 'content-type': 'text/plain' }).end(state.log)
-    const operation = findOperation(request.method, path)
-    if (!operations[operation?.operationId] || !/^(\/agents)?\/repos\/acme\/project/.test(path)) {
+    const operation = isGraphql ? { operationId: 'graphql' } : findOperation(request.method, path)
+    if (
+      !isGraphql &&
+      (!operations[operation?.operationId] || !/^(\/agents)?\/repos\/acme\/project/.test(path))
+    ) {
       faults.push(`unexpected ${request.method} ${path}`)
       return response.writeHead(404).end()
     }
@@ -159,9 +259,19 @@ export async function startGitHub(world, checkout, { enterprise } = {}) {
       return items.slice(size * (current - 1), size * current)
     }
     const number = Number(/\/(?:pulls|issues)\/(\d+)/.exec(path)?.[1])
-    const signedIn = request.headers.authorization === `token ${state.token}`
+    const token = request.headers.authorization.replace('token ', '')
+    const canPush = token === state.token
+    const signedIn = canPush || (state.readers.includes(token) && request.method === 'GET')
+    if (state.singleSignOn) {
+      headers['x-github-sso'] = `required; url=${state.singleSignOn}`
+      return answer(403, '{"message":"Resource protected by organization SAML enforcement."}')
+    }
+    if (state.denied.includes(operation.operationId))
+      return answer(403, '{"message":"Resource not accessible by personal access token"}')
+    if (isGraphql)
+      return signedIn ? answer(200, JSON.stringify(await answerGraphql(body))) : answer(401, '{}')
     const [status, reply] = signedIn
-      ? operations[operation.operationId]({ path, query, body, number, page })
+      ? operations[operation.operationId]({ path, query, body, number, page, canPush })
       : [401, { message: 'Bad credentials' }]
     if (status === 302) return response.writeHead(status, { location: `${server.url}${reply}` }).end()
     faults.push(...requestFaults(operation, query, body), ...replyFaults(operation, status, reply))

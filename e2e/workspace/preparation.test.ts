@@ -264,8 +264,13 @@ test("a session starts from a branch that is checked out elsewhere, such as anot
     'README.md\none\nOne\n[Exit status 0.]',
     [],
   ])
-  await world.session(repository, look, { base: first.branch })
+  await world.session(repository, look, { base: first.branch, carry: true })
   expect(world.model.results()[0]).toBe('one\ntwo\nOne\n[Exit status 0.]')
+  const stacked = await world.session(repository, look, { base: first.branch })
+  expect([world.model.results()[0], await world.json('changes', stacked.id)]).toEqual([
+    'one\ntwo\nUncommitted work of the session below\n[Exit status 0.]',
+    [],
+  ])
 })
 
 test('branches follow the pattern, and one that git would refuse is named', async ({ world }) => {

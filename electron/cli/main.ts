@@ -34,7 +34,7 @@ import { open } from './commands/open.ts'
 import { exportSession, pin, rename, search, unpin } from './commands/organize.ts'
 import { permissions } from './commands/permissions.ts'
 import { implement, plan } from './commands/plan.ts'
-import { pr, prComments, prMerge, prPull, prStatus } from './commands/pr.ts'
+import { pr, prComments, prEdit, prMerge, prPull, prStatus, prThreads, seeThrough } from './commands/pr.ts'
 import { recover } from './commands/recover.ts'
 import { redo } from './commands/redo.ts'
 import { remotes } from './commands/remotes.ts'
@@ -114,6 +114,9 @@ const groups = {
     pr,
     prStatus,
     prComments,
+    prEdit,
+    prThreads,
+    seeThrough,
     prPull,
     prMerge,
   ],

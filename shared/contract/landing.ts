@@ -28,7 +28,7 @@ export interface Updated {
 
 export interface Landed {
   commit?: string
-  pullRequests: { url: string; number: number }[]
+  pullRequests: { url?: string; number?: number }[]
 }
 
 export interface FilePatch {
@@ -38,6 +38,7 @@ export interface FilePatch {
 }
 
 export interface ForgeItem {
+  url: string
   number: number
   title: string
   isPullRequest: boolean

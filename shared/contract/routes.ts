@@ -12,7 +12,7 @@ export interface Route {
   otherwise: 'picked' | 'here'
   /** It opens a window, which would be on a screen that the user is not looking at. */
   needsScreen?: true
-  /** Base branches that may have been renamed are looked for first: those of the sessions it names, or of all. */
+  /** Base branches that may have been renamed are looked for first: those of the sessions it names, or of all. A stack that it names catches up. */
   checksBase?: 'named' | 'all'
   /** It answers for every machine, so a mistyped machine has to be refused for it. */
   gathers?: true

@@ -2,8 +2,8 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander'
 import {
   type AutomationInput,
   cronOf,
-  describeSchedule,
   describeTime,
+  describeTrigger,
   type ListedAutomation,
   localTimeZone,
   outcomeWords,
@@ -38,17 +38,20 @@ const isNamed =
   ({ id, name }: ListedAutomation) =>
     id === wanted || name.toLowerCase() === wanted.toLowerCase()
 
-function describe({ name, schedule, paused, next, runs, caution }: ListedAutomation): string {
+function describe(automation: ListedAutomation): string {
+  const { name, schedule, paused, next, runs, caution, problem: failure } = automation
   const history = runs.map(({ startedAt, sessionId = '', outcome, url, problem }) => [
-    describeTime(startedAt, schedule.timeZone),
+    describeTime(startedAt, schedule?.timeZone),
     sessionId,
     outcome ? outcomeWords[outcome] : 'Under way',
     url ?? problem?.message ?? '',
   ])
   const when = paused
     ? 'Paused.'
-    : `Next: ${next.map((at) => describeTime(at, schedule.timeZone)).join('; ')}`
-  return [`${name}: ${describeSchedule(schedule)}`, when, caution, table(history)].filter(Boolean).join('\n')
+    : next[0] && `Next: ${next.map((at) => describeTime(at, schedule?.timeZone)).join('; ')}`
+  return [`${name}: ${describeTrigger(automation)}`, when, caution, failure?.message, table(history)]
+    .filter(Boolean)
+    .join('\n')
 }
 
 export const automations = new Command('automations')
@@ -84,10 +87,10 @@ export const automations = new Command('automations')
       const one = all.find(isNamed(id))
       if (one) return { json: one, text: describe(one) }
       if (action) throw new CoppiceError('automation-not-found', `There is no automation “${id}”.`)
-      const rows = all.map(({ name, schedule, next: [next] }) => [
+      const rows = all.map(({ name, schedule, label, paused, next: [next] }) => [
         name,
-        describeSchedule(schedule),
-        next ? `next ${describeTime(next, schedule.timeZone)}` : 'paused',
+        describeTrigger({ schedule, label }),
+        next ? `next ${describeTime(next, schedule?.timeZone)}` : paused ? 'paused' : '',
       ])
       const login = atLogin
         ? 'The host starts at login.'
@@ -123,12 +126,14 @@ const when = (flags: string, description: string, parse: (text: string) => strin
 
 type Options = RepositoryOptions &
   Partial<
-    Pick<AutomationInput, 'base' | 'target' | 'agent' | 'model' | 'permissions' | 'pullRequest'> &
+    Pick<AutomationInput, 'base' | 'target' | 'agent' | 'model' | 'permissions' | 'pullRequest' | 'label'> &
       Record<(typeof WHEN)[number] | 'timeZone', string>
   > & { cap?: number; template?: keyof typeof templates }
 
 export const automate = inRepository(new Command('automate'))
-  .description('save a task to run on a schedule, or change the automation that has this name')
+  .description(
+    'save a task to run on a schedule or for labelled issues, or change the automation that has this name',
+  )
   .argument('<name>')
   .argument('[task]')
   .addOption(
@@ -143,6 +148,11 @@ export const automate = inRepository(new Command('automate'))
   )
   .addOption(when('--weekly <day time>', 'every week, as in "Mon 06:30"', weekly))
   .addOption(when('--cron <line>', 'five fields', String))
+  .addOption(
+    new Option('--label <name>', 'for each issue that someone with write access gives this label').conflicts([
+      ...WHEN,
+    ]),
+  )
   .option('--time-zone <zone>', "such as Europe/Berlin (default: this machine's)")
   .addOption(new Option('--template <name>', 'gives a task and a schedule').choices(Object.keys(templates)))
   .option('--base <ref>', 'what each run branches from (default: the current branch)')
@@ -157,8 +167,11 @@ export const automate = inRepository(new Command('automate'))
     withHost<Options>(async ({ client, args: [name = '', task], options }) => {
       const old = (await listAll(client)).automations.find(isNamed(name))
       const template = options.template && templates[options.template]
-      const cron = WHEN.map((key) => options[key]).find(Boolean) ?? old?.schedule.cron ?? template?.cron
-      if (!cron) throw invalidInput('Say when it runs, with --hourly, --daily, --weekly or --cron.')
+      const given = WHEN.map((key) => options[key]).find(Boolean)
+      const label = given ? undefined : (options.label ?? old?.label)
+      const cron = label ? undefined : (given ?? old?.schedule?.cron ?? template?.cron)
+      if (!cron && !label)
+        throw invalidInput('Say when it runs, with --hourly, --daily, --weekly, --cron or --label.')
       const repositoryId = old && !options.repo ? old.repositoryId : await repositoryOf(client, options)
       const {
         base = old?.repositoryId === repositoryId
@@ -174,7 +187,10 @@ export const automate = inRepository(new Command('automate'))
         repositoryId,
         base,
         capDollars,
-        schedule: { cron, timeZone: options.timeZone ?? old?.schedule.timeZone ?? localTimeZone() },
+        label,
+        schedule: cron
+          ? { cron, timeZone: options.timeZone ?? old?.schedule?.timeZone ?? localTimeZone() }
+          : undefined,
       })
       return { json, text: describe(json) }
     }),

@@ -2,6 +2,7 @@ import { Command, Option } from 'commander'
 import type { HostClient } from '#shared/client.ts'
 import type { Landing } from '#shared/contract/landing.ts'
 import { mergeMethods, type Trial } from '#shared/landing.ts'
+import { stacksAmong } from '#shared/stack.ts'
 import { count } from '#shared/words.ts'
 import { withHost } from '../action.ts'
 import { allowOption, noVerifyOption, offerWayOn, planText } from '../deliver.ts'
@@ -57,8 +58,11 @@ export const land = new Command('land')
         ({ id, reason }) =>
           `${id} “${titles.get(id)}”: ${reason ?? (checks.length > 0 ? 'It merges, and the checks pass.' : 'It merges. No checks are set up.')}`,
       )
-      const route = method === 'pull-requests' ? 'pull-request' : 'merge'
+      const stacks = stacksAmong(await Promise.all(passed.map((id) => client.sessions.get({ id }))))
       for (const id of passed) {
+        // The branch that a stacked pull request goes into may not be on the forge yet.
+        const isStacked = stacks.parentOf(await client.sessions.get({ id }))
+        const route = method === 'pull-requests' && !isStacked ? 'pull-request' : 'merge'
         const plan = await client.delivery.preview({ id, acceptedOnly, route })
         process.stderr.write(inert(`“${titles.get(id)}”\n${planText(plan).replace(/^/gm, '  ')}\n`))
       }

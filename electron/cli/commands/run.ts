@@ -61,7 +61,7 @@ export const run = inRepository(new Command('run'))
   .option('--container', "run commands in the repository's Dev Container")
   .addOption(imageOption())
   .option('--carry', 'start with the uncommitted changes of your checkout')
-  .option('--no-carry', 'take only the commits of the session that owns --base')
+  .option('--no-carry', 'stack it only on the commits of the session that owns --base')
   .addOption(levelOption())
   .addOption(detachOption())
   .action(

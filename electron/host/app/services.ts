@@ -23,6 +23,8 @@ import { Delivery } from '../delivery/delivery.ts'
 import { Forges } from '../delivery/forges/sign-in.ts'
 import { BaseNames } from '../delivery/landing/base-names.ts'
 import { PullRequests } from '../delivery/pull-requests.ts'
+import { SeeingThrough } from '../delivery/see-through/see-through.ts'
+import { Stacks } from '../delivery/stacks/stacks.ts'
 import { TryOuts } from '../delivery/try-out.ts'
 import { Browsers } from '../extensions/browser/browsers.ts'
 import { Customizations } from '../extensions/customizations/customizations.ts'
@@ -236,10 +238,35 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     blocked,
     forges,
   })
+  const onForges = {
+    log,
+    settings,
+    repositories,
+    workspaces,
+    execution,
+    blocked,
+    forges,
+    scheduler,
+    delivery,
+    pullRequests,
+  }
+  const stacks = new Stacks(onForges)
+  const seeingThrough = new SeeingThrough({ ...onForges, messages, review, stacks })
   const collisions = new Collisions({ log, settings, repositories, workspaces, execution, blocked })
 
   const automations = new Automations(
-    { log, settings, repositories, customizations, sessionTargets, starter, archiver, delivery, providers },
+    {
+      log,
+      settings,
+      repositories,
+      customizations,
+      sessionTargets,
+      starter,
+      archiver,
+      delivery,
+      providers,
+      forges,
+    },
     new AutomationTable(database),
   )
   const remotes = new Remotes(settings, layout)
@@ -251,7 +278,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     ...{ customizations, mcp, byHand, languages, browsers, memory, providers, exchanges, infill, targets },
     ...{ approvals, blocked, preparation, scheduler, composer, messages, sessionTargets },
     ...{ starter, archiver, deleter, forges, baseNames, delivery, pullRequests, collisions, tryOuts },
-    ...{ automations, remotes, sandboxHealth },
+    ...{ stacks, seeingThrough, automations, remotes, sandboxHealth },
   }
 }
 

@@ -83,6 +83,9 @@ export async function startHost({ home, port = 0, idleMs, repair }: HostOptions)
   services.tryOuts.start()
   followParts(services.log)
   startApprovedSplits(services)
+  services.pullRequests.start()
+  services.stacks.start()
+  services.seeingThrough.start()
   services.automations.start()
   services.remotes.start()
   followCloudPushes(services)
@@ -103,14 +106,18 @@ export async function startHost({ home, port = 0, idleMs, repair }: HostOptions)
     process.once(signal, () => stopRequest.resolve(signal))
   if (idleMs) {
     const inUse = () =>
-      server.hasClients() || services.scheduler.busy || services.delivery.busy || services.automations.busy
+      server.hasClients() ||
+      [services.scheduler, services.delivery, services.seeingThrough, services.automations].some(
+        ({ busy }) => busy,
+      )
     void idleFor(idleMs, inUse).then(() => stopRequest.resolve('idle'))
   }
   const stopped = stopRequest.promise.then(async (reason) => {
     logger.info({ reason }, 'stopping')
     server.refuseRequests()
     await withdrawAddress(layout.home)
-    await services.automations.stop()
+    services.pullRequests.stop()
+    await Promise.all([services.seeingThrough.stop(), services.stacks.stop(), services.automations.stop()])
     await services.scheduler.interruptAll()
     await Promise.all([
       services.mcp.close(),

@@ -1,6 +1,5 @@
-import type { MergeRequest, PreviewRequest, Selection, Submission } from '#shared/contract/delivery.ts'
+import type { MergeRequest, PreviewRequest, Selection, Sent, Submission } from '#shared/contract/delivery.ts'
 import type { DeliveryPlan } from '#shared/delivery.ts'
-import type { PullRequest } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { withParts } from '#shared/session.ts'
 import { keychain } from '../base/secrets/keychain.ts'
@@ -16,9 +15,8 @@ import { type LocalMerge, mergeLocally } from './local-merge.ts'
 import { planDelivery } from './plan.ts'
 import { forgeDestination } from './pushable.ts'
 import { requireWorktree } from './readiness.ts'
-import { findRemote } from './remote.ts'
 import { findRoute } from './route.ts'
-import { unstack } from './stacks.ts'
+import { baseOnRemote, unstack } from './stacks/parents.ts'
 import { submit } from './submit.ts'
 import type { TryOuts } from './try-out.ts'
 
@@ -27,7 +25,8 @@ export class Delivery {
   readonly #context: DraftContext
   readonly #scheduler: Scheduler
   readonly #tryOuts: TryOuts
-  readonly #underWay = new Set<string>()
+  /** By session. A promise marks work that the user did not ask for, which theirs waits for. */
+  readonly #underWay = new Map<string, Promise<unknown> | undefined>()
 
   constructor(context: DraftContext, scheduler: Scheduler, tryOuts: TryOuts) {
     this.#tryOuts = tryOuts
@@ -41,16 +40,21 @@ export class Delivery {
 
   async saveToken(id: string, token: string): Promise<void> {
     const session = this.#context.log.get(id)
-    const { remote } = await findRemote(gitOf(this.#context, session), session.workspace.baseRef)
-    await keychain.write(tokenAccount(remote), rememberSecret(token))
+    const { target } = await findRoute(this.#context.forges, gitOf(this.#context, session), session.workspace)
+    await keychain.write(tokenAccount(target), rememberSecret(token))
   }
 
-  submit(submission: Submission): Promise<PullRequest> {
-    return this.alone([submission.id], async () => {
-      const pullRequest = await submit(this.#context, submission)
-      await linkPullRequests(this.#context, submission.id)
-      return pullRequest
-    })
+  isDelivering(id: string): boolean {
+    return this.#underWay.has(id)
+  }
+
+  submit(submission: Submission, isUnasked = false): Promise<Sent> {
+    const send = async () => {
+      const sent = await submit(this.#context, submission)
+      if (sent.number) await linkPullRequests(this.#context, submission.id)
+      return sent
+    }
+    return this.alone([submission.id], send, isUnasked)
   }
 
   merge({ method = 'merge', skipHooks, ...selection }: MergeRequest): Promise<string> {
@@ -89,14 +93,19 @@ export class Delivery {
       }),
       async 'pull-request'() {
         const route = await findRoute(context.forges, git, session.workspace, request.remote)
-        return forgeDestination(git, session, route, request.base || route.base)
+        return forgeDestination(git, session, route, request.base || baseOnRemote(context, session, route))
       },
     }
     return (await planDelivery(context, request, await destinations[request.route]())).shown
   }
 
   /** One delivery at a time for each session. A message that arrives meanwhile waits for its end. */
-  async alone<Result>(idsOrPrefixes: string[], work: () => Promise<Result>): Promise<Result> {
+  async alone<Result>(
+    idsOrPrefixes: string[],
+    work: () => Promise<Result>,
+    isUnasked = false,
+  ): Promise<Result> {
+    for (const id of idsOrPrefixes) await this.#underWay.get(this.#context.log.get(id).id)
     unstack(this.#context)
     const sessions = idsOrPrefixes.map((id) => this.#context.log.get(id))
     const ids = sessions.map(({ id }) => id)
@@ -107,7 +116,8 @@ export class Delivery {
     ]
     wholes.forEach(requireAtRest)
     sessions.forEach(requireWorktree)
-    for (const id of ids) this.#underWay.add(id)
+    const ended = Promise.withResolvers<void>()
+    for (const id of ids) this.#underWay.set(id, isUnasked ? ended.promise : undefined)
     try {
       return await this.#scheduler.whilePaused(
         wholes.map(({ id }) => id),
@@ -115,6 +125,7 @@ export class Delivery {
       )
     } finally {
       for (const id of ids) this.#underWay.delete(id)
+      ended.resolve()
     }
   }
 }

@@ -19,7 +19,8 @@ import type { Forges } from './forges/sign-in.ts'
 import { type DeliveryContext, nothingToDeliver } from './readiness.ts'
 import { addressOf } from './remote.ts'
 import { findRoute } from './route.ts'
-import { inCommitStyle, inTemplate, readConventions, withoutChecks } from './wording.ts'
+import { baseOnRemote } from './stacks/parents.ts'
+import { inCommitStyle, inTemplate, readConventions, withoutChecks, withoutCommands } from './wording.ts'
 import { writeWithModel } from './write-draft.ts'
 
 export interface DraftContext {
@@ -45,7 +46,7 @@ export async function plainWording(
   const title = inCommitStyle(session.title, subjects)
   const closes = session.issue ? `Closes #${session.issue}` : ''
   const body = inTemplate(
-    [lastAnswer(context, session, acceptedOnly), closes].filter(Boolean).join('\n\n'),
+    [withoutCommands(lastAnswer(context, session, acceptedOnly)), closes].filter(Boolean).join('\n\n'),
     template,
   )
   return { title, message: title, body }
@@ -90,11 +91,11 @@ export async function draftPullRequest(
   { id, acceptedOnly }: Selection,
 ): Promise<PullRequestDraft> {
   const session = context.log.get(id)
-  const { push, target, base, choices } = await findRoute(
-    context.forges,
-    gitOf(context, session),
-    session.workspace,
-  )
+  const route = await findRoute(context.forges, gitOf(context, session), session.workspace)
+  const { push, target, choices } = route
+  const base = baseOnRemote(context, session, route)
+  // A forge that cannot be reached may still be one. Submitting says so.
+  const hasApi = await context.forges.detect(target).then(Boolean, (error) => error.code !== 'no-forge')
   const open =
     (session.workspace.pullRequestStatus?.state ?? 'open') === 'open'
       ? session.workspace.pullRequest
@@ -107,6 +108,7 @@ export async function draftPullRequest(
     base: proposed.base,
     number: open?.number,
     destination: addressOf(push),
+    through: hasApi ? 'api' : target.origin ? 'page' : 'none',
     remote: target.name,
     remotes: choices.map((choice) => ({ name: choice.name, address: addressOf(choice) })),
   }
@@ -145,7 +147,7 @@ export async function generateWording(
   const written = await writeWithModel(context, author, about)
   const closes =
     session.issue && !written.body.includes(`#${session.issue}`) ? `\n\nCloses #${session.issue}` : ''
-  return { ...written, body: written.body + closes }
+  return { ...written, body: withoutCommands(written.body, about.template) + closes }
 }
 
 export function gitOf(context: DeliveryContext, { workspace: { repositoryId } }: Session) {

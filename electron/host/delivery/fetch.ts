@@ -3,6 +3,7 @@ import { porcelain } from '../base/git/porcelain.ts'
 import { createGit, FETCH_ONLY, GitError } from '../base/git/run.ts'
 import { newId } from '../base/store/ids.ts'
 import { inertConfig } from '../workspace/worktrees/repositories.ts'
+import type { ForgeSite } from './forges/forge.ts'
 import { type Access, TRANSFER_TIMEOUT_MS, withLogin } from './git-login.ts'
 
 /** Fetches one ref into `into`, and nothing else. Returns its commit. */
@@ -28,10 +29,24 @@ export async function fetchRef(from: Access, ref: string, into: string): Promise
 export const fetchRemoteBranch = (from: Access, branch: string) =>
   fetchRef(from, `refs/heads/${branch}`, `refs/remotes/${from.remote.name}/${branch}`)
 
+/** Each branch's name there, and its commit. */
+export async function listRemoteBranches(from: Access): Promise<Map<string, string>> {
+  const listing = await withLogin(from, (login) =>
+    porcelain(
+      createGit({ cwd: from.checkout }),
+      { ...login, signal: AbortSignal.timeout(TRANSFER_TIMEOUT_MS) },
+      (client) => client.listRemote(['--heads', '--', from.remote.name]),
+    ),
+  )
+  return new Map(
+    [...listing.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, commit = '', name = '']) => [name, commit]),
+  )
+}
+
 /** Its head, even if its branch is in a fork or has been deleted. No ref is left. */
-export async function fetchPullRequest(from: Access, number: number): Promise<string> {
+export async function fetchPullRequest(from: Access, { type }: ForgeSite, number: number): Promise<string> {
   const into = `refs/coppice/fetched/${newId()}`
-  const commit = await fetchRef(from, `refs/pull/${number}/head`, into)
+  const commit = await fetchRef(from, type.pullRef(number), into)
   await createGit({ cwd: from.checkout, config: inertConfig })(['update-ref', '-d', into])
   return commit
 }

@@ -5,7 +5,8 @@ import type { Remote } from './remote.ts'
 export interface Access {
   checkout: string
   remote: Remote
-  credential: Credential
+  /** Without one, only the user's own git login is tried. */
+  credential?: Credential
 }
 
 export const TRANSFER_TIMEOUT_MS = 10 * 60_000
@@ -14,12 +15,13 @@ export const NEEDS_LOGIN =
 const TOKEN_HELPER =
   '!f() { test "$1" = get && printf "username=%s\\npassword=%s\\n" "$COPPICE_USER" "$COPPICE_TOKEN"; }; f'
 
-export async function withLogin(
+export function withLogin<Result>(
   { remote, credential }: Access,
-  run: (login: { config?: Record<string, string>; env: Environment }) => Promise<unknown>,
-): Promise<void> {
-  await run({ env: NO_PROMPTS }).catch((error) => {
-    if (!(error instanceof GitError && remote.httpUrl && NEEDS_LOGIN.test(error.output))) throw error
+  run: (login: { config?: Record<string, string>; env: Environment }) => Promise<Result>,
+): Promise<Result> {
+  return run({ env: NO_PROMPTS }).catch((error) => {
+    if (!(error instanceof GitError && credential && remote.httpUrl && NEEDS_LOGIN.test(error.output)))
+      throw error
     // The user's helpers are switched off so that they do not store the token, and ours answers one host only.
     const config = {
       'credential.helper': '',

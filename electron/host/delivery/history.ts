@@ -9,6 +9,7 @@ import type { Git } from '../base/git/run.ts'
 import { copyObjects } from '../base/git/trees.ts'
 import { carryChanges } from '../workspace/checkpoints/carry.ts'
 import { allCheckpoints, type Records } from '../workspace/checkpoints/checkpoints.ts'
+import { STACK_MESSAGE } from '../workspace/checkpoints/stack-commit.ts'
 import type { Workspace } from '../workspace/checkpoints/workspace.ts'
 import { type Commit, findOwners, listCommits, type Owner } from './branch-commits.ts'
 import { createCommit } from './commit.ts'
@@ -93,7 +94,7 @@ export async function planHistory(
     }
     const unshown = added.filter(({ text }) => saysSomething(text) && !delivered.has(text))
     const holdsWithheld = unshown.some(({ text }) => withheld.has(text))
-    const owner = owners.get(commit.id) ?? 'agent'
+    const owner = commit.message === STACK_MESSAGE ? 'coppice' : (owners.get(commit.id) ?? 'agent')
     const isWanted = owner === 'coppice' ? others.length > 0 : owner === 'user' || Boolean(keepCommits)
     commits.push({ ...commit, owner, unshown, holdsWithheld, kept: isWanted && !holdsWithheld })
   }

@@ -16,9 +16,10 @@ import { createCommit } from './commit.ts'
 import { type Cleared, type Committed, clearDelivery } from './deliver.ts'
 import { plainWording } from './drafts.ts'
 import { passHooks } from './git-hooks.ts'
-import { conflictWith, landedResultOf, mergeOnTop, mergeTrees } from './merge-trees.ts'
+import { conflictWith, landedResultOf, mergeOnTop } from './merge-trees.ts'
 import { merging, noteMerged } from './merged.ts'
 import { type DeliveryContext, nothingToDeliver } from './readiness.ts'
+import { replay } from './replay.ts'
 
 export interface LocalMerge {
   /** In order. They share a repository and a base branch. */
@@ -133,7 +134,15 @@ async function landOne(
     )
   // Its commits can be replayed only if none of them has landed already.
   if (method === 'squash' || fork !== files.baseTree) return commit(result, [onto.tip], await passedMessage())
-  const rebased = await replay(cleared, onto, work.commit)
+  const own = await listCommits(store.git, [
+    '--no-merges',
+    work.commit,
+    `^${files.baseCommit}`,
+    `^${onto.tip}`,
+  ])
+  const { tip: rebased, conflicts } = await replay(workspace, own, onto.tip)
+  if (conflicts[0])
+    throw conflictWith(onto.name, conflicts, 'Only one of its commits does, so squash or merge instead.')
   if ((await treeOf(git, rebased)) === result) return { commit: rebased, work }
   throw new CoppiceError(
     'merge-conflict',
@@ -159,28 +168,4 @@ async function requireOwnChangesOnly(
       'base-missing',
       `Nothing was merged: this session started from commits that ${onto.name} lacks, and a merge would bring them along. Pull them first, or squash or rebase to land only its own changes.`,
     )
-}
-
-async function replay({ workspace, files }: Cleared, onto: Branch, last: string): Promise<string> {
-  const { store, worktree } = workspace
-  const git = checkoutGit(worktree.repository)
-  const range = ['--no-merges', last, `^${files.baseCommit}`, `^${onto.tip}`]
-  let { tip } = onto
-  for (const {
-    id: commit,
-    parents: [parent = ''],
-    message,
-    author,
-  } of await listCommits(store.git, range)) {
-    const [base, ours, theirs] = (await Promise.all(
-      [parent, tip, commit].map((one) => treeOf(git, one)),
-    )) as [string, string, string]
-    const { tree, conflicts } = await mergeTrees(store, { base, ours, theirs })
-    if (conflicts.length > 0)
-      throw conflictWith(onto.name, conflicts, 'Only one of its commits does, so squash or merge instead.')
-    if (tree === ours) continue
-    await copyObjects(store.git, git, tree, ours)
-    tip = await createCommit(worktree.repository, { tree, parents: [tip], message, author })
-  }
-  return tip
 }

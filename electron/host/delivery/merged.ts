@@ -9,7 +9,7 @@ import { checkoutGit } from '../workspace/worktrees/repositories.ts'
 import { mergeTrees } from './merge-trees.ts'
 import type { ForgeContext } from './others-commits.ts'
 import type { DeliveryContext } from './readiness.ts'
-import { unstack } from './stacks.ts'
+import { unstack } from './stacks/parents.ts'
 import { fetchForgeBase } from './upstream.ts'
 
 /** There from before the base branch moves until the session knows of it. */

@@ -2,6 +2,7 @@
 
 import { CoppiceError } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { remoteBranchOf } from '#shared/workspace.ts'
 import { treeOf } from '../base/git/refs.ts'
 import type { Settings } from '../base/settings/settings.ts'
 import type { RepositoryTable } from '../base/store/repository-table.ts'
@@ -30,12 +31,7 @@ async function fetchHead({ forges, repositories }: ForgeContext, session: Sessio
   const repository = repositories.get(session.workspace.repositoryId)
   const git = checkoutGit(repository)
   const { push } = await findRoute(forges, git, session.workspace)
-  const { tip } = await fetchForgeBranch(
-    forges,
-    repository,
-    push,
-    session.workspace.pullRequest?.head ?? session.workspace.branch,
-  )
+  const { tip } = await fetchForgeBranch(forges, repository, push, remoteBranchOf(session.workspace))
   return { git, head: tip }
 }
 

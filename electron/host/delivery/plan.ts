@@ -16,7 +16,7 @@ import { wasTakenBack } from './branch-commits.ts'
 import { leftOut, secretsIn, submodulePointers, unshownHistory } from './concerns.ts'
 import { type HistoryPlan, planHistory, rejectedSincePush } from './history.ts'
 import { type DeliveryContext, openWorkspace, requireDeliverable } from './readiness.ts'
-import { parentOf } from './stacks.ts'
+import { parentOf } from './stacks/parents.ts'
 
 export interface Destination {
   /** `cloud` is a forge's branch from which no push is ever taken off. `checkout` takes no commits. */

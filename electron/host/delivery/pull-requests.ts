@@ -1,6 +1,11 @@
+import { hash } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
-import type { MergeMethod, PullRequestStatus } from '#shared/landing.ts'
+import { LRUCache } from 'lru-cache'
+import type { MergeMethod } from '#shared/landing.ts'
 import { CoppiceError } from '#shared/problem.ts'
+import type { PullRequestStatus, Thread } from '#shared/pull-request.ts'
+import { referenceOf } from '#shared/pull-request.ts'
+import { isSeeingThrough } from '#shared/see-through.ts'
 import type { Session } from '#shared/session.ts'
 import { count, listed } from '#shared/words.ts'
 import { maskedProblem } from '../base/secrets/mask.ts'
@@ -12,12 +17,13 @@ import type { BlockedReports } from '../sessions/approvals/blocked.ts'
 import type { Workspaces } from '../workspace/checkpoints/workspaces.ts'
 import { checkoutGit } from '../workspace/worktrees/repositories.ts'
 import { requireAllowed } from './concerns.ts'
-import type { Forge, PullRequestState, Remark, Reviews } from './forges/forge.ts'
+import type { Forge, Inspection, PullRequestState } from './forges/forge.ts'
+import { isRefusal } from './forges/forge.ts'
 import type { Forges } from './forges/sign-in.ts'
 import { hasReached } from './merged.ts'
 import { findOthers } from './others-commits.ts'
 import { findRoute } from './route.ts'
-import { parentOf, unstack } from './stacks.ts'
+import { baseOnRemote, parentOf, unstack } from './stacks/parents.ts'
 
 interface Context {
   log: SessionLog
@@ -29,27 +35,37 @@ interface Context {
   forges: Forges
 }
 
-/** Follows each session's pull request on its forge, while someone is looking at the board. */
+/** Follows each session's pull request on its forge, while someone is looking at the board or it is being seen through. */
 export class PullRequests {
   readonly #context: Context
   #watchers = 0
   #timer?: NodeJS.Timeout
-  #polling = false
+  #polling?: Promise<void>
   #polledAt = 0
+  /** By session, as of its last refresh. */
+  readonly #threads = new LRUCache<string, Thread[]>({ max: 200 })
 
   constructor(context: Context) {
     this.#context = context
   }
 
+  start(): void {
+    const tick = () => {
+      this.#polling ??= this.#pollIfDue().finally(() => {
+        this.#polling = undefined
+      })
+    }
+    this.#timer = setInterval(tick, 1000).unref()
+  }
+
+  stop(): void {
+    clearInterval(this.#timer)
+  }
+
   /** Returns the way to stop. */
   watch(): () => void {
     this.#watchers++
-    this.#timer ??= setInterval(() => this.#pollIfDue(), 1000).unref()
-    return () => {
-      if (--this.#watchers > 0) return
-      clearInterval(this.#timer)
-      this.#timer = undefined
-    }
+    return () => void this.#watchers--
   }
 
   async refresh(id: string): Promise<Session> {
@@ -64,21 +80,21 @@ export class PullRequests {
       const pull = await this.#retargeted(before, forge, await forge.pullRequest(number))
       const { state, draft, conflicts } = pull
       const isOpen = state === 'open'
-      const checks = isOpen
-        ? (await forge.checks(pull.head.commit)).map((check) => ({ name: check.name, state: check.state }))
-        : []
-      const reviews = isOpen ? await forge.reviews(number) : { verdicts: [], remarks: [] }
-      const newComments = this.unsent(id, reviews).length
+      const { checks, threads, waitsFor, ...standing }: Inspection = isOpen
+        ? await forge.inspect(pull)
+        : { checks: [], threads: [], waitsFor: [] }
+      this.#threads.set(before.id, threads)
       const others = isOpen ? await findOthers(this.#context, before, pull.head.commit) : []
+      const below = parentOf(this.#context, log.get(id))?.workspace.pullRequest
+      if (isOpen && below?.head === pull.base)
+        waitsFor.unshift(`${referenceOf(below)}, which it is stacked on`)
       const found: PullRequestStatus = {
-        state,
-        draft,
-        head: pull.head.commit,
-        conflicts: isOpen && conflicts,
-        checks,
-        review: verdictOf(reviews),
-        newComments,
+        ...{ state, draft, head: pull.head.commit, conflicts: isOpen && conflicts, ...standing },
+        checks: checks.map((check) => ({ name: check.name, state: check.state })),
+        newComments: this.unsent(id, threads).flatMap(({ comments }) => comments).length,
         others: others[0] ? others : undefined,
+        waitsFor: waitsFor[0] ? waitsFor : undefined,
+        threadsStamp: threads[0] && hash('sha1', JSON.stringify(threads)).slice(0, 12),
       }
       return { ...pull, status: found }
     })
@@ -109,29 +125,31 @@ export class PullRequests {
   /** An open pull request follows its session off a branch that has been merged. */
   async #retargeted(session: Session, forge: Forge, pull: PullRequestState): Promise<PullRequestState> {
     const { pullRequest, unstacked } = session.workspace
-    if (pull.state !== 'open' || pull.base !== unstacked?.branch || !pullRequest) return pull
-    const base = await this.#baseOnForge(session)
-    await forge.updatePullRequest(pull.number, { ...pull, base })
-    this.#context.log.append(session.id, {
-      type: 'pull-request.saved',
-      pullRequest: { ...pullRequest, base },
-    })
-    return forge.pullRequest(pull.number)
+    if (pull.state !== 'open' || !pullRequest) return pull
+    const isLeftBehind = pull.base === unstacked?.branch
+    const base = isLeftBehind ? await this.#baseOnForge(session) : pull.base
+    if (isLeftBehind) await forge.updatePullRequest(pull.number, { ...pull, base })
+    // The forge may also have moved it by itself.
+    if (base !== pullRequest.base)
+      this.#context.log.append(session.id, {
+        type: 'pull-request.saved',
+        pullRequest: { ...pullRequest, base },
+      })
+    return isLeftBehind ? forge.pullRequest(pull.number) : pull
   }
 
   async #baseOnForge(session: Session): Promise<string> {
     const { forges, repositories } = this.#context
-    return (
-      await findRoute(
-        forges,
-        checkoutGit(repositories.get(session.workspace.repositoryId)),
-        session.workspace,
-      )
-    ).base
+    const git = checkoutGit(repositories.get(session.workspace.repositoryId))
+    return baseOnRemote(this.#context, session, await findRoute(forges, git, session.workspace))
   }
 
   /** Merges the commit that the card has shown, and is refused if the branch has moved on from it. */
-  async merge(id: string, method: MergeMethod, allow?: string[]): Promise<Session> {
+  async merge(
+    id: string,
+    method: MergeMethod,
+    { allow, whenAllowed }: { allow?: string[]; whenAllowed?: boolean } = {},
+  ): Promise<Session> {
     const session = this.#context.log.get(id)
     const { pullRequestStatus, pushedCommit = '' } = session.workspace
     const seen = pullRequestStatus?.head ?? pushedCommit
@@ -142,23 +160,41 @@ export class PullRequests {
     await this.on(id, async (forge, number) => {
       const { state } = await forge.pullRequest(number)
       if (state !== 'open') throw new CoppiceError('forge-refused', `#${number} is already ${state}.`)
-      await forge.merge(number, method, seen).catch((error) => {
-        if (!/head (out of date|branch was modified)/i.test(error.message)) throw error
-        throw new CoppiceError(
-          error.code,
-          `${error.message} It has new commits. Look at those, refresh, and try again.`,
-        )
+      await forge.merge(number, method, seen, whenAllowed).catch((error) => {
+        const waits = pullRequestStatus?.waitsFor
+        if (/head (out of date|branch was modified)|SHA does not match/i.test(error.message))
+          error.message += ' It has new commits. Look at those, refresh, and try again.'
+        else if (isRefusal(error, 405, 422) && waits) error.message += ` It waits for ${listed(waits)}.`
+        throw error
       })
     })
     return this.refresh(id)
   }
 
-  unsent(id: string, { remarks }: Reviews): Remark[] {
+  /** Changes the pull request, and then asks how it stands. */
+  async change(id: string, work: (forge: Forge, number: number) => Promise<unknown>): Promise<Session> {
+    await this.on(id, work)
+    return this.refresh(id)
+  }
+
+  async threads(id: string): Promise<Thread[]> {
+    const session = this.#context.log.get(id)
+    if (!this.#threads.has(session.id)) await this.refresh(id)
+    return (this.#threads.get(session.id) ?? []).filter(({ comments }) =>
+      comments.some(({ body }) => body.trim()),
+    )
+  }
+
+  /** The open threads, each with only the comments that the agent has not had. */
+  unsent(id: string, threads: Thread[]): Thread[] {
     const { log } = this.#context
     const sent = new Set(
       log.eventsOfType(log.get(id).id, 'pull-request.commented').flatMap(({ commentIds }) => commentIds),
     )
-    return remarks.filter((remark) => remark.body.trim() && !sent.has(remark.id))
+    return threads.flatMap((thread) => {
+      const comments = thread.comments.filter((one) => one.body.trim() && !sent.has(one.id))
+      return comments[0] && !thread.resolved && !thread.outdated ? { ...thread, comments } : []
+    })
   }
 
   async on<Result>(id: string, work: (forge: Forge, number: number) => Promise<Result>): Promise<Result> {
@@ -174,17 +210,19 @@ export class PullRequests {
 
   async #pollIfDue(): Promise<void> {
     const { log, settings, repositories } = this.#context
-    if (this.#polling) return
     const isDue = Date.now() - this.#polledAt >= settings.get('coppice.pullRequests.pollSeconds') * 1000
-    if (isDue) this.#polledAt = Date.now()
     const followed = log
       .list()
       .filter(
-        ({ status, workspace: { pullRequest, pullRequestStatus: known, pollProblem, repositoryId } }) => {
+        ({
+          status,
+          workspace: { pullRequest, pullRequestStatus: known, pollProblem, repositoryId, seeThrough },
+        }) => {
           const isNew = !known && !pollProblem
           return (
             pullRequest &&
             status !== 'archived' &&
+            (this.#watchers > 0 || isSeeingThrough(seeThrough)) &&
             // A forge may report a merge before its git server has it.
             (known?.state !== 'merged' || known.missingFrom) &&
             (isDue || isNew) &&
@@ -192,10 +230,9 @@ export class PullRequests {
           )
         },
       )
-    this.#polling = true
+    if (isDue && followed[0]) this.#polledAt = Date.now()
     // One at a time, as forges ask.
     for (const { id } of followed) await this.refresh(id).catch((error) => this.#noteProblem(id, error))
-    this.#polling = false
   }
 
   #noteProblem(id: string, error: unknown): void {
@@ -205,10 +242,4 @@ export class PullRequests {
     if (session && session.workspace.pollProblem?.message !== problem.message)
       log.append(id, { type: 'pull-request.polled', problem })
   }
-}
-
-/** Each reviewer's last word counts. */
-function verdictOf({ verdicts }: Reviews): PullRequestStatus['review'] {
-  const latest = [...new Map(verdicts.map(({ author, approves }) => [author, approves])).values()]
-  return latest.includes(false) ? 'changes-requested' : latest.length > 0 ? 'approved' : undefined
 }

@@ -8,6 +8,8 @@ import { type CommitContext, passPushHook } from './git-hooks.ts'
 import { type Access, NEEDS_LOGIN, TRANSFER_TIMEOUT_MS, withLogin } from './git-login.ts'
 import { recordPush } from './unconfirmed-pushes.ts'
 
+const MOST_SAID = 10_000
+
 export interface Push extends Access {
   branch: string
   commit: string
@@ -16,21 +18,30 @@ export interface Push extends Access {
   baseCommit: string
   /** What Coppice last pushed there. A restore may have dropped it from the branch. */
   previous?: string
+  /** The commit of its base on the forge that it is for. */
+  onto?: string
+  /** It is `previous` on a newer base, and drops nobody's work. */
+  isRebase?: boolean
   acceptedOnly?: boolean
   skipHooks?: boolean
 }
 
-/** Pushes that one branch, with the user's own git login, or failing that with the forge's token. */
-export async function pushBranch(context: CommitContext, workspace: Workspace, push: Push): Promise<void> {
-  const { checkout, remote, branch, commit, tree, acceptedOnly, previous } = push
+/** Pushes that one branch, with the user's own git login, or failing that with the forge's token. Resolves to what the server said. */
+export async function pushBranch(context: CommitContext, workspace: Workspace, push: Push): Promise<string> {
+  const { checkout, remote, branch, commit, tree, acceptedOnly, previous, onto } = push
   await requireOwnCommits(push)
   const url = await remoteUrl(createGit({ cwd: checkout }), remote.name, '--push')
   const update = `refs/heads/${workspace.worktree.branch} ${commit} refs/heads/${branch} ${previous ?? commit.replace(/./g, '0')}\n`
   if (!push.skipHooks) await passPushHook(context, workspace, { name: remote.name, url }, update)
+  let said = ''
+  const onProgress = (text: string) => {
+    said = (said + text).slice(-MOST_SAID)
+  }
   try {
-    await recordPush(context, workspace, { commit, tree, acceptedOnly }, () =>
-      withLogin(push, (login) => attempt(push, login)),
+    await recordPush(context, workspace, { commit, tree, acceptedOnly, onto }, () =>
+      withLogin(push, (login) => attempt(push, { ...login, onProgress })),
     )
+    return said
   } catch (error) {
     if (!(error instanceof GitError)) throw error
     throw new CoppiceError(
@@ -41,21 +52,28 @@ export async function pushBranch(context: CommitContext, workspace: Workspace, p
   }
 }
 
+/** The address of its committer and its id, if one in the range is not the user's. */
+export async function foreignCommit(git: Git, range: string[]): Promise<string | undefined> {
+  const { text } = await git(['rev-list', '--no-commit-header', '--format=%ce %h', ...range, '--'])
+  const own = /<(.*)>/.exec((await git(['var', 'GIT_COMMITTER_IDENT'])).text)?.[1]
+  return text.split('\n').find((line) => line && !line.startsWith(`${own} `))
+}
+
 /** A lease guards against commits that Coppice has not seen. This guards those that were pulled in and pushed again. */
-async function requireOwnCommits({ checkout, previous, commit, branch, baseCommit }: Push): Promise<void> {
-  if (!previous) return
-  const git = createGit({ cwd: checkout })
-  const { text } = await git([
-    'rev-list',
-    '--no-commit-header',
-    '--format=%ce %h',
+async function requireOwnCommits({
+  checkout,
+  previous,
+  commit,
+  branch,
+  baseCommit,
+  isRebase,
+}: Push): Promise<void> {
+  if (!previous || isRebase) return
+  const foreign = await foreignCommit(createGit({ cwd: checkout }), [
     previous,
     `^${commit}`,
     `^${baseCommit}`,
-    '--',
   ])
-  const own = /<(.*)>/.exec((await git(['var', 'GIT_COMMITTER_IDENT'])).text)?.[1]
-  const foreign = text.split('\n').find((line) => line && !line.startsWith(`${own} `))
   if (!foreign) return
   const [email, id] = foreign.split(' ')
   throw new CoppiceError(
@@ -66,7 +84,7 @@ async function requireOwnCommits({ checkout, previous, commit, branch, baseCommi
 
 async function attempt(
   { checkout, remote, branch, commit, previous }: Push,
-  { config, env }: PorcelainOptions,
+  { config, env, onProgress }: PorcelainOptions,
 ) {
   const git = createGit({
     cwd: checkout,
@@ -90,7 +108,7 @@ async function attempt(
   const signal = AbortSignal.timeout(TRANSFER_TIMEOUT_MS)
   // Git LFS would do this from its pre-push hook, and no hook runs here.
   if (await usesLfs(git, commit)) await git(['lfs', 'push', remote.name, commit], { signal })
-  await porcelain(git, { signal, label: `Pushing ${branch} to ${remote.host}` }, (client) =>
+  await porcelain(git, { signal, onProgress, label: `Pushing ${branch} to ${remote.host}` }, (client) =>
     client.push([...flags, '--', remote.name, `${commit}:${ref}`]),
   )
 }

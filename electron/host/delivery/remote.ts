@@ -2,34 +2,54 @@ import { CoppiceError } from '#shared/problem.ts'
 import { readConfig } from '../base/git/config.ts'
 import { readRef, remoteNames, remoteUrl } from '../base/git/refs.ts'
 import type { Git } from '../base/git/run.ts'
+import { hostBehind } from './ssh-alias.ts'
 
 export interface RemoteAddress {
-  /** With the port, for an HTTP remote that has one. */
+  /** With the port, for an HTTP remote that has one. For a folder, the remote's name. */
   host: string
-  /** Where the forge's pages are, including any folder that it is served under. */
-  webUrl: string
-  owner: string
-  repo: string
+  /** Such as `https://example.com`. Empty for a folder. */
+  origin: string
+  /** All that follows the host, without `.git`. Only the forge knows whether it starts with a folder that it is served under. */
+  path: string
+  /** The name in the user's SSH settings, which tells two accounts on one host apart. */
+  alias?: string
   /** The remote itself, if it is reached over HTTP. */
   httpUrl?: string
 }
 
 export interface Remote extends RemoteAddress {
   name: string
+  /** On a fork's parent: the path of the fork, to which the account must be able to push. */
+  forkPath?: string
 }
+
+/** The hosted services have other names for SSH on port 443. */
+const webHostOf = (host: string) =>
+  host.toLowerCase().replace(/^(alt)?ssh\.(?=github\.com$|gitlab\.com$|bitbucket\.org$)/, '')
 
 export function parseRemoteUrl(text: string): RemoteAddress | undefined {
   const scpLike = /^(?:[^@/]+@)?([^:/]{2,}):(?!\/\/)\/?(.+)$/.exec(text)
   const url = URL.parse(scpLike ? `ssh://${scpLike[1]}/${scpLike[2]}` : text)
   const folders = url?.pathname.split('/').filter(Boolean) ?? []
-  const [owner, repo] = folders.splice(-2)
-  if (!url?.hostname || !owner || !repo) return undefined
-  const names = { owner, repo: repo.replace(/\.git$/, '') }
-  if (/^https?:$/.test(url.protocol))
-    return { host: url.host, webUrl: [url.origin, ...folders].join('/'), httpUrl: text, ...names }
-  const host = url.hostname.toLowerCase().replace(/^ssh\.github\.com$/, 'github.com')
-  return { host, webUrl: `https://${host}`, ...names }
+  if (!url?.hostname || folders.length < 2) return undefined
+  const path = folders.join('/').replace(/\.git$/, '')
+  if (/^https?:$/.test(url.protocol)) return { host: url.host, origin: url.origin, path, httpUrl: text }
+  const host = webHostOf(url.hostname)
+  return { host, origin: `https://${host}`, path }
 }
+
+async function readAddress(git: Git, url: string): Promise<RemoteAddress | undefined> {
+  const address = parseRemoteUrl(url)
+  if (!address || address.httpUrl) return address
+  const host = webHostOf(await hostBehind(git, address.host))
+  return host === address.host
+    ? address
+    : { ...address, host, origin: `https://${host}`, alias: address.host }
+}
+
+/** Whether it is the repository that its forge calls `fullName`. */
+export const isAt = ({ path }: RemoteAddress, fullName: string) =>
+  `/${path}`.toLowerCase().endsWith(`/${fullName}`.toLowerCase())
 
 /** The remote that the base branch belongs to, and that branch's name there: empty for a tag or a commit. */
 export async function findRemote(git: Git, baseRef: string): Promise<{ remote: Remote; base: string }> {
@@ -49,28 +69,19 @@ export async function findRemote(git: Git, baseRef: string): Promise<{ remote: R
   }
 }
 
-/** Undefined if there is none by that name, or it is not on a forge. */
-export async function remoteNamed(git: Git, name: string): Promise<Remote | undefined> {
-  // The URL as written comes first: an insteadOf rule may turn it into a mirror or a path.
-  const written = await readConfig(git, `remote.${name}.url`)
-  const address = written && (parseRemoteUrl(written) ?? parseRemoteUrl(await remoteUrl(git, name)))
-  return address ? { name, ...address } : undefined
-}
-
 export async function requireRemote(git: Git, name: string): Promise<Remote> {
-  const remote = await remoteNamed(git, name)
-  if (remote) return remote
-  throw new CoppiceError(
-    'no-forge',
-    `The remote "${name}" is not on GitHub or Gitea, so it cannot take a pull request. Point it at one with \`git remote set-url\`.`,
-  )
+  const written = await readConfig(git, `remote.${name}.url`)
+  if (!written) throw new CoppiceError('no-forge', `This repository has no remote "${name}".`)
+  const used = await remoteUrl(git, name)
+  const [given, real] = await Promise.all([written, used].map((url) => readAddress(git, url)))
+  // An insteadOf rule may spell out a short name or pick an account. Or it leads to a mirror, which is not the forge.
+  const isMirrored = given?.host.includes('.') && given.host !== real?.host
+  return { name, ...((isMirrored ? given : (real ?? given)) ?? { host: name, origin: '', path: '' }) }
 }
 
 export async function listRemotes(git: Git): Promise<Remote[]> {
-  const names = await remoteNames(git)
-  return (await Promise.all(names.map((name) => remoteNamed(git, name)))).filter(
-    (remote) => remote !== undefined,
-  )
+  const all = await Promise.allSettled((await remoteNames(git)).map((name) => requireRemote(git, name)))
+  return all.flatMap((one) => (one.status === 'fulfilled' ? one.value : []))
 }
 
-export const addressOf = ({ host, owner, repo }: RemoteAddress) => `${host}/${owner}/${repo}`
+export const addressOf = ({ host, path }: RemoteAddress) => (path ? `${host}/${path}` : host)

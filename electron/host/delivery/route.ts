@@ -2,7 +2,7 @@ import type { PullRequest } from '#shared/events.ts'
 import { readConfig } from '../base/git/config.ts'
 import type { Git } from '../base/git/run.ts'
 import type { Forges } from './forges/sign-in.ts'
-import { findRemote, listRemotes, type Remote, requireRemote } from './remote.ts'
+import { findRemote, isAt, listRemotes, type Remote, requireRemote } from './remote.ts'
 
 /** Where a branch is pushed, and where its pull request is opened. With a fork they differ. */
 export interface Route {
@@ -14,8 +14,6 @@ export interface Route {
   choices: Remote[]
 }
 
-const nameOf = ({ owner, repo }: Remote) => `${owner}/${repo}`.toLowerCase()
-
 export async function findRoute(
   forges: Forges,
   git: Git,
@@ -25,8 +23,8 @@ export async function findRoute(
   const { remote, base } = await findRemote(git, baseRef)
   if (pullRequest) {
     const named = (name?: string) => (name ? requireRemote(git, name) : remote)
-    const target = await named(pullRequest.remote)
-    return { push: await named(pullRequest.pushRemote), target, base, choices: [target] }
+    const [push, target] = [await named(pullRequest.pushRemote), await named(pullRequest.remote)]
+    return { push, target: withFork(target, push), base, choices: [target] }
   }
   const choices = (await listRemotes(git)).filter(({ host }) => host === remote.host)
   const pushName =
@@ -38,10 +36,12 @@ export async function findRoute(
   const parentName =
     choices.length > 1 &&
     (await forges.use(own, git, (forge) => forge.repository()).catch(() => undefined))?.parent
-  const parent = parentName
-    ? choices.find((choice) => nameOf(choice) === parentName.toLowerCase())
-    : undefined
+  const parent = parentName ? choices.find((choice) => isAt(choice, parentName)) : undefined
   const inFamily = parent && [own.name, parent.name].includes(remote.name)
   const target = wanted ? await requireRemote(git, wanted) : inFamily ? parent : remote
-  return { push: target.name === parent?.name ? own : target, target, base, choices }
+  const push = target.name === parent?.name ? own : target
+  return { push, target: withFork(target, push), base, choices }
 }
+
+const withFork = (target: Remote, push: Remote): Remote =>
+  push.path === target.path ? target : { ...target, forkPath: push.path }

@@ -11,6 +11,7 @@ interface Pushed {
   commit: string
   tree: string
   acceptedOnly?: boolean
+  onto?: string
 }
 
 const unconfirmed = intentFile<Pushed[]>('pushing')
@@ -20,7 +21,7 @@ export async function recordPush(
   { log }: Records,
   { sessionId, folders }: Workspace,
   pushed: Pushed,
-  push: () => Promise<void>,
+  push: () => Promise<unknown>,
 ): Promise<void> {
   unconfirmed.save(folders, [...(unconfirmed.read(folders) ?? []), pushed])
   await push()

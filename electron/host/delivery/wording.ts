@@ -11,7 +11,8 @@ export interface CommitConventions {
   template?: string
 }
 
-const TEMPLATE = /^(\.(github|gitea|forgejo)\/|docs\/)?pull_request_template(\.md|\.txt|\/[^/]+\.md)?$/i
+const TEMPLATE =
+  /^((\.(github|gitea|forgejo|azuredevops)\/|docs\/)?pull_request_template(\.md|\.txt|\/[^/]+\.md)?|\.gitlab\/merge_request_templates\/default\.md)$/i
 const CONVENTIONAL = /^\w+(\([^)]*\))?!?: /
 
 /** From the base commit, so that no agent has had a say in them. */
@@ -69,6 +70,19 @@ export function inTemplate(summary: string, template?: string): string {
   if (!heading) return `${summary}\n\n${template}`
   const end = heading.index + heading[0].length
   return `${template.slice(0, end).trimEnd()}\n\n${summary}\n\n${template.slice(end).trimStart()}`.trimEnd()
+}
+
+/** GitLab, and many bots, carry out a line such as `/merge`. Only those of the repository's `template` stay. */
+export function withoutCommands(text: string, template = ''): string {
+  const own = new Set(template.split('\n'))
+  let isCode = false
+  return text
+    .split(/\r\n?|\n/)
+    .map((line) => {
+      if (line.startsWith('```')) isCode = !isCode
+      return /^\/[a-z]/i.test(line) && !own.has(line) ? `${isCode ? ' ' : '\\'}${line}` : line
+    })
+    .join('\n')
 }
 
 const CHECKS_MARK = '<!-- Coppice: checks -->'

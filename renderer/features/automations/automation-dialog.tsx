@@ -16,6 +16,7 @@ import { FormDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
 import { Choice, type Option } from '../../ui/picker.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
+import { Segmented } from '../../ui/segmented.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { useUpstream } from '../collisions/base-lag.tsx'
 import { BasePicker } from '../composer/base-picker.tsx'
@@ -35,11 +36,15 @@ interface AutomationDialogProps {
 export function AutomationDialog({ automation, template }: AutomationDialogProps) {
   const { repositories, targets, defaultModel } = useOverview()
   const trusted = repositories.filter((one) => one.trusted)
+  const usualSchedule = automation?.schedule ?? {
+    cron: template?.cron ?? '0 9 * * *',
+    timeZone: localTimeZone(),
+  }
   const initial: AutomationInput = automation ?? {
     name: template?.name ?? '',
     task: template?.task ?? '',
     repositoryId: (trusted.find(({ id }) => id === getPreference(CHOSEN_REPOSITORY)) ?? trusted[0])?.id ?? '',
-    schedule: { cron: template?.cron ?? '0 9 * * *', timeZone: localTimeZone() },
+    schedule: usualSchedule,
   }
   // Stored whole, because a choice that was cleared has no field.
   const draft = useFormDraft<AutomationInput & { cap: string }>(
@@ -47,8 +52,8 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
   )
   const { clear, discard } = draft
   const { cap = `${automation?.capDollars ?? ''}`, ...kept } = draft.edits
-  const { name, task, schedule } = initial
-  const input = discard ? { name, task, schedule, repositoryId: initial.repositoryId, ...kept } : initial
+  const { name, task } = initial
+  const input = discard ? { name, task, repositoryId: initial.repositoryId, ...kept } : initial
   const change = (part: Partial<AutomationInput & { cap: string }>) => draft.change({ ...input, ...part })
   const { repositoryId, target = LOCAL, model } = input
   const repository = repositories.find(({ id }) => id === repositoryId)
@@ -75,7 +80,7 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
       wide
       title={automation ? `Edit ${automation.name}` : 'New automation'}
       description="A run that changes nothing archives itself."
-      submit={{ label: 'Save', busy, disabled: !input.schedule.cron }}
+      submit={{ label: 'Save', busy, disabled: !(input.schedule?.cron || input.label?.trim()) }}
       onSubmit={() => run(save)}
       onDiscard={discard}
       onClose={closeDialog}
@@ -139,7 +144,26 @@ export function AutomationDialog({ automation, template }: AutomationDialogProps
       ) : (
         <Caution>{levelWords[level].warning}</Caution>
       )}
-      <ScheduleFields schedule={input.schedule} onChange={(schedule) => change({ schedule })} />
+      <div className="flex">
+        <Segmented
+          label="What starts it"
+          value={input.schedule ? 'schedule' : 'label'}
+          options={{ schedule: 'On a schedule', label: 'From a labelled issue' }}
+          onChange={(kind) =>
+            change({ schedule: kind === 'schedule' ? usualSchedule : undefined, label: undefined })
+          }
+        />
+      </div>
+      {input.schedule ? (
+        <ScheduleFields schedule={input.schedule} onChange={(schedule) => change({ schedule })} />
+      ) : (
+        <Field
+          label="Label"
+          value={input.label ?? ''}
+          hint="From now on, each issue that someone with write access gives this label gets one run, with the task and the issue's text."
+          onChange={(label) => change({ label })}
+        />
+      )}
       {!remote && (
         <Field
           label="Spending cap for each run, in dollars"

@@ -1,8 +1,8 @@
 import { CalendarClock } from 'lucide-react'
 import {
   type AutomationRun,
-  describeSchedule,
   describeTime,
+  describeTrigger,
   type ListedAutomation,
   outcomeWords,
   templates,
@@ -24,6 +24,7 @@ import { WithCode } from '../../ui/code.tsx'
 import { Disclosure } from '../../ui/disclosure.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { ExternalLink } from '../../ui/external-link.tsx'
+import { FindingLine } from '../../ui/finding.tsx'
 import { Page } from '../../ui/page.tsx'
 import { Entry, Section } from '../../ui/section.tsx'
 import { showFailure, showToast } from '../../ui/toasts.tsx'
@@ -43,7 +44,7 @@ export function AutomationsPage() {
   return (
     <Page
       title="Automations"
-      lead="Tasks that start on a schedule, with the window open or closed. Each run is a session on the board."
+      lead="Tasks that start on a schedule or from a labelled issue, with the window open or closed. Each run is a session on the board."
       actions={
         <Button variant="primary" onClick={create}>
           New automation…
@@ -122,7 +123,7 @@ function Row({ automation }: { automation: ListedAutomation }) {
           )}
           {last?.problem && <Badge warn>The last run had a problem</Badge>}
         </p>
-        <ActionButton action={runNow}>Run now</ActionButton>
+        <ActionButton action={runNow}>{schedule ? 'Run now' : 'Look now'}</ActionButton>
         <ActionButton action={() => host().automations.setPaused({ id, paused: !paused })}>
           {paused ? 'Resume' : 'Pause'}
         </ActionButton>
@@ -138,14 +139,15 @@ function Row({ automation }: { automation: ListedAutomation }) {
       </div>
       <p className="line-clamp-2 text-xs break-words">{task}</p>
       <p className="text-xs break-words text-muted">
-        {[describeSchedule(schedule), ...how].filter(Boolean).join(' · ')}
+        {[describeTrigger(automation), ...how].filter(Boolean).join(' · ')}
       </p>
+      {automation.problem && <FindingLine tone="warn" text={automation.problem.message} />}
       {next[0] && (
         <p className="text-xs text-muted">
           Next:{' '}
           {next
             .map((at) =>
-              at <= Date.now() ? 'once the last run has ended' : describeTime(at, schedule.timeZone),
+              at <= Date.now() ? 'once the last run has ended' : describeTime(at, schedule?.timeZone),
             )
             .join(' · ')}
         </p>
@@ -154,7 +156,7 @@ function Row({ automation }: { automation: ListedAutomation }) {
         <Disclosure summary={<span className="text-xs">History. Last run: {wordsFor(last)}</span>}>
           <ul aria-label="History" className="space-y-1.5">
             {runs.map((run) => (
-              <PastRun key={run.id} run={run} timeZone={schedule.timeZone} />
+              <PastRun key={run.id} run={run} timeZone={schedule?.timeZone} />
             ))}
           </ul>
         </Disclosure>
@@ -165,9 +167,9 @@ function Row({ automation }: { automation: ListedAutomation }) {
 
 const wordsFor = ({ outcome }: AutomationRun) => (outcome ? outcomeWords[outcome] : 'Under way')
 
-const causes = { schedule: '', 'catch-up': 'caught up', hand: 'by hand' }
+const causes = { schedule: '', 'catch-up': 'caught up', hand: 'by hand', issue: '' }
 
-function PastRun({ run, timeZone }: { run: AutomationRun; timeZone: string }) {
+function PastRun({ run, timeZone }: { run: AutomationRun; timeZone?: string }) {
   const { startedAt, cause, sessionId = '', url, problem, answer } = run
   const isThere = useHost(({ sessions }) => sessions?.[sessionId] !== undefined)
   const look = 'text-info underline underline-offset-2'
@@ -175,7 +177,9 @@ function PastRun({ run, timeZone }: { run: AutomationRun; timeZone: string }) {
     <li className="text-xs break-words">
       <p className="flex flex-wrap gap-x-2">
         <span className="text-muted">
-          {[describeTime(startedAt, timeZone), causes[cause]].filter(Boolean).join(', ')}
+          {[describeTime(startedAt, timeZone), run.issue ? `for #${run.issue}` : causes[cause]]
+            .filter(Boolean)
+            .join(', ')}
         </span>
         {isThere ? (
           <a href={links.session(sessionId)} className={look}>

@@ -7,8 +7,9 @@ import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { ignoreSecondClick } from '../approvals/answer.tsx'
 import { useAttemptCount } from '../attempts/attempt-badge.tsx'
-import { PullRequestButtons } from '../delivery/pull-request-status.tsx'
 import { awaitsImplementation, implementHere } from '../plan/plan-actions.tsx'
+import { PullRequestButtons } from '../pull-request/actions.tsx'
+import { ResolveStackButton } from '../pull-request/stack.tsx'
 import { RecoveryActions, retry } from '../status/recovery.tsx'
 import { PreviewButtons } from '../worktrees/preview.tsx'
 import { RecoverButtons } from '../worktrees/recover.tsx'
@@ -31,6 +32,7 @@ export function CardActions({ session }: { session: Session }) {
     >
       <WaysOn session={session} />
       <PreviewButtons session={session} />
+      {isOpen && <ResolveStackButton session={session} />}
       {isOpen && !isActive(session) && failsHereOnly && (
         <ActionButton action={() => host().checks.fix({ id })}>Fix checks</ActionButton>
       )}

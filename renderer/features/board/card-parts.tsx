@@ -14,6 +14,7 @@ import {
 } from 'lucide-react'
 import type { Finding } from '#shared/finding.ts'
 import { levelWords } from '#shared/permission-wording.ts'
+import { referenceOf } from '#shared/pull-request.ts'
 import type { Session } from '#shared/session.ts'
 import { sizeOf } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
@@ -31,6 +32,7 @@ import { useWayName } from '../attempts/attempts-picker.tsx'
 import { reviewProgress } from '../changes/progress.ts'
 import { useContainment, useLevel, useUnusualTarget } from '../permissions/badges.tsx'
 import { awaitsImplementation } from '../plan/plan-actions.tsx'
+import { StackMark } from '../pull-request/stack.tsx'
 import { isScripted } from '../setup/tour.tsx'
 import { useSessionCost } from '../spending/use-cost.ts'
 import { Activity } from '../status/activity.tsx'
@@ -87,18 +89,19 @@ export function PullRequestLink({ session: { status, workspace } }: Props) {
     pullRequest &&
     status !== 'merged' && (
       <ExternalLink href={pullRequest.url} className="relative shrink-0 hover:text-info hover:underline">
-        #{pullRequest.number}
+        {referenceOf(pullRequest)}
       </ExternalLink>
     )
   )
 }
 
 export function Summary({ session }: Props) {
-  const { pullRequest, pushedTree, changes, merged } = session.workspace
+  const { pullRequest, pushedBranch, pushedTree, changes, merged } = session.workspace
   if (isActive(session)) return <Activity session={session} />
   if (session.status === 'merged') return `Merged into ${merged?.into}`
   if (pullRequest)
     return ` into ${pullRequest.base}${pushedTree === changes?.workingTree ? '' : ', with changes to push'}`
+  if (pushedBranch && pushedTree === changes?.workingTree) return `Pushed to ${pushedBranch.remote}`
   if (awaitsImplementation(session)) return 'The plan is ready'
   if (session.outcome === 'stopped') return 'Stopped before it finished'
   return <WithCode>{session.chat.answer || 'Waiting for a message'}</WithCode>
@@ -179,6 +182,7 @@ export function Marks({ session }: Props) {
   ]
   return (
     <>
+      <StackMark session={session} />
       {session.pinned && <Mark icon={Pin} name="Pinned" />}
       {session.workspace.checkout && !session.workspace.onlyReads && (
         <Mark icon={House} name="In your checkout" />

@@ -7,7 +7,8 @@ import { leftOutOf } from '#shared/workspace.ts'
 import { useEveryRepository, useParts } from '../../state/host-state.ts'
 import { useHostQuery } from '../../state/queries.ts'
 import { useConflictFinding } from '../collisions/collision-notes.tsx'
-import { pullRequestFindings } from '../delivery/pull-request-status.tsx'
+import { pullRequestFindings } from '../pull-request/actions.tsx'
+import { stackFinding } from '../pull-request/stack.tsx'
 
 /** A card that is only scrolled past asks for nothing. */
 const REST_MS = 150
@@ -52,7 +53,7 @@ const GRAVITY = ['bad', 'warn', 'good', 'plain']
 
 /** What stands between a session and its base branch, the gravest first. */
 export function useFindings(session: Session): Finding[] {
-  const { pullRequestStatus, pushedTree, changes, baseRef } = session.workspace
+  const { pullRequestStatus, pushedTree, changes, baseRef, seeThrough } = session.workspace
   const [flags, conflict, ofParts] = [
     useFlags(session),
     useConflictFinding(session),
@@ -71,8 +72,10 @@ export function useFindings(session: Session): Finding[] {
       tone: 'warn',
       text: `Its base, ${baseRef}, is gone. Open it to choose another`,
     },
-    ...flags,
+    stackFinding(session),
+    ...(seeThrough?.waiting?.includes('Worth a look') ? [] : flags),
     pullRequestStatus?.state === 'open' &&
+      !seeThrough?.needsUser &&
       pushedTree !== changes?.workingTree && {
         tone: 'warn',
         text: "These files differ from the pull request's",

@@ -14,7 +14,6 @@ import { EmptyState } from '../../ui/empty-state.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
 import { Section } from '../../ui/section.tsx'
 import { Waiting } from '../../ui/waiting.tsx'
-import { PullRequestSection } from '../delivery/pull-request-status.tsx'
 
 const stateWords: Record<CheckStanding['state'], string> = {
   passed: 'Passed on these exact files',
@@ -38,7 +37,7 @@ export function ChecksPanel({ session }: { session: Session }) {
   return (
     <div className="h-full space-y-5 overflow-y-auto p-4">
       {all.length === 0 ? (
-        <div className="h-56">
+        <div className="h-full">
           <EmptyState icon={ListChecks} title="No checks are set up">
             <p>Checks are commands, such as your tests, that run when the agent finishes.</p>
             <Button className="mt-3" onClick={setUp}>
@@ -90,7 +89,6 @@ export function ChecksPanel({ session }: { session: Session }) {
           })}
         </Section>
       )}
-      <PullRequestSection session={session} />
     </div>
   )
 }

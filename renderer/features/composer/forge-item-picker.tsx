@@ -1,4 +1,6 @@
 import { CircleDot, GitPullRequest } from 'lucide-react'
+import type { ForgeItem } from '#shared/contract/landing.ts'
+import { referenceOf } from '#shared/pull-request.ts'
 import { listed } from '#shared/words.ts'
 import { useHostQuery } from '../../state/queries.ts'
 import { WithCode } from '../../ui/code.tsx'
@@ -14,13 +16,18 @@ interface ForgeItemPickerProps {
 }
 
 export function ForgeItemPicker({ repositoryId, from, onChange }: ForgeItemPickerProps) {
-  const numbers = from.map((one) => `#${/(\d+)\D*$/.exec(one)?.[1]}`)
+  const numbers = from.map(
+    (one) => `${/^!|merge_requests/.test(one) ? '!' : '#'}${/(\d+)\D*$/.exec(one)?.[1]}`,
+  )
   return (
     <Picker label="Issue or pull request" icon={CircleDot} shown={listed(numbers, 3) || 'No issue'}>
       {(search) => <Items repositoryId={repositoryId} from={from} search={search} onChange={onChange} />}
     </Picker>
   )
 }
+
+/** GitLab numbers its merge requests apart from its issues. */
+const keyOf = (item: ForgeItem) => referenceOf(item).replace('#', '')
 
 function Items({ repositoryId, from, search, onChange }: ForgeItemPickerProps & { search: string }) {
   const {
@@ -30,27 +37,27 @@ function Items({ repositoryId, from, search, onChange }: ForgeItemPickerProps & 
   } = useHostQuery((api) => api.landing.forgeItems.queryOptions({ input: { repositoryId } }))
   const toggle = (item: string) =>
     onChange(from.includes(item) ? from.filter((one) => one !== item) : [...from, item])
-  const isListed = data.some(({ number }) => `${number}` === search.replace('#', ''))
+  const isListed = data.some((item) => keyOf(item) === search.replace('#', ''))
   return (
     <>
       <MenuItem id="none" label="No issue" chosen={!from[0]} onSelect={() => onChange([])} />
-      {data.map(({ number, title, isPullRequest }) => (
+      {data.map((item) => (
         <MenuItem
-          key={number}
-          id={`${number}`}
-          label={`#${number} ${title}`}
+          key={item.url}
+          id={keyOf(item)}
+          label={`${referenceOf(item)} ${item.title}`}
           icon={
-            isPullRequest ? (
+            item.isPullRequest ? (
               <GitPullRequest aria-label="Pull request" size={13} className="shrink-0" />
             ) : (
               <CircleDot aria-label="Issue" size={13} className="shrink-0" />
             )
           }
-          chosen={from.includes(`${number}`)}
-          onSelect={() => toggle(`${number}`)}
+          chosen={from.includes(keyOf(item))}
+          onSelect={() => toggle(keyOf(item))}
         />
       ))}
-      {/^(#?\d+|https?:\S+\d)$/.test(search) && !isListed && (
+      {/^([#!]?\d+|https?:\S+\d)$/.test(search) && !isListed && (
         <MenuItem
           key={search}
           id={` ${search}`}

@@ -1,3 +1,4 @@
+import { referenceOf } from '#shared/pull-request.ts'
 import type { Session } from '#shared/session.ts'
 import { sizeOf } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
@@ -8,8 +9,8 @@ import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { ExternalLink } from '../../ui/external-link.tsx'
 import { useUpstream } from '../collisions/base-lag.tsx'
+import { pullRequestActions } from '../pull-request/actions.tsx'
 import { archive } from '../worktrees/archive.tsx'
-import { pullRequestActions } from './pull-request-status.tsx'
 
 function obstacleTo(session: Session): string | undefined {
   if (isActive(session)) return 'Wait for the agent, or stop it'
@@ -76,7 +77,7 @@ function BranchButtons({ session }: { session: Session }) {
     <>
       {pullRequest && (
         <ExternalLink href={pullRequest.url} className="text-xs text-info hover:underline">
-          #{pullRequest.number}
+          {referenceOf(pullRequest)}
         </ExternalLink>
       )}
       {status === 'merged' ? (

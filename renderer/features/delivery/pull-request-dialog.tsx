@@ -1,8 +1,8 @@
 import { GitPullRequest } from 'lucide-react'
-import { useState } from 'react'
-import type { PullRequestDraft, Wording } from '#shared/contract/delivery.ts'
-import type { PullRequest } from '#shared/events.ts'
+import { useRef, useState } from 'react'
+import type { PullRequestDraft, Sent, Wording } from '#shared/contract/delivery.ts'
 import { toProblem } from '#shared/problem.ts'
+import { referenceOf } from '#shared/pull-request.ts'
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { closeDialog } from '../../state/dialogs.ts'
@@ -19,6 +19,7 @@ import { Segmented } from '../../ui/segmented.tsx'
 import { showFailure } from '../../ui/toasts.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { Waiting } from '../../ui/waiting.tsx'
+import { SeeThroughSwitch } from '../pull-request/see-through.tsx'
 import { Transfers } from '../status/transfers.tsx'
 import { type Choice, DeliveryProblem, Selection, useSelection } from './delivery-parts.tsx'
 
@@ -38,8 +39,8 @@ export function PullRequestDialog({ session }: { session: Session }) {
   const proposal = useHostQuery((api) => api.delivery.draft.queryOptions({ input: { id, acceptedOnly } }), {
     version: isOpen,
   })
-  const [sent, setSent] = useState<PullRequest>()
-  if (sent) return <Sent pullRequest={sent} />
+  const [sent, setSent] = useState<Sent>()
+  if (sent) return <SentDialog session={session} sent={sent} />
   if (proposal.data)
     return (
       <Form
@@ -71,7 +72,7 @@ interface FormProps {
   isStale: boolean
   edits: Edits & Choice
   saveEdits(edits?: Edits): void
-  onSent(sent: PullRequest): void
+  onSent(sent: Sent): void
 }
 
 function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProps) {
@@ -105,6 +106,9 @@ function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProp
     selection.plan.reload()
     if (toProblem(error).code === 'pull-request-closed') host().delivery.refresh({ id }).catch(showFailure)
   })
+  const hasApi = proposed.through === 'api'
+  // Skipping the hooks repeats whichever button was pressed.
+  const pushOnly = useRef(false)
   const submit = (skipHooks = false) =>
     run(async () => {
       if (token) await host().delivery.saveToken({ id, token })
@@ -112,31 +116,40 @@ function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProp
       const wording = pullRequest
         ? { title: edits.title, body: edits.body, base: edits.base }
         : { title, body, base: base || undefined }
-      onSent(
-        await host().delivery.submit({
-          ...selection.request,
-          ...wording,
-          number,
-          message,
-          remote,
-          draft,
-          skipHooks,
-        }),
-      )
+      const sent = await host().delivery.submit({
+        ...selection.request,
+        ...wording,
+        number,
+        message,
+        remote,
+        draft,
+        skipHooks,
+        pushOnly: pushOnly.current || !hasApi,
+      })
+      onSent(sent)
+      if (!hasApi && !pushOnly.current && sent.url) open(sent.url, '_blank', 'noreferrer')
       saveEdits()
     })
-  const action = pullRequest ? 'Update pull request' : 'Create pull request'
+  const press = (onlyPushes: boolean) => {
+    pushOnly.current = onlyPushes
+    submit()
+  }
+  const action = {
+    api: pullRequest ? 'Update pull request' : 'Create pull request',
+    page: 'Push and open the page',
+    none: 'Push only',
+  }[proposed.through]
   return (
     <FormDialog
-      title={action}
+      title={hasApi ? action : 'Push the branch'}
       description={`Commits ${acceptedOnly ? 'the accepted hunks' : session.workspace.pushedCommit ? 'what is new' : count(changes?.files ?? 0, 'changed file')} and pushes ${pullRequest?.head ?? branch} to ${proposed.destination}.`}
       onClose={closeDialog}
-      onSubmit={() => submit()}
+      onSubmit={() => press(false)}
       submit={{ label: busy ? 'Committing and pushing' : action, busy, disabled: isStale }}
       actions={
         <>
           <div className="flex-1">
-            {!pullRequest && (
+            {!pullRequest && hasApi && (
               <Checkbox label="Draft" checked={draft} onChange={(checked) => edit({ draft: checked })} />
             )}
           </div>
@@ -148,13 +161,22 @@ function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProp
           >
             Write with the model
           </Button>
+          {!pullRequest && proposed.through !== 'none' && (
+            <Button disabled={busy || isStale} title="Opens no pull request" onClick={() => press(true)}>
+              Push only
+            </Button>
+          )}
         </>
       }
     >
       {busy && <Transfers className="text-sm text-muted" />}
       <Selection session={session} selection={selection} onChange={choose} />
-      <Field label="Title" value={title} onChange={(value) => edit({ title: value })} autoFocus />
-      <Field label="Description" rows={6} value={body} onChange={(value) => edit({ body: value })} />
+      {hasApi && (
+        <>
+          <Field label="Title" value={title} onChange={(value) => edit({ title: value })} autoFocus />
+          <Field label="Description" rows={6} value={body} onChange={(value) => edit({ body: value })} />
+        </>
+      )}
       <Field label="Commit message" rows={2} value={message} onChange={(value) => edit({ message: value })} />
       {proposed.remotes.length > 1 && (
         <div className="flex items-center gap-2 text-xs">
@@ -193,11 +215,13 @@ function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProp
   )
 }
 
-function Sent({ pullRequest: { url, number, title } }: { pullRequest: PullRequest }) {
+function SentDialog({ session, sent: { url, number, title, head } }: { session: Session; sent: Sent }) {
   return (
     <FormDialog
-      title={`Pull request #${number} is open`}
-      description={title}
+      title={url && number ? `Pull request ${referenceOf({ url, number })} is open` : `Pushed ${head}`}
+      description={
+        number ? title : url ? 'Its pull request is made on this page.' : 'No pull request was opened.'
+      }
       onClose={closeDialog}
       onSubmit={closeDialog}
       actions={
@@ -206,13 +230,16 @@ function Sent({ pullRequest: { url, number, title } }: { pullRequest: PullReques
         </Button>
       }
     >
-      <ExternalLink
-        href={url}
-        className="flex items-center gap-2 rounded-lg border bg-canvas px-3 py-2.5 break-all text-info hover:underline"
-      >
-        <GitPullRequest aria-hidden size={15} className="shrink-0" />
-        {url}
-      </ExternalLink>
+      {url && (
+        <ExternalLink
+          href={url}
+          className="flex items-center gap-2 rounded-lg border bg-canvas px-3 py-2.5 break-all text-info hover:underline"
+        >
+          <GitPullRequest aria-hidden size={15} className="shrink-0" />
+          {url}
+        </ExternalLink>
+      )}
+      {number && <SeeThroughSwitch session={session} />}
     </FormDialog>
   )
 }

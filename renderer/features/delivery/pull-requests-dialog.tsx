@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import { describePlan } from '#shared/delivery.ts'
 import { type Problem, toProblem } from '#shared/problem.ts'
+import { referenceOf } from '#shared/pull-request.ts'
 import { needsDelivery, type Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
@@ -23,7 +24,9 @@ export function PullRequestsDialog({ session }: { session: Session }) {
   const [problems, setProblems] = useState<Record<string, Problem | undefined>>({})
   const { busy, run } = useAction()
   const isSent = ({ id, workspace }: Session) =>
-    workspace.pullRequest && workspace.pushedTree === trees.get(id) && !problems[id]
+    (workspace.pullRequest ?? workspace.pushedBranch) &&
+    workspace.pushedTree === trees.get(id) &&
+    !problems[id]
   const left = parts.filter((part) => !isSent(part))
   async function send() {
     for (const { id } of left) {
@@ -86,7 +89,13 @@ function Part({
         <span className="flex-1" />
         {workspace.pullRequest && (
           <ExternalLink href={workspace.pullRequest.url} className="text-xs text-info hover:underline">
-            {isSent && 'Sent as '}#{workspace.pullRequest.number}
+            {isSent && 'Sent as '}
+            {referenceOf(workspace.pullRequest)}
+          </ExternalLink>
+        )}
+        {workspace.pushedBranch && (
+          <ExternalLink href={workspace.pushedBranch.url} className="text-xs text-info hover:underline">
+            Pushed. Make its pull request
           </ExternalLink>
         )}
         {!isSent && (

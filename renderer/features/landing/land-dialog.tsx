@@ -6,7 +6,9 @@ import { concernKindOf } from '#shared/delivery.ts'
 import { isHookFailure, type Trial, type TrialStep } from '#shared/landing.ts'
 import { methodWords } from '#shared/landing-wording.ts'
 import { toProblem } from '#shared/problem.ts'
+import { referenceOf } from '#shared/pull-request.ts'
 import type { Session } from '#shared/session.ts'
+import { stacksAmong } from '#shared/stack.ts'
 import { isActive } from '#shared/task.ts'
 import { count } from '#shared/words.ts'
 import { closeDialog } from '../../state/dialogs.ts'
@@ -39,6 +41,7 @@ import { CollisionLines } from '../collisions/collision-notes.tsx'
 import { type Allowed, PlanLines, useAllowed, usePlan } from '../delivery/delivery-plan.tsx'
 import { SkipHooksButton } from '../delivery/skip-hooks-button.tsx'
 import { UnsavedEdits } from '../files/unsaved-edits.tsx'
+import { StackMark } from '../pull-request/stack.tsx'
 
 const ways = { ...methodWords, 'pull-requests': 'Pull requests' }
 
@@ -52,7 +55,9 @@ export function useLandable(): Session[][] {
       !one.workspace.checkout &&
       one.workspace.changes?.files,
   )
-  const groups = groupBy(ready, ({ workspace }) => `${workspace.repositoryId} ${workspace.baseRef}`)
+  const { rootOf, downFrom } = stacksAmong(ready)
+  const baseOf = ({ workspace }: Session) => `${workspace.repositoryId} ${workspace.baseRef}`
+  const groups = groupBy([...new Set(ready.flatMap(downFrom))], (one) => baseOf(rootOf(one)))
   return [...groups.values()].filter((group) => group.length > 1)
 }
 
@@ -84,7 +89,14 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
   // Nor is one that is under review on the forge, which a local merge would go around.
   const isOnForge = (one: Session) =>
     one.workspace.pullRequest && (one.workspace.pullRequestStatus?.state ?? 'open') === 'open'
-  const [left, setLeft] = useState(sessions.flatMap((one) => (isRival(one) || isOnForge(one) ? one.id : [])))
+  const { parentOf, downFrom } = stacksAmong(sessions)
+  const [left, setLeft] = useState(
+    sessions.flatMap((one) =>
+      downFrom(one).some((below) => isRival(below) || isOnForge(below)) ? one.id : [],
+    ),
+  )
+  // A session goes only with those that it is stacked on.
+  const isOn = (session: Session, id: string) => downFrom(session).some((one) => one.id === id)
   const ids = order.filter((id) => !left.includes(id))
   const hasRemote = useUpstream(sessions[0]?.workspace.repositoryId ?? '')?.hasRemote
   const [method, setMethod] = useState<Landing['method']>('merge')
@@ -185,17 +197,26 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
                     disabled={busy}
                     checked={!left.includes(id)}
                     onChange={(on) =>
-                      change(() => setLeft(on ? left.filter((one) => one !== id) : [...left, id]))
+                      change(() =>
+                        setLeft(
+                          on
+                            ? left.filter((one) => !isOn(session, one))
+                            : [...left, ...sessions.flatMap((one) => (isOn(one, id) ? one.id : []))],
+                        ),
+                      )
                     }
                   />
                 </div>
                 <AttemptBadge session={session} />
-                {isOnForge(session) && <Badge>Pull request #{session.workspace.pullRequest?.number}</Badge>}
+                <StackMark session={session} />
+                {isOnForge(session) && session.workspace.pullRequest && (
+                  <Badge>Pull request {referenceOf(session.workspace.pullRequest)}</Badge>
+                )}
                 {session.workspace.changes && <DiffStat {...session.workspace.changes} />}
                 <Button
                   variant="quiet"
                   aria-label={`Move ${session.title} up`}
-                  disabled={busy || index === 0}
+                  disabled={busy || index === 0 || parentOf(session)?.id === order[index - 1]}
                   onClick={() =>
                     change(() => setMoved(order.toSpliced(index, 1).toSpliced(index - 1, 0, id)))
                   }
@@ -205,7 +226,11 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
               </div>
               <div className="space-y-1 pl-6 empty:hidden">
                 {!left.includes(id) && (
-                  <SessionPlan session={session} request={{ acceptedOnly, route }} allowed={allowed} />
+                  <SessionPlan
+                    session={session}
+                    request={{ acceptedOnly, route: parentOf(session) ? 'merge' : route }}
+                    allowed={allowed}
+                  />
                 )}
                 <UnsavedEdits id={id} />
                 {step ? (

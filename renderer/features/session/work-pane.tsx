@@ -22,6 +22,8 @@ import { useUnsaved } from '../files/unsaved-edits.tsx'
 import { PartTabs, useShownPart } from '../parts/part-tabs.tsx'
 import { AccessPanel } from '../permissions/access-panel.tsx'
 import { PlanPanel, usePlan } from '../plan/plan-panel.tsx'
+import { PullRequestPanel } from '../pull-request/pull-request-panel.tsx'
+import { useStack } from '../pull-request/stack.tsx'
 import { TerminalPanel } from '../terminal/terminal-panel.tsx'
 import { openShell, useFollowingTerminals, useTerminals } from '../terminal/use-terminals.ts'
 import { PreviewPanel, useServedPorts } from '../worktrees/preview.tsx'
@@ -44,6 +46,7 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
   const disk = useFollowingDisk(part)
   const hasUnsaved = useUnsaved(session.id).inFiles.length > 0
   const changes = sizeOf(session)
+  const isStacked = useStack(session).length > 0
   const served = useServedPorts(session)
   const { all: checks } = useChecks(session)
   useCommands([
@@ -81,6 +84,7 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
     { title: 'Debug: show the requests to the model', run: () => setTab('debug') },
     { title: 'Show the preview of its server', run: () => setTab('preview') },
     { title: 'Show checks', run: () => setTab('checks') },
+    { title: 'Show the pull request, its comments and its stack', run: () => setTab('pull-request') },
     !isActive(session) &&
       checks.length > 0 && { title: 'Run checks', run: () => host().checks.run({ id: session.id }) },
   ])
@@ -118,14 +122,19 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
       panel: <TerminalPanel session={session} terminals={terminals} />,
     },
     checks: { title: 'Checks', panel: <ChecksPanel key={part.id} session={part} /> },
+    'pull-request': { title: 'Pull request', panel: <PullRequestPanel key={part.id} session={part} /> },
     checkpoints: { title: 'Checkpoints', panel: <CheckpointsPanel session={session} /> },
     preview: { title: 'Preview', panel: <PreviewPanel session={session} port={previewPort} /> },
     plan: { title: 'Plan', panel: <PlanPanel session={session} /> },
     access: { title: 'Access', panel: <AccessPanel session={session} /> },
     debug: { title: 'Debug', panel: <DebugPanel session={session} /> },
   }
+  const isSent = isStacked || part.workspace.pullRequest || part.workspace.pushedBranch
   const isRare = (value: string) =>
-    value !== tab && { preview: !served[0], plan: !session.chat.planAt, access: true, debug: true }[value]
+    value !== tab &&
+    { 'pull-request': !isSent, preview: !served[0], plan: !session.chat.planAt, access: true, debug: true }[
+      value
+    ]
   const rare = Object.entries(tabs).flatMap(([value, { title }]) =>
     isRare(value) || (value !== tab && !FIRST_TABS.includes(value))
       ? { title: `${title}`, run: () => setTab(value) }
@@ -164,7 +173,7 @@ export function WorkPane({ session, queue }: { session: Session; queue?: ReactNo
           <DeliveryButtons session={session} />
         </div>
       </div>
-      {session.parts && ['changes', 'files', 'checks'].includes(tab) && (
+      {session.parts && ['changes', 'files', 'checks', 'pull-request'].includes(tab) && (
         <PartTabs session={session} shown={part} />
       )}
       {Object.entries(tabs).map(([value, { panel }]) => (

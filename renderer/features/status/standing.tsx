@@ -26,7 +26,9 @@ export function standingOf(session: Session): Standing {
   if (session.status === 'merged') return 'merged'
   const isOpen =
     session.workspace.pullRequest && (session.workspace.pullRequestStatus?.state ?? 'open') === 'open'
-  return isOpen && session.workspace.pushedTree === session.workspace.changes?.workingTree
+  const { stopped, needsUser } = session.workspace.seeThrough ?? {}
+  if (isOpen && stopped) return 'needs-you'
+  return isOpen && !needsUser && session.workspace.pushedTree === session.workspace.changes?.workingTree
     ? 'pull-request'
     : 'review'
 }

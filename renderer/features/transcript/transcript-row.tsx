@@ -1,5 +1,6 @@
 import { GitPullRequest } from 'lucide-react'
 import { memo } from 'react'
+import { referenceOf } from '#shared/pull-request.ts'
 import type { PastMessage } from '#shared/target.ts'
 import type { ToolItem } from '#shared/transcript.ts'
 import { count, figure } from '#shared/words.ts'
@@ -114,7 +115,7 @@ export const TranscriptRow = memo(function TranscriptRow({
         <Note icon={<GitPullRequest aria-hidden size={13} />}>
           Pushed to{' '}
           <ExternalLink href={row.pullRequest.url} className="text-info underline underline-offset-2">
-            #{row.pullRequest.number} {row.pullRequest.title}
+            {referenceOf(row.pullRequest)} {row.pullRequest.title}
           </ExternalLink>
         </Note>
       )

@@ -12,7 +12,10 @@ function sessionsNamed({ log }: ApiContext, { sessionIds }: Call): Session[] {
 
 export async function followBases(context: ApiContext, call: Call): Promise<void> {
   if (call.route.checksBase === 'all') await context.baseNames.check()
-  else if (call.route.checksBase) await context.baseNames.check(sessionsNamed(context, call))
+  else if (call.route.checksBase) {
+    await context.baseNames.check(sessionsNamed(context, call))
+    await context.stacks.follow(sessionsNamed(context, call))
+  }
 }
 
 /** The problem behind an error of git's or SQLite's, or else that error. */

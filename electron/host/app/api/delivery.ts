@@ -1,6 +1,7 @@
 import { draftPullRequest, generateWording, plainWording } from '../../delivery/drafts.ts'
 import { addressComments } from '../../delivery/landing/feedback.ts'
 import { bringInOthers } from '../../delivery/others-commits.ts'
+import { answerThread, assign, placedThreads } from '../../delivery/threads.ts'
 import { api } from './implementer.ts'
 
 const { wording, draft, generate, submit, saveToken, refresh, mergePullRequest, merge, apply } = api.delivery
@@ -13,7 +14,22 @@ export const delivery = {
   saveToken: saveToken.handler(({ context, input }) => context.delivery.saveToken(input.id, input.token)),
   refresh: refresh.handler(({ context, input }) => context.pullRequests.refresh(input.id)),
   mergePullRequest: mergePullRequest.handler(({ context, input }) =>
-    context.pullRequests.merge(input.id, input.method ?? 'merge', input.allow),
+    context.pullRequests.merge(input.id, input.method ?? 'merge', input),
+  ),
+  cancelMerge: api.delivery.cancelMerge.handler(({ context, input }) =>
+    context.pullRequests.change(input.id, (forge, number) => forge.cancelMerge(number)),
+  ),
+  markReady: api.delivery.markReady.handler(({ context, input }) =>
+    context.pullRequests.change(input.id, (forge, number) => forge.markReady(number)),
+  ),
+  assignable: api.delivery.assignable.handler(({ context, input }) =>
+    context.pullRequests.on(input.id, (forge) => forge.assignable()),
+  ),
+  assign: api.delivery.assign.handler(({ context, input: { id, ...wanted } }) => assign(context, id, wanted)),
+  threads: api.delivery.threads.handler(({ context, input }) => placedThreads(context, input.id)),
+  answerThread: api.delivery.answerThread.handler(({ context, input }) => answerThread(context, input)),
+  seeThrough: api.delivery.seeThrough.handler(({ context, input }) =>
+    context.seeingThrough.set(input.id, input.choices),
   ),
   preview: api.delivery.preview.handler(({ context, input }) => context.delivery.preview(input)),
   bringIn: api.delivery.bringIn.handler(async ({ context, input: { id } }) => {

@@ -6,13 +6,16 @@ import {
   type ListedAutomation,
 } from '#shared/automation.ts'
 import { capabilitiesOf } from '#shared/capabilities.ts'
+import type { Problem } from '#shared/problem.ts'
 import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import { isActive } from '#shared/task.ts'
+import { maskedProblem } from '../../base/secrets/mask.ts'
 import type { AutomationTable } from '../../base/store/automation-table.ts'
 import { newId } from '../../base/store/ids.ts'
 import { chooseLevel } from '../../sessions/approvals/permissions.ts'
 import { queueMessage } from '../../sessions/turns/compose.ts'
 import { requireTrust, resolveBase } from '../../workspace/worktrees/repositories.ts'
+import { nextLabelledIssue, requireLabel } from './labelled-issues.ts'
 import { endRun, type RunContext, startRun } from './runs.ts'
 import { nextRuns } from './schedule.ts'
 
@@ -31,6 +34,8 @@ export class Automations {
   /** By automation: the start or the end of a run that is under way. */
   readonly #working = new Map<string, Promise<void>>()
   readonly #due = new Map<string, { key: string; at: number }>()
+  /** By automation with a label: when its forge was last asked, and what went wrong. */
+  readonly #asked = new Map<string, { at: number; problem?: Problem }>()
   readonly #startedAt = Date.now()
   #timer?: NodeJS.Timeout
 
@@ -57,14 +62,16 @@ export class Automations {
     const automation = this.table.get(idOrName)
     const { id, schedule, through, paused } = automation
     const [now, due] = [Date.now(), this.#dueAt(automation)]
-    const next = paused
-      ? []
-      : [...(due <= now ? [due] : []), ...nextRuns(schedule, Math.max(now, through), NEXT_SHOWN)]
+    const next =
+      paused || !schedule
+        ? []
+        : [...(due <= now ? [due] : []), ...nextRuns(schedule, Math.max(now, through), NEXT_SHOWN)]
     return {
       ...automation,
       next: next.slice(0, NEXT_SHOWN),
       runs: this.table.runsOf(id, RUNS_SHOWN),
       caution: this.#cautionFor(automation),
+      problem: schedule ? undefined : this.#asked.get(id)?.problem,
     }
   }
 
@@ -82,7 +89,10 @@ export class Automations {
     const repository = context.repositories.get(input.repositoryId)
     requireTrust(repository)
     queueMessage(context, input.task)
-    nextRuns(input.schedule, Date.now(), 1)
+    if (!input.schedule === !input.label)
+      throw invalidInput('An automation starts either on a schedule or from a label.')
+    if (input.schedule) nextRuns(input.schedule, Date.now(), 1)
+    else await requireLabel(context, input)
     chooseLevel(context.settings.layers(repository), input.permissions)
     await resolveBase(repository, input.base)
     const { target } = await context.sessionTargets.choose(repository, input)
@@ -96,13 +106,13 @@ export class Automations {
         .some((other) => other.id !== old?.id && other.name.toLowerCase() === input.name.toLowerCase())
     )
       throw invalidInput(`There is already an automation named “${input.name}”.`)
-    const isRescheduled =
-      old?.schedule.cron !== input.schedule.cron || old.schedule.timeZone !== input.schedule.timeZone
+    const triggerOf = (one: AutomationInput) =>
+      [one.schedule?.cron, one.schedule?.timeZone, one.label && one.label + one.repositoryId].join()
     const saved = {
       ...input,
       id: old?.id ?? newId(),
       paused: old?.paused ?? false,
-      through: isRescheduled ? Date.now() : old.through,
+      through: old && triggerOf(old) === triggerOf(input) ? old.through : Date.now(),
     }
     this.table.save(saved)
     return this.describe(saved.id)
@@ -126,7 +136,13 @@ export class Automations {
         'automation-running',
         'Its last run has not ended yet. Wait for it, or stop that session.',
       )
-    await this.#begin(this.table.get(id), 'hand')
+    const automation = this.table.get(id)
+    if (automation.schedule) await this.#begin(automation, 'hand')
+    else if (!(await this.#lookForIssue(automation)))
+      throw new CoppiceError(
+        'no-issue',
+        `No new issue has been labelled “${automation.label}” by someone with write access.`,
+      )
     const [{ sessionId, problem } = {}] = this.table.runsOf(id, 1)
     if (sessionId) return sessionId
     throw new CoppiceError(
@@ -141,6 +157,7 @@ export class Automations {
     for (const automation of this.table.list()) {
       this.#advance(automation)
       if (automation.through - now > LONGEST_SETBACK_MS) this.table.save({ ...automation, through: now })
+      if (!automation.schedule) this.#pollIfDue(automation)
       const due = this.#dueAt(automation)
       // However many times have passed, they come to one run.
       if (!automation.paused && due <= now && this.#isFree(automation.id))
@@ -148,7 +165,34 @@ export class Automations {
     }
   }
 
+  #pollIfDue(automation: Automation): void {
+    const { id, paused } = automation
+    const { at = 0, problem: before } = this.#asked.get(id) ?? {}
+    const pollMs = this.#context.settings.get('coppice.pullRequests.pollSeconds') * 1000
+    if (paused || Date.now() - at < pollMs || !this.#isFree(id)) return
+    this.#asked.set(id, { at: Number.POSITIVE_INFINITY, problem: before })
+    void this.#lookForIssue(automation)
+      .then(() => undefined, maskedProblem)
+      .then((problem) => {
+        this.#asked.set(id, { at: Date.now(), problem })
+        if (problem?.message !== before?.message) this.table.emit('changed')
+      })
+  }
+
+  /** Whether a run has begun. */
+  async #lookForIssue(automation: Automation): Promise<boolean> {
+    const { id, through } = automation
+    const hasHadRun = (issue: number) => this.table.runsOf(id, -1).some((run) => run.issue === issue)
+    const issue = await nextLabelledIssue(this.#context, automation, hasHadRun)
+    // It may have been paused, changed or run meanwhile.
+    const now = this.table.get(id)
+    if (!issue || now.through !== through || !this.#isFree(id) || hasHadRun(issue)) return false
+    await this.#begin(now, 'issue', issue)
+    return true
+  }
+
   #dueAt({ id, schedule, through }: Automation): number {
+    if (!schedule) return Number.POSITIVE_INFINITY
     const key = JSON.stringify([schedule, through])
     if (this.#due.get(id)?.key !== key)
       this.#due.set(id, { key, at: nextRuns(schedule, through, 1)[0] as number })
@@ -178,8 +222,14 @@ export class Automations {
     )
   }
 
-  async #begin(automation: Automation, cause: AutomationRun['cause']): Promise<void> {
-    this.table.save(automation, { id: newId(), automationId: automation.id, startedAt: Date.now(), cause })
+  async #begin(automation: Automation, cause: AutomationRun['cause'], issue?: number): Promise<void> {
+    this.table.save(automation, {
+      id: newId(),
+      automationId: automation.id,
+      startedAt: Date.now(),
+      cause,
+      issue,
+    })
     this.#advance(automation)
     await this.#working.get(automation.id)
   }
@@ -194,7 +244,7 @@ export class Automations {
     if (session && isActive(session)) return
     const step = run.sessionId
       ? endRun(this.#context, automation, session)
-      : startRun(this.#context, automation, run.id)
+      : startRun(this.#context, automation, run)
     this.#working.set(
       automation.id,
       step

@@ -10,6 +10,8 @@ import type { RepositoryTable } from '../../base/store/repository-table.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import { againAfterHooks } from '../../delivery/deliver.ts'
 import type { Delivery } from '../../delivery/delivery.ts'
+import type { Forges } from '../../delivery/forges/sign-in.ts'
+import { originOf } from '../../delivery/landing/from-forge.ts'
 import type { Customizations } from '../../extensions/customizations/customizations.ts'
 import type { Archiver } from '../../sessions/lifecycle/archive.ts'
 import type { Starter } from '../../sessions/lifecycle/start.ts'
@@ -25,22 +27,28 @@ export interface RunContext {
   archiver: Archiver
   delivery: Delivery
   providers: Providers
+  forges: Forges
 }
 
 type Change = Partial<AutomationRun>
 
-export async function startRun(context: RunContext, automation: Automation, runId: string): Promise<Change> {
+export async function startRun(
+  context: RunContext,
+  automation: Automation,
+  { id: runId, issue }: AutomationRun,
+): Promise<Change> {
   const { id, name, repositoryId, task, base, target, agent, model, permissions, capDollars } = automation
   // The host may have been killed after it made the session, and before it noted that.
   const made = context.log.list().find((session) => session.automation?.runId === runId)
   if (made) return { sessionId: made.id }
-  const about = { title: name, automation: { id, runId }, capDollars }
-  return context.starter
-    .start({ repositoryId, task, base, target, agent, model, permissions }, { about })
-    .then(
-      (session) => ({ sessionId: session.id }),
-      (error) => ({ outcome: 'failed', problem: maskedProblem(error) }),
-    )
+  try {
+    const origin = await originOf(context, { repositoryId, task, from: issue ? `#${issue}` : undefined })
+    const about = { title: name, ...origin.about, automation: { id, runId }, capDollars }
+    const request = { repositoryId, task, base, target, agent, model, permissions }
+    return { sessionId: (await context.starter.start(request, { ...origin, about })).id }
+  } catch (error) {
+    return { outcome: 'failed', problem: maskedProblem(error) }
+  }
 }
 
 /** Safe to repeat. `session` has come to rest, or is undefined if it has been deleted. */
@@ -65,8 +73,8 @@ export async function endRun(
       return { outcome: 'unchanged', ...told }
     }
     if (!pullRequest || !isIdle) return { outcome: 'changed', ...told }
-    const { url } = await againAfterHooks(() => context.delivery.submit({ id, draft: true }))
-    return { outcome: 'pull-request', ...told, url }
+    const { url, number } = await againAfterHooks(() => context.delivery.submit({ id, draft: true }))
+    return { outcome: number ? 'pull-request' : 'changed', ...told, url }
   } catch (error) {
     const cause = maskedProblem(error)
     context.log.append(id, {

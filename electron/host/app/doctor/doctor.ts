@@ -155,6 +155,10 @@ async function checkForge({ settings }: DoctorContext, repository: KnownReposito
   const git = checkoutGit(repository)
   if ((await remoteNames(git)).length === 0) return 'It has no remote, so its work lands by a local merge.'
   const { remote } = await findRemote(git, (await listBranches(repository)).current)
-  const { credential } = await signIn(await detectForge(remote, settings), git)
+  const site = await detectForge(remote, settings).catch((error) => {
+    if (error.code !== 'no-forge') throw error
+  })
+  if (!site) return `${remote.host} is not on GitHub, GitLab or Gitea, so Coppice only pushes there.`
+  const { credential } = await signIn(site, git)
   return `Signed in to ${remote.host} with the token from ${credential.source}.`
 }

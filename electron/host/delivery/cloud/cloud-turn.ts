@@ -11,7 +11,7 @@ import type { BlockedReports } from '../../sessions/approvals/blocked.ts'
 import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 import { ForgeError } from '../forges/forge.ts'
-import { gitHubRequests } from '../forges/kinds/github.ts'
+import { type GitHubClient, gitHubClient } from '../forges/kinds/github/client.ts'
 import type { Forges, SignedIn } from '../forges/sign-in.ts'
 import type { Access } from '../git-login.ts'
 import { addressOf } from '../remote.ts'
@@ -35,7 +35,7 @@ export interface CloudTurn extends SignedIn {
   git: Git
   route: Route
   access: Access
-  request: Awaited<ReturnType<typeof gitHubRequests>>
+  request: GitHubClient['request']
   at: { owner: string; repo: string }
   /** Such as `github.com/owner/name`. */
   address: string
@@ -45,7 +45,6 @@ export async function openCloudTurn(context: CloudContext, turn: Turn): Promise<
   const { repository } = turn.workspace.worktree
   const git = checkoutGit(repository)
   const route = await findRoute(context.forges, git, turn.latest().workspace)
-  const { owner, repo } = route.push
   const address = addressOf(route.push)
   const signedIn = await context.forges.signIn(route.push, git)
   const { site, credential } = signedIn
@@ -55,8 +54,8 @@ export async function openCloudTurn(context: CloudContext, turn: Turn): Promise<
       `The cloud targets work only for a repository on GitHub, and this one is at ${address}. Hand the session to another target.`,
     )
   const access = { checkout: repository.path, remote: route.push, credential }
-  const request = await gitHubRequests(site, credential)
-  return { ...signedIn, context, turn, git, route, access, request, at: { owner, repo }, address }
+  const { request, at } = await gitHubClient(site, credential)
+  return { ...signedIn, context, turn, git, route, access, request, at, address }
 }
 
 export function report(turn: Turn, progress: string): void {

@@ -158,7 +158,7 @@ async function followBranch(cloudTurn: CloudTurn, from: string, branch?: string)
     if (state === 'open') await fetchBranch(cloudTurn, base)
     const commit = await (state === 'open'
       ? fetchBranch(cloudTurn, branch)
-      : fetchPullRequest(access, number))
+      : fetchPullRequest(access, cloudTurn.site, number))
     cloudTurn.context.log.append(turn.session.id, {
       type: 'branch.pushed',
       commit,

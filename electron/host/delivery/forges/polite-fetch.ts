@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
-import { CoppiceError } from '#shared/problem.ts'
-import { REQUEST_TIMEOUT_MS } from './forge.ts'
+import { CoppiceError, messageOf } from '#shared/problem.ts'
+import type { ForgeSite } from './forge.ts'
+import { ForgeError, REQUEST_TIMEOUT_MS } from './forge.ts'
 
 const MOST_KEPT = 2000
 const UNSAID_WAIT_MS = 60_000
@@ -45,11 +46,20 @@ export async function politeFetch(url: string, init: RequestInit = {}): Promise<
 function waitAskedBy({ status, headers }: Response): number | undefined {
   const seconds = status >= 400 ? Number(headers.get('retry-after')) : 0
   if (seconds > 0) return Date.now() + seconds * 1000
-  if (headers.get('x-ratelimit-remaining') === '0') return Number(headers.get('x-ratelimit-reset')) * 1000
+  const limit = (name: string) => headers.get(`x-ratelimit-${name}`) ?? headers.get(`ratelimit-${name}`)
+  if (limit('remaining') === '0') return Number(limit('reset')) * 1000
   return status === 429 ? Date.now() + UNSAID_WAIT_MS : undefined
 }
 
-const MOST_PAGES = 50
+/** As `politeFetch`, with a forge that does not answer as a `ForgeError`. */
+export const askForge = (site: ForgeSite, url: string, init: RequestInit): Promise<Response> =>
+  politeFetch(url, init).catch((error) => {
+    throw error instanceof CoppiceError
+      ? error
+      : new ForgeError(site, undefined, messageOf(error.cause ?? error))
+  })
+
+export const MOST_PAGES = 50
 
 export async function allPages<Item>(
   read: (page: number) => Promise<{ items: Item[]; more?: boolean }>,

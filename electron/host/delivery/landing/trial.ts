@@ -5,6 +5,7 @@ import type { Landed, Landing, TrialRequest } from '#shared/contract/landing.ts'
 import type { Collision, Trial, TrialStep } from '#shared/landing.ts'
 import { CoppiceError, invalidInput, toProblem } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
+import { stacksAmong } from '#shared/stack.ts'
 import { listed } from '#shared/words.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { treeOf } from '../../base/git/refs.ts'
@@ -27,7 +28,7 @@ import type { Collisions } from '../collisions/collisions.ts'
 import type { Delivery } from '../delivery.ts'
 import { landedResultOf, mergeOnTop } from '../merge-trees.ts'
 import { openWorkspace, requireDeliverable } from '../readiness.ts'
-import { unstack } from '../stacks.ts'
+import { unstack } from '../stacks/parents.ts'
 import { Scratch } from './scratch.ts'
 
 interface Context {
@@ -68,14 +69,22 @@ export async function suggestOrder(context: Context, ids: string[]): Promise<str
     order.toSorted((a, b) => (a.group?.position ?? 0) - (b.group?.position ?? 0)),
     ({ id, group }) => group?.id ?? id,
   )
-  return order.flatMap(({ id, group }) => groups.get(group?.id ?? id)?.shift()?.id ?? [])
+  const grouped = order.flatMap(({ id, group }) => groups.get(group?.id ?? id)?.shift() ?? [])
+  return parentsFirst(grouped).map(({ id }) => id)
+}
+
+function parentsFirst(sessions: Session[]): Session[] {
+  const { downFrom } = stacksAmong(sessions)
+  return [...new Set(sessions.flatMap(downFrom))]
 }
 
 async function requireSameBase(context: Context, sessions: Session[]): Promise<Branch> {
-  const [first] = sessions as [Session]
+  const { rootOf } = stacksAmong(sessions)
+  const roots = sessions.map(rootOf)
+  const [first] = roots as [Session]
   const git = checkoutGit(context.repositories.get(first.workspace.repositoryId))
   const base = await requireLocalBase(git, first.workspace.baseRef)
-  for (const session of sessions) {
+  for (const session of roots) {
     if (
       session.workspace.repositoryId !== first.workspace.repositoryId ||
       (await requireLocalBase(git, session.workspace.baseRef)).name !== base.name
@@ -95,7 +104,8 @@ export async function* tryTogether(
 ): AsyncGenerator<Trial> {
   const { log } = context
   unstack(context)
-  const sessions = [...new Set(ids.map((id) => log.get(id)))]
+  const sessions = parentsFirst([...new Set(ids.map((id) => log.get(id)))])
+  const { parentOf } = stacksAmong(sessions)
   const base = await requireSameBase(context, sessions)
   const repository = context.repositories.get(sessions[0]?.workspace.repositoryId ?? '')
   const git = checkoutGit(repository)
@@ -109,6 +119,14 @@ export async function* tryTogether(
   try {
     for (const step of steps) {
       requireAtRest(log.get(step.id))
+      const parent = parentOf(log.get(step.id))
+      if (parent && !passed.some(({ id }) => id === parent.id)) {
+        Object.assign(step, {
+          verdict: 'conflict',
+          reason: `It is stacked on ${named([parent])}, which is left out.`,
+        })
+        continue
+      }
       const workspace = await openWorkspace(context, step.id)
       const files = await currentFiles(context, workspace)
       const theirs = acceptedOnly ? files.acceptedTree : files.canonicalTree
@@ -182,11 +200,9 @@ export async function land(
   { ids, method, tested, skipHooks, trees, acceptedOnly, allow }: Landing,
 ): Promise<Landed> {
   const { log, delivery } = context
-  await requireSameBase(
-    context,
-    ids.map((id) => log.get(id)),
-  )
-  const sessions = ids.map((id) => ({ id, tree: trees?.[id], acceptedOnly, allow }))
+  const inOrder = parentsFirst(ids.map((id) => log.get(id)))
+  await requireSameBase(context, inOrder)
+  const sessions = inOrder.map(({ id }) => ({ id, tree: trees?.[id], acceptedOnly, allow }))
   if (method !== 'pull-requests')
     return { commit: await delivery.mergeAll({ sessions, method, tested, skipHooks }), pullRequests: [] }
   const pullRequests = []

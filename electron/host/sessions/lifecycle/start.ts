@@ -19,9 +19,11 @@ import type { SessionLog } from '../../base/store/session-log.ts'
 import type { Memory } from '../../extensions/memory/memory.ts'
 import { requireUnarchived } from '../../workspace/checkpoints/preconditions.ts'
 import { seedFromCheckout, seedFromSession } from '../../workspace/checkpoints/seed.ts'
+import { commitToStackOn } from '../../workspace/checkpoints/stack-commit.ts'
 import { transactOnTrees } from '../../workspace/checkpoints/transaction.ts'
 import type { Trees } from '../../workspace/checkpoints/workspace.ts'
 import type { Workspaces } from '../../workspace/checkpoints/workspaces.ts'
+import { currentFiles } from '../../workspace/review/state.ts'
 import { slugOf, titleFor } from '../../workspace/worktrees/naming.ts'
 import { freePort } from '../../workspace/worktrees/ports.ts'
 import { checkoutGit, requireTrust } from '../../workspace/worktrees/repositories.ts'
@@ -77,6 +79,8 @@ export class Starter {
       ...origin.about,
     }
     const takeSeed = base.checkout ? undefined : await this.#seedSource(repository, base, request.carry)
+    const stacked =
+      base.checkout || request.carry !== undefined ? undefined : await this.#stackBase(repository, base)
     const others = [...new Set(request.also)].map((other) => this.#context.repositories.get(other))
     for (const other of others) requireFitAsPart(other, [repository], target)
     const id = newId()
@@ -109,6 +113,7 @@ export class Starter {
       branch: request.branch,
       ...target,
       ...base,
+      ...stacked,
       ...(onlyReads && { checkout: repository.path, onlyReads }),
       ...(takeSeed && { fetchesBase: undefined }),
     }
@@ -186,15 +191,29 @@ export class Starter {
     return part
   }
 
+  #ownerOf(repository: KnownRepository, branch: string): Session | undefined {
+    return sessionsSharing(this.#context, repository).find(
+      ({ workspace }) => workspace.branch === branch && workspace.gitDir,
+    )
+  }
+
+  /** On another session's branch, all of that session's files are the base, so that only what is new is under review. */
+  async #stackBase(repository: KnownRepository, { baseRef }: Base) {
+    const parent = this.#ownerOf(repository, baseRef)
+    if (!parent) return undefined
+    const workspace = await this.#context.workspaces.open(parent.id)
+    const files = await currentFiles(this.#context, workspace)
+    const baseCommit = await commitToStackOn(workspace, checkoutGit(repository), files)
+    return { baseCommit, onParentsFiles: true as const, fetchesBase: undefined }
+  }
+
   async #seedSource(
     repository: KnownRepository,
     { baseRef, baseCommit }: Base,
     carry?: boolean,
   ): Promise<((trees: Trees) => Promise<Seed | undefined>) | undefined> {
-    if (carry === false) return undefined
-    const source = sessionsSharing(this.#context, repository).find(
-      ({ workspace: { branch, gitDir } }) => branch === baseRef && gitDir,
-    )
+    if (!carry) return undefined
+    const source = this.#ownerOf(repository, baseRef)
     if (source)
       return async ({ store }) => {
         const workspace = await this.#context.workspaces.open(source.id)
@@ -204,7 +223,6 @@ export class Starter {
           await copyObjects(workspace.store.git, store.git, seed.tree, await treeOf(store.git, baseCommit))
         return seed
       }
-    if (!carry) return undefined
     if (baseCommit === (await resolveCommit(checkoutGit(repository), 'HEAD')))
       return (trees) => seedFromCheckout(trees, repository)
     throw new CoppiceError(

@@ -51,7 +51,8 @@ export async function record(
   await saveLocalFiles(records, workspace, snapshot, writers.suspect).catch(() => {})
   if (rawTree === last.rawTree && canonicalTree === last.canonicalTree && head === last.head) return snapshot
   const { baseRef, beforeHandEdits, beforeOperation } = log.get(sessionId).workspace
-  const base = await findBase(workspace.worktree, baseRef, last, head)
+  const base =
+    (head !== last.head && writers.step?.base) || (await findBase(workspace.worktree, baseRef, last, head))
   const rebased = (files: Files, tree: 'acceptedTree' | 'canonicalTree') =>
     carryChanges(workspace, settings, { from: files.baseTree, to: files[tree], onto: base.baseTree })
   const operation = unfinishedOperation(workspace)

@@ -1,9 +1,11 @@
 import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs'
-import type { CheckpointChange } from '#shared/checkpoint.ts'
+import type { CheckpointChange, Files } from '#shared/checkpoint.ts'
 
 export interface Step {
   /** For a step that moves the branch and has merged the accepted tree itself. */
   acceptedTree?: string
+  /** For a step that moves the branch onto another base, which need not descend from the old one. */
+  base?: Pick<Files, 'baseCommit' | 'baseTree'>
   by: CheckpointChange['by']
   label: string
   /** It writes only in ways that a watcher sees. */

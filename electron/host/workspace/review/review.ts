@@ -74,9 +74,9 @@ export class Review {
   }
 
   /** For every card on the board, so it neither scans nor waits for the workspace. */
-  async flags(idOrPrefix: string): Promise<Flag['kind'][]> {
+  async flags(idOrPrefix: string, since?: string): Promise<Flag['kind'][]> {
     const { id, workspace } = this.#records.log.get(idOrPrefix)
-    const [from, to] = [workspace.files?.acceptedTree, workspace.changes?.workingTree]
+    const [from, to] = [since ?? workspace.files?.acceptedTree, workspace.changes?.workingTree]
     if (!from || !to) return []
     const known = this.#flags.get(`${from} ${to}`)
     if (known) return known

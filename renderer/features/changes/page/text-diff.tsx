@@ -17,6 +17,7 @@ import { CommentFormOnLine } from '../../comments/comment-form.tsx'
 import { CommentStrip } from '../../comments/comment-strip.tsx'
 import { usePlacedComments, usePlacedDrafts } from '../../comments/use-placed-comments.ts'
 import { useTokens } from '../../highlight/use-tokens.ts'
+import { ThreadView, usePlacedThreads } from '../../pull-request/threads.tsx'
 import type { ChangesView } from '../use-changes.ts'
 import { blocksOf, hunkRows, type Row, readable, splitText } from './blocks.ts'
 import { byCell, readCells } from './cells.ts'
@@ -110,16 +111,17 @@ export function TextDiff({ session, view, diff, text, repeats, bar }: Props) {
   const [opened, setOpened] = useState<LineRange[]>([])
   const comments = usePlacedComments(session, path, text.after)
   const drafts = usePlacedDrafts(session, path, text.after)
+  const threads = usePlacedThreads(session, path, text.after)
   const barred = useMemo(
     () => new Map(hunks.flatMap((hunk) => (hunk.kind === 'lines' ? [[hunk.after.start, hunk]] : []))),
     [hunks],
   )
   const blocks = useMemo(() => {
-    const wanted = [...opened, ...[...comments, ...drafts].map(({ place }) => place.lines)]
+    const wanted = [...opened, ...[...comments, ...drafts, ...threads].map(({ place }) => place.lines)]
     return blocksOf(text.changed, fresh.length, wanted, ({ after }) =>
       repeats.has(barred.get(after.start)?.number ?? 0),
     )
-  }, [text, fresh, opened, comments, drafts, barred, repeats])
+  }, [text, fresh, opened, comments, drafts, threads, barred, repeats])
   // A notebook's cells are in several languages.
   const colouredAs = isNotebook(path) ? `${path}.txt` : path
   const tokensOf = useFileTokens(colouredAs, text, old, fresh)
@@ -130,6 +132,9 @@ export function TextDiff({ session, view, diff, text, repeats, bar }: Props) {
     ({ afterLine }: { afterLine: number }) =>
       line === Math.min(fresh.length, afterLine)
   const commentsBelow = (line: number) => [
+    ...threads
+      .filter(isBelow(line))
+      .map(({ thread }) => <ThreadView key={thread.id} inPlace session={session} thread={thread} />),
     ...comments.filter(isBelow(line)).map(({ one, place }) => (
       <CommentStrip
         key={one.id}

@@ -1,7 +1,10 @@
 // Sessions that are based on another session's branch.
+
 import type { Session } from '#shared/session.ts'
-import type { RepositoryTable } from '../base/store/repository-table.ts'
-import type { SessionLog } from '../base/store/session-log.ts'
+import { remoteBranchOf } from '#shared/workspace.ts'
+import type { RepositoryTable } from '../../base/store/repository-table.ts'
+import type { SessionLog } from '../../base/store/session-log.ts'
+import type { Route } from '../route.ts'
 
 interface StackContext {
   log: SessionLog
@@ -21,6 +24,19 @@ export function parentOf(
         other.workspace.branch === baseRef &&
         gitFolderOf(other.workspace.repositoryId) === gitFolderOf(repositoryId),
     )
+}
+
+export const childrenOf = (context: StackContext, parent: Session): Session[] =>
+  context.log
+    .list()
+    .filter(
+      (one) => one.workspace.baseRef === parent.workspace.branch && parentOf(context, one)?.id === parent.id,
+    )
+
+/** The name that the session's base has on the remote. */
+export function baseOnRemote(context: StackContext, session: Session, { base }: Route): string {
+  const parent = parentOf(context, session)
+  return parent ? remoteBranchOf(parent.workspace) : base
 }
 
 /** Nothing more reaches the base through a branch that has been merged, so the sessions on it move to where it went. */
@@ -43,7 +59,7 @@ export function unstack(context: StackContext): void {
     log.append(session.id, {
       type: 'base.changed',
       baseRef,
-      unstacked: { branch: parent.workspace.branch, commit: merged.commit },
+      unstacked: { branch: remoteBranchOf(parent.workspace), commit: merged.commit },
     })
   }
 }
