@@ -221,7 +221,7 @@ test('an issue becomes a pull request, whose card is followed to the merge', asy
   await expect(page.getByLabel('Commit message')).toHaveValue('Address review comments')
   await button(page, 'Update pull request').click()
   await button(page, 'Done').click()
-  await page.getByRole('tab', { name: 'Checks' }).click()
+  await page.getByRole('tab', { name: 'Pull request' }).click()
   await expect(page.getByText('Pull request #2', { exact: true })).toBeVisible()
   await expect.poll(async () => (await gitea.api(`${api}/pulls/2`)).head.sha).not.toBe(head.sha)
   await expect(page.getByText('build: failed')).toBeHidden()
