@@ -18,6 +18,8 @@ export interface PullRequestStatus {
   missingFrom?: string
   /** What a merge waits for besides conflicts, such as "1 more approval". */
   waitsFor?: string[]
+  /** It goes into the branch of another session's pull request, which is to be merged first. */
+  stacked?: boolean
   /** The forge wants it to have all of its base first. */
   behind?: boolean
   /** The forge will merge it by itself. */

@@ -170,9 +170,12 @@ function fold(items: TranscriptItem[], event: LoggedEvent): void {
     case 'chat.switched':
       items.push({ kind: 'milestone', key, text: event.name })
       break
-    case 'base.merged':
-      items.push({ kind: 'milestone', key, text: `Updated from ${event.from}` })
+    case 'base.merged': {
+      // A stacked session follows each of its parent's turns.
+      const [last, text] = [items.at(-1), `Updated from ${event.from}`]
+      if (last?.kind !== 'milestone' || last.text !== text) items.push({ kind: 'milestone', key, text })
       break
+    }
     case 'tool.edited':
       updateTool(items, event.callId, () => ({ summary: event.summary }))
       break

@@ -107,6 +107,7 @@ test('an Enterprise host is recognised, and takes only its own token', async ({ 
   await world.stopHost()
   world.env.GH_ENTERPRISE_TOKEN = GITHUB_TOKEN
   await world.json('pr', id, '--draft')
+  expect(await world.json('pr-status', id)).toMatchObject({ draft: true })
   expect([pulls, faults]).toMatchObject([[{ draft: true }], []])
 })
 

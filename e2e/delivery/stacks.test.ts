@@ -136,6 +136,25 @@ test("what its parent takes back leaves a session too, and the user's own commit
   ])
 })
 
+test("a deleted parent's work becomes the session's own, to review", async ({ world }) => {
+  const repository = world.repository(FILES)
+  const [a, b] = await stackOf(
+    world,
+    repository,
+    ['Lower', create('a', 'a\n')],
+    ['Upper', create('b', 'b\n'), COMMIT],
+  )
+  await world.json('accept', b.id)
+  await world.json('delete', a.id, '--force')
+  await (await world.api()).client.worktrees.chooseBase({ id: b.id, base: 'main' })
+  await expect.poll(() => reviewOf(world, b.id), { timeout: 60_000 }).toEqual([['a', 'b'], 1, 1])
+  await world.json('merge', b.id)
+  expect([history(world, repository), world.git(repository, 'ls-files')]).toEqual([
+    ['Upper', 'Start'],
+    'a\na.txt\nb',
+  ])
+})
+
 test.for(['merge', 'squash', 'rebase'])('Land takes a stack in order, by %s', async (method, { world }) => {
   const repository = world.repository(FILES)
   const stack = await stackOf(

@@ -97,7 +97,12 @@ test('a task gets a subfolder and a branch name, and another starts from it', as
   await sessionAction(page, 'New task from here')
   await expect(button(page, 'Base branch: from me/site')).toBeVisible()
   await start(page, world, 'Go on', [])
-  await expect(button(diffOf(page, 'apps/web/made'), 'Accept file')).toBeVisible()
+  await expect(transcript(page)).toContainText('Done.')
+  const stacked = (await world.json('list')).find(({ title }) => title === 'Go on')
+  expect([existsSync(`${stacked.worktree}/apps/web/made`), await world.json('changes', stacked.id)]).toEqual([
+    true,
+    [],
+  ])
 
   await sessionAction(page, 'Worktree settings…')
   await page.getByLabel('Teardown command').fill('exit 3')

@@ -76,7 +76,7 @@ test("a notebook's diff is shown by cell, and a file in another encoding says so
   ])
     await expect(diff).toContainText(text)
   await expect(diff).not.toContainText(/"source"|execution_count/)
-  await expect(diff.getByText('Cell 2, code')).toHaveCount(1)
+  await expect(diff.getByText(/^Cell \d/)).toHaveText(['Cell 2, code', 'Cell 2, output', 'Cell 2, code'])
   await expect(diffOf(page, 'old.txt')).toContainText('This file is not UTF-8')
   await expectAccessible(page)
   await takePictures(page, 'notebook')

@@ -126,7 +126,7 @@ test('a pull request is seen through, and its card says what was done and why it
   await takePictures(page, 'board stopped')
   await report('success')
   await expect(stopped).toContainText('1 check passed')
-  await button(stopped, 'Go on seeing it through').click()
+  await button(stopped, 'Go on').click()
   await expect.poll(async () => (await gitea.api(`${api}/pulls/1`)).merged, { timeout: 30_000 }).toBe(true)
 })
 
@@ -141,7 +141,8 @@ test('a stack is shown, follows its parent, and lands in order', async ({ page, 
     '2 of 2 in a stack: Lower, then Upper',
   )
   await world.reply(lower.id, [line(9, 'NINE')])
-  await expect(card(page, 'Upper')).toContainText('conflicts with this session in a.txt')
+  await expect(card(page, 'Upper')).toContainText('Conflicts with the session below in a.txt')
+  await expect(button(page, 'Base branch: from main')).toBeVisible()
   await takePictures(page, 'board stack')
   await openSession(page, 'Upper')
   await openTab(page, 'Pull request')
@@ -151,7 +152,7 @@ test('a stack is shown, follows its parent, and lands in order', async ({ page, 
   await button(page, 'Resolve conflicts').click()
   await goTo(page, 'Board')
   await expect(card(column(page, 'Ready to review'), 'Upper')).toContainText('Done.')
-  await button(page, 'Land…').click()
+  await button(page, 'Land several…').click()
   await button(page, 'Try them together').click()
   await expect(button(page, 'Land 2 sessions')).toBeVisible()
   await takePictures(page, 'land stack')

@@ -24,13 +24,14 @@ export async function makeWayForFirstPush(
   if (![...there.keys()].some((name) => clashes(name, branch))) return
   const git = checkoutGit(workspace.worktree.repository)
   const commit = there.has(branch) && (await resolveCommit(git, there.get(branch) ?? ''))
-  // The user has pushed this very branch by hand.
-  if (
-    commit &&
-    (await isAncestor(git, commit, files.head)) &&
-    !(await isAncestor(git, commit, files.baseCommit))
-  )
-    return void log.append(id, { type: 'branch.pushed', commit, tree: await treeOf(git, commit) })
+  if (commit && (await isAncestor(git, commit, files.head))) {
+    // The user has pushed this very branch by hand, with commits of its own or before it had any.
+    if (!(await isAncestor(git, commit, files.baseCommit)))
+      return void log.append(id, { type: 'branch.pushed', commit, tree: await treeOf(git, commit) })
+    const tracking = `refs/remotes/${access.remote.name}/${branch}`
+    const flags = ['--walk-reflogs', '--no-show-signature', '-1', '--format=%H %gs', '--ignore-missing']
+    if ((await git(['log', ...flags, tracking, '--'])).text === `${commit} update by push`) return
+  }
   const children = childrenOf(context, log.get(id))
   const { branch: baseRef } = (await renameBeside(context, workspace, [...there.keys()])).workspace
   log.append(id, {

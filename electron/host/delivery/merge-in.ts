@@ -103,16 +103,7 @@ async function mergeIn(transaction: Transaction, intake: Intake, resolve: boolea
     await writeFiles(workspace, changes, 'canonical')
     await moveBranch(worktree, { from: head, to, why: `update from ${name}` })
   })
-  const {
-    pushedCommit: commit,
-    pushedTree,
-    pushedAccepted: acceptedOnly,
-  } = log.get(workspace.sessionId).workspace
-  // The new base is no change of the session's that its pull request lacks.
-  if (intake.isRebase && commit && pushedTree && !conflicts[0]) {
-    const tree = await mergeYielding(workspace, { base: ofFiles, ours: pushedTree, theirs })
-    log.append(workspace.sessionId, { type: 'branch.pushed', commit, tree, acceptedOnly })
-  }
+  if (base && !conflicts[0]) await carryDelivered(transaction, { base: ofFiles, theirs }, canonicalTree)
   const note = {
     key: 'updated',
     text: `The worktree has been updated from ${name}. Read a file again before you change it.`,
@@ -124,4 +115,25 @@ async function mergeIn(transaction: Transaction, intake: Intake, resolve: boolea
   )
   await readReview(transaction)
   return conflicts
+}
+
+/** After a rebase, the new base is no change of the session's that its pull request or its merge lacks. */
+async function carryDelivered(
+  { log, workspace }: Transaction,
+  move: { base: string; theirs: string },
+  treeBefore: string,
+): Promise<void> {
+  const { sessionId: id } = workspace
+  const { pushedCommit: commit, pushedTree, pushedAccepted: acceptedOnly } = log.get(id).workspace
+  if (!commit || !pushedTree) return
+  const tree = await mergeYielding(workspace, { ...move, ours: pushedTree })
+  // The forge may have reported the merge meanwhile.
+  const { merged, pullRequestStatus: status } = log.get(id).workspace
+  log.append(
+    id,
+    { type: 'branch.pushed', commit, tree, acceptedOnly },
+    { type: 'pull-request.polled', status },
+  )
+  if (merged?.tree === treeBefore)
+    log.append(id, { type: 'session.merged', merged: { ...merged, tree, baseTree: move.theirs } })
 }

@@ -86,12 +86,13 @@ export class PullRequests {
       this.#threads.set(before.id, threads)
       const others = isOpen ? await findOthers(this.#context, before, pull.head.commit) : []
       const below = parentOf(this.#context, log.get(id))?.workspace.pullRequest
-      if (isOpen && below?.head === pull.base)
-        waitsFor.unshift(`${referenceOf(below)}, which it is stacked on`)
+      const stacked = isOpen && below?.head === pull.base
+      if (stacked) waitsFor.unshift(`${referenceOf(below)}, which it is stacked on`)
       const found: PullRequestStatus = {
         ...{ state, draft, head: pull.head.commit, conflicts: isOpen && conflicts, ...standing },
         checks: checks.map((check) => ({ name: check.name, state: check.state })),
         newComments: this.unsent(id, threads).flatMap(({ comments }) => comments).length,
+        stacked: stacked || undefined,
         others: others[0] ? others : undefined,
         waitsFor: waitsFor[0] ? waitsFor : undefined,
         threadsStamp: threads[0] && hash('sha1', JSON.stringify(threads)).slice(0, 12),
@@ -144,15 +145,15 @@ export class PullRequests {
     return baseOnRemote(this.#context, session, await findRoute(forges, git, session.workspace))
   }
 
-  /** Merges the commit that the card has shown, and is refused if the branch has moved on from it. */
+  /** Merges `head`, or else the commit that the card has shown, and is refused if the branch has moved on from it. */
   async merge(
     id: string,
     method: MergeMethod,
-    { allow, whenAllowed }: { allow?: string[]; whenAllowed?: boolean } = {},
+    { allow, whenAllowed, head }: { allow?: string[]; whenAllowed?: boolean; head?: string } = {},
   ): Promise<Session> {
     const session = this.#context.log.get(id)
     const { pullRequestStatus, pushedCommit = '' } = session.workspace
-    const seen = pullRequestStatus?.head ?? pushedCommit
+    const seen = head ?? pullRequestStatus?.head ?? pushedCommit
     const others = await findOthers(this.#context, session, seen)
     const text = `Others have pushed ${count(others.length, 'commit')} that you have not reviewed: ${listed(others, 5)}.`
     if (others[0]) requireAllowed([{ kind: 'others', key: seen, text }], allow)

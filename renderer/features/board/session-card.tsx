@@ -1,8 +1,10 @@
 import { memo } from 'react'
+import { describeSeeThrough } from '#shared/see-through.ts'
 import type { Session } from '#shared/session.ts'
 import { sizeOf } from '#shared/session.ts'
 import { Age } from '../../ui/age.tsx'
 import { classes } from '../../ui/classes.ts'
+import { FindingLine } from '../../ui/finding.tsx'
 import { ArchiveOnHover, WithSessionMenu } from '../session/session-menu.tsx'
 import { standingOf } from '../status/standing.tsx'
 import { UnreadDot } from '../status/unread.tsx'
@@ -23,7 +25,11 @@ import { useFindings } from './use-findings.ts'
 
 export const SessionCard = memo(function SessionCard({ session }: { session: Session }) {
   const standing = standingOf(session)
-  const [findings, obstacle] = [useFindings(session), obstacleOf(session)]
+  const [all, obstacle] = [useFindings(session), obstacleOf(session)]
+  // It has a line of its own, where it is not cut short.
+  const { seeThrough } = session.workspace
+  const seeing = seeThrough && !seeThrough.done ? describeSeeThrough(seeThrough) : undefined
+  const findings = all.filter(({ text }) => text !== seeing?.text)
   const place = (
     <span className="ml-auto flex max-w-2/5 shrink-0 items-center gap-1.5">
       <Marks session={session} />
@@ -70,6 +76,7 @@ export const SessionCard = memo(function SessionCard({ session }: { session: Ses
               <Findings findings={findings} />
               {place}
             </div>
+            {seeing && <FindingLine {...seeing} />}
             <CardActions session={session} />
           </>
         )}

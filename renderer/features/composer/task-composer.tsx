@@ -213,6 +213,11 @@ export function TaskComposer() {
         if (from[1]) return split(from.map((issue) => ({ task, from: issue })))
         const common = { ...shared, task, images, from: from[0] }
         setOnce({})
+        // The next task would otherwise be stacked there too, unnoticed.
+        if (
+          Object.values(useHost.getState().sessions ?? {}).some(({ workspace }) => workspace.branch === base)
+        )
+          setBase('')
         try {
           if (ways.length === 0)
             await host().sessions.start({
@@ -226,6 +231,7 @@ export function TaskComposer() {
           else await host().landing.startAttempts({ ...common, ways: [...ways, way] })
         } catch (error) {
           setOnce(once)
+          setBase(base)
           throw error
         }
       }}

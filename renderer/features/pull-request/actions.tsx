@@ -1,6 +1,6 @@
 import type { Finding } from '#shared/finding.ts'
 import { describePullRequest } from '#shared/landing-wording.ts'
-import { describeSeeThrough } from '#shared/see-through.ts'
+import { describeSeeThrough, isSeeingThrough } from '#shared/see-through.ts'
 import type { Session } from '#shared/session.ts'
 import { isActive } from '#shared/task.ts'
 import { openDialog } from '../../state/dialogs.ts'
@@ -33,7 +33,7 @@ export function pullRequestActions(session: Session): { title: string; run(): un
   const isStopped = seeThrough?.stopped !== undefined
   return [
     isStopped && {
-      title: 'Go on seeing it through',
+      title: 'Go on',
       run: () => host().delivery.seeThrough({ id, choices: seeThrough }),
     },
     isStopped && { title: 'Take over', run: () => host().delivery.seeThrough({ id }) },
@@ -42,7 +42,7 @@ export function pullRequestActions(session: Session): { title: string; run(): un
       title: 'Cancel the merge',
       run: () => host().delivery.cancelMerge({ id }),
     },
-    fails && { title: 'Fix checks', run: () => host().checks.fix({ id }) },
+    fails && !isSeeingThrough(seeThrough) && { title: 'Fix checks', run: () => host().checks.fix({ id }) },
     status.newComments > 0 && {
       title: 'Address comments',
       run: () => host().delivery.addressComments({ id }),
@@ -58,6 +58,7 @@ export function pullRequestActions(session: Session): { title: string; run(): un
       },
     !status.conflicts &&
       !status.draft &&
+      !status.stacked &&
       !status.merging && {
         title: 'Merge',
         run: () => openDialog({ name: 'merge-pull-request', sessionId: id }),

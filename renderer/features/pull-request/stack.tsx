@@ -44,10 +44,12 @@ export function StackMark({ session }: { session: Session }) {
 
 export function stackFinding({ workspace: { stackProblem, baseRef } }: Session): Finding | undefined {
   if (!stackProblem) return undefined
-  const why = stackProblem.message.replace(/^Nothing was changed: | The agent can resolve that\.$/g, '')
+  const paths = /conflicts with this session in (.+)\. The agent/s.exec(stackProblem.message)?.[1]
   return {
     tone: 'warn',
-    text: stackProblem.code === 'update-conflict' ? why : `Not rebased on ${baseRef}. ${why}`,
+    text: paths
+      ? `Conflicts with the session below in ${paths}`
+      : `Not rebased on ${baseRef}. ${stackProblem.message}`,
   }
 }
 

@@ -41,7 +41,7 @@ export function usePlacedThreads(session: Session, path: string, text: string) {
         return {
           thread,
           place,
-          afterLine: Math.max(0, place.lines.start - (place.state === 'present' ? 0 : 1)),
+          afterLine: place.lines.start,
         }
       }),
     [threads, path, text],
@@ -96,7 +96,7 @@ export function ThreadView({ session, thread, inPlace }: ThreadProps) {
       )}
       {comments.map((comment) => (
         <p key={comment.id} className="max-h-48 overflow-y-auto break-words whitespace-pre-wrap">
-          <span className="font-medium">{comment.author}</span> {comment.body.trim()}
+          <span className="mr-1 font-semibold text-muted">{comment.author}</span> {comment.body.trim()}
         </p>
       ))}
       {suggested && !typed && (

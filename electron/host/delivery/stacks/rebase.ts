@@ -4,7 +4,7 @@
 import type { Session } from '#shared/session.ts'
 import { isAncestor, resolveCommit, treeOf } from '../../base/git/refs.ts'
 import { filesOf } from '../../workspace/checkpoints/checkpoints.ts'
-import { commitToStackOn } from '../../workspace/checkpoints/stack-commit.ts'
+import { commitToStackOn, STACK_MESSAGE } from '../../workspace/checkpoints/stack-commit.ts'
 import type { Transaction } from '../../workspace/checkpoints/transaction.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
 import type { Branch } from '../base-branch.ts'
@@ -17,8 +17,13 @@ import type { ForgeContext } from '../others-commits.ts'
 import { replay } from '../replay.ts'
 import { parentOf } from './parents.ts'
 
+export interface StackBase extends Branch {
+  /** Its parent has been deleted. That one's uncommitted work is now its own, to review and to deliver. */
+  inherits?: true
+}
+
 /** The commit of its parent's, or of its parent's merge, that a session should be on and is not. */
-export async function stackBaseOf(context: ForgeContext, session: Session): Promise<Branch | undefined> {
+export async function stackBaseOf(context: ForgeContext, session: Session): Promise<StackBase | undefined> {
   const { baseRef: name, unstacked, files, repositoryId, onParentsFiles } = session.workspace
   if (!files) return undefined
   const git = checkoutGit(context.repositories.get(repositoryId))
@@ -32,11 +37,16 @@ export async function stackBaseOf(context: ForgeContext, session: Session): Prom
       : below.head
     return tip === files.baseCommit ? undefined : { name, tip }
   }
+  if (onParentsFiles && !parent && !unstacked) {
+    const [base] = await listCommits(git, ['-1', files.baseCommit])
+    const tip = base?.message === STACK_MESSAGE && base.parents[0]
+    return tip ? { name, tip, inherits: true } : undefined
+  }
   const tip = unstacked && (await resolveCommit(git, unstacked.commit))
   return tip && !(await isAncestor(git, tip, files.baseCommit)) ? { name, tip } : undefined
 }
 
-export async function byRebasing(transaction: Transaction, branch: Branch): Promise<Intake> {
+export async function byRebasing(transaction: Transaction, branch: StackBase): Promise<Intake> {
   const { log, workspace } = transaction
   const { name, tip } = branch
   const { store, worktree, sessionId } = workspace
@@ -44,6 +54,7 @@ export async function byRebasing(transaction: Transaction, branch: Branch): Prom
   await transaction.read()
   const files = filesOf(log, workspace)
   const { baseCommit, baseTree } = files
+  const ofFiles = branch.inherits ? await treeOf(git, tip) : baseTree
 
   async function commitFor(head: string): Promise<string> {
     if (await isAncestor(git, head, baseCommit)) return tip
@@ -59,7 +70,7 @@ export async function byRebasing(transaction: Transaction, branch: Branch): Prom
     // A commit that is made again is no longer known as the user's.
     const hasUsers = (commits: Commit[]) => commits.some(({ id }) => owners.get(id) === 'user')
     const [ours = '', theirs = ''] = await Promise.all([head, tip].map((one) => treeOf(git, one)))
-    const tree = await mergeYielding(workspace, { base: baseTree, ours, theirs })
+    const tree = await mergeYielding(workspace, { base: ofFiles, ours, theirs })
     const fits = async (commit: string) => commit !== head && (await treeOf(git, commit)) === tree
     // Its pull request has just been rebased.
     const pushed = pushes.at(-1)
@@ -74,8 +85,8 @@ export async function byRebasing(transaction: Transaction, branch: Branch): Prom
     const replayed = hasUsers(own) ? undefined : (await replay(workspace, own, tip)).tip
     if (replayed && (await fits(replayed))) return replayed
     const message = `Merge branch '${name}' into ${worktree.branch}\n`
-    return commitMerge(workspace, { base: baseTree, ours: head, theirs: tip, parents: [head, tip], message })
+    return commitMerge(workspace, { base: ofFiles, ours: head, theirs: tip, parents: [head, tip], message })
   }
 
-  return { ...branch, ofFiles: baseTree, ofAccepted: baseTree, commitFor, isRebase: true }
+  return { ...branch, ofFiles, ofAccepted: baseTree, commitFor, isRebase: true }
 }

@@ -42,7 +42,13 @@ export class Stacks {
 
   /** Resolves once every session that can follow its parent has done so. With `some`, only if one of those is in a stack. */
   async follow(some?: Session[]): Promise<void> {
-    if (some && !some.some((one) => one.workspace.unstacked || parentOf(this.#context, one))) return
+    if (
+      some &&
+      !some.some(
+        (one) => one.workspace.unstacked || one.workspace.onParentsFiles || parentOf(this.#context, one),
+      )
+    )
+      return
     await this.#inTurn(async () => {
       // One that moves makes its own children due.
       for (let due = this.#due(); due[0]; due = this.#due()) for (const { id } of due) await this.#follow(id)
@@ -53,8 +59,8 @@ export class Stacks {
     const sessions = this.#context.log.list()
     const branches = new Set(sessions.map(({ workspace }) => workspace.branch))
     return sessions.filter((session) => {
-      const { baseRef, unstacked } = session.workspace
-      if (!(unstacked || branches.has(baseRef)) || !this.#isFree(session)) return false
+      const { baseRef, unstacked, onParentsFiles } = session.workspace
+      if (!(unstacked || onParentsFiles || branches.has(baseRef)) || !this.#isFree(session)) return false
       const seen = this.#seen.get(session.id)
       return seen?.key !== this.#keyOf(session) || seen.retryAt <= Date.now()
     })

@@ -36,6 +36,8 @@ export function readCells(text: string): Cells {
       const cell = path[0] === 'cells' ? Number(path[1]) : undefined
       places[line] = { cell, isOutput: path[2] === 'outputs' }
       if (cell !== undefined && path[2] === 'cell_type') types[cell] = value
+      if (path.at(-1) === 'execution_count' && frame.has(line))
+        lines[line] = value ? `(run number ${value})\n` : '(not run)\n'
       const raw = lines[line]?.trim().replace(/,$/, '') ?? ''
       if (
         cell !== undefined &&

@@ -166,7 +166,7 @@ export async function inspect(client: GitHubClient, { number, head }: PullReques
     review: verdictOf(verdicts),
     behind: standing.mergeStateStatus === 'BEHIND' || undefined,
     offers:
-      waitsFor[0] && standing.viewerCanEnableAutoMerge
+      ['BLOCKED', 'BEHIND'].includes(standing.mergeStateStatus) && standing.viewerCanEnableAutoMerge
         ? 'automatic'
         : standing.isMergeQueueEnabled
           ? 'queue'

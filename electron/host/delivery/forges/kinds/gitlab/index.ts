@@ -55,12 +55,13 @@ export const forgeType: ForgeType = {
     login: 'glab auth login',
     async *tokens(host) {
       const quiet = { GLAB_CHECK_UPDATE: 'false', GLAB_SEND_TELEMETRY: 'false' }
-      yield await askProgram(
-        'glab',
-        ['config', 'get', 'token', `--host=${host}`],
-        [...VARIABLES, 'OAUTH_TOKEN'],
-        quiet,
-      )
+      const ask = (...args: string[]) => askProgram('glab', args, [...VARIABLES, 'OAUTH_TOKEN'], quiet)
+      const token = await ask('config', 'get', 'token', `--host=${host}`)
+      yield token
+      if (!token.trim()) return
+      // One from a sign-in in the browser soon expires, and glab renews it when it next uses it.
+      await ask('auth', 'status', `--hostname=${host}`)
+      yield await ask('config', 'get', 'token', `--host=${host}`)
     },
   },
   open,
