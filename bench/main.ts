@@ -1,5 +1,7 @@
 // Runs the measures that are named, or all of them. docs/performance.md says what each is.
+import { agentPrograms } from './agent-programs.ts'
 import { accepting, bigDiff, board } from './crowded.ts'
+import { collisions, disk, manyEdits } from './growth.ts'
 import { idle, memory } from './many-sessions.ts'
 import { ready } from './ready.ts'
 import { listing, restoring } from './review.ts'
@@ -14,7 +16,11 @@ const measures = {
   longSession,
   restoring,
   listing,
+  collisions,
+  manyEdits,
+  disk,
   memory,
+  agentPrograms,
   idle,
   typing,
   board,

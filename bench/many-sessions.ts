@@ -29,7 +29,7 @@ export function memory() {
       await sleep(1000)
       most = Math.max(most, usageOf(bench.world.host().pid).megabytes)
     }
-    report('Memory, 100 sessions streaming', most, { baseline, of: 'opencode', most: 1, unit: 'MB' })
+    report('Memory, 100 sessions streaming', most, { baseline, of: 'opencode', most: 0.75, unit: 'MB' })
   })
 }
 

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process'
 import { ensureBuilt, findNode, root } from './checkout.js'
 import { installForEveryTest } from './install-for-tests.js'
 
-process.env.COPPICE_TEST_AGENTS = 'opencode,copilot'
+process.env.COPPICE_TEST_AGENTS = 'opencode,copilot,claude,codex'
 await installForEveryTest()
 ensureBuilt()
 

@@ -52,6 +52,7 @@ export const parts = {
             cli: 'electron/cli/main.ts',
             host: 'electron/host/app/main.ts',
             backups: 'electron/host/base/store/backups-main.ts',
+            launcher: 'electron/host/base/git/launcher-main.ts',
             markdown: 'electron/host/agents/tools/web/markdown-main.ts',
             'mcp-bridge': 'electron/host/extensions/mcp/bridge-main.ts',
             sandbox: 'electron/host/runtime/execution/sandbox-main.ts',

@@ -38,7 +38,10 @@ export function shellLine(words: string[]): string {
 }
 
 /** The local date as YYYY-MM-DD, which is how Swedish writes it. */
-export const today = () => new Date().toLocaleDateString('sv')
+export function today(): string {
+  const now = new Date()
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10)
+}
 
 export const lineAt = (text: string, offset: number) => text.slice(0, offset).split('\n').length
 

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { read, World } from '../../e2e/support/world.ts'
 import { startModel } from './model.ts'
 
@@ -27,8 +28,8 @@ function generate(world, size) {
 }
 
 /** Runs `measure` for a new user who has one generated repository, with the sandbox and checkpoints on. */
-export async function withWorld(size, measure) {
-  const [world, model] = [await World.create(), await startModel()]
+export async function withWorld(size, measure, startServer = startModel) {
+  const [world, model] = [await World.create(), await startServer()]
   world.onDispose(model.close)
   world.settings({
     'coppice.providers': {
@@ -39,18 +40,24 @@ export async function withWorld(size, measure) {
     'coppice.limits.stepsPerTurn': 2000,
   })
   const repository = generate(world, size)
-  async function start(steps) {
-    const task = model.task(steps)
-    const { client } = await world.api()
+  let adding = null
+  async function add(client) {
     const { id: repositoryId } = await client.repositories.add({ path: repository })
     await client.repositories.setTrust({ repositoryId, trusted: true })
+    return repositoryId
+  }
+  async function start(steps, { thinkMs = 0, ...options } = {}) {
+    const task = model.task(steps, thinkMs)
+    const { client } = await world.api()
+    adding ??= add(client)
+    const repositoryId = await adding
     const pressedAt = performance.now()
-    const { id } = await client.sessions.start({ repositoryId, task: task.text })
+    const { id } = await client.sessions.start({ repositoryId, task: task.text, ...options })
     return { ...task, id, pressedAt }
   }
   /** Starts a session and waits for its end. A figure from one that went wrong would mean nothing. */
-  async function finish(steps) {
-    const task = await start(steps)
+  async function finish(steps, options) {
+    const task = await start(steps, options)
     const { client } = await world.api()
     for await (const events of await client.sessions.events({ id: task.id, after: 0 })) {
       const fault = events.find(
@@ -59,6 +66,7 @@ export async function withWorld(size, measure) {
       if (fault) throw new Error(JSON.stringify(fault))
       if (events.some(({ type }) => type === 'turn.ended')) break
     }
+    if (task.arrivals.length > steps.length + 1) throw new Error('A request was sent twice.')
     return { ...task, session: await world.get(task.id) }
   }
   try {
@@ -66,6 +74,11 @@ export async function withWorld(size, measure) {
   } finally {
     await world.dispose()
   }
+}
+
+export async function untilAtRest(pid) {
+  for (let before = -1; usageOf(pid).processorMs - before > 20 || before < 0; await sleep(3000))
+    before = usageOf(pid).processorMs
 }
 
 /** Of a process and all its descendants: resident megabytes, and processor time with that of the ones that have ended. */

@@ -1,40 +1,43 @@
-// A Chat Completions server that answers at once and keeps nothing but the times.
+// A Chat Completions server that keeps nothing but the times.
 import { buffer } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { serve } from '../../e2e/support/loopback.ts'
 
 const WORDS_PER_SECOND = 50
 
+/** The time that the slower model takes over a reply. */
+export const THINKING_MS = 500
+
 /** A step that talks until the client hangs up. */
 export const ENDLESS = { endless: true }
 
-export async function startModel() {
+export function taskList() {
   const tasks = []
+  return {
+    /** `text` is the message that brings on these steps. */
+    task(steps, thinkMs = 0) {
+      const text = `Bench task ${tasks.length}`
+      tasks.push({ steps, thinkMs, text, arrivals: [], answers: [], reached: Promise.withResolvers() })
+      return tasks.at(-1)
+    },
+    find: (request) => tasks[request.match(/(?<=Bench task )\d+/g)?.at(-1)],
+  }
+}
+
+export async function startModel() {
+  const tasks = taskList()
   const server = await serve(async (request, response) => {
     const arrivedAt = performance.now()
     const body = (await buffer(request)).toString()
     // Agent programs also ask for titles and the like, with no tools.
-    const task = body.includes('"tools":[{') && tasks[body.match(/(?<=Bench task )\d+/g)?.at(-1)]
+    const task = body.includes('"tools":[{') && tasks.find(body)
     const index = task ? task.arrivals.push(arrivedAt) - 1 : 0
     if (task) task.reached.resolve()
+    if (task?.thinkMs) await sleep(task.thinkMs)
     await answer(response, task?.steps?.[index] ?? { content: 'Done.' }, index)
     if (task) task.answers.push(performance.now())
   })
-  return {
-    ...server,
-    /** `text` is the message that brings on these steps. */
-    task(steps) {
-      const task = {
-        steps,
-        text: `Bench task ${tasks.length}`,
-        arrivals: [],
-        answers: [],
-        reached: Promise.withResolvers(),
-      }
-      tasks.push(task)
-      return task
-    },
-  }
+  return { ...server, task: tasks.task }
 }
 
 /** From the end of each step's reply to the start of the next request. */

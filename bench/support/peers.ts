@@ -7,7 +7,7 @@ import { useAgents as setUpAgents } from '../../e2e/support/agents.ts'
 import { recipes } from '../../electron/host/agents/targets/recipes/index.ts'
 import { usageOf } from './bench-world.ts'
 
-export async function runPeer({ world, model, repository: cwd }, name, steps) {
+export async function runPeer({ world, model, repository: cwd }, name, steps, thinkMs = 0) {
   await setUpAgents(world, [name], { url: model.url })
   const [program, ...args] = recipes.get(name).command
   const child = spawn(program, args, {
@@ -28,7 +28,7 @@ export async function runPeer({ world, model, repository: cwd }, name, steps) {
   try {
     await agent.request('initialize', { protocolVersion: 1 })
     const { sessionId } = await agent.request('session/new', { cwd, mcpServers: [] })
-    const task = model.task(steps)
+    const task = model.task(steps, thinkMs)
     await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: task.text }] })
     return { ...task, ...usageOf(child.pid) }
   } finally {

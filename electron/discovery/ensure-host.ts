@@ -43,11 +43,14 @@ export async function startRepairing(home: string, appRoot: string): Promise<Rep
   }
 }
 
+/** By default Node lets this part of its heap grow to 192 MB on a large machine, to hold little but garbage. */
+const YOUNG_HEAP = '--max-semi-space-size=8'
+
 async function launch(home: string, appRoot: string, ...switches: string[]): Promise<StartReport> {
   await mkdir(home, { recursive: true, mode: 0o700 })
   const { helperExecPath } = process as { helperExecPath?: string }
   const node = process.env.COPPICE_NODE || (platform.desktop.hasDock && helperExecPath) || process.execPath
-  const child = spawn(node, [join(appRoot, 'dist/node/host.js'), ...switches], {
+  const child = spawn(node, [YOUNG_HEAP, join(appRoot, 'dist/node/host.js'), ...switches], {
     cwd: home,
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

@@ -46,6 +46,7 @@ import { SessionTargets } from '../sessions/lifecycle/targets.ts'
 import { Composer } from '../sessions/turns/compose.ts'
 import { Messages } from '../sessions/turns/messages.ts'
 import { Scheduler } from '../sessions/turns/scheduler.ts'
+import { Packer } from '../workspace/checkpoints/packer.ts'
 import { Spares } from '../workspace/checkpoints/spares.ts'
 import { Workspaces } from '../workspace/checkpoints/workspaces.ts'
 import { Review } from '../workspace/review/review.ts'
@@ -67,6 +68,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
 
   const workspaces = new Workspaces(layout, { log, settings }, repositories)
   const review = new Review({ log, settings }, workspaces)
+  const packer = new Packer(log, workspaces)
   const spares = new Spares(layout, settings)
 
   // A sandbox asks these about each connection, and for an agent program's login.
@@ -274,7 +276,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
 
   return {
     ...{ layout, settings, log, repositories, grants, preferences, spending, insights, drafts, backups },
-    ...{ workspaces, review, spares, rules, execution },
+    ...{ workspaces, review, packer, spares, rules, execution },
     ...{ customizations, mcp, byHand, languages, browsers, memory, providers, exchanges, infill, targets },
     ...{ approvals, blocked, preparation, scheduler, composer, messages, sessionTargets },
     ...{ starter, archiver, deleter, forges, baseNames, delivery, pullRequests, collisions, tryOuts },

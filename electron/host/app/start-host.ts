@@ -1,13 +1,15 @@
 import { randomBytes } from 'node:crypto'
 import { mkdir, realpath } from 'node:fs/promises'
+import { join } from 'node:path'
 import { setFlagsFromString } from 'node:v8'
 import type { Repair } from '#shared/database.ts'
 import type { HostAddress } from '#shared/shell-bridge.ts'
 import { logFolder } from '../../discovery/data-folder.ts'
 import { publishAddress, withdrawAddress } from '../../discovery/host-address.ts'
-import { version } from '../../discovery/installation.ts'
+import { programsFolder, version } from '../../discovery/installation.ts'
+import { launchGitWith } from '../base/git/launcher.ts'
 import { routeRequests } from '../base/network/dispatcher.ts'
-import { actAsPlainNode } from '../base/own-node.ts'
+import { actAsPlainNode, ownNode } from '../base/own-node.ts'
 import { maskSecrets } from '../base/secrets/mask.ts'
 import { openDatabase } from '../base/store/database.ts'
 import { lockFolder } from '../base/store/folder-lock.ts'
@@ -47,6 +49,8 @@ export interface Host {
 export async function startHost({ home, port = 0, idleMs, repair }: HostOptions): Promise<Host> {
   // Optimizing the shell grammar's WebAssembly would take 500 MB, for lines that parse at once.
   setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering')
+  // On a large machine the heap would otherwise grow to four times what is in use before it is collected.
+  setFlagsFromString('--heap-growing-percent=40')
   await mkdir(home, { recursive: true, mode: 0o700 })
   const layout = dataLayout(await realpath(home))
   const unlock = lockFolder(layout.home)
@@ -59,6 +63,7 @@ export async function startHost({ home, port = 0, idleMs, repair }: HostOptions)
   process.on('uncaughtException', (error) => logger.error(error, 'uncaught'))
   await adoptLoginEnvironment()
   routeRequests()
+  launchGitWith(ownNode, join(programsFolder, 'launcher.js'))
 
   const services = createServices(layout, database)
   void services.spares.tidy(services.repositories.list())
@@ -80,6 +85,7 @@ export async function startHost({ home, port = 0, idleMs, repair }: HostOptions)
   void removeScratchSessions(services)
   for (const { id, workspace } of services.log.list())
     if (workspace.checkout) removePlaceholders(layout.session(id))
+  services.packer.start()
   services.tryOuts.start()
   followParts(services.log)
   startApprovedSplits(services)
@@ -124,6 +130,8 @@ export async function startHost({ home, port = 0, idleMs, repair }: HostOptions)
       services.languages.pool.close(),
       services.browsers.close(),
       services.spares.close(),
+      services.packer.close(),
+      services.exchanges.saved(),
     ])
     services.remotes.close()
     services.settings.close()

@@ -6,7 +6,7 @@ import type { SessionLog } from '../../base/store/session-log.ts'
 import type { SpendingTable } from '../../base/store/spending-table.ts'
 import type { Providers } from '../models/providers.ts'
 import { askToGoOn } from './go-on.ts'
-import type { Turn } from './harness.ts'
+import type { Outlook, Turn } from './harness.ts'
 
 export interface CapContext {
   log: SessionLog
@@ -29,7 +29,7 @@ function familyOf(log: SessionLog, session: Session): [Session, ...Session[]] {
   return family
 }
 
-function reachedCap({ log, settings, spending, providers }: CapContext, turn: Turn) {
+function reachedCap({ log, settings, spending, providers }: CapContext, turn: Outlook) {
   const family = familyOf(log, turn.latest())
   const [{ id: payer, allowances, capDollars }] = family
   for (const key of CAPS) {
@@ -52,7 +52,8 @@ function reachedCap({ log, settings, spending, providers }: CapContext, turn: Tu
 }
 
 /** The question to ask before the next request, if there is one. */
-function questionFor(context: CapContext, turn: Turn, unpriced?: string) {
+function questionFor(context: CapContext, turn: Outlook, model?: string) {
+  const unpriced = model && !context.providers.factsOf(model).price && model
   const { log, settings } = context
   const reached = reachedCap(context, turn)
   if (reached) {
@@ -85,6 +86,9 @@ function questionFor(context: CapContext, turn: Turn, unpriced?: string) {
   }
 }
 
+export const isWithinCaps = (context: CapContext, turn: Outlook, model: string) =>
+  !questionFor(context, turn, model)
+
 /**
  * Call before every request, so that a cap is passed by no more than the requests under way. Subagents share one question.
  * `model` is the one about to be used, unless an agent program says itself what it has cost.
@@ -95,8 +99,7 @@ export async function stayWithinCaps(
   shared: { capQuestion?: Promise<void> },
   model?: string,
 ): Promise<void> {
-  const next = () =>
-    questionFor(context, turn, model && !context.providers.factsOf(model).price ? model : undefined)
+  const next = () => questionFor(context, turn, model)
   for (let question = next(); question; question = next()) {
     const { cause, reason, cap, payer, upTo } = question
     const ask = async () => {

@@ -9,6 +9,7 @@ import type { Destination } from '../../runtime/policy/network.ts'
 import type { Rules } from '../../runtime/policy/rules.ts'
 import type { FinishedCommand } from '../../workspace/checkpoints/doubt.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
+import type { Worktree } from '../../workspace/worktrees/worktree.ts'
 
 export interface UserAnswer {
   outcome: ApprovalOutcome
@@ -77,11 +78,18 @@ export interface Turn {
     askOnlyWhen(isWanted: (destination: Destination) => boolean): void
   }
   /** Changes to the files from now until `endStep` are the agent's. `isTraceable` says whether, so far, it writes only in ways that a watcher sees. */
-  beginStep(label: string, isTraceable?: () => boolean): Promise<void>
-  /** Checkpoints what the step has changed so far, and goes on with it. */
-  cutStep(label: string, command?: FinishedCommand): Promise<void>
-  /** Checkpoints the step, if one has begun and it changed anything. */
+  beginStep(label: string, isTraceable?: () => Promise<boolean>): Promise<void>
+  /** Checkpoints what the step has changed so far, and goes on with it. `isIdle` says that no call has run since the last cut. */
+  cutStep(label: string, command?: FinishedCommand, isIdle?: boolean): Promise<void>
+  /** Ends the step, if one has begun. Its checkpoint may still be under way. */
   endStep(command?: FinishedCommand, label?: string): Promise<void>
+  /** Waits for that checkpoint. Call before logging more of the conversation, which a restore to it must set aside. */
+  recorded(): Promise<void>
+}
+
+/** What a prompt is written from. A session has it before it has a worktree. */
+export interface Outlook extends Pick<Turn, 'session' | 'latest' | 'parts' | 'signal' | 'events' | 'rules'> {
+  workspace: { folder?: string; worktree: Pick<Worktree, 'path' | 'repository' | 'git'> }
 }
 
 /** Thrown to have the turn run again later. */
@@ -99,4 +107,9 @@ export class Postponement extends Error {
 /** Turns a message into events. It returns when the agent has answered, and throws when it cannot go on. */
 export interface Harness {
   runTurn(turn: Turn): Promise<void>
+  /** May ask the model while the worktree is made, for the turn that has the same signal. */
+  anticipate?(outlook: Outlook): Promise<void>
 }
+
+/** Starting git holds up the host, so a request that is ready gets this long to leave first. */
+export const REQUEST_HEAD_START_MS = 20

@@ -22,3 +22,26 @@ export class ReplyStream {
     this.#text.flush()
   }
 }
+
+/** For a reply that may begin before the last step's checkpoint is done. It is logged after that. */
+export class HeldStream {
+  readonly #turn: Turn
+  readonly #stream: ReplyStream
+  #added?: Promise<void>
+
+  constructor(turn: Turn) {
+    this.#turn = turn
+    this.#stream = new ReplyStream(turn)
+  }
+
+  add(kind: 'text' | 'reasoning', delta: string): void {
+    this.#added = (this.#added ?? this.#turn.recorded()).then(() => this.#stream.add(kind, delta))
+    // A failure is met at the end.
+    this.#added.catch(() => {})
+  }
+
+  async end(): Promise<void> {
+    await (this.#added ?? this.#turn.recorded())
+    this.#stream.flush()
+  }
+}

@@ -14,9 +14,9 @@ const MARKS = { pending: ' ', in_progress: '~', completed: 'x' }
 /** What an agent may be told of. A message that a hook blocked is not among it. */
 export function sinceCleared(events: LoggedEvent[]): LoggedEvent[] {
   const since = events.slice(events.findLastIndex(({ type }) => type === 'conversation.cleared') + 1)
-  const blocked = since.flatMap((event) =>
-    event.type === 'message.screened' && event.blocked ? event.messageId : [],
-  )
+  const blocked = since
+    .filter((event) => event.type === 'message.screened')
+    .flatMap((event) => (event.blocked ? event.messageId : []))
   return blocked[0]
     ? since.filter((event) => event.type !== 'message.sent' || !blocked.includes(event.message.id))
     : since

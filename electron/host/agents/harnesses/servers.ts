@@ -6,20 +6,20 @@ import type { Customizations } from '../../extensions/customizations/customizati
 import type { ServerDefinition } from '../../extensions/customizations/servers.ts'
 import type { McpServers } from '../../extensions/mcp/servers.ts'
 import type { Use } from '../../extensions/mcp/use.ts'
-import type { Turn } from './harness.ts'
+import type { Outlook, Turn } from './harness.ts'
 
 export interface ServerContext {
   customizations: Customizations
   mcp: McpServers
 }
 
-const checkoutOf = (turn: Turn) => ({
+const checkoutOf = (turn: Outlook) => ({
   path: turn.workspace.worktree.repository.path,
   trusted: turn.rules().folders.checkout !== undefined,
 })
 
 /** Read anew for each turn, which is how a change applies with no restart. */
-export function catalogOf({ customizations, mcp }: ServerContext, turn: Turn): Catalog {
+export function catalogOf({ customizations, mcp }: ServerContext, turn: Outlook): Catalog {
   const checkout = checkoutOf(turn)
   const catalog = customizations.of({ ...checkout, folder: turn.workspace.folder })
   void mcp.keepOnly(checkout.path, catalog.all('mcp-server'))
@@ -35,29 +35,30 @@ export const serverUseOf = (turn: Turn): Use => ({
     turn.ask(request, reason, () => turn.rules().level !== 'autopilot' && isNeeded()),
 })
 
+export const undiscovered = (mcp: McpServers, sessionId: string, servers: ServerDefinition[]) =>
+  servers.filter((server) => !mcp.offerOf(server, sessionId) && !mcp.isDeclined(server, sessionId))
+
 /** Starts those whose tools are not known yet. Returns those that had to be left out. */
 export async function discover(
   { mcp }: ServerContext,
   turn: Turn,
   servers: ServerDefinition[],
 ): Promise<Reference[]> {
-  const tried = servers
-    .filter((server) => !mcp.offerOf(server, turn.session.id) && !mcp.isDeclined(server, turn.session.id))
-    .map(async (server) => {
-      const earlier = mcp.failureOf(server)
-      // One that hangs is waited for once, not by every turn.
-      const problem =
-        earlier?.code === 'mcp-silent'
-          ? earlier
-          : await mcp.start(server, serverUseOf(turn)).then(() => undefined, maskedProblem)
-      const advice =
-        problem?.code === 'mcp-failed' || problem?.code === 'mcp-silent'
-          ? ' Its output is under Customize, where you can start it again.'
-          : ''
-      return problem
-        ? { label: `MCP server ${server.name}`, text: problem.message + advice, failed: true as const }
-        : []
-    })
+  const tried = undiscovered(mcp, turn.session.id, servers).map(async (server) => {
+    const earlier = mcp.failureOf(server)
+    // One that hangs is waited for once, not by every turn.
+    const problem =
+      earlier?.code === 'mcp-silent'
+        ? earlier
+        : await mcp.start(server, serverUseOf(turn)).then(() => undefined, maskedProblem)
+    const advice =
+      problem?.code === 'mcp-failed' || problem?.code === 'mcp-silent'
+        ? ' Its output is under Customize, where you can start it again.'
+        : ''
+    return problem
+      ? { label: `MCP server ${server.name}`, text: problem.message + advice, failed: true as const }
+      : []
+  })
   const leftOut = (await Promise.all(tried)).flat()
   turn.signal.throwIfAborted()
   return leftOut

@@ -3,7 +3,7 @@ import { messageOf } from '#shared/problem.ts'
 import { maskSecrets } from '../../base/secrets/mask.ts'
 import { isMemoryOn } from '../../extensions/memory/insights.ts'
 import { type Memory, ownerOf } from '../../extensions/memory/memory.ts'
-import type { Turn } from './harness.ts'
+import type { Outlook } from './harness.ts'
 
 const MEMORY_LINES = 200
 const LONGEST_LINE = 1000
@@ -15,7 +15,7 @@ export interface Background {
 }
 
 /** With `canOpen`, the agent has the memory tool, and is told what else there is to read. */
-export function userMemory(memory: Memory, turn: Turn, canOpen: boolean): Background {
+export function userMemory(memory: Memory, turn: Outlook, canOpen: boolean): Background {
   const [rules, owner] = [turn.rules(), ownerOf(turn.session)]
   const blocks: string[] = []
   const references: Reference[] = []

@@ -1,12 +1,13 @@
 import {
+  type ContentPart,
   jsonSchema,
   type LanguageModelUsage,
   type ModelMessage,
   type ProviderMetadata,
-  streamText,
+  experimental_streamLanguageModelCall as streamCall,
+  type ToolSet,
   tool,
 } from 'ai'
-import { z } from 'zod'
 import type { ReplyPart } from '#shared/events.ts'
 import type { Effort } from '#shared/local-agent.ts'
 import { messageOf } from '#shared/problem.ts'
@@ -14,6 +15,7 @@ import { splitReasoning } from '#shared/reasoning.ts'
 import type { ModelFacts, Usage } from '#shared/spending.ts'
 import type { Image } from '#shared/target.ts'
 import { figure } from '#shared/words.ts'
+import { isRecord } from '../../base/records.ts'
 import type { ConversationEntry, ToolDefinition } from './conversation.ts'
 import { explain } from './explain.ts'
 import { refusal } from './failures.ts'
@@ -62,7 +64,8 @@ export async function requestReply(request: ReplyRequest, through: typeof fetch)
   // Anthropic caches up to each marker. The one where the last request ended finds its entry, however much has come since.
   const marker = cacheKey ? cacheMarker(model) : undefined
   const marked = [-1, -3].map((index) => request.conversation.at(index))
-  const result = streamText({
+  // Not `streamText`, which keeps every chunk until the reply ends, for a loop of steps that is not used here.
+  const call = {
     model: await languageModel(model, watch.around(through), effort),
     instructions: { role: 'system', content: request.instructions, providerOptions: marker },
     messages: request.conversation.flatMap(withImagesApart).map((entry) => ({
@@ -77,32 +80,38 @@ export async function requestReply(request: ReplyRequest, through: typeof fetch)
     ),
     reasoning: effort,
     providerOptions: providerOptions(model, effort, cacheKey),
-    // The caller retries, so that the user sees each wait.
-    maxRetries: 0,
     abortSignal: signal,
-    onError: () => {},
-  })
+  } as const
+  let content: readonly ContentPart<ToolSet>[] = []
+  let end: { usage?: LanguageModelUsage; finishReason?: string; rawFinishReason?: string } = {}
   let shown = ''
   const thinking = routeThinking((kind, text) => {
     if (kind === 'text') shown += text
     request.onText?.(kind, text)
   })
   try {
-    for await (const part of result.stream) {
+    const { stream } = await streamCall({
+      ...call,
+      onLanguageModelCallEnd(whole) {
+        content = whole.content
+      },
+    })
+    for await (const part of stream) {
       watch.heard('delta' in part ? part.delta : 'text' in part ? part.text : '')
       if (part.type === 'text-delta') thinking.add(part.text)
       else if (part.type === 'reasoning-delta') request.onText?.('reasoning', part.text)
+      else if (part.type === 'model-call-end') end = part
       else if (part.type === 'error' && !(watch.sawDone && /finish.reason/i.test(messageOf(part.error))))
         throw part.error
     }
     signal.throwIfAborted()
     thinking.end()
-    const { content, usage, finishReason, rawFinishReason } = await result.finalStep
+    const { usage, finishReason = 'other', rawFinishReason } = end
     // A stream that closes cleanly halfway is told from a whole one only by its missing finish reason.
     const isWhole = rawFinishReason
       ? finishReason !== 'error'
       : NORMAL_ENDINGS.includes(finishReason) || watch.sawDone
-    if (!isWhole) {
+    if (!isWhole || !usage) {
       throw new Error(rawFinishReason ?? 'The stream ended with no finish reason.')
     }
     return {
@@ -189,7 +198,7 @@ function toMessage(entry: ConversationEntry, readImage: ReplyRequest['readImage'
     const providerOptions = part.providerData as ProviderMetadata | undefined
     if (part.type !== 'tool-call') return { type: part.type, text: part.text, providerOptions }
     // Providers refuse a history in which a call's arguments are anything but an object.
-    const input = z.record(z.string(), z.unknown()).catch({}).parse(part.input)
+    const input = isRecord(part.input) ? part.input : {}
     return { type: part.type, toolCallId: part.callId, toolName: part.name, input, providerOptions }
   })
   return { role: 'assistant', content }

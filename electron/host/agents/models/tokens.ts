@@ -9,7 +9,15 @@ export const tokensIn = (text: string) => Math.ceil(Buffer.byteLength(text) / BY
 
 export const sum = (amounts: number[]) => amounts.reduce((total, amount) => total + amount, 0)
 
+const counted = new WeakMap<ConversationEntry, number>()
+
 export function tokensOf(entry: ConversationEntry): number {
+  const tokens = counted.get(entry) ?? count(entry)
+  counted.set(entry, tokens)
+  return tokens
+}
+
+function count(entry: ConversationEntry): number {
   if (entry.role === 'user') return tokensIn(entry.text) + (entry.images?.length ?? 0) * IMAGE_TOKENS
   if (entry.role === 'tool')
     return sum(

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import type { LineRange, LinesHunk } from '#shared/review.ts'
 import type { Git } from './run.ts'
 import type { TreeChange } from './trees.ts'
@@ -10,19 +11,52 @@ const MARKERS = /^(?:index (\w+)\.\.(\w+)|(Binary files) |@@ -(\d+)(?:,(\d+))? \
 const LFS_POINTER_LINE = /^[+-]oid sha256:[0-9a-f]{64}$/
 const MOST_PATCH_CHARACTERS = 4000
 
+const PATCH_FLAGS = ['-r', '-p', '-U0', '--full-index', '--histogram', '--no-ext-diff', '--no-textconv']
+
+/** A listing reads the same patch twice in a row, for its ranges and for its text. */
+const justRead = new LRUCache<string, Promise<Buffer>>({ max: 2, ttl: 2000, ttlAutopurge: true })
+
 async function patchLines(git: Git, from: string, to: string, maxBytes: number): Promise<string[]> {
-  const flags = ['-r', '-p', '-U0', '-M', '--full-index', '--histogram', '--no-ext-diff', '--no-textconv']
-  const { stdout } = await git(['-c', `core.bigFileThreshold=${maxBytes}`, 'diff-tree', ...flags, from, to])
-  return stdout.toString('latin1').split('\n')
+  const args = ['-c', `core.bigFileThreshold=${maxBytes}`, 'diff-tree', ...PATCH_FLAGS, '-M', from, to]
+  const key = args.join()
+  const patch = justRead.get(key) ?? git(args).then(({ stdout }) => stdout)
+  justRead.set(key, patch, { noUpdateTTL: true })
+  patch.catch(() => justRead.delete(key))
+  return (await patch).toString('latin1').split('\n')
 }
 
 /** The changed line ranges of every file between two trees, from one run of git. */
 export async function diffLines(git: Git, from: string, to: string, maxBytes: number): Promise<HunkLookup> {
-  if (from === to) return () => []
+  return from === to ? () => [] : hunksIn(await patchLines(git, from, to, maxBytes))
+}
+
+/** `diffLines` for one file that keeps its name, between many pairs of trees, each written as `FROM TO`. */
+export async function diffLinesOfFile(
+  git: Git,
+  pairs: string[],
+  path: string,
+  maxBytes: number,
+): Promise<HunkLookup> {
+  const { stdout } = await git(
+    [
+      '-c',
+      `core.bigFileThreshold=${maxBytes}`,
+      'diff-tree',
+      '--stdin',
+      ...PATCH_FLAGS,
+      '--',
+      `:(literal)${path}`,
+    ],
+    { input: pairs.map((pair) => `${pair}\n`).join('') },
+  )
+  return hunksIn(stdout.toString('latin1').split('\n'))
+}
+
+function hunksIn(patch: string[]): HunkLookup {
   // Keyed by content, so that file names, which a patch quotes, never need parsing.
   const byBlobs = new Map<string, LinesHunk[] | undefined>()
   let key = ''
-  for (const line of await patchLines(git, from, to, maxBytes)) {
+  for (const line of patch) {
     if (LFS_POINTER_LINE.test(line) && byBlobs.get(key)?.every(({ after }) => after.start + after.count <= 5))
       byBlobs.set(key, undefined)
     const match = MARKERS.exec(line)
@@ -72,7 +106,12 @@ export async function diffText(git: Git, from: string, to: string, maxBytes: num
 }
 
 /** The start of the patch between two trees, for a model to read. */
-export async function patchExcerpt(git: Git, from: string, to: string, path?: string): Promise<string> {
+export async function patchExcerpt(
+  git: Git,
+  from: string,
+  to: string,
+  ...paths: (string | undefined)[]
+): Promise<string> {
   const options = ['-c', 'core.quotePath=false', '-c', 'core.bigFileThreshold=1m']
   const { stdout } = await git([
     ...options,
@@ -84,7 +123,8 @@ export async function patchExcerpt(git: Git, from: string, to: string, path?: st
     '--irreversible-delete',
     from,
     to,
-    ...(path ? ['--', `:(literal)${path}`] : []),
+    '--',
+    ...paths.flatMap((path) => (path ? `:(literal)${path}` : [])),
   ])
   const patch = stdout.toString('utf8', 0, MOST_PATCH_CHARACTERS).replace(/^index .*\n/gm, '')
   return stdout.length > MOST_PATCH_CHARACTERS ? `${patch}\n(cut short)\n` : patch

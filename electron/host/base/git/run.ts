@@ -1,24 +1,8 @@
-import { spawn } from 'node:child_process'
 import { CoppiceError } from '#shared/problem.ts'
-import { killGroup } from '../platform/kill.ts'
+import { launch } from './launcher.ts'
+import type { Environment, GitOptions, ProcessResult } from './spawn.ts'
 
-export type Environment = Record<string, string | undefined>
-
-export interface GitOptions {
-  input?: string | Buffer
-  env?: Environment
-  /** Exit statuses besides 0 that are answers rather than failures. */
-  okCodes?: number[]
-  signal?: AbortSignal
-  /** Given what it prints, as it comes. */
-  onProgress?(text: string): void
-}
-
-export interface ProcessResult {
-  stdout: Buffer
-  stderr: string
-  exitCode: number
-}
+export type { Environment, GitOptions, ProcessResult }
 
 export interface GitResult extends ProcessResult {
   /** Standard output as text, less the final newline. */
@@ -115,29 +99,11 @@ export function createGit(context: GitContext): Git {
   const configArgs = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`])
   const git: Git = async (args, options = {}) => {
     // With -C rather than cwd, a missing folder is git's error and ENOENT can only mean git itself.
-    const child = spawn('git', ['-C', cwd, ...configArgs, ...args], {
+    const result = await launch(['-C', cwd, ...configArgs, ...args], {
+      ...options,
       env: { ...contextOf(git).env, ...options.env },
-      signal: options.signal,
-      // In a group of its own, so that giving up also ends the helper that is waiting on the network.
-      detached: options.signal !== undefined,
     })
-    child.once('error', () => options.signal?.aborted && killGroup(child.pid))
-    const stdout: Buffer[] = []
-    const stderr: Buffer[] = []
-    child.stdout.on('data', (chunk) => stdout.push(chunk))
-    child.stderr.on('data', (chunk) => stderr.push(chunk))
-    if (options.onProgress)
-      for (const stream of [child.stdout, child.stderr])
-        stream.on('data', (chunk) => options.onProgress?.(`${chunk}`))
-    // Git may exit before reading its input; the exit status then tells why.
-    child.stdin.on('error', () => {}).end(options.input)
-    const exitCode = await new Promise<number>((resolve, reject) => {
-      child.once('close', (code) => resolve(code ?? 128))
-      child.once('error', (error: NodeJS.ErrnoException) =>
-        reject(error.code === 'ENOENT' ? gitMissing() : error),
-      )
-    })
-    const result = { stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString(), exitCode }
+    if (!result) throw gitMissing()
     return checkResult(args, result, options.okCodes)
   }
   contexts.set(git, context)

@@ -1,4 +1,5 @@
-import { DatabaseSync } from 'node:sqlite'
+import { DatabaseSync, type StatementSync } from 'node:sqlite'
+import { LRUCache } from 'lru-cache'
 import { CoppiceError } from '#shared/problem.ts'
 import { upgradeState } from '#shared/stored-state.ts'
 import { writeBackup } from './backup-files.ts'
@@ -83,11 +84,18 @@ export function openDatabase(layout: DataLayout): DatabaseSync {
     if (version > 0 && version < LATEST_VERSION) writeBackup(database, layout.backups, 'before-upgrade')
     database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON')
     migrate(database)
-    return database
+    return reusingStatements(database)
   } catch (error) {
     database.close()
     throw namingDamage(layout, error)
   }
+}
+
+/** Compiling a query takes longer than running it. */
+function reusingStatements(database: DatabaseSync): DatabaseSync {
+  const statements = new LRUCache<string, StatementSync>({ max: 200, memoMethod: (sql) => prepare(sql) })
+  const prepare = database.prepare.bind(database)
+  return Object.assign(database, { prepare: (sql: string) => statements.memo(sql) })
 }
 
 export function migrate(database: DatabaseSync, upTo = LATEST_VERSION): void {

@@ -92,9 +92,17 @@ export class SessionLog extends EventEmitter<{ appended: [sessionId: string] }> 
     id: string,
     ...types: Type[]
   ): LoggedEvent<EventOf<Type>>[] {
+    return this.eventsOfTypeAfter(id, 0, ...types)
+  }
+
+  eventsOfTypeAfter<Type extends SessionEvent['type']>(
+    id: string,
+    seq: number,
+    ...types: Type[]
+  ): LoggedEvent<EventOf<Type>>[] {
     // Lost checkpoints still mark where a conversation was restored, but a reader of checkpoints alone wants their files.
     const wantsFiles = types.every((type) => NAMES_STORED_FILES.test(type))
-    const after = (wantsFiles && this.find(id)?.workspace.checkpointsFrom) || 0
+    const after = Math.max(seq, (wantsFiles && this.find(id)?.workspace.checkpointsFrom) || 0)
     const where = 'session_id = ? AND type IN (SELECT value FROM json_each(?)) AND seq > ? ORDER BY seq'
     return this.#select(where, id, JSON.stringify(types), after) as LoggedEvent<EventOf<Type>>[]
   }

@@ -7,6 +7,7 @@ import type { Trace } from '#shared/local-agent.ts'
 import type { SessionFolders } from './layout.ts'
 
 const LONGEST_CHAIN = 50
+const PIECE = 4096
 
 interface Stored extends Trace {
   /** The body goes between the first `head` and the last `tail` characters of that request's. */
@@ -21,6 +22,8 @@ export interface RequestChain {
 function sharedEnds(a: string, b: string): { head: number; tail: number } {
   const most = Math.min(a.length, b.length)
   let [head, tail] = [0, 0]
+  // Whole pieces first, which the engine compares many times faster.
+  while (head + PIECE <= most && a.slice(head, head + PIECE) === b.slice(head, head + PIECE)) head += PIECE
   while (head < most && a.charCodeAt(head) === b.charCodeAt(head)) head++
   while (tail < most - head && a.charCodeAt(a.length - 1 - tail) === b.charCodeAt(b.length - 1 - tail)) tail++
   return { head, tail }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { readdir, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises'
 import { join, relative } from 'node:path'
+import { readLooseRef, stampOfRefs } from '../../base/git/ref-files.ts'
 import { currentBranch, listRefs, readRef } from '../../base/git/refs.ts'
 import type { Git } from '../../base/git/run.ts'
 import { copyObjects } from '../../base/git/trees.ts'
@@ -37,6 +38,7 @@ export class PrivateGit {
   readonly #syncFile: string
   /** The real refs as the private directory was last told them. */
   #synced = new Map<string, string>()
+  #syncedStamp?: string
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace
@@ -73,6 +75,13 @@ export class PrivateGit {
   async #refresh(git: Git): Promise<void> {
     await this.#followRename(git)
     await unstageInSandbox(this.#workspace, git)
+    const stamp = stampOfRefs(this.#workspace.worktree.repository.commonDir, SHARED_REFS)
+    if (stamp && stamp === this.#syncedStamp) return
+    await this.#passOnRefs(git)
+    this.#syncedStamp = stamp
+  }
+
+  async #passOnRefs(git: Git): Promise<void> {
     const real = await listRefs(this.#workspace.worktree.git, ...SHARED_REFS)
     const deleted = [...this.#synced.keys()].filter((name) => !real.has(name))
     const moved = [...real].filter(([name, oid]) => this.#synced.get(name) !== oid)
@@ -97,6 +106,7 @@ export class PrivateGit {
     await followPatterns(worktree, git, this.#workspace.folders.privateGit)
     await this.#followRename(git)
     const from = this.#synced.get(this.#branchRef)
+    if (readLooseRef(this.#workspace.folders.privateGit, this.#branchRef) === from) return
     const { text: to } = await git(['rev-parse', '--verify', '--quiet', this.#branchRef], { okCodes: [1] })
     if (!from || to === from || !/^[0-9a-f]{40,64}$/.test(to)) return
     await copyObjects(git, worktree.git, to, from)

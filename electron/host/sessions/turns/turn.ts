@@ -25,6 +25,7 @@ import { askForTasks } from './agent-tasks.ts'
 import { askAgain } from './ask-again.ts'
 import { checkAfterTurn } from './checks.ts'
 import { withCurrentLines } from './commented-files.ts'
+import { outlookOf } from './outlook.ts'
 import { checkpointParts, openParts } from './parts.ts'
 
 export interface TurnContext {
@@ -61,7 +62,14 @@ export async function runTurn(
   const over = new AbortController()
   const signal = AbortSignal.any([stop, over.signal])
   network.askDuring(id, signal)
+  const harnessNow = context.harnesses[capabilitiesOf(log.get(id).chat.target).harness]
   const open = async () => {
+    const outlook = outlookOf(context, id, signal)
+    // Whatever goes wrong here does so again in the turn, which reports it.
+    if (outlook)
+      await harnessNow()
+        .then((harness) => harness.anticipate?.(outlook))
+        .catch(() => {})
     const prepared = await context.preparation.prepare(id, signal)
     const others = await openParts(context, id)
     for (const one of [prepared, ...others]) await requireUninterrupted(one, 'sandbox', 'operation')
@@ -89,7 +97,8 @@ export async function runTurn(
       },
       rules: () => context.rules.forSession(id),
       authorize: (permissionRequest) => authorizer.authorize(id, permissionRequest, signal),
-      ask: (request, reason, isNeeded) => authorizer.ask(id, request, reason, signal, isNeeded),
+      ask: (request, reason, isNeeded) =>
+        steps.recorded().then(() => authorizer.ask(id, request, reason, signal, isNeeded)),
       wakeLater,
       tasks: (request) => askForTasks(context, turn, request),
       takeSteering: () => takeSteering(context, turn),

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import type { Checkpoint, Files } from '#shared/checkpoint.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { partsOf } from '#shared/session.ts'
@@ -68,8 +69,17 @@ export async function saveCheckpoint(
   return checkpoint
 }
 
+/** Those of the sessions that were last asked about, as far as their events went then. */
+const read = new LRUCache<string, { seq: number; checkpoints: Checkpoint[] }>({ max: 8 })
+
 export function allCheckpoints(log: SessionLog, sessionId: string): Checkpoint[] {
-  return log.eventsOfType(sessionId, 'checkpoint.created').map(({ checkpoint }) => checkpoint)
+  const { seq, createdAt, workspace } = log.get(sessionId)
+  const key = `${sessionId} ${createdAt} ${workspace.checkpointsFrom}`
+  const known = read.get(key)
+  const added = log.eventsOfTypeAfter(sessionId, known?.seq ?? 0, 'checkpoint.created')
+  const checkpoints = [...(known?.checkpoints ?? []), ...added.map(({ checkpoint }) => checkpoint)]
+  read.set(key, { seq, checkpoints })
+  return [...checkpoints]
 }
 
 export async function uncoveredBy({ store }: Trees, checkpoint?: Checkpoint): Promise<Uncovered[]> {

@@ -1,4 +1,5 @@
 import { existsSync, lstatSync, type Stats, writeFileSync } from 'node:fs'
+import { runProgram } from '../../workspace/dependencies/copy.ts'
 
 /** Git compares times in whole seconds, so it cannot tell of a link that is made this soon after a file's last change. */
 const BLIND_MS = 1100
@@ -6,15 +7,23 @@ const BLIND_MS = 1100
 /** A write through one name of a file shows in no event of another's, so a worktree that has had two is always scanned. */
 export class HardLinks {
   readonly #marker: string
+  readonly #root: string
   readonly #openedAt = Date.now()
   #recent: { file: Buffer; changedAt: number }[] = []
 
-  constructor(marker: string) {
+  #wasBlind = false
+
+  constructor(marker: string, root: string) {
+    this.#root = root
     this.#marker = marker
   }
 
   get arePossible(): boolean {
     return existsSync(this.#marker)
+  }
+
+  get isJustOpened(): boolean {
+    return Date.now() - this.#openedAt < BLIND_MS
   }
 
   /** For each file that a scan finds changed. */
@@ -24,7 +33,7 @@ export class HardLinks {
   }
 
   /** For each scan. */
-  recheck(): void {
+  async recheck(): Promise<void> {
     if (this.arePossible) this.#recent = []
     const now = Date.now()
     for (const { file } of this.#recent) {
@@ -36,11 +45,15 @@ export class HardLinks {
       }
     }
     this.#recent = this.#recent.filter(({ changedAt }) => now - changedAt < BLIND_MS)
+    if (!this.#wasBlind) return
+    this.#wasBlind = this.isJustOpened
+    const linked = ['-name', '.git', '-prune', '-o', '-type', 'f', '-links', '+1', '-print', '-quit']
+    if (await runProgram('find', [this.#root, ...linked]).catch(() => 'unknown')) this.#mark()
   }
 
   /** For a program of the agent's. Just after a checkout, git is blind to a link to any file. */
   beforeProgram(): void {
-    if (Date.now() - this.#openedAt < BLIND_MS) this.#mark()
+    this.#wasBlind ||= this.isJustOpened
   }
 
   #mark(): void {

@@ -65,16 +65,25 @@ export function* fileHistory(
   let [wantedPath, wanted, end] = [path, after, transitions.length]
   const isOwnWork = ({ by, moment }: Transition) =>
     by !== 'reject' && by !== 'undo' && !moment.change?.midOperation
+  const keyOf = (entry?: Entry) => (entry ? `${entry.mode} ${entry.oid}` : '')
+  const places = new Map(transitions.map((transition, index) => [transition, index]))
+  const byResult = new Map<BytePath, Map<string, Transition[]>>()
   for (;;) {
-    const giving = transitions
-      .slice(0, end)
-      .filter(({ changes }) => changes.has(wantedPath) && sameEntry(changes.get(wantedPath)?.after, wanted))
+    const name = wantedPath
+    const results =
+      byResult.get(name) ??
+      Map.groupBy(
+        transitions.filter(({ changes }) => changes.has(name)),
+        ({ changes }) => keyOf(changes.get(name)?.after),
+      )
+    byResult.set(name, results)
+    const giving = (results.get(keyOf(wanted)) ?? []).filter((one) => (places.get(one) ?? 0) < end)
     const transition = (wanted ? giving.find(isOwnWork) : giving.findLast(isOwnWork)) ?? giving.at(-1)
     const change = transition?.changes.get(wantedPath)
     if (!transition || !change) return
     yield [transition, change]
     if (sameEntry(change.before, before)) return
-    end = transitions.indexOf(transition)
+    end = places.get(transition) ?? 0
     wanted = change.before
     wantedPath = change.before?.path ?? wantedPath
   }

@@ -17,7 +17,7 @@ const IGNORED = { bytes: 1024 * 1024, inFolder: 200, files: 2000 }
 const MOST_NESTED_FILES = 20_000
 
 /** The sizes and times that the files had when they were last saved. */
-const saved = new WeakMap<Workspace, string>()
+const saved = new WeakMap<Workspace, { all: string; ignored: string }>()
 
 export async function saveLocalFiles(
   { log, settings }: Records,
@@ -26,16 +26,16 @@ export async function saveLocalFiles(
   by: CheckpointChange['by'],
 ): Promise<void> {
   const root = workspace.worktree.path
-  const ignored = await listSmallIgnored(root, snapshot)
+  const ignored = await stampIgnored(root, snapshot)
   const folders = snapshot.uncovered.filter(({ path }) => path.endsWith('/'))
   const nested = (await Promise.all(folders.map(({ path }) => filesIn(workspace, path)))).flat()
   const files = [
-    ...ignored.flatMap((path) => stamped(root, path, IGNORED.bytes)),
+    ...ignored,
     ...nested.flatMap((path) => stamped(root, path, settings.get('coppice.limits.untrackedFileBytes'))),
   ]
-  const stamp = JSON.stringify(files)
+  const stamp = { all: JSON.stringify(files), ignored: JSON.stringify(ignored) }
   const { localTree } = log.get(workspace.sessionId).workspace
-  if (stamp === saved.get(workspace) || (!files[0] && !localTree)) return
+  if (stamp.all === saved.get(workspace)?.all || (!files[0] && !localTree)) return
   const git = withEnvironment(workspace.raw, { GIT_INDEX_FILE: localIndexOf(workspace.folders) })
   const paths = new Set(files.map(({ path }) => path))
   const indexed = new Set(splitNul((await git(['ls-files', '-z'])).stdout))
@@ -44,6 +44,15 @@ export async function saveLocalFiles(
   if (tree !== localTree) log.append(workspace.sessionId, { type: 'local-files.saved', tree, by })
   saved.set(workspace, stamp)
 }
+
+/** Whether the small ignored files are as they were last saved. It starts no git. */
+export async function areIgnoredSaved(workspace: Workspace, snapshot: Snapshot): Promise<boolean> {
+  const stamp = JSON.stringify(await stampIgnored(workspace.worktree.path, snapshot))
+  return stamp === (saved.get(workspace)?.ignored ?? '[]')
+}
+
+const stampIgnored = async (root: string, snapshot: Snapshot) =>
+  (await listSmallIgnored(root, snapshot)).flatMap((path) => stamped(root, path, IGNORED.bytes))
 
 export const listSmallIgnored = async (root: string, snapshot: Snapshot) =>
   (await snapshot.ignored()).flatMap((path) => smallIgnored(root, path)).slice(0, IGNORED.files)

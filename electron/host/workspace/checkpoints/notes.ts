@@ -8,14 +8,15 @@ import { maskSecrets } from '../../base/secrets/mask.ts'
 import type { Trees } from './workspace.ts'
 
 const MOST_NAMED_PATHS = 20
+const MOST_SHOWN_FILES = 100
 
 export const namePaths = (paths: string[]) => listed(paths, MOST_NAMED_PATHS)
 
 async function describeChange({ store }: Trees, from: string, to: string) {
-  const [changes, patch] = await Promise.all([
-    diffTrees(store.git, from, to),
-    patchExcerpt(store.git, from, to),
-  ])
+  const changes = await diffTrees(store.git, from, to)
+  // No more would fit.
+  const first = changes.length > MOST_SHOWN_FILES ? changes.slice(0, MOST_SHOWN_FILES) : []
+  const patch = await patchExcerpt(store.git, from, to, ...first.map(({ path }) => displayPath(path)))
   return { paths: namePaths(changes.map(({ path }) => displayPath(path))), patch: maskSecrets(patch) }
 }
 

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
-import { readdir, rm } from 'node:fs/promises'
-import { join } from 'node:path'
+import { rm } from 'node:fs/promises'
 import type { Session } from '#shared/session.ts'
 import { withEnvironment } from '../../base/git/run.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
+import { listObjects, listStored, removeDrafts, replacePacks } from './packs.ts'
 import type { CheckpointStore } from './store.ts'
 import { rawIndexOf, writeTree } from './workspace.ts'
 
@@ -44,9 +44,15 @@ export async function pruneStore(
     input: [...roots].map((oid) => `${oid}\n`).join(''),
   })
   const reachable = new Set(text.split('\n'))
-  const objects = join(store.path, 'objects')
-  for (const file of await readdir(objects, { recursive: true })) {
-    if (/^\w\w\/[0-9a-f]{38,}$/.test(file) && !reachable.has(file.replace('/', '')))
-      await rm(join(objects, file))
-  }
+  const { loose, packs } = await listStored(store)
+  for (const [oid, file] of loose) if (!reachable.has(oid)) await rm(file)
+  await removeDrafts(store)
+  const stored = packs[0] ? await listObjects(store) : []
+  const kept = stored.filter((oid) => reachable.has(oid))
+  if (kept.length < stored.length)
+    await replacePacks(
+      store,
+      packs,
+      kept.filter((oid) => !loose.has(oid)),
+    )
 }

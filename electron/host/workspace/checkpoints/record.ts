@@ -30,7 +30,12 @@ export async function observe(
 ): Promise<Snapshot> {
   const { writers } = workspace
   const quiet = !writers.step && (await writers.areQuiet())
-  const snapshot = await takeSnapshot(workspace, records.settings, extent)
+  // What the session's last process wrote unseen must be found now, or it would later pass for the user's.
+  const snapshot = await takeSnapshot(
+    workspace,
+    records.settings,
+    quiet && writers.isUnattended ? 'all' : extent,
+  )
   if (always || quiet || snapshot.head !== filesOf(records.log, workspace).head)
     await record(records, workspace, snapshot)
   if (quiet) writers.trustAgain()
@@ -41,14 +46,14 @@ export async function record(
   records: Records,
   workspace: Workspace,
   snapshot: Snapshot,
-  command?: FinishedCommand,
+  { command, leavesLocal }: { command?: FinishedCommand; leavesLocal?: boolean } = {},
 ): Promise<Snapshot> {
   const { log, settings } = records
   const { sessionId, writers } = workspace
   const { rawTree, canonicalTree, head } = snapshot
   const last = filesOf(log, workspace)
   // It fails when a file goes as it is read, and the next step then saves them.
-  await saveLocalFiles(records, workspace, snapshot, writers.suspect).catch(() => {})
+  if (!leavesLocal) await saveLocalFiles(records, workspace, snapshot, writers.suspect).catch(() => {})
   if (rawTree === last.rawTree && canonicalTree === last.canonicalTree && head === last.head) return snapshot
   const { baseRef, beforeHandEdits, beforeOperation } = log.get(sessionId).workspace
   const base =

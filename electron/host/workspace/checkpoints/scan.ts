@@ -1,13 +1,18 @@
 // Brings the raw index up to date with the disk. `git add` is avoided on purpose: it runs programs that a
 // repository nested in the worktree configures.
 
-import { access, constants, lstat } from 'node:fs/promises'
+import { accessSync, constants } from 'node:fs'
+import { lstat } from 'node:fs/promises'
+import { setImmediate as nextTick } from 'node:timers/promises'
 import type { UncoveredPath } from '#shared/review.ts'
 import { ancestorsOf, type BytePath, joinNul, onDisk, splitNul } from '../../base/git/byte-path.ts'
 import type { Git } from '../../base/git/run.ts'
 import { parseRawDiff, SUBMODULE_MODE } from '../../base/git/trees.ts'
+import { lstatIfThere } from '../../base/lstat-if-there.ts'
 import { findRespelled, isSpeltSo } from './respelled.ts'
 import { rawReader, type WorkspaceTools, writeTree } from './workspace.ts'
+
+const MANY_FILES = 200
 
 export interface Uncovered extends UncoveredPath {
   /** A folder ends in a slash. */
@@ -45,9 +50,8 @@ export async function scan(
   options: ScanOptions,
 ): Promise<{ skipped: Uncovered[]; hasMoved: boolean }> {
   const git = rawReader(workspace)
-  workspace.hardLinks.recheck()
   const [touched, untracked, respelled] = await Promise.all([
-    git(['diff-files', '-z', '--raw', '--ignore-submodules=all']).then(({ stdout }) => parseRawDiff(stdout)),
+    diffFiles(workspace),
     list(git, '--others', ...workspace.excludes),
     findRespelled(workspace),
   ])
@@ -65,6 +69,26 @@ export async function scan(
     return stage(workspace, [...candidates], [...gone, ...newlyIgnored], options)
   }
   return stage(workspace, present, gone, options)
+}
+
+async function diffFiles(workspace: WorkspaceTools) {
+  const [{ stdout }] = await Promise.all([
+    rawReader(workspace)(['diff-files', '-z', '--raw', '--ignore-submodules=all']),
+    workspace.hardLinks.recheck(),
+  ])
+  return parseRawDiff(stdout)
+}
+
+const aged = new WeakSet<WorkspaceTools>()
+
+/** The index's files that are no longer as it has them. It lists no folder. */
+export async function findRewritten(workspace: WorkspaceTools): Promise<BytePath[]> {
+  // Git reads again every file that is as new as its index, until it next writes that.
+  if (!aged.has(workspace) && !workspace.hardLinks.isJustOpened) {
+    await rawReader(workspace)(['update-index', '--force-write-index'])
+    aged.add(workspace)
+  }
+  return (await diffFiles(workspace)).map(({ path }) => path)
 }
 
 /** The index covers what HEAD tracks plus what is not ignored. Both can change while a file stays the same. */
@@ -104,7 +128,11 @@ async function stage(
   gone: BytePath[],
   options: ScanOptions,
 ) {
-  const kinds = await Promise.all(candidates.map((path) => classify(workspace, path, options)))
+  const kinds: ReturnType<typeof classify>[] = []
+  for (const path of candidates) {
+    kinds.push(classify(workspace, path, options))
+    if (kinds.length % MANY_FILES === 0) await nextTick()
+  }
   const tracked = kinds.includes('oversized') ? await trackedPaths(workspace, options.head) : new Set()
   const [added, removed, uncovered]: [BytePath[], BytePath[], Uncovered[]] = [[], [...gone], []]
   candidates.forEach((path, index) => {
@@ -114,7 +142,10 @@ async function stage(
     else uncovered.push({ path, reason: kind })
     if (kind === 'oversized' && !tracked.has(path)) removed.push(path)
   })
-  await updateIndex(workspace.raw, added, removed)
+  // Git writes whatever it takes for large into one pack, which is far quicker than a file for each.
+  const inBulk =
+    added.length > MANY_FILES ? ['-c', 'core.bigFileThreshold=0', '-c', 'pack.compression=1'] : []
+  await updateIndex((args, more) => workspace.raw([...inBulk, ...args], more), added, removed)
   return { skipped: uncovered, hasMoved: added.length + removed.length > 0 }
 }
 
@@ -125,22 +156,24 @@ export async function updateIndex(git: Git, added: BytePath[], removed: BytePath
   await update(added, '--add', '--remove', '--replace')
 }
 
-async function classify(
+function classify(
   { worktree, hardLinks }: WorkspaceTools,
   path: BytePath,
   { maxUntrackedBytes }: ScanOptions,
 ) {
   if (path.endsWith('/')) return 'repository'
   const file = onDisk(worktree.path, path)
-  const stats = await lstat(file).catch(() => undefined)
+  const stats = lstatIfThere(file)
   if (stats?.isSymbolicLink()) return 'file'
   if (!stats?.isFile()) return 'absent'
   hardLinks.note(file, stats)
   if (stats.size > maxUntrackedBytes) return 'oversized'
-  return access(file, constants.R_OK).then(
-    () => 'file' as const,
-    () => 'unreadable' as const,
-  )
+  try {
+    accessSync(file, constants.R_OK)
+    return 'file'
+  } catch {
+    return 'unreadable'
+  }
 }
 
 async function trackedPaths({ store }: WorkspaceTools, head: string): Promise<Set<BytePath>> {

@@ -24,7 +24,7 @@ import {
   readChanges,
 } from './known-changes.ts'
 import { findLeftOut, findRescoped } from './left-out.ts'
-import { type ScanOptions, scan, updateIndex } from './scan.ts'
+import { findRewritten, type ScanOptions, scan, updateIndex } from './scan.ts'
 import type { CheckpointStore } from './store.ts'
 import { rawReader, type Workspace, withScratchIndex, writeTree } from './workspace.ts'
 
@@ -49,10 +49,15 @@ interface Taken extends Snapshot {
   patterns?: string
   /** What the raw index holds. Only a scan brings it up to date. */
   indexTree: string
+  /** The paths that have changed since. */
+  unindexed: Set<BytePath>
 }
 
-/** Which paths to look at: all, those that the journal has seen change, or those that Coppice has just written. */
-export type Extent = 'all' | 'journal' | BytePath[]
+/**
+ * Which paths to look at: all, those that the journal has seen change, or those that Coppice has just written.
+ * `verified` adds to the journal's what it cannot see, which is only ever a write to a file that was there already.
+ */
+export type Extent = 'all' | 'journal' | 'verified' | BytePath[]
 
 const latest = new WeakMap<Workspace, Taken>()
 
@@ -71,9 +76,13 @@ export async function takeSnapshot(
   const patterns = patternsOf(workspace.worktree)
   const onSameHead = previous?.head === head && previous.patterns === patterns ? previous : undefined
   // A failure on a short way, such as a file that vanishes, only means taking the long one.
-  const paths = Array.isArray(extent)
+  const seen = Array.isArray(extent)
     ? extent
     : await workspace.journal.take(head).catch(() => workspace.journal.stop())
+  const paths =
+    onSameHead && seen && extent === 'verified'
+      ? [...new Set([...seen, ...onSameHead.unindexed, ...(await findRewritten(workspace))])]
+      : seen
   const patched =
     onSameHead &&
     paths &&
@@ -99,6 +108,7 @@ async function patch(
     carryOver(workspace, previous, rawTree, changes),
   ])
   if (!isCovered) return undefined
+  for (const { path } of changes) previous.unindexed.add(path)
   return {
     ...previous,
     rawTree,
@@ -131,6 +141,7 @@ async function scanAll(
   return {
     rawTree,
     indexTree: rawTree,
+    unindexed: new Set(),
     head,
     submodules,
     ...(carried ?? { canonicalTree: await convert(workspace, rawTree, submodules) }),

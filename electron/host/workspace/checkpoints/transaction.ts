@@ -1,13 +1,17 @@
 // The one way into a workspace. Whatever needs the lock takes a transaction, so it cannot be called without one.
+
 import type { BytePath } from '../../base/git/byte-path.ts'
+import { listIgnored } from '../../base/git/ignored.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
+import { branchTip } from '../worktrees/worktree.ts'
 import type { Records } from './checkpoints.ts'
 import type { FinishedCommand } from './doubt.ts'
 import { LOCK } from './lock.ts'
 import { observe, record } from './record.ts'
 import { lastSnapshot, type Snapshot, takeSnapshot } from './snapshot.ts'
-import type { Trees, Workspace } from './workspace.ts'
+import { asItEnded, madeIgnored, noteStepEnd } from './step-end.ts'
+import { rawReader, type Trees, type Workspace } from './workspace.ts'
 import type { Step } from './writers.ts'
 
 /** On a session's checkpoints alone. It needs no worktree. */
@@ -20,6 +24,13 @@ export interface OpenStep {
   step: Step
   wasQuiet: boolean
   leave(): void
+}
+
+export interface Ending {
+  command?: FinishedCommand
+  extent?: 'all' | 'journal'
+  /** Called once later changes can be told from the step's, if that is before the checkpoint. The rest waits for it. */
+  onNoted?(): Promise<unknown>
 }
 
 class Transaction implements TreesTransaction {
@@ -66,20 +77,31 @@ class Transaction implements TreesTransaction {
     await this.read()
     const open = this.resume(step)
     await work().catch(async (error) => {
-      await this.end(open)
+      await this.end(open, { extent: 'all' })
       throw error
     })
-    return this.end(open)
+    return this.end(open, { extent: 'all' })
   }
 
   /** What changes from here to `end` is the step's own. */
   async begin(step: Step): Promise<OpenStep> {
-    const { writers, journal, hardLinks } = this.workspace
-    const extent = writers.isUnattended ? 'all' : 'journal'
-    const { head, ignored } = await observe(this, this.workspace, true, extent)
-    if (step.isTraceable) await journal.start(head, ignored)
-    else if (step.by === 'agent') hardLinks.beforeProgram()
+    if (step.by === 'agent') await this.#watch()
+    await observe(this, this.workspace, true, 'journal')
+    if (step.by === 'agent') this.workspace.hardLinks.beforeProgram()
     return this.resume(step)
+  }
+
+  /** Spares the next step the start of the journal, and the scan that has to follow that. */
+  async prepareForStep(): Promise<void> {
+    if (await this.#watch()) await observe(this, this.workspace, true, 'journal')
+  }
+
+  #watch(): Promise<boolean> {
+    const { workspace } = this
+    return workspace.journal.start(
+      () => branchTip(workspace.worktree),
+      () => listIgnored(rawReader(workspace), workspace.excludes),
+    )
   }
 
   /** Begins a step on files that have just been recorded. */
@@ -88,15 +110,27 @@ class Transaction implements TreesTransaction {
     return { step, wasQuiet: !writers.isUnattended, leave: writers.begin(step) }
   }
 
-  async end({ step, wasQuiet, leave }: OpenStep, command?: FinishedCommand): Promise<Snapshot> {
-    const { workspace } = this
+  async end(
+    { step, wasQuiet, leave }: OpenStep,
+    { command, extent, onNoted }: Ending = {},
+  ): Promise<Snapshot> {
+    const { workspace, settings } = this
     this.#files = undefined
     const quiet = await workspace.writers.areQuiet()
-    const extent = step.isTraceable && wasQuiet && quiet ? 'journal' : 'all'
-    const files = await takeSnapshot(workspace, this.settings, extent)
-      .then((taken) => record(this, workspace, taken, command))
-      .finally(leave)
+    const noted = onNoted && (await noteStepEnd(workspace, settings).catch(() => undefined))
+    async function recordStep(records: Records) {
+      if (noted) await onNoted?.()
+      const isAllSeen = wasQuiet && quiet && (await step.isTraceable?.())
+      const now = await takeSnapshot(workspace, settings, extent ?? (isAllSeen ? 'journal' : 'verified'))
+      const own = noted ? await asItEnded(workspace, noted, now) : now
+      const leavesLocal = noted && !(await madeIgnored(workspace, noted, now))
+      await record(records, workspace, own, { command, leavesLocal })
+      return now
+    }
+    const files = await recordStep(this).finally(leave)
     if (quiet) workspace.writers.trustAgain()
+    // What was done meanwhile is no part of the step.
+    if (noted) await record(this, workspace, files)
     return this.#recorded(files)
   }
 
@@ -136,5 +170,7 @@ export async function runStep<Result>(
   work: () => Promise<Result>,
 ): Promise<Result> {
   const open = await transact(records, workspace, (transaction) => transaction.begin(step))
-  return work().finally(() => transact(records, workspace, (transaction) => transaction.end(open)))
+  return work().finally(() =>
+    transact(records, workspace, (transaction) => transaction.end(open, { extent: 'all' })),
+  )
 }

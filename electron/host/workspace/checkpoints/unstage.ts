@@ -1,4 +1,5 @@
 // What Coppice takes out of a file must also leave the index, or the next `git commit` would put it back.
+import { existsSync } from 'node:fs'
 import { appendFile, readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { type BytePath, joinNul } from '../../base/git/byte-path.ts'
@@ -23,8 +24,7 @@ export async function unstage(workspace: Workspace, paths: BytePath[]): Promise<
 }
 
 export async function unstageInSandbox(workspace: Workspace, git: Git): Promise<void> {
-  const paths = await readFile(listOf(workspace)).catch(() => undefined)
-  if (!paths) return
-  await reset(git, paths)
+  if (!existsSync(listOf(workspace))) return
+  await reset(git, await readFile(listOf(workspace)))
   await rm(listOf(workspace))
 }

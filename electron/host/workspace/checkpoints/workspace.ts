@@ -93,7 +93,7 @@ export async function openWorkspace(trees: Trees, worktree: Worktree): Promise<W
     ...trees,
     worktree,
     journal: new Journal({ root: path, state: folders.state, ruleFiles }),
-    hardLinks: new HardLinks(join(folders.state, 'hard-links')),
+    hardLinks: new HardLinks(join(folders.state, 'hard-links'), path),
     conventions() {
       if (Date.now() - conventions.at > CONVENTIONS_MS)
         conventions = { at: Date.now(), read: readConventions(worktree) }

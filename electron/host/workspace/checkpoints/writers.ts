@@ -8,8 +8,8 @@ export interface Step {
   base?: Pick<Files, 'baseCommit' | 'baseTree'>
   by: CheckpointChange['by']
   label: string
-  /** It writes only in ways that a watcher sees. */
-  isTraceable?: boolean
+  /** Whether it has written only in ways that a watcher sees. */
+  isTraceable?(): Promise<boolean>
 }
 
 /**
@@ -43,10 +43,16 @@ export class Writers {
     return this.step?.by ?? (this.isUnattended ? 'unknown' : 'user')
   }
 
+  /** The file system's time. Only during a step, because it sets the marker. */
+  clock(): number {
+    writeFileSync(this.#marker, '')
+    return statSync(this.#marker).ctimeMs
+  }
+
   /** Returns the way to end the step. Steps nest: the user may reject a hunk while a command runs. */
   begin(step: Step): () => void {
-    writeFileSync(this.#marker, '')
-    if (!this.step) this.stepBeganAt = statSync(this.#marker).ctimeMs
+    const now = this.clock()
+    if (!this.step) this.stepBeganAt = now
     this.#steps.add(step)
     return () => this.#steps.delete(step)
   }

@@ -1,11 +1,20 @@
+import { hash } from 'node:crypto'
+import { LRUCache } from 'lru-cache'
 import type { Attribution } from '#shared/author.ts'
 import type { Chat } from '#shared/chat.ts'
 import { chatNameOf, chatsOf } from '#shared/chats.ts'
 import type { Hunk, LinesHunk } from '#shared/review.ts'
 import type { ComparedFile } from '../checkpoints/comparisons.ts'
-import { authorOf, type FileStep, fileHistory, type Transition } from '../checkpoints/history.ts'
+import {
+  authorOf,
+  type FileState,
+  type FileStep,
+  fileHistory,
+  readTransitions,
+} from '../checkpoints/history.ts'
 import { isWhole } from './hunks.ts'
 import type { ReviewState } from './state.ts'
+import { linesOfStep } from './step-lines.ts'
 
 /** A line of a hunk, or the gap before a line where it removed some, followed back through the file's versions. */
 interface Trace {
@@ -17,35 +26,48 @@ interface Trace {
   makers: Set<FileStep>
 }
 
+/** Following a file back takes time for each of its edits, and the same diff is asked for again and again. */
+const followed = new LRUCache<string, FileStep[][]>({ max: 200 })
+
 /** Who made each of a file's hunks, and in which turn. */
 export async function attribute(
   state: ReviewState,
-  transitions: Transition[],
+  moments: FileState[],
   file: ComparedFile,
   hunks: Hunk[],
 ): Promise<Attribution[][]> {
-  const steps = [...fileHistory(transitions, file)]
+  const { sessionId } = state.trees
+  const key = hash('sha1', JSON.stringify([sessionId, moments.length, moments.at(-1), file, hunks]))
+  const makers = followed.get(key) ?? (await findMakers(state, moments, file, hunks))
+  followed.set(key, makers)
+  const own = state.log.get(sessionId)
+  const chats = chatsOf(state.log.get(own.partOf ?? own.id))
+  return makers.map((found) => {
+    const authors = summarize(found, chats)
+    return authors.length > 0 ? authors : [{ author: 'unknown', turn: 0 }]
+  })
+}
+
+async function findMakers(
+  state: ReviewState,
+  moments: FileState[],
+  file: ComparedFile,
+  hunks: Hunk[],
+): Promise<FileStep[][]> {
+  const steps = [...fileHistory(await readTransitions(state.trees.store, moments, 'canonicalTree'), file)]
   const makers = hunks.map((hunk) => new Set(hunk.kind === 'file' ? makersOfFileHunk(file, steps) : []))
   let traces = hunks.flatMap((hunk, index) =>
     hunk.kind === 'lines' ? tracesOf(hunk, makers[index] as Set<FileStep>) : [],
   )
-  for (const step of steps) {
-    const [transition, { path }] = step
+  for (const [index, step] of steps.entries()) {
     if (traces.length === 0) break
-    const lines = (await state.compare(transition.from, transition.to)).find(
-      (one) => one.path === path,
-    )?.lines
+    const lines = await linesOfStep(state, steps, index)
     if (!lines) for (const trace of traces) trace.makers.add(step)
     traces = lines ? stepBack(traces, lines, step) : []
   }
   // Two diffs can place the same removal a line apart. The file's latest author is then the best that is known.
   const latest = steps.filter(authorOf).slice(0, 1)
-  const own = state.log.get(state.trees.sessionId)
-  const chats = chatsOf(state.log.get(own.partOf ?? own.id))
-  return makers.map((found) => {
-    const authors = summarize(found.size > 0 ? [...found] : latest, chats)
-    return authors.length > 0 ? authors : [{ author: 'unknown', turn: 0 }]
-  })
+  return makers.map((found) => (found.size > 0 ? [...found] : latest))
 }
 
 function makersOfFileHunk(file: ComparedFile, steps: FileStep[]): FileStep[] {
@@ -65,15 +87,17 @@ function tracesOf({ before, after }: LinesHunk, makers: Set<FileStep>): Trace[] 
 function stepBack(traces: Trace[], hunks: LinesHunk[], step: FileStep): Trace[] {
   const remaining: Trace[] = []
   let [next, shift] = [0, 0]
-  for (const trace of traces.toSorted((a, b) => a.line - b.line || Number(!a.removed) - Number(!b.removed))) {
+  for (const trace of traces.sort((a, b) => a.line - b.line || Number(!a.removed) - Number(!b.removed))) {
     // A gap at a hunk's end still touches it; a line there does not.
     const isPassed = ({ after }: LinesHunk) =>
       after.start + after.count + (trace.removed ? 1 : 0) <= trace.line
     for (let passed = hunks[next]; passed && isPassed(passed); passed = hunks[++next])
       shift += passed.before.count - passed.after.count
     const hunk = hunks[next]
-    if (!hunk || hunk.after.start > trace.line) remaining.push({ ...trace, line: trace.line + shift })
-    else if (!trace.removed) trace.makers.add(step)
+    if (!hunk || hunk.after.start > trace.line) {
+      trace.line += shift
+      remaining.push(trace)
+    } else if (!trace.removed) trace.makers.add(step)
     else {
       const explained = trace.beside && hunk.after.count > 0 ? 0 : hunk.before.count
       if (explained > 0) trace.makers.add(step)

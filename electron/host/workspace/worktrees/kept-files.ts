@@ -39,11 +39,11 @@ export async function chooseKept(
   return plan
 }
 
-/** Stops counting once it is past `most`. */
+/** As the disk counts it, where even a tiny file takes a block. Stops counting once it is past `most`. */
 async function sizeUpTo(path: Buffer, most: number): Promise<number> {
   const stats = await lstat(path).catch(() => undefined)
-  if (!stats?.isDirectory()) return stats?.size ?? 0
-  let bytes = 0
+  let bytes = (stats?.blocks ?? 0) * 512
+  if (!stats?.isDirectory()) return bytes
   for (const name of await readdir(path, 'buffer').catch(() => [])) {
     bytes += await sizeUpTo(Buffer.concat([path, Buffer.from('/'), name]), most - bytes)
     if (bytes > most) break

@@ -1,7 +1,6 @@
-import { readFile } from 'node:fs/promises'
-import { join } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
 import { readConfigMatching } from '../../base/git/config.ts'
+import { readLooseRef } from '../../base/git/ref-files.ts'
 import { currentBranch, resolveCommit } from '../../base/git/refs.ts'
 import { createGit, type Git, LOCATION_VARIABLES } from '../../base/git/run.ts'
 import type { KnownRepository } from '../../base/store/repository-table.ts'
@@ -55,9 +54,8 @@ async function filtersRunFromCheckout(repository: KnownRepository): Promise<Reco
 
 export async function branchTip({ git, branch, repository, borrowed }: Worktree): Promise<string> {
   if (borrowed) return (await git(['rev-parse', 'HEAD'])).text
-  // Asked at every step, and nearly always a file of its own.
-  const loose = await readFile(join(repository.commonDir, 'refs/heads', branch), 'latin1').catch(() => '')
-  const tip = /^([0-9a-f]{40,64})\n$/.exec(loose)?.[1] ?? (await resolveCommit(git, `refs/heads/${branch}`))
+  const ref = `refs/heads/${branch}`
+  const tip = readLooseRef(repository.commonDir, ref) ?? (await resolveCommit(git, ref))
   if (tip) return tip
   throw new CoppiceError(
     'branch-missing',

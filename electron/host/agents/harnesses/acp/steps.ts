@@ -64,11 +64,15 @@ export class Steps {
     const { edited = [], others = [] } = Object.groupBy(calls, ({ kind }) =>
       ['create', 'edit', 'delete'].includes(kind) ? 'edited' : 'others',
     )
-    await this.#turn.cutStep(label, {
-      text: others.map(({ subject }) => subject).join('\n'),
-      edited: edited.map(({ subject }) => subject),
-      durationMs,
-    })
+    await this.#turn.cutStep(
+      label,
+      {
+        text: others.map(({ subject }) => subject).join('\n'),
+        edited: edited.map(({ subject }) => subject),
+        durationMs,
+      },
+      isBetweenCalls,
+    )
     this.#since = performance.now()
   }
 

@@ -1,12 +1,12 @@
 // What the system prompt holds besides Coppice's own words. It is read once for a turn, so that the prompt stays the same between steps.
 import { describeInsight, insightsInUse } from '../../../extensions/memory/insights.ts'
-import type { Turn } from '../harness.ts'
+import type { Outlook } from '../harness.ts'
 import { type Background, userMemory } from '../user-memory.ts'
 import type { LocalContext } from './run.ts'
 
 export async function remembered(
   { memory, insights }: LocalContext,
-  turn: Turn,
+  turn: Outlook,
   canOpen: boolean,
 ): Promise<Background> {
   const { text, references } = userMemory(memory, turn, canOpen)

@@ -1,13 +1,14 @@
 // What the session's agent and a subagent both need before their first step.
 
+import type { Reference } from '#shared/attachments.ts'
 import { shorten } from '#shared/words.ts'
-import type { Turn } from '../harness.ts'
+import type { Outlook, Turn } from '../harness.ts'
 import { discover } from '../servers.ts'
 import { guidanceFor } from './guidance.ts'
 import { instructionsFor } from './instructions.ts'
 import { SMALL_CONTEXT, withRareOnDemand } from './on-demand.ts'
 import { modelFor } from './retries.ts'
-import type { LocalContext, Run } from './run.ts'
+import type { Drafter, LocalContext } from './run.ts'
 import { isLight } from './step.ts'
 import { offeredOf } from './tool-groups.ts'
 import type { Toolbox } from './toolbox.ts'
@@ -15,8 +16,17 @@ import type { Toolbox } from './toolbox.ts'
 const LONGEST_SERVER_INSTRUCTIONS = 8000
 
 export async function equip(context: LocalContext, turn: Turn, toolbox: Toolbox) {
+  return equipAsKnown(context, turn, toolbox, await discover(context, turn, toolbox.servers))
+}
+
+/** It starts no MCP server. */
+export async function equipAsKnown(
+  context: LocalContext,
+  turn: Outlook,
+  toolbox: Toolbox,
+  leftOut: Reference[] = [],
+) {
   const { catalog, agent, servers } = toolbox
-  const leftOut = await discover(context, turn, servers)
   const guidance = await guidanceFor(turn, toolbox)
   const { tools } = toolbox
   const ofServers = servers.flatMap((server) => {
@@ -46,7 +56,7 @@ export async function equip(context: LocalContext, turn: Turn, toolbox: Toolbox)
 }
 
 /** Before each step, as a server may have changed its tools and the model may have opened a group. */
-export async function refreshTools(run: Run): Promise<void> {
+export async function refreshTools(run: Drafter): Promise<void> {
   const { model } = await modelFor(run, { light: isLight(run), tokens: 0 })
   run.isSmall =
     ((await run.context.providers.learn(model)).contextTokens ?? Number.POSITIVE_INFINITY) <= SMALL_CONTEXT

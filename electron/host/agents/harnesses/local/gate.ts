@@ -31,6 +31,7 @@ export type ToolCall = Extract<ReplyPart, { type: 'tool-call' }>
 /** The one way that a tool call runs. It is prepared, executed and finished. */
 export async function passGate({ callId, name, input }: ToolCall, by: Caller): Promise<ToolResult> {
   const { turn, shared } = by
+  await turn.recorded()
   const report = (whole: ToolResult) => {
     const result = masked(whole)
     turn.emit({ type: 'tool.finished', callId, result })
@@ -117,7 +118,7 @@ class GatedCall {
     if (effect.kind === 'write' || effect.kind === 'command' || effect.kind === 'mcp')
       this.#leaveStep = await shared.enterStep(
         `${toolVerbs[kind].done} ${shorten(subject, 80)}`,
-        effect.kind === 'write' || (effect.kind === 'command' && (await isTraceable(effect.command))),
+        async () => effect.kind === 'write' || (effect.kind === 'command' && isTraceable(effect.command)),
       )
     const running = effect.kind === 'write' ? shared.writeAlone(run) : run()
     const result = await running.finally(() => this.#output.flush())
@@ -140,7 +141,11 @@ class GatedCall {
     )
     const guidance = [...(result.guidance ?? []), ...(await guidanceOn(paths, this.#by))]
     const effect = { kind: 'result', content: output } as const
-    const review = { effect, caller: this.#caller(), beforeAsking: () => this.checkpoint() }
+    const review = {
+      effect,
+      caller: this.#caller(),
+      beforeAsking: () => this.checkpoint().then(turn.recorded),
+    }
     // A fetch has had each of its pages reviewed.
     const { refusal } = this.#tool.kind === 'fetch' ? {} : await turn.authorize(review)
     return {

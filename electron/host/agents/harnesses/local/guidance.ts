@@ -18,7 +18,7 @@ import { openSkill } from '../../../extensions/customizations/skills.ts'
 import { readInstructions } from '../../tools/read-instructions.ts'
 import { runSubagent } from '../../tools/run-subagent.ts'
 import { skillTool } from '../../tools/skill.ts'
-import type { Turn } from '../harness.ts'
+import type { Outlook } from '../harness.ts'
 import { blockOf } from '../notes.ts'
 import type { Background } from '../user-memory.ts'
 import { isOnDemand, type Toolbox } from './toolbox.ts'
@@ -26,7 +26,7 @@ import { isOnDemand, type Toolbox } from './toolbox.ts'
 const LONGEST_DESCRIPTION = 1024
 
 /** The checkout's, so that an edit there counts at once. One that only the session's branch has counts too. */
-async function standingFiles(turn: Turn, reader: Reader): Promise<Reference[]> {
+async function standingFiles(turn: Outlook, reader: Reader): Promise<Reference[]> {
   const { catalog, rules } = reader
   const { path: worktree, repository } = turn.workspace.worktree
   const links = rules.settings.get('chat.includeReferencedInstructions')
@@ -72,7 +72,7 @@ const listing = (lead: string, lines: string[]) =>
   )
 
 /** The instructions that always hold, what else there is to load, and last the agent's own. */
-export async function guidanceFor(turn: Turn, toolbox: Toolbox): Promise<Background> {
+export async function guidanceFor(turn: Outlook, toolbox: Toolbox): Promise<Background> {
   const { catalog, agent, tools } = toolbox
   const rules = turn.rules()
   const reader = { catalog, rules, tools }

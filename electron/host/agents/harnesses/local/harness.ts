@@ -1,40 +1,27 @@
 import type { Message } from '#shared/events.ts'
-import { memoryTool } from '../../tools/memory.ts'
 import { TurnHalted } from '../go-on.ts'
-import type { Harness, Turn } from '../harness.ts'
+import type { Harness, Outlook, Turn } from '../harness.ts'
 import { sinceCleared } from '../retell.ts'
-import { catalogOf } from '../servers.ts'
 import { attachContext } from './attachments.ts'
-import { remembered } from './background.ts'
 import { compact } from './compaction.ts'
-import { equip, refreshTools } from './equip.ts'
+import { sendEarly } from './early-request.ts'
+import { refreshTools } from './equip.ts'
 import { loop } from './loop.ts'
+import { choiceOf, openRun, picksOf } from './open-run.ts'
 import { contextSize, draftFor } from './request.ts'
 import { modelFor } from './retries.ts'
-import type { LocalContext, Run } from './run.ts'
+import type { EarlyRequest, LocalContext, Run } from './run.ts'
 import { screenMessages } from './screening.ts'
 import { SharedWork } from './shared-work.ts'
 import { isLight } from './step.ts'
-import { runSubagent } from './subagent.ts'
-import { Toolbox } from './toolbox.ts'
 
 const lastMessage = (turn: Turn): Message | undefined =>
   sinceCleared(turn.events()).findLast((event) => event.type === 'message.sent')?.message
 
-/** `lead` is the message whose prompt file, if it has one, sets the tools and the model. */
-function picksOf(turn: Turn, lead?: Message) {
-  const { agent, without } = turn.latest().chat
-  return { agent, without, tools: lead?.tools }
-}
-
-function choiceOf(turn: Turn, lead?: Message): Run['choice'] {
-  const { model, agentModel = model, effort } = turn.latest().chat
-  return { model: lead?.model ?? agentModel, effort }
-}
-
 /** Coppice's own agent loop. */
 export class LocalHarness implements Harness {
   readonly #context: LocalContext
+  readonly #early = new WeakMap<AbortSignal, EarlyRequest | undefined>()
 
   constructor(services: Omit<LocalContext, 'resting' | 'blind' | 'refusedSchemas'>) {
     this.#context = { ...services, resting: new Map(), blind: new Set(), refusedSchemas: new Set() }
@@ -45,6 +32,10 @@ export class LocalHarness implements Harness {
     return attachContext(this.#context, turn)
   }
 
+  async anticipate(outlook: Outlook): Promise<void> {
+    this.#early.set(outlook.signal, await sendEarly(this.#context, outlook))
+  }
+
   async runTurn(turn: Turn): Promise<void> {
     const context = this.#context
     const last = lastMessage(turn)
@@ -52,6 +43,7 @@ export class LocalHarness implements Harness {
     let lead = last
     let picks = JSON.stringify(picksOf(turn, lead))
     let run = await openRun(context, turn, shared, lead)
+    run.early = this.#early.get(turn.signal)
     // Only another agent, or other tools, need another prompt.
     const reopen = async () => {
       await screenMessages(run)
@@ -71,34 +63,6 @@ export class LocalHarness implements Harness {
       if (!(error instanceof TurnHalted)) throw error
     }
   }
-}
-
-async function openRun(context: LocalContext, turn: Turn, shared: SharedWork, lead?: Message): Promise<Run> {
-  const catalog = catalogOf(context, turn)
-  const { agent, ...picks } = picksOf(turn, lead)
-  const toolbox = new Toolbox(context.mcp, catalog, turn.rules(), {
-    sessionId: turn.session.id,
-    agent: catalog.agent(agent),
-    ...picks,
-  })
-  const { kit, instructions, ...equipped } = await equip(context, turn, toolbox)
-  const memory = await remembered(context, turn, kit.tools.includes(memoryTool))
-  const references = [...equipped.references, ...memory.references]
-  if (!lead?.command && references.length > 0) turn.emit({ type: 'context.attached', references })
-  const run: Run = {
-    ...kit,
-    context,
-    turn,
-    shared,
-    within: [],
-    choice: choiceOf(turn, lead),
-    chain: {},
-    scale: 1,
-    overflowedAt: new Map(),
-    prompt: () => ({ instructions: instructions(run.isSmall), memory: memory.text }),
-    delegate: (task, callId) => runSubagent(run, task, callId),
-  }
-  return run
 }
 
 async function compactNow(run: Run, focus: string): Promise<void> {

@@ -36,7 +36,7 @@ export function lastSummary(
 export function historyFrom(logged: LoggedEvent[], model: string, prefix?: string): HistoryEntry[] {
   const all = sinceCleared(logged)
   const summary = lastSummary(all)
-  const entries = replay(all, (event) => replayable(event, model, prefix))
+  const entries = entriesOf(all, model, prefix)
   const kept = summary?.summary
     ? [
         { role: 'user' as const, text: summary.summary },
@@ -44,11 +44,35 @@ export function historyFrom(logged: LoggedEvent[], model: string, prefix?: strin
       ]
     : entries
   // Providers refuse a conversation in which nothing follows the model's own words.
-  return kept.flatMap((entry, index): HistoryEntry[] =>
-    entry.role === 'assistant' && (kept[index + 1]?.role ?? 'assistant') === 'assistant'
-      ? [entry, { role: 'user', text: 'Continue.' }]
-      : [entry],
-  )
+  const history: HistoryEntry[] = []
+  kept.forEach((entry, index) => {
+    history.push(entry)
+    if (entry.role === 'assistant' && (kept[index + 1]?.role ?? 'assistant') === 'assistant')
+      history.push({ role: 'user', text: 'Continue.' })
+  })
+  return history
+}
+
+/** These change what came before them. */
+const REACHES_BACK = /^(conversation\.|context\.attached|message\.s|agent\.told|history\.)/
+
+/** By a conversation's first event, so that each step replays only what is new. */
+const replays = new WeakMap<
+  LoggedEvent,
+  { key: string; read: LoggedEvent[]; replay: ReturnType<typeof replay> }
+>()
+
+function entriesOf(all: LoggedEvent[], model: string, prefix?: string): HistoryEntry[] {
+  if (!all[0]) return []
+  const [known, key] = [replays.get(all[0]), `${model} ${prefix}`]
+  const isContinued =
+    known?.key === key && all[known.read.length - 1] === known.read.at(-1) && !known.replay.isAllForeign
+  const added = isContinued ? all.slice(known.read.length) : undefined
+  const goesOn = known && added && !added.some(({ type }) => REACHES_BACK.test(type))
+  const current = goesOn ? known.replay : replay(all, (event) => replayable(event, model, prefix))
+  if (goesOn) added.forEach(current.add)
+  replays.set(all[0], { key, read: all, replay: current })
+  return current.entries
 }
 
 function indexFrom(entries: HistoryEntry[], first: number): number {
@@ -56,10 +80,7 @@ function indexFrom(entries: HistoryEntry[], first: number): number {
   return index === -1 ? entries.length : index
 }
 
-function replay(
-  all: LoggedEvent[],
-  partsOf: (event: EventOf<'model.replied'>) => ReplyPart[],
-): HistoryEntry[] {
+function replay(all: LoggedEvent[], partsOf: (event: EventOf<'model.replied'>) => ReplyPart[]) {
   const foreign = all.slice(0, takeoverIndex(all))
   const events = [...foreign.filter(({ type }) => type === 'agent.noted'), ...all.slice(foreign.length)]
   const entries: HistoryEntry[] = foreign.length > 0 ? [{ role: 'user', text: retell(foreign) }] : []
@@ -80,7 +101,7 @@ function replay(
         : [],
     ),
   )
-  for (const event of events) {
+  function add(event: LoggedEvent): void {
     const { seq } = event
     switch (event.type) {
       case 'message.sent': {
@@ -116,12 +137,16 @@ function replay(
           ),
           1,
         )
-        if (call)
-          Object.assign(call.result, {
-            ok: event.result.ok,
-            text: notes.take() + shortened(resultText(event.result), seq),
-            images: event.result.images,
-          })
+        const at = entries.findLastIndex(({ role }) => role === 'tool')
+        const entry = entries[at]
+        if (!call || entry?.role !== 'tool') break
+        const { ok, images } = event.result
+        const text = notes.take() + shortened(resultText(event.result), seq)
+        // A new entry, because an earlier request has the old one.
+        entries[at] = {
+          role: 'tool',
+          results: entry.results.map((one) => (one === call.result ? { ...one, ok, text, images } : one)),
+        }
         break
       }
       case 'turn.ended':
@@ -138,7 +163,8 @@ function replay(
         break
     }
   }
-  return entries
+  events.forEach(add)
+  return { entries, add, isAllForeign: foreign.length === all.length }
 }
 
 const isForeign = (type: LoggedEvent['type']) => type === 'agent.told' || type === 'history.imported'

@@ -2,7 +2,7 @@ import { rootOf } from '#shared/workspace.ts'
 import { platform } from '../../../base/platform/index.ts'
 import type { Rules } from '../../../runtime/policy/rules.ts'
 import type { Tool } from '../../tools/tool.ts'
-import type { Turn } from '../harness.ts'
+import type { Outlook } from '../harness.ts'
 import { whereabouts } from '../whereabouts.ts'
 
 const TMP = platform.sandbox.remapsPaths
@@ -48,7 +48,7 @@ function commandsPlace({ sandbox, container, level }: Rules): string {
 
 /** It speaks only of what `tools` can do, and holds nothing that changes from step to step, such as the time. */
 export function instructionsFor(
-  { session: { workspace }, parts }: Turn,
+  { session: { workspace }, parts }: Outlook,
   rules: Rules,
   tools: Tool[],
   isSmall: boolean,

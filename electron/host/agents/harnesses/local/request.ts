@@ -9,7 +9,7 @@ import { withSchemaInWords } from '../../models/tool-schemas.ts'
 import { tourReply } from '../../models/tour-model.ts'
 import type { Tool } from '../../tools/tool.ts'
 import { type HistoryEntry, historyFrom, lastSummary } from './history.ts'
-import type { Run } from './run.ts'
+import type { Drafter, Run } from './run.ts'
 
 export interface Draft {
   instructions: string
@@ -40,7 +40,7 @@ const withoutResultImages = (entry: HistoryEntry): HistoryEntry =>
 const drafts = new WeakMap<LoggedEvent[], { key: string; draft: Draft }>()
 
 /** The next request, as it would be for `model`. */
-export function draftFor(run: Run, model: string, events = run.turn.events()): Draft {
+export function draftFor(run: Drafter, model: string, events = run.turn.events()): Draft {
   const prompt = run.prompt()
   const instructions = [prompt.instructions, prompt.memory].filter(Boolean).join('\n\n')
   const tools = run.offered
@@ -70,13 +70,24 @@ export function draftFor(run: Run, model: string, events = run.turn.events()): D
   return draft
 }
 
-export async function contextSize(run: Run, model: string): Promise<number | undefined> {
+/** All that the next request holds but the name of the branch, which a written title may change meanwhile. */
+export function keyOfRequest(run: Drafter, model: string): string {
+  const events = run.turn
+    .events()
+    .filter((event) => event.type !== 'agent.noted' || event.note.key !== 'branch')
+  const { instructions, tools, conversation } = draftFor(run, model, events)
+  const said = conversation.map(({ seq: _seq, ...entry }) => entry)
+  const unnamed = instructions.replace(`branch ${run.turn.session.workspace.branch},`, '')
+  return JSON.stringify([model, run.choice.effort, unnamed, tools, said])
+}
+
+export async function contextSize(run: Drafter, model: string): Promise<number | undefined> {
   const sizes = [(await run.context.providers.learn(model)).contextTokens, run.overflowedAt.get(model)]
   return sizes.filter((size) => size !== undefined).sort((a, b) => a - b)[0]
 }
 
 export async function send(
-  { context, turn, within, chain }: Run,
+  { context, turn, within, chain }: Drafter,
   model: string,
   purpose: Exchange['purpose'],
   request: Omit<ReplyRequest, 'model' | 'signal'>,

@@ -9,7 +9,7 @@ import { Refusal } from '../../models/failures.ts'
 import { stayWithinCaps } from '../caps.ts'
 import { Postponement } from '../harness.ts'
 import { waitOutOutage, watchForSleep } from './outage.ts'
-import type { Run } from './run.ts'
+import type { Drafter, Run } from './run.ts'
 
 /** Nothing of a reply has come, so every permission level tries these again. */
 const UNANSWERED = new Map([
@@ -37,7 +37,7 @@ export interface Work {
   tokens: number
 }
 
-export async function modelFor(run: Run, work: Work): Promise<{ model: string; reason?: string }> {
+export async function modelFor(run: Drafter, work: Work): Promise<{ model: string; reason?: string }> {
   const { providers, resting } = run.context
   const chosen = run.choice.model
   if (chosen !== AUTO) return { model: chosen }

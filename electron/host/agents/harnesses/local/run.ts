@@ -15,8 +15,9 @@ import type { Memory } from '../../../extensions/memory/memory.ts'
 import type { Execution } from '../../../runtime/execution/execution.ts'
 import type { Exchanges } from '../../models/exchanges.ts'
 import type { Providers } from '../../models/providers.ts'
+import type { Reply, ReplyRequest } from '../../models/request-reply.ts'
 import type { Delegation, Tool } from '../../tools/tool.ts'
-import type { Turn } from '../harness.ts'
+import type { Outlook, Turn } from '../harness.ts'
 import type { SharedWork } from './shared-work.ts'
 import type { Toolbox } from './toolbox.ts'
 
@@ -79,4 +80,17 @@ export interface Run extends Caller {
   scale: number
   /** The size that a model's context turned out to be smaller than. */
   overflowedAt: Map<string, number>
+  /** Its first request, if that is already under way. */
+  early?: EarlyRequest
+}
+
+/** As much of a run as it takes to draft and send a request. */
+export type Drafter = Omit<Run, 'turn' | 'shared'> & { turn: Outlook }
+
+export interface EarlyRequest {
+  /** All that it was drafted from. */
+  key: string
+  /** `onText` also gets what has come so far. */
+  claim(onText: NonNullable<ReplyRequest['onText']>): Promise<Reply>
+  abandon(): void
 }

@@ -15,7 +15,7 @@ export class SharedWork {
   readonly #turn: Turn
   readonly #claimed = new Set<string>()
   #inStep = 0
-  #step = { isTraceable: false }
+  #tests: (() => Promise<boolean>)[] = []
   #begun = Promise.resolve()
 
   constructor(turn: Turn) {
@@ -36,12 +36,17 @@ export class SharedWork {
   }
 
   /** Calls that overlap share one step, which is checkpointed as each leaves it. Leaving twice does nothing. */
-  async enterStep(label: string, isTraceable = false): Promise<(command?: FinishedCommand) => Promise<void>> {
+  async enterStep(
+    label: string,
+    isTraceable = async () => false,
+  ): Promise<(command?: FinishedCommand) => Promise<void>> {
     if (this.#inStep++ === 0) {
-      const step = { isTraceable }
-      this.#step = step
-      this.#begun = this.#turn.beginStep(label, () => step.isTraceable)
-    } else this.#step.isTraceable &&= isTraceable
+      const tests = [isTraceable]
+      this.#tests = tests
+      this.#begun = this.#turn.beginStep(label, async () =>
+        (await Promise.all(tests.map((test) => test()))).every(Boolean),
+      )
+    } else this.#tests.push(isTraceable)
     await this.#begun.catch((error) => {
       this.#inStep--
       throw error

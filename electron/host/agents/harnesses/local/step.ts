@@ -2,12 +2,12 @@ import { CoppiceError, toProblem } from '#shared/problem.ts'
 import { readImage } from '../../../base/store/images.ts'
 import type { Reply } from '../../models/request-reply.ts'
 import { memoryTool } from '../../tools/memory.ts'
-import { ReplyStream } from '../reply-stream.ts'
+import { HeldStream } from '../reply-stream.ts'
 import { compact } from './compaction.ts'
 import { withoutImages, withoutSchemas } from './refused-parts.ts'
-import { contextSize, draftFor, meter, send } from './request.ts'
+import { contextSize, draftFor, keyOfRequest, meter, send } from './request.ts'
 import { modelFor, type Work, withRetries } from './retries.ts'
-import type { Run } from './run.ts'
+import type { Drafter, EarlyRequest, Run } from './run.ts'
 import { readTextCalls } from './text-calls.ts'
 
 /** The rest is room for the reply, and for the error of the estimate. */
@@ -18,7 +18,7 @@ const MOST_OVERFLOWS = 3
 type Step = Reply & { unclear?: boolean }
 
 /** Ask is the one read-only agent that writes no plan. */
-export const isLight = ({ within, readOnly, tools }: Run) =>
+export const isLight = ({ within, readOnly, tools }: Drafter) =>
   within.length > 0 || (readOnly && !tools.includes(memoryTool))
 
 /** Gets the model's next reply, summarizing the conversation first if that is what it takes. */
@@ -46,15 +46,19 @@ export async function takeStep(run: Run, mayBeEmpty: boolean): Promise<Step> {
 async function streamReply(run: Run, model: string, mayBeEmpty: boolean): Promise<Step> {
   const { turn, within } = run
   const draft = draftFor(run, model)
-  const stream = new ReplyStream(turn)
-  const reply = await send(run, model, within.length > 0 ? 'subagent' : 'step', {
-    ...draft,
-    readImage: (name) => readImage(turn.workspace.folders, name),
-    effort: run.choice.effort,
-    cacheKey: turn.session.id,
-    onText: (kind, delta) => stream.add(kind, delta),
-  })
-    .finally(() => stream.flush())
+  const stream = new HeldStream(turn)
+  const onText = stream.add.bind(stream)
+  const replying =
+    takeEarly(run, model)?.claim(onText) ??
+    send(run, model, within.length > 0 ? 'subagent' : 'step', {
+      ...draft,
+      readImage: (name) => readImage(turn.workspace.folders, name),
+      effort: run.choice.effort,
+      cacheKey: turn.session.id,
+      onText,
+    })
+  const reply = await replying
+    .finally(() => stream.end())
     .catch((error) => {
       const change = withoutImages(run, model, draft, error) ?? withoutSchemas(run, model, error)
       if (!change) throw error
@@ -71,6 +75,12 @@ async function streamReply(run: Run, model: string, mayBeEmpty: boolean): Promis
   await meter(run, model, draft, usage.inputTokens ? usage.inputTokens + usage.outputTokens : undefined)
   if (!mayBeEmpty && !parts.some(({ type }) => type === 'tool-call')) requireAnswer(reply)
   return { ...reply, parts, unclear: written.unclear }
+}
+
+function takeEarly(run: Run, model: string): EarlyRequest | undefined {
+  const { early } = run
+  run.early = undefined
+  return early && early.key !== keyOfRequest(run, model) ? void early.abandon() : early
 }
 
 function requireAnswer({ parts, cutShort }: Reply): void {
