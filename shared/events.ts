@@ -274,7 +274,7 @@ export type SessionEvent =
   | { type: 'message.queued'; message: Message; first?: boolean }
   | { type: 'message.withdrawn'; messageId: string }
   | { type: 'message.sent'; message: Message; checkpointId: string }
-  | { type: 'turn.queued' }
+  | { type: 'turn.queued'; forMemory?: true }
   | { type: 'turn.started' }
   | { type: 'turn.ended'; outcome: TurnOutcome; problem?: Problem }
   | { type: 'text.streamed'; text: string }

@@ -25,6 +25,8 @@ export const isConfined = (containment: Containment): containment is 'sandbox' |
 export interface AgentReach {
   /** It cannot change the session's files, as under Ask and Plan. */
   readOnly?: boolean
+  /** It would lose its conversation if it were ended. */
+  cannotResume?: boolean
   home: string
   readable: string[]
   writable: string[]

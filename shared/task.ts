@@ -48,6 +48,8 @@ export interface Task extends Pick<SessionOrigin, Given> {
 
   status: SessionStatus
   statusSince: number
+  /** It is queued because the computer is short of memory. */
+  waitsForMemory?: true
   outcome?: TurnOutcome
   problem?: Problem
   /** How it had failed or been stopped when it was archived. It is so again once its worktree is back. */
@@ -101,6 +103,7 @@ export function reduceTask(task: Task, event: LoggedEvent, chat: Chat, workspace
   if (next.status === 'review' || next.status === 'merged')
     next.status =
       merged && merged.tree === files?.canonicalTree && !next.inParts?.unmerged ? 'merged' : 'review'
+  if (next.waitsForMemory && next.status !== 'queued') next.waitsForMemory = undefined
   return next.status === task.status ? next : { ...next, statusSince: event.at }
 }
 
@@ -119,7 +122,7 @@ function statusChanges(task: Task, event: LoggedEvent, chat: Chat, workspace: Wo
     case 'turn.postponed':
       return { status: 'queued' }
     case 'turn.queued':
-      return { ...AT_REST, status: 'queued' }
+      return { ...AT_REST, status: 'queued', waitsForMemory: event.forMemory }
     case 'turn.started':
       return { status: working, outcome: undefined }
     case 'turn.ended': {

@@ -48,12 +48,12 @@ describe('archive', () => {
   test('keeps what no checkpoint covers, and refuses to drop a large ignored file unasked', async ({
     world,
   }) => {
-    world.settings({ 'coppice.limits.untrackedFileBytes': 1000, 'coppice.limits.archiveBytes': 1000 })
+    world.settings({ 'coppice.limits.untrackedFileBytes': 1000, 'coppice.limits.archiveBytes': 5000 })
     const { id, worktree } = await world.session(
       world.repository({ '.gitignore': '.env\n*.db\nnode_modules\n' }),
       [
         run(
-          'mkdir -p app node_modules/a; echo s > app/.env; seq 999 | tee big.txt data.db > node_modules/a/x; git init -q nested; echo n > nested/n; chmod -w node_modules/a',
+          'mkdir -p app node_modules/a; echo s > app/.env; seq 1999 | tee big.txt data.db > node_modules/a/x; git init -q nested; echo n > nested/n; chmod -w node_modules/a',
         ),
       ],
     )
@@ -103,6 +103,14 @@ test('a folder that the user has put where a moved worktree once was is never to
   )
   await world.json('delete', id, '--force')
   expect(read(theirs, 'a.txt')).toBe('edited\n')
+})
+
+test('tiny ignored files count by the room that they take on the disk', async ({ world }) => {
+  world.settings({ 'coppice.limits.archiveBytes': 100_000 })
+  const { id } = await world.session(world.repository({ '.gitignore': 'few\nmany\n' }), [
+    run('mkdir few many; echo x > few/1; for n in $(seq 300); do echo x > many/$n; done'),
+  ])
+  expect((await world.json('archive', id, '--force')).notKept).toEqual(['many'])
 })
 
 describe('delete', () => {

@@ -54,11 +54,15 @@ test('a remote that never answers does not keep a session from starting', async 
   expect(sockets).toHaveLength(1)
 })
 
-test('starting from a session takes its present files, still pending', async ({ world }) => {
+test('starting from a session takes its present files, as its base or still pending', async ({ world }) => {
   const repository = world.repository()
   const { branch } = await world.session(repository, [create('a', 'a\n')])
   const start = (...more) => world.json('run', 'Go on', '--repo', repository, '--base', branch, ...more)
-  expect(await world.json('changes', (await start()).id)).toMatchObject([{ path: 'a', pendingHunks: 1 }])
+  const stacked = await start()
+  expect([read(stacked.worktree, 'a'), await world.json('changes', stacked.id)]).toEqual(['a\n', []])
+  expect(await world.json('changes', (await start('--carry')).id)).toMatchObject([
+    { path: 'a', pendingHunks: 1 },
+  ])
   expect(await world.json('changes', (await start('--no-carry')).id)).toEqual([])
 })
 

@@ -14,7 +14,6 @@ const files = {
   'src/b.txt': 'two\n',
 }
 
-/** The watcher is trusted from the third of these on. */
 const warmUp = ['1', '2', '3'].map((name) => create(`warm${name}.txt`, name))
 
 /** Takes `steps`, and stops the model after each, so that the turn's closing scan cannot make up for a miss. */
@@ -35,12 +34,20 @@ async function stepwise(world, steps) {
     git('add', '-A')
     return git('write-tree').toString().trim()
   }
+  // The checkpoint is made while the model thinks.
+  const recorded = (step) =>
+    expect
+      .poll(async () => (await world.get(session.id)).files.canonicalTree, {
+        message: JSON.stringify(step),
+        timeout: 30_000,
+      })
+      .toBe(treeOnDisk())
+  await recorded(warmUp)
   let taken = 0
   async function next() {
     pauses[taken++].release()
     await pauses[taken].reached
-    const { files } = await world.get(session.id)
-    expect(files.canonicalTree, JSON.stringify(steps[taken - 1])).toBe(treeOnDisk())
+    await recorded(steps[taken - 1])
   }
   return { ...session, client, next }
 }

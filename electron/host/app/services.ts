@@ -33,6 +33,7 @@ import { ByHand } from '../extensions/mcp/by-hand.ts'
 import { McpServers } from '../extensions/mcp/servers.ts'
 import { Memory } from '../extensions/memory/memory.ts'
 import { Execution } from '../runtime/execution/execution.ts'
+import { MemoryGuard } from '../runtime/execution/memory-guard.ts'
 import { RuleBook } from '../runtime/policy/rule-book.ts'
 import { Approvals } from '../sessions/approvals/approvals.ts'
 import { Authorizer } from '../sessions/approvals/authorizer.ts'
@@ -87,6 +88,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     network,
     logins: targets,
   })
+  const memoryGuard = new MemoryGuard({ log, settings, execution })
   const blocked = new BlockedReports({ log, grants, rules, execution, network })
 
   const customizations = new Customizations(settings, layout)
@@ -159,20 +161,23 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
     authorizer,
     blocked,
   })
-  const scheduler = new Scheduler({
-    log,
-    settings,
-    repositories,
-    rules,
-    workspaces,
-    execution,
-    authorizer,
-    network,
-    preparation,
-    blocked,
-    harnesses,
-    attachContext: (turn) => local.attachContext(turn),
-  })
+  const scheduler = new Scheduler(
+    {
+      log,
+      settings,
+      repositories,
+      rules,
+      workspaces,
+      execution,
+      authorizer,
+      network,
+      preparation,
+      blocked,
+      harnesses,
+      attachContext: (turn) => local.attachContext(turn),
+    },
+    memoryGuard,
+  )
   const composer = new Composer({ log, settings, layout, repositories, customizations, mcp, providers })
   const messages = new Messages({ log, repositories, providers, approvals, scheduler, composer })
   const sessionTargets = new SessionTargets({
@@ -276,7 +281,7 @@ export function createServices(layout: DataLayout, database: DatabaseSync) {
 
   return {
     ...{ layout, settings, log, repositories, grants, preferences, spending, insights, drafts, backups },
-    ...{ workspaces, review, packer, spares, rules, execution },
+    ...{ workspaces, review, packer, spares, rules, execution, memoryGuard },
     ...{ customizations, mcp, byHand, languages, browsers, memory, providers, exchanges, infill, targets },
     ...{ approvals, blocked, preparation, scheduler, composer, messages, sessionTargets },
     ...{ starter, archiver, deleter, forges, baseNames, delivery, pullRequests, collisions, tryOuts },

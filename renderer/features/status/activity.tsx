@@ -11,6 +11,7 @@ export function Activity({ session }: { session: Session }) {
   const { preparing } = session.workspace
   const awaited = useHost(({ sessions }) => sessions?.[session.startsFrom?.id ?? '']?.title)
   if (status === 'queued' && awaited) return `Waits for “${awaited}”`
+  if (session.waitsForMemory) return 'Waiting for free memory'
   if (status === 'queued')
     return session.otherChats || session.workspace.checkout
       ? 'Waiting for its turn'

@@ -4,7 +4,7 @@ import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { restrictsUserNamespaces } from './apparmor.ts'
 import type { Platform } from './platform.ts'
-import { isReadingTerminal, listeners, liveProcesses, openFiles, readProc } from './proc.ts'
+import { isReadingTerminal, listeners, liveProcesses, memory, openFiles, readProc } from './proc.ts'
 
 /** Where the system keeps its programs and libraries. */
 export const SYSTEM_PROGRAMS = [
@@ -102,6 +102,8 @@ export const linux: Platform = {
       return listeners('self').flatMap(({ port, socket }) => (held.has(socket) ? port : []))
     },
   },
+
+  memory,
 
   files: {
     async anchor(_folder, descriptor) {

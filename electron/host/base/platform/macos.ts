@@ -9,6 +9,7 @@ import {
   isReadingTerminal,
   listeningPorts,
   liveProcesses,
+  memory,
   portsInUse,
 } from './ps.ts'
 
@@ -82,6 +83,8 @@ export const macos: Platform = {
     portsInUse,
     hasPlainTitles: false,
   },
+
+  memory,
 
   files: {
     // On an older kernel, the check narrows the gap but does not close it.

@@ -7,6 +7,11 @@ export interface LiveProcess {
   session: number
 }
 
+export interface ProcessMemory extends Pick<LiveProcess, 'entry' | 'parent'> {
+  name: string
+  bytes: number
+}
+
 type Argv = [string, ...string[]]
 
 /** All that differs between operating systems. */
@@ -60,6 +65,15 @@ export interface Platform {
     portsInUse(): number[]
     /** Setting a process's title does nothing else. On macOS it can put an icon in the Dock. */
     hasPlainTitles: boolean
+  }
+
+  memory: {
+    /** The bytes that programs can still take before the system has to swap. Infinite if it does not say. */
+    available(): Promise<number>
+    /** Of the user's processes, at the least. */
+    byProcess(): Promise<ProcessMemory[]>
+    /** Has the system end this process, and those that it starts, before the host or the desktop. */
+    volunteer(): void
   }
 
   files: {

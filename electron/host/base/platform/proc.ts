@@ -1,6 +1,8 @@
 // Linux's /proc.
+
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
-import type { LiveProcess } from './platform.ts'
+import { writeFile } from 'node:fs/promises'
+import type { LiveProcess, Platform } from './platform.ts'
 
 export function readProc(
   entry: string,
@@ -63,4 +65,22 @@ export function isReadingTerminal(leader: number): boolean {
       /^\/dev\/(pts|tty)/.test(readProc(entry, `fd/${Number(descriptor)}`, readlinkSync))
     )
   })
+}
+
+const bytesIn = (text: string, name: string) =>
+  1024 * Number(new RegExp(`^${name}:\\s+(\\d+)`, 'm').exec(text)?.[1])
+
+export const memory: Platform['memory'] = {
+  // Node's own figure counts the file cache as used, in a container.
+  available: async () => bytesIn(readProc('', 'meminfo'), 'MemAvailable') || Number.POSITIVE_INFINITY,
+  byProcess: async () =>
+    readdirSync('/proc')
+      .filter((name) => /^\d+$/.test(name))
+      .map((entry) => {
+        const status = readProc(entry, 'status')
+        // Mapped files are left out: the system can drop those.
+        const bytes = bytesIn(status, 'RssAnon') + bytesIn(status, 'RssShmem') || 0
+        return { entry, parent: field(status, 'PPid').join(), name: field(status, 'Name').join(), bytes }
+      }),
+  volunteer: () => void writeFile('/proc/self/oom_score_adj', '500').catch(() => {}),
 }

@@ -1,8 +1,11 @@
 // What macOS's own programs say of its processes.
-import { spawnSync } from 'node:child_process'
+
+import { execFile, spawnSync } from 'node:child_process'
 import { readSync, writeSync } from 'node:fs'
+import { totalmem } from 'node:os'
+import { promisify } from 'node:util'
 import { isSandboxed } from './is-sandboxed.ts'
-import type { LiveProcess } from './platform.ts'
+import type { LiveProcess, Platform } from './platform.ts'
 
 /** In a sandbox, this leads to the process that started it. */
 export const OUTSIDE_DESCRIPTOR = 3
@@ -102,4 +105,33 @@ export function isReadingTerminal(leader: number): boolean {
   const session = liveProcesses().filter((one) => one.session === leader)
   const last = session.filter(({ entry }) => !session.some(({ parent }) => parent === entry))
   return last.length > 0 && last.every(({ state, name }) => /^[SI]/.test(state) && READERS.test(name))
+}
+
+const printedBy = (program: string, ...args: string[]) =>
+  promisify(execFile)(program, args, { env: { LC_ALL: 'C' } }).then(
+    ({ stdout }) => stdout,
+    () => '',
+  )
+
+export const memory: Platform['memory'] = {
+  // The percentage that `memory_pressure` calls free. Free pages alone are nearly always few.
+  available: async () =>
+    (Number(await printedBy('/usr/sbin/sysctl', '-n', 'kern.memorystatus_level')) / 100) * totalmem() ||
+    Number.POSITIVE_INFINITY,
+  async byProcess() {
+    const listing = await printedBy(
+      '/bin/ps',
+      '-x',
+      ...['pid', 'ppid', 'rss', 'ucomm'].flatMap((name) => ['-o', `${name}=`]),
+    )
+    return [...listing.matchAll(/^ *(\d+) +(\d+) +(\d+) +(.*?) *$/gm)].map(
+      ([, entry = '', parent = '', kilobytes, name = '']) => ({
+        entry,
+        parent,
+        name,
+        bytes: 1024 * Number(kilobytes),
+      }),
+    )
+  },
+  volunteer() {},
 }

@@ -30,6 +30,13 @@ export const limitShape = {
     .min(1)
     .optional()
     .describe('Commands that run at once. The rest queue. By default twice the cores, and at least 4.'),
+  'coppice.limits.spareMemoryBytes': z
+    .int()
+    .min(0)
+    .optional()
+    .describe(
+      'Memory to leave for other programs. With less, sessions queue, and with under half of it a runaway command is ended. By default a tenth of the memory, and at most 2 GB.',
+    ),
   'coppice.limits.stepsPerTurn': limit(200, 'Steps in one turn before the agent asks to continue.'),
   'coppice.limits.repeatedFailures': limit(3, 'How often the same call may fail before the session pauses.'),
   'coppice.limits.memoryFileBytes': limit(MB, 'The largest memory file.'),

@@ -42,6 +42,8 @@ export interface StartedCommand {
 }
 
 const IDLE_MS = 10 * 60_000
+/** An agent program takes hundreds of megabytes, and a few seconds to start again. */
+const AGENT_IDLE_MS = 60_000
 const HELD_UP_MS = 500
 const IN_THE_WAY = /\bE(BUSY|XDEV)\b|resource busy|cross-device link/i
 
@@ -59,6 +61,8 @@ export class Execution {
   readonly #companions: Closable[] = []
   readonly #users = new Set<{ sessionId: string }>()
   readonly #idleTimers = new Map<string, NodeJS.Timeout>()
+  readonly #agentTimers = new Map<string, NodeJS.Timeout>()
+  readonly #emptying = new Map<string, Promise<unknown>>()
   /** Commands that outlived their call, by session and terminal, so that the agent can learn how they ended. */
   readonly #background = new Map<string, Map<string, StartedCommand>>()
 
@@ -149,6 +153,7 @@ export class Execution {
     const user = { sessionId }
     this.#users.add(user)
     try {
+      if (this.#emptying.has(sessionId)) await this.#emptying.get(sessionId)
       return await work()
     } finally {
       this.#users.delete(user)
@@ -156,14 +161,39 @@ export class Execution {
       clearTimeout(this.#idleTimers.get(sessionId))
       const timer = setTimeout(async () => {
         const isInUse =
-          [...this.#users].some((one) => one.sessionId === sessionId) ||
+          this.#isUsed(sessionId) ||
           this.#isWatched(sessionId) ||
           (await this.servers.hasVisitors(sessionId, IDLE_MS))
         if (this.#idleTimers.get(sessionId) !== timer) return
         await (isInUse ? timer.refresh() : this.close(sessionId))
       }, IDLE_MS)
       this.#idleTimers.set(sessionId, timer.unref())
+      clearTimeout(this.#agentTimers.get(sessionId))
+      if (this.#context.rules.agents.has(sessionId))
+        this.#agentTimers.set(
+          sessionId,
+          setTimeout(() => this.closeIfEmpty(sessionId), AGENT_IDLE_MS).unref(),
+        )
     }
+  }
+
+  /** Ends a sandbox in which nothing runs but a resting agent program. The next turn starts both again. */
+  closeIfEmpty(sessionId: string): void {
+    const sandbox = this.places.sandboxOf(sessionId)
+    const isFree = () =>
+      !this.#isUsed(sessionId) && this.#context.rules.agents.get(sessionId)?.cannotResume !== true
+    if (!sandbox || !isFree() || this.#emptying.has(sessionId)) return
+    const emptying = sandbox
+      .hasProcesses()
+      .then((isBusy) => (!isBusy && isFree() ? this.places.closeSandbox(sessionId) : undefined))
+    this.#emptying.set(
+      sessionId,
+      emptying.catch(() => {}).finally(() => this.#emptying.delete(sessionId)),
+    )
+  }
+
+  #isUsed(sessionId: string): boolean {
+    return [...this.#users].some((one) => one.sessionId === sessionId)
   }
 
   #isWatched(sessionId: string): boolean {

@@ -12,6 +12,7 @@ import type { LoginStores, OpeningWatch, Place, PlaceName } from './place.ts'
 import { placeOpeners } from './places.ts'
 import type { Sandbox } from './sandbox.ts'
 import { accessOf, narrows, portsOf } from './sandbox-access.ts'
+import type { Supervisor } from './supervisor.ts'
 
 interface PlacesContext {
   settings: Settings
@@ -40,6 +41,7 @@ export class OpenPlaces {
   readonly #sandboxes = new Map<string, Sandbox>()
   /** By session, the hosts that its sandbox has reached by a rule, which can be taken away. */
   readonly #reached = new Map<string, Map<string, Destination>>()
+  readonly #supervisors = new Map<Supervisor, string>()
   readonly #toRenew = new Set<string>()
 
   constructor(context: PlacesContext) {
@@ -50,11 +52,16 @@ export class OpenPlaces {
   }
 
   get sessions(): string[] {
-    return [...this.#open.keys()]
+    return [...this.#open].flatMap(([id, places]) => (places.size > 0 ? id : []))
   }
 
   of(sessionId: string): [PlaceName, Promise<Place>][] {
     return [...(this.#open.get(sessionId) ?? [])]
+  }
+
+  /** The processes under which all of the session's run. */
+  rootsOf(sessionId: string): number[] {
+    return [...this.#supervisors].flatMap(([{ root }, id]) => (id === sessionId && root) || [])
   }
 
   /** The one that is running. */
@@ -115,6 +122,11 @@ export class OpenPlaces {
     await copySharedFolders(workspace, paths)
   }
 
+  async closeSandbox(sessionId: string): Promise<void> {
+    const place = await this.#open.get(sessionId)?.get('sandbox')
+    if (place) await stop(place)
+  }
+
   /** Whether there was any to close. */
   async close(sessionId: string): Promise<boolean> {
     const places = this.of(sessionId)
@@ -156,6 +168,7 @@ export class OpenPlaces {
     opening.then(
       async ({ supervisor, opened }) => {
         if (opened) this.#sandboxes.set(sessionId, opened.sandbox)
+        this.#supervisors.set(supervisor, sessionId)
         const probe = () => supervisor.hasProcesses()
         workspace.writers.probes.add(probe)
         const parts = await openingParts
@@ -163,6 +176,7 @@ export class OpenPlaces {
         void supervisor.ended.then(() => {
           for (const { writers } of [workspace, ...parts]) writers.probes.delete(probe)
           places.delete(name)
+          this.#supervisors.delete(supervisor)
           if (this.#sandboxes.get(sessionId) === supervisor) {
             this.#sandboxes.delete(sessionId)
             this.#reached.delete(sessionId)

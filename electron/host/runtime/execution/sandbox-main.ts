@@ -20,6 +20,9 @@ subscribe('net.server.socket', (message) => {
   connections.add(socket.once('close', () => connections.delete(socket)))
 })
 
+/** A command that forks without end still leaves the host and the desktop a quarter of the user's processes. */
+const FEWER_PROCESSES = 'n=$(ulimit -u); [ "$n" = unlimited ] || ulimit -u $((n / 4 * 3)) 2>/dev/null'
+
 let launched: Launched | undefined
 
 const calls: SandboxCalls = {
@@ -56,7 +59,7 @@ async function open({ rules, temporary, argv, env, ripgrep }: SandboxSetup): Pro
     ({ host: name, port }) => host.mayReach({ host: name, port }),
   )
   const command = await SandboxManager.wrapWithSandbox(
-    `exec ${shellLine(argv)}`,
+    `${FEWER_PROCESSES}; exec ${shellLine(argv)}`,
     undefined,
     undefined,
     undefined,

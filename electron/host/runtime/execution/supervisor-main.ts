@@ -17,6 +17,7 @@ import { reportFailure, serve } from './supervised/report.ts'
 // Agents clear up with `pkill node`.
 if (platform.processes.hasPlainTitles) process.title = 'coppice-supervisor'
 if (isSandboxed) {
+  platform.memory.volunteer()
   // The sandbox library would keep private addresses from the proxy, where they could not even be asked for.
   process.env.NO_PROXY = process.env.no_proxy = 'localhost,127.0.0.1,::1'
   process.env.NODE_USE_ENV_PROXY = '1'

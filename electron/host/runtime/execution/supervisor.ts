@@ -99,6 +99,11 @@ export class Supervisor {
     })
   }
 
+  /** The process under which all of its own run. */
+  get root(): number | undefined {
+    return this.#child.pid
+  }
+
   start({ input = '', ...program }: Launch, onOutput: OutputListener): RunningProcess {
     const id = this.#nextId++
     this.#tell('start', id, program, Buffer.from(input).toString('base64'))

@@ -7,7 +7,9 @@ import { isActive } from '#shared/task.ts'
 import { Postponement } from '../../agents/harnesses/harness.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
 import type { Execution } from '../../runtime/execution/execution.ts'
+import type { MemoryGuard } from '../../runtime/execution/memory-guard.ts'
 import { Slots } from '../../runtime/execution/slots.ts'
+import { Admission } from './admission.ts'
 import { awaitStart } from './await-start.ts'
 import { prepareParts } from './parts.ts'
 import { passTurn } from './take-turns.ts'
@@ -29,6 +31,7 @@ export class Scheduler {
   readonly #context: TurnContext
   readonly #execution: Execution
   readonly #slots: Slots
+  readonly #admission: Admission
   readonly #running = new Map<string, { controller: AbortController; done: Promise<void> }>()
 
   /** The last piece of work that needs each session stopped. */
@@ -38,7 +41,8 @@ export class Scheduler {
   readonly #checkouts = new Map<string, Slots>()
   #isClosing = false
 
-  constructor(context: TurnContext) {
+  constructor(context: TurnContext, memory: MemoryGuard) {
+    this.#admission = new Admission(context.log, memory)
     this.#context = context
     this.#execution = context.execution
     this.#slots = new Slots(() => context.settings.get('coppice.limits.workingSessions'))
@@ -156,7 +160,9 @@ export class Scheduler {
           runTurn(this.#context, id, signal, (isWanted) => void this.wakeAtRest(id, isWanted))
         return await (capabilitiesOf(log.get(id).chat.target).remote || log.get(id).partOf
           ? turn()
-          : this.#asOnlyWriter(id, signal, () => this.#slots.use(signal, turn)))
+          : this.#asOnlyWriter(id, signal, () =>
+              this.#slots.use(signal, () => this.#admission.use(id, signal, turn)),
+            ))
       } catch (error) {
         if (!(error instanceof Postponement)) throw error
         log.append(id, {

@@ -11,6 +11,7 @@ import {
   type FileStep,
   fileHistory,
   readTransitions,
+  type Transition,
 } from '../checkpoints/history.ts'
 import { isWhole } from './hunks.ts'
 import type { ReviewState } from './state.ts'
@@ -29,32 +30,34 @@ interface Trace {
 /** Following a file back takes time for each of its edits, and the same diff is asked for again and again. */
 const followed = new LRUCache<string, FileStep[][]>({ max: 200 })
 
-/** Who made each of a file's hunks, and in which turn. */
-export async function attribute(
-  state: ReviewState,
-  moments: FileState[],
-  file: ComparedFile,
-  hunks: Hunk[],
-): Promise<Attribution[][]> {
-  const { sessionId } = state.trees
-  const key = hash('sha1', JSON.stringify([sessionId, moments.length, moments.at(-1), file, hunks]))
-  const makers = followed.get(key) ?? (await findMakers(state, moments, file, hunks))
-  followed.set(key, makers)
-  const own = state.log.get(sessionId)
+/** Tells who made each of a file's hunks, and in which turn. */
+export function attributor(state: ReviewState, moments: FileState[]) {
+  const own = state.log.get(state.trees.sessionId)
   const chats = chatsOf(state.log.get(own.partOf ?? own.id))
-  return makers.map((found) => {
-    const authors = summarize(found, chats)
-    return authors.length > 0 ? authors : [{ author: 'unknown', turn: 0 }]
-  })
+  const history = hash('sha1', JSON.stringify([own.id, moments.length, moments.at(-1)]))
+  let transitions: Transition[] | undefined
+  async function follow(file: ComparedFile, hunks: Hunk[]) {
+    transitions ??= await readTransitions(state.trees.store, moments, 'canonicalTree')
+    return findMakers(state, transitions, file, hunks)
+  }
+  return async (file: ComparedFile, hunks: Hunk[]): Promise<Attribution[][]> => {
+    const key = hash('sha1', JSON.stringify([history, file, hunks]))
+    const makers = followed.get(key) ?? (await follow(file, hunks))
+    followed.set(key, makers)
+    return makers.map((found) => {
+      const authors = summarize(found, chats)
+      return authors.length > 0 ? authors : [{ author: 'unknown', turn: 0 }]
+    })
+  }
 }
 
 async function findMakers(
   state: ReviewState,
-  moments: FileState[],
+  transitions: Transition[],
   file: ComparedFile,
   hunks: Hunk[],
 ): Promise<FileStep[][]> {
-  const steps = [...fileHistory(await readTransitions(state.trees.store, moments, 'canonicalTree'), file)]
+  const steps = [...fileHistory(transitions, file)]
   const makers = hunks.map((hunk) => new Set(hunk.kind === 'file' ? makersOfFileHunk(file, steps) : []))
   let traces = hunks.flatMap((hunk, index) =>
     hunk.kind === 'lines' ? tracesOf(hunk, makers[index] as Set<FileStep>) : [],

@@ -1,7 +1,7 @@
 import type { DiffRequest } from '#shared/contract/review.ts'
 import type { FileDiff, Hunk, ShownHunk } from '#shared/review.ts'
 import { toBytePath } from '../../base/git/byte-path.ts'
-import { attribute } from './attribution.ts'
+import { attributor } from './attribution.ts'
 import { readContent } from './content.ts'
 import { findWorkingEntry } from './edit.ts'
 import { hunksOf, isWhole, overlapTest } from './hunks.ts'
@@ -31,7 +31,7 @@ export async function readFileDiff(
     content.kind === 'text' || isWhole(file.shown)
       ? hunksOf(file.shown)
       : hunksOf(file.shown).filter(({ kind }) => kind === 'file')
-  const authors = await attribute(state, moments, file.shown, hunks)
+  const authors = await attributor(state, moments)(file.shown, hunks)
   const standing = standingsOf(file)
   return {
     path: file.summary.path,

@@ -8,8 +8,7 @@ import { count, listed } from '#shared/words.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { isSubmoduleChange, readBlob, reversed, type TreeChange, writeBlob } from '../../base/git/trees.ts'
 import type { ComparedFile } from '../checkpoints/comparisons.ts'
-import { readTransitions } from '../checkpoints/history.ts'
-import { attribute } from './attribution.ts'
+import { attributor } from './attribution.ts'
 import { membersOf } from './groups.ts'
 import { applyHunks, hunksOf } from './hunks.ts'
 import { filesInScope, findFile, type ScopedFile } from './scope.ts'
@@ -79,11 +78,11 @@ async function withoutUnknown(
   chosen: Chosen[],
   { unknown }: DecisionRequest,
 ): Promise<Chosen[]> {
-  const transitions = await readTransitions(state.trees.store, state.moments(), 'canonicalTree')
+  const attribute = attributor(state, state.moments())
   const known: Chosen[] = []
   const doubtful: string[] = []
   for (const { file, hunks } of chosen) {
-    const authors = await attribute(state, transitions, file, hunks)
+    const authors = await attribute(file, hunks)
     // A file that the user created is pending only by some detour, such as having been ignored for a while.
     const mayBeTheirs = ({ author }: Attribution) =>
       isUncertain(author) || (author === 'user' && !file.before)

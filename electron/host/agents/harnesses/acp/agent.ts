@@ -75,6 +75,10 @@ export class Agent {
     return this.capabilities.mcpCapabilities?.http ? this.offeredServers : []
   }
 
+  get canReopen(): boolean {
+    return Boolean(this.capabilities.loadSession || this.capabilities.sessionCapabilities?.resume)
+  }
+
   get planning(): boolean {
     return this.readOnly || this.options.list().some(({ id, value }) => isPlanMode(id, value))
   }

@@ -65,6 +65,7 @@ export class AcpHarness implements Harness {
       } finally {
         done = true
         turn.signal.removeEventListener('abort', stop)
+        launched.reach.cannotResume = !launched.agent.canReopen
         // Checks and git hooks use the same sandbox, and must be able to write.
         if (launched.agent.readOnly) await connection.end().then(() => launched.gone)
       }

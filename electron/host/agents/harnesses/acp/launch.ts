@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path'
 import { CoppiceError } from '#shared/problem.ts'
+import type { AgentReach } from '#shared/target.ts'
 import type { Settings } from '../../../base/settings/settings.ts'
 import type { InsightTable } from '../../../base/store/insight-table.ts'
 import type { SessionLog } from '../../../base/store/session-log.ts'
@@ -42,6 +43,7 @@ export interface LaunchContext {
 export interface Launched {
   agent: Agent
   place: Place
+  reach: AgentReach
   /** The turn that its calls to Coppice's own tools belong to. */
   current: { turn: Turn }
   /** Once it has ended, and its place has lost its login and its hosts. */
@@ -129,7 +131,7 @@ export async function launch(
     return dismiss()
   })
   place.closing = gone
-  return { agent, place, gone, current, wasReplaced: () => replacedAtExit ?? place.replaced === true }
+  return { agent, place, reach, gone, current, wasReplaced: () => replacedAtExit ?? place.replaced === true }
 }
 
 async function requireInContainer(

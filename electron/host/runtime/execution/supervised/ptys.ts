@@ -14,9 +14,10 @@ const NICE = isSandboxed && !platform.sandbox.allowsNice ? '' : 'nice -n 10'
 /**
  * A terminal loses its last output when its first process exits, and hangs up on whatever `&` left running.
  * So that process prints the command's status as an escape sequence, and then stays.
- * Linux weighs niceness only within a session, unless the session's own is set too.
+ * Linux weighs niceness only within a session, unless the session's own is set too. Out of memory, it ends a command first.
  */
 const HOLDER = String.raw`trap : INT QUIT; exec 3>&2 2>/dev/null; echo 10 > /proc/self/autogroup
+echo 1000 > /proc/self/oom_score_adj
 ${NICE} bash -c "$1" 2>&3 3>&-; printf '\033]%s;%03d' "$2" $?; kill -STOP $$`
 
 export const ptys = new Map<number, IPty>()
