@@ -85,9 +85,15 @@ const copiesOf = (world, token) =>
   readdirSync(world.data, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile() && !entry.parentPath.startsWith(join(world.data, 'logins')))
     .map(({ parentPath, name }) => join(parentPath, name))
-    .filter(
-      (file) => file.startsWith(world.data) && statSync(file).size < 2 ** 24 && read(file).includes(token),
-    )
+    .filter((file) => {
+      try {
+        return file.startsWith(world.data) && statSync(file).size < 2 ** 24 && read(file).includes(token)
+      } catch (error) {
+        // An agent that is ending removes files of its own.
+        if (error.code === 'ENOENT') return false
+        throw error
+      }
+    })
 
 // Each test starts up to five agent programs.
 describe.each(testedAgents())('%s', { timeout: 300_000 }, (target) => {

@@ -194,11 +194,27 @@ export class World {
   async session(repository, steps, options = {}) {
     const { client } = await this.api()
     const task = options.task ?? `Task ${this.model.scripts.size + 1}`
-    this.model.script(task, steps)
+    const started = Promise.withResolvers()
+    this.model.script(task, this.#oncePrepared(started.promise, steps))
     const { id: repositoryId } = await client.repositories.add({ path: repository })
     await client.repositories.setTrust({ repositoryId, trusted: true })
     const { id } = await client.sessions.start({ repositoryId, ...options, task })
+    started.resolve(id)
     return options.detach ? this.get(id) : this.settled(id)
+  }
+
+  /** A first request may come before there is a worktree. A step that is a function expects one. */
+  #oncePrepared(starting, steps) {
+    const [first, ...rest] = steps
+    if (typeof first !== 'function') return steps
+    const isSent = async () => (await this.events(await starting, 'message.sent'))[0]
+    let prepared = null
+    const respond = async (request) => {
+      prepared ??= until('the turn', isSent).catch(() => {})
+      await prepared
+      return first(request)
+    }
+    return [Object.assign(respond, first), ...rest]
   }
 
   /** Sets up Git LFS as a user does. */
@@ -290,6 +306,14 @@ export class World {
 
   /** Command lines of the live processes that this world's programs started. */
   processes() {
+    // The host's helper for starting git comes and goes by itself, and must not outlive the host.
+    const all = this.#allProcesses()
+    return all.some((line) => line.includes('host.js'))
+      ? all.filter((line) => !line.includes('launcher.js'))
+      : all
+  }
+
+  #allProcesses() {
     if (process.platform === 'darwin')
       return execFileSync('/bin/ps', ['-xEww', '-o', 'command='], { encoding: 'utf8', maxBuffer: Infinity })
         .split('\n')

@@ -7,7 +7,7 @@ import type { HostAddress } from '#shared/shell-bridge.ts'
 import { logFolder } from '../../discovery/data-folder.ts'
 import { publishAddress, withdrawAddress } from '../../discovery/host-address.ts'
 import { programsFolder, version } from '../../discovery/installation.ts'
-import { launchGitWith } from '../base/git/launcher.ts'
+import { launchGitWith, stopLauncher } from '../base/git/launcher.ts'
 import { routeRequests } from '../base/network/dispatcher.ts'
 import { actAsPlainNode, ownNode } from '../base/own-node.ts'
 import { maskSecrets } from '../base/secrets/mask.ts'
@@ -138,6 +138,7 @@ export async function startHost({ home, port = 0, idleMs, repair }: HostOptions)
     services.settings.close()
     saveCopies()
     await services.backups.close().catch(logBackupFailure)
+    await stopLauncher()
     database.close()
     unlock()
     // Last, so that a client that sees its connection close knows that everything has ended.

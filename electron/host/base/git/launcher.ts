@@ -1,6 +1,8 @@
 // To start a program, Node first copies its own page tables. In a busy host that holds up every session for longer
 // than most gits run, so a small process starts them.
+
 import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { type BirpcReturn, createBirpc } from 'birpc'
 import { type GitOptions, spawnGit } from './spawn.ts'
 
@@ -11,6 +13,8 @@ interface Launcher {
   idle: NodeJS.Timeout
   running: number
   isReady: boolean
+  /** Resolves once it has ended. */
+  dismiss(): Promise<unknown>
 }
 
 let command: [string, string] | undefined
@@ -19,6 +23,11 @@ let current: Launcher | undefined
 /** Until this is called, git is started directly. */
 export function launchGitWith(node: string, program: string): void {
   command = [node, program]
+}
+
+export async function stopLauncher(): Promise<void> {
+  command = undefined
+  await current?.dismiss()
 }
 
 export function launch(args: string[], options: GitOptions): ReturnType<typeof spawnGit> {
@@ -50,11 +59,13 @@ function start(node: string, program: string): Launcher {
         timeout: -1,
       },
     ),
-    idle: setTimeout(() => {
-      if (launcher.running > 0) return
+    idle: setTimeout(() => launcher.running > 0 || launcher.dismiss(), IDLE_MS).unref(),
+    async dismiss() {
       forget()
-      if (child.connected) child.disconnect()
-    }, IDLE_MS).unref(),
+      if (!child.connected) return
+      child.disconnect()
+      await once(child, 'exit').catch(() => {})
+    },
     running: 0,
     isReady: false,
   }

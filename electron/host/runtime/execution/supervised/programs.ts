@@ -6,7 +6,7 @@ import type { Program } from '../protocol.ts'
 import { family, MARK_VARIABLE } from './family.ts'
 import { anyLeftBehind, holders, markFor, send, start } from './processes.ts'
 
-const SAVING_GRACE_MS = 1000
+const SAVING_GRACE_MS = 2500
 
 export const programs = new Map<number, { child: ChildProcessWithoutNullStreams; own: number[] }>()
 

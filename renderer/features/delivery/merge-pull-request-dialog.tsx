@@ -13,8 +13,8 @@ import { FormDialog } from '../../ui/dialog.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Segmented } from '../../ui/segmented.tsx'
 import { useAction } from '../../ui/use-action.ts'
-import { ConcernNote, useAllowed } from '../delivery/delivery-plan.tsx'
-import { PullRequestFindings } from './actions.tsx'
+import { PullRequestFindings } from '../pull-request/actions.tsx'
+import { ConcernNote, useAllowed } from './delivery-plan.tsx'
 
 const WORDS = {
   now: {
