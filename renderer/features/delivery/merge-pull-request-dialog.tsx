@@ -1,7 +1,5 @@
 import { useState } from 'react'
-import type { MergeMethod } from '#shared/landing.ts'
 import { mergeMethods } from '#shared/landing.ts'
-import { methodWords } from '#shared/landing-wording.ts'
 import { referenceOf } from '#shared/pull-request.ts'
 import type { Session } from '#shared/session.ts'
 import { count } from '#shared/words.ts'
@@ -11,9 +9,9 @@ import { usePreference } from '../../state/preferences.ts'
 import { Caution } from '../../ui/caution.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
-import { Segmented } from '../../ui/segmented.tsx'
 import { useAction } from '../../ui/use-action.ts'
 import { PullRequestFindings } from '../pull-request/actions.tsx'
+import { MethodChoice } from '../pull-request/method-choice.tsx'
 import { ConcernNote, useAllowed } from './delivery-plan.tsx'
 
 const WORDS = {
@@ -29,17 +27,6 @@ const WORDS = {
     label: 'Merge when allowed',
     description: 'It cannot be merged yet. The forge will merge it once it may, unless you cancel that.',
   },
-}
-
-interface MethodChoiceProps {
-  methods: readonly MergeMethod[]
-  value: MergeMethod
-  onChange(method: MergeMethod): void
-}
-
-export function MethodChoice({ methods, ...rest }: MethodChoiceProps) {
-  const options = Object.fromEntries(methods.map((one) => [one, methodWords[one]])) as typeof methodWords
-  return <Segmented label="Method" options={options} {...rest} />
 }
 
 export function MergePullRequestDialog({ session }: { session: Session }) {

@@ -8,7 +8,7 @@ import { Checkbox } from '../../ui/checkbox.tsx'
 import { classes } from '../../ui/classes.ts'
 import { FindingLine } from '../../ui/finding.tsx'
 import { showFailure } from '../../ui/toasts.tsx'
-import { MethodChoice } from './merge-dialog.tsx'
+import { MethodChoice } from './method-choice.tsx'
 
 /** The switch, its two choices, and what it has done. */
 export function SeeThroughSwitch({ session }: { session: Session }) {

@@ -1,4 +1,5 @@
 // Agent programs, which live from turn to turn.
+
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -6,7 +7,8 @@ import type { Program } from '../protocol.ts'
 import { family, MARK_VARIABLE } from './family.ts'
 import { anyLeftBehind, holders, markFor, send, start } from './processes.ts'
 
-const SAVING_GRACE_MS = 2500
+const SAVING_GRACE_MS = 1500
+const HELPERS_GRACE_MS = 500
 
 export const programs = new Map<number, { child: ChildProcessWithoutNullStreams; own: number[] }>()
 
@@ -37,12 +39,15 @@ export function rest(id: number, resting: boolean): void {
   }
 }
 
-/** Gives each a moment to save its conversation. */
+/** Gives each a moment to save its conversation and its cost. */
 export async function closePrograms(): Promise<void> {
+  const hasHelpers = [...programs.values()].some(({ own }) => own.length > 1)
   const exits = [...programs].map(([id, { child }]) => {
     rest(id, false)
     child.stdin.end()
     return child.pid && once(child, 'exit')
   })
   await Promise.race([Promise.allSettled(exits), sleep(SAVING_GRACE_MS)])
+  // Claude's helper saves only once the program has exited.
+  if (hasHelpers) await sleep(HELPERS_GRACE_MS)
 }
