@@ -1,6 +1,6 @@
 // Memory is made short by asking for more to be left over than any computer has.
 import { expect } from 'vitest'
-import { test } from '../support/fixtures.ts'
+import { needsLinux, test } from '../support/fixtures.ts'
 import { acting, puppetSession, usePuppet } from '../support/puppet.ts'
 import { held, run, say } from '../support/scripted-model.ts'
 import { until } from '../support/world.ts'
@@ -46,14 +46,15 @@ test('a runaway command is ended, a small one is not, and the agent is told', as
   ])
 })
 
-test('the system ends a command before the host, and a sandbox cannot take every process', async ({
-  world,
-}) => {
-  await world.session(world.repository(), [run('cat /proc/self/oom_score_adj; ulimit -Hu')])
-  const [score, limit] = world.model.results()[0].split('\n')
-  const { soft } = process.report.getReport().userLimits.max_user_processes
-  expect([score, limit]).toEqual(['1000', soft === 'unlimited' ? soft : `${Math.floor(soft / 4) * 3}`])
-})
+needsLinux('its limits on processes')(
+  'the system ends a command before the host, and a sandbox cannot take every process',
+  async ({ world }) => {
+    await world.session(world.repository(), [run('cat /proc/self/oom_score_adj; ulimit -Hu')])
+    const [score, limit] = world.model.results()[0].split('\n')
+    const { soft } = process.report.getReport().userLimits.max_user_processes
+    expect([score, limit]).toEqual(['1000', soft === 'unlimited' ? soft : `${Math.floor(soft / 4) * 3}`])
+  },
+)
 
 test.for([
   ['is ended, and resumes its conversation unseen', [], true],

@@ -15,6 +15,7 @@ const doubted = (text, durationMs, paths, edited) =>
 test("only a few files that a long command did not plainly write may be the user's", async () => {
   const many = Array.from({ length: 11 }, (_, index) => `${index}.txt`)
   expect(await doubted('make >out/data.txt', 2000, ['a.txt', 'out/data.txt'])).toEqual(['a.txt'])
+  expect(await doubted(`make > 'out/my data.txt'`, 2000, ['a.txt', 'out/my data.txt'])).toEqual(['a.txt'])
   expect(await doubted('make', 9000, many)).toEqual([])
   expect(await doubted('make', 9000, many.slice(1))).toEqual(many.slice(1))
   expect(await doubted('make', 9000, [...many, 'late.txt'])).toEqual(['late.txt'])

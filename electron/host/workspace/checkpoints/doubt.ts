@@ -14,7 +14,8 @@ const LONG_ENOUGH_TO_SAVE_MS = 2000
 const MOST_SAVED_BY_HAND = 10
 const MOMENT_MS = 250
 
-const REDIRECTED = />\s*["']?([^\s'"`<>|;&()]+)/g
+const REDIRECTED = />\s*(?:'[^']*'|"[^"]*"|[^\s'"`<>|;&()])+/g
+const SEPARATORS = /[\s'"`<>|;&()=/,]+/
 const WRITING = /(?:^|[|;&(\n])\s*(?:(?:rm|mv|touch|tee)\s|sed\s+-\w*i)[^|;&\n]*/g
 const CHECKING_OUT =
   /\bgit\s[^|;&\n]*\b(rebase|merge|pull|stash|checkout|switch|restore|reset|revert|cherry-pick|apply|am)\b/
@@ -35,9 +36,10 @@ export async function doubtfulPaths(
   // To name a file is not to write it: the user may well be editing the test that runs.
   const parts = [...text.matchAll(REDIRECTED), ...text.matchAll(WRITING)].map(([all]) => all)
   const writing = [...parts, ...edited].join(' ')
-  const words = new Set(writing.split(/[\s'"`<>|;&()=/,]+/))
+  const words = new Set(writing.split(SEPARATORS))
+  const isWritten = (name: string) => (SEPARATORS.test(name) ? writing.includes(name) : words.has(name))
   const nameOf = ({ path }: ChangedFile) => basename(displayPath(path))
-  const others = changed.filter((file) => !words.has(nameOf(file))).sort((a, b) => a.writtenAt - b.writtenAt)
+  const others = changed.filter((file) => !isWritten(nameOf(file))).sort((a, b) => a.writtenAt - b.writtenAt)
   const bursts: ChangedFile[][] = []
   others.forEach((file, index) => {
     if (file.writtenAt - (others[index - 1]?.writtenAt ?? Number.NEGATIVE_INFINITY) > MOMENT_MS)
