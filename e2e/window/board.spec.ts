@@ -147,3 +147,15 @@ test('a chosen theme outlasts a reload, whatever the system has', async ({ page,
   await expect(page.getByRole('radio', { name: 'Light' })).toBeChecked()
   await expect(page.getByRole('main')).toHaveCSS('background-color', 'rgb(252, 253, 252)')
 })
+
+test('a session that waits for memory says so on its card', async ({ page, world }) => {
+  world.settings({ 'coppice.limits.spareMemoryBytes': 2 ** 50 })
+  const [repository, answer] = [world.repository(), held(say('Done.'))]
+  await world.session(repository, [answer], { detach: true })
+  await answer.reached
+  await world.session(repository, [], { detach: true, task: 'Later' })
+  await openCoppice(page, world)
+  await expect(card(page, 'Later')).toContainText('Waiting for free memory')
+  answer.release()
+  await expect(card(column(page, 'Ready to review'), 'Later')).toContainText('Done.')
+})
