@@ -62,7 +62,7 @@ export async function runTurn(
   const over = new AbortController()
   const signal = AbortSignal.any([stop, over.signal])
   network.askDuring(id, signal)
-  const harnessNow = context.harnesses[capabilitiesOf(log.get(id).chat.target).harness]
+  const harnessNow = () => context.harnesses[capabilitiesOf(log.get(id).chat.target).harness]()
   const open = async () => {
     const outlook = outlookOf(context, id, signal)
     // Whatever goes wrong here does so again in the turn, which reports it.
@@ -111,7 +111,7 @@ export async function runTurn(
     }
     if (hasWork) {
       await context.attachContext(turn)
-      const harness = await context.harnesses[capabilitiesOf(log.get(id).chat.target).harness]()
+      const harness = await harnessNow()
       await harness.runTurn(turn)
     }
     if (!hasWork && !log.get(id).workspace.checksWanted) return
