@@ -26,7 +26,7 @@ for program in "$here"/bin/*; do
   real=$(type -P "${program##*/}") && cp "$real" "$scratch/usr/bin/gnu"
 done
 ln -s bash "$scratch/usr/bin/sh"
-mkdir "$scratch/usr/sbin" && mv "$scratch"/usr/bin/{lsof,netstat} "$scratch/usr/sbin"
+mkdir "$scratch/usr/sbin" && mv "$scratch"/usr/bin/{lsof,netstat,sysctl} "$scratch/usr/sbin"
 cc -O2 -Wall -Werror -o "$scratch/usr/bin/sandbox-exec" "$here/sandbox-exec.c" \
   -DNODE="\"$(type -P node)\"" -DJUDGE="\"$here/judge.ts\""
 cc -O2 -Wall -Werror -D_FILE_OFFSET_BITS=64 -o "$scratch/mount" "$here/case-insensitive-disk.c" -lfuse3

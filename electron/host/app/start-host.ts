@@ -24,6 +24,7 @@ import { removePlaceholders } from '../runtime/execution/borrowed-checkout.ts'
 import { keepAwakeWhileWorking } from '../sessions/lifecycle/keep-awake.ts'
 import { tidyMerged } from '../sessions/lifecycle/tidy-merged.ts'
 import { followParts } from '../sessions/turns/parts.ts'
+import { readHistoriesAhead } from '../workspace/review/read-ahead.ts'
 import { discardFolder } from '../workspace/worktrees/remove.ts'
 import { listen } from './api/server.ts'
 import { repairDatabase } from './doctor/repair.ts'
@@ -86,6 +87,7 @@ export async function startHost({ home, port = 0, idleMs, repair }: HostOptions)
   for (const { id, workspace } of services.log.list())
     if (workspace.checkout) removePlaceholders(layout.session(id))
   services.packer.start()
+  readHistoriesAhead(services, services.workspaces)
   void services.memoryGuard.watch()
   services.tryOuts.start()
   followParts(services.log)

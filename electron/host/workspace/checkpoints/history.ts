@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import type { Author } from '#shared/author.ts'
 import type { Checkpoint, CheckpointChange } from '#shared/checkpoint.ts'
 import type { BytePath } from '../../base/git/byte-path.ts'
@@ -21,7 +22,11 @@ export interface Transition {
 /** One transition's change to one file. */
 export type FileStep = [Transition, TreeChange]
 
-const remembered = new WeakMap<CheckpointStore, Map<string, Transition['changes']>>()
+/** By the form and the two trees. */
+const remembered = new LRUCache<string, Transition['changes']>({
+  maxSize: 100_000,
+  sizeCalculation: ({ size }) => size + 1,
+})
 
 /** What each moment changed, oldest first. Renames are found among canonical trees only. */
 export async function readTransitions(
@@ -43,15 +48,16 @@ export async function readTransitions(
       ? [...ofBase, { ...whole, from, to: own }, { ...whole, by: 'agent', from: own }]
       : [...ofBase, { ...whole, from }]
   })
-  const known = remembered.get(store) ?? new Map<string, Transition['changes']>()
-  remembered.set(store, known)
   const pairOf = ({ from, to }: { from: string; to: string }) => `${from} ${to}`
-  const missing = [...new Set(steps.map(pairOf))].filter((pair) => !known.has(`${form} ${pair}`))
+  const known = new Map(steps.map(pairOf).map((pair) => [pair, remembered.get(`${form} ${pair}`)]))
+  const missing = [...known.keys()].filter((pair) => !known.get(pair))
   const diffs = await diffTreePairs(store.git, missing, ...(form === 'rawTree' ? [] : ['-M']))
-  diffs.forEach((changes, index) => {
-    known.set(`${form} ${missing[index]}`, new Map(changes.map((change) => [change.path, change])))
+  missing.forEach((pair, index) => {
+    const changes = new Map(diffs[index]?.map((change) => [change.path, change]))
+    known.set(pair, changes)
+    remembered.set(`${form} ${pair}`, changes)
   })
-  return steps.map((step) => ({ ...step, changes: known.get(`${form} ${pairOf(step)}`) ?? new Map() }))
+  return steps.map((step) => ({ ...step, changes: known.get(pairOf(step)) ?? new Map() }))
 }
 
 /**

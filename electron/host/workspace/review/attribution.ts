@@ -17,9 +17,11 @@ import { isWhole } from './hunks.ts'
 import type { ReviewState } from './state.ts'
 import { linesOfStep } from './step-lines.ts'
 
-/** A line of a hunk, or the gap before a line where it removed some, followed back through the file's versions. */
+/** Adjacent lines of a hunk, or the gap before a line where it removed some, followed back through the file's versions. */
 interface Trace {
   line: number
+  /** 0 for a gap. */
+  count: number
   /** For a gap, how many removed lines are still unaccounted for. */
   removed?: number
   /** The gap lies beside the hunk's own new lines, so only an outright removal there belongs to it. */
@@ -80,34 +82,50 @@ function makersOfFileHunk(file: ComparedFile, steps: FileStep[]): FileStep[] {
 }
 
 function tracesOf({ before, after }: LinesHunk, makers: Set<FileStep>): Trace[] {
-  const lines = Array.from({ length: after.count }, (_, offset) => ({ line: after.start + offset, makers }))
-  if (before.count === 0) return lines
-  const gap = (line: number) => ({ line, removed: before.count, beside: after.count > 0, makers })
-  return after.count === 0 ? [gap(after.start)] : [gap(after.start), ...lines, gap(after.start + after.count)]
+  const lines = { line: after.start, count: after.count, makers }
+  if (before.count === 0) return [lines]
+  const gap = (line: number) => ({ line, count: 0, removed: before.count, beside: after.count > 0, makers })
+  return after.count === 0 ? [gap(after.start)] : [gap(after.start), lines, gap(after.start + after.count)]
 }
 
 /** Credits `step` with the traces that its hunks explain, and renumbers the rest as they were before it. */
 function stepBack(traces: Trace[], hunks: LinesHunk[], step: FileStep): Trace[] {
   const remaining: Trace[] = []
   let [next, shift] = [0, 0]
-  for (const trace of traces.sort((a, b) => a.line - b.line || Number(!a.removed) - Number(!b.removed))) {
-    // A gap at a hunk's end still touches it; a line there does not.
-    const isPassed = ({ after }: LinesHunk) =>
-      after.start + after.count + (trace.removed ? 1 : 0) <= trace.line
-    for (let passed = hunks[next]; passed && isPassed(passed); passed = hunks[++next])
-      shift += passed.before.count - passed.after.count
-    const hunk = hunks[next]
-    if (!hunk || hunk.after.start > trace.line) {
-      trace.line += shift
-      remaining.push(trace)
-    } else if (!trace.removed) trace.makers.add(step)
-    else {
-      const explained = trace.beside && hunk.after.count > 0 ? 0 : hunk.before.count
-      if (explained > 0) trace.makers.add(step)
-      const line = hunk.before.start + (trace.line > hunk.after.start ? hunk.before.count : 0)
-      if (trace.removed > explained) remaining.push({ ...trace, line, removed: trace.removed - explained })
+  /** The first hunk that ends after `line`. */
+  function reach(line: number): LinesHunk | undefined {
+    let hunk = hunks[next]
+    for (; hunk && hunk.after.start + hunk.after.count <= line; hunk = hunks[++next])
+      shift += hunk.before.count - hunk.after.count
+    return hunk
+  }
+  function followLines({ line, count, makers }: Trace) {
+    for (let start = line; start < line + count; ) {
+      const after = reach(start)?.after
+      if (after && after.start <= start) {
+        makers.add(step)
+        start = after.start + after.count
+      } else {
+        const end = Math.min(line + count, after?.start ?? Number.POSITIVE_INFINITY)
+        remaining.push({ line: start + shift, count: end - start, makers })
+        start = end
+      }
     }
   }
+  function followGap(gap: Trace, removed: number) {
+    // A gap at a hunk's end still touches it.
+    const hunk = reach(gap.line - 1)
+    if (!hunk || hunk.after.start > gap.line) remaining.push({ ...gap, line: gap.line + shift })
+    else {
+      const explained = gap.beside && hunk.after.count > 0 ? 0 : hunk.before.count
+      if (explained > 0) gap.makers.add(step)
+      const line = hunk.before.start + (gap.line > hunk.after.start ? hunk.before.count : 0)
+      if (removed > explained) remaining.push({ ...gap, line, removed: removed - explained })
+    }
+  }
+  for (const trace of traces.sort((a, b) => a.line - b.line || a.count - b.count))
+    if (trace.removed) followGap(trace, trace.removed)
+    else followLines(trace)
   return remaining
 }
 
