@@ -1,4 +1,4 @@
-// Runs the measures that are named, or all of them. docs/performance.md says what each is.
+// Runs the measures that are named, or all of them. docs/internals/performance.md says what each is.
 import { agentPrograms } from './agent-programs.ts'
 import { accepting, bigDiff, board } from './crowded.ts'
 import { collisions, disk, manyEdits } from './growth.ts'

@@ -6,7 +6,7 @@ const files = (folder, ...names) =>
 
 export const quick = {
   host: [
-    ...files('cli', '*'),
+    ...files('cli', 'cli', 'export', 'failures', 'manual', 'systems'),
     ...files(
       'local-agent',
       'compaction',

@@ -49,6 +49,8 @@ export const morePackages = {
   podman: () => findProgram('podman'),
   'libfuse3-dev': () => existsSync('/usr/include/fuse3/fuse.h'),
   iproute2: () => findProgram('ip') ?? existsSync('/usr/sbin/ip'),
+  zsh: () => findProgram('zsh'),
+  fish: () => findProgram('fish'),
   procps: () => findProgram('ps'),
   runc: () => findProgram('runc') ?? existsSync('/usr/sbin/runc'),
 }

@@ -26,7 +26,7 @@ beforeAll(async () => {
 afterAll(() => world.dispose())
 
 test('the docs name exactly the scenarios that are not run', () => {
-  const named = [...read(root, 'docs/mcp.md').matchAll(/`(auth\/[\w-]+)`/g)].map(([, name]) => name)
+  const named = [...read(root, 'docs/set-up/mcp.md').matchAll(/`(auth\/[\w-]+)`/g)].map(([, name]) => name)
   expect(named.sort()).toEqual(extensions.map(({ name }) => name).sort())
   expect(scenarios.length).toBeGreaterThan(20)
 })

@@ -30,7 +30,7 @@ export const withNeeds = (command: Command) =>
       "let commands read this file with a registry's login, such as ~/.npmrc",
       another,
     )
-    .option('--copy <path>', 'copy this ignored file into each worktree, such as .env', another)
+    .option('--copy <file>', 'copy this ignored file into each worktree, such as .env', another)
     .option('--pass-env <name>', 'pass this variable to commands', another)
 
 export const inRepository = (command: Command) =>

@@ -13,7 +13,7 @@ function decideCommand(verdict: Verdict): Command {
     .argument('<id>')
     .argument('[path]', "from the worktree's root")
     .option('--hunk <n>', "the file's Nth pending hunk, from 1", wholeNumber(1))
-    .option('--group <id>', 'a repeated change, as `coppice changes` names it')
+    .option('--group <group>', 'a repeated change, as `coppice changes` names it')
     .hook('preAction', (command) => {
       if (command.opts().group && command.args.length > 1) command.error('error: --group takes no path')
       if (command.opts().hunk && command.args.length < 2)

@@ -19,7 +19,7 @@ export const allow = new Command('allow')
   .description("allow, for a session's repository, something that its sandbox has blocked")
   .argument('<id>')
   .addArgument(new Argument('<kind>').choices(allowable))
-  .argument('<target>', 'the host, port or path')
+  .argument('<what>', 'the host, port or path')
   .action(
     withHost(async ({ client, id, args: [, named, typed = ''], options }) => {
       const kind = named as (typeof allowable)[number]

@@ -16,7 +16,7 @@ export const plan = new Command('plan')
 export const implement = new Command('implement')
   .description("carry out a session's plan, and follow the work")
   .argument('<id>')
-  .option('--target <name>', 'in a new session, on this target')
+  .option('--target <target>', 'in a new session, on this target')
   .addOption(detachOption())
   .action(
     withHost<{ target?: string; detach?: boolean }>(async (invocation) => {

@@ -49,14 +49,14 @@ export const run = inRepository(new Command('run'))
   .option('--no-repo', 'a question that needs no folder')
   .option('--from <number>', 'an issue or a pull request to work on; the task may then be ""')
   .option(
-    '--target <name>',
+    '--target <target>',
     'local, cloud, actions, or an agent that `coppice targets` lists (default: local)',
   )
   .option('--model <model>', "PROVIDER/ID, auto, or one of the target's own (default: coppice.defaultModel)")
   .addOption(agentOption())
   .addOption(effortOption())
   .addOption(withoutOption())
-  .option('--option <id=value>', "one of the target's own options, such as mode=plan", addChoice)
+  .option('--option <name=value>', "one of the target's own options, such as mode=plan", addChoice)
   .option('--continue <conversation>', 'go on from one that `coppice conversations` lists')
   .option('--container', "run commands in the repository's Dev Container")
   .addOption(imageOption())

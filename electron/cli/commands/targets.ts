@@ -15,6 +15,14 @@ async function listTargets(client: HostClient): Promise<Target[]> {
   return (await first(await client.host.watch()))?.targets ?? []
 }
 
+export async function targetNames(client: HostClient): Promise<string[]> {
+  return [
+    'local',
+    ...(await listTargets(client)).map(({ id }) => id),
+    ...cloudTargets.map(({ word }) => word),
+  ]
+}
+
 async function describeTargets(client: HostClient): Promise<Outcome> {
   const found = await listTargets(client)
   const rows = found.map(({ id, program, package: spec }) => [

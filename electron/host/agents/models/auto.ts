@@ -12,7 +12,7 @@ export interface Candidate {
 /** A request reads far more than it writes. */
 const weight = ({ price }: Candidate) => (price ? 10 * price.input + price.output : Number.MAX_VALUE)
 
-/** Auto's rule, as docs/local-agent.md gives it. `candidates` are in the user's order, and so is a tie. */
+/** Auto's rule, as docs/daily-work/local-agent.md gives it. `candidates` are in the user's order, and so is a tie. */
 export function pickModel(
   candidates: Candidate[],
   { light, tokens }: { light: boolean; tokens: number },

@@ -114,9 +114,9 @@ test('the reference of settings is current', async () => {
   })
   await expect(`# All settings
 
-Generated from the schema. [Settings](settings.md) says where they go, and which layer wins.
+Look up any key here. [Settings](settings.md) has an example, and says where keys go and which layer wins. This page is generated from the schema.
 
 | Key | Default | For one repository | Meaning |
 | --- | --- | --- | --- |
-${rows.sort().join('')}`).toMatchFileSnapshot('../../../../docs/all-settings.md')
+${rows.sort().join('')}`).toMatchFileSnapshot('../../../../docs/reference/all-settings.md')
 })

@@ -1,4 +1,4 @@
-// The rules behind "Worth a look". docs/review.md has how often each fires.
+// The rules behind "Worth a look". docs/internals/performance.md has how often each fires.
 import picomatch from 'picomatch'
 import type { Flag } from '#shared/review.ts'
 import { findSecrets } from '../../../base/secrets/find.ts'
