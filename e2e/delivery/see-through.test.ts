@@ -78,6 +78,20 @@ test('a pull request fails twice, and is then merged with no window open and acr
   ])
 })
 
+test('a merge on the forge is taken in once, however many ask at the same moment', async ({ world }) => {
+  const { id, api } = await opened(world, '--off')
+  await until('the merge', () =>
+    gitea.api(`${api}/pulls/1/merge`, { Do: 'squash' }).then(
+      () => true,
+      () => false,
+    ),
+  )
+  const { client } = await world.api()
+  const answers = await Promise.all(Array.from({ length: 6 }, () => client.delivery.refresh({ id })))
+  expect(answers.map(({ workspace }) => workspace.pullRequestStatus.state)).toEqual(Array(6).fill('merged'))
+  expect(await world.events(id, 'session.merged')).toHaveLength(1)
+})
+
 test('by default a fix and a reply wait for review, and nothing is merged', async ({ world }) => {
   const { id, report, comment, once, pushedText } = await opened(world)
   world.model.script('will read those lines.', [writes('FIRST'), say('Reply 1: It shouts now.')])

@@ -8,7 +8,9 @@ export async function adoptLoginEnvironment(): Promise<void> {
   const startedFromTerminal = process.env.TERM !== undefined
   if (startedFromTerminal) return
   const { shellEnv } = await import('shell-env')
-  const login = await Promise.race([shellEnv(), sleep(PROFILE_TIMEOUT_MS, undefined, { ref: false })])
+  // Left to itself the library passes over $SHELL, but it can stand in for a shell that is not POSIX.
+  const reading = shellEnv(process.env.SHELL).catch(() => shellEnv())
+  const login = await Promise.race([reading, sleep(PROFILE_TIMEOUT_MS, undefined, { ref: false })])
   for (const [name, value] of Object.entries(login ?? {})) process.env[name] ??= value
   const folders = [process.env.PATH, login?.PATH].flatMap((path) => path?.split(delimiter) ?? [])
   const fromLogin = new Set(login?.PATH?.split(delimiter))

@@ -1,4 +1,5 @@
-import { CoppiceError } from '#shared/problem.ts'
+import pLimit, { type LimitFunction } from 'p-limit'
+import { CoppiceError, toProblem } from '#shared/problem.ts'
 import { porcelain } from '../base/git/porcelain.ts'
 import { createGit, FETCH_ONLY, GitError } from '../base/git/run.ts'
 import { newId } from '../base/store/ids.ts'
@@ -25,9 +26,22 @@ export async function fetchRef(from: Access, ref: string, into: string): Promise
   return (await git(['rev-parse', into])).text
 }
 
+/** By checkout. Of two fetches that update one ref at once, git fails the second. */
+const fetches = new Map<string, LimitFunction>()
+
 /** Updates the branch's remote-tracking ref. Returns its commit. */
-export const fetchRemoteBranch = (from: Access, branch: string) =>
-  fetchRef(from, `refs/heads/${branch}`, `refs/remotes/${from.remote.name}/${branch}`)
+export function fetchRemoteBranch(from: Access, branch: string): Promise<string> {
+  const inTurn = fetches.get(from.checkout) ?? pLimit(1)
+  fetches.set(from.checkout, inTurn)
+  const fetch = () => fetchRef(from, `refs/heads/${branch}`, `refs/remotes/${from.remote.name}/${branch}`)
+  return inTurn(() =>
+    fetch().catch((error) => {
+      // The user's editor may be fetching too.
+      if (!toProblem(error).detail?.includes('cannot lock ref')) throw error
+      return fetch()
+    }),
+  )
+}
 
 /** Each branch's name there, and its commit. */
 export async function listRemoteBranches(from: Access): Promise<Map<string, string>> {

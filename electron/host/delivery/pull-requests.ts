@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { LRUCache } from 'lru-cache'
+import pLimit, { type LimitFunction } from 'p-limit'
 import type { MergeMethod } from '#shared/landing.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { PullRequestStatus, Thread } from '#shared/pull-request.ts'
@@ -44,6 +45,7 @@ export class PullRequests {
   #polledAt = 0
   /** By session, as of its last refresh. */
   readonly #threads = new LRUCache<string, Thread[]>({ max: 200 })
+  readonly #refreshes = new Map<string, LimitFunction>()
 
   constructor(context: Context) {
     this.#context = context
@@ -68,7 +70,15 @@ export class PullRequests {
     return () => void this.#watchers--
   }
 
-  async refresh(id: string): Promise<Session> {
+  /** One at a time for a session, so that a slow answer cannot replace a newer one. */
+  async refresh(idOrPrefix: string): Promise<Session> {
+    const { id } = this.#context.log.get(idOrPrefix)
+    const inTurn = this.#refreshes.get(id) ?? pLimit(1)
+    this.#refreshes.set(id, inTurn)
+    return inTurn(() => this.#refresh(id))
+  }
+
+  async #refresh(id: string): Promise<Session> {
     const { log } = this.#context
     // Were its parent's merge not known yet, a merge into that branch would pass for one that counts.
     const parent = parentOf(this.#context, log.get(id))
@@ -160,7 +170,10 @@ export class PullRequests {
     if (session.workspace.unstacked || parentOf(this.#context, session)) await this.refresh(id)
     await this.on(id, async (forge, number) => {
       const { state } = await forge.pullRequest(number)
-      if (state !== 'open') throw new CoppiceError('forge-refused', `#${number} is already ${state}.`)
+      if (state !== 'open') {
+        await this.refresh(id)
+        throw new CoppiceError('forge-refused', `#${number} is already ${state}.`)
+      }
       await forge.merge(number, method, seen, whenAllowed).catch((error) => {
         const waits = pullRequestStatus?.waitsFor
         if (/head (out of date|branch was modified)|SHA does not match/i.test(error.message))

@@ -3,10 +3,10 @@ import type { CloudJob } from '#shared/cloud.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { treeOf } from '../../base/git/refs.ts'
 import { bringIn } from '../bring-in.ts'
-import { fetchPullRequest } from '../fetch.ts'
+import { fetchPullRequest, fetchRemoteBranch } from '../fetch.ts'
 import type { CloudAgent } from './agent.ts'
 import { type CloudTurn, refusalOf, report, saidIn } from './cloud-turn.ts'
-import { fetchBranch, publish, unlessMissing } from './publish.ts'
+import { publish, unlessMissing } from './publish.ts'
 
 const PICKUP_MS = 10 * 60_000
 const NANO = 1e9
@@ -92,8 +92,8 @@ export const copilot: CloudAgent = {
     if (PROGRESS[task.state]) return void report(turn, PROGRESS[task.state] ?? '')
     meter(cloudTurn, task)
     if (branch && !turn.latest().workspace.pullRequest) {
-      await fetchBranch(cloudTurn, cloudTurn.defaultBranch)
-      const commit = await fetchBranch(cloudTurn, branch).catch(unlessMissing)
+      await fetchRemoteBranch(cloudTurn.access, cloudTurn.defaultBranch)
+      const commit = await fetchRemoteBranch(cloudTurn.access, branch).catch(unlessMissing)
       if (commit) await take(cloudTurn, job.from, commit)
     }
     if (!FAILURES[task.state]) {
@@ -155,9 +155,9 @@ async function followBranch(cloudTurn: CloudTurn, from: string, branch?: string)
   const { url, number, title, body, base, head, state } = await forge.pullRequest(link.number)
   if (head.commit !== pushedCommit) {
     // So that what the base has gained does not count as Copilot's.
-    if (state === 'open') await fetchBranch(cloudTurn, base)
+    if (state === 'open') await fetchRemoteBranch(cloudTurn.access, base)
     const commit = await (state === 'open'
-      ? fetchBranch(cloudTurn, branch)
+      ? fetchRemoteBranch(cloudTurn.access, branch)
       : fetchPullRequest(access, cloudTurn.site, number))
     cloudTurn.context.log.append(turn.session.id, {
       type: 'branch.pushed',

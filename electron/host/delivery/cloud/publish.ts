@@ -1,6 +1,5 @@
 // Gets a session's files to where a cloud agent can start from them.
 
-import pLimit, { type LimitFunction } from 'p-limit'
 import { isHookFailure } from '#shared/landing.ts'
 import { CoppiceError, type Problem, toProblem } from '#shared/problem.ts'
 import { count, shorten } from '#shared/words.ts'
@@ -22,22 +21,13 @@ export interface Published {
   branch?: string
 }
 
-const fetches = new Map<string, LimitFunction>()
-
-/** One at a time in a repository, because sessions that start together would lock each other out of the ref. */
-export function fetchBranch({ access }: CloudTurn, branch: string): Promise<string> {
-  const inTurn = fetches.get(access.checkout) ?? pLimit(1)
-  fetches.set(access.checkout, inTurn)
-  return inTurn(() => fetchRemoteBranch(access, branch))
-}
-
 export function unlessMissing(error: unknown): undefined {
   if (!toProblem(error).detail?.includes("couldn't find remote ref")) throw error
 }
 
 async function findBase(cloudTurn: CloudTurn): Promise<{ base: string; tip: string }> {
   const { turn, route, defaultBranch } = cloudTurn
-  const fetch = async (base: string) => ({ base, tip: await fetchBranch(cloudTurn, base) })
+  const fetch = async (base: string) => ({ base, tip: await fetchRemoteBranch(cloudTurn.access, base) })
   const wanted = turn.latest().workspace.pullRequest?.base ?? (route.base || defaultBranch)
   return (await fetch(wanted).catch(unlessMissing)) ?? fetch(defaultBranch)
 }

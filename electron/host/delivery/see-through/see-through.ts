@@ -107,6 +107,8 @@ export class SeeingThrough {
       if (!step.session.workspace.pollProblem) await nextRound(context, step)
     } catch (error) {
       if (error instanceof Superseded) return
+      // Someone else has merged or closed it meanwhile, which the next step records.
+      if ((step.session.workspace.pullRequestStatus?.state ?? 'open') !== 'open') return
       const { code, message } = maskedProblem(error)
       if (PASSING.includes(code) || (error instanceof ForgeError && Number(error.status) >= 500))
         step.waitFor(message.replace(/\.$/, ''))
