@@ -20,9 +20,10 @@ import { edit, run } from '../support/scripted-model.ts'
 import { read, write } from '../support/world.ts'
 
 const PER_SESSION = 50
-const total = Number(process.env.COPPICE_TEST_OPERATIONS ?? 2 * PER_SESSION)
+const total = Number(process.env.COPPICE_TEST_OPERATIONS ?? 4 * PER_SESSION)
 const firstSeed = Number(process.env.COPPICE_TEST_SEED ?? 1)
-const seeds = Array.from({ length: Math.ceil(total / PER_SESSION) }, (_, index) => firstSeed + index)
+// Each seed runs in two places.
+const seeds = Array.from({ length: Math.ceil(total / (2 * PER_SESSION)) }, (_, index) => firstSeed + index)
 
 /** Even seeds run in a SHA-256 repository and under these, none of which may change what Coppice does. */
 const unusualSettings = {
