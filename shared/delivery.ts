@@ -1,5 +1,6 @@
 // What a delivery would do, which the window and the command line say beforehand.
 import type { Finding } from './finding.ts'
+import { type Flag, worthALookWords } from './review.ts'
 import { count, listed } from './words.ts'
 
 /** The code of the problem that each kind of concern is, until it is allowed. */
@@ -45,6 +46,8 @@ export interface DeliveryPlan {
   /** Hunks that have not been reviewed: those that go, and those that stay behind. */
   unreviewed: number
   heldBack: number
+  /** What is worth a look among those that go. */
+  flags: Flag['kind'][]
   /** Files whose rejected lines stay in commits that were pushed before. */
   rejectedAfterPush: string[]
   commits: PlannedCommit[]
@@ -58,6 +61,7 @@ export function describePlan({
   paths,
   unreviewed,
   heldBack,
+  flags,
   rejectedAfterPush,
   commits,
 }: DeliveryPlan): Finding[] {
@@ -96,6 +100,7 @@ export function describePlan({
       tone: 'warn',
       text: `Includes ${count(unreviewed, 'hunk')} that you have not reviewed`,
     },
+    flags[0] && { tone: 'warn', text: worthALookWords(flags) },
   ]
   return found.filter((finding) => !!finding)
 }

@@ -1,4 +1,5 @@
 import type { Attribution } from './author.ts'
+import { listed } from './words.ts'
 
 /** What is compared. Checkpoints are named by id; with no `from`, it is what the `to` checkpoint changed. */
 export type Scope = 'session' | 'unreviewed' | 'turn' | { from?: string; to: string }
@@ -199,3 +200,6 @@ export interface PartTotals {
   removed: number
   unmerged: boolean
 }
+
+export const worthALookWords = (kinds: Flag['kind'][]) =>
+  `Worth a look: ${listed(kinds.map((kind) => flagWords[kind]))}`

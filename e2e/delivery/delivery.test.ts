@@ -176,9 +176,9 @@ describe('GitHub', () => {
     async (source, { world }) => {
       world.env.GH_TOKEN = 'dummy-expired-token'
       await tokenSources[source](world)
-      const { id, branch, github } = await published(world)
+      const { id, repositoryId, branch, github } = await published(world)
       if (source === 'the keychain')
-        await (await world.api()).client.delivery.saveToken({ id, token: GITHUB_TOKEN })
+        await (await world.api()).client.delivery.saveToken({ repositoryId, token: GITHUB_TOKEN })
       const link = { url: 'https://github.com/acme/project/pull/1', number: 1 }
       expect(await world.json('pr', id, '--draft')).toEqual(link)
       expect(await world.json('pr', id, '--body', '“Quoted” $(text) {owner}')).toEqual(link)

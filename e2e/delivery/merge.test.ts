@@ -266,3 +266,13 @@ test('--no-verify lands past hooks that cannot pass, and only that once', async 
   }
   expect(history(world, repository)).toEqual(['Task 3', 'Task 2', 'Task 1', 'Start'])
 })
+
+test('a delivery names what is worth a look, until it has been reviewed', async ({ world }) => {
+  const repository = world.repository({ 'a.test.js': "test('adds', () => {})\n" })
+  const { id } = await world.session(repository, [run('rm a.test.js; echo x > b.txt')])
+  expect((await world.cli('merge', id, '--dry-run')).stdout).toContain('Worth a look: Removes a test')
+  await world.json('accept', id, 'b.txt')
+  expect(await world.json('merge', id, '--dry-run', '--accepted-only')).toMatchObject({ flags: [] })
+  await world.json('accept', id)
+  expect(await world.json('merge', id, '--dry-run')).toMatchObject({ flags: [] })
+})

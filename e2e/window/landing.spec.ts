@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test'
+import { startKeychain } from '../support/keychain.ts'
 import { line } from '../support/landing.ts'
 import { numbered } from '../support/numbered.ts'
 import {
@@ -177,7 +178,7 @@ test('an issue becomes a pull request, whose card is followed to the merge', asy
   world,
   gitea,
 }) => {
-  world.env.GITEA_TOKEN = gitea.token
+  await startKeychain(world)
   world.settings({ 'coppice.pullRequests.pollSeconds': 1 })
   const repository = world.repository({ '.github/pull_request_template.md': '## Summary\n\n## Risks\n' })
   const api = await gitea.publish(world, repository)
@@ -185,6 +186,11 @@ test('an issue becomes a pull request, whose card is followed to the merge', asy
   await gitea.api(`${api}/issues`, { title: 'Totals are wrong', body: 'By a cent.' })
   await world.json('explain', 'true', '--repo', repository, '--trust')
   await openCoppice(page, world)
+  await choose(page, 'Issue or pull request', 'Save a token…')
+  await type(page, 'Access token', 'dummy-wrong-token')
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('did not accept the token')
+  await expectAccessibleDialog(page)
+  await type(page, 'Access token', gitea.token)
   await choose(page, 'Issue or pull request', '#1 Totals are wrong')
   world.model.play([create('total.txt', '100\n'), say('Rounds the total.')])
   await button(page, 'Start').click()

@@ -12,6 +12,7 @@ import { MergeDialog } from '../features/delivery/merge-dialog.tsx'
 import { MergePullRequestDialog } from '../features/delivery/merge-pull-request-dialog.tsx'
 import { PullRequestDialog } from '../features/delivery/pull-request-dialog.tsx'
 import { PullRequestsDialog } from '../features/delivery/pull-requests-dialog.tsx'
+import { TokenDialog } from '../features/delivery/token-dialog.tsx'
 import { SuggestionsDialog } from '../features/editor/suggestions-dialog.tsx'
 import { QuickOpen } from '../features/files/quick-open.tsx'
 import { LandDialog } from '../features/landing/land-dialog.tsx'
@@ -73,6 +74,8 @@ export function Dialogs() {
       )
     case 'waive-sandbox':
       return session && <WaiveSandboxDialog session={session} />
+    case 'forge-token':
+      return <TokenDialog {...dialog} />
     case 'trust':
       return <TrustDialog repository={dialog.repository} />
     case 'connect-model':

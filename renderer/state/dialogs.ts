@@ -32,6 +32,7 @@ export type OpenDialog =
   | { name: 'level-warning'; level: Level; repositoryId: string; proceed(): unknown }
   | { name: 'install-agent' | 'sign-in'; target: string; proceed?(): unknown }
   | { name: 'add-agent'; proceed?(target: string): unknown }
+  | { name: 'forge-token'; repositoryId: string; remote?: string; proceed(): unknown }
   | { name: 'trust'; repository: Repository }
   | { name: 'connect-model'; providerName?: string }
   | { name: 'default-model'; providerName: string; models: string[] }

@@ -27,7 +27,7 @@ export function Picker({
   label,
   icon: Icon,
   shown,
-  placeholder = `Search for a ${label.toLowerCase()}`,
+  placeholder = 'Search',
   warn,
   isUsual,
   onOpen,

@@ -5,9 +5,9 @@ import type { DeliveryPlan } from '../delivery.ts'
 import { mergeMethods } from '../landing.ts'
 import type { Assignment, Thread } from '../pull-request.ts'
 import { seeThroughChoices } from '../see-through.ts'
-import { ofSession } from './common.ts'
+import { ofRepository, ofSession } from './common.ts'
 import { secretValue } from './models.ts'
-import { bySession, bySessionWithBase, session } from './routes.ts'
+import { byRepository, bySession, bySessionWithBase, session } from './routes.ts'
 
 export interface Wording {
   /** For the commit of whatever is not committed yet. */
@@ -102,8 +102,10 @@ export const delivery = {
   generate: bySessionWithBase.input(selection).output(type<Wording>()),
   /** Commits, pushes, then opens the pull request or updates the open one. Safe to repeat after a failure. */
   submit: bySessionWithBase.input(submission).output(type<Sent>()),
-  /** Keeps a token for the session's forge in the system keychain. */
-  saveToken: bySessionWithBase.input(ofSession.extend({ token: secretValue })).output(type<void>()),
+  /** Into the keychain, for that remote's host, or else the one that pull requests go to. */
+  saveToken: byRepository
+    .input(ofRepository.extend({ remote: z.string().optional(), token: secretValue }))
+    .output(type<void>()),
   /** Asks the forge about the pull request now. */
   refresh: bySessionWithBase.input(ofSession).output(session),
   /** With `whenAllowed`, the forge is left to merge it. A merge queue is joined in either case. */

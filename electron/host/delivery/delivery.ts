@@ -2,14 +2,11 @@ import type { MergeRequest, PreviewRequest, Selection, Sent, Submission } from '
 import type { DeliveryPlan } from '#shared/delivery.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { withParts } from '#shared/session.ts'
-import { keychain } from '../base/secrets/keychain.ts'
-import { rememberSecret } from '../base/secrets/mask.ts'
 import type { Scheduler } from '../sessions/turns/scheduler.ts'
 import { requireAtRest } from '../workspace/checkpoints/preconditions.ts'
 import { applyToCheckout, CHECKOUT } from './apply.ts'
 import { requireLocalBase } from './base-branch.ts'
 import { type DraftContext, gitOf } from './drafts.ts'
-import { tokenAccount } from './forges/credentials.ts'
 import { linkPullRequests } from './linked-pull-requests.ts'
 import { type LocalMerge, mergeLocally } from './local-merge.ts'
 import { planDelivery } from './plan.ts'
@@ -36,12 +33,6 @@ export class Delivery {
 
   get busy(): boolean {
     return this.#underWay.size > 0
-  }
-
-  async saveToken(id: string, token: string): Promise<void> {
-    const session = this.#context.log.get(id)
-    const { target } = await findRoute(this.#context.forges, gitOf(this.#context, session), session.workspace)
-    await keychain.write(tokenAccount(target), rememberSecret(token))
   }
 
   isDelivering(id: string): boolean {

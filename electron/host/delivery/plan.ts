@@ -11,6 +11,7 @@ import { diffTrees } from '../base/git/trees.ts'
 import { findSubmoduleEdits } from '../workspace/checkpoints/local-history.ts'
 import { transact } from '../workspace/checkpoints/transaction.ts'
 import type { Workspace } from '../workspace/checkpoints/workspace.ts'
+import { analyse, kindsRaised } from '../workspace/review/analysis/analyse.ts'
 import { readReview } from '../workspace/review/state.ts'
 import { wasTakenBack } from './branch-commits.ts'
 import { leftOut, secretsIn, submodulePointers, unshownHistory } from './concerns.ts'
@@ -95,6 +96,7 @@ export async function planDelivery(
     paths: changes.map(({ path }) => displayPath(path)),
     unreviewed: acceptedOnly ? 0 : totals.pendingHunks,
     heldBack: acceptedOnly ? totals.pendingHunks : 0,
+    flags: kindsRaised(await analyse(workspace.store, context.settings, files.acceptedTree, tree)),
     rejectedAfterPush:
       pushedTree && anchors.includes(pushedCommit)
         ? await rejectedSincePush(context, workspace, { baseTree: files.baseTree, pushedTree, tree })

@@ -2,6 +2,8 @@ import { CircleDot, GitPullRequest } from 'lucide-react'
 import type { ForgeItem } from '#shared/contract/landing.ts'
 import { referenceOf } from '#shared/pull-request.ts'
 import { listed } from '#shared/words.ts'
+import { openDialog } from '../../state/dialogs.ts'
+import { host } from '../../state/host-state.ts'
 import { useHostQuery } from '../../state/queries.ts'
 import { WithCode } from '../../ui/code.tsx'
 import { MenuItem } from '../../ui/menu.tsx'
@@ -64,6 +66,19 @@ function Items({ repositoryId, from, search, onChange }: ForgeItemPickerProps & 
           label={search}
           hint="as typed"
           onSelect={() => toggle(search)}
+        />
+      )}
+      {problem?.code === 'forge-token' && (
+        <MenuItem
+          id="token"
+          label="Save a token…"
+          onSelect={() =>
+            openDialog({
+              name: 'forge-token',
+              repositoryId,
+              proceed: () => host().landing.forgeItems({ repositoryId }),
+            })
+          }
         />
       )}
       <div className="px-2 py-1.5 text-xs text-muted empty:hidden">

@@ -22,6 +22,7 @@ import { Waiting } from '../../ui/waiting.tsx'
 import { SeeThroughSwitch } from '../pull-request/see-through.tsx'
 import { Transfers } from '../status/transfers.tsx'
 import { type Choice, DeliveryProblem, Selection, useSelection } from './delivery-parts.tsx'
+import { TokenField } from './token-dialog.tsx'
 
 /** `written` is what a model last wrote, for the changes that were selected then. */
 type Edits = Partial<PullRequestDraft & Choice & { draft: boolean; written: Wording }>
@@ -77,7 +78,7 @@ interface FormProps {
 
 function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProps) {
   const { id } = session
-  const { branch, changes } = session.workspace
+  const { branch, changes, repositoryId } = session.workspace
   const { number } = proposed
   const pullRequest = number ? session.workspace.pullRequest : undefined
   const edit = (change: Edits) => saveEdits({ ...edits, ...change })
@@ -111,7 +112,7 @@ function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProp
   const pushOnly = useRef(false)
   const submit = (skipHooks = false) =>
     run(async () => {
-      if (token) await host().delivery.saveToken({ id, token })
+      if (token) await host().delivery.saveToken({ repositoryId, remote, token })
       // What is not edited here is left as the forge now has it.
       const wording = pullRequest
         ? { title: edits.title, body: edits.body, base: edits.base }
@@ -202,15 +203,7 @@ function Form({ session, proposed, isStale, edits, saveEdits, onSent }: FormProp
         problem={problem ?? writing.problem}
         onSkipHooks={() => submit(true)}
       />
-      {(problem?.code === 'forge-token' || token) && (
-        <Field
-          label="Access token"
-          type="password"
-          value={token}
-          onChange={setToken}
-          hint="Saved in the system keychain. Agents never see it."
-        />
-      )}
+      {(problem?.code === 'forge-token' || token) && <TokenField value={token} onChange={setToken} />}
     </FormDialog>
   )
 }

@@ -27,7 +27,19 @@ export function PullRequestFindings({ session }: { session: Session }) {
 /** What can be done next with an open pull request. */
 export function pullRequestActions(session: Session): { title: string; run(): unknown }[] {
   const { id } = session
-  const { pullRequestStatus: status, seeThrough, stackProblem } = session.workspace
+  const {
+    pullRequestStatus: status,
+    seeThrough,
+    stackProblem,
+    pollProblem,
+    pullRequest,
+    repositoryId,
+  } = session.workspace
+  if (pollProblem?.code === 'forge-token' && session.status !== 'archived') {
+    const proceed = () => host().delivery.refresh({ id })
+    const run = () => openDialog({ name: 'forge-token', repositoryId, remote: pullRequest?.remote, proceed })
+    return [{ title: 'Save a token…', run }]
+  }
   if (status?.state !== 'open' || isActive(session) || session.status === 'archived') return []
   const fails = status.checks.some(({ state }) => state === 'failed')
   const isStopped = seeThrough?.stopped !== undefined

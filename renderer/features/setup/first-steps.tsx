@@ -38,7 +38,7 @@ export function FirstSteps() {
           number={1}
           title="Choose a repository"
           done={trusted?.path}
-          help="Any git repository on this machine with at least one commit."
+          help="A folder on this machine, or an address to clone."
           actions={
             <Button
               variant="primary"

@@ -1,17 +1,18 @@
 import { draftPullRequest, generateWording, plainWording } from '../../delivery/drafts.ts'
 import { addressComments } from '../../delivery/landing/feedback.ts'
 import { bringInOthers } from '../../delivery/others-commits.ts'
+import { saveToken } from '../../delivery/save-token.ts'
 import { answerThread, assign, placedThreads } from '../../delivery/threads.ts'
 import { api } from './implementer.ts'
 
-const { wording, draft, generate, submit, saveToken, refresh, mergePullRequest, merge, apply } = api.delivery
+const { wording, draft, generate, submit, refresh, mergePullRequest, merge, apply } = api.delivery
 
 export const delivery = {
   wording: wording.handler(({ context, input }) => plainWording(context, input.id)),
   draft: draft.handler(({ context, input }) => draftPullRequest(context, input)),
   generate: generate.handler(({ context, input }) => generateWording(context, input.id, input.acceptedOnly)),
   submit: submit.handler(({ context, input }) => context.delivery.submit(input)),
-  saveToken: saveToken.handler(({ context, input }) => context.delivery.saveToken(input.id, input.token)),
+  saveToken: api.delivery.saveToken.handler(({ context, input }) => saveToken(context, input)),
   refresh: refresh.handler(({ context, input }) => context.pullRequests.refresh(input.id)),
   mergePullRequest: mergePullRequest.handler(({ context, input }) =>
     context.pullRequests.merge(input.id, input.method ?? 'merge', input),

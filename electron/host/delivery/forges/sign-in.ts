@@ -46,7 +46,7 @@ export async function signIn(site: ForgeSite, git: Git, forkPath?: string): Prom
   const [variable = `GITLAB_HOST=${site.host} and GITLAB_TOKEN`] = tokenVariables(site)
   throw new CoppiceError(
     'forge-token',
-    `${cause} Save one in the Create PR dialog, or ${login}. Or set ${variable}, ${START_AFRESH}.`,
+    `${cause} Save one in the window, or ${login}. Or set ${variable}, ${START_AFRESH}.`,
   )
 }
 

@@ -25,7 +25,10 @@ interface Context {
   forges: Forges
 }
 
-export async function routeOfCheckout({ repositories, forges }: Context, repositoryId: string) {
+export async function routeOfCheckout(
+  { repositories, forges }: Pick<Context, 'repositories' | 'forges'>,
+  repositoryId: string,
+) {
   const repository = repositories.get(repositoryId)
   requireTrust(repository)
   const git = checkoutGit(repository)

@@ -1,6 +1,6 @@
 // What becomes of the agent's work once a round's turn is over.
 import { replyText } from '#shared/chat.ts'
-import { flagWords } from '#shared/review.ts'
+import { worthALookWords } from '#shared/review.ts'
 import type { Round } from '#shared/see-through.ts'
 import { count, listed } from '#shared/words.ts'
 import { withoutSecrets } from '../../base/secrets/mask-found.ts'
@@ -28,7 +28,7 @@ export async function worthALook(
   since?: string,
 ): Promise<string | undefined> {
   const kinds = new Set([...(await review.flags(id)), ...(since ? await review.flags(id, since) : [])])
-  return kinds.size > 0 ? `Worth a look: ${listed([...kinds].map((kind) => flagWords[kind]))}` : undefined
+  return kinds.size > 0 ? worthALookWords([...kinds]) : undefined
 }
 
 /** Why the round's changes must not go unseen. */

@@ -8,8 +8,7 @@ import type {
   FollowedDisk,
 } from '#shared/contract/review.ts'
 import { CoppiceError } from '#shared/problem.ts'
-import type { Changes, FileDiff, Scope } from '#shared/review.ts'
-import { type Flag, flagWords, type GroupMember, type Undone } from '#shared/review.ts'
+import type { Changes, FileDiff, Flag, GroupMember, Scope, Undone } from '#shared/review.ts'
 import { megabytes } from '#shared/words.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { maskedProblem } from '../../base/secrets/mask.ts'
@@ -18,7 +17,7 @@ import { findInterruption, type Interruption, requireUninterrupted } from '../ch
 import { orNothing } from '../checkpoints/rollback.ts'
 import { type Transaction, transact, transactOnTrees } from '../checkpoints/transaction.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
-import { analyse } from './analysis/analyse.ts'
+import { analyse, kindsRaised } from './analysis/analyse.ts'
 import { decide, undoDecision } from './decide.ts'
 import { saveEdit } from './edit.ts'
 import { readFileDiff } from './file-diff.ts'
@@ -80,14 +79,8 @@ export class Review {
     if (!from || !to) return []
     const known = this.#flags.get(`${from} ${to}`)
     if (known) return known
-    const { flags } = await analyse(
-      (await this.#workspaces.trees(id)).store,
-      this.#records.settings,
-      from,
-      to,
-    )
-    const raised = new Set([...flags.values()].flat().map(({ kind }) => kind))
-    const kinds = (Object.keys(flagWords) as Flag['kind'][]).filter((kind) => raised.has(kind))
+    const { store } = await this.#workspaces.trees(id)
+    const kinds = kindsRaised(await analyse(store, this.#records.settings, from, to))
     this.#flags.set(`${from} ${to}`, kinds)
     return kinds
   }

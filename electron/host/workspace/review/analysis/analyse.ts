@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache'
-import type { Flag, Move } from '#shared/review.ts'
+import { type Flag, flagWords, type Move } from '#shared/review.ts'
 import type { BytePath } from '../../../base/git/byte-path.ts'
 import { splitLines } from '../../../base/git/lines.ts'
 import { diffText, type HunkText } from '../../../base/git/patch.ts'
@@ -54,6 +54,12 @@ export function analyse(
   analysis.catch(() => remembered.delete(key))
   remembered.set(key, analysis)
   return analysis
+}
+
+/** Each kind of flag that is raised, in their usual order. */
+export function kindsRaised({ flags }: Analysis): Flag['kind'][] {
+  const raised = new Set([...flags.values()].flat().map(({ kind }) => kind))
+  return (Object.keys(flagWords) as Flag['kind'][]).filter((kind) => raised.has(kind))
 }
 
 async function flagsOf(git: Git, files: EditedFile[]): Promise<Analysis['flags']> {
