@@ -59,7 +59,11 @@ test.for(globSync('folder-*.tar.gz', { cwd: join(root, 'e2e/stored') }))(
     const stored = unpack(world, join(root, 'e2e/stored', name))
     // Only the scripted model's port is new.
     world.settings({})
-    expect(stored.sessions.map(({ status }) => status)).toEqual(['review', 'archived', 'interrupted'])
+    expect(stored.sessions.slice(0, 3).map(({ status }) => status)).toEqual([
+      'review',
+      'archived',
+      'interrupted',
+    ])
     expect(await survey(world)).toMatchObject(stored)
 
     const { client } = await world.api()
@@ -71,7 +75,7 @@ test.for(globSync('folder-*.tar.gz', { cwd: join(root, 'e2e/stored') }))(
       expect(folded).toMatchObject(migrated)
     }
 
-    const [reviewed, archived, interrupted] = stored.sessions
+    const [reviewed, archived, interrupted, ...others] = stored.sessions
     const files = ({ worktree }) => world.git(worktree, 'status', '--short')
     await world.json('reject', reviewed.id)
     expect(files(reviewed)).toBe(' M a.txt')
@@ -83,5 +87,11 @@ test.for(globSync('folder-*.tar.gz', { cwd: join(root, 'e2e/stored') }))(
     await world.reply(interrupted.id, [create('d.txt', 'more\n')], { text: 'Go on' })
     expect(files(interrupted)).toBe('?? d.txt')
     expect((await world.sent(reviewed.id)).length).toBe(4)
+    // Children first, since they follow their parents.
+    for (const { id, changes } of others.toReversed()) {
+      await world.reply(id, [create(`${id}.txt`, 'more\n')])
+      expect(await world.json('changes', id)).toHaveLength(changes.length + 1)
+      expect(await world.json('reject', id)).toEqual([])
+    }
   },
 )

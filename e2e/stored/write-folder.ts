@@ -9,7 +9,7 @@ const world = await World.create()
 try {
   // With no template, so that git's sample hooks are not in it.
   world.env.GIT_TEMPLATE_DIR = ''
-  const repository = world.repository({ 'a.txt': 'one\n' })
+  const repository = world.repository({ 'a.txt': 'one\n', '.gitignore': '.env\n' })
   const reviewed = await world.session(
     repository,
     [
@@ -27,6 +27,25 @@ try {
     task: 'Cut short',
   })
   await world.answer(asking.id, true, { scope: 'repository' })
+  const parent = await world.session(repository, [create('e.txt', 'parent\n'), run('echo KEY=1 > .env')], {
+    task: 'Parent',
+  })
+  await world.session(repository, [create('f.txt', 'child\n')], { task: 'Stacked', base: parent.branch })
+  const wide = await world.session(repository, [create('g.txt', 'first\n')], {
+    task: 'Two chats in two repositories',
+  })
+  await world.json('also', wide.id, world.repository(undefined, 'second'), '--trust')
+  world.model.script('Review it', [create('h.txt', 'second\n')])
+  await world.json('chat', wide.id, 'Review it', '--name', 'Reviewer')
+  world.model.script('In the checkout', [create('i.txt', 'here\n')])
+  await world.json(
+    'run',
+    'In the checkout',
+    '--here',
+    '--repo',
+    world.repository(undefined, 'third'),
+    '--trust',
+  )
   await world.json(
     'automate',
     'Nightly',
@@ -49,7 +68,10 @@ try {
   await world.stopHost()
 
   const archive = join(root, `e2e/stored/folder-${JSON.parse(read(root, 'package.json')).version}.tar.gz`)
-  const leftOut = ['logs', 'reserve'].map((name) => `--exclude=coppice/${name}`)
+  // A sandbox writes its scripts at each start, with the paths of this machine.
+  const leftOut = ['logs', 'reserve', 'sessions/*/state/bin', 'sessions/*/state/.*profile'].map(
+    (name) => `--exclude=coppice/${name}`,
+  )
   execFileSync(
     'tar',
     ['-czf', archive, '--owner=0', '--group=0', '--numeric-owner', ...leftOut, 'home', 'survey.json'],

@@ -95,7 +95,9 @@ export function createHandler(isStopping: () => boolean): RPCHandler<ApiContext>
             : output
         } catch (thrown) {
           const error = withoutInput(thrown)
-          if (!(error instanceof CoppiceError)) context.logger.error(error, path.join('.'))
+          // A window that has moved on cancels what it had asked for.
+          if (!(error instanceof CoppiceError) && !call.signal?.aborted)
+            context.logger.error(error, path.join('.'))
           throw asApiError(isStopping() ? error : await causeOf(context, error, call))
         }
       },
