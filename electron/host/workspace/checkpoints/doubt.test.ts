@@ -39,3 +39,13 @@ test("a file that an agent program's edit names is the agent's, however long the
   expect(await doubted('', 9000, paths, ['mine.txt, src/b.txt'])).toEqual(['c.txt'])
   expect(await doubted('ls', 10, ['mine.txt'], ['mine.txt'])).toEqual([])
 })
+
+test.for([
+  [`make > 'it'\\''s.txt'`, "it's.txt"],
+  ['make > my\\ data.txt', 'my data.txt'],
+  ['make > "a \\"b\\".txt"', 'a "b".txt'],
+  [`make > 'two\nlines.txt'`, 'two\nlines.txt'],
+  [`sed -i 's/a/b/; s/c/d/' a.txt`, 'a.txt'],
+])("what %j writes is the agent's, however it is quoted", async ([text, path]) => {
+  expect(await doubted(text, 9000, [path, 'other.txt'])).toEqual(['other.txt'])
+})

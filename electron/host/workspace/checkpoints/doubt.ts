@@ -14,11 +14,21 @@ const LONG_ENOUGH_TO_SAVE_MS = 2000
 const MOST_SAVED_BY_HAND = 10
 const MOMENT_MS = 250
 
-const REDIRECTED = />\s*(?:'[^']*'|"[^"]*"|[^\s'"`<>|;&()])+/g
+const QUOTED = /\\.|'[^']*'|"(?:[^"\\]|\\.)*"/gs
+const REDIRECTED = new RegExp(`>\\s*(?:${QUOTED.source}|[^\\s'"\`<>|;&()\\\\])+`, 'gs')
 const SEPARATORS = /[\s'"`<>|;&()=/,]+/
-const WRITING = /(?:^|[|;&(\n])\s*(?:(?:rm|mv|touch|tee)\s|sed\s+-\w*i)[^|;&\n]*/g
+const WRITING = new RegExp(
+  `(?:^|[|;&(\\n])\\s*(?:(?:rm|mv|touch|tee)\\s|sed\\s+-\\w*i)(?:${QUOTED.source}|[^|;&\\n])*`,
+  'gs',
+)
 const CHECKING_OUT =
   /\bgit\s[^|;&\n]*\b(rebase|merge|pull|stash|checkout|switch|restore|reset|revert|cherry-pick|apply|am)\b/
+
+const unquoted = (text: string) =>
+  text.replace(QUOTED, (part) => {
+    if (part.startsWith('\\')) return part.slice(1)
+    return part.startsWith("'") ? part.slice(1, -1) : part.slice(1, -1).replace(/\\(["\\$`])/g, '$1')
+  })
 
 export interface ChangedFile {
   path: BytePath
@@ -34,7 +44,7 @@ export async function doubtfulPaths(
   editedByHand: () => Promise<Set<BytePath>>,
 ): Promise<BytePath[]> {
   // To name a file is not to write it: the user may well be editing the test that runs.
-  const parts = [...text.matchAll(REDIRECTED), ...text.matchAll(WRITING)].map(([all]) => all)
+  const parts = [...text.matchAll(REDIRECTED), ...text.matchAll(WRITING)].map(([all]) => unquoted(all))
   const writing = [...parts, ...edited].join(' ')
   const words = new Set(writing.split(SEPARATORS))
   const isWritten = (name: string) => (SEPARATORS.test(name) ? writing.includes(name) : words.has(name))
@@ -53,6 +63,10 @@ export async function doubtfulPaths(
   const modified = few.filter(({ isModified }) => isModified)
   const inHand = modified[0] ? await editedByHand() : undefined
   return modified
-    .filter((file) => inHand?.has(file.path) || (others.length === 1 && !text.includes(nameOf(file))))
+    .filter(
+      (file) =>
+        inHand?.has(file.path) ||
+        (others.length === 1 && ![text, unquoted(text)].some((one) => one.includes(nameOf(file)))),
+    )
     .map(({ path }) => path)
 }
