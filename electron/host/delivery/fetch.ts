@@ -1,7 +1,7 @@
-import pLimit, { type LimitFunction } from 'p-limit'
 import { CoppiceError, toProblem } from '#shared/problem.ts'
 import { porcelain } from '../base/git/porcelain.ts'
 import { createGit, FETCH_ONLY, GitError } from '../base/git/run.ts'
+import { keyedQueue } from '../base/keyed-queue.ts'
 import { newId } from '../base/store/ids.ts'
 import { inertConfig } from '../workspace/worktrees/repositories.ts'
 import type { ForgeSite } from './forges/forge.ts'
@@ -27,14 +27,12 @@ export async function fetchRef(from: Access, ref: string, into: string): Promise
 }
 
 /** By checkout. Of two fetches that update one ref at once, git fails the second. */
-const fetches = new Map<string, LimitFunction>()
+const inTurn = keyedQueue()
 
 /** Updates the branch's remote-tracking ref. Returns its commit. */
 export function fetchRemoteBranch(from: Access, branch: string): Promise<string> {
-  const inTurn = fetches.get(from.checkout) ?? pLimit(1)
-  fetches.set(from.checkout, inTurn)
   const fetch = () => fetchRef(from, `refs/heads/${branch}`, `refs/remotes/${from.remote.name}/${branch}`)
-  return inTurn(() =>
+  return inTurn(from.checkout, () =>
     fetch().catch((error) => {
       // The user's editor may be fetching too.
       if (!toProblem(error).detail?.includes('cannot lock ref')) throw error

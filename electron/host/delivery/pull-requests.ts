@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { LRUCache } from 'lru-cache'
-import pLimit, { type LimitFunction } from 'p-limit'
 import type { MergeMethod } from '#shared/landing.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import type { PullRequestStatus, Thread } from '#shared/pull-request.ts'
@@ -9,6 +8,7 @@ import { referenceOf } from '#shared/pull-request.ts'
 import { isSeeingThrough } from '#shared/see-through.ts'
 import type { Session } from '#shared/session.ts'
 import { count, listed } from '#shared/words.ts'
+import { keyedQueue } from '../base/keyed-queue.ts'
 import { maskedProblem } from '../base/secrets/mask.ts'
 import type { Settings } from '../base/settings/settings.ts'
 import type { RepositoryTable } from '../base/store/repository-table.ts'
@@ -45,7 +45,7 @@ export class PullRequests {
   #polledAt = 0
   /** By session, as of its last refresh. */
   readonly #threads = new LRUCache<string, Thread[]>({ max: 200 })
-  readonly #refreshes = new Map<string, LimitFunction>()
+  readonly #inTurn = keyedQueue()
 
   constructor(context: Context) {
     this.#context = context
@@ -73,9 +73,7 @@ export class PullRequests {
   /** One at a time for a session, so that a slow answer cannot replace a newer one. */
   async refresh(idOrPrefix: string): Promise<Session> {
     const { id } = this.#context.log.get(idOrPrefix)
-    const inTurn = this.#refreshes.get(id) ?? pLimit(1)
-    this.#refreshes.set(id, inTurn)
-    return inTurn(() => this.#refresh(id))
+    return this.#inTurn(id, () => this.#refresh(id))
   }
 
   async #refresh(id: string): Promise<Session> {
