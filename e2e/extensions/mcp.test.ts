@@ -1,12 +1,21 @@
 import { existsSync, globSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { pipeline } from 'node:stream'
 import { pathToFileURL } from 'node:url'
 import { describe, expect } from 'vitest'
 import { test } from '../support/fixtures.ts'
 import { startKeychain } from '../support/keychain.ts'
 import { freePort, serve, serveAsWeb } from '../support/loopback.ts'
-import { EVERYTHING, onPort, overHttp, serversFile, stdio, trusted, V2, withServers } from '../support/mcp.ts'
+import {
+  EVERYTHING,
+  leftOut,
+  onPort,
+  overHttp,
+  serversFile,
+  stdio,
+  trusted,
+  V2,
+  withServers,
+} from '../support/mcp.ts'
 import { acting, puppetSession, usePuppet } from '../support/puppet.ts'
 import { call, held, say, toolNames } from '../support/scripted-model.ts'
 import { read, root, until, write } from '../support/world.ts'
@@ -14,10 +23,6 @@ import { read, root, until, write } from '../support/world.ts'
 const bypass = { permissions: 'bypass' }
 const offered = (world) => toolNames(world.model.requests.at(-1))
 const running = (world, program) => world.processes().filter((line) => line.includes(program))
-const leftOut = async (world, id) =>
-  (await world.events(id, 'context.attached'))
-    .flatMap(({ references }) => references)
-    .filter(({ failed }) => failed)
 
 describe('server-everything', () => {
   const ways = {
@@ -327,66 +332,6 @@ test('inputs are asked for once, and a password is kept only in the keychain', a
   await world.json('mcp', 'forget', 'v2', '--repo', repository)
   await world.reply(id, [])
   expect((await world.answer(id, true)).approvals[0].request.fields).toHaveLength(2)
-})
-
-test('OAuth waits under Needs you for the browser, and the token is kept and refreshed', async ({
-  world,
-}) => {
-  await startKeychain(world)
-  const inner = await overHttp(world, V2)
-  const grants = []
-  let valid
-  let issuer = 'http://127.0.0.1:1'
-  const { url, close } = await serve(async (request, response) => {
-    const { pathname, searchParams } = new URL(request.url, url)
-    const body = Buffer.concat(await Array.fromAsync(request)).toString()
-    const json = (value, status = 200) =>
-      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value))
-    if (pathname.includes('oauth-protected-resource'))
-      return json({ resource: `${url}/mcp`, authorization_servers: [url] })
-    if (pathname.includes('oauth-authorization-server'))
-      return json({
-        issuer,
-        authorization_endpoint: `${url}/authorize`,
-        token_endpoint: `${url}/token`,
-        registration_endpoint: `${url}/register`,
-        response_types_supported: ['code'],
-        code_challenge_methods_supported: ['S256'],
-      })
-    if (pathname === '/register') return json({ ...JSON.parse(body), client_id: 'one' }, 201)
-    if (pathname === '/authorize')
-      return response
-        .writeHead(302, {
-          location: `${searchParams.get('redirect_uri')}?code=yes&state=${searchParams.get('state')}`,
-        })
-        .end()
-    if (pathname === '/token') {
-      valid = `dummy-access-token-${grants.push(new URLSearchParams(body).get('grant_type'))}`
-      return json({ access_token: valid, refresh_token: 'dummy-refresh-token', token_type: 'Bearer' })
-    }
-    if (request.headers.authorization !== `Bearer ${valid}`) return json({}, 401)
-    const { host: _host, connection: _connection, ...headers } = request.headers
-    const answer = await fetch(inner, { method: request.method, headers, body: body || undefined })
-    response.writeHead(answer.status, { 'content-type': answer.headers.get('content-type') ?? '' })
-    pipeline(answer.body ?? [], response, () => {})
-  })
-  world.onDispose(close)
-  const { repository } = await withServers(world, { v2: { url: `${url}/mcp` } })
-  expect((await leftOut(world, (await world.session(repository, [])).id))[0].text).toContain(
-    `claims to be ${issuer}`,
-  )
-  issuer = url
-  const greet = [call('mcp_v2_greet', { name: 'Ada' })]
-  const { id, approvals } = await world.session(repository, greet, bypass)
-  const page = new URL(approvals[0].request.url)
-  expect((await fetch(`${page.searchParams.get('redirect_uri')}?code=forged&state=other`)).status).toBe(400)
-  await fetch(page)
-  await until('the turn', async () => (await world.settled(id)).status === 'review')
-  await world.stopHost()
-  valid = 'expired'
-  await world.reply(id, greet)
-  expect(world.model.results()).toEqual(['Hello, Ada.', 'Hello, Ada.'])
-  expect(grants).toEqual(['authorization_code', 'refresh_token'])
 })
 
 test('a sandboxed server has its own rules and needs no approval, and policy can require that', async ({

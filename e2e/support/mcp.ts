@@ -44,3 +44,8 @@ export async function withServers(world, servers, files = {}) {
     (await (await client.mcp.watch({ repositoryId })).next()).value.find((one) => one.name === name)
   return { repository, client, repositoryId, statusOf }
 }
+
+export const leftOut = async (world, id) =>
+  (await world.events(id, 'context.attached'))
+    .flatMap(({ references }) => references)
+    .filter(({ failed }) => failed)

@@ -47,6 +47,11 @@ export function RequestText({ request }: { request: ApprovalRequest }) {
   )
 }
 
+function openingLabel(request: ApprovalRequest): string {
+  if (request.kind === 'form') return request.signIn ? 'Sign in…' : 'Answer…'
+  return request.kind === 'question' ? 'Answer…' : 'Review request…'
+}
+
 export function RequestButtons(props: ApprovalProps) {
   const { request, id: approvalId } = props.approval
   const open = () => openDialog({ name: 'request', sessionId: props.session.id, approvalId })
@@ -54,7 +59,7 @@ export function RequestButtons(props: ApprovalProps) {
   if (!fits || (request.kind === 'question' && !request.options[0]))
     return (
       <Button variant="primary" onClick={open}>
-        {request.kind === 'question' || request.kind === 'form' ? 'Answer…' : 'Review request…'}
+        {openingLabel(request)}
       </Button>
     )
   return (

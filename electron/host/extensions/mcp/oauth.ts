@@ -1,7 +1,5 @@
-// The SDK does discovery, registration, PKCE and refresh. This keeps what it hands over, and takes the browser's return.
+// The SDK does discovery, registration, PKCE and refresh. This keeps what it hands over, and asks the user.
 import { randomBytes } from 'node:crypto'
-import { once } from 'node:events'
-import { createServer } from 'node:http'
 import type {
   OAuthClientProvider,
   OAuthDiscoveryState,
@@ -11,9 +9,9 @@ import type {
 import type { ApprovalRequest } from '#shared/events.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { rememberSecret } from '../../base/secrets/mask.ts'
-import { freePort } from '../../workspace/worktrees/ports.ts'
 import type { ServerConfig } from '../customizations/servers.ts'
 import type { ServerStores } from './server-stores.ts'
+import { SharedSignIn } from './shared-sign-in.ts'
 import type { Use } from './use.ts'
 
 interface Login {
@@ -24,8 +22,9 @@ interface Login {
   tokens?: StoredOAuthTokens
 }
 
-/** One at a time for each server, as they share a port. */
-const underWay = new Map<string, Promise<unknown>>()
+const KEEPING = 'Coppice keeps the token in the system keychain or, with none, until it is shut down.'
+
+const sharedByAccount = new Map<string, SharedSignIn>()
 
 export class SignIn implements OAuthClientProvider {
   readonly clientMetadataUrl?: string
@@ -34,6 +33,9 @@ export class SignIn implements OAuthClientProvider {
   readonly #account: string
   readonly #config: ServerConfig
   readonly #stores: ServerStores
+  readonly #shared: SharedSignIn
+  /** How many sign-ins had succeeded when this one was asked for. */
+  #completedBefore = 0
   #port = 0
   #state = ''
   #verifier = ''
@@ -43,12 +45,21 @@ export class SignIn implements OAuthClientProvider {
     this.#account = account
     this.#config = config
     this.#stores = stores
+    this.#shared = sharedByAccount.get(account) ?? new SharedSignIn()
+    sharedByAccount.set(account, this.#shared)
     this.clientMetadataUrl = config.oauth?.clientMetadataUrl
   }
 
   async prepare(): Promise<this> {
-    this.#port = this.#config.oauth?.callbackPort ?? (await this.#read()).port ?? (await freePort([]))
+    this.#port =
+      this.#config.oauth?.callbackPort ?? (await this.#read()).port ?? (await this.#shared.freePort())
     return this
+  }
+
+  fetch = (url: string | URL, init?: RequestInit): Promise<Response> => {
+    const registers = String(url) === this.#discovery?.authorizationServerMetadata?.registration_endpoint
+    const refreshes = init?.body instanceof URLSearchParams && init.body.has('refresh_token')
+    return registers || refreshes ? this.#shared.fetchOnce(url, init) : fetch(url, init)
   }
 
   /** A token goes only to the address that it was got for. */
@@ -115,6 +126,7 @@ export class SignIn implements OAuthClientProvider {
 
   redirectToAuthorization(url: URL): void {
     this.pending = url
+    this.#completedBefore = this.#shared.completed
   }
 
   async invalidateCredentials(scope: string): Promise<void> {
@@ -123,56 +135,55 @@ export class SignIn implements OAuthClientProvider {
     if (scope === 'all' || scope === 'tokens') await this.#save({ tokens: undefined })
   }
 
-  /** Has the user sign in, unless they are doing so for another session. `finish` exchanges the code. */
+  /** Has the user sign in, here or for another session. `finish` exchanges the code. */
   async complete(name: string, use: Use, finish: (answer: URLSearchParams) => Promise<void>): Promise<void> {
     const url = this.pending
     this.pending = undefined
-    const other = underWay.get(this.#account)
-    if (other) return void (await Promise.race([other.catch(() => {}), once(use.signal, 'abort')]))
     if (!url || !/^https?:$/.test(url.protocol))
       throw new CoppiceError('mcp-failed', `${name} wants you to sign in, but gave no web address for that.`)
-    const work = this.#awaitReturn(name, url, use).then(finish)
-    underWay.set(this.#account, work)
-    await work.finally(() => underWay.delete(this.#account))
+    const answer = await this.#awaitReturn(name, url, use)
+    if (this.#isDoneElsewhere()) return
+    if (!answer?.has('code'))
+      throw new CoppiceError(
+        'mcp-declined',
+        `${name} needs you to sign in, and ${answer ? `its provider refused: ${answer.get('error')}` : 'that was not done'}.`,
+      )
+    await finish(answer)
+    this.#shared.succeeded()
+    this.#stores.reconsider()
   }
 
-  async #awaitReturn(name: string, url: URL, use: Use): Promise<URLSearchParams> {
+  #isDoneElsewhere = () => this.#shared.completed > this.#completedBefore
+
+  async #awaitReturn(name: string, url: URL, use: Use): Promise<URLSearchParams | undefined> {
     let answer: URLSearchParams | undefined
-    const listener = createServer((request, response) => {
-      const given = URL.parse(request.url ?? '', this.redirectUrl)?.searchParams
-      if (given?.get('state') !== this.#state)
-        return void response.writeHead(400).end('This is not the sign-in that Coppice waits for.')
-      answer = given
-      response.setHeader('connection', 'close').end('You can close this page and go back to Coppice.')
-      this.#stores.reconsider()
-    })
-    await once(listener.listen(this.#port, '127.0.0.1'), 'listening').catch(async () => {
-      await this.#stores.secrets.remove(this.#account)
-      throw new CoppiceError(
-        'mcp-failed',
-        `Port ${this.#port}, which the sign-in to ${name} returns to, is in use. Try again.`,
-      )
-    })
-    try {
-      const request: ApprovalRequest = {
-        kind: 'form',
-        server: name,
-        message: 'Sign in to use it.',
-        fields: [],
-        url: url.href,
-        signIn: true,
-      }
-      let outcome = 'allowed'
-      // Only the browser's return answers it.
-      while (!answer && outcome === 'allowed')
-        ({ outcome } = await use.ask(request, 'The token is kept in the system keychain.', () => !answer))
-    } finally {
-      listener.close()
+    const stopListening = await this.#shared
+      .listen(this.#port, this.#state, (given) => {
+        answer = given
+        this.#stores.reconsider()
+      })
+      .catch(async () => {
+        await this.#stores.secrets.remove(this.#account)
+        throw new CoppiceError(
+          'mcp-failed',
+          `Port ${this.#port}, which the sign-in to ${name} returns to, is in use. Try again.`,
+        )
+      })
+    const request: ApprovalRequest = {
+      kind: 'form',
+      server: name,
+      message: 'Sign in to use it.',
+      fields: [],
+      url: url.href,
+      signIn: true,
     }
-    if (answer?.has('code')) return answer
-    throw new CoppiceError(
-      'mcp-declined',
-      `${name} needs you to sign in, and ${answer ? `its provider refused: ${answer.get('error')}` : 'that was not done'}.`,
-    )
+    const isNeeded = () => !answer && !this.#isDoneElsewhere()
+    try {
+      // Only the browser's return answers it.
+      while (isNeeded() && (await use.ask(request, KEEPING, isNeeded)).outcome === 'allowed');
+    } finally {
+      stopListening()
+    }
+    return answer
   }
 }

@@ -18,6 +18,7 @@ export function remoteTransport(
   const url = new URL(config.url ?? '')
   const options = {
     authProvider: signIn,
+    fetch: signIn?.fetch,
     requestInit: { headers: withoutNulls(config.headers) },
     // `SignIn` checks the issuer.
     skipIssuerMetadataValidation: true,
