@@ -420,3 +420,30 @@ test("Claude's guard sees each file of an edit", async ({ world }) => {
   ])
   expect(world.model.results()).toEqual(Array(2).fill(expect.stringContaining('A hook blocked')))
 })
+
+test("a hook in Claude's files is given Claude's names, and the text that an edit adds", async ({
+  world,
+}) => {
+  world.settings({ 'chat.useClaudeHooks': true })
+  const repository = world.repository({
+    notes: 'a\n',
+    'hooks/guard.mjs': `import { json } from 'node:stream/consumers'
+const { tool_name, tool_input: input } = await json(process.stdin)
+console.error('saw', tool_name, JSON.stringify(input.command ?? input.content ?? [input.old_string, input.new_string]))
+process.exit(2)`,
+    ...hooks({ PreToolUse: 'node hooks/guard.mjs' }, '.claude/settings.json'),
+  })
+  const replacement = { filePath: 'notes', oldString: 'a', newString: 'b' }
+  await world.session(repository, [
+    run('rm -rf notes'),
+    call('create_file', { filePath: 'new', content: 'c' }),
+    call('replace_string_in_file', replacement),
+    call('multi_replace_string_in_file', { replacements: [replacement] }),
+    call('apply_patch', { input: '*** Begin Patch\n*** Update File: notes\n@@\n-a\n+b\n*** End Patch' }),
+  ])
+  expect(world.model.results().map((text) => /saw (.*)/.exec(text)?.[1])).toEqual([
+    'Bash "rm -rf notes"',
+    'Write "c"',
+    ...Array(3).fill('Edit ["a","b"]'),
+  ])
+})

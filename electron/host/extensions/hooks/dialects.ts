@@ -41,6 +41,9 @@ const OTHER_NAMES: Record<string, [cli: string, ...claude: string[]]> = {
 const CLI_ARGUMENTS = { filePath: 'path', content: 'file_text', oldString: 'old_str', newString: 'new_str' }
 const CLAUDE_ARGUMENTS = { filePath: 'file_path', oldString: 'old_string', newString: 'new_string' }
 
+const claudeName = ({ name, source, reference, isMcp }: NamedTool) =>
+  isMcp ? `mcp__${source}__${reference}` : (OTHER_NAMES[name]?.[1] ?? name)
+
 export const spellingsFor = (hook: Hook, { isMcp }: NamedTool) =>
   Object.entries(isMcp ? {} : hook.cli ? CLI_ARGUMENTS : hook.claude ? CLAUDE_ARGUMENTS : {}) as [
     string,
@@ -50,15 +53,38 @@ export const spellingsFor = (hook: Hook, { isMcp }: NamedTool) =>
 /** Hooks for Claude and the CLI expect one file in a call, so they run for each of an edit's. */
 export function filesFor(hook: Hook, { call }: HookTrigger): (string | undefined)[] {
   if (call?.tool.source !== 'edit' || !(hook.cli || hook.claude)) return [undefined]
-  const { replacements, input: patch } = call.input as {
-    replacements?: { filePath: string }[]
-    input?: string
-  }
-  const patched = [...(patch ?? '').matchAll(/^\*\*\* (?:\w+ File|Move to): *(.+?)\s*$/gm)].map(
-    ([, path]) => path,
-  )
-  const files = [...new Set(replacements?.map(({ filePath }) => filePath) ?? patched)]
+  const files = [...new Set(editsIn(call.input).map(({ filePath }) => filePath))]
   return files[0] ? files : [undefined]
+}
+
+interface Edit {
+  filePath: string
+  oldString: string
+  newString: string
+}
+
+/** Those of a call that can change several files. */
+function editsIn(input: Arguments): Edit[] {
+  const { replacements, input: patch = '' } = input as { replacements?: Edit[]; input?: string }
+  if (replacements) return replacements
+  const [, ...parts] = patch.split(/^\*\*\* (?:\w+ File|Move to): *(.+?)\s*$/m)
+  const lines = (text = '', mark: RegExp) => [...text.matchAll(mark)].map(([, line]) => line).join('\n')
+  return parts.flatMap((filePath, at) =>
+    at % 2
+      ? []
+      : {
+          filePath,
+          oldString: lines(parts[at + 1], /^-(.*)/gm),
+          newString: lines(parts[at + 1], /^\+(.*)/gm),
+        },
+  )
+}
+
+/** All that such a call does to one file, as if it were one replacement, so that a guard sees the text. */
+function asOneEdit(input: Arguments, file: string): Partial<Edit> {
+  const edits = editsIn(input).filter(({ filePath }) => filePath === file)
+  const joined = (key: keyof Edit) => edits.map((edit) => edit[key]).join('\n')
+  return { oldString: joined('oldString'), newString: joined('newString') }
 }
 
 /** What a matcher is tried on. */
@@ -90,6 +116,7 @@ export function payloadFor(
   const { filePath = call?.file } = call?.input ?? {}
   // Both of the other programs give full paths.
   const ours: Arguments = {
+    ...(call?.file && asOneEdit(call.input, call.file)),
     ...call?.input,
     filePath: typeof filePath === 'string' ? resolve(session.cwd, filePath) : undefined,
   }
@@ -109,7 +136,7 @@ export function payloadFor(
       cwd: session.cwd,
       source,
       prompt: source ? undefined : prompt,
-      tool_name: call?.tool.name,
+      tool_name: call && (hook.claude ? claudeName(call.tool) : call.tool.name),
       tool_input: input,
       tool_use_id: call?.id,
       tool_response: call?.response?.text,
