@@ -53,6 +53,11 @@ export interface Customized {
   importable: string[]
 }
 
+/** The plugins of a source that holds several. */
+export interface PluginChoices {
+  choices: Plugin[]
+}
+
 export interface PluginPreview extends Pick<Customized, 'items' | 'diagnostics'> {
   /** Installs exactly what was inspected. */
   ticket: string

@@ -98,12 +98,20 @@ test('Customize lists, creates and edits files, and shows problems at their line
   await expect(row(page, 'reading')).toBeVisible()
 
   write(world.home, {
-    'kit/plugin.json': '{"name": "kit"}',
-    'kit/agents/helper.md': 'Help.',
-    'kit/.mcp.json': JSON.stringify({ kit: stdio(V2) }),
+    'market/plugins/README.md': 'Two plugins.',
+    'market/plugins/other/commands/hello.md': 'Say hello.',
+    'market/plugins/kit/plugin.json': '{"name": "kit", "description": "A helper"}',
+    'market/plugins/kit/agents/helper.md': 'Help.',
+    'market/plugins/kit/.mcp.json': JSON.stringify({ kit: stdio(V2) }),
   })
   await button(page, 'Install a plugin…').click()
-  await type(page, 'Folder or git URL', '~/kit')
+  await type(page, 'Folder or git URL', '~/market')
+  await expect(column(page, 'It holds 2 plugins').getByRole('listitem')).toHaveText([
+    /^kitA helper/,
+    /^other/,
+  ])
+  await expectAccessible(page)
+  await button(page, 'Look inside kit').click()
   await expect(column(page, 'What it will run')).toContainText(`outside the sandboxnode ${V2}`)
   await expectAccessible(page)
   await button(page, 'Install kit').click()

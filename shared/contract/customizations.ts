@@ -1,6 +1,13 @@
 import { eventIterator, type } from '@orpc/contract'
 import { z } from 'zod'
-import { type Customized, type Diagnostic, kinds, type Plugin, type PluginPreview } from '../customization.ts'
+import {
+  type Customized,
+  type Diagnostic,
+  kinds,
+  type Plugin,
+  type PluginChoices,
+  type PluginPreview,
+} from '../customization.ts'
 import type { LogLine, RegistryEntry, ServerStatus } from '../mcp.ts'
 import type { Image } from '../target.ts'
 import { byRepository, onPicked } from './routes.ts'
@@ -29,7 +36,7 @@ export const plugins = {
   /** `source` is a folder or a git URL. Nothing of it runs. */
   inspect: onPicked
     .input(z.object({ source: z.string().trim().min(1, 'Give a folder or a git URL.') }))
-    .output(type<PluginPreview>()),
+    .output(type<PluginPreview | PluginChoices>()),
   install: onPicked.input(z.object({ ticket: z.string() })).output(type<Plugin>()),
   remove: onPicked.input(z.object({ name: z.string() })).output(type<void>()),
 }

@@ -1,5 +1,7 @@
 import { Command } from 'commander'
 import { type Customized, describeProvenance } from '#shared/customization.ts'
+import { CoppiceError } from '#shared/problem.ts'
+import { count } from '#shared/words.ts'
 import { withHost } from '../action.ts'
 import { exitStatus, indent, table } from '../output.ts'
 import { inRepository, pathOn, type RepositoryOptions, repositoryOf } from '../repository.ts'
@@ -37,9 +39,15 @@ export const addPlugin = new Command('add-plugin')
   .option('--yes', 'install it')
   .action(
     withHost<{ yes?: boolean }>(async ({ client, args: [given = ''], options }) => {
-      const { ticket, ...preview } = await client.plugins.inspect({
+      const found = await client.plugins.inspect({
         source: /^(\w+:\/\/|[\w.-]+@[\w.-]+:)/.test(given) ? given : pathOn(options.on, given),
       })
+      if ('choices' in found)
+        throw new CoppiceError(
+          'not-a-plugin',
+          `${given} holds ${count(found.choices.length, 'plugin')}. Name the one to install:\n${indent(found.choices.map(({ source }) => source).join('\n'))}`,
+        )
+      const { ticket, ...preview } = found
       if (options.yes) await client.plugins.install({ ticket })
       const runs = preview.runs.map(({ what, how }) => `${what}:\n${indent(how)}`)
       const ending = options.yes

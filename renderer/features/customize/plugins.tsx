@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import { kindWords, type Plugin, type PluginPreview } from '#shared/customization.ts'
 import { showInvisible } from '#shared/permission-wording.ts'
-import { listed } from '#shared/words.ts'
+import { count, listed } from '#shared/words.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
 import { host } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
@@ -51,12 +51,23 @@ export function Plugins({ plugins }: { plugins: Plugin[] }) {
 export function PluginDialog({ source: given = '' }: { source?: string }) {
   const [source, setSource] = useState(given)
   const [preview, setPreview] = useState<PluginPreview>()
+  const [choices, setChoices] = useState<Plugin[]>()
   const { busy, problem, run } = useAction()
-  const inspect = async () => setPreview(await host().plugins.inspect({ source }))
+  const change = (next: string) => {
+    setSource(next)
+    setPreview(undefined)
+    setChoices(undefined)
+  }
+  async function inspect(wanted = source) {
+    const found = await host().plugins.inspect({ source: wanted })
+    change(wanted)
+    if ('choices' in found) setChoices(found.choices)
+    else setPreview(found)
+  }
   const install = (ticket: string) => host().plugins.install({ ticket }).then(closeDialog)
   return (
     <FormDialog
-      wide={preview !== undefined}
+      wide={Boolean(preview ?? choices)}
       title="Install a plugin"
       description="Coppice keeps a copy, which changes only when you update it. Nothing runs until you install it."
       submit={preview ? undefined : { label: 'Look inside', busy }}
@@ -77,13 +88,25 @@ export function PluginDialog({ source: given = '' }: { source?: string }) {
       <Field
         autoFocus
         label="Folder or git URL"
-        hint="For one plugin of many in a repository, end the URL with # and its folder."
+        hint="It can be one plugin, or a marketplace's repository to choose from."
         value={source}
-        onChange={(next) => {
-          setSource(next)
-          setPreview(undefined)
-        }}
+        onChange={change}
       />
+      {choices && (
+        <Section title={`It holds ${count(choices.length, 'plugin')}`}>
+          {choices.map(({ name, description, source: chosen }) => (
+            <Entry key={chosen} title={name} detail={description}>
+              <Button
+                disabled={busy}
+                aria-label={`Look inside ${name}`}
+                onClick={() => run(() => inspect(chosen))}
+              >
+                Look inside
+              </Button>
+            </Entry>
+          ))}
+        </Section>
+      )}
       {preview && <Preview {...preview} />}
       <ProblemNote problem={problem} />
     </FormDialog>

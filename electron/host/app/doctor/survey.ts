@@ -1,6 +1,6 @@
 // Lists the customizations with all that is wrong with them, for the Customize page and the command line.
 import { join } from 'node:path'
-import type { Customized, Item, PluginPreview } from '#shared/customization.ts'
+import type { Customized, Item, PluginChoices, PluginPreview } from '#shared/customization.ts'
 import type { Providers } from '../../agents/models/providers.ts'
 import { builtInTools } from '../../agents/tools/index.ts'
 import { toolsOfServer } from '../../agents/tools/mcp-tools.ts'
@@ -71,9 +71,11 @@ export async function nestedIn(checkout: Checkout, settings: Settings): Promise<
 export async function previewPlugin(
   { customizations, layout }: SurveyContext,
   source: string,
-): Promise<PluginPreview> {
+): Promise<PluginPreview | PluginChoices> {
   const catalog = customizations.empty()
-  const { ticket, plugin } = await stagePlugin(layout, source, catalog)
+  const staged = await stagePlugin(layout, source, catalog)
+  if ('choices' in staged) return staged
+  const { ticket, plugin } = staged
   const inPlugin = <Thing extends { path: string }>(one: Thing) => ({
     ...one,
     path: one.path.split(`${ticket}/`).at(-1) ?? '',

@@ -1,5 +1,5 @@
 // Finds what a plugin holds, in the layouts of Copilot, Claude and Agent Plugins.
-import { existsSync } from 'node:fs'
+import { existsSync, globSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
 import { z } from 'zod'
 import type { Kind, Plugin } from '#shared/customization.ts'
@@ -69,4 +69,12 @@ export function readPlugin(
     )
   }
   return contents
+}
+
+/** The plugins in a folder that holds several, as a marketplace does, by their paths in it. */
+export function pluginsIn(root: string): string[] {
+  const marks = [...MANIFESTS, 'agents', 'skills', 'commands']
+  return globSync('{*,*/*}/', { cwd: root })
+    .filter((folder) => marks.some((mark) => existsSync(join(root, folder, mark))))
+    .sort()
 }

@@ -3,7 +3,7 @@
 import { existsSync, globSync, readFileSync } from 'node:fs'
 import { mkdir, realpath, rename, rm, writeFile } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
-import { asWord, type Plugin } from '#shared/customization.ts'
+import { asWord, type Plugin, type PluginChoices } from '#shared/customization.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { porcelain } from '../../base/git/porcelain.ts'
 import { createGit } from '../../base/git/run.ts'
@@ -13,7 +13,7 @@ import type { DataLayout } from '../../base/store/layout.ts'
 import { inertConfig, requireFolder } from '../../workspace/worktrees/repositories.ts'
 import type { Catalog } from './catalog.ts'
 import { copyWithin } from './copying.ts'
-import { readPlugin } from './plugin-layout.ts'
+import { pluginsIn, readPlugin } from './plugin-layout.ts'
 
 const RECORD = '.coppice-plugin.json'
 const CLONE_TIMEOUT_MS = 5 * 60_000
@@ -32,7 +32,7 @@ export async function stagePlugin(
   layout: DataLayout,
   source: string,
   catalog: Catalog,
-): Promise<{ ticket: string; plugin: Plugin }> {
+): Promise<{ ticket: string; plugin: Plugin } | PluginChoices> {
   await rm(layout.stagedPlugins, { recursive: true, force: true })
   await mkdir(layout.stagedPlugins, { recursive: true })
   const ticket = newId()
@@ -45,17 +45,23 @@ export async function stagePlugin(
   for (const found of files) catalog.load(found)
   for (const item of inline) catalog.add(item)
   if (catalog.items.length === 0) {
-    const inner = globSync('{plugins,external_plugins}/*', { cwd: staged }).slice(0, 20)
-    const hint = inner[0]
-      ? `It holds several plugins. Add one to the address, as in ${isRemote ? '#' : '/'}${inner[0]}.`
-      : 'A plugin has agents/, skills/, commands/, hooks.json or .mcp.json.'
+    const inner = pluginsIn(staged)
+    const sourceOf = (path: string) =>
+      !isRemote ? join(folder, path) : `${source}${source.includes('#') ? '/' : '#'}${path}`
+    if (inner[0])
+      return {
+        choices: inner.map((path) => ({
+          ...readPlugin(join(staged, path), (file, origin) => catalog.open(file, origin)).about,
+          source: sourceOf(path),
+        })),
+      }
     const faults = catalog.diagnostics.map(
       ({ path, line, message }) => `${basename(path)}:${line}: ${message}`,
     )
     throw new CoppiceError(
       'not-a-plugin',
-      `Nothing to install was found in ${source}. ${hint}`,
-      [...inner, ...faults].join('\n') || undefined,
+      `Nothing to install was found in ${source}. A plugin has agents/, skills/, commands/, hooks.json or .mcp.json.`,
+      faults.join('\n') || undefined,
     )
   }
   const plugin = { ...about, name: asWord(about.name).replace(/^\.+/, '').slice(0, 64) || 'plugin', source }
