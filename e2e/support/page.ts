@@ -162,3 +162,16 @@ export async function editLine(page, text) {
 
 export const diffOf = (page, path) => page.getByRole('region', { name: `Diff of ${path}` })
 export const statusLines = (page) => page.locator('nav footer')
+
+/** Clicks the address in a terminal that has this text, and returns the body of the page that opens. */
+export async function followLink(page, text) {
+  const row = page.locator('.xterm-rows > div').filter({ hasText: text }).last()
+  const { x, y, height } = await row.boundingBox()
+  const opening = page.context().waitForEvent('page')
+  // The terminal looks for links only under the pointer.
+  await page.mouse.move(x + 100, y + height / 2)
+  await expect(page.locator('.xterm-cursor-pointer')).toBeVisible()
+  await page.mouse.down()
+  await page.mouse.up()
+  return (await opening).locator('body')
+}

@@ -1,5 +1,14 @@
 import { expect } from '@playwright/test'
-import { button, expectAccessible, openCoppice, test, transcript } from '../support/page.ts'
+import { devServer, startDevServer } from '../support/dev-server.ts'
+import {
+  button,
+  expectAccessible,
+  followLink,
+  openCoppice,
+  openTab,
+  test,
+  transcript,
+} from '../support/page.ts'
 import { held, run, say } from '../support/scripted-model.ts'
 
 const screen = (page) => page.locator('.xterm-rows')
@@ -78,4 +87,15 @@ test('Ctrl+Shift+C copies what is selected in a terminal', async ({ page, world,
   await page.mouse.dblclick(x + 10, y + 8)
   await page.keyboard.press('Control+Shift+C')
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe('w42w')
+})
+
+test("the address that a dev server prints leads to the sandbox's server", async ({ page, world }) => {
+  const session = await world.session(world.repository(devServer({ '/cart': 'My cart' })), [
+    run('echo http://localhost:5173/cart; node server.js', { isBackground: true }),
+    startDevServer[1],
+  ])
+  await openCoppice(page, world, session)
+  await button(page, 'Preview').waitFor()
+  await openTab(page, 'Terminal')
+  await expect(await followLink(page, /^http:.*cart/)).toHaveText('My cart')
 })

@@ -4,6 +4,8 @@ import { type Problem, toProblem } from '#shared/problem.ts'
 import { useSubscription } from '../../state/use-subscription.ts'
 import { FileOpeners } from '../../ui/file-link.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
+import { showFailure } from '../../ui/toasts.tsx'
+import { openAddress } from '../worktrees/preview.tsx'
 import { fileLinks } from './file-links.ts'
 
 interface TerminalScreenProps {
@@ -28,7 +30,9 @@ export function TerminalScreen({ id, terminalId, focusRequest }: TerminalScreenP
   useSubscription(terminalId, async ({ terminals }, signal) => {
     const target = { id, terminalId }
     const { openScreen } = await import('./xterm.ts')
-    const screen = await openScreen(element.current as HTMLElement, signal)
+    const screen = await openScreen(element.current as HTMLElement, signal, (address) =>
+      openAddress(id, address).catch(showFailure),
+    )
     const resize = () =>
       terminals.resize({ ...target, columns: screen.cols, rows: screen.rows }).catch(() => {})
     screen.onResize(resize)

@@ -1,4 +1,5 @@
 import { FitAddon } from '@xterm/addon-fit'
+import { WebLinksAddon } from '@xterm/addon-web-links'
 import { type ITheme, Terminal } from '@xterm/xterm'
 import { useTheme } from '../../state/theme.ts'
 import '@xterm/xterm/css/xterm.css'
@@ -23,7 +24,11 @@ function currentTheme(): ITheme {
 }
 
 /** A screen that fills `element` and follows the theme, until `signal` aborts. */
-export async function openScreen(element: HTMLElement, signal: AbortSignal): Promise<Terminal> {
+export async function openScreen(
+  element: HTMLElement,
+  signal: AbortSignal,
+  openAddress: (address: string) => void,
+): Promise<Terminal> {
   const fontFamily = '"JetBrains Mono Variable", monospace'
   // Cells are measured once, so the font must be there first.
   await document.fonts.load(`${FONT_SIZE}px ${fontFamily}`)
@@ -35,10 +40,11 @@ export async function openScreen(element: HTMLElement, signal: AbortSignal): Pro
     scrollback: 5000,
     minimumContrastRatio: 4.5,
     theme: currentTheme(),
-    linkHandler: { activate: (_, url) => window.open(url, '_blank', 'noreferrer') },
+    linkHandler: { activate: (_, address) => openAddress(address) },
   })
   const fitter = new FitAddon()
   screen.loadAddon(fitter)
+  screen.loadAddon(new WebLinksAddon((_, address) => openAddress(address)))
   screen.open(element)
   screen.attachCustomKeyEventHandler((event) => {
     const { ctrlKey, shiftKey, code } = event

@@ -17,6 +17,19 @@ export async function openPreview(id: string, port?: number): Promise<void> {
   window.open(await host().worktrees.serverUrl({ id, port }), '_blank', 'noreferrer')
 }
 
+const LOOPBACK = ['localhost', '127.0.0.1', '0.0.0.0', '[::1]']
+
+/** Opens what a terminal of session `id` has printed. The session's own server is at another port on this computer. */
+export async function openAddress(id: string, address: string): Promise<void> {
+  const url = new URL(address)
+  const port = Number(url.port)
+  const state = useHost.getState()
+  const served = overviewOf(state, state.sessions?.[id]?.machine)?.servers[id]
+  if (LOOPBACK.includes(url.hostname) && served?.includes(port))
+    url.host = new URL(await host().worktrees.serverUrl({ id, port })).host
+  window.open(url, '_blank', 'noreferrer')
+}
+
 export const useServedPorts = ({ id, machine }: Session) =>
   useHost(useShallow((state) => overviewOf(state, machine)?.servers[id] ?? []))
 
