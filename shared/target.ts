@@ -13,7 +13,13 @@ export interface Target {
   managed: boolean
   /** A shell line that signs the user in. */
   loginCommand?: string
+  /** It has a login in Coppice, its key in a variable, or for certain neither. Undefined where only a start would tell. */
+  login?: 'signed-in' | 'key' | 'missing'
 }
+
+export const loginWords = { 'signed-in': 'Signed in', key: 'Uses your key', missing: 'Not signed in' }
+
+export const isReady = ({ program, login }: Target) => Boolean(program && login && login !== 'missing')
 
 /** What holds an agent program in: Coppice's sandbox, the Dev Container, a sandbox of its own, or nothing. */
 export type Containment = 'sandbox' | 'container' | 'own' | 'none'

@@ -33,7 +33,8 @@ const subscriptions = {
 /** How each real sign-in is finished with nobody there. Gemini's is a full-screen program. */
 const unattended = {
   claude: [],
-  codex: ['--device-auth'],
+  // Over SSH, Coppice asks it for a device code.
+  codex: [],
   copilot: ['--device-code'],
   opencode: ['--provider', 'openai', '--method', '"ChatGPT Pro/Plus (headless)"'],
 }
@@ -58,6 +59,7 @@ async function signIn(world, target) {
     answering: `#!/bin/sh\nexec ${program} "$@" ${unattended[target].join(' ')}\n`,
   })
   world.env.BROWSER = join(world.folder, 'browser')
+  if (target === 'codex') world.env.SSH_CONNECTION = '127.0.0.1 50000 127.0.0.1 22'
   await withCommand(world, target, [join(world.folder, 'answering')])
   const result = await world.cli('login', target)
   await withCommand(world, target, undefined)

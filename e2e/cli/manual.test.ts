@@ -58,7 +58,7 @@ test('every command that is shown is understood, and the reference has them all'
     .flatMap(({ code }) => [...code.matchAll(/(?:^|&& |\$\(|<\()coppice ([^&|)\n]*)/gm)])
   expect(calls.length).toBeGreaterThan(40)
   for (const [call, line] of calls) {
-    const words = execFileSync('bash', ['-c', `printf '%s\\n' ${line}`], {
+    const words = execFileSync('bash', ['--norc', '-c', `printf '%s\\n' ${line}`], {
       encoding: 'utf8',
       env: { PATH: process.env.PATH, id: '3fa9' },
     })

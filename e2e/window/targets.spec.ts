@@ -1,12 +1,17 @@
+import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from '@playwright/test'
 import { agents, useAgents } from '../support/agents.ts'
+import { serve } from '../support/loopback.ts'
 import {
   button,
   card,
   choose,
+  column,
   expectAccessible,
   expectAccessibleDialog,
+  followLink,
+  goTo,
   openCoppice,
   openSession,
   showOptions,
@@ -117,8 +122,10 @@ test('a usage limit says until when, and a missing login or program offers the f
   page,
   world,
 }) => {
+  const provider = await serve((_request, response) => response.end('Your code is 1234'))
+  world.onDispose(provider.close)
   write(world.home, {
-    'bin/copilot': `#!/bin/sh\n[ "$1" = login ] && { printf "Code? "; read code; echo "$code" > "$COPILOT_HOME/config.json"; exit; }\nexec node ~/bin/agent.mjs\n`,
+    'bin/copilot': `#!/bin/sh\n[ "$1" = login ] && { printf "See http://127.0.0.1:${provider.port}/device\\nCode? "; read code; echo "$code" > "$COPILOT_HOME/config.json"; exit; }\nexec node ~/bin/agent.mjs\n`,
     'bin/agent.mjs': read(root, 'e2e/support/puppet-agent.mjs'),
   })
   world.env.PATH = `${world.home}/bin:${world.env.PATH}`
@@ -141,14 +148,24 @@ test('a usage limit says until when, and a missing login or program offers the f
       throw { code: -32000, message: 'Authentication required' }
     say('Welcome back')
   })
-  await puppetSession(world, repository, `Second\n${needsLogin}`, { target: 'copilot' })
+  for (const title of ['Second', 'Third'])
+    await puppetSession(world, repository, `${title}\n${needsLogin}`, { target: 'copilot' })
   await button(card(page, 'Second'), 'Sign in…').click()
   await button(page.getByRole('dialog'), 'Sign in').click()
   await expect(page.locator('.xterm-rows')).toContainText('Code?')
   await expectAccessibleDialog(page)
+  await expect(await followLink(page, '/device')).toHaveText('Your code is 1234')
   await page.keyboard.type('1234\n')
-  await button(page, 'Done').click()
-  await expect(card(page, 'Second')).toContainText('Welcome back')
+  await button(page, 'Retry 2 sessions').click()
+  for (const title of ['Second', 'Third']) await expect(card(page, title)).toContainText('Welcome back')
+
+  await goTo(page, 'Settings')
+  const copilot = column(page, 'Agents').getByRole('listitem').filter({ hasText: 'Copilot' })
+  await expect(copilot).toContainText('Signed in')
+  await button(copilot, 'Sign out').click()
+  await expect(copilot).not.toContainText('Signed in')
+  expect(readdirSync(join(world.data, 'logins/copilot'))).toEqual([])
+  await goTo(page, 'Board')
 
   await choose(page, 'Session target', 'Gemini')
   await expect(page.getByRole('dialog', { name: 'Install Gemini' })).toContainText('@google/gemini-cli@')
@@ -175,4 +192,35 @@ test('a repository with a Dev Container offers it, and the session is marked', a
   await button(transcript(page), /os-release.*exit 0/).click()
   await expect(transcript(page)).toContainText('ID=in-the-container')
   await expect(page.getByText('Dev Container', { exact: true })).toBeVisible()
+})
+
+test.describe('with no model', () => {
+  test.use({ connected: false })
+
+  test('an agent that is installed is not called ready until it can be used', async ({ page, world }) => {
+    write(world.home, {
+      'bin/claude-agent-acp': `#!/bin/sh\n[ "$1" = --cli ] && { echo {} > "$CLAUDE_CONFIG_DIR/.credentials.json"; exit; }\nexec node ~/bin/agent.mjs\n`,
+      'bin/agent.mjs': read(root, 'e2e/support/puppet-agent.mjs'),
+    })
+    world.env.PATH = `${world.home}/bin:${world.env.PATH}`
+    await openCoppice(page, world)
+    const steps = column(page, 'First steps')
+    await expect(steps).not.toContainText('Ready')
+    await button(steps, 'Sign in to Claude').click()
+    await button(page.getByRole('dialog'), 'Sign in').click()
+    await button(page, 'Done').click()
+    await expect(steps).toContainText('Ready: Claude')
+
+    await trust(world, world.repository())
+    await expect(button(page, 'Session target: Claude')).toBeVisible()
+    await expect(button(page, 'Sign in…')).toBeHidden()
+    await world.json('logout', 'claude')
+    await expect(button(page, 'Sign in…')).toBeVisible()
+    await world.json('login', 'claude')
+    await expect(button(page, 'Sign in…')).toBeHidden()
+
+    await world.json('logout', 'claude')
+    write(world.home, { '.claude/settings.json': '{"apiKeyHelper": "echo dummy"}' })
+    expect((await world.json('targets')).find(({ id }) => id === 'claude').login).toBeUndefined()
+  })
 })

@@ -47,7 +47,7 @@ import { show } from './commands/show.ts'
 import { shutdown } from './commands/shutdown.ts'
 import { split } from './commands/split.ts'
 import { stop } from './commands/stop.ts'
-import { install, login, targets } from './commands/targets.ts'
+import { install, login, logout, targets } from './commands/targets.ts'
 import { trust } from './commands/trust.ts'
 import { putBack, tryOut } from './commands/try.ts'
 import { unshare } from './commands/unshare.ts'
@@ -121,7 +121,7 @@ const groups = {
   ],
   Worktrees: [clone, url, unshare, archive, unarchive, remove, recover, disk],
   Permissions: [trust, permissions, audit, explain, allow, grants, revoke],
-  Targets: [targets, install, login, handoff, conversations, workflow, pack],
+  Targets: [targets, install, login, logout, handoff, conversations, workflow, pack],
   Customization: [customizations, mcp, addPlugin, removePlugin],
   'Unattended work': [automate, automations, remotes],
   'This machine': [doctor, repair, serve, shutdown, completion],

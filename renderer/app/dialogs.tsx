@@ -61,7 +61,7 @@ export function Dialogs() {
     case 'install-agent':
       return target && <InstallAgentDialog target={target} proceed={dialog.proceed} />
     case 'sign-in':
-      return target && <SignInDialog target={target} proceed={dialog.proceed} />
+      return target && <SignInDialog target={target} />
     case 'add-agent':
       return <AddAgentDialog proceed={dialog.proceed} />
     case 'level-warning':

@@ -29,6 +29,9 @@ export const targets = {
   /** These two run in one of `HOST_TERMINALS`. */
   install: onPicked.input(ofTarget).output(type<TerminalInfo>()),
   signIn: onPicked.input(ofTarget).output(type<TerminalInfo>()),
+  signOut: onPicked.input(ofTarget).output(type<void>()),
+  /** Looks at the programs and their logins again, after a sign-in outside the host. */
+  refresh: onPicked.output(type<void>()),
   /** The agent's models, modes and commands: in session `id`, or else as it offers them to a new one. A cloud target's agents are the repository's. */
   offer: bySessionOrRepository
     .input(ofTarget.extend({ id: z.string().optional(), repositoryId: z.string().optional() }))

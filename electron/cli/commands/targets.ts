@@ -3,7 +3,7 @@ import { Command } from 'commander'
 import type { HostClient } from '#shared/client.ts'
 import { cloudTargets } from '#shared/cloud.ts'
 import { CoppiceError } from '#shared/problem.ts'
-import type { Target } from '#shared/target.ts'
+import { loginWords, type Target } from '#shared/target.ts'
 import { HOST_TERMINALS } from '#shared/terminal.ts'
 import { withHost } from '../action.ts'
 import { first } from '../first.ts'
@@ -25,9 +25,10 @@ export async function targetNames(client: HostClient): Promise<string[]> {
 
 async function describeTargets(client: HostClient): Promise<Outcome> {
   const found = await listTargets(client)
-  const rows = found.map(({ id, program, package: spec }) => [
+  const rows = found.map(({ id, program, package: spec, login }) => [
     id,
     program ?? (spec ? `not installed: coppice install ${id}` : 'its program is missing'),
+    login ? loginWords[login].toLowerCase() : '',
   ])
   return {
     json: found,
@@ -99,8 +100,19 @@ export const login = new Command('login')
             : `Coppice knows no sign-in for ${id}.`,
         )
       const { status } = spawnSync(target.loginCommand, { shell: true, stdio: ['inherit', 2, 2] })
+      await client.targets.refresh()
       const outcome = { json: { ok: status === 0 }, text: '' }
       const message = `The sign-in to ${target.name} did not finish.`
       return status === 0 ? outcome : failing(outcome, { code: 'login-failed', message })
+    }),
+  )
+
+export const logout = new Command('logout')
+  .description("remove the login that Coppice's sessions have for an agent")
+  .argument('<target>')
+  .action(
+    withHost(async ({ client, id: target }) => {
+      await client.targets.signOut({ target })
+      return { json: { ok: true }, text: `Coppice is signed out of ${target}.` }
     }),
   )

@@ -6,7 +6,7 @@ import { containmentWords } from '#shared/permission-wording.ts'
 import type { Level } from '#shared/permissions.ts'
 import type { Session } from '#shared/session.ts'
 import { type SplitTask, tasksIn } from '#shared/split.ts'
-import { LOCAL, type PastConversation } from '#shared/target.ts'
+import { isReady, LOCAL, type PastConversation } from '#shared/target.ts'
 import { count } from '#shared/words.ts'
 import { useCommands } from '../../state/commands.ts'
 import { openDialog } from '../../state/dialogs.ts'
@@ -73,7 +73,7 @@ function useTarget(repositoryId: string) {
   const { providers, targets } = useOverview()
   const [chosen, setTarget] = usePreference(`target.${repositoryId}`)
   const installed = targets.filter(({ program }) => program).map(({ id }) => id)
-  const usual = providers.length > 0 ? LOCAL : (installed[0] ?? LOCAL)
+  const usual = providers.length > 0 ? LOCAL : (targets.find(isReady)?.id ?? installed[0] ?? LOCAL)
   const target = [LOCAL, ...installed].includes(chosen) || capabilitiesOf(chosen).remote ? chosen : usual
   const [saved, save] = usePreference(`choices.${target}.${repositoryId}`)
   const offered = useOffer(target, repositoryId)

@@ -1,6 +1,7 @@
 import { Check } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { COPILOT_CLOUD } from '#shared/cloud.ts'
+import { isReady } from '#shared/target.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { useOverview } from '../../state/host-state.ts'
 import { setPreference } from '../../state/preferences.ts'
@@ -26,7 +27,8 @@ export function FirstSteps() {
   const own = repositories.filter(({ id }) => id !== tourRepositoryId)
   const trusted = own.find((repository) => repository.trusted)
   const untrusted = own.at(-1)
-  const agents = [...providers, ...targets.filter(({ program }) => program)].map(({ name }) => name)
+  const agents = [...providers, ...targets.filter(isReady)].map(({ name }) => name)
+  const installed = targets.filter(({ loginCommand }) => loginCommand)
   return (
     <section aria-label="First steps" className="rounded-xl border bg-card p-5">
       <h2 className="text-[15px] font-semibold">Three steps to your first session</h2>
@@ -57,7 +59,14 @@ export function FirstSteps() {
           help="Anthropic, OpenAI, Google or a server of your own. Or use an agent that you already pay for."
           actions={
             <>
-              <Button onClick={() => navigate(links.settings)}>Use Claude, Codex or Copilot</Button>
+              {installed.slice(0, 3).map(({ id, name }) => (
+                <Button key={id} onClick={() => openDialog({ name: 'sign-in', target: id })}>
+                  Sign in to {name}
+                </Button>
+              ))}
+              {!installed[0] && (
+                <Button onClick={() => navigate(links.settings)}>Use Claude, Codex or Copilot</Button>
+              )}
               <Button
                 variant={trusted ? 'primary' : 'secondary'}
                 onClick={() => openDialog({ name: 'connect-model' })}

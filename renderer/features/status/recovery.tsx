@@ -75,7 +75,7 @@ export function RecoveryActions({ session }: { session: Session }) {
 function AgentRecovery({ session }: { session: Session }) {
   const target = useOverview().targets.find(({ id }) => id === session.chat.target)
   const open = (name: 'sign-in' | 'install-agent') => () =>
-    openDialog({ name, target: session.chat.target ?? '', proceed: () => retry(session) })
+    openDialog({ name, target: session.chat.target ?? '' })
   const code = session.problem?.code
   if (code === 'agent-login' && target?.loginCommand)
     return <Button onClick={open('sign-in')}>Sign in…</Button>

@@ -1,15 +1,19 @@
 import { useState } from 'react'
+import type { Session } from '#shared/session.ts'
 import type { Target } from '#shared/target.ts'
 import { HOST_TERMINALS, type TerminalInfo } from '#shared/terminal.ts'
+import { count } from '#shared/words.ts'
 import { closeDialog } from '../../state/dialogs.ts'
-import { host } from '../../state/host-state.ts'
+import { host, useMachine, useSessions } from '../../state/host-state.ts'
 import { Button } from '../../ui/button.tsx'
 import { CodeBlock } from '../../ui/code.tsx'
 import { FormDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { useAction } from '../../ui/use-action.ts'
+import { actOnEach } from '../board/bulk-actions.ts'
 import { useFormDraft } from '../drafts/use-form-draft.ts'
+import { retry } from '../status/recovery.tsx'
 import { TerminalScreen } from '../terminal/terminal-screen.tsx'
 import { useHostTerminal } from '../terminal/use-terminals.ts'
 
@@ -19,20 +23,24 @@ interface RunDialogProps {
   shown?: string
   action: string
   start(): Promise<TerminalInfo>
+  /** The sessions that have failed for want of this. They are tried again afterwards. */
+  waiting: Session[]
   proceed?(): unknown
 }
 
 /** Runs one command in a terminal of its own, where it can be watched and typed into. */
-function RunDialog({ title, description, shown, action, start, proceed }: RunDialogProps) {
+function RunDialog({ title, description, shown, action, start, waiting, proceed }: RunDialogProps) {
   const [terminalId, setTerminalId] = useState<string>()
   const { busy, problem, run } = useAction()
   const terminal = useHostTerminal(terminalId)
   const succeeded = terminal?.exitCode === 0
   const submit = async () => {
     if (!succeeded) return setTerminalId((await start()).id)
+    await actOnEach(waiting, (id) => retry({ id }))
     await proceed?.()
     closeDialog()
   }
+  const done = waiting[0] ? `Retry ${count(waiting.length, 'session')}` : 'Done'
   const close = () => {
     if (terminalId && terminal?.running) void host().terminals.close({ id: HOST_TERMINALS, terminalId })
     closeDialog()
@@ -48,7 +56,7 @@ function RunDialog({ title, description, shown, action, start, proceed }: RunDia
         <>
           {!succeeded && <Button onClick={close}>Cancel</Button>}
           <Button type="submit" variant="primary" busy={busy || terminal?.running}>
-            {succeeded ? 'Done' : terminal && !terminal.running ? 'Try again' : action}
+            {succeeded ? done : terminal && !terminal.running ? 'Try again' : action}
           </Button>
         </>
       }
@@ -69,6 +77,13 @@ interface AgentDialogProps {
   proceed?(): unknown
 }
 
+function useFailedWith(code: string, { id }: Target): Session[] {
+  const machine = useMachine()
+  return useSessions().filter(
+    (session) => session.machine === machine && session.chat.target === id && session.problem?.code === code,
+  )
+}
+
 export function InstallAgentDialog({ target, proceed }: AgentDialogProps) {
   return (
     <RunDialog
@@ -77,12 +92,13 @@ export function InstallAgentDialog({ target, proceed }: AgentDialogProps) {
       shown={target.package}
       action="Install"
       start={() => host().targets.install({ target: target.id })}
+      waiting={useFailedWith('agent-missing', target)}
       proceed={proceed}
     />
   )
 }
 
-export function SignInDialog({ target, proceed }: AgentDialogProps) {
+export function SignInDialog({ target }: AgentDialogProps) {
   return (
     <RunDialog
       title={`Sign in to ${target.name}`}
@@ -90,7 +106,7 @@ export function SignInDialog({ target, proceed }: AgentDialogProps) {
       shown={`coppice login ${target.id}`}
       action="Sign in"
       start={() => host().targets.signIn({ target: target.id })}
-      proceed={proceed}
+      waiting={useFailedWith('agent-login', target)}
     />
   )
 }

@@ -1,3 +1,4 @@
+import { loginWords } from '#shared/target.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host, useOverview } from '../../state/host-state.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
@@ -17,27 +18,39 @@ export function AgentList() {
       title="Agents"
       action={<Button onClick={() => openDialog({ name: 'add-agent' })}>Add an agent</Button>}
     >
-      {useOverview().targets.map(({ id: target, name, program, package: spec, managed, loginCommand }) => (
-        <Entry
-          key={target}
-          title={name}
-          detail={
-            managed
-              ? 'Installed by Coppice'
-              : (program ?? (spec ? 'Not installed' : 'Its program is missing'))
-          }
-        >
-          {loginCommand && <Button onClick={() => openDialog({ name: 'sign-in', target })}>Sign in</Button>}
-          {spec && (managed || !program) && (
-            <Button onClick={() => openDialog({ name: 'install-agent', target })}>
-              {managed ? 'Reinstall' : 'Install'}
-            </Button>
-          )}
-          {(managed || (!spec && !loginCommand)) && (
-            <ActionButton action={() => remove(target, name, managed)}>Remove</ActionButton>
-          )}
-        </Entry>
-      ))}
+      {useOverview().targets.map(
+        ({ id: target, name, program, package: spec, managed, loginCommand, login }) => (
+          <Entry
+            key={target}
+            title={name}
+            detail={[
+              login && loginWords[login],
+              managed
+                ? 'Installed by Coppice'
+                : (program ?? (spec ? 'Not installed' : 'Its program is missing')),
+            ]
+              .filter(Boolean)
+              .join(' · ')}
+          >
+            {login === 'signed-in' && (
+              <ActionButton action={() => host().targets.signOut({ target })}>Sign out</ActionButton>
+            )}
+            {loginCommand && (
+              <Button onClick={() => openDialog({ name: 'sign-in', target })}>
+                {login === 'signed-in' ? 'Sign in again' : 'Sign in'}
+              </Button>
+            )}
+            {spec && (managed || !program) && (
+              <Button onClick={() => openDialog({ name: 'install-agent', target })}>
+                {managed ? 'Reinstall' : 'Install'}
+              </Button>
+            )}
+            {(managed || (!spec && !loginCommand)) && (
+              <ActionButton action={() => remove(target, name, managed)}>Remove</ActionButton>
+            )}
+          </Entry>
+        ),
+      )}
     </Section>
   )
 }

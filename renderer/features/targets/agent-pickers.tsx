@@ -57,19 +57,20 @@ const ICONS: Record<string, LucideIcon> = { model: Cpu, mode: Compass, agent: Co
 
 export function AgentPickers({ offered, picks, level, onPick, onLevel }: AgentPickersProps) {
   const { offer, problem, loading, target, reload } = offered
-  if (problem) {
-    const signsIn = problem.code === 'agent-login'
-    return (
-      <button
-        type="button"
-        title={problem.message}
-        onClick={() => (signsIn ? openDialog({ name: 'sign-in', target }) : reload())}
-        className={classes(pillLook, 'border-warn-line text-warn!')}
-      >
-        {signsIn ? 'Sign in…' : 'It did not start. Try again'}
-      </button>
-    )
-  }
+  const lacksLogin = useOverview().targets.some(({ id, login }) => id === target && login === 'missing')
+  const signIn = () => openDialog({ name: 'sign-in', target })
+  const warning = (label: string, onClick: () => void) => (
+    <button
+      type="button"
+      title={problem?.message}
+      onClick={onClick}
+      className={classes(pillLook, 'border-warn-line text-warn!')}
+    >
+      {label}
+    </button>
+  )
+  if (problem?.code === 'agent-login') return warning('Sign in…', signIn)
+  if (problem) return warning('It did not start. Try again', reload)
   if (!offer)
     return (
       loading && (
@@ -104,6 +105,7 @@ export function AgentPickers({ offered, picks, level, onPick, onLevel }: AgentPi
   const others = offer.options.filter(({ id }) => !Object.hasOwn(ICONS, id))
   return (
     <>
+      {lacksLogin && warning('Sign in…', signIn)}
       {Object.entries(ICONS).map(([id, icon]) => {
         const option = offer.options.find((one) => one.id === id)
         return (

@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs'
 import { lstat, mkdir, realpath, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
+import type { Target } from '#shared/target.ts'
 import type { Login } from './recipe.ts'
 
 export const inStore = (store: string, file: string) => join(store, basename(file))
@@ -22,4 +23,17 @@ export async function openStore(store: string, { files }: Login): Promise<string
   for (const path of files.map((file) => inStore(store, file)))
     if ((await entry(path))?.isFile() === false) await rm(path, { recursive: true, force: true })
   return realpath(store)
+}
+
+export function loginState(store: string, login: Login, ownVariables: string[]): Target['login'] {
+  if (hasLogin(store, login)) return 'signed-in'
+  const variables = [...Object.keys(process.env).filter((name) => process.env[name]), ...ownVariables]
+  if (variables.includes(login.variable)) return 'key'
+  return login.hasAlternative?.(variables) === false ? 'missing' : undefined
+}
+
+/** The folder stays, because running sandboxes have it mounted. */
+export async function emptyStore(store: string, login: Login): Promise<void> {
+  await openStore(store, login)
+  for (const file of login.files) await rm(inStore(store, file), { force: true })
 }

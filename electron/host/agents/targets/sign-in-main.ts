@@ -9,6 +9,7 @@ import { join } from 'node:path'
 import { createInterface } from 'node:readline/promises'
 import { messageOf } from '#shared/problem.ts'
 import type { Environment } from '../../base/git/run.ts'
+import { platform } from '../../base/platform/index.ts'
 import { removeFolder } from '../../workspace/worktrees/remove.ts'
 import { prepareHome, withPrograms } from './home.ts'
 import { hasLogin, inStore, openStore } from './login-store.ts'
@@ -24,8 +25,10 @@ async function signIn({ name, login, env }: Recipe, store: string, program: Argv
     const folder = join(root, 'home')
     const plan = await login.home(folder)
     await prepareHome(folder, plan)
+    const isElsewhere = process.env.SSH_CONNECTION || !platform.desktop.hasDisplay()
+    const args = [...login.args, ...((isElsewhere && login.argsWithoutBrowser) || [])]
     const run = () =>
-      runToEnd(withPrograms(folder, plan, [...program, ...login.args]), folder, { ...env, ...plan.env })
+      runToEnd(withPrograms(folder, plan, [...program, ...args]), folder, { ...env, ...plan.env })
     if (login.byProvider && hasLogin(store, login))
       console.error(`This replaces the login that ${name} has in Coppice. Add every provider that you use.`)
     const status = await run()

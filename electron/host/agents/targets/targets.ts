@@ -12,7 +12,7 @@ import type { TargetSetting } from '../../base/settings/schema.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import type { DataLayout } from '../../base/store/layout.ts'
 import { LoginQueue } from './login-queue.ts'
-import { openStore } from './login-store.ts'
+import { loginState, openStore } from './login-store.ts'
 import { type Argv, withOwnNode } from './programs.ts'
 import type { Recipe } from './recipe.ts'
 import { recipes } from './recipes/index.ts'
@@ -84,6 +84,7 @@ export class Targets extends EventEmitter<{ changed: [] }> {
       package: installable && `${installable.name}@${installable.version}`,
       managed,
       loginCommand: recipe && start && signIn(start),
+      login: recipe && start && loginState(loginStore, recipe.login, Object.keys(setting.env ?? {})),
       loginStore,
       recipe,
       setting,

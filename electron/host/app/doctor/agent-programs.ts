@@ -6,6 +6,7 @@ import { CoppiceError, invalidInput } from '#shared/problem.ts'
 import { LOCAL } from '#shared/target.ts'
 import { HOST_TERMINALS, type TerminalInfo } from '#shared/terminal.ts'
 import { shellLine } from '#shared/words.ts'
+import { emptyStore } from '../../agents/targets/login-store.ts'
 import type { Targets } from '../../agents/targets/targets.ts'
 import { findProgram } from '../../base/settings/locate.ts'
 import type { Settings } from '../../base/settings/settings.ts'
@@ -71,6 +72,13 @@ export function signInToAgent(context: Context, target: string): Promise<Termina
     'no-login-command',
     `Coppice does not know how ${name} signs in. Use the program itself, in a terminal.`,
   )
+}
+
+export async function signOutOfAgent({ targets }: Context, target: string): Promise<void> {
+  const { name, recipe, loginStore } = targets.get(target)
+  if (!recipe) throw new CoppiceError('no-login-command', `Coppice keeps no login for ${name}.`)
+  await emptyStore(loginStore, recipe.login)
+  targets.emit('changed')
 }
 
 export async function addAgent(

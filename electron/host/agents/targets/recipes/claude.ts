@@ -11,6 +11,8 @@ const ownFolder = () => inFolder('CLAUDE_CONFIG_DIR', '.claude')
 
 const SETTINGS = 'settings.json agents commands skills hooks scripts plugins rules output-styles'.split(' ')
 
+const OTHER_LOGINS = /ANTHROPIC_(API_KEY|AUTH_TOKEN|BASE_URL)|CLAUDE_CODE_(OAUTH_TOKEN|USE_)|apiKeyHelper/
+
 /** The user's MCP servers and preferences, without their account or what it remembers of their other projects. */
 function stateFile(): string | undefined {
   const text = readIfThere(join(inFolder('CLAUDE_CONFIG_DIR', ''), '.claude.json'))
@@ -54,6 +56,8 @@ export const claude: Recipe = {
     }),
     files: ['.credentials.json'],
     renewal: { lock: '.oauth_refresh.lock' },
+    hasAlternative: (variables) =>
+      OTHER_LOGINS.test([...variables, readIfThere(join(ownFolder(), 'settings.json'))].join('\n')),
   },
   hosts: ['api.anthropic.com', 'console.anthropic.com', 'platform.claude.com', 'claude.ai'],
   variables:

@@ -61,6 +61,7 @@ export const codex: Recipe = {
   login: {
     args: ['cli', 'login'],
     variable: 'OPENAI_API_KEY',
+    argsWithoutBrowser: ['--device-auth'],
     home: async (folder) => ({
       links: {},
       texts: { 'config.toml': await configWith({ cli_auth_credentials_store: 'file' }) },
