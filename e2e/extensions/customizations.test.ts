@@ -404,7 +404,7 @@ const pluginParts = (variable) => ({
   'agents/helper.agent.md': markdown('description: Helps', 'Help.'),
   'skills/deploy/SKILL.md': markdown('name: deploy\ndescription: Deploys'),
   'server.mjs': `import ${JSON.stringify(V2)}`,
-  'scripts/done.sh': '#!/bin/sh\necho from the plugin',
+  'scripts/done.sh': '#!/bin/sh\necho from the plugin "${PLUGIN_ROOT##*/}"',
   hooks: JSON.stringify({
     hooks: { Stop: [{ hooks: [{ type: 'command', command: `\${${variable}}/scripts/done.sh` }] }] },
   }),
@@ -450,7 +450,9 @@ test.for([
       permissions: 'bypass',
     })
     expect(world.model.results()).toEqual(['Hello, kit.'])
-    expect(await world.events(id, 'hook.finished')).toMatchObject([{ ending: { output: 'from the plugin' } }])
+    expect(await world.events(id, 'hook.finished')).toMatchObject([
+      { ending: { output: 'from the plugin kit' } },
+    ])
     await world.json('remove-plugin', 'kit')
     expect((await found(world, repository)).items).toEqual([])
     expect(world.processes().filter((line) => line.includes('server.mjs'))).toEqual([])

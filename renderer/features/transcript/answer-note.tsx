@@ -33,7 +33,9 @@ export function AnswerNote({ row }: { row: Extract<Row, { kind: 'approval' }> })
     }
     return (
       <Note icon={<MessageCircleQuestion aria-hidden size={13} />}>
-        {words[row.outcome]} {request.server}: “{subject}”
+        {request.signIn
+          ? `${row.outcome === 'denied' ? 'You did not' : 'It asked you to'} sign in to ${request.server}`
+          : `${words[row.outcome]} ${request.server}: “${subject}”`}
       </Note>
     )
   }

@@ -93,7 +93,7 @@ export async function previewPlugin(
         how: describeDefinition(server),
       })),
       ...catalog.all('hook').map(({ event, command }) => ({
-        what: `A ${event} hook, where the session's commands run`,
+        what: `A ${event} hook of the Local agent, where the session's commands run`,
         how: command,
       })),
     ],

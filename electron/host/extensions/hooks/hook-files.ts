@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join, relative, resolve } from 'node:path'
+import { basename, dirname, join, relative, resolve } from 'node:path'
 import { contains, followLinks } from '../../base/paths.ts'
 import { isFile } from '../../base/settings/locate.ts'
 import type { Hook } from '../customizations/hooks.ts'
@@ -48,7 +48,8 @@ export async function partsOf(
   const add = (side: Piece['side'], base: string, name: string) =>
     pieces.set(join(side, name), { side, base, name })
   let needsCopies = hook.scope === 'plugin'
-  if (needsCopies) add('plugin', hook.root, '.')
+  // The copy keeps the folder's name, by which a plugin may import itself.
+  if (needsCopies) add('plugin', dirname(hook.root), basename(hook.root))
 
   async function scan(text: string): Promise<Scan> {
     const found = await scanShell(text, { cwd, worktree, variables: { HOME: homedir(), ...given } })

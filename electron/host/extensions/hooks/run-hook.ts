@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { basename, join, resolve } from 'node:path'
 import type { Place } from '../../runtime/execution/place.ts'
 import { withoutEscapes } from '../../runtime/execution/terminals/plain-text.ts'
 import type { Hook } from '../customizations/hooks.ts'
@@ -72,7 +72,10 @@ export async function runHook(
     if (stamp() === before) return ran
   }
   const { root, command } = await openShadow(hook, parts, folders)
-  return { ...(await run(command, settingOf(hook, worktree, join(root, 'plugin')))), differing }
+  return {
+    ...(await run(command, settingOf(hook, worktree, join(root, 'plugin', basename(hook.root))))),
+    differing,
+  }
 }
 
 interface Line {
