@@ -165,7 +165,7 @@ function Lander({ sessions, picker }: { sessions: Session[]; picker: ReactNode }
       submit={{
         label: !tested
           ? 'Try them together'
-          : `Land ${passed.length < ids.length ? `the ${passed.length} that passed` : count(passed.length, 'session')}`,
+          : `Land ${passed.length < ids.length ? `the ${passed.length} that ${trial?.checks[0] ? 'passed' : 'can merge'}` : count(passed.length, 'session')}`,
         busy,
         disabled: ids.length === 0 || !suggested,
       }}

@@ -29,9 +29,9 @@ export function SandboxBadge({ session }: { session: Session }) {
   if (!containment) return null
   const { name, summary, Icon, warns } = containment
   return (
-    <Badge warn={warns} title={summary}>
+    <Badge warn={warns} title={`${name}. ${summary}`}>
       <Icon aria-hidden size={11} />
-      {name}
+      <span className={warns ? undefined : '@max-md:sr-only'}>{name}</span>
     </Badge>
   )
 }

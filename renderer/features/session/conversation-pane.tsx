@@ -24,7 +24,7 @@ export function ConversationPane({ session, children }: { session: Session; chil
   const view = useChatView(session)
   return (
     <section aria-label="Conversation" className="flex h-full flex-col">
-      <header className="flex min-h-11 shrink-0 items-center gap-1 border-b py-1 pr-2 pl-4">
+      <header className="@container flex min-h-11 shrink-0 items-center gap-1 border-b py-1 pr-2 pl-4">
         <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2 gap-y-1">
           <div className="min-w-32 flex-1">
             <h1 title={session.title} className="truncate leading-[18px] font-semibold">

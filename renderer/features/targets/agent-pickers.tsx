@@ -1,4 +1,4 @@
-import { Compass, Cpu, type LucideIcon, SlidersHorizontal } from 'lucide-react'
+import { Compass, type LucideIcon, SlidersHorizontal } from 'lucide-react'
 import { capabilitiesOf } from '#shared/capabilities.ts'
 import type { Level } from '#shared/permissions.ts'
 import type { Problem } from '#shared/problem.ts'
@@ -53,7 +53,7 @@ interface AgentPickersProps {
   onLevel(level: Level): unknown
 }
 
-const ICONS: Record<string, LucideIcon> = { model: Cpu, mode: Compass, agent: Compass }
+const ICONS: Record<string, LucideIcon | undefined> = { model: undefined, mode: Compass, agent: Compass }
 
 export function AgentPickers({ offered, picks, level, onPick, onLevel }: AgentPickersProps) {
   const { offer, problem, loading, target, reload } = offered
@@ -114,6 +114,7 @@ export function AgentPickers({ offered, picks, level, onPick, onLevel }: AgentPi
               key={id}
               label={option.name}
               icon={icon}
+              isUsual={id !== 'model' && current(option) === option.choices[0]}
               shown={(current(option)?.name ?? option.value).replace(/^Default \(.*\)$/, `Default ${id}`)}
               warn={current(option)?.unasking}
             >
@@ -123,7 +124,7 @@ export function AgentPickers({ offered, picks, level, onPick, onLevel }: AgentPi
         )
       })}
       {others.length > 0 && (
-        <Picker label="Setting" icon={SlidersHorizontal} shown="Options">
+        <Picker label="Setting" icon={SlidersHorizontal} shown="Options" isUsual>
           {() =>
             others.map((option) => (
               <MenuGroup key={option.id} heading={option.name}>

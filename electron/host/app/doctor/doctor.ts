@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import type { Finding } from '#shared/contract/host.ts'
 import { CoppiceError, type Problem } from '#shared/problem.ts'
+import { loginWords } from '#shared/target.ts'
 import { count } from '#shared/words.ts'
 import type { Providers } from '../../agents/models/providers.ts'
 import type { Targets } from '../../agents/targets/targets.ts'
@@ -138,7 +139,8 @@ function agentChecks(context: DoctorContext): Check[] {
 async function checkAgent(context: DoctorContext, id: string): Promise<string> {
   const { tryAgent } = await import('../../agents/harnesses/acp/one-off.ts')
   const where = (await tryAgent(context, id)) === 'sandbox' ? ' in the sandbox' : ''
-  return `Runs ${context.targets.installed(id).program}. It answered${where}.`
+  const { program, login } = context.targets.installed(id)
+  return `Runs ${program}. It answered${where}.${login ? ` ${loginWords[login]}.` : ''}`
 }
 
 function modelChecks({ providers, targets }: DoctorContext): Check[] {
