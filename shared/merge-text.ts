@@ -1,5 +1,6 @@
 import { diffLineLists } from './line-diff.ts'
 import { applyChanges, changesOf, mergeLines } from './merge-lines.ts'
+import { CoppiceError } from './problem.ts'
 
 export const betweenMarkers = (theirName: string) => (ours: string[], others: string[]) => [
   '<<<<<<< Your edit',
@@ -12,6 +13,14 @@ export const betweenMarkers = (theirName: string) => (ours: string[], others: st
 /** Whether either end of a merge's markers is left. */
 export const hasMergeMarkers = (text: string) =>
   /^(<{7} Your edit|>{7} (On disk|In another window))$/m.test(text)
+
+export function requireNoMarkers(text: string, name: string): void {
+  if (hasMergeMarkers(text))
+    throw new CoppiceError(
+      'conflict-markers',
+      `Nothing was saved: ${name} still has both versions between markers.`,
+    )
+}
 
 /** Both sides' changes. Neighbouring lines do not conflict, and where the same lines differ, both stay between markers. */
 export function mergeText(

@@ -27,3 +27,7 @@ export function messageOf(error: unknown): string {
 
 export const invalidInput = (message: string, detail?: string) =>
   new CoppiceError('invalid-input', message, detail)
+
+/** Whether a request failed for want of a connection, so that the host may have acted on it. */
+export const mayHaveBeenDone = (error: unknown) =>
+  ['host-unreachable', 'remote-unreachable'].includes(toProblem(error).code)

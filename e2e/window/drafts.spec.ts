@@ -128,6 +128,33 @@ test('text typed while the host is out of reach outlasts the window, and joins w
   await expect(textbox(page, 'Message')).toHaveValue('Typed elsewhere\nTyped alone')
 })
 
+test('a message that is typed on after an answer was lost does not come back twice', async ({
+  page,
+  world,
+}) => {
+  let link = 'whole'
+  const sockets = []
+  await page.routeWebSocket(/./, (socket) => {
+    if (link === 'cut') return socket.close()
+    sockets.push(socket)
+    socket.connectToServer().onMessage((message) => link === 'whole' && socket.send(message))
+  })
+  const session = await editedSession(world)
+  const { client } = await world.api()
+  const stored = async () => (await client.drafts.sync({ key: `session.${session.id}`, version: '' })).newer
+  await openCoppice(page, world, session)
+  link = 'one way'
+  await textbox(page, 'Message').fill('One')
+  await expect.poll(stored).toBe('One')
+  await textbox(page, 'Message').fill('One two')
+  link = 'cut'
+  for (const socket of sockets) await socket.close()
+  await expect(page.getByText('Not connected')).toBeVisible()
+  link = 'whole'
+  await expect.poll(stored).toBe('One two')
+  await expect(textbox(page, 'Message')).toHaveValue('One two')
+})
+
 test('a plan, a memory file, settings, a form and an image outlast Escape and a restart', async ({
   page,
   world,

@@ -424,3 +424,34 @@ test('a merge names the unsaved edits that it would leave out, and saves them wh
   await expect(dialog).toBeHidden()
   expect(read(repository, 'notes.txt')).toBe('not wrong\n')
 })
+
+for (const tab of ['Files', 'Changes'])
+  test(`in ${tab}, a save whose answer was lost does not clash with what is typed next`, async ({
+    page,
+    world,
+  }) => {
+    let losesAnswers = false
+    const sockets = []
+    await page.routeWebSocket(/./, (socket) => {
+      sockets.push(socket)
+      socket.connectToServer().onMessage((message) => losesAnswers || socket.send(message))
+    })
+    const session = await world.session(world.repository({ 'a.txt': 'top\nbottom\n' }), [
+      edit('a.txt', 'top', 'first'),
+    ])
+    await openCoppice(page, world, session)
+    if (tab === 'Files') await quickOpen(page, 'a.txt:2', 'a.txt')
+    else await editLine(page, 'bottom')
+    await press(page, 'End', 'Enter')
+    await page.keyboard.type('one')
+    losesAnswers = true
+    await page.keyboard.press('Control+s')
+    await expect.poll(() => read(session.worktree, 'a.txt')).toBe('first\nbottom\none\n')
+    await page.keyboard.type(' two')
+    for (const socket of sockets.splice(0)) await socket.close()
+    losesAnswers = false
+    await expect(page.getByText('The connection to the Coppice host was lost').first()).toBeVisible()
+    await world.json('rename', session.id, 'Back again')
+    await expect(page.getByRole('heading', { level: 1, name: 'Back again' })).toBeVisible()
+    await save(page, session, 'a.txt', 'first\nbottom\none two\n')
+  })

@@ -183,6 +183,7 @@ test('a machine is added, and its session is approved, followed across a cut lin
 
   ssh.cut()
   await expect(page.getByRole('alert').first()).toContainText('devbox cannot be reached')
+  await expect(transcript(page)).toContainText('Out of reach')
   await expectAccessible(page)
   await type(page, 'Message', 'Are you there?')
   await expect(page.getByText('That was not sent to devbox.')).toBeVisible()

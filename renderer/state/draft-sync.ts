@@ -39,13 +39,15 @@ export function setDraft(key: string, value: string): void {
 async function syncOne(client: HostClient, key: string): Promise<void> {
   const last = agreed.get(key) ?? NOTHING
   const value = getDraft(key)
-  const sent = value === last.value ? undefined : value
+  // After a lost answer it first asks what the host has, or its own text would later pass for another window's.
+  const sent = value === last.value || last.sent !== undefined ? undefined : value
   agreed.set(key, { ...last, sent: sent ?? last.sent })
   const { version, newer } = await client.drafts.sync({ key, version: last.version, value: sent })
-  agreed.set(key, { value: newer ?? value, version })
+  const stored = newer ?? sent ?? last.value
+  agreed.set(key, { value: stored, version })
   if (newer !== undefined && newer !== last.sent)
     useDrafts.setState({ [key]: mergeDrafts(last.value, getDraft(key), newer) })
-  if (getDraft(key) !== (newer ?? value)) outOfStep.add(key)
+  if (getDraft(key) !== stored) outOfStep.add(key)
   if (sent && sent.length > LARGE_CHARACTERS)
     await new Promise((resolve) => setTimeout(resolve, PAUSE_AFTER_LARGE_MS))
 }

@@ -1,7 +1,8 @@
 import { useRef, useState } from 'react'
+import { mayHaveBeenDone } from '#shared/problem.ts'
 import type { FileDiff } from '#shared/review.ts'
 import { useCommands } from '../../state/commands.ts'
-import { getDraft, parseDraft, setDraft, useJsonDraft } from '../../state/drafts.ts'
+import { getDraft, parseDraft, setJsonDraft, useJsonDraft } from '../../state/drafts.ts'
 import { host } from '../../state/host-state.ts'
 import { showToast } from '../../ui/toasts.tsx'
 import { discardDraft } from '../drafts/discard.ts'
@@ -10,15 +11,36 @@ interface Draft {
   /** The file as it was when the user began, or last saved. */
   version: string
   text: string
+  /** The text of a save that had no answer, and may be on disk all the same. */
+  unanswered?: string
 }
 
 export const editDraftsOf = (sessionId: string) => `edit.${sessionId}.`
 
-export async function saveEditDraft(id: string, path: string): Promise<void> {
+/** What is typed meanwhile stays a draft. */
+export async function saveEditDraft(
+  id: string,
+  path: string,
+  onSaved?: (version: string) => void,
+): Promise<void> {
   const key = editDraftsOf(id) + path
-  const draft = parseDraft<Draft>(getDraft(key))
-  if (draft) await host().review.save({ id, path, ...draft })
-  setDraft(key, '')
+  const latest = () => parseDraft<Draft>(getDraft(key))
+  const draft = latest()
+  if (!draft) return
+  let { version } = draft
+  // Saving that one again changes nothing if it is there, and keeps its lines from being added twice.
+  for (const text of new Set([draft.unanswered ?? draft.text, draft.text])) {
+    try {
+      version = await host().review.save({ id, path, version, text })
+    } catch (error) {
+      const kept = latest()
+      if (kept && mayHaveBeenDone(error)) setJsonDraft(key, { ...kept, unanswered: text })
+      throw error
+    }
+    onSaved?.(version)
+    const typed = latest()?.text ?? text
+    setJsonDraft(key, typed === text && text === draft.text ? undefined : { version, text: typed })
+  }
 }
 
 /** The user's unsaved edit of the shown file. It is kept, like any draft, until it is saved or discarded. */
@@ -40,12 +62,10 @@ export function useFileEdit(
   const latest = () => parseDraft<Draft>(getDraft(key))
 
   async function save() {
-    const sent = latest()
-    if (!sent || !diff) return
-    const version = await host().review.save({ id, path: diff.path, ...sent })
-    justSaved.current = { key, version }
-    const { text } = latest() ?? sent
-    keep(text === sent.text ? undefined : { version, text })
+    if (!diff || !latest()) return
+    await saveEditDraft(id, diff.path, (version) => {
+      justSaved.current = { key, version }
+    })
     showToast({ message: `Saved ${diff.path}. No reject removes your edit.` })
   }
 
@@ -58,7 +78,7 @@ export function useFileEdit(
   /** With undefined, the text is the file's own again. */
   function change(text?: string) {
     const version = latest()?.version ?? justSaved.current?.version ?? shownVersion
-    keep(text === undefined || version === undefined ? undefined : { version, text })
+    keep(text === undefined || version === undefined ? undefined : { ...latest(), version, text })
   }
 
   useCommands([

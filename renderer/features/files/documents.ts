@@ -1,8 +1,8 @@
 // An open file outlives its editor, so that its undo history is there after a look at another tab.
 import { create } from 'zustand'
 import type { FileText } from '#shared/editor.ts'
-import { hasMergeMarkers, mergeText } from '#shared/merge-text.ts'
-import { CoppiceError, toProblem } from '#shared/problem.ts'
+import { hasMergeMarkers, mergeText, requireNoMarkers } from '#shared/merge-text.ts'
+import { CoppiceError, mayHaveBeenDone, toProblem } from '#shared/problem.ts'
 import { getDraft, onDraft, parseDraft, setDraft } from '../../state/drafts.ts'
 import { fileDraftsOf } from '../../state/file-tabs.ts'
 import { host } from '../../state/host-state.ts'
@@ -29,6 +29,8 @@ export class OpenDocument {
   viewState: editor.ICodeEditorViewState | null = null
   readonly #file: { id: string; path: string }
   #base: FileText
+  /** Texts of saves that had no answer, and may be on disk all the same. The latest is first. */
+  #unanswered: string[] = []
   #queue: Promise<unknown> = Promise.resolve()
   readonly #key: string
   /** The draft that the text was last in step with. */
@@ -57,16 +59,14 @@ export class OpenDocument {
     return this.#inTurn(async () => {
       for (let tries = 1; ; tries++) {
         const text = textOf(this.model)
-        if (hasMergeMarkers(text) && !hasMergeMarkers(this.#base.text))
-          throw new CoppiceError(
-            'conflict-markers',
-            `Nothing was saved: ${this.#file.path} still has both versions between markers.`,
-          )
+        if (!hasMergeMarkers(this.#base.text)) requireNoMarkers(text, this.#file.path)
         try {
           const version = await host().files.save({ ...this.#file, text, version: this.#base.version })
           this.#base = { text, version }
+          this.#unanswered = []
           return this.#keepDraft()
         } catch (error) {
+          if (mayHaveBeenDone(error)) this.#unanswered.unshift(text)
           if (toProblem(error).code !== 'file-changed' || tries === MOST_TRIES) throw error
         }
         if ((await this.#takeInDisk()) > 0)
@@ -124,7 +124,11 @@ export class OpenDocument {
     if (disk.version === this.#base.version || this.model.isDisposed()) return 0
     // A deleted file's text stays on screen, where a save brings it back.
     const base = disk.version ? disk : { ...this.#base, version: '' }
-    const { text, conflicts } = mergeText(this.#base.text, textOf(this.model), base.text)
+    const saved = this.#unanswered.find(
+      (sent) => mergeText(this.#base.text, sent, base.text).text === base.text,
+    )
+    const { text, conflicts } = mergeText(saved ?? this.#base.text, textOf(this.model), base.text)
+    this.#unanswered = []
     this.#base = base
     this.#following(() => {
       replaceText(this.model, text)

@@ -2,7 +2,7 @@ import { capabilitiesOf } from '#shared/capabilities.ts'
 import type { Session } from '#shared/session.ts'
 import { toolVerbs } from '#shared/wording.ts'
 import { count } from '#shared/words.ts'
-import { useHost } from '../../state/host-state.ts'
+import { useHost, useRemote } from '../../state/host-state.ts'
 
 /** What a working session is doing now, in a line. */
 export function Activity({ session }: { session: Session }) {
@@ -10,6 +10,8 @@ export function Activity({ session }: { session: Session }) {
   const { activity, subagents = [], target, cloud } = session.chat
   const { preparing } = session.workspace
   const awaited = useHost(({ sessions }) => sessions?.[session.startsFrom?.id ?? '']?.title)
+  const remote = useRemote(session.machine)
+  if (remote && remote.state !== 'connected') return 'Out of reach'
   if (status === 'queued' && awaited) return `Waits for “${awaited}”`
   if (session.waitsForMemory) return 'Waiting for free memory'
   if (status === 'queued')
