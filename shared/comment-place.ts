@@ -16,7 +16,7 @@ export interface CommentPlace {
 
 const linesOf = (text: string) => text.split(/\r?\n/).map((line) => line.slice(0, MOST_QUOTED_CHARACTERS))
 
-export const quoteOf = (text: string, { start, count }: LineRange) =>
+const quoteOf = (text: string, { start, count }: LineRange) =>
   linesOf(text)
     .slice(start - 1, start - 1 + Math.min(count, MOST_QUOTED_LINES))
     .join('\n')

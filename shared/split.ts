@@ -1,6 +1,6 @@
 import { z } from 'zod'
 
-export const MOST_TASKS = 30
+const MOST_TASKS = 30
 
 const splitTask = z.object({
   task: z.string().describe('All that its agent needs to know. It sees no conversation.'),

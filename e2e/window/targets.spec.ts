@@ -192,6 +192,8 @@ test('a repository with a Dev Container offers it, and the session is marked', a
   await button(transcript(page), /os-release.*exit 0/).click()
   await expect(transcript(page)).toContainText('ID=in-the-container')
   await expect(page.getByText('Dev Container', { exact: true })).toBeVisible()
+  await button(page, 'Session actions').click()
+  await expect(page.getByRole('menuitem', { name: 'Open the server' })).toBeVisible()
 })
 
 test.describe('with no model', () => {

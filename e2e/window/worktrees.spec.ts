@@ -56,10 +56,10 @@ test('a worktree is prepared with progress, names what it lacks, and its server 
   expect(read(worktree, '.env')).toBe('KEY=1\n')
 
   await world.settled(id)
-  await expect(button(column(page, 'Conversation'), 'Preview')).toBeVisible()
+  await button(column(page, 'Conversation'), 'Preview').click()
   await page.context().route('**/favicon.ico', (route) => route.fulfill())
   const opened = page.context().waitForEvent('page')
-  await sessionAction(page, 'Open the server')
+  await button(page, 'Open in the browser').click()
   await expect((await opened).locator('body')).toHaveText('uncommitted')
 })
 

@@ -14,7 +14,7 @@ export interface Part {
 }
 
 /** Undefined for a session in one repository, and for the id of a further one. */
-export async function partsIn(client: HostClient, id: string): Promise<Part[] | undefined> {
+async function partsIn(client: HostClient, id: string): Promise<Part[] | undefined> {
   const whole = await client.sessions.get({ id })
   if (!whole.parts) return undefined
   const all = [whole, ...(await Promise.all(whole.parts.map((part) => client.sessions.get({ id: part }))))]

@@ -1,11 +1,12 @@
 import pLimit, { type LimitFunction } from 'p-limit'
 
 /** Runs work one at a time for each key. */
-export function keyedQueue() {
-  const queues = new Map<string, LimitFunction>()
-  return <Result>(key: string, work: () => Promise<Result>): Promise<Result> => {
-    const queue = queues.get(key) ?? pLimit(1)
+export function keyedQueue<Key = string>() {
+  const queues = new Map<Key, { inTurn: LimitFunction; waiting: number }>()
+  return <Result>(key: Key, work: () => Promise<Result>): Promise<Result> => {
+    const queue = queues.get(key) ?? { inTurn: pLimit(1), waiting: 0 }
     queues.set(key, queue)
-    return queue(work)
+    queue.waiting++
+    return queue.inTurn(work).finally(() => --queue.waiting === 0 && queues.delete(key))
   }
 }

@@ -8,7 +8,7 @@ import type { ForgeSite } from './forges/forge.ts'
 import { type Access, TRANSFER_TIMEOUT_MS, withLogin } from './git-login.ts'
 
 /** Fetches one ref into `into`, and nothing else. Returns its commit. */
-export async function fetchRef(from: Access, ref: string, into: string): Promise<string> {
+async function fetchRef(from: Access, ref: string, into: string): Promise<string> {
   const git = createGit({ cwd: from.checkout })
   const label = `Fetching ${ref.replace(/^refs\/(heads\/)?/, '')} from ${from.remote.host}`
   await withLogin(from, (login) =>

@@ -114,7 +114,7 @@ export function DeliveryProblem({ session, problem, onSkipHooks }: DeliveryProbl
   )
 }
 
-export function LeftOutLine({ session }: { session: Session }) {
+function LeftOutLine({ session }: { session: Session }) {
   const reason = leftOutOf(session.workspace)
   return reason && <FindingLine tone="bad" text={`Left out of a landing. ${reason}`} />
 }

@@ -10,8 +10,9 @@ import { Picker } from '../../ui/picker.tsx'
 import { ProblemNote } from '../../ui/problem-note.tsx'
 import { Entry } from '../../ui/section.tsx'
 import { useAction } from '../../ui/use-action.ts'
+
 /** Those that can have a worktree, on the same machine as the `present` ones. */
-export function useAddable(present: string[]): PlacedRepository[] {
+function useAddable(present: string[]): PlacedRepository[] {
   const all = useEveryRepository()
   const { machine } = all.find(({ id }) => id === present[0]) ?? {}
   return all.filter(

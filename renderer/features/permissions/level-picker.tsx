@@ -10,7 +10,7 @@ import { MenuItem } from '../../ui/menu.tsx'
 import { Picker } from '../../ui/picker.tsx'
 import { SandboxOff } from './badges.tsx'
 
-export const needsWarning = (level: Level) => level !== 'default' && !getPreference(warnedKey(level))
+const needsWarning = (level: Level) => level !== 'default' && !getPreference(warnedKey(level))
 
 /** The first time, only once the user has read the level's warning. */
 export function afterWarning(level: Level, proceed: () => unknown, repositoryId = ''): void {

@@ -17,7 +17,7 @@ import { updateFromBase } from '../collisions/collision-notes.tsx'
 import { startFromSession } from '../composer/task-composer.tsx'
 import { markRead, useUnread } from '../status/unread.tsx'
 import { archive, unarchive } from '../worktrees/archive.tsx'
-import { openPreview, useServedPorts } from '../worktrees/preview.tsx'
+import { openPreview } from '../worktrees/preview.tsx'
 import { tryOutAction } from '../worktrees/try-out.tsx'
 import { organizing } from './organize.tsx'
 import { withOpenSessions } from './side-by-side-route.ts'
@@ -28,7 +28,6 @@ function useSessionActions(session: Session): MenuAction[][] {
   const worktree = rootOf(session.workspace)
   const hasWorktree = gitDir && !checkout
   const repository = useRepository(session.workspace.repositoryId)
-  const served = useServedPorts(session)
   const opener = (title: string, program: WorktreeOpener) => ({
     title,
     run: () => host().worktrees.open({ id, with: program }),
@@ -47,10 +46,10 @@ function useSessionActions(session: Session): MenuAction[][] {
           opener('Open in terminal', 'terminal'),
           opener('Open in file manager', 'files'),
         ]),
-    ...(served[0] ? served : [port]).map((one) => ({
-      title: `Open the server on port ${one}`,
-      run: () => openPreview(id, served[0] && one),
-    })),
+    // Anywhere else a server is detected, and has Preview.
+    ...(session.workspace.container
+      ? [{ title: `Open the server on port ${port}`, run: () => openPreview(id) }]
+      : []),
     { title: "Copy the worktree's path", run: copyPath },
   ]
   return [

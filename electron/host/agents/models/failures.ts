@@ -38,7 +38,7 @@ function wordsIn(body = ''): string | undefined {
 }
 
 /** Retry-After is seconds or a date. OpenAI adds a finer header, and Google puts the delay in the body. */
-export function retryDelay(headers: Record<string, string> = {}, body = ''): number | undefined {
+function retryDelay(headers: Record<string, string> = {}, body = ''): number | undefined {
   const after = headers['retry-after'] ?? /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1] ?? ''
   const delays = [
     Number.parseFloat(headers['retry-after-ms'] ?? ''),

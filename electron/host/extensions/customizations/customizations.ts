@@ -8,7 +8,7 @@ import { readPlugin } from './plugin-layout.ts'
 import { installedPlugins } from './plugins.ts'
 import { Source } from './source.ts'
 
-export const UNTRUSTED = 'The repository is not trusted yet.'
+const UNTRUSTED = 'The repository is not trusted yet.'
 
 /** Reads customizations from the user's checkout, never from a worktree, and always as they now are. */
 export class Customizations {

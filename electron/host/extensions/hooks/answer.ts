@@ -18,8 +18,8 @@ export interface Answer {
   warning?: string
 }
 
-export const text = z.string().optional().catch(undefined)
-export const object = z.record(z.string(), z.unknown()).optional().catch(undefined)
+const text = z.string().optional().catch(undefined)
+const object = z.record(z.string(), z.unknown()).optional().catch(undefined)
 const decisions = z.object({
   hookEventName: text,
   permissionDecision: z.enum(['allow', 'ask', 'deny']).optional().catch(undefined),

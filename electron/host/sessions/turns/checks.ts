@@ -128,7 +128,7 @@ export function failedChecks(log: SessionLog, id: string, commands: string[]): E
     .filter(({ result }) => result.outcome === 'failed')
 }
 
-export function failureMessage(log: SessionLog, id: string, commands: string[]): string | undefined {
+function failureMessage(log: SessionLog, id: string, commands: string[]): string | undefined {
   const failures = failedChecks(log, id, commands).map(({ result, shown }) => ({
     name: result.command,
     log: shown.output,

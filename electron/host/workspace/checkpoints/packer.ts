@@ -1,6 +1,7 @@
 import pLimit from 'p-limit'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import { CHECKPOINTS_MISSING } from './lost.ts'
+import { onCheckpoint } from './on-checkpoint.ts'
 import { packIfWorthwhile } from './packs.ts'
 import type { Workspaces } from './workspaces.ts'
 
@@ -11,7 +12,6 @@ const LOOK_AFTER_MS = 15_000
 export class Packer {
   readonly #log: SessionLog
   readonly #workspaces: Workspaces
-  readonly #seen = new Map<string, string | undefined>()
   readonly #due = new Set<string>()
   readonly #inTurn = pLimit(1)
   readonly #closing = new AbortController()
@@ -22,10 +22,7 @@ export class Packer {
   }
 
   start(): void {
-    this.#log.on('appended', (id) => {
-      const { repositoryId, latestCheckpointId } = this.#log.find(id)?.workspace ?? {}
-      if (!repositoryId || this.#seen.get(id) === latestCheckpointId) return
-      this.#seen.set(id, latestCheckpointId)
+    onCheckpoint(this.#log, ({ workspace: { repositoryId } }) => {
       if (this.#due.has(repositoryId)) return
       // A failure loses nothing, and the next checkpoint brings another try.
       const pack = () => this.#inTurn(() => this.#pack(repositoryId)).catch(() => {})

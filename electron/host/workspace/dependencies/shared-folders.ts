@@ -4,8 +4,8 @@ import { existsSync, globSync, lstatSync, readFileSync, realpathSync } from 'nod
 import { mkdir, mkdtemp, readdir, rename } from 'node:fs/promises'
 import { basename, dirname, join, relative } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import pLimit, { type LimitFunction } from 'p-limit'
 import { CoppiceError, messageOf } from '#shared/problem.ts'
+import { keyedQueue } from '../../base/keyed-queue.ts'
 import { contains, followLinks } from '../../base/paths.ts'
 import { mountedIn } from '../../base/platform/mounted.ts'
 import { replaceFile } from '../../base/settings/replace-file.ts'
@@ -74,7 +74,7 @@ async function forget(owner: Owner, { path, upper }: Overlay): Promise<void> {
  * This leaves an ordinary empty folder.
  */
 export function emptySharedFolder(owner: Owner, overlay: Overlay): Promise<void> {
-  return inTurn(owner, async () => {
+  return inTurn(owner.worktree, async () => {
     await insideFolder(dirname(overlay.path), async (anchor) => {
       const entry = join(anchor, basename(overlay.path))
       await removeFolder(entry)
@@ -84,20 +84,14 @@ export function emptySharedFolder(owner: Owner, overlay: Overlay): Promise<void>
   })
 }
 
-const queues = new WeakMap<Owner['worktree'], LimitFunction>()
-
-function inTurn({ worktree }: Owner, work: () => Promise<void>): Promise<void> {
-  const queue = queues.get(worktree) ?? pLimit(1)
-  queues.set(worktree, queue)
-  return queue(work)
-}
+const inTurn = keyedQueue<Owner['worktree']>()
 
 /**
  * Puts real files in place of the shared folders, for programs outside the sandbox. A sandbox that is running
  * sees them too from then on.
  */
 export function copySharedFolders(owner: Owner, paths: string[]): Promise<void> {
-  return inTurn(owner, async () => {
+  return inTurn(owner.worktree, async () => {
     for (const overlay of sharedFolders(owner).filter(({ path }) => paths.includes(path))) {
       const name = relative(owner.worktree.path, overlay.path)
       await copyOut(overlay).catch((error) => {

@@ -3,6 +3,7 @@
 import pLimit from 'p-limit'
 import { allCheckpoints, type Records } from '../checkpoints/checkpoints.ts'
 import { type FileStep, readTransitions } from '../checkpoints/history.ts'
+import { onCheckpoint } from '../checkpoints/on-checkpoint.ts'
 import type { Workspaces } from '../checkpoints/workspaces.ts'
 import { readStepLines } from './step-lines.ts'
 
@@ -11,7 +12,7 @@ const CHECKPOINTS_AT_ONCE = 64
 const LEAST_EDITS = 16
 
 export function readHistoriesAhead({ log, settings }: Records, workspaces: Workspaces): void {
-  const seen = new Map<string, { latest: string; count: number }>()
+  const counts = new Map<string, number>()
   const inTurn = pLimit(1)
 
   async function read(id: string) {
@@ -28,11 +29,9 @@ export function readHistoriesAhead({ log, settings }: Records, workspaces: Works
       await readStepLines(store, path, own, settings.get('coppice.limits.diffBytes'))
   }
 
-  log.on('appended', (id) => {
-    const [latest, last] = [log.find(id)?.workspace.latestCheckpointId, seen.get(id)]
-    if (!latest || latest === last?.latest) return
-    const count = (last?.count ?? 0) + 1
-    seen.set(id, { latest, count })
+  onCheckpoint(log, ({ id }) => {
+    const count = (counts.get(id) ?? 0) + 1
+    counts.set(id, count)
     // What fails here is read again when it is asked for.
     if (count % CHECKPOINTS_AT_ONCE === 0) inTurn(() => read(id)).catch(() => {})
   })
