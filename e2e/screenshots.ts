@@ -54,7 +54,7 @@ try {
     until('the test run', async () => (await world.get(flaky.id)).activity?.kind === 'command'),
   ])
 
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })
+  const page = await browser.newPage({ viewport: { width: 1440, height: 520 } })
   const shoot = async (view) => {
     for (const colorScheme of ['dark', 'light']) {
       await page.emulateMedia({ colorScheme })
@@ -65,6 +65,7 @@ try {
   await openCoppice(page, world)
   await page.getByRole('article').first().waitFor()
   await shoot('board')
+  await page.setViewportSize({ width: 1440, height: 900 })
   await openSession(page, retryTask.title)
   await button(hunk(page, 'Line 2'), 'Accept').click()
   await button(page, 'Dismiss').click()

@@ -56,3 +56,21 @@ test('a browser tab names a damaged database, and the command that repairs it', 
   await expect(page.getByRole('alert')).toContainText(/coppice\.db, is damaged\. coppice repair/)
   await expectAccessible(page)
 })
+
+test('Retry goes on with every selected session that has failed, and leaves the others', async ({
+  page,
+  world,
+}) => {
+  const repository = world.repository()
+  let isDown = true
+  const answer = () => (isDown ? { error: { message: 'Down' }, status: 400 } : say('Back.'))
+  for (const task of ['One', 'Two']) await world.session(repository, [answer], { task })
+  await world.session(repository, [say('Finished.')], { task: 'Three' })
+  await openCoppice(page, world)
+  await expect(column(page, 'Needs you').getByRole('article')).toHaveCount(2)
+  isDown = false
+  await button(page, 'Select').click()
+  for (const name of ['All', 'Retry']) await button(column(page, 'Selection'), name).click()
+  for (const title of ['One', 'Two']) await expect(card(page, title)).toContainText('Back.')
+  expect(world.model.about('Three')).toHaveLength(1)
+})

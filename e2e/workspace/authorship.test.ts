@@ -170,6 +170,10 @@ test("an edit in the panel is the user's, and is merged with what the agent has 
   const { version } = (await client.review.diff({ id, path: 'a.txt' })).content
   await world.reply(id, [edit('a.txt', 'line 11\n', 'eleven\n'), run('sleep 600', { isBackground: true })])
   const saved = { id, path: 'a.txt', version, text: numbered({ 3: 'three', 10: 'mine' }) }
+  const unmerged = '<<<<<<< Your edit\nmine\n=======\ntheirs\n>>>>>>> In another window\n'
+  await expect(client.review.save({ ...saved, text: unmerged })).rejects.toMatchObject({
+    code: 'conflict-markers',
+  })
   await client.review.save(saved)
   expect(read(worktree, 'a.txt')).toBe(numbered({ 3: 'three', 10: 'mine', 11: 'eleven' }))
   await world.json('reject', id)

@@ -22,7 +22,7 @@ export interface Login {
   /** The program's arguments that sign the user in, and the variable that does in their place. */
   args: string[]
   variable: string
-  /** Added to them where the user's browser is on another machine, if it does not notice that itself. */
+  /** Further arguments for a machine with no browser, if the agent does not notice that itself. */
   argsWithoutBrowser?: string[]
   /** The folder to sign in with. It has no links, through which the user's own files could change. */
   home(folder: string): HomePlan | Promise<HomePlan>
@@ -35,7 +35,7 @@ export interface Login {
   renewal?: { lock: string } | 'unlocked'
   /** What it says when it has no login, if it does not answer that it needs one. */
   lacking?: RegExp
-  /** For one that starts with no login, and fails only at a message: whether its settings or these variables stand in for one. */
+  /** Whether its settings or these variables replace a login. Only for an agent that does not say so when it starts. */
   hasAlternative?(variables: string[]): boolean
   /** Each run of its sign-in adds one provider. */
   byProvider?: true

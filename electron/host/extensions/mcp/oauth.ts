@@ -24,7 +24,8 @@ interface Login {
 
 const KEEPING = 'Coppice keeps the token in the system keychain or, with none, until it is shut down.'
 
-const sharedByAccount = new Map<string, SharedSignIn>()
+/** By account and address, so that no token passes from one address to another. */
+const sharedSignIns = new Map<string, SharedSignIn>()
 
 export class SignIn implements OAuthClientProvider {
   readonly clientMetadataUrl?: string
@@ -45,8 +46,9 @@ export class SignIn implements OAuthClientProvider {
     this.#account = account
     this.#config = config
     this.#stores = stores
-    this.#shared = sharedByAccount.get(account) ?? new SharedSignIn()
-    sharedByAccount.set(account, this.#shared)
+    const key = `${account} ${config.url}`
+    this.#shared = sharedSignIns.get(key) ?? new SharedSignIn()
+    sharedSignIns.set(key, this.#shared)
     this.clientMetadataUrl = config.oauth?.clientMetadataUrl
   }
 
