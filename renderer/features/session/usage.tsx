@@ -28,7 +28,7 @@ export function Usage({ session }: { session: Session }) {
     <Popover.Root>
       <Popover.Trigger
         title="Context and cost"
-        className="@max-sm:hidden shrink-0 rounded text-right text-xs leading-4 text-muted hover:text-ink"
+        className="@max-xs:hidden shrink-0 rounded text-right text-xs leading-4 text-muted hover:text-ink"
       >
         {/\d/.test(cost) ? [share, cost].filter(Boolean).join(' · ') : amount}
       </Popover.Trigger>
