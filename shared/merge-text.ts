@@ -14,8 +14,12 @@ export const betweenMarkers = (theirName: string) => (ours: string[], others: st
 export const hasMergeMarkers = (text: string) =>
   /^(<{7} Your edit|>{7} (On disk|In another window))$/m.test(text)
 
-export function requireNoMarkers(text: string, name: string): void {
-  if (hasMergeMarkers(text))
+/** A file that had markers before the edit may keep them. */
+export const hasNewMarkers = (text: string, before: string) =>
+  hasMergeMarkers(text) && !hasMergeMarkers(before)
+
+export function requireNoNewMarkers(text: string, before: string, name: string): void {
+  if (hasNewMarkers(text, before))
     throw new CoppiceError(
       'conflict-markers',
       `Nothing was saved: ${name} still has both versions between markers.`,

@@ -19,7 +19,7 @@ export interface Target {
 
 export const loginWords = { 'signed-in': 'Signed in', key: 'Uses your key', missing: 'Not signed in' }
 
-export const isReady = ({ program, login }: Target) => Boolean(program && login && login !== 'missing')
+export const isReady = ({ login }: Target) => login === 'signed-in' || login === 'key'
 
 /** What holds an agent program in: Coppice's sandbox, the Dev Container, a sandbox of its own, or nothing. */
 export type Containment = 'sandbox' | 'container' | 'own' | 'none'

@@ -30,7 +30,8 @@ export type OpenDialog =
   | { name: 'model-profile'; model?: string }
   | { name: 'check-settings' | 'workflow'; repositoryId: string }
   | { name: 'level-warning'; level: Level; repositoryId: string; proceed(): unknown }
-  | { name: 'install-agent' | 'sign-in'; target: string; proceed?(): unknown }
+  | { name: 'install-agent'; target: string; proceed?(): unknown }
+  | { name: 'sign-in'; target: string }
   | { name: 'add-agent'; proceed?(target: string): unknown }
   | { name: 'forge-token'; repositoryId: string; remote?: string; proceed(): unknown }
   | { name: 'trust'; repository: Repository }

@@ -10,7 +10,7 @@ import { useAttemptCount } from '../attempts/attempt-badge.tsx'
 import { awaitsImplementation, implementHere } from '../plan/plan-actions.tsx'
 import { PullRequestButtons } from '../pull-request/actions.tsx'
 import { ResolveStackButton } from '../pull-request/stack.tsx'
-import { RecoveryActions, retry } from '../status/recovery.tsx'
+import { canRetry, RecoveryActions, retry } from '../status/recovery.tsx'
 import { PreviewButtons } from '../worktrees/preview.tsx'
 import { RecoverButtons } from '../worktrees/recover.tsx'
 import { RequestButtons } from './card-request.tsx'
@@ -54,7 +54,7 @@ function WaysOn({ session }: { session: Session }) {
   if (session.chat.postponed) return <ActionButton action={() => retry(session)}>Try now</ActionButton>
   if (isActive(session)) return null
   if (displacement) return <RecoverButtons session={session} problem={displacement} />
-  if (session.problem || session.outcome === 'interrupted') return <RecoveryActions session={session} />
+  if (canRetry(session)) return <RecoveryActions session={session} />
   if (session.status === 'merged' || pullRequest || !awaitsImplementation(session)) return null
   return (
     <>

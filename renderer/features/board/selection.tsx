@@ -9,7 +9,7 @@ import { ActionButton } from '../../ui/action-button.tsx'
 import { Button } from '../../ui/button.tsx'
 import { Checkbox } from '../../ui/checkbox.tsx'
 import { fitSideBySide } from '../session/side-by-side-route.ts'
-import { retry } from '../status/recovery.tsx'
+import { canRetry, retry } from '../status/recovery.tsx'
 import { markRead } from '../status/unread.tsx'
 import { actOnEach, archiveEach } from './bulk-actions.ts'
 
@@ -40,7 +40,7 @@ export function SelectionBar({ shown }: { shown: Session[] }) {
   if (!ids) return null
   const sessions = shown.filter(({ id }) => ids.includes(id))
   const disabled = sessions.length === 0
-  const stalled = sessions.filter((one) => !isActive(one) && (one.problem || one.outcome === 'interrupted'))
+  const stalled = sessions.filter(canRetry)
   const pinned = !disabled && sessions.every((session) => session.pinned)
   return (
     <section

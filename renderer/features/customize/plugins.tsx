@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { kindWords, type Plugin, type PluginPreview } from '#shared/customization.ts'
+import { kindWords, type Plugin, type PluginChoices, type PluginPreview } from '#shared/customization.ts'
 import { showInvisible } from '#shared/permission-wording.ts'
 import { count, listed } from '#shared/words.ts'
 import { closeDialog, openDialog } from '../../state/dialogs.ts'
@@ -50,24 +50,21 @@ export function Plugins({ plugins }: { plugins: Plugin[] }) {
 
 export function PluginDialog({ source: given = '' }: { source?: string }) {
   const [source, setSource] = useState(given)
-  const [preview, setPreview] = useState<PluginPreview>()
-  const [choices, setChoices] = useState<Plugin[]>()
+  const [found, setFound] = useState<PluginPreview | PluginChoices>()
+  const [choices, preview] = found && 'choices' in found ? [found.choices] : [undefined, found]
   const { busy, problem, run } = useAction()
   const change = (next: string) => {
     setSource(next)
-    setPreview(undefined)
-    setChoices(undefined)
+    setFound(undefined)
   }
   async function inspect(wanted = source) {
-    const found = await host().plugins.inspect({ source: wanted })
-    change(wanted)
-    if ('choices' in found) setChoices(found.choices)
-    else setPreview(found)
+    setFound(await host().plugins.inspect({ source: wanted }))
+    setSource(wanted)
   }
   const install = (ticket: string) => host().plugins.install({ ticket }).then(closeDialog)
   return (
     <FormDialog
-      wide={Boolean(preview ?? choices)}
+      wide={found !== undefined}
       title="Install a plugin"
       description="Coppice keeps a copy, which changes only when you update it. Nothing runs until you install it."
       submit={preview ? undefined : { label: 'Look inside', busy }}

@@ -1,5 +1,5 @@
 import { useMemo } from 'react'
-import { hasMergeMarkers, mergeText } from '#shared/merge-text.ts'
+import { hasNewMarkers, mergeText } from '#shared/merge-text.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { useFormDraft } from './use-form-draft.ts'
 
@@ -16,7 +16,7 @@ export function useTextDraft(name: string, file: { text?: string; reload(): void
           : mergeText(withLf(base), edits.text, withLf(saved)).text,
     [saved, base, edits.text],
   )
-  const hasConflicts = hasMergeMarkers(text ?? '') && !hasMergeMarkers(saved ?? '')
+  const hasConflicts = hasNewMarkers(text ?? '', saved ?? '')
 
   async function save(write: (edit: { text: string; expected: string }) => Promise<unknown>): Promise<void> {
     if (text === undefined || saved === undefined) return

@@ -1,7 +1,7 @@
 // An open file outlives its editor, so that its undo history is there after a look at another tab.
 import { create } from 'zustand'
 import type { FileText } from '#shared/editor.ts'
-import { hasMergeMarkers, mergeText, requireNoMarkers } from '#shared/merge-text.ts'
+import { hasMergeMarkers, mergeText, requireNoNewMarkers } from '#shared/merge-text.ts'
 import { CoppiceError, mayHaveBeenDone, toProblem } from '#shared/problem.ts'
 import { getDraft, onDraft, parseDraft, setDraft } from '../../state/drafts.ts'
 import { fileDraftsOf } from '../../state/file-tabs.ts'
@@ -59,7 +59,7 @@ export class OpenDocument {
     return this.#inTurn(async () => {
       for (let tries = 1; ; tries++) {
         const text = textOf(this.model)
-        if (!hasMergeMarkers(this.#base.text)) requireNoMarkers(text, this.#file.path)
+        requireNoNewMarkers(text, this.#base.text, this.#file.path)
         try {
           const version = await host().files.save({ ...this.#file, text, version: this.#base.version })
           this.#base = { text, version }

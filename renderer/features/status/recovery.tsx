@@ -1,4 +1,5 @@
 import type { Session } from '#shared/session.ts'
+import { isActive } from '#shared/task.ts'
 import { openDialog } from '../../state/dialogs.ts'
 import { host, useMachine, useOverview } from '../../state/host-state.ts'
 import { getPreference } from '../../state/preferences.ts'
@@ -10,6 +11,9 @@ import { InstallButton } from '../permissions/sandbox-dialogs.tsx'
 import { RecoverButtons } from '../worktrees/recover.tsx'
 
 export const INTERRUPTED = 'Coppice stopped while the agent was working. Nothing was lost.'
+
+export const canRetry = (session: Session) =>
+  !isActive(session) && (session.problem !== undefined || session.outcome === 'interrupted')
 
 export function retry({ id }: Pick<Session, 'id'>): Promise<Session> {
   return host().sessions.retry({ id, model: getPreference(replyKeys(id).model) || undefined })

@@ -72,11 +72,6 @@ function RunDialog({ title, description, shown, action, start, waiting, proceed 
   )
 }
 
-interface AgentDialogProps {
-  target: Target
-  proceed?(): unknown
-}
-
 function useFailedWith(code: string, { id }: Target): Session[] {
   const machine = useMachine()
   return useSessions().filter(
@@ -84,7 +79,7 @@ function useFailedWith(code: string, { id }: Target): Session[] {
   )
 }
 
-export function InstallAgentDialog({ target, proceed }: AgentDialogProps) {
+export function InstallAgentDialog({ target, proceed }: { target: Target; proceed?(): unknown }) {
   return (
     <RunDialog
       title={`Install ${target.name}`}
@@ -98,7 +93,7 @@ export function InstallAgentDialog({ target, proceed }: AgentDialogProps) {
   )
 }
 
-export function SignInDialog({ target }: AgentDialogProps) {
+export function SignInDialog({ target }: { target: Target }) {
   return (
     <RunDialog
       title={`Sign in to ${target.name}`}

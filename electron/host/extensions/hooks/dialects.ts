@@ -102,7 +102,7 @@ export function subjectsOf({ event, call, subagent, trigger }: HookTrigger): str
     name,
     reference,
     ...(isMcp
-      ? [`mcp__${source}__${reference}`, `${source}-${reference}`, `${source}/${reference}`]
+      ? [claudeName(call.tool), `${source}-${reference}`, `${source}/${reference}`]
       : (OTHER_NAMES[name] ?? [])),
   ]
 }

@@ -1,5 +1,5 @@
 import type { Edit } from '#shared/contract/review.ts'
-import { hasMergeMarkers, requireNoMarkers } from '#shared/merge-text.ts'
+import { requireNoNewMarkers } from '#shared/merge-text.ts'
 import { CoppiceError } from '#shared/problem.ts'
 import { displayPath } from '../../base/git/byte-path.ts'
 import { keepByteOrderMark, keepEndings } from '../../base/git/lines.ts'
@@ -49,7 +49,7 @@ export async function saveEdit(
       'not-editable',
       `${path} is not plain UTF-8 text, so it cannot be edited here. Use your editor.`,
     )
-  if (!hasMergeMarkers(original.toString())) requireNoMarkers(text, path)
+  requireNoNewMarkers(text, original.toString(), path)
   // The editor always ends the last line.
   const ended = original.length === 0 || original.at(-1) === 0x0a
   const wanted = keepEndings(
