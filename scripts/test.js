@@ -1,4 +1,4 @@
-// Installs what is missing, builds, runs the tests, and ends with the slowest files and one line of totals.
+// Installs what is missing, builds, runs the tests, and ends with the slowest files, the failures and the totals.
 // `--unit` runs only the unit tests, `--full` every test, and `--full --rest` those that plain `npm test` leaves out.
 
 import { spawnSync } from 'node:child_process'
@@ -9,8 +9,7 @@ import { parseArgs } from 'node:util'
 import { onEmulatedMac } from '../e2e/suites.js'
 import { ensureBuilt, ensureInstalled, findNode, root } from './checkout.js'
 import { installForEveryTest, installForQuickTests } from './install-for-tests.js'
-
-const SLOWEST_SHOWN = 10
+import { noResults, readPlaywright, readVitest, summarize } from './test-results.js'
 
 const flag = { type: 'boolean' }
 const { unit, full, rest } = parseArgs({ options: { unit: flag, full: flag, rest: flag } }).values
@@ -26,10 +25,9 @@ else {
 const node = findNode()
 const reports = mkdtempSync(join(tmpdir(), 'coppice-reports-'))
 chmodSync(reports, 0o1777)
-const totals = { passed: 0, failed: 0, skipped: 0 }
-const times = []
+const results = []
 
-function runSuite(title, commandFor, countsOf) {
+function runSuite(title, commandFor, read) {
   console.log(`\n== ${title}`)
   const report = join(reports, `${title}.json`)
   const [program, ...args] = commandFor(report)
@@ -40,14 +38,14 @@ function runSuite(title, commandFor, countsOf) {
     COPPICE_TEST_REPORTS: reports,
   }
   const { status } = spawnSync(program, args, { cwd: root, env, stdio: ['ignore', 'inherit', 'inherit'] })
-  const counts = existsSync(report)
-    ? countsOf(JSON.parse(readFileSync(report, 'utf8')))
-    : { passed: 0, failed: 0, skipped: 0, files: [] }
-  times.push(...counts.files)
-  totals.passed += counts.passed
-  totals.skipped += counts.skipped
+  const result = existsSync(report) ? read(JSON.parse(readFileSync(report, 'utf8'))) : noResults()
   // A suite can fail, or run nothing, without any one test failing.
-  totals.failed += Math.max(counts.failed, status !== 0 || counts.passed === 0 ? 1 : 0)
+  if (result.failures.length === 0 && (status !== 0 || result.passed === 0))
+    result.failures.push({
+      name: title,
+      message: `Exit status ${status}, after ${result.passed} tests passed.`,
+    })
+  results.push(result)
 }
 
 const vitest = (report) => [
@@ -57,22 +55,13 @@ const vitest = (report) => [
   '--reporter=json',
   `--outputFile.json=${report}`,
 ]
-const vitestCounts = (json) => ({
-  passed: json.numPassedTests,
-  failed: json.numFailedTests,
-  skipped: json.numPendingTests,
-  files: json.testResults.map(({ name, startTime, endTime }) => ({
-    name: name.replace(/^.*\/(?=(e2e|electron|renderer|shared)\/)/, ''),
-    ms: endTime - startTime,
-  })),
-})
 
 const onMac = process.platform === 'darwin'
 const hostProjects = unit ? ['unit'] : [...(rest ? [] : ['unit']), ...tiers, ...(onMac ? ['macos'] : [])]
 runSuite(
   unit ? 'Units' : 'Host and command line',
   (report) => [node, ...vitest(report), ...projects(hostProjects)],
-  vitestCounts,
+  readVitest,
 )
 
 if (full && process.getuid() === 0) {
@@ -96,7 +85,7 @@ if (full && process.getuid() === 0) {
       ...vitest(report),
       ...options,
     ],
-    vitestCounts,
+    readVitest,
   )
   rmdirSync(mount)
 }
@@ -107,7 +96,7 @@ if (full)
     (report) => [node, 'scripts/on-emulated-mac.js', node, ...vitest(report), ...onEmulatedMac],
     // What else it skips has run above, on Linux.
     (json) => ({
-      ...vitestCounts(json),
+      ...readVitest(json),
       skipped: json.testResults
         .flatMap(({ name, assertionResults }) => (name.includes('e2e/macos') ? assertionResults : []))
         .filter(({ status }) => status === 'skipped').length,
@@ -118,26 +107,10 @@ if (!unit)
   runSuite(
     'Window',
     () => [node, 'node_modules/@playwright/test/cli.js', 'test', '--reporter=list,json', ...projects(tiers)],
-    ({ stats, suites }) => {
-      const notes = suites.flatMap(({ specs }) =>
-        specs.flatMap(({ tests }) => tests.flatMap(({ annotations }) => annotations)),
-      )
-      for (const { type, description } of notes) if (type === 'skip') console.log(`Skipped: ${description}`)
-      const files = suites.map(({ file, specs }) => ({
-        name: `e2e/${file}`,
-        ms: specs
-          .flatMap(({ tests }) => tests.flatMap(({ results }) => results))
-          .reduce((sum, { duration }) => sum + duration, 0),
-      }))
-      return { passed: stats.expected, failed: stats.unexpected + stats.flaky, skipped: stats.skipped, files }
-    },
+    readPlaywright,
   )
 
 rmSync(reports, { recursive: true })
-console.log('\n== Slowest files')
-for (const { name, ms } of times.sort((a, b) => b.ms - a.ms).slice(0, SLOWEST_SHOWN))
-  console.log(`${(ms / 1000).toFixed(1).padStart(6)} s  ${name}`)
-console.log(
-  `\n${totals.passed} passed, ${totals.failed} failed${totals.skipped > 0 ? `, ${totals.skipped} skipped` : ''}`,
-)
-process.exit(totals.failed > 0 || (process.env.CI && !onMac && totals.skipped > 0) ? 1 : 0)
+const { text, failed, skipped } = summarize(results)
+console.log(text)
+process.exit(failed > 0 || (process.env.CI && !onMac && skipped > 0) ? 1 : 0)
