@@ -5,13 +5,14 @@ import { isAncestor, treeOf } from '../base/git/refs.ts'
 import { diffTrees } from '../base/git/trees.ts'
 import type { Records } from '../workspace/checkpoints/checkpoints.ts'
 import { requireUninterrupted } from '../workspace/checkpoints/interruption.ts'
+import { withoutLeftOutChanges } from '../workspace/checkpoints/left-out.ts'
+import { moveBranch } from '../workspace/checkpoints/move-branch.ts'
 import { transact } from '../workspace/checkpoints/transaction.ts'
 import type { Workspace } from '../workspace/checkpoints/workspace.ts'
 import { planWrites, writeFiles } from '../workspace/checkpoints/write-files.ts'
 import type { Step } from '../workspace/checkpoints/writers.ts'
 import { readReview } from '../workspace/review/state.ts'
 import { checkoutGit } from '../workspace/worktrees/repositories.ts'
-import { moveBranch } from '../workspace/worktrees/worktree.ts'
 import { commitMerge } from './merge-commit.ts'
 import { mergeTrees } from './merge-trees.ts'
 
@@ -29,7 +30,7 @@ export async function bringIn(
   workspace: Workspace,
   { from, commit, tree, step }: OutsideWork,
 ): Promise<string[]> {
-  const { store, worktree, sessionId } = workspace
+  const { store, sessionId } = workspace
   const { git } = store
   await requireUninterrupted(workspace)
   return transact(records, workspace, async (transaction) => {
@@ -50,9 +51,10 @@ export async function bringIn(
         `The work was not brought in: ${displayPath(kept[0].path)} is in the way, and no checkpoint holds it. Move it, then retry.`,
       )
     const to = await joined(workspace, head, commit)
+    const writes = await withoutLeftOutChanges(workspace, changes, { tree: merged.tree, commit: to })
     await transaction.write(step, async () => {
-      await writeFiles(workspace, changes, 'canonical')
-      if (to !== head) await moveBranch(worktree, { from: head, to, why: 'bring in' })
+      await writeFiles(workspace, writes, 'canonical')
+      if (to !== head) await moveBranch(workspace, { from: head, to, why: 'bring in' })
     })
     await readReview(transaction)
     const conflicts = merged.conflicts.map(displayPath)

@@ -8,11 +8,11 @@ import { treeOf } from '../base/git/refs.ts'
 import type { Git } from '../base/git/run.ts'
 import { copyObjects, diffTrees, isRegularFile, readBlob, type TreeChange } from '../base/git/trees.ts'
 import { withoutLayout } from '../workspace/checkpoints/formatting.ts'
+import { moveBranch } from '../workspace/checkpoints/move-branch.ts'
 import { pinCommits } from '../workspace/checkpoints/pins.ts'
 import { transact } from '../workspace/checkpoints/transaction.ts'
 import { editTree } from '../workspace/checkpoints/workspace.ts'
 import { currentFiles, readReview } from '../workspace/review/state.ts'
-import { moveBranch } from '../workspace/worktrees/worktree.ts'
 import { forkTreeOf } from './base-branch.ts'
 import { COMMITTED, REBUILT } from './branch-commits.ts'
 import { createCommit } from './commit.ts'
@@ -97,7 +97,7 @@ async function commitTree(
       const { head } = await transaction.read()
       if (isWhole && !history.isMoved && head === files.head && head !== commit)
         await transaction.write({ by: 'user', label: message ? COMMITTED : REBUILT }, () =>
-          moveBranch(worktree, { from: head, to: commit, why: 'commit' }),
+          moveBranch(workspace, { from: head, to: commit, why: 'commit' }),
         )
       await readReview(transaction)
     })

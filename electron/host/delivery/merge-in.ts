@@ -9,13 +9,14 @@ import type { Execution } from '../runtime/execution/execution.ts'
 import type { Scheduler } from '../sessions/turns/scheduler.ts'
 import type { Records } from '../workspace/checkpoints/checkpoints.ts'
 import { filesOf } from '../workspace/checkpoints/checkpoints.ts'
+import { withoutLeftOutChanges } from '../workspace/checkpoints/left-out.ts'
+import { moveBranch } from '../workspace/checkpoints/move-branch.ts'
 import type { Transaction } from '../workspace/checkpoints/transaction.ts'
 import { transact } from '../workspace/checkpoints/transaction.ts'
 import type { Workspace } from '../workspace/checkpoints/workspace.ts'
 import { planWrites, writeFiles } from '../workspace/checkpoints/write-files.ts'
 import { readReview } from '../workspace/review/state.ts'
 import { checkoutGit } from '../workspace/worktrees/repositories.ts'
-import { moveBranch } from '../workspace/worktrees/worktree.ts'
 import type { Branch } from './base-branch.ts'
 import { forkTreeOf } from './base-branch.ts'
 import { commitMerge } from './merge-commit.ts'
@@ -92,6 +93,7 @@ async function mergeIn(transaction: Transaction, intake: Intake, resolve: boolea
     )
 
   const to = await intake.commitFor(head)
+  const writes = await withoutLeftOutChanges(workspace, changes, { tree: working.tree, commit: to })
   // An accepted file that conflicts is pending again, or accepting would have undone the base's change unseen.
   const acceptedTree = await mergeYielding(workspace, {
     base: ofAccepted,
@@ -100,8 +102,8 @@ async function mergeIn(transaction: Transaction, intake: Intake, resolve: boolea
   })
   const base = intake.isRebase ? { baseCommit: tip, baseTree: theirs } : undefined
   await transaction.write({ by: 'script', label: `Updated from ${name}`, acceptedTree, base }, async () => {
-    await writeFiles(workspace, changes, 'canonical')
-    await moveBranch(worktree, { from: head, to, why: `update from ${name}` })
+    await writeFiles(workspace, writes, 'canonical')
+    await moveBranch(workspace, { from: head, to, why: `update from ${name}` })
   })
   if (base && !conflicts[0]) await carryDelivered(transaction, { base: ofFiles, theirs }, canonicalTree)
   const note = {

@@ -6,6 +6,7 @@ import { listed } from '#shared/words.ts'
 import { type BytePath, displayPath, splitNul } from '../base/git/byte-path.ts'
 import { diffTrees } from '../base/git/trees.ts'
 import type { SessionLog } from '../base/store/session-log.ts'
+import { fetchChanges } from '../workspace/checkpoints/fetch-changes.ts'
 import type { CheckpointStore } from '../workspace/checkpoints/store.ts'
 import { editTree, type Trees } from '../workspace/checkpoints/workspace.ts'
 import { takePaths } from './checkout-files.ts'
@@ -25,9 +26,11 @@ const NOBODY = Object.fromEntries(
 )
 
 export async function mergeTrees(
-  { git }: CheckpointStore,
+  store: CheckpointStore,
   { base, ours, theirs }: { base: string; ours: string; theirs: string },
 ): Promise<TreeMerge> {
+  const { git } = store
+  await fetchChanges(store, base, ours, theirs)
   if (base === ours || ours === theirs) return { tree: theirs, conflicts: [] }
   if (base === theirs) return { tree: ours, conflicts: [] }
   // Before git 2.40, merge-tree takes only commits, and finds their base itself.

@@ -32,8 +32,11 @@ export class GitError extends CoppiceError {
   }
 }
 
+const commandIn = (args: string[]) =>
+  args.find((arg, at) => !arg.startsWith('-') && args[at - 1] !== '-c') ?? ''
+
 export function checkResult(args: string[], result: ProcessResult, okCodes: number[] = []): GitResult {
-  if (result.exitCode !== 0 && !okCodes.includes(result.exitCode)) throw new GitError(args[0] ?? '', result)
+  if (result.exitCode !== 0 && !okCodes.includes(result.exitCode)) throw new GitError(commandIn(args), result)
   return {
     ...result,
     get text() {

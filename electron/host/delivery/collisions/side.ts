@@ -3,6 +3,7 @@ import { ancestorsOf, type BytePath, displayPath } from '../../base/git/byte-pat
 import { diffTrees, isRegularFile, readBlob, sameEntry } from '../../base/git/trees.ts'
 import type { Settings } from '../../base/settings/settings.ts'
 import { type ComparedFile, compareTrees } from '../../workspace/checkpoints/comparisons.ts'
+import { fetchChanges } from '../../workspace/checkpoints/fetch-changes.ts'
 import type { CheckpointStore } from '../../workspace/checkpoints/store.ts'
 import { clashesIn, mergeTrees } from '../merge-trees.ts'
 import { type Edits, editsBetween, editsConflict } from './edits.ts'
@@ -26,6 +27,7 @@ export class Side {
   #edits?: Edits
 
   static async between(store: CheckpointStore, settings: Settings, from: string, to: string): Promise<Side> {
+    await fetchChanges(store, from, to)
     const files = await compareTrees(store, settings, from, to)
     return new Side(store, settings.get('coppice.limits.diffBytes'), { from, to }, files)
   }

@@ -7,11 +7,11 @@ import type { Git } from '../../base/git/run.ts'
 import { copyObjects } from '../../base/git/trees.ts'
 import type { SessionFolders } from '../../base/store/layout.ts'
 import { OPERATION_FILES } from '../../workspace/checkpoints/interruption.ts'
+import { moveBranch } from '../../workspace/checkpoints/move-branch.ts'
 import { type Transaction, withRefs } from '../../workspace/checkpoints/transaction.ts'
 import { unstageInSandbox } from '../../workspace/checkpoints/unstage.ts'
 import type { Workspace } from '../../workspace/checkpoints/workspace.ts'
 import { followPatterns } from '../../workspace/worktrees/sparse.ts'
-import { moveBranch } from '../../workspace/worktrees/worktree.ts'
 import { createPrivateGit } from './private-git-setup.ts'
 
 const SHARED_REFS = ['refs/heads', 'refs/remotes', 'refs/tags']
@@ -111,7 +111,7 @@ export class PrivateGit {
     if (!from || to === from || !/^[0-9a-f]{40,64}$/.test(to)) return
     await copyObjects(git, worktree.git, to, from)
     await worktree.git(['rev-list', '--objects', '--quiet', `${to}^{commit}`, `^${from}`])
-    await moveBranch(worktree, { from, to, why: 'commit from the sandbox' })
+    await moveBranch(this.#workspace, { from, to, why: 'commit from the sandbox' })
     await this.#remember(this.#synced.set(this.#branchRef, to))
   }
 

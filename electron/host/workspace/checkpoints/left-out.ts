@@ -3,7 +3,14 @@ import { mkdtemp, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { type BytePath, onDisk, splitNul } from '../../base/git/byte-path.ts'
 import { withEnvironment } from '../../base/git/run.ts'
-import { type Entry, listEntries, SUBMODULE_MODE, sameEntry, type TreeChange } from '../../base/git/trees.ts'
+import {
+  diffTrees,
+  type Entry,
+  listEntries,
+  SUBMODULE_MODE,
+  sameEntry,
+  type TreeChange,
+} from '../../base/git/trees.ts'
 import { removeFolder } from '../worktrees/remove.ts'
 import { flagsOf, patternsOf, sparseSettings } from '../worktrees/sparse.ts'
 import { editTree, type Workspace, type WorkspaceTools, withScratchIndex } from './workspace.ts'
@@ -31,6 +38,21 @@ async function findExcluded(workspace: WorkspaceTools, paths: BytePath[]): Promi
 export async function findLeftOut(workspace: WorkspaceTools, paths: BytePath[]): Promise<Set<BytePath>> {
   const excluded = [...(await findExcluded(workspace, paths))]
   return new Set(excluded.filter((path) => !existsSync(onDisk(workspace.worktree.path, path))))
+}
+
+/** `changes` lead to `tree`. A file that is left out follows the branch, so it need not be written if `commit` has it so. */
+export async function withoutLeftOutChanges(
+  workspace: WorkspaceTools,
+  changes: TreeChange[],
+  { tree, commit }: { tree: string; commit: string },
+): Promise<TreeChange[]> {
+  const leftOut = await findLeftOut(
+    workspace,
+    changes.map(({ path }) => path),
+  )
+  if (leftOut.size === 0) return changes
+  for (const { path } of await diffTrees(workspace.store.git, commit, tree)) leftOut.delete(path)
+  return changes.filter(({ path }) => !leftOut.has(path))
 }
 
 /** The base's files that the patterns have taken in, and left out, since the session began. */

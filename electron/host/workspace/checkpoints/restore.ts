@@ -6,7 +6,6 @@ import type { UncoveredPath } from '#shared/review.ts'
 import { ancestorsOf, displayPath } from '../../base/git/byte-path.ts'
 import { resolveCommit } from '../../base/git/refs.ts'
 import { diffTrees, reversed, type TreeChange } from '../../base/git/trees.ts'
-import { moveBranch } from '../worktrees/worktree.ts'
 import {
   allCheckpoints,
   allUncovered,
@@ -19,6 +18,7 @@ import { authorOf, fileHistory, readTransitions } from './history.ts'
 import { withHandEdits } from './keep-hand-edits.ts'
 import { withWidened } from './left-out.ts'
 import { planLocalRestore, writeLocalFiles } from './local-history.ts'
+import { moveBranch } from './move-branch.ts'
 import { namePaths } from './notes.ts'
 import { announceWrites } from './rollback.ts'
 import type { Snapshot } from './snapshot.ts'
@@ -164,7 +164,7 @@ async function putBack(
   const leave = workspace.writers.begin({ by: 'unknown', label: 'Part of a restore' })
   try {
     await writeFiles(workspace, writes.changes, 'raw')
-    if (to !== now.head) await moveBranch(workspace.worktree, { from: now.head, to, why: 'restore' })
+    if (to !== now.head) await moveBranch(workspace, { from: now.head, to, why: 'restore' })
     const { rawTree, canonicalTree, head } = await transaction.scan(writes.changes.map(({ path }) => path))
     return { ...target.files, rawTree, canonicalTree, head }
   } finally {

@@ -4,8 +4,9 @@ import { isDiskFull } from '#shared/disk-full.ts'
 import { type BytePath, onDisk } from '../../base/git/byte-path.ts'
 import type { TreeChange } from '../../base/git/trees.ts'
 import { intentFile } from '../../base/store/intents.ts'
-import { branchTip, moveBranch } from '../worktrees/worktree.ts'
+import { branchTip } from '../worktrees/worktree.ts'
 import { filesOf, type Records } from './checkpoints.ts'
+import { moveBranch } from './move-branch.ts'
 import { FOLDER_MODE } from './objects.ts'
 import { hasRealAncestors } from './scan.ts'
 import { type Transaction, transact } from './transaction.ts'
@@ -109,7 +110,7 @@ async function takeBack(transaction: Transaction, begun: Writing, paths: BytePat
     await writeFiles(workspace, (await planWrites(workspace, changes, [])).changes, 'raw')
     const tip = await branchTip(worktree)
     if (tip !== begun.head && tip === begun.targetHead)
-      await moveBranch(worktree, { from: tip, to: begun.head, why: 'restore' })
+      await moveBranch(workspace, { from: tip, to: begun.head, why: 'restore' })
   }
   if (isRecorded(transaction, workspace, begun))
     await transaction.write({ by: 'undo', label: 'Took back what was left half done' }, write)

@@ -16,6 +16,7 @@ import {
 import type { Settings } from '../../base/settings/settings.ts'
 import { patternsOf } from '../worktrees/sparse.ts'
 import { branchTip } from '../worktrees/worktree.ts'
+import { fetchChanges } from './fetch-changes.ts'
 import {
   type Coverage,
   coversNewFiles,
@@ -187,6 +188,7 @@ async function readSubmodules(workspace: Workspace, head: string): Promise<Submo
     workspace,
     changes.map(({ path }) => path),
   )
+  if (leftOut.size > 0) await fetchChanges(store, origin.baseTree, head)
   sinceOrigin.push(...changes.filter(({ path }) => leftOut.has(path)))
   const { widened, narrowed } = await findRescoped(workspace)
   // Taken out here, so that only those on disk come back.

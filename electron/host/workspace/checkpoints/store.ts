@@ -16,6 +16,7 @@ export interface CheckpointStore {
   objectEnvironment: Record<string, string>
   objects: StoreObjects
   path: string
+  repository: KnownRepository
 }
 
 const isolation = {
@@ -44,6 +45,7 @@ export async function openStore(path: string, repository: KnownRepository): Prom
   const format = /objectformat = (\w+)/i.exec(await readFile(join(path, 'config'), 'utf8'))?.[1] ?? 'sha1'
   return {
     path,
+    repository,
     own,
     git,
     objects: new StoreObjects(path, git, format),

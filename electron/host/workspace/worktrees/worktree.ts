@@ -1,7 +1,7 @@
 import { CoppiceError } from '#shared/problem.ts'
 import { readConfigMatching } from '../../base/git/config.ts'
 import { readLooseRef } from '../../base/git/ref-files.ts'
-import { currentBranch, resolveCommit } from '../../base/git/refs.ts'
+import { resolveCommit } from '../../base/git/refs.ts'
 import { createGit, type Git, LOCATION_VARIABLES } from '../../base/git/run.ts'
 import type { KnownRepository } from '../../base/store/repository-table.ts'
 import { checkoutGit, inertConfig } from './repositories.ts'
@@ -61,15 +61,4 @@ export async function branchTip({ git, branch, repository, borrowed }: Worktree)
     'branch-missing',
     `The branch ${branch} was renamed or deleted. Recover the worktree to make it again.`,
   )
-}
-
-/** Moves the session's branch and the worktree's index. The files stay as they are. */
-export async function moveBranch(
-  worktree: Worktree,
-  move: { from: string; to: string; why: string },
-): Promise<void> {
-  const { git, branch } = worktree
-  if (worktree.borrowed) throw new Error(`${branch} is the user's branch.`)
-  await git(['update-ref', '-m', `coppice: ${move.why}`, `refs/heads/${branch}`, move.to, move.from])
-  if ((await currentBranch(git)) === branch) await git(['read-tree', '--reset', move.to])
 }

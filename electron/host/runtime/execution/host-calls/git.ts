@@ -9,6 +9,7 @@ import { readConfigMatching } from '../../../base/git/config.ts'
 import { type PorcelainOptions, porcelain } from '../../../base/git/porcelain.ts'
 import { FETCH_ONLY, NO_PROMPTS } from '../../../base/git/run.ts'
 import { withoutLogins } from '../../../workspace/ecosystems/redact.ts'
+import { fetchLeftOut, promisorsIn } from '../../../workspace/worktrees/partial-clone.ts'
 import { checkoutGit } from '../../../workspace/worktrees/repositories.ts'
 import type { Worktree } from '../../../workspace/worktrees/worktree.ts'
 import type { HostCall } from './call.ts'
@@ -28,8 +29,7 @@ export const readUsersConfig = ({ repository }: Worktree) =>
 const namesIn = (config: Config, section: string, key: string) =>
   Object.keys(config).flatMap((full) => new RegExp(`^${section}\\.(.+)\\.${key}$`).exec(full)?.[1] ?? [])
 
-const isPromisor = (config: Config, remote: string) =>
-  config[`remote.${remote}.promisor`] === 'true' || config['extensions.partialclone'] === remote
+const isPromisor = (config: Config, remote: string) => promisorsIn(config).includes(remote)
 
 function toConfigFile(entries: [key: string, value: string | undefined][]): string {
   const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`
@@ -96,16 +96,10 @@ export async function fetchObjects(
   { remote, objects, lazily }: CallOf<'fetch'>,
 ): Promise<void> {
   const { config, ask } = await reach(worktree, remote)
-  // As git itself asks for what a partial clone lacks.
-  const isLazy = lazily && isPromisor(config, remote)
-  await ask(
-    (client) =>
-      client.fetch([...FETCH_ONLY, ...(isLazy ? ['--filter=blob:none'] : []), '--stdin', '--', remote]),
-    {
-      config: isLazy ? { 'fetch.negotiationAlgorithm': 'noop' } : {},
-      input: `${objects.join('\n')}\n`,
-    },
-  )
+  if (lazily && isPromisor(config, remote)) return fetchLeftOut(worktree.repository, remote, objects)
+  await ask((client) => client.fetch([...FETCH_ONLY, '--stdin', '--', remote]), {
+    input: `${objects.join('\n')}\n`,
+  })
 }
 
 /** In the user's checkout, as for a checkpoint, so that a script that it names is theirs. */
