@@ -42,10 +42,12 @@ export interface Collision {
   /** With one session, the other side is its base branch. */
   sessions: [string] | [string, string]
   files: SharedFile[]
+  /** The remote's base branch, such as `origin/main`, if only that one conflicts and the local one is behind it. */
+  upstream?: string
 }
 
 /** How many a session meets, and the ids of the first few. Its own id stands for its base branch. */
-export type CollisionSummary = { id: string } & Record<
+export type CollisionSummary = { id: string; upstream?: string } & Record<
   'conflicts' | 'touches',
   { count: number; first: string[] }
 >

@@ -118,45 +118,57 @@ describe('Gitea', () => {
     expect(await gitea.api(`${api}/pulls/1`)).toMatchObject({ title: 'Add feature.txt' })
   })
 
-  test('a merge on the forge leaves the local base behind, which is said, and fixed only when asked', async ({
-    world,
-  }) => {
-    const { repository, git, commitThere } = await published(world)
-    git('branch', '--set-upstream-to', 'origin/main')
-    const before = git('rev-parse', 'main')
-    const { id, repositoryId } = await world.session(repository, work)
-    const other = await world.session(repository, [create('feature.txt', 'other\n')])
-    const { repositories } = (await world.api()).client
-    const catchUp = () => repositories.fastForward({ repositoryId, branch: 'main' })
-    await world.json('pr', id)
-    expect(await repositories.upstream({ repositoryId })).toEqual({ hasRemote: true })
-    await until(
-      'the merge',
-      async () => (await world.attempt('pr-merge', id, '--method', 'squash')).status === 0,
-    )
+  test.for(['tracked', 'untracked'])(
+    'a merge on the forge leaves the %s local base behind, which is said, and fixed only when asked',
+    async (kind, { world }) => {
+      const { repository, git, commitThere } = await published(world)
+      if (kind === 'tracked') git('branch', '--set-upstream-to', 'origin/main')
+      const before = git('rev-parse', 'main')
+      const { id, repositoryId } = await world.session(repository, work)
+      const other = await world.session(repository, [create('feature.txt', 'other\n')])
+      const { repositories, landing } = (await world.api()).client
+      const catchUp = () => repositories.fastForward({ repositoryId, branch: 'main' })
+      const collisions = () => world.json('collisions', '--all')
+      const conflict = { sessions: [other.id], paths: ['feature.txt'], alsoTouched: [] }
+      await world.json('pr', id)
+      expect(await repositories.upstream({ repositoryId })).toEqual({ hasRemote: true })
+      expect(await collisions()).toEqual([{ ...conflict, sessions: [id, other.id] }])
+      await until(
+        'the merge',
+        async () => (await world.attempt('pr-merge', id, '--method', 'squash')).status === 0,
+      )
 
-    const lag = { branch: 'main', upstream: 'origin/main', behind: 1, ahead: 0 }
-    expect(await repositories.upstream({ repositoryId })).toEqual({ hasRemote: true, lag })
-    expect((await world.cli('update', other.id)).stderr).toContain(
-      'It already has all of main, but main is 1 commit behind origin/main.',
-    )
-    write(repository, { 'feature.txt': 'mine\n' })
-    await expect(catchUp()).rejects.toMatchObject({ code: 'uncommitted-work' })
-    expect([git('rev-parse', 'main'), read(repository, 'feature.txt')]).toEqual([before, 'mine\n'])
-    git('clean', '-fq')
-    await catchUp()
-    expect(read(repository, 'feature.txt')).toBe('feature\n')
-    expect(await repositories.upstream({ repositoryId })).toEqual({ hasRemote: true })
-    expect(await failure(world, 'update', other.id)).toMatchObject({ code: 'update-conflict' })
+      const lag = { branch: 'main', upstream: 'origin/main', behind: 1, ahead: 0 }
+      expect(await repositories.upstream({ repositoryId })).toEqual({ hasRemote: true, lag })
+      expect(await collisions()).toEqual([{ ...conflict, upstream: 'origin/main' }])
+      expect(await landing.overlaps({ id: other.id })).toMatchObject([
+        { path: 'feature.txt', clashes: [{ ours: 'other\n', theirs: 'feature\n' }] },
+      ])
+      expect((await world.cli('update', other.id)).stderr).toContain(
+        'It already has all of main, but main is 1 commit behind origin/main.',
+      )
+      write(repository, { 'feature.txt': 'mine\n' })
+      await expect(catchUp()).rejects.toMatchObject({ code: 'uncommitted-work' })
+      expect([git('rev-parse', 'main'), read(repository, 'feature.txt')]).toEqual([before, 'mine\n'])
+      git('clean', '-fq')
+      await catchUp()
+      expect(read(repository, 'feature.txt')).toBe('feature\n')
+      expect(await repositories.upstream({ repositoryId })).toEqual({ hasRemote: true })
+      expect(await collisions()).toEqual([conflict])
+      expect(await failure(world, 'update', other.id)).toMatchObject({ code: 'update-conflict' })
 
-    await commitThere('main', 'theirs.txt', 'theirs\n')
-    git('fetch', '-q')
-    world.commit(repository, { 'mine.txt': 'mine\n' }, 'Mine')
-    git('switch', '-qc', 'elsewhere')
-    expect((await repositories.upstream({ repositoryId, branch: 'main' })).lag).toEqual({ ...lag, ahead: 1 })
-    await expect(catchUp()).rejects.toMatchObject({ code: 'branch-diverged' })
-    expect(git('log', '-1', '--format=%s', 'main')).toBe('Mine')
-  })
+      await commitThere('main', 'theirs.txt', 'theirs\n')
+      git('fetch', '-q')
+      world.commit(repository, { 'mine.txt': 'mine\n' }, 'Mine')
+      git('switch', '-qc', 'elsewhere')
+      expect((await repositories.upstream({ repositoryId, branch: 'main' })).lag).toEqual({
+        ...lag,
+        ahead: 1,
+      })
+      await expect(catchUp()).rejects.toMatchObject({ code: 'branch-diverged' })
+      expect(git('log', '-1', '--format=%s', 'main')).toBe('Mine')
+    },
+  )
 
   test('with accepted hunks only, nothing else is in the pushed history, and the body tells only of checks on them', async ({
     world,

@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { expect } from '@playwright/test'
 import { startKeychain } from '../support/keychain.ts'
 import { line } from '../support/landing.ts'
@@ -343,6 +344,28 @@ test('an update offers the commits that the base lacks, and Land leaves out an o
   await button(page, 'Fast-forward and update').click()
   await expect(transcript(page)).toContainText('Updated from main')
   expect(read(kept.worktree, 'theirs.txt')).toBe('theirs\n')
+})
+
+test('a conflict with what was merged on the forge shows while the local base is behind', async ({
+  page,
+  world,
+}) => {
+  const remote = world.repository({ 'a.txt': 'one\n' }, 'remote')
+  const { path: repository } = await world.json('clone', `file://${remote}`, join(world.home, 'code/mine'))
+  const session = await world.session(repository, [edit('a.txt', 'one', 'eins')], { task: 'German' })
+  world.commit(remote, { 'a.txt': 'un\n' }, 'French')
+  world.git(repository, 'fetch', '-q')
+  await openCoppice(page, world)
+  await expect(card(page, 'German')).toContainText('Would conflict with origin/main')
+  await openSession(page, 'German')
+  await page.getByText('Would conflict with origin/main: a.txt').click()
+  await expect(column(page, 'Collisions').locator('pre')).toHaveText(['eins', 'un'])
+  await expectAccessible(page)
+  world.model.play([create('a.txt', 'un, eins\n'), say('Kept both.')])
+  await button(page, 'Fast-forward main, and have the agent resolve it').click()
+  await expect(transcript(page)).toContainText('Kept both.')
+  await expect(page.getByText('Would conflict')).toBeHidden()
+  expect([read(repository, 'a.txt'), read(session.worktree, 'a.txt')]).toEqual(['un\n', 'un, eins\n'])
 })
 
 test('a hook that cannot pass is skipped once, for one session and for several', async ({ page, world }) => {

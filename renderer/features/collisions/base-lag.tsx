@@ -6,7 +6,7 @@ import { reloadQueries, useHostQuery } from '../../state/queries.ts'
 import { ActionButton } from '../../ui/action-button.tsx'
 import { FindingLine } from '../../ui/finding.tsx'
 
-export async function fastForward(repositoryId: string, { branch }: Lag): Promise<void> {
+export async function fastForward(repositoryId: string, { branch }: Pick<Lag, 'branch'>): Promise<void> {
   await host().repositories.fastForward({ repositoryId, branch })
   reloadQueries((api) => api.repositories.upstream)
 }

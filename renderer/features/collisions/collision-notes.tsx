@@ -21,10 +21,11 @@ import { useCollisionSummary, useCollisionsVersion } from './use-collisions.ts'
 
 const conflicts = ({ files }: Collision) => files.some((file) => file.conflicts)
 
-const otherIn = ({ sessions }: Collision, { id }: Session) => sessions.find((one) => one !== id) ?? id
+const nameOf = (other: string, { id, workspace }: Session, upstream?: string) =>
+  other === id ? (upstream ?? workspace.baseRef) : `“${useHost.getState().sessions?.[other]?.title}”`
 
-const nameOf = (other: string, { id, workspace }: Session) =>
-  other === id ? workspace.baseRef : `“${useHost.getState().sessions?.[other]?.title}”`
+const nameOfOther = ({ sessions, upstream }: Collision, session: Session) =>
+  nameOf(sessions.find((one) => one !== session.id) ?? session.id, session, upstream)
 
 const finding = (isConflict: boolean, names: string): Finding =>
   isConflict
@@ -36,7 +37,7 @@ function useCollisionFindings(session: Session): Finding[] {
   const summary = useCollisionSummary(session.id)
   return (['conflicts', 'touches'] as const).flatMap((kind) => {
     const { count = 0, first = [] } = summary?.[kind] ?? {}
-    const names = first.map((other) => nameOf(other, session))
+    const names = first.map((other) => nameOf(other, session, summary?.upstream))
     if (count > first.length) names.push(`${count - first.length} more`)
     return count > 0 ? finding(kind === 'conflicts', listed(names)) : []
   })
@@ -45,7 +46,7 @@ function useCollisionFindings(session: Session): Finding[] {
 function namingFiles(collision: Collision, session: Session): Finding {
   const isConflict = conflicts(collision)
   const paths = collision.files.flatMap((file) => (file.conflicts === isConflict ? file.path : []))
-  return finding(isConflict, `${nameOf(otherIn(collision, session), session)}: ${listed(paths, 2)}`)
+  return finding(isConflict, `${nameOfOther(collision, session)}: ${listed(paths, 2)}`)
 }
 
 /** Only a real conflict earns a place on a card. */
@@ -124,6 +125,11 @@ function Overlaps({ session, collision }: { session: Session; collision: Collisi
     (api) => api.landing.overlaps.queryOptions({ input: { id, other } }),
     { version: useCollisionsVersion() },
   )
+  const { repositoryId, baseRef } = session.workspace
+  async function update() {
+    if (collision.upstream) await fastForward(repositoryId, { branch: baseRef })
+    await updateFromBase(session, true)
+  }
   return (
     <div className="space-y-2">
       {!data && <Loading problem={problem}>Comparing the lines</Loading>}
@@ -131,15 +137,15 @@ function Overlaps({ session, collision }: { session: Session; collision: Collisi
         <SharedFile
           key={file.path}
           file={file}
-          other={nameOf(otherIn(collision, session), session)}
+          other={nameOfOther(collision, session)}
           isFirst={id === session.id}
         />
       ))}
       {!other && (
-        <ActionButton disabled={isActive(session)} action={() => updateFromBase(session, true)}>
+        <ActionButton disabled={isActive(session)} action={update}>
           {conflicts(collision)
-            ? 'Update, and have the agent resolve it'
-            : `Update from ${session.workspace.baseRef}`}
+            ? `${collision.upstream ? `Fast-forward ${baseRef}` : 'Update'}, and have the agent resolve it`
+            : `Update from ${baseRef}`}
         </ActionButton>
       )}
     </div>

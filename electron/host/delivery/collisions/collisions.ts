@@ -1,14 +1,13 @@
 import { setImmediate as breathe } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import type { Collision, CollisionSummary, Overlap } from '#shared/landing.ts'
+import { toProblem } from '#shared/problem.ts'
 import type { Session } from '#shared/session.ts'
-import { treeOf } from '../../base/git/refs.ts'
-import type { Git } from '../../base/git/run.ts'
-import type { KnownRepository } from '../../base/store/repository-table.ts'
 import type { SessionLog } from '../../base/store/session-log.ts'
 import { checkoutGit } from '../../workspace/worktrees/repositories.ts'
-import { findLocalBase, forkTreeOf, stampOfBase, tipOfBase } from '../base-branch.ts'
+import { forkTreeOf } from '../base-branch.ts'
 import type { DeliveryContext } from '../readiness.ts'
+import { type Base, Bases } from './bases.ts'
 import { Side } from './side.ts'
 
 /** A session's change, and what its base branch has gained meanwhile. */
@@ -16,15 +15,14 @@ interface Entrant {
   session: Session
   own: Side
   ofBase?: Side
+  ofUpstream?: Side
   base: Base
 }
 
-type Base = Awaited<ReturnType<typeof baseOf>>
+type Visit = (collision: Collision) => void
 
-type Visit = (sessions: Collision['sessions'], files: Collision['files']) => void
-
-const MOST_BASES = 200
 const MOST_NAMED = 2
+const FETCH_AGAIN_MS = 5 * 60_000
 
 const isOpen = ({ status, scratch, workspace: { files, displacement, checkout } }: Session) =>
   status !== 'archived' &&
@@ -40,12 +38,26 @@ const buildsOn = (log: SessionLog, { workspace: { builtOn } }: Session, id: stri
   return earlier !== undefined && (earlier.id === id || buildsOn(log, earlier, id))
 }
 
+const anyConflict = (files: Collision['files']) => files.some(({ conflicts }) => conflicts)
+
+/** A merge on the forge leaves the local base behind, and a conflict with what was merged still has to be resolved. */
+async function meetBase({ own, ofBase, ofUpstream, base }: Entrant) {
+  const meet = async (side?: Side) => (side ? (own.known(side) ?? (await own.meet(side))) : [])
+  const files = await meet(ofBase)
+  const later = anyConflict(files) ? [] : await meet(ofUpstream)
+  return anyConflict(later)
+    ? { side: ofUpstream, files: later, upstream: base.upstream }
+    : { side: ofBase, files }
+}
+
 /** Finds what would happen if sessions' latest checkpoints were merged, with each other and with their base. */
 export class Collisions {
   readonly #context: DeliveryContext
   /** For each repository, those of the last look, by their trees. */
   readonly #sides = new Map<string, Map<string, Side>>()
-  readonly #bases = new LRUCache<string, Base>({ max: MOST_BASES })
+  readonly #bases = new Bases()
+  /** The bases' trees whose files a partial clone lacks, and could not fetch. */
+  readonly #unreadable = new LRUCache<string, true>({ max: 200, ttl: FETCH_AGAIN_MS })
 
   constructor(context: DeliveryContext) {
     this.#context = context
@@ -54,15 +66,15 @@ export class Collisions {
   /** With `id`, only that session's. */
   async list(repositoryId?: string, id?: string): Promise<Collision[]> {
     const found: Collision[] = []
-    await this.#visitAll((sessions, files) => found.push({ sessions, files }), repositoryId, id)
+    await this.#visitAll((collision) => found.push(collision), repositoryId, id)
     return found
   }
 
   /** One entry for a session, however many it meets. */
   async summarize(): Promise<CollisionSummary[]> {
     const found = new Map<string, CollisionSummary>()
-    await this.#visitAll((sessions, files) => {
-      const kind = files.some(({ conflicts }) => conflicts) ? 'conflicts' : 'touches'
+    await this.#visitAll(({ sessions, files, upstream }) => {
+      const kind = anyConflict(files) ? 'conflicts' : 'touches'
       for (const [position, id] of sessions.entries()) {
         const summary = found.get(id) ?? {
           id,
@@ -70,7 +82,7 @@ export class Collisions {
           touches: { count: 0, first: [] },
         }
         if (++summary[kind].count <= MOST_NAMED) summary[kind].first.push(sessions[1 - position] ?? id)
-        found.set(id, summary)
+        found.set(id, upstream ? { ...summary, upstream } : summary)
       }
     })
     return [...found.values()]
@@ -81,8 +93,10 @@ export class Collisions {
       const [first, second] = [id, otherId].map((wanted) =>
         entrants.find(({ session }) => session.id === wanted),
       )
-      const other = otherId ? second?.own : first?.ofBase
-      return first && other ? first.own.describe(other, (second ?? first).base.tree) : []
+      if (!first) return []
+      if (otherId) return second ? first.own.describe(second.own, second.base.tree) : []
+      const { side, upstream } = await meetBase(first)
+      return side ? first.own.describe(side, (upstream ?? first.base).tree) : []
     })
   }
 
@@ -90,10 +104,11 @@ export class Collisions {
     const repositories = repositoryId ? [repositoryId] : this.#context.repositories.list().map(({ id }) => id)
     for (const repository of repositories)
       await this.#withEntrants(repository, async (entrants) => {
-        for (const [position, { session, own, ofBase, base }] of entrants.entries()) {
+        for (const [position, entrant] of entrants.entries()) {
+          const { session, own, base } = entrant
           const isWanted = !only || session.id === only
-          const withBase = isWanted && ofBase ? (own.known(ofBase) ?? (await own.meet(ofBase))) : []
-          if (withBase[0]) visit([session.id], withBase)
+          const met = isWanted ? await meetBase(entrant) : undefined
+          if (met?.files[0]) visit({ sessions: [session.id], files: met.files, upstream: met.upstream?.name })
           for (const earlier of entrants.slice(0, position)) {
             // Only one attempt at a task is ever kept.
             const isRival = session.attempts && session.attempts === earlier.session.attempts
@@ -105,7 +120,7 @@ export class Collisions {
             )
               continue
             const files = earlier.own.known(own, base.tree) ?? (await earlier.own.meet(own, base.tree))
-            if (files[0]) visit([earlier.session.id, session.id], files)
+            if (files[0]) visit({ sessions: [earlier.session.id, session.id], files })
           }
           await breathe()
         }
@@ -131,6 +146,14 @@ export class Collisions {
       sides.set(key, side)
       return side
     }
+    const sideOfBase = async (from: string, tree?: string) => {
+      if (!tree || this.#unreadable.has(tree)) return undefined
+      return sideBetween(from, tree).catch((error) => {
+        if (toProblem(error).code !== 'fetch-failed') throw error
+        this.#unreadable.set(tree, true)
+        return undefined
+      })
+    }
     return workspaces.storeLockOf(repositoryId).read(async () => {
       const entrants: Entrant[] = []
       const bases = new Map<string, Base>()
@@ -138,7 +161,7 @@ export class Collisions {
         const { pullRequest, baseRef, merged, files, builtOn } = session.workspace
         // A pull request lands on the forge's branch, which the local one may be behind.
         const landsOn = pullRequest?.remote ? `${pullRequest.remote}/${pullRequest.base}` : baseRef
-        const base = bases.get(landsOn) ?? (await this.#baseOf(repository, landsOn))
+        const base = bases.get(landsOn) ?? (await this.#bases.read(repository, landsOn))
         bases.set(landsOn, base)
         const from =
           merged && base.tip
@@ -148,31 +171,17 @@ export class Collisions {
                 builtOn.tree) ||
               (files?.baseTree ?? '')
         const own = await sideBetween(from, files?.canonicalTree ?? '')
+        const ofBase = await sideOfBase(from, base.tree)
         entrants.push({
           session,
-          base,
+          base: ofBase ? base : { name: base.name },
           own,
-          ofBase: base.tree ? await sideBetween(from, base.tree) : undefined,
+          ofBase,
+          ofUpstream: await sideOfBase(from, base.upstream?.tree),
         })
       }
       this.#sides.set(repositoryId, sides)
       return work(entrants)
     })
-  }
-
-  async #baseOf(repository: KnownRepository, name: string): Promise<Base> {
-    const stamp = stampOfBase(repository, name)
-    const base = this.#bases.get(stamp) ?? (await baseOf(checkoutGit(repository), name))
-    this.#bases.set(stamp, base)
-    return base
-  }
-}
-
-async function baseOf(git: Git, baseRef: string) {
-  const tip = await tipOfBase(git, baseRef)
-  return {
-    name: (await findLocalBase(git, baseRef))?.name ?? baseRef,
-    tip,
-    tree: tip && (await treeOf(git, tip)),
   }
 }

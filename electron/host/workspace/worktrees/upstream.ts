@@ -8,11 +8,13 @@ import { readRef } from '../../base/git/refs.ts'
 import { FETCH_ONLY, type Git, NO_PROMPTS } from '../../base/git/run.ts'
 import type { KnownRepository } from '../../base/store/repository-table.ts'
 import { checkoutGit } from './repositories.ts'
-/** The branch and the remote-tracking one that it follows, if both exist. */
+
+/** The branch and the remote-tracking one that it follows, if both exist. One that was pushed without -u follows origin's of its name. */
 export async function withUpstream(git: Git, branch: string) {
   const ref = `refs/heads/${branch}`
   const { text } = await git(['for-each-ref', '--format=%(refname) %(objectname) %(upstream)', ref])
-  const [name, tip = '', followed = ''] = text.split(' ')
+  const [name, tip = '', tracked] = text.split(' ')
+  const followed = tracked || `refs/remotes/origin/${branch}`
   const upstreamTip = name === ref && followed.startsWith('refs/remotes/') && (await readRef(git, followed))
   return upstreamTip ? { tip, upstreamTip, upstream: followed.slice('refs/remotes/'.length) } : undefined
 }
