@@ -56,13 +56,13 @@ describe.for(
   })
 })
 
-test('with the remote out of reach, sessions are still compared, and an update says what it lacks', async ({
+test('with the remote out of reach, sessions still start and are compared, and an update says what it lacks', async ({
   world,
 }) => {
   const { id, worktree, remote, repository } = await overtaken(world, ['--filter=blob:none'], { 9: 'theirs' })
-  world.git(repository, 'commit', '-qm', 'Mine', '--allow-empty')
-  const other = await world.session(repository, [create('a.txt', numbered({ 2: 'other' }))])
   renameSync(remote, `${remote}-away`)
+  const other = await world.session(repository, [create('a.txt', numbered({ 2: 'other' }))])
+  expect(other).toMatchObject({ status: 'review', baseRef: 'main' })
   expect(await world.json('collisions', '--all')).toMatchObject([
     { sessions: [id, other.id], paths: ['a.txt'] },
   ])

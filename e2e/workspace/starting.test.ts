@@ -43,6 +43,21 @@ test('a session starts from the newest, and leaves the branch where it is', asyn
   ])
 })
 
+test("a branch that tracks nothing is behind origin's, unless it is a session's", async ({ world }) => {
+  const { upstream, repository } = await cloned(world)
+  const { repositoryId, branch } = await world.session(repository, [])
+  world.commit(upstream, { news: 'x\n' }, 'News')
+  for (const name of ['topic', branch]) world.git(upstream, 'branch', name)
+  world.git(repository, 'branch', 'topic')
+  world.git(repository, 'branch', '--unset-upstream')
+  world.git(repository, 'fetch', '-q')
+  const { repositories } = (await world.api()).client
+  const lags = await Promise.all(
+    ['main', 'topic', branch].map((branch) => repositories.upstream({ repositoryId, branch })),
+  )
+  expect(lags.map(({ lag }) => lag?.upstream)).toEqual(['origin/main', 'origin/topic', undefined])
+})
+
 test('a remote that never answers does not keep a session from starting', async ({ world }) => {
   const { repository } = await cloned(world)
   const sockets = []

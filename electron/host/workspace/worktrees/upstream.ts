@@ -7,14 +7,18 @@ import { porcelain } from '../../base/git/porcelain.ts'
 import { readRef } from '../../base/git/refs.ts'
 import { FETCH_ONLY, type Git, NO_PROMPTS } from '../../base/git/run.ts'
 import type { KnownRepository } from '../../base/store/repository-table.ts'
+import { isPartialClone } from './partial-clone.ts'
 import { checkoutGit } from './repositories.ts'
 
-/** The branch and the remote-tracking one that it follows, if both exist. One that was pushed without -u follows origin's of its name. */
+/** The branch and the remote-tracking one that it follows, if both exist. */
 export async function withUpstream(git: Git, branch: string) {
   const ref = `refs/heads/${branch}`
-  const { text } = await git(['for-each-ref', '--format=%(refname) %(objectname) %(upstream)', ref])
-  const [name, tip = '', tracked] = text.split(' ')
-  const followed = tracked || `refs/remotes/origin/${branch}`
+  const format = '--format=%(refname)%00%(objectname)%00%(upstream)%00%(HEAD)%00%(worktreepath)'
+  const [name, tip = '', tracked, head, worktree] = (await git(['for-each-ref', format, ref])).text.split(
+    '\0',
+  )
+  // One that was pushed without -u follows origin's, unless it is in another worktree, as a session's is.
+  const followed = tracked || (head === '*' || !worktree ? `refs/remotes/origin/${branch}` : '')
   const upstreamTip = name === ref && followed.startsWith('refs/remotes/') && (await readRef(git, followed))
   return upstreamTip ? { tip, upstreamTip, upstream: followed.slice('refs/remotes/'.length) } : undefined
 }
@@ -32,14 +36,19 @@ const PATIENCE_MS = 3000
 const FETCH_MS = 60_000
 
 /** A task that is being typed and the sessions that it starts share one fetch. */
-const fetches = new LRUCache<string, Promise<unknown>>({ max: 100, ttl: 20_000 })
+const fetches = new LRUCache<string, Promise<'failed' | undefined>>({ max: 100, ttl: 20_000 })
 
-/** Updates the remote-tracking branch that `baseRef` is or follows. A slow fetch goes on after this has returned, and a failed one is passed over. */
-export async function fetchBase(repository: KnownRepository, baseRef: string): Promise<void> {
+/** Updates the remote-tracking branch that `baseRef` is or follows. A slow fetch goes on after this has returned. */
+export async function fetchBase(repository: KnownRepository, baseRef: string): Promise<'failed' | undefined> {
   const key = `${repository.commonDir} ${baseRef}`
-  const fetching = fetches.get(key) ?? fetchUpstream(checkoutGit(repository), baseRef).catch(() => {})
+  const fetching =
+    fetches.get(key) ??
+    fetchUpstream(checkoutGit(repository), baseRef).then(
+      () => undefined,
+      () => 'failed' as const,
+    )
   fetches.set(key, fetching, { noUpdateTTL: true })
-  await Promise.race([fetching, sleep(PATIENCE_MS, undefined, { ref: false })])
+  return Promise.race([fetching, sleep(PATIENCE_MS, undefined, { ref: false })])
 }
 
 async function fetchUpstream(git: Git, baseRef: string): Promise<void> {
@@ -63,11 +72,12 @@ export async function newestBase(
   repository: KnownRepository,
   { baseRef, baseCommit }: Pick<SessionOrigin, 'baseRef' | 'baseCommit'>,
 ) {
-  await fetchBase(repository, baseRef)
+  // A partial clone has to reach the remote for the newer files.
+  const lacksFiles = (await fetchBase(repository, baseRef)) === 'failed' && (await isPartialClone(repository))
   const git = checkoutGit(repository)
   const [lag, remoteTip] = await Promise.all([lagOf(git, baseRef), readRef(git, `refs/remotes/${baseRef}`)])
   if (!lag) return { baseRef, baseCommit: remoteTip ?? baseCommit }
-  if (lag.ahead > 0) return { baseRef, baseCommit, text: describeLag(lag) }
+  if (lag.ahead > 0 || lacksFiles) return { baseRef, baseCommit, text: describeLag(lag) }
   const newest = await readRef(git, `refs/remotes/${lag.upstream}`)
   return {
     baseRef: lag.upstream,
