@@ -1,11 +1,11 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { chownSync, copyFileSync, mkdtempSync, rmSync } from 'node:fs'
+import { chownSync, closeSync, copyFileSync, mkdtempSync, openSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { giteaProgram } from '../../scripts/test-tools.js'
 import { freePort } from './loopback.ts'
-import { until, write } from './world.ts'
+import { read, until, write } from './world.ts'
 
 const NOBODY = 65534
 
@@ -57,14 +57,17 @@ ENABLED = false
     `admin user create --admin --username dev --password ${password} --email dev@example.test --must-change-password=false`,
   )
   const token = gitea('admin user generate-access-token -u dev -t tests --scopes all --raw').trim()
-  const server = spawn(program, [...config, 'web'], { ...options, stdio: 'ignore' })
+  const log = openSync(join(folder, 'output'), 'w')
+  const server = spawn(program, [...config, 'web'], { ...options, stdio: ['ignore', log, log] })
+  closeSync(log)
   const exit = once(server, 'exit')
-  await until('Gitea', () =>
-    fetch(`${url}/api/healthz`).then(
+  await until('Gitea', () => {
+    if (server.exitCode !== null) throw new Error(`Gitea ended: ${read(folder, 'output').slice(-600)}`)
+    return fetch(`${url}/api/healthz`).then(
       ({ ok }) => ok,
       () => false,
-    ),
-  )
+    )
+  })
 
   /** With `as`, the administrator acts for that user. */
   async function api(path, body, method = body ? 'POST' : 'GET', as = 'dev') {

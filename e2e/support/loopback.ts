@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 
@@ -12,10 +13,22 @@ export async function serve(handler, port = 0) {
   return { port: address.port, url: `http://127.0.0.1:${address.port}`, close, server }
 }
 
+// Below the sessions' ports, and below those that the system may give to any connection at any moment.
+const [FIRST_PORT, PORTS] = [10_000, 4000]
+
+/** A port that stays free until a server takes it. Holding its twin, `PORTS` higher, keeps other test workers off it. */
 export async function freePort() {
-  const { port, close } = await serve()
-  await close()
-  return port
+  const tryOn = (port) => serve(undefined, port).catch(() => undefined)
+  for (let tries = 0; tries < 100; tries++) {
+    const port = FIRST_PORT + randomInt(PORTS)
+    const twin = await tryOn(port + PORTS)
+    twin?.server.unref()
+    const probe = twin && (await tryOn(port))
+    if (!probe) continue
+    await probe.close()
+    return port
+  }
+  throw new Error(`No free port was found from ${FIRST_PORT} on.`)
 }
 
 /** Stands for the whole web: it is the world's proxy, and answers for every host name itself. */
