@@ -15,7 +15,9 @@ export const delivery = {
   saveToken: api.delivery.saveToken.handler(({ context, input }) => saveToken(context, input)),
   refresh: refresh.handler(({ context, input }) => context.pullRequests.refresh(input.id)),
   mergePullRequest: mergePullRequest.handler(({ context, input }) =>
-    context.pullRequests.merge(input.id, input.method ?? 'merge', input),
+    context.stacks.withoutRebasing(input.id, () =>
+      context.pullRequests.merge(input.id, input.method ?? 'merge', input),
+    ),
   ),
   cancelMerge: api.delivery.cancelMerge.handler(({ context, input }) =>
     context.pullRequests.change(input.id, (forge, number) => forge.cancelMerge(number)),

@@ -86,7 +86,8 @@ async function mergeIfReady(
     (review === 'changes-requested' ? ['the changes that were requested'] : isChecking ? ['its checks'] : [])
   if (waits[0]) return step.waitFor(`It waits for ${listed(waits)}`)
   if (step.state.merge !== method) return
-  const merged = await context.pullRequests.merge(id, method, { head }).catch((error) => {
+  const merge = () => context.pullRequests.merge(id, method, { head })
+  const merged = await context.stacks.withoutRebasing(id, merge).catch((error) => {
     // The forge has a rule that it does not show.
     if (!isRefusal(error, 405, 409, 422)) throw error
     step.waitFor(error.message.replace(/\.$/, ''))

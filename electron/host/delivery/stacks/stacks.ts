@@ -42,17 +42,21 @@ export class Stacks {
 
   /** Resolves once every session that can follow its parent has done so. With `some`, only if one of those is in a stack. */
   async follow(some?: Session[]): Promise<void> {
-    if (
-      some &&
-      !some.some(
-        (one) => one.workspace.unstacked || one.workspace.onParentsFiles || parentOf(this.#context, one),
-      )
-    )
-      return
+    if (some && !some.some((one) => this.#isInStack(one))) return
     await this.#inTurn(async () => {
       // One that moves makes its own children due.
       for (let due = this.#due(); due[0]; due = this.#due()) for (const { id } of due) await this.#follow(id)
     })
+  }
+
+  /** For merging its pull request, which a rebase would push to at the same moment. */
+  withoutRebasing<Result>(id: string, work: () => Promise<Result>): Promise<Result> {
+    return this.#isInStack(this.#context.log.get(id)) ? this.#inTurn(work) : work()
+  }
+
+  #isInStack(session: Session): boolean {
+    const { unstacked, onParentsFiles } = session.workspace
+    return Boolean(unstacked || onParentsFiles || parentOf(this.#context, session))
   }
 
   #due(): Session[] {
