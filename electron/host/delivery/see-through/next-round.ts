@@ -1,4 +1,5 @@
 // Decides what an open pull request needs next: a fix, an answer, an update, the merge, or a wait.
+import { isDeepStrictEqual } from 'node:util'
 import type { PullRequestStatus, Thread } from '#shared/pull-request.ts'
 import { MOST_ROUNDS, type Round } from '#shared/see-through.ts'
 import { count, listed } from '#shared/words.ts'
@@ -85,7 +86,9 @@ async function mergeIfReady(
     waitsFor ??
     (review === 'changes-requested' ? ['the changes that were requested'] : isChecking ? ['its checks'] : [])
   if (waits[0]) return step.waitFor(`It waits for ${listed(waits)}`)
-  if (step.state.merge !== method) return
+  // A check may have failed since the last poll. The next step acts on whatever has changed.
+  const latest = (await context.pullRequests.refresh(id)).workspace.pullRequestStatus
+  if (!isDeepStrictEqual(latest, status) || step.state.merge !== method) return
   const merge = () => context.pullRequests.merge(id, method, { head })
   const merged = await context.stacks.withoutRebasing(id, merge).catch((error) => {
     // The forge has a rule that it does not show.
