@@ -103,6 +103,15 @@ export async function readBlobs(git: Git, oids: string[]): Promise<Buffer[]> {
   })
 }
 
+/** The blobs of these entries that `git` does not have. */
+export async function findMissingBlobs(git: Git, entries: (Entry | undefined)[]): Promise<string[]> {
+  const input = entries
+    .map((entry) => (entry && entry.mode !== SUBMODULE_MODE ? `${entry.oid}\n` : ''))
+    .join('')
+  const { text } = await git(['cat-file', '--batch-check=%(objectname)'], { input })
+  return [...new Set(text.match(/^\w+(?= missing$)/gm))]
+}
+
 export async function writeBlob(git: Git, content: string | Buffer): Promise<string> {
   return (await git(['hash-object', '-w', '--no-filters', '--stdin'], { input: content })).text
 }

@@ -1,6 +1,6 @@
 import { CoppiceError, toProblem } from '#shared/problem.ts'
 import { GitError } from '../../base/git/run.ts'
-import { diffTrees, SUBMODULE_MODE } from '../../base/git/trees.ts'
+import { diffTrees, findMissingBlobs } from '../../base/git/trees.ts'
 import { fetchLeftOut, isPartialClone, readPromisors } from '../worktrees/partial-clone.ts'
 import type { CheckpointStore } from './store.ts'
 
@@ -9,13 +9,8 @@ export async function fetchChanges(store: CheckpointStore, from: string, ...tree
   const { git, repository } = store
   if (!(await isPartialClone(repository))) return
   const changes = await Promise.all(trees.map((to) => diffTrees(git, from, to)))
-  const input = changes
-    .flat()
-    .flatMap(({ before, after }) => [before, after])
-    .flatMap((entry) => (entry && entry.mode !== SUBMODULE_MODE ? `${entry.oid}\n` : []))
-    .join('')
-  const { text } = await git(['cat-file', '--batch-check=%(objectname)'], { input })
-  const missing = [...new Set(text.match(/^\w+(?= missing$)/gm))]
+  const entries = changes.flat().flatMap(({ before, after }) => [before, after])
+  const missing = await findMissingBlobs(git, entries)
   if (missing.length === 0) return
 
   let failure: unknown = new Error('it names no remote for them')

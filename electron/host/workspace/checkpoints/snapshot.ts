@@ -5,6 +5,7 @@ import { listIgnored } from '../../base/git/ignored.ts'
 import {
   diffTrees,
   type Entry,
+  findMissingBlobs,
   isRegularFile,
   isSubmoduleChange,
   listEntries,
@@ -224,11 +225,11 @@ async function convert(
 
 /** Git does not write a blob that the repository has, though only its index or a stash may be keeping it. */
 async function ownBlobs(store: CheckpointStore, changes: TreeChange[]): Promise<void> {
-  const input = changes
-    .flatMap(({ after }) => (after && after.mode !== SUBMODULE_MODE ? `${after.oid}\n` : []))
-    .join('')
-  const { text } = await store.own(['cat-file', '--batch-check'], { input })
-  const borrowed = [...text.matchAll(/^(\w+) missing$/gm)].map(([, oid]) => `${oid}\n`).join('')
+  const missing = await findMissingBlobs(
+    store.own,
+    changes.map(({ after }) => after),
+  )
+  const borrowed = missing.map((oid) => `${oid}\n`).join('')
   if (!borrowed) return
   const pack = await store.git(['pack-objects', '--stdout', '-q', '--window=0'], { input: borrowed })
   await store.own(['unpack-objects', '-q'], { input: pack.stdout })
